@@ -1,0 +1,1 @@
+"""The flow: engines, lanes, the gate and the report."""

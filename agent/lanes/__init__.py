@@ -1,0 +1,1 @@
+"""Lanes: each checks a claim against one kind of evidence."""

@@ -1,0 +1,1 @@
+"""The user's data: import it, resolve names in it, derive answers from it."""

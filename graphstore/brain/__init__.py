@@ -1,0 +1,1 @@
+"""A folder of Markdown pages as a graph."""

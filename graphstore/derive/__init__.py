@@ -1,0 +1,1 @@
+"""Answers to assertions, derived from a brain."""

@@ -1,0 +1,1 @@
+"""Each prompt as a text file, and its loader."""

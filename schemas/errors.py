@@ -1,0 +1,21 @@
+"""What can go wrong. Every message is one line that names the cause and the cure."""
+
+
+class SecondsourceError(Exception):
+    """The root of every error that this package raises on purpose."""
+
+
+class InputError(SecondsourceError):
+    """The caller's mistake: a missing file, no evidence, a bad setting. The command exits with 2."""
+
+
+class ModelUnavailable(SecondsourceError):
+    """A local model could not be fetched, verified or loaded."""
+
+
+class EngineError(SecondsourceError):
+    """An engine gave no usable answer. The claims that it concerns end as unchecked."""
+
+
+class BudgetSpent(EngineError):
+    """The check has used the tokens that it was allowed."""

@@ -1,0 +1,68 @@
+"""The report that every front door returns."""
+
+from typing import Literal
+
+from secondsource.schemas.base import Value
+from secondsource.schemas.claim import SetAside
+from secondsource.schemas.errors import SecondsourceError
+from secondsource.schemas.verdict import CheckedClaim
+
+Decision = Literal["ship", "block", "incomplete"]
+Confidence = Literal["HIGH", "MEDIUM", "LOW"]
+Severity = Literal["P0", "P1", "P2"]
+
+
+class Finding(Value):
+    id: str
+    severity: Severity
+    claim: int | None
+    """The claim's number; None where the finding concerns the whole document."""
+    location: str
+    problem: str
+    fix: str
+
+
+class Correction(Value):
+    was: str
+    now: str
+    source: str
+
+
+class Usage(Value):
+    requests: int = 0
+    input_tokens: int = 0
+    """All input, whether or not the provider's prompt cache served it."""
+    cached_input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Report(Value):
+    schema_version: Literal[1] = 1
+    decision: Decision
+    confidence: Confidence
+    hard_fails: int
+    text_sha256: str
+    engine: Literal["local", "claude"]
+    claims: tuple[CheckedClaim, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    set_aside: tuple[SetAside, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+    warnings: tuple[str, ...] = ()
+    usage: Usage = Usage()
+
+    def raise_unless_ships(self) -> None:
+        if self.decision != "ship":
+            raise NotShippable(self)
+
+
+class NotShippable(SecondsourceError):
+    """The gate is shut. `report` says why."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        problems = [finding.problem for finding in report.findings if finding.severity != "P2"]
+        problems += [f"Claim {claim.number} is unchecked." for claim in report.claims if claim.level is None]
+        super().__init__(f"The decision is {report.decision}. {' '.join(problems[:3])}".strip())
+
+    def __reduce__(self) -> tuple[type["NotShippable"], tuple[Report]]:
+        return type(self), (self.report,)

@@ -1,0 +1,34 @@
+"""What a user can set in secondsource.toml."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from secondsource.schemas.base import Value
+
+
+class ClaudeSettings(Value):
+    model: str = "claude-sonnet-5-5"
+    budget: int = Field(default=500_000, gt=0)
+    """Tokens, in and out, that one check may use."""
+    concurrency: int = Field(default=4, ge=1, le=64)
+    """Requests in flight at once."""
+    timeout: float = Field(default=300, gt=0)
+    """Seconds that one request may take."""
+
+
+class ModelSettings(Value):
+    spacy: str = "en_core_web_sm"
+    """A spaCy pipeline's name or folder."""
+    entailment: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    """An entailment model's name on the Hugging Face hub, or its folder."""
+
+
+class Settings(Value):
+    engine: Literal["auto", "local", "claude"] = "auto"
+    we: str | None = None
+    """The page that "we" means where the text does not say."""
+    partial_relations: tuple[str, ...] = ()
+    """Relations that the brain records only in part: a count or an absence of them proves nothing."""
+    claude: ClaudeSettings = ClaudeSettings()
+    models: ModelSettings = ModelSettings()

@@ -1,0 +1,67 @@
+"""What checking one claim found."""
+
+from enum import IntEnum, StrEnum
+from typing import Literal
+
+from secondsource.schemas.base import Value
+from secondsource.schemas.claim import Claim, Lane
+
+
+class Level(IntEnum):
+    VERIFIED = 1
+    LIKELY_ACCURATE = 2
+    UNVERIFIED = 3
+    DISPUTED = 4
+    LIKELY_INACCURATE = 5
+    FALSE = 6
+
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ")
+
+
+class Reason(StrEnum):
+    """Why a claim is at level 3."""
+
+    NOT_COVERED = "not_covered"
+    AMBIGUOUS = "ambiguous"
+    CANNOT_PLAN = "cannot_plan"
+    COLOUR = "colour"
+
+
+Stance = Literal["confirms", "contradicts", "context"]
+
+
+class Receipt(Value):
+    """Evidence that code can replay: a quote cut from a file, or a query with its result."""
+
+    path: Literal["graph", "pages"]
+    stance: Stance
+    source: str = ""
+    """The file that was quoted."""
+    line: int | None = None
+    quote: str = ""
+    query: str = ""
+    result: str = ""
+
+
+class Verdict(Value):
+    level: Level | None = None
+    """None is unchecked, and the notes say why."""
+    reason: Reason | None = None
+    question: str = ""
+    """The assertion in plain words."""
+    assumptions: tuple[str, ...] = ()
+    receipts: tuple[Receipt, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the evidence holds instead, or what kept the checker from deciding."""
+    cure: str = ""
+    """What the author or operator can do about it."""
+    unattested: tuple[str, ...] = ()
+    """Names, dates, figures and quotations that no evidence attests."""
+
+
+class CheckedClaim(Claim, Verdict):
+    @property
+    def hard_fail(self) -> bool:
+        return self.lane is Lane.DATA and self.level is not None and self.level >= Level.LIKELY_INACCURATE

@@ -1,0 +1,1 @@
+"""A fact checker that an AI agent calls before it ships a report."""

@@ -1,0 +1,1 @@
+"""Instruments: documents, quantities, dates, parse trees and models."""

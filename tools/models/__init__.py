@@ -1,0 +1,1 @@
+"""Pretrained models: fetched once, checked, and run on the CPU."""
