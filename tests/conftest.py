@@ -1,0 +1,38 @@
+"""No test sees a real key, and none leaves anything but downloaded models in the user's cache."""
+
+import os
+
+import pytest
+from loopback import ClaudeServer
+
+from secondsource.tools.files import cache_folder
+
+_DOWNLOADED_MODELS = cache_folder().absolute() / "models"
+
+
+def _use_empty_cache(patch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
+    _DOWNLOADED_MODELS.mkdir(parents=True, exist_ok=True)
+    (folder / "models").symlink_to(_DOWNLOADED_MODELS, target_is_directory=True)
+    patch.setenv("SECONDSOURCE_CACHE", str(folder))
+
+
+# For the session, so that it also covers the fixtures that a module shares.
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("ANTHROPIC_")]:
+            patch.delenv(name)
+        _use_empty_cache(patch, tmp_path_factory)
+        yield
+
+
+@pytest.fixture
+def claude_server(monkeypatch, tmp_path_factory):
+    """A scripted Messages API that the SDK is pointed at, with a dummy key and no cached replies."""
+    _use_empty_cache(monkeypatch, tmp_path_factory)
+    with ClaudeServer() as server:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+        monkeypatch.setenv("no_proxy", ",".join(filter(None, [os.environ.get("no_proxy"), "127.0.0.1"])))
+        yield server
