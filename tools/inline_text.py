@@ -1,0 +1,218 @@
+"""Inline Markdown as plain characters, each of which remembers where it came from."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+_InlineRule = Callable[[StateInline, bool], bool]
+
+_BLOCK_TAGS = (
+    "address|article|aside|blockquote|body|br|caption|center|dd|details|div|dl|dt|figcaption|figure|footer|"
+    "h[1-6]|head|header|hr|html|li|main|nav|ol|p|pre|section|summary|table|tbody|tfoot|thead|title|tr|ul"
+)
+_INLINE_TAGS = (
+    "a|abbr|b|big|cite|code|col|colgroup|del|em|font|i|iframe|img|ins|kbd|link|mark|meta|picture|q|s|"
+    "small|source|span|strike|strong|sub|sup|td|th|time|tt|u|video|wbr"
+)
+# Only real tags are markup: "<Acme Ltd>" and "a <b and c> d" are words that a plain-text reader sees.
+_TAG = re.compile(
+    rf"</?(?:(?P<block>{_BLOCK_TAGS})|(?P<inline>{_INLINE_TAGS}))"
+    r"""(?:\s+(?:[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)|open|hidden|controls))*\s*/?>""",
+    re.I,
+)
+_ALT = re.compile(r"""\salt\s*=\s*(["'])(.*?)\1""", re.I | re.S)
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|\n]*\|)?([^\[\]|\n]+)\]\]")
+_FOOTNOTE_BODY = re.compile(r"\[\^[^\s\[\]]{1,40}\]:")
+_MARKER = re.compile(
+    r"\[\^[^\s\[\]]{1,40}\](?:\([^\s()]*\))?"
+    r"|\[(\[)?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\](?(1)\])(?:\([^\s()]*\))?"
+    r"|<sup>\[?\d{1,3}\]</sup>|(?<=[.,;])<sup>\d{1,3}</sup>|【\d[\d:]*(?:†[\w.]*)?】"
+    r"|^\[(?:[ xX]|![a-zA-Z]+)\](?=\s|$)"
+)
+_WORDS = re.compile(r"[^\n!&*<\[\\\]_`~【]+")
+_INVISIBLE = frozenset("\u00ad\u200b\u2060\ufeff")
+
+
+class Glyph(NamedTuple):
+    """One visible character, and the characters of the source that wrote it."""
+
+    char: str
+    start: int
+    end: int
+    bold: bool = False
+
+
+@dataclass
+class Line:
+    glyphs: list[Glyph] = field(default_factory=list)
+    separate: bool = False
+    """Markup, rather than wrapping, put this on a new line."""
+
+
+def _emit(state: StateInline, silent: bool, end: int, kind: str = "text", content: str = "") -> bool:
+    if not silent:
+        state.push(kind, "", 0).content = content
+    state.pos = end
+    return True
+
+
+def _plain_words(state: StateInline, silent: bool) -> bool:
+    found = _WORDS.match(state.src, state.pos, state.posMax)
+    return found is not None and _emit(state, silent, found.end(), content=found[0])
+
+
+def _any_character(state: StateInline, silent: bool) -> bool:
+    # In a silent scan the link rule counts the brackets that no rule takes.
+    return not silent and _emit(state, silent, state.pos + 1, content=state.src[state.pos])
+
+
+def _line_end(state: StateInline, silent: bool) -> bool:
+    if state.src[state.pos] != "\n":
+        return False
+    hard = state.src.endswith("  ", 0, state.pos)
+    return _emit(state, silent, state.pos + 1, "hardbreak" if hard else "softbreak")
+
+
+def _notation(state: StateInline, silent: bool) -> bool:
+    """Footnote and citation markers, wikilinks and entities."""
+    place = (state.src, state.pos, state.posMax)
+    starts_line = state.pos == 0 or state.src[state.pos - 1] == "\n"
+    if starts_line and (found := _FOOTNOTE_BODY.match(*place)):
+        return _emit(state, silent, found.end(), "hardbreak")
+    if found := _MARKER.match(*place):
+        return _emit(state, silent, found.end(), "marker")
+    if found := _WIKILINK.match(*place):
+        return _emit(state, silent, found.end(), "label", found[1])
+    if found := _ENTITY.match(*place):
+        return _emit(state, silent, found.end(), content=html.unescape(found[0]))
+    return False
+
+
+def _html(state: StateInline, silent: bool) -> bool:
+    if state.src.startswith("<!--", state.pos):
+        # Looking once for the last closer keeps a run of unclosed comments linear.
+        if state.src not in state.env["last_closer"]:
+            state.env["last_closer"][state.src] = state.src.rfind("-->")
+        closed = state.env["last_closer"][state.src] > state.pos
+        close = state.src.find("-->", state.pos + 2, state.posMax) if closed else -1
+        return close >= 0 and _emit(state, silent, close + 3, "marker")
+    tag = _TAG.match(state.src, state.pos, state.posMax)
+    if tag is None:
+        return False
+    if tag["block"]:
+        return _emit(state, silent, tag.end(), "hardbreak")
+    if tag["inline"].lower() in ("td", "th"):
+        return _emit(state, silent, tag.end(), content=" ")
+    alt = _ALT.search(tag[0])
+    return _emit(state, silent, tag.end(), "label", alt[2] if alt else "")
+
+
+def _placed(rule: _InlineRule) -> _InlineRule:
+    """markdown-it keeps no inline offsets, so each rule stamps the tokens it makes."""
+
+    def stamping(state: StateInline, silent: bool) -> bool:
+        start, known = state.pos, len(state.tokens)
+        if not rule(state, silent):
+            return False
+        if silent:
+            return True
+        if state.pending:
+            state.pushPending()
+        cursor = start
+        for token in state.tokens[known:]:
+            if "span" in token.meta:
+                continue
+            find = state.src.rfind if token.type == "label" else state.src.find
+            at = find(token.content, cursor, state.pos) if token.content and not token.children else -1
+            rewritten = at < 0 or (state.src[start] in "\\&" and len(token.content) == 1)
+            token.meta["span"] = (start, state.pos) if rewritten else (at, at + len(token.content))
+            cursor = cursor if rewritten else at + len(token.content)
+        return True
+
+    return stamping
+
+
+def inline_parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark").enable("strikethrough").disable(["entity", "fragments_join"])
+    ruler = parser.inline.ruler
+    ruler.at("text", _plain_words)
+    ruler.at("newline", _line_end)
+    ruler.at("html_inline", _html)
+    ruler.before("link", "notation", _notation)
+    ruler.push("any_character", _any_character)
+    for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
+        ruler.at(name, _placed(rule))
+    return parser
+
+
+def _flatten(tokens: Sequence[Token], shift: int = 0) -> Iterator[tuple[Token, int, int]]:
+    for token in tokens:
+        start, end = token.meta["span"]
+        if token.type == "image":
+            yield from _flatten(token.children or [], shift + start + len("!["))
+        else:
+            yield token, shift + start, shift + end
+
+
+def read_lines(parser: MarkdownIt, source: str, offsets: Sequence[int], env: dict[str, Any]) -> list[Line]:
+    """The visible lines of inline Markdown; `offsets` places each of its characters in the document."""
+    lines, bold, after_marker = [Line()], 0, False
+    tokens = parser.inline.parse(source, parser, {**env, "last_closer": {}}, [])
+    for token, start, end in _flatten(tokens):
+        glyphs = lines[-1].glyphs
+        if token.type in ("softbreak", "hardbreak"):
+            lines.append(Line(separate=token.type == "hardbreak"))
+        elif token.type in ("strong_open", "strong_close"):
+            bold += token.nesting
+        elif token.content:
+            while after_marker and token.content[0] in ".,;:?" and glyphs and glyphs[-1].char == " ":
+                glyphs.pop()
+            verbatim = len(token.content) == end - start
+            for index, char in enumerate(token.content):
+                first, last = (start + index, start + index) if verbatim else (start, end - 1)
+                glyphs.append(Glyph(char, offsets[first], offsets[last] + 1, bold > 0))
+        after_marker = token.type == "marker"
+    for line in lines:
+        line.glyphs = tidy(line.glyphs)
+    return lines
+
+
+def spell(glyphs: Sequence[Glyph]) -> str:
+    return "".join(glyph.char for glyph in glyphs)
+
+
+def tidy(glyphs: Sequence[Glyph]) -> list[Glyph]:
+    """Single plain spaces, none at either end, nothing invisible, and composed accents."""
+    kept: list[Glyph] = []
+    for glyph in glyphs:
+        if not glyph.char.isspace():
+            if glyph.char not in _INVISIBLE:
+                kept.append(glyph)
+        elif kept and kept[-1].char != " ":
+            kept.append(glyph._replace(char=" "))
+    if kept and kept[-1].char == " ":
+        kept.pop()
+    return kept if unicodedata.is_normalized("NFC", spell(kept)) else _compose(kept)
+
+
+def _compose(glyphs: Sequence[Glyph]) -> list[Glyph]:
+    clusters: list[list[Glyph]] = []
+    for glyph in glyphs:
+        attaches = unicodedata.category(glyph.char)[0] == "M" or "\u1160" <= glyph.char <= "\u11ff"
+        if attaches and clusters:
+            clusters[-1].append(glyph)
+        else:
+            clusters.append([glyph])
+    return [
+        Glyph(char, cluster[0].start, cluster[-1].end, cluster[0].bold)
+        for cluster in clusters
+        for char in unicodedata.normalize("NFC", spell(cluster))
+    ]
