@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import os
 import re
 import shutil
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, wraps
 from pathlib import Path
 from typing import TypeVar
@@ -17,62 +19,80 @@ from secondsource.tools.files import cache_folder, write_atomically
 
 _MANIFEST = "manifest.json"
 _VERSION = 1
+_Loaded = TypeVar("_Loaded")
+
+Build = Callable[[Path, Path], None]
+"""Fills its first folder. The second is scratch space on the same disk, removed afterwards."""
 
 
-def model_folder(name: str, recipe: str) -> Path:
-    """Where a model is kept. `recipe` holds whatever else decides the folder's contents."""
-    readable = re.sub(r"[^\w.-]+", "-", Path(name).name)[:60]
-    digest = hashlib.sha256(f"{name}\n{recipe}".encode()).hexdigest()[:12]
-    return cache_folder() / "models" / f"{readable}-{digest}"
+class CachedModel:
+    """One model's folder. A new `recipe` (release, checksums, graph version) replaces what it holds."""
 
+    def __init__(self, name: str, recipe: str) -> None:
+        readable = re.sub(r"[^\w.-]+", "-", Path(name).name)[:60]
+        digest = hashlib.sha256(os.fsencode(name)).hexdigest()[:12]
+        self.folder = cache_folder() / "models" / f"{readable}-{digest}"
+        self._identity = {"version": _VERSION, "recipe": recipe}
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    def find(self) -> Path | None:
+        """The folder, if every file is as it was built."""
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            manifest = json.loads((self.folder / _MANIFEST).read_bytes())
+            files = manifest.pop("files").items()
+            if manifest == self._identity and all(
+                _is_intact(self.folder / name, **was) for name, was in files
+            ):
+                return self.folder
+        return None
+
+    def ensure(self, build: Build) -> Path:
+        """The folder, built first if it is missing or damaged."""
+        if self.find():
+            return self.folder
+        try:
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{self.folder}.lock"):
+                if not self.find():
+                    self._rebuild(build)
+        except OSError as error:
+            raise ModelUnavailable(
+                f"Cannot store a model in {self.folder.parent}: {cause(error)}. "
+                "Free some space, or set SECONDSOURCE_CACHE to a folder that you can write to."
+            ) from error
+        return self.folder
+
+    def _rebuild(self, build: Build) -> None:
+        # One fixed name, guarded by the lock, so that the next run sweeps up what a killed one left.
+        work = Path(f"{self.folder}.part")
+        shutil.rmtree(work, ignore_errors=True)
+        draft, scratch = work / "draft", work / "scratch"
+        try:
+            draft.mkdir(parents=True)
+            scratch.mkdir()
+            build(draft, scratch)
+            files = {
+                path.relative_to(draft).as_posix(): _seal(path) for path in draft.rglob("*") if path.is_file()
+            }
+            write_atomically(draft / _MANIFEST, json.dumps({**self._identity, "files": files}))
+            # The draft is private to its writer, but a cache may be built by one user and read by another.
+            (draft / _MANIFEST).chmod(0o644)
+            shutil.rmtree(self.folder, ignore_errors=True)
+            draft.replace(self.folder)
+        finally:
+            shutil.rmtree(work, ignore_errors=True)
 
 
 def verify(path: Path, sha256: str, origin: str) -> None:
-    if (found := sha256_of(path)) != sha256:
+    if (found := _sha256(path)) != sha256:
         raise ModelUnavailable(
             f"{origin} has the checksum {found[:12]}, not the expected {sha256[:12]}, so it was discarded. "
             "Try again; if it persists, check your proxy or mirror, or name a local folder under [models]."
         )
 
 
-def is_intact(folder: Path) -> bool:
-    """Whether every file is as it was built. Only a file whose time stamp has moved is hashed again."""
-    try:
-        manifest = json.loads((folder / _MANIFEST).read_bytes())
-        return manifest["version"] == _VERSION and all(
-            _is_unchanged(folder / name, **record) for name, record in manifest["files"].items()
-        )
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return False
-
-
-def ensure(folder: Path, build: Callable[[Path, Path], None]) -> Path:
-    """The folder, intact. If need be, `build(draft, scratch)` fills a draft that then takes its place."""
-    if is_intact(folder):
-        return folder
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not is_intact(folder):
-                _rebuild(folder, build)
-    except OSError as error:
-        raise ModelUnavailable(
-            f"Cannot store a model in {folder.parent}: {cause(error)}. "
-            "Free some space, or set SECONDSOURCE_CACHE to a folder that you can write to."
-        ) from error
-    return folder
-
-
 def cause(error: BaseException) -> str:
     """A library's error, cut to fit in a one-line message."""
     return (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")
-
-
-_Loaded = TypeVar("_Loaded")
 
 
 def memoised(load: Callable[[str], _Loaded]) -> Callable[[str], _Loaded]:
@@ -87,31 +107,26 @@ def memoised(load: Callable[[str], _Loaded]) -> Callable[[str], _Loaded]:
     return shared
 
 
-def _is_unchanged(path: Path, size: int, modified: int, sha256: str) -> bool:
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _seal(path: Path) -> dict[str, int | str]:
+    # After a power cut, a file that never reached the disk can have the right size and date, and hold zeros.
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
     status = path.stat()
-    return status.st_size == size and (status.st_mtime_ns == modified or sha256_of(path) == sha256)
+    return {"size": status.st_size, "modified": status.st_mtime_ns, "sha256": _sha256(path)}
 
 
-def _rebuild(folder: Path, build: Callable[[Path, Path], None]) -> None:
-    # One fixed name, guarded by the lock, so that the next run sweeps up what a killed one left.
-    work = Path(f"{folder}.part")
-    shutil.rmtree(work, ignore_errors=True)
-    draft, scratch = work / "draft", work / "scratch"
-    try:
-        draft.mkdir(parents=True)
-        scratch.mkdir()
-        build(draft, scratch)
-        files = {
-            path.relative_to(draft).as_posix(): {
-                "size": path.stat().st_size,
-                "modified": path.stat().st_mtime_ns,
-                "sha256": sha256_of(path),
-            }
-            for path in draft.rglob("*")
-            if path.is_file()
-        }
-        write_atomically(draft / _MANIFEST, json.dumps({"version": _VERSION, "files": files}))
-        shutil.rmtree(folder, ignore_errors=True)
-        draft.replace(folder)
-    finally:
-        shutil.rmtree(work, ignore_errors=True)
+def _is_intact(path: Path, size: int, modified: int, sha256: str) -> bool:
+    """Hashing takes as long as loading, so only a file whose date has moved is hashed again."""
+    status = path.stat()
+    if (status.st_size, status.st_mtime_ns) == (size, modified):
+        return True
+    if _sha256(path) != sha256:
+        return False
+    with suppress(OSError):
+        os.utime(path, ns=(status.st_atime_ns, modified))
+    return True

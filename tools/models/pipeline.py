@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from secondsource.schemas.errors import ModelUnavailable
 from secondsource.schemas.settings import ModelSettings
-from secondsource.tools.models.cache import cause, ensure, is_intact, memoised, model_folder, verify
+from secondsource.tools.models.cache import CachedModel, cause, memoised, verify
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -32,8 +33,8 @@ def find_pipeline(name: str) -> str | None:
         return name
     if (folder := Path(name).expanduser()).is_dir():
         return str(folder)
-    cached = model_folder(name, _RELEASE)
-    return str(cached) if is_intact(cached) else None
+    cached = CachedModel(name, _RELEASE).find()
+    return str(cached) if cached else None
 
 
 @memoised
@@ -56,7 +57,7 @@ def _fetch(name: str) -> Path:
             f"{name} is neither a folder nor the name of a spaCy pipeline. "
             f"Set models.spacy to a name such as {_DEFAULT}, or to a folder that exists."
         )
-    return ensure(model_folder(name, _RELEASE), partial(_build, name))
+    return CachedModel(name, _RELEASE).ensure(partial(_build, name))
 
 
 def _build(name: str, draft: Path, scratch: Path) -> None:
@@ -80,7 +81,9 @@ def _build(name: str, draft: Path, scratch: Path) -> None:
 async def _download(name: str, scratch: Path) -> tuple[Path, str]:
     """The package's archive, and the checksum that it must have."""
     from rattler import Client, Gateway
-    from rattler.package_streaming import download_to_path
+    from rattler.package_streaming import download_to_writer
+    from rich.console import Console
+    from rich.progress import DownloadColumn, Progress
 
     wanted = [f"spacy-model-{name} =={_RELEASE}"]
     [builds] = await Gateway(cache_dir=scratch).query(["conda-forge"], ["noarch"], wanted, recursive=False)
@@ -90,5 +93,11 @@ async def _download(name: str, scratch: Path) -> tuple[Path, str]:
     sha256 = _PINNED.get(name) or next(reversed(by_checksum))
     build = by_checksum.get(sha256) or max(builds)
     archive = scratch / build.file_name
-    await download_to_path(Client(), build.url, archive)
+    progress = Progress(
+        *Progress.get_default_columns(), DownloadColumn(), console=Console(stderr=True), redirect_stdout=False
+    )
+    with archive.open("wb") as file, progress:
+        task = progress.add_task(f"Fetching {name}", total=build.size)
+        writer = SimpleNamespace(write=lambda chunk: progress.advance(task, file.write(chunk)))
+        await download_to_writer(Client(), build.url, writer)
     return archive, sha256
