@@ -1,0 +1,78 @@
+"""The words that every view shares."""
+
+import re
+from collections import Counter
+
+from secondsource.schemas.report import Report
+from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
+
+# Control characters drive a terminal, and bidirectional overrides reorder what a reader sees.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_MEANINGS = {
+    "ship": "Nothing stands in the way of publishing.",
+    "block": "Mend each P0 and P1 finding, then check again.",
+    "incomplete": "Some claims were not checked, so the document may not ship yet.",
+}
+
+
+def printable(text: str) -> str:
+    """Text in which each control character, line ends included, is spelt out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def label(level: Level | None) -> str:
+    return "UNCHECKED" if level is None else level.label
+
+
+def status(claim: CheckedClaim) -> str:
+    return label(claim.level) + (f" ({spoken(claim.reason)})" if claim.reason else "")
+
+
+def meaning(report: Report) -> str:
+    return _MEANINGS[report.decision]
+
+
+def totals(report: Report) -> dict[Level | None, int]:
+    """How many claims stand at each level that occurs, best first."""
+    counts = Counter(claim.level for claim in report.claims)
+    return {level: counts[level] for level in (*Level, None) if counts[level]}
+
+
+def unchecked_by_cause(report: Report) -> dict[str, list[CheckedClaim]]:
+    """One failure usually leaves many claims unchecked, and is worth saying once."""
+    groups: dict[str, list[CheckedClaim]] = {}
+    for claim in report.claims:
+        if claim.level is None:
+            cause = " ".join([*claim.notes, claim.cure]).strip() or "No verdict was reached."
+            groups.setdefault(cause, []).append(claim)
+    return groups
+
+
+def claim_numbers(claims: list[CheckedClaim]) -> str:
+    return f"claim{'' if len(claims) == 1 else 's'} {', '.join(str(claim.number) for claim in claims)}"
+
+
+def place(receipt: Receipt) -> str:
+    return f"{receipt.source}:{receipt.line}" if receipt.source and receipt.line else receipt.source
+
+
+def engine_used(report: Report) -> str:
+    usage = report.usage
+    if not usage.requests:
+        return f"{report.engine} engine"
+    return (
+        f"{report.engine} engine, {counted(usage.requests, 'request')}, {usage.input_tokens:,} tokens in "
+        f"({usage.cached_input_tokens:,} cached), {usage.output_tokens:,} out"
+    )
