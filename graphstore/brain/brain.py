@@ -1,0 +1,253 @@
+"""The one door to a brain."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from secondsource.graphstore.brain import terms
+from secondsource.graphstore.brain.census import Census
+from secondsource.graphstore.brain.conventions import name_key, search_words, snake_case
+from secondsource.graphstore.brain.edges import attribute_text, edges_of
+from secondsource.graphstore.brain.names import Names
+from secondsource.graphstore.brain.parsing import Parsed, Record, parse
+from secondsource.graphstore.brain.passages import file_lines, passages
+from secondsource.graphstore.brain.problems import problems_of
+from secondsource.graphstore.brain.records import Edge, Entity, Page, Problem, Resolution, Vocabulary
+from secondsource.graphstore.brain.store import Store
+from secondsource.schemas.errors import InputError
+from secondsource.tools.words import fold
+
+if TYPE_CHECKING:
+    import networkx
+
+
+class Brain:
+    """A gbrain folder or an Obsidian vault, as of the last `refresh`. For one thread at a time.
+
+    An unknown slug has no entity, edges or mentions; only `read` raises for it.
+    """
+
+    folder: Path
+    version: str
+    """Changes with the content."""
+    vocabulary: Vocabulary
+    problems: tuple[Problem, ...]
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        self.version = ""
+        self._store = Store(self.folder)
+        self._index = self._store.index
+        try:
+            self.refresh()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.folder.close()
+
+    def refresh(self) -> bool:
+        """Take in what has changed on disk, and say whether anything has."""
+        store = self._store
+        unchanged_files = (store.index, len(store.index.paths), len(store.index.numbers))
+        store.refresh()
+        unlisted = sorted(problem.message for problem in store.folder.problems)
+        version = hashlib.sha256(repr((store.index.fingerprint, unlisted)).encode()).hexdigest()[:16]
+        changed, self.version = version != self.version, version
+        if changed or unchanged_files != (store.index, len(store.index.paths), len(store.index.numbers)):
+            self._take_stock()
+        if not self.vocabulary.types:
+            cure = self.problems[0].message if self.problems else "Name a folder that holds Markdown files."
+            raise InputError(f"The brain {self.folder} has no pages. {cure}")
+        return changed
+
+    def entity(self, slug: str) -> Entity | None:
+        number = self._names.number(slug)
+        return None if number is None else self._entity(number)
+
+    def entities(self, type: str) -> list[Entity]:
+        return sorted(map(self._entity, self._index.having(terms.TYPE + type.lower())), key=lambda e: e.slug)
+
+    def resolve(self, name: str) -> Resolution:
+        found = self._names.exact(name)
+        return found if found.slugs else replace(found, near=self._names.near(name))
+
+    def lookup(self, names: Iterable[str]) -> dict[str, Resolution]:
+        """Each name's resolution, without the search for near ones."""
+        return {name: self._names.exact(name) for name in names}
+
+    def edges(self, slug: str) -> list[Edge]:
+        """The edges that start or end at a page, and the dangling ones that have it as a candidate."""
+        number = self._names.number(slug)
+        if number is None:
+            return []
+        if slug not in self._edges:
+            keys = terms.names_of(self._index.record(number))
+            others = {other for key in keys for other in self._index.having(terms.value_term(key))} - {number}
+            self._edges[slug] = self._stated_by([number]) + [
+                edge
+                for edge in self._stated_by(others)
+                if slug in (edge.candidates if edge.dangling else (edge.source, edge.target))
+            ]
+        return list(self._edges[slug])
+
+    def edges_of_type(self, type: str) -> list[Edge]:
+        keys = {signature.key for signature in self.vocabulary.relations if signature.type == type}
+        pages = {number for key in keys for number in self._index.having(terms.KEY + key)}
+        return [edge for edge in self._stated_by(pages) if edge.type == type]
+
+    def with_attribute(self, key: str, value: str) -> list[str]:
+        """The pages that have this value, whatever its case and accents."""
+        key, wanted = snake_case(key), fold(value.strip())
+        likely = self._index.having_all([terms.KEY + key, terms.value_term(name_key(value))])
+        return sorted(
+            e.slug for e in map(self._entity, likely) if wanted in map(fold, e.attributes.get(key, ()))
+        )
+
+    def neighbourhood(self, slugs: Iterable[str], hops: int = 1) -> "networkx.MultiDiGraph[str]":
+        """Every edge within so many hops, either way, under the data key "edge". Dangling ends are leaves."""
+        import networkx
+
+        graph: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
+        frontier = {slug for slug in slugs if self._names.number(slug) is not None}
+        graph.add_nodes_from(sorted(frontier))
+        reached, drawn = set(frontier), set()
+        for _ in range(hops):
+            found = [
+                e for slug in sorted(frontier) for e in self.edges(slug) if not e.dangling or e.page == slug
+            ]
+            for edge in found:
+                if id(edge) not in drawn:
+                    drawn.add(id(edge))
+                    graph.add_edge(edge.source, edge.target, edge=edge)
+            frontier = {
+                end for edge in found if not edge.dangling for end in (edge.source, edge.target)
+            } - reached
+            if not frontier:
+                break
+            reached |= frontier
+        return graph
+
+    def backlinks(self, slug: str) -> list[str]:
+        """The other pages whose body links to a page."""
+        number = self._names.number(slug)
+        if number is None:
+            return []
+        keys = terms.names_of(self._index.record(number))
+        likely = {other for key in keys for other in self._index.having(terms.LINK + key)} - {number}
+        return list(self._names.slugs(other for other in likely if self._links_to(other, number)))
+
+    def mentions(self, slug: str) -> list[str]:
+        """The other pages whose body links to a page, or holds its title or an alias as whole words."""
+        entity = self.entity(slug)
+        if entity is None:
+            return []
+        if slug not in self._mentions:
+            naming = (
+                n for name in (entity.title, *entity.aliases) for n in self._holding(name, body_only=True)
+            )
+            self._mentions[slug] = sorted({*self.backlinks(slug), *self._names.slugs(naming)} - {slug})
+        return list(self._mentions[slug])
+
+    def search(self, text: str, limit: int = 20) -> list[str]:
+        """The pages whose body, names or values hold a phrase as whole words, folded."""
+        return list(self._names.slugs(islice(self._holding(text, body_only=False), max(limit, 0))))
+
+    def read(self, slug: str) -> Page:
+        """A page parsed afresh from its file. The index serves only to look up the names in it."""
+        number = self._names.number(slug)
+        if number is None:
+            raise InputError(
+                f"The brain {self.folder} has no page {slug}. Find its slug with `brain search`."
+            )
+        path = self._index.paths[number]
+        try:
+            parsed = parse(path, self._store.folder.read(path)[0])
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}. Restore it, or check again.") from error
+        record = parsed.record
+        if parsed.broken:
+            raise InputError(f"{path} {record.faults[0][0] if record.faults else 'is no longer a page.'}")
+
+        def locate(target: str) -> tuple[str, str] | None:
+            found = self._names.by_link(target, path.rpartition("/")[0])
+            return (
+                (self._names.slug(found[0]), self._index.record(found[0]).title) if len(found) == 1 else None
+            )
+
+        edges = edges_of(record, number, self._names, self._census.makes_edges, file_lines(parsed))
+        return Page(self._describe(record, slug), tuple(edges), tuple(passages(parsed, slug, locate)))
+
+    def _take_stock(self) -> None:
+        self._index = self._store.index
+        self._names = Names(self._index)
+        self._census = Census(self._store.tally)
+        self._entities: dict[int, Entity] = {}
+        self._stated: dict[int, list[Edge]] = {}
+        self._edges: dict[str, list[Edge]] = {}
+        self._mentions: dict[str, list[str]] = {}
+        self.vocabulary = self._census.vocabulary()
+        self.problems = problems_of(self._store, self._names, self._census)
+
+    def _entity(self, number: int) -> Entity:
+        if number not in self._entities:
+            self._entities[number] = self._describe(self._index.record(number), self._names.slug(number))
+        return self._entities[number]
+
+    def _describe(self, record: Record, slug: str) -> Entity:
+        found: dict[str, list[str]] = {}
+        for value in record.values:
+            if self._census.is_attribute(record.type, value.key, value.kind) and (
+                text := attribute_text(value)
+            ):
+                found.setdefault(value.key, []).append(text)
+        attributes = {key: tuple(texts) for key, texts in found.items()}
+        aliases = tuple(record.aliases)
+        return Entity(
+            slug, record.path, record.title, record.type, aliases, record.date, attributes, record.trusted
+        )
+
+    def _stated_by(self, numbers: Iterable[int]) -> list[Edge]:
+        edges = []
+        for number in sorted(numbers, key=self._index.paths.__getitem__):
+            if number not in self._stated:
+                record = self._index.record(number)
+                self._stated[number] = edges_of(record, number, self._names, self._census.makes_edges)
+            edges += self._stated[number]
+        return edges
+
+    def _links_to(self, source: int, target: int) -> bool:
+        record = self._index.record(source)
+        folder = record.path.rpartition("/")[0]
+        return any(self._names.by_link(link, folder) == [target] for link in record.links)
+
+    def _holding(self, phrase: str, body_only: bool) -> Iterator[int]:
+        """The index knows which pages have all the words; their files say whether they stand together."""
+        words = search_words(phrase)
+        wanted = f" {' '.join(words)} "
+        likely = self._index.having_all(terms.WORD + word for word in words)
+        for number in sorted(likely, key=self._index.paths.__getitem__):
+            parsed = self._parsed(number)
+            # A file that cannot be read now may still hold the phrase.
+            if parsed is None or any(
+                wanted in f" {' '.join(search_words(part))} "
+                for part in ([parsed.prose] if body_only else terms.searchable_text(parsed))
+            ):
+                yield number
+
+    def _parsed(self, number: int) -> Parsed | None:
+        path = self._index.paths[number]
+        try:
+            return parse(path, self._store.folder.read(path)[0])
+        except OSError:
+            return None

@@ -1,0 +1,156 @@
+"""A record's values as edges and attributes, now that the other pages are known."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from secondsource.graphstore.brain.conventions import Rule, built_in_rule, iso_date
+from secondsource.graphstore.brain.markup import prose_and_targets, sole_link, with_labels
+from secondsource.graphstore.brain.names import Names
+from secondsource.graphstore.brain.parsing import Record
+from secondsource.graphstore.brain.records import Edge
+from secondsource.graphstore.brain.values import OBJECT_KEYS, Value, list_items
+
+
+class Reference(NamedTuple):
+    """A value, with the pages that it could mean."""
+
+    value: Value
+    text: str
+    pages: list[int]
+    certain: bool
+
+
+def references(record: Record, number: int, names: Names) -> Iterator[Reference]:
+    """Every value that might point at another page."""
+    folder = record.path.rpartition("/")[0]
+    for value in record.values:
+        if value.kind == "literal":
+            continue
+        rule = built_in_rule(record.type, value.key)
+        for text, pages, whole in _meanings(value, names, folder, rule.folders if rule else ()):
+            if number not in pages:
+                yield Reference(value, text, pages, whole and len(pages) == 1)
+            elif len(pages) > 1 and rule:
+                yield Reference(value, text, [page for page in pages if page != number], False)
+
+
+def _meanings(
+    value: Value, names: Names, folder: str, prefer: tuple[str, ...]
+) -> list[tuple[str, list[int], bool]]:
+    """The text, its pages, and whether the text is nothing but their name."""
+    options = value.names()
+    for text in options:
+        link = sole_link(text)
+        pages = names.by_link(link.target, folder, prefer) if link else names.by_name(text, folder, prefer)
+        if pages:
+            return [(text, pages, True)]
+    text = next(filter(sole_link, options), options[0])
+    if "[" in text:
+        # "[[Oxbeck]] (declined)" may say the opposite of its key.
+        targets = prose_and_targets(text)[1]
+        return [(text, [page for target in targets for page in names.by_link(target, folder, prefer)], False)]
+    if "," in text and not value.fields:
+        items = [(item, names.by_name(item, folder, prefer), True) for item in list_items(text)]
+        # One known item is not enough: "Oxbeck, Inc." is no list.
+        if sum(bool(pages) for _, pages, _ in items) > 1:
+            return items
+    return [(text, [], True)]
+
+
+def rule_for(page_type: str, key: str, typed: bool) -> Rule:
+    return (None if typed else built_in_rule(page_type, key)) or Rule(key)
+
+
+def role_of(reference: Reference) -> str:
+    fields = reference.value.fields or {}
+    keys = [*OBJECT_KEYS["role"], "title"] if not reference.value.text else OBJECT_KEYS["role"]
+    return next(
+        (with_labels(fields[key]) for key in keys if fields.get(key, reference.text) != reference.text), ""
+    )
+
+
+def edges_of(
+    record: Record,
+    number: int,
+    names: Names,
+    makes_edges: Callable[[str, str], bool],
+    cut: Callable[[int, int], str] | None = None,
+) -> list[Edge]:
+    """The edges that a page states. `cut` gives the lines of its file, for quotes."""
+    page = names.slug(number)
+    edges: list[Edge] = []
+    changes: list[tuple[str, Edge]] = []
+    for reference in references(record, number, names):
+        value = reference.value
+        if value.kind != "name" or makes_edges(record.type, value.key):
+            edge = _edge(page, record.type, reference, names, cut(value.first, value.last) if cut else "")
+            if value.kind in ("started", "ended"):
+                changes.append((edge.since or edge.until, edge))
+            else:
+                edges.append(edge)
+    for _, change in sorted(changes, key=lambda dated: dated[0]):
+        _apply(change, edges)
+    distinct: dict[tuple[object, ...], Edge] = {}
+    for edge in edges:
+        stated = (edge.source, edge.type, edge.target, edge.role, edge.since, edge.until, edge.date)
+        distinct.setdefault((*stated, *edge.details.items()), edge)
+    return list(distinct.values())
+
+
+def _edge(page: str, page_type: str, reference: Reference, names: Names, quote: str) -> Edge:
+    value = reference.value
+    rule = rule_for(page_type, value.key, typed=value.kind != "name")
+    other = names.slug(reference.pages[0]) if reference.certain else with_labels(reference.text)
+    role = role_of(reference)
+    details = {
+        key: with_labels(text)
+        for key, text in (value.fields or {}).items()
+        if text not in ("", reference.text)
+    }
+    for key in (*OBJECT_KEYS["role"], "title"):
+        if details.get(key) == role:
+            del details[key]
+    since, until, date = (
+        _take_date(details, group) if details else "" for group in ("since", "until", "date")
+    )
+    source, target = (other, page) if rule.inward else (page, other)
+    candidates = () if reference.certain else names.slugs(set(reference.pages))
+    return Edge(
+        source, rule.type, target, page, value.key, role, since, until, date, details, value.first, quote,
+        not reference.certain, candidates,
+    )  # fmt: skip
+
+
+def _take_date(details: dict[str, str], group: str) -> str:
+    """Move a date out of the details. Text that is no date stays there."""
+    for key in OBJECT_KEYS[group]:
+        if key in details and (
+            (date := iso_date(details[key])) or details[key].lower() in OBJECT_KEYS["open_ended"]
+        ):
+            del details[key]
+            return date
+    return ""
+
+
+def _apply(change: Edge, edges: list[Edge]) -> None:
+    """Date the page's edges by a Started or Ended entry, or add the entry as an edge of its own."""
+    date, applied = change.since or change.until, False
+    for place, edge in enumerate(edges):
+        same = (edge.source, edge.type, edge.target) == (change.source, change.type, change.target)
+        if not same or edge.since > date or (edge.until and edge.until < date[: len(edge.until)]):
+            continue
+        applied = True
+        if change.until and not edge.until:
+            edges[place] = replace(edge, until=date, line=change.line, quote=change.quote)
+        elif change.since and not edge.since:
+            edges[place] = replace(edge, since=date)
+    if not applied:
+        edges.append(change)
+
+
+def attribute_text(value: Value) -> str:
+    """The value as an attribute. Empty if it cannot be one."""
+    if value.kind not in ("name", "literal"):
+        return ""
+    return with_labels(value.text or (value.fields or {}).get("title", ""))

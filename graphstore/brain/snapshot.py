@@ -1,0 +1,149 @@
+"""The imported brain as one DuckDB file in the cache.
+
+A file is written aside, moved into place and never changed, so any number of processes may read it and a
+kill leaves the old one. It is loaded in whole, since a query costs milliseconds and a check makes thousands.
+"""
+
+import hashlib
+import json
+import logging
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import duckdb
+import numpy as np
+from filelock import FileLock, Timeout
+
+from secondsource.tools.files import cache_folder
+
+FORMAT_VERSION = 1
+"""Raise it when the tables change, or when a page would be parsed into another record or other terms."""
+
+_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "memory_limit": "600MB",
+}
+_PAGE_COLUMNS = {
+    "path": "VARCHAR",
+    "slug": "VARCHAR",
+    "stamp": "BIGINT",
+    "digest": "BIGINT",
+    "record": "VARCHAR",
+}
+
+log = logging.getLogger(__name__)
+
+Tally = Counter[tuple[str, ...]]
+
+
+@dataclass
+class Snapshot:
+    """Files are numbered by their place in the first five columns."""
+
+    paths: list[str] = field(default_factory=list)
+    slugs: list[str] = field(default_factory=list)
+    stamps: list[int] = field(default_factory=list)
+    digests: list[int] = field(default_factory=list)
+    records: list[str] = field(default_factory=list)
+    terms: Sequence[str] = ()
+    """Sorted. The files of term n are postings[ends[n] : ends[n + 1]], in order."""
+    ends: Sequence[int] = (0,)
+    postings: Sequence[int] = ()
+    tally: Tally = field(default_factory=Counter)
+
+
+def location(folder: Path) -> Path:
+    name = hashlib.sha256(bytes(folder)).hexdigest()[:24]
+    return cache_folder() / "brains" / f"{name}.v{FORMAT_VERSION}.duckdb"
+
+
+def load(file: Path) -> Snapshot:
+    """The stored snapshot, or an empty one if it is missing, damaged or of another version."""
+    try:
+        with duckdb.connect(config=_SETTINGS) as database:
+            # Attached, because DuckDB shares one instance among connections to a path, even a replaced file.
+            database.execute(f"ATTACH {_literal(file)} AS brain (READ_ONLY, TYPE duckdb); USE brain")
+            if database.execute("SELECT version FROM format").fetchall() != [(FORMAT_VERSION,)]:
+                return Snapshot()
+            pages = database.execute("SELECT * FROM pages").fetchnumpy()
+            terms = database.execute("SELECT term, pages FROM terms").fetchnumpy()
+            postings = database.execute("SELECT page FROM postings").fetchnumpy()["page"]
+            tally = database.execute("SELECT entry, count FROM tally").fetchall()
+    except (duckdb.Error, UnicodeError) as error:
+        log.debug("Importing the brain afresh: %s", error)
+        return Snapshot()
+    paths, slugs, stamps, digests, records = (pages[name].tolist() for name in _PAGE_COLUMNS)
+    return Snapshot(
+        paths,
+        slugs,
+        stamps,
+        digests,
+        records,
+        terms=tuple(terms["term"].tolist()),
+        ends=np.concatenate([[0], np.cumsum(terms["pages"])]).data,
+        postings=np.ascontiguousarray(postings).data,
+        tally=Counter({tuple(entry): count for entry, count in tally}),
+    )
+
+
+def save(file: Path, snapshot: Snapshot) -> None:
+    """Store it if that is possible. A brain works without its cache."""
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(file.with_suffix(".lock"), timeout=0):
+            for abandoned in file.parent.glob(f"{file.stem}.draft-*"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+            with tempfile.TemporaryDirectory(dir=file.parent, prefix=f"{file.stem}.draft-") as drafts:
+                draft = Path(drafts) / "brain.duckdb"
+                _write(draft, snapshot)
+                draft.chmod(0o600)
+                draft.replace(file)
+    except Timeout:
+        log.debug("Another process is storing this brain.")
+    except (OSError, duckdb.Error) as error:
+        cause = str(error).partition("\n")[0]
+        log.warning("Cannot cache the brain (%s). Set SECONDSOURCE_CACHE to a writable folder.", cause)
+
+
+def _write(file: Path, snapshot: Snapshot) -> None:
+    pages = zip(
+        snapshot.paths, snapshot.slugs, snapshot.stamps, snapshot.digests, snapshot.records, strict=True
+    )
+    terms = zip(snapshot.terms, np.diff(snapshot.ends).tolist(), strict=True)
+    with duckdb.connect(file, config=_SETTINGS) as database:
+        _create(database, file.with_name("pages"), _PAGE_COLUMNS, pages)
+        _create(database, file.with_name("terms"), {"term": "VARCHAR", "pages": "BIGINT"}, terms)
+        _create(
+            database,
+            file.with_name("tally"),
+            {"entry": "VARCHAR[]", "count": "BIGINT"},
+            snapshot.tally.items(),
+        )
+        database.register("numbers", {"page": np.asarray(snapshot.postings, dtype=np.int32)})
+        database.execute("CREATE TABLE postings AS SELECT page FROM numbers")
+        database.execute(f"CREATE TABLE format AS SELECT {FORMAT_VERSION} AS version")
+
+
+def _create(
+    database: duckdb.DuckDBPyConnection,
+    staging: Path,
+    columns: dict[str, str],
+    rows: Iterable[Sequence[object]],
+) -> None:
+    """Make the table named after the staging file. Rows bound one by one would take minutes."""
+    encode = json.JSONEncoder(check_circular=False).encode
+    with staging.open("w", encoding="ascii") as file:
+        file.writelines(encode(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
+    database.execute(
+        f"CREATE TABLE {staging.name} AS FROM read_json({_literal(staging)}, columns = {columns}, "
+        "format = 'newline_delimited', maximum_object_size = 67108864)"
+    )
+
+
+def _literal(path: Path) -> str:
+    return "'" + str(path).replace("'", "''") + "'"

@@ -1,0 +1,82 @@
+"""The terms under which a record is filed. The first two characters say what a term is about."""
+
+from functools import lru_cache
+
+from secondsource.graphstore.brain.conventions import name_key, search_words, slugify
+from secondsource.graphstore.brain.markup import prose_and_targets, sole_link, with_labels
+from secondsource.graphstore.brain.parsing import Parsed, Record
+from secondsource.graphstore.brain.values import list_items
+
+SLUG = "s:"
+TYPE = "t:"
+NAME = "n:"
+TITLE_END = "e:"
+"""The first or last word of a longer title."""
+KEY = "k:"
+VALUE = "v:"
+LINK = "l:"
+WORD = "w:"
+FAULTY = "f:"
+
+_LONGEST_VALUE = 120
+
+
+def names_of(record: Record) -> set[str]:
+    """The keys of everything that a page may be called."""
+    if not record.title:
+        return set()
+    file_name = record.path.rpartition("/")[2].rpartition(".")[0]
+    names = (record.title, file_name, record.slug.rpartition("/")[2], *record.aliases)
+    return set(map(name_key, names)) - {""}
+
+
+def value_term(key: str) -> str:
+    return VALUE + key[:_LONGEST_VALUE]
+
+
+def target_keys(target: str) -> tuple[str, ...]:
+    """One of these is among the names of any page that a name or a path can mean."""
+    if "/" not in target:
+        return (name_key(target),)
+    return name_key(target), name_key(slugify(target.rpartition("/")[2]))
+
+
+def searchable_text(parsed: Parsed) -> list[str]:
+    """The parts of a page in which a phrase is looked for."""
+    record = parsed.record
+    parts = [parsed.prose, record.title, *record.aliases]
+    for value in record.values:
+        parts.append(with_labels(value.text))
+        if value.fields:
+            parts += map(with_labels, value.fields.values())
+    return parts
+
+
+def terms_of(parsed: Parsed) -> set[str]:
+    record = parsed.record
+    terms = {FAULTY} if record.faults else set()
+    if not record.title:
+        return terms
+    terms.update([WORD + word for word in set(search_words(" ".join(searchable_text(parsed))))])
+    terms.update([SLUG + record.slug, TYPE + record.type], [NAME + name for name in names_of(record)])
+    if len(title := name_key(record.title).split()) > 1:
+        terms.update([TITLE_END + title[0], TITLE_END + title[-1]])
+    terms.update([LINK + key for target in record.links for key in target_keys(target)])
+    for value in record.values:
+        terms.add(KEY + value.key)
+        for name in value.names():
+            terms.update(_value_terms(name))
+    return terms
+
+
+@lru_cache(maxsize=250_000)
+def _value_terms(text: str) -> tuple[str, ...]:
+    targets = [with_labels(text)]
+    if "[" in text:
+        link = sole_link(text)
+        targets += [link.target] if link else prose_and_targets(text)[1]
+    elif "," in text:
+        targets += list_items(text)
+    if text.endswith(".md"):
+        targets.append(text.removesuffix(".md"))
+    return tuple(value_term(key) for target in targets for key in target_keys(target))
