@@ -1,1 +1,63 @@
-"""The command line."""
+"""The command line. Commands import what they need when they run, so that --help is instant."""
+
+import io
+import logging
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import typer
+
+from secondsource.cli import batch, brain, check, demo
+from secondsource.cli.status import failure
+
+app = typer.Typer(
+    help="Check a document against evidence, claim by claim, and decide whether it may ship.",
+    epilog="Exit status: 0 ship, 1 block, 2 bad input, 3 incomplete.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(check.check)
+app.command()(batch.batch)
+app.add_typer(brain.app, name="brain")
+app.command()(demo.demo)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Runs one command and exits with its status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows, or an ASCII locale, cannot take a report's quotation marks.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        with _logs_to_standard_error():
+            app(arguments, prog_name="secondsource")
+    except Exception as error:
+        status, message = failure(error)
+        print(f"secondsource: {message}", file=sys.stderr)
+        sys.exit(int(status))
+
+
+class _OneLine(logging.Formatter):
+    """Log messages quote file names and pages, which must not drive the terminal."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        from secondsource.views.wording import one_line
+
+        return one_line(record.getMessage())
+
+
+@contextmanager
+def _logs_to_standard_error() -> Iterator[None]:
+    logger, handler = logging.getLogger("secondsource"), logging.StreamHandler(sys.stderr)
+    level = logger.level
+    handler.setFormatter(_OneLine())
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

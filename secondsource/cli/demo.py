@@ -1,0 +1,49 @@
+"""`secondsource demo`: a real check of the bundled example, before and after it is mended."""
+
+import shlex
+from datetime import date
+from pathlib import Path
+
+import typer
+
+EXAMPLE = Path(__file__).parents[1] / "example"
+
+_TODAY = date(2026, 6, 1)
+_STEPS = (
+    ("report.md", "block", "An agent wrote this briefing from its notes. Every name in it comes from them."),
+    ("mended.md", "ship", "The same briefing, mended."),
+)
+
+
+def demo() -> None:
+    """Block a faulty example report, then ship it mended.
+
+    Both are really checked, with the local engine. The first run downloads its models.
+    """
+    from rich.console import Console
+    from rich.panel import Panel
+    from rich.text import Text
+
+    from secondsource import Checker
+    from secondsource.schemas.settings import Settings
+    from secondsource.settings_file import load_settings
+    from secondsource.tools.files import read_text
+    from secondsource.views.terminal import render_report
+
+    console = Console()
+    # The user's other settings describe their own brain, not this one.
+    settings = Settings(models=load_settings().models)
+    surprises = []
+    with Checker(EXAMPLE / "brain", engine="local", settings=settings) as checker:
+        for name, expected, introduction in _STEPS:
+            text = read_text(EXAMPLE / name)
+            report = checker.check(text, today=_TODAY)
+            console.print(Panel(Text(introduction), title=name, title_align="left"), "")
+            console.print(render_report(report, text), "")
+            if report.decision != expected:
+                surprises.append(f"{name} should {expected}, but the decision is {report.decision}.")
+    if surprises:
+        typer.echo(f"secondsource: The demo failed. {' '.join(surprises)}", err=True)
+        raise typer.Exit(1)
+    command = ["secondsource", "check", str(EXAMPLE / "report.md"), "--brain", str(EXAMPLE / "brain")]
+    typer.echo(f"Check it yourself, then try your own:\n  {shlex.join(command)} --engine local")

@@ -1,0 +1,28 @@
+"""Exit statuses, and the one line that a failure prints."""
+
+import os
+import traceback
+from enum import IntEnum
+
+from secondsource.schemas.errors import InputError, SecondsourceError
+
+
+class Status(IntEnum):
+    SHIP = 0
+    BLOCK = 1
+    BAD_INPUT = 2
+    INCOMPLETE = 3
+
+
+def failure(error: Exception) -> tuple[Status, str]:
+    """A fault of ours is INCOMPLETE: Python's own status, 1, would read as a verdict on the document."""
+    from secondsource.views.wording import one_line
+
+    if os.environ.get("SECONDSOURCE_DEBUG"):
+        traceback.print_exception(error)
+    message = str(error)
+    if not isinstance(error, SecondsourceError):
+        message = (
+            f"Internal error ({type(error).__name__}: {message[:300]}). SECONDSOURCE_DEBUG=1 shows where."
+        )
+    return Status.BAD_INPUT if isinstance(error, InputError) else Status.INCOMPLETE, one_line(message)
