@@ -25,7 +25,7 @@ class Embedding:
         self._memory = Memory(self._embed_anew, _REMEMBERED_TEXTS)
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """One unit row for each text, so a dot product is a cosine. A long text is the mean of its windows."""
+        """One unit row for each text, so a dot product is a cosine. Long texts are averaged in windows."""
         return np.array(self._memory.recall(texts), np.float32).reshape(-1, _DIMENSIONS)
 
     def clear(self) -> None:

@@ -21,7 +21,7 @@ class Release:
     """Each file's sha256, where it is known."""
 
     def fetch(self, file: str, folder: Path) -> Path:
-        """Download one file into the folder, and not into the hub's own cache, which would be a second copy."""
+        """Download one file into the folder. In the hub's own cache it would be a second copy."""
         from huggingface_hub import hf_hub_download
 
         try:

@@ -22,9 +22,9 @@ Feed = Callable[[Integers], dict[str, NDArray[Any]]]
 _Key = TypeVar("_Key", str, tuple[str, str])
 _Result = TypeVar("_Result")
 
-# Matrix products are at full speed well below this; a larger batch only takes more memory.
-_BATCH_TOKENS = 256
-_MAX_CONCURRENT_BATCHES = 4
+# Matrix products are at full speed by this size; larger batches only share out less evenly.
+_BATCH_TOKENS = 128
+_MAX_CONCURRENT_BATCHES = 8
 
 
 class Tokens(NamedTuple):
@@ -83,14 +83,15 @@ class Network:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
-        options.intra_op_num_threads = int(os.environ.get("XI", cores))
-        # Spinning threads starve the other batches; memory plans are per shape, and shapes rarely repeat.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # A core for each batch is a quarter faster than sharing each operator among the cores.
+        options.intra_op_num_threads = 1
+        # Memory plans are made per shape, and shapes rarely repeat.
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._feed = feed
-        self._workers = int(os.environ.get("XW", min(cores, _MAX_CONCURRENT_BATCHES)))
+        self._workers = min(cores, _MAX_CONCURRENT_BATCHES)
+        self._free_cores = threading.BoundedSemaphore(self._workers)
 
     def run(self, sequences: Sequence[Tokens], finish: Callable[[Floats], Floats]) -> list[Floats]:
         """For each sequence, its row of `finish(output)`."""
@@ -115,11 +116,12 @@ class Network:
         segments = np.array([tokens.segments for tokens in batch], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": segments}
         inputs = self._feed(ids) if self._feed else {name: known[name] for name in self._inputs}
-        return np.asarray(self._session.run(None, inputs)[0], np.float32)
+        with self._free_cores:
+            return np.asarray(self._session.run(None, inputs)[0], np.float32)
 
 
 class Memory(Generic[_Key, _Result]):
-    """The latest results, by content. Keys are digests, so a long text takes no more room than a short one."""
+    """The latest results, by content. Keys are digests, so long texts take no more room."""
 
     def __init__(self, compute: Callable[[list[_Key]], list[_Result]], capacity: int) -> None:
         self._compute: Callable[[list[_Key]], list[_Result]] = compute

@@ -1,0 +1,75 @@
+"""`secondsource doctor`: which models are on this machine, and fetching those that are not."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, NamedTuple
+
+import typer
+
+from secondsource.cli.status import Status
+from secondsource.schemas.errors import ModelUnavailable
+
+
+class _Model(NamedTuple):
+    role: str
+    name: str
+    find: Callable[[], object]
+    load: Callable[[], object]
+    wanted: bool = True
+
+
+def doctor(
+    fetch: Annotated[
+        bool, typer.Option(help="Fetch what is missing and load each model, or only show.")
+    ] = True,
+    multilingual: Annotated[
+        bool, typer.Option("--multilingual", help="Also fetch the multilingual entailment model (570 MB).")
+    ] = False,
+) -> None:
+    """Show which models are present, and fetch the rest.
+
+    After this, the local engine needs no network.
+    """
+    from secondsource.tools.files import cache_folder
+    from secondsource.views.wording import one_line
+
+    failed = False
+    for model in _models(multilingual):
+        state, problem = "present" if model.find() else "missing" if model.wanted else "optional", None
+        if fetch and model.wanted:
+            try:
+                model.load()
+                state = "fetched" if state == "missing" else state
+            except ModelUnavailable as error:
+                state, problem, failed = "failed", error, True
+        hint = " (fetched on first use, or with --multilingual)" if state == "optional" else ""
+        typer.echo(f"{model.role:<14}{state:<10}{one_line(model.name)}{hint}")
+        if problem:
+            typer.echo(f"secondsource: {one_line(str(problem))}", err=True)
+    key = "present" if os.environ.get("ANTHROPIC_API_KEY") else "optional"
+    typer.echo(f"{'Claude key':<14}{key:<10}ANTHROPIC_API_KEY")
+    typer.echo(f"\nModels are kept in {one_line(str(cache_folder() / 'models'))}")
+    if failed:
+        raise typer.Exit(Status.INCOMPLETE)
+
+
+def _models(multilingual: bool) -> list[_Model]:
+    from secondsource.settings_file import load_settings
+    from secondsource.tools.models.embedding import EMBEDDING_MODEL, find_embedding, load_embedding
+    from secondsource.tools.models.entailment import MULTILINGUAL, load_entailment
+    from secondsource.tools.models.entailment_files import find_entailment
+    from secondsource.tools.models.pipeline import find_pipeline, load_pipeline
+
+    def entailment(role: str, name: str, wanted: bool) -> _Model:
+        return _Model(role, name, partial(find_entailment, name), partial(load_entailment, name), wanted)
+
+    names = load_settings().models
+    return [
+        _Model(
+            "spaCy", names.spacy, partial(find_pipeline, names.spacy), partial(load_pipeline, names.spacy)
+        ),
+        _Model("Embedding", EMBEDDING_MODEL, find_embedding, load_embedding),
+        entailment("Entailment", names.entailment, wanted=True),
+        entailment("Multilingual", MULTILINGUAL, wanted=multilingual),
+    ]
