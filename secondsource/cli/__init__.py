@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import typer
 
-from secondsource.cli import batch, brain, check, demo
+from secondsource.cli import batch, brain, check, demo, doctor
 from secondsource.cli.status import failure
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ app.command()(check.check)
 app.command()(batch.batch)
 app.add_typer(brain.app, name="brain")
 app.command()(demo.demo)
+app.command()(doctor.doctor)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
