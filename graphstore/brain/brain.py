@@ -12,7 +12,7 @@ from secondsource.graphstore.brain.census import Census
 from secondsource.graphstore.brain.conventions import name_key, search_words, snake_case
 from secondsource.graphstore.brain.edges import attribute_text, edges_of
 from secondsource.graphstore.brain.names import Names
-from secondsource.graphstore.brain.parsing import Parsed, Record, parse
+from secondsource.graphstore.brain.parsing import Record, parse, prose_of
 from secondsource.graphstore.brain.passages import file_lines, passages
 from secondsource.graphstore.brain.problems import problems_of
 from secondsource.graphstore.brain.records import Edge, Entity, Page, Problem, Resolution, Vocabulary
@@ -59,12 +59,12 @@ class Brain:
     def refresh(self) -> bool:
         """Take in what has changed on disk, and say whether anything has."""
         store = self._store
-        unchanged_files = (store.index, len(store.index.paths), len(store.index.numbers))
         store.refresh()
         unlisted = sorted(problem.message for problem in store.folder.problems)
         version = hashlib.sha256(repr((store.index.fingerprint, unlisted)).encode()).hexdigest()[:16]
         changed, self.version = version != self.version, version
-        if changed or unchanged_files != (store.index, len(store.index.paths), len(store.index.numbers)):
+        # A new snapshot numbers the files afresh, even if their content is the same.
+        if changed or store.index is not self._index:
             self._take_stock()
         if not self.vocabulary.types:
             cure = self.problems[0].message if self.problems else "Name a folder that holds Markdown files."
@@ -153,10 +153,10 @@ class Brain:
         if entity is None:
             return []
         if slug not in self._mentions:
-            naming = (
-                n for name in (entity.title, *entity.aliases) for n in self._holding(name, body_only=True)
-            )
-            self._mentions[slug] = sorted({*self.backlinks(slug), *self._names.slugs(naming)} - {slug})
+            linking = {slug, *self.backlinks(slug)}
+            names = (entity.title, *entity.aliases)
+            naming = self._names.slugs(n for name in names for n in self._holding(name, body_only=True))
+            self._mentions[slug] = sorted(linking.union(naming) - {slug})
         return list(self._mentions[slug])
 
     def search(self, text: str, limit: int = 20) -> list[str]:
@@ -237,17 +237,12 @@ class Brain:
         wanted = f" {' '.join(words)} "
         likely = self._index.having_all(terms.WORD + word for word in words)
         for number in sorted(likely, key=self._index.paths.__getitem__):
-            parsed = self._parsed(number)
-            # A file that cannot be read now may still hold the phrase.
-            if parsed is None or any(
-                wanted in f" {' '.join(search_words(part))} "
-                for part in ([parsed.prose] if body_only else terms.searchable_text(parsed))
-            ):
+            path = self._index.paths[number]
+            try:
+                data = self._store.folder.read(path)[0]
+                parts = [prose_of(path, data)] if body_only else terms.searchable_text(parse(path, data))
+            except (OSError, InputError):
+                # It had all the words, and nothing now shows that it lacks the phrase.
+                parts = [phrase]
+            if any(wanted in f" {' '.join(search_words(part))} " for part in parts):
                 yield number
-
-    def _parsed(self, number: int) -> Parsed | None:
-        path = self._index.paths[number]
-        try:
-            return parse(path, self._store.folder.read(path)[0])
-        except OSError:
-            return None

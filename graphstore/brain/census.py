@@ -35,7 +35,10 @@ def share_of(number: int, index: Index, names: Names) -> list[tuple[str, ...]]:
     entries += keys
     for reference in references(record, number, names):
         value, pages = reference.value, reference.pages
-        other = index.record(pages[0]).type if reference.certain else _AMBIGUOUS if pages else _UNKNOWN
+        if reference.certain:
+            other = index.record(pages[0]).type
+        else:
+            other = _AMBIGUOUS if pages and not reference.own_name else _UNKNOWN
         entries.append(("edge", page_type, value.key, value.kind, other))
         if value.fields and (role := role_of(reference)):
             entries.append(("role", page_type, value.key, value.kind, other, role))

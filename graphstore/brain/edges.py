@@ -1,8 +1,7 @@
 """A record's values as edges and attributes, now that the other pages are known."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from secondsource.graphstore.brain.conventions import Rule, built_in_rule, iso_date
 from secondsource.graphstore.brain.markup import prose_and_targets, sole_link, with_labels
@@ -12,13 +11,16 @@ from secondsource.graphstore.brain.records import Edge
 from secondsource.graphstore.brain.values import OBJECT_KEYS, Value, list_items
 
 
-class Reference(NamedTuple):
+@dataclass(slots=True)
+class Reference:
     """A value, with the pages that it could mean."""
 
     value: Value
     text: str
     pages: list[int]
     certain: bool
+    own_name: bool = False
+    """It may only repeat the page's own name, so it does not show that its key names pages."""
 
 
 def references(record: Record, number: int, names: Names) -> Iterator[Reference]:
@@ -27,12 +29,17 @@ def references(record: Record, number: int, names: Names) -> Iterator[Reference]
     for value in record.values:
         if value.kind == "literal":
             continue
+        # Nearly every value is one plain name.
+        pages = names.by_name(value.text, folder) if "[" not in value.text else []
+        if len(pages) == 1 and pages[0] != number:
+            yield Reference(value, value.text, pages, True)
+            continue
         rule = built_in_rule(record.type, value.key)
         for text, pages, whole in _meanings(value, names, folder, rule.folders if rule else ()):
             if number not in pages:
                 yield Reference(value, text, pages, whole and len(pages) == 1)
-            elif len(pages) > 1 and rule:
-                yield Reference(value, text, [page for page in pages if page != number], False)
+            elif len(pages) > 1:
+                yield Reference(value, text, [page for page in pages if page != number], False, True)
 
 
 def _meanings(

@@ -2,7 +2,8 @@
 
 import json
 import re
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import yaml
 from yaml import AliasEvent, MappingStartEvent, ScalarEvent, SequenceStartEvent
@@ -11,7 +12,7 @@ MAX_DEPTH = 20
 MAX_ALIASED_CHARACTERS = 200_000
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_FENCED = re.compile(r"\s*?^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_FENCED = re.compile(r"\s*?^---[ \t]*\n((?:.*+\n)*?)(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _UNCLOSED = re.compile(r"\s*---[ \t]*\n\s*[\w -]{1,60}:\s")
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _WIKILINK = re.compile(r"\[\[[^\[\]]+\]\]")
@@ -29,7 +30,8 @@ class BrokenFrontmatter(Exception):
     """The message is the cause and the cure."""
 
 
-class Node(NamedTuple):
+@dataclass(slots=True)
+class Node:
     content: "str | list[Node] | dict[str, Node]"
     first: int
     last: int
@@ -130,7 +132,7 @@ class _Reader:
                     if isinstance(base.content, dict):
                         inherited = base.content | inherited
             elif isinstance(name, str):
-                value = Node(value.content, key.first, last)
+                value.first = key.first
                 fields[name] = _joined(fields[name], value) if name in fields else value
         return Node(inherited | fields if inherited else fields, first, last)
 

@@ -6,14 +6,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote
 
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HIDDEN = re.compile(
     r"^[ \t>]*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:\n[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)"
-    r"|<!--.*?(?:-->|\Z)|%%.*?%%|``[^\n]{1,500}?``|`[^`\n]+`",
+    rf"|{_COMMENT.pattern}|%%.*?%%|``[^\n]{{1,500}}?``|`[^`\n]+`",
     re.DOTALL | re.MULTILINE,
 )
 LINK = re.compile(
     r"\[\[(?P<wiki>[^\[\]\n]+)\]\]"
-    r"|\[(?P<label>[^\[\]]*)\]\((?P<path>(?:[^()\n]|\([^()\n]*\)){0,2000}+)\)"
+    r"|\[(?P<label>[^\[\]]*)\]\((?P<path>(?:[^()\n]{1,2000}+|\([^()\n]*\)){0,9}+)\)"
 )
 _BARE_SLUG = r"(?<![\w/.:@-])(?P<bare>[a-z0-9][a-z0-9_-]*+(?:/[a-z0-9_-]++(?:\.[a-z0-9]++)*+)++)(?![\w/])"
 _BARE = re.compile(_BARE_SLUG)
@@ -46,9 +47,13 @@ class Link(NamedTuple):
 
 def without_hidden(body: str) -> str:
     """The body without code and comments. Every line keeps its number."""
-    if not any(opener in body for opener in ("`", "<!--", "%%", "~~~")):
-        return body
-    return _HIDDEN.sub(lambda found: "\n" * found[0].count("\n"), body)
+    if "`" not in body and "%%" not in body and "~~~" not in body:
+        return _COMMENT.sub(_line_ends, body)
+    return _HIDDEN.sub(_line_ends, body)
+
+
+def _line_ends(found: re.Match[str]) -> str:
+    return "\n" * found[0].count("\n")
 
 
 def link_of(found: re.Match[str]) -> Link:

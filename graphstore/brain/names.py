@@ -38,8 +38,8 @@ class Names:
 
     def called(self, key: str) -> list[int]:
         """The pages that have this name key."""
-        found = self._called.get(key)
-        if found is None and (found := self._index.having(NAME + key)):
+        found = self._called.get(key) or self._index.having(NAME + key)
+        if found:
             self._called[key] = found
         return found
 
@@ -48,7 +48,8 @@ class Names:
         name = name.removesuffix(".md")
         if "/" in name:
             return self._by_path(name, folder) or self.called(name_key(name))
-        return self._preferred(self.called(name_key(name)), prefer)
+        found = self.called(name_key(name))
+        return self._preferred(found, prefer) if len(found) > 1 else found
 
     def by_link(self, target: str, folder: str, prefer: tuple[str, ...] = ()) -> list[int]:
         """The pages that a link means: a file in this folder or one above, any file, a title or an alias."""
@@ -99,12 +100,10 @@ class Names:
         return sorted(self._index.having(SLUG + slug), key=lambda n: (paths[n] != f"{slug}.md", paths[n]))
 
     def _preferred(self, found: list[int], folders: tuple[str, ...]) -> list[int]:
-        if len(found) < 2 or not folders:
-            return found
         return [number for number in found if self._index.slugs[number].partition("/")[0] in folders] or found
 
     def _by_path(self, path: str, folder: str) -> list[int]:
-        found = self.called(target_keys(path)[1])
+        found = self.called(target_keys(path)[-1])
         if not found:
             return found
         if not path.startswith(".") and (from_root := self._at(path.lstrip("/"), found)):

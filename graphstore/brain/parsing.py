@@ -76,7 +76,7 @@ def parse(path: str, data: bytes) -> Parsed:
         written = decode(data, path)
     except InputError:
         return refused(path, "is not a text file. Save it as UTF-8 text.")
-    text = written.replace("\r\n", "\n").replace("\r", "\n")
+    text = _with_plain_line_ends(written)
     source, first_line, body = frontmatter.split(text)
     visible = without_hidden(body)
     faults = []
@@ -131,6 +131,16 @@ def parse(path: str, data: bytes) -> Parsed:
         faults,
     )
     return Parsed(record, written, body, prose, broken)
+
+
+def prose_of(path: str, data: bytes) -> str:
+    """What `parse` gives as the prose, without the cost of the frontmatter."""
+    body = frontmatter.split(_with_plain_line_ends(decode(data, path)))[2]
+    return prose_and_targets(without_hidden(body))[0]
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _salvage(source: str, first_line: int) -> list[tuple[str, Node]]:

@@ -10,13 +10,15 @@ import logging
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
 from filelock import FileLock, Timeout
+from numpy.typing import NDArray
 
 from secondsource.tools.files import cache_folder
 
@@ -26,14 +28,6 @@ FORMAT_VERSION = 1
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
-    "memory_limit": "600MB",
-}
-_PAGE_COLUMNS = {
-    "path": "VARCHAR",
-    "slug": "VARCHAR",
-    "stamp": "BIGINT",
-    "digest": "BIGINT",
-    "record": "VARCHAR",
 }
 
 log = logging.getLogger(__name__)
@@ -70,14 +64,14 @@ def load(file: Path) -> Snapshot:
             database.execute(f"ATTACH {_literal(file)} AS brain (READ_ONLY, TYPE duckdb); USE brain")
             if database.execute("SELECT version FROM format").fetchall() != [(FORMAT_VERSION,)]:
                 return Snapshot()
-            pages = database.execute("SELECT * FROM pages").fetchnumpy()
+            pages = database.execute("SELECT path, slug, stamp, digest, record FROM pages").fetchnumpy()
             terms = database.execute("SELECT term, pages FROM terms").fetchnumpy()
             postings = database.execute("SELECT page FROM postings").fetchnumpy()["page"]
             tally = database.execute("SELECT entry, count FROM tally").fetchall()
     except (duckdb.Error, UnicodeError) as error:
         log.debug("Importing the brain afresh: %s", error)
         return Snapshot()
-    paths, slugs, stamps, digests, records = (pages[name].tolist() for name in _PAGE_COLUMNS)
+    paths, slugs, stamps, digests, records = (column.tolist() for column in pages.values())
     return Snapshot(
         paths,
         slugs,
@@ -87,7 +81,7 @@ def load(file: Path) -> Snapshot:
         terms=tuple(terms["term"].tolist()),
         ends=np.concatenate([[0], np.cumsum(terms["pages"])]).data,
         postings=np.ascontiguousarray(postings).data,
-        tally=Counter({tuple(entry): count for entry, count in tally}),
+        tally=Counter({tuple(json.loads(entry)): count for entry, count in tally}),
     )
 
 
@@ -111,38 +105,32 @@ def save(file: Path, snapshot: Snapshot) -> None:
 
 
 def _write(file: Path, snapshot: Snapshot) -> None:
-    pages = zip(
-        snapshot.paths, snapshot.slugs, snapshot.stamps, snapshot.digests, snapshot.records, strict=True
-    )
-    terms = zip(snapshot.terms, np.diff(snapshot.ends).tolist(), strict=True)
+    def text(column: Sequence[str]) -> NDArray[Any]:
+        return np.array(column, dtype=object)
+
+    def numbers(column: Sequence[int]) -> NDArray[Any]:
+        return np.array(column, dtype=np.int64)
+
+    tables = {
+        "format": {"version": numbers([FORMAT_VERSION])},
+        "pages": {
+            "path": text(snapshot.paths),
+            "slug": text(snapshot.slugs),
+            "stamp": numbers(snapshot.stamps),
+            "digest": numbers(snapshot.digests),
+            "record": text(snapshot.records),
+        },
+        "terms": {"term": text(snapshot.terms), "pages": np.diff(snapshot.ends)},
+        "postings": {"page": np.asarray(snapshot.postings, dtype=np.int32)},
+        "tally": {
+            "entry": text([json.dumps(entry) for entry in snapshot.tally]),
+            "count": numbers(list(snapshot.tally.values())),
+        },
+    }
     with duckdb.connect(file, config=_SETTINGS) as database:
-        _create(database, file.with_name("pages"), _PAGE_COLUMNS, pages)
-        _create(database, file.with_name("terms"), {"term": "VARCHAR", "pages": "BIGINT"}, terms)
-        _create(
-            database,
-            file.with_name("tally"),
-            {"entry": "VARCHAR[]", "count": "BIGINT"},
-            snapshot.tally.items(),
-        )
-        database.register("numbers", {"page": np.asarray(snapshot.postings, dtype=np.int32)})
-        database.execute("CREATE TABLE postings AS SELECT page FROM numbers")
-        database.execute(f"CREATE TABLE format AS SELECT {FORMAT_VERSION} AS version")
-
-
-def _create(
-    database: duckdb.DuckDBPyConnection,
-    staging: Path,
-    columns: dict[str, str],
-    rows: Iterable[Sequence[object]],
-) -> None:
-    """Make the table named after the staging file. Rows bound one by one would take minutes."""
-    encode = json.JSONEncoder(check_circular=False).encode
-    with staging.open("w", encoding="ascii") as file:
-        file.writelines(encode(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
-    database.execute(
-        f"CREATE TABLE {staging.name} AS FROM read_json({_literal(staging)}, columns = {columns}, "
-        "format = 'newline_delimited', maximum_object_size = 67108864)"
-    )
+        for name, columns in tables.items():
+            database.register("staged", columns)
+            database.execute(f"CREATE TABLE {name} AS FROM staged")
 
 
 def _literal(path: Path) -> str:

@@ -50,8 +50,7 @@ class Store:
             suspects = [
                 path
                 for path, stamp in stamps.items()
-                if stamp is not None
-                and (not complete or path not in numbers or self.index.stamps[numbers[path]] != stamp)
+                if stamp is not None and (path not in numbers or self.index.stamps[numbers[path]] != stamp)
             ]
             self._apply(list(filter(None, map(self._edit, sorted(suspects)))), gone)
             if self._stale > _STALE_SHARE * len(numbers):
@@ -104,7 +103,7 @@ class Store:
         old, new = (
             {(r.path, r.slug, r.type, *sorted(names_of(r))) for r in side} for side in (before, after)
         )
-        terms = set()
+        terms: set[str] = set()
         for _, slug, _, *names in old ^ new:
             terms.update([SLUG + slug], map(value_term, names), (LINK + name for name in names))
         return {number for term in terms for number in self.index.having(term)}

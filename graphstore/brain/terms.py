@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from secondsource.graphstore.brain.conventions import name_key, search_words, slugify
-from secondsource.graphstore.brain.markup import prose_and_targets, sole_link, with_labels
+from secondsource.graphstore.brain.markup import prose_and_targets, with_labels
 from secondsource.graphstore.brain.parsing import Parsed, Record
 from secondsource.graphstore.brain.values import list_items
 
@@ -36,9 +36,10 @@ def value_term(key: str) -> str:
 
 def target_keys(target: str) -> tuple[str, ...]:
     """One of these is among the names of any page that a name or a path can mean."""
-    if "/" not in target:
+    if "/" not in target and not target.endswith(".md"):
         return (name_key(target),)
-    return name_key(target), name_key(slugify(target.rpartition("/")[2]))
+    path = target.removesuffix(".md")
+    return name_key(target), name_key(path), name_key(slugify(path.rpartition("/")[2]))
 
 
 def searchable_text(parsed: Parsed) -> list[str]:
@@ -57,26 +58,31 @@ def terms_of(parsed: Parsed) -> set[str]:
     terms = {FAULTY} if record.faults else set()
     if not record.title:
         return terms
-    terms.update([WORD + word for word in set(search_words(" ".join(searchable_text(parsed))))])
+    terms.update(_word_terms(" ".join([parsed.prose, record.title, *record.aliases])))
     terms.update([SLUG + record.slug, TYPE + record.type], [NAME + name for name in names_of(record)])
     if len(title := name_key(record.title).split()) > 1:
         terms.update([TITLE_END + title[0], TITLE_END + title[-1]])
     terms.update([LINK + key for target in record.links for key in target_keys(target)])
     for value in record.values:
         terms.add(KEY + value.key)
-        for name in value.names():
-            terms.update(_value_terms(name))
+        terms.update(_value_terms(value.text))
+        if value.fields:
+            terms.update(*map(_value_terms, value.fields.values()))
     return terms
+
+
+def _word_terms(text: str) -> list[str]:
+    return [WORD + word for word in search_words(text)]
 
 
 @lru_cache(maxsize=250_000)
 def _value_terms(text: str) -> tuple[str, ...]:
     targets = [with_labels(text)]
+    terms = _word_terms(targets[0])
     if "[" in text:
-        link = sole_link(text)
-        targets += [link.target] if link else prose_and_targets(text)[1]
+        targets += prose_and_targets(text)[1]
     elif "," in text:
         targets += list_items(text)
-    if text.endswith(".md"):
-        targets.append(text.removesuffix(".md"))
-    return tuple(value_term(key) for target in targets for key in target_keys(target))
+    for target in targets:
+        terms += map(value_term, target_keys(target))
+    return tuple(terms)

@@ -21,7 +21,7 @@ _ATTENDEES_LINE = re.compile(rf"{_BULLET}[*_]*+attendees[*_]*:[*_]*(.+)", re.IGN
 _ATTENDEES_HEADING = re.compile(r"#{2,6} +attendees:?\s*", re.IGNORECASE)
 _TYPED_LINE = re.compile(r" *[-*+] +([a-z][a-z_]*) +(?:@effective[\[(]([\d -]*),([\d -]*)[\])] +)?(\[.*)")
 _CHANGE = re.compile(r"(Started|Ended) +([a-z][a-z_]*) +(\[.*)")
-_MAY_DECLARE = re.compile(r"::|ttendees|TTENDEES|Started |Ended |[-*+] +[a-z_]+ +[\[@]")
+_MAY_BE_TYPED = re.compile(r"[-*+] +[a-z_]+ +[\[@]")
 
 Kind = Literal["name", "literal", "typed", "started", "ended"]
 
@@ -111,7 +111,9 @@ def inline_fields(body: str) -> Iterator[tuple[str, Node]]:
 
 def structured_lines(body: str) -> Iterator[Value]:
     """Attendee lists, typed lines, and timeline entries that start or end a relation."""
-    if not _MAY_DECLARE.search(body):
+    if not (
+        "attendees" in body.lower() or "Started " in body or "Ended " in body or _MAY_BE_TYPED.search(body)
+    ):
         return
     among_attendees = False
     for number, written in enumerate(body.split("\n"), 1):

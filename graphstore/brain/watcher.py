@@ -21,7 +21,7 @@ class Watcher:
         self._process = os.getpid()
         if sys.platform == "linux":
             with suppress(OSError, ImportError):
-                from inotify_simple import INotify, flags
+                from inotify_simple import INotify, flags  # type: ignore[import-untyped, unused-ignore]
 
                 self._local_devices = _local_devices()
                 self._edits = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE | flags.CREATE | flags.DELETE

@@ -1,0 +1,240 @@
+"""Staying in step with the folder, and surviving whatever happens to the cache."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from secondsource.evals.generated_brain import (
+    EDGES_PER_PAGE,
+    GeneratedBrain,
+    company_name,
+    person_name,
+    person_path,
+)
+from secondsource.graphstore import Brain
+from secondsource.graphstore.brain import snapshot, store, watcher
+from secondsource.graphstore.brain.parsing import parse
+from secondsource.graphstore.brain.passages import passages
+from secondsource.graphstore.brain.terms import terms_of
+from secondsource.schemas.errors import InputError
+
+PAGES = 400
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("SECONDSOURCE_CACHE", str(tmp_path / "it's a cache"))
+    GeneratedBrain(PAGES).write(tmp_path / "brain")
+    return tmp_path / "brain"
+
+
+@pytest.fixture(params=["watched", "scanned"])
+def brain(request, folder, monkeypatch):
+    if request.param == "scanned":
+        monkeypatch.setattr(watcher, "_LOCAL_FILE_SYSTEMS", set())
+    with Brain(folder) as opened:
+        yield opened
+
+
+def everything(brain):
+    entities = [entity for kind in brain.vocabulary.types for entity in brain.entities(kind)]
+    about = [(e, brain.edges(e.slug), brain.backlinks(e.slug), brain.mentions(e.slug)) for e in entities]
+    return brain.version, brain.vocabulary, brain.problems, about
+
+
+def test_a_generated_brain_has_ten_edges_a_page(folder):
+    with Brain(folder) as brain:
+        assert sum(signature.count for signature in brain.vocabulary.relations) == PAGES * EDGES_PER_PAGE
+        (company,) = brain.resolve(company_name(7)).slugs
+        founders = [edge.source for edge in brain.edges(company) if edge.type == "founded"]
+        assert [brain.entity(slug).title for slug in founders] == [person_name(7)]
+        assert brain.problems == ()
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen_at_once(brain, folder):
+    file = folder / person_path(0)
+    before = file.stat()
+    assert not brain.refresh()
+    for old, new in [("lives", "works"), ("works", "rests"), ("rests", "sings")]:
+        version = brain.version
+        file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert brain.refresh() and brain.version != version
+        assert brain.search(f"{person_name(0)} {new}") == [person_path(0).removesuffix(".md")]
+    file.touch()
+    assert not brain.refresh()
+
+
+def test_new_and_renamed_pages_mend_the_edges_of_others(brain, folder):
+    def mentors():
+        assert brain.refresh()
+        return [edge.target for edge in brain.edges("a")]
+
+    (folder / "a.md").write_text("---\nmentor: Una Pryce\n---\n")
+    assert mentors() == []
+    (folder / "staff/old").mkdir(parents=True)
+    (folder / "staff/old/Una Pryce.md").touch()
+    assert mentors() == ["staff/old/una-pryce"]
+    (folder / "staff").rename(folder / "crew")
+    assert mentors() == ["crew/old/una-pryce"]
+    (folder / "crew/old/Una Pryce.md").unlink()
+    with pytest.raises(InputError, match="Cannot read"):
+        brain.read("crew/old/una-pryce")
+    assert mentors() == []
+    assert brain.entity("a").attributes == {"mentor": ("Una Pryce",)}
+
+
+def test_a_folder_that_is_removed_and_replaced(brain, folder):
+    shutil.rmtree(folder)
+    with pytest.raises(InputError):
+        brain.refresh()
+    folder.mkdir()
+    (folder / "a.md").touch()
+    assert brain.refresh()
+    assert brain.vocabulary.types == {"concept": 1}
+
+
+def test_an_edit_through_a_hard_link(folder):
+    outside = folder.parent / "outside.md"
+    outside.hardlink_to(folder / person_path(0))
+    with Brain(folder) as brain:
+        outside.write_text("Rewritten.")
+        assert brain.refresh()
+
+
+def test_an_edit_after_more_events_than_the_kernel_queues(brain, folder):
+    for number in range(20_000):
+        os.utime(folder / person_path(number % 2))
+    (folder / person_path(5)).write_text("Rewritten.")
+    assert brain.refresh()
+
+
+def test_reopening_parses_only_what_changed_and_writes_nothing_in_the_brain(folder):
+    files = set(folder.rglob("*"))
+    Brain(folder).close()
+    (folder / person_path(3)).write_text("Rewritten.")
+    with mock.patch.object(store, "parse", wraps=parse) as parsing, Brain(folder) as brain:
+        assert [call.args[0] for call in parsing.call_args_list] == [person_path(3)]
+        assert len(brain.search("rewritten")) == 1
+    assert set(folder.rglob("*")) == files
+
+
+def test_read_does_not_use_the_index(brain, folder):
+    (folder / person_path(0)).write_text(f"---\nfounded: {company_name(9)}\n---\n")
+    (edge,) = brain.read(person_path(0).removesuffix(".md")).edges
+    assert brain.entity(edge.target).title == company_name(9)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: b"not a database",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:13_000] + bytes(byte ^ 1 for byte in data[13_000:]),
+    ],
+)
+def test_a_damaged_cache_is_rebuilt(folder, damage):
+    with Brain(folder) as brain:
+        expected = brain.version, brain.vocabulary
+    file = snapshot.location(folder)
+    file.write_bytes(damage(file.read_bytes()))
+    with Brain(folder) as brain:
+        assert (brain.version, brain.vocabulary) == expected
+    assert len(snapshot.load(file).paths) == PAGES
+
+
+def test_the_cache_may_vanish_or_be_unwritable(brain, folder, caplog):
+    cache = snapshot.location(folder).parent
+    shutil.rmtree(cache)
+    cache.touch()
+    shutil.rmtree(folder / "companies")
+    assert brain.refresh()
+    assert brain.vocabulary.types == {"person": PAGES // 2}
+    assert "SECONDSOURCE_CACHE" in caplog.text
+
+
+def test_a_kill_mid_import_and_several_processes_at_once(folder):
+    opening = "import sys; from secondsource.graphstore import Brain; print(Brain(sys.argv[1]).version)"
+    dying = "import os, pathlib; pathlib.Path.replace = lambda *_: os._exit(9); " + opening
+    assert subprocess.run([sys.executable, "-c", dying, folder], check=False).returncode == 9
+    runs = [
+        subprocess.Popen([sys.executable, "-c", opening, folder], stdout=subprocess.PIPE) for _ in range(3)
+    ]
+    versions = {run.communicate()[0].decode().strip() for run in runs}
+    with Brain(folder) as brain:
+        assert versions == {brain.version}
+    assert not list(snapshot.location(folder).parent.glob("*draft*"))
+
+
+NAMES = st.sampled_from(["Una", "Emil Sato", "people/una", "[[Marlpit]]", "[[una]]", "Una, Marlpit", "Twin"])
+PATHS = st.sampled_from(
+    ["people/una.md", "people/Una.md", "people/Emil Sato.md", "companies/marlpit.md", "una.md"]
+)
+TEXTS = st.none() | st.builds(
+    '---\n{}: "{}"\n{}: {{name: "{}", role: Buyer}}\n---\n{}'.format,
+    st.sampled_from(["title", "aliases", "type", "mentor", "[broken"]),
+    NAMES,
+    st.sampled_from(["company", "investors", "knows"]),
+    NAMES,
+    NAMES,
+)
+
+
+@settings(max_examples=40, deadline=None)
+@given(st.lists(st.tuples(PATHS, TEXTS, st.sampled_from([0, 1000, 1000, 1000])), min_size=3, max_size=10))
+def test_any_series_of_edits_ends_as_a_fresh_import_would(edits):
+    with tempfile.TemporaryDirectory() as scratch, mock.patch.object(snapshot, "save"):
+        folder = Path(scratch)
+        for name in ("people", "companies"):
+            (folder / name).mkdir()
+            (folder / name / "keeper.md").write_text('---\nknows: [Twin, Una, "[[Marlpit]]"]\n---\n[[Una]]')
+        with Brain(folder) as brain:
+            for path, text, stale_share in edits:
+                (folder / path).unlink(missing_ok=True)
+                if text is not None:
+                    (folder / path).write_text(text)
+                with mock.patch.object(store, "_STALE_SHARE", stale_share):
+                    brain.refresh()
+            with Brain(folder) as fresh:
+                assert everything(brain) == everything(fresh)
+
+
+PIECES = [
+    *"\n\n\r []()|*`#>:,{}&!\"'\\a/é\u2028\ue000",
+    "---\n",
+    "- ",
+    "[[",
+    "]]",
+    "k: ",
+    "k:: ",
+    "~~",
+    "<!--",
+]
+PIECES += [
+    "-->",
+    "**2024-01-02** | ",
+    "<!--- gbrain:facts:begin -->\n",
+    "| claim |\n",
+    "|---|\n",
+    "Attendees: ",
+]
+
+
+@settings(max_examples=400, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_any_text_parses_and_its_quotes_come_from_the_file(soup):
+    for text in (soup, f"---\nk: {soup}\n---\n"):
+        parsed = parse("a.md", text.encode())
+        assert "s:a" in terms_of(parsed)
+        for passage in passages(parsed, "a", lambda target: ("b", "B")):
+            assert passage.quote.strip() and passage.quote in text
+            assert all(0 <= start <= end <= len(passage.text) for start, end, _ in passage.links)
