@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
+from secondsource.schemas.claim import AsideReason
 from secondsource.tools.words import word_lists
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
+Ruling = AsideReason | Literal["statement", "unsure"]
+INNER_CLAUSES = ("relcl", "advcl", "ccomp", "conj", "parataxis")
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
 _FINITE = ("VBD", "VBZ", "VBP", "MD")
 _CONTENT = ("NOUN", "PROPN", "VERB", "ADJ", "NUM")
@@ -157,3 +160,7 @@ def concrete(tokens: Iterable["Token"]) -> list["Token"]:
         and token.lower_ not in ("one", "next", "first", "whole", "own")
         and (is_name(token) or not among(token, "judging", "colour", "vague", "linking"))
     ]
+
+
+def has_soft_words(clause: Clause) -> bool:
+    return any(among(token, "judging", "grading", "vague") for token in clause.tokens)

@@ -15,7 +15,7 @@ def features(clause: Clause) -> dict[str, float]:
         "concrete": len(solid),
         "concrete_subject": len(concrete(clause.subject_words)),
         "long_words": sum(len(token.text) > 9 for token in solid),
-        "judging": sum(among(token, "judging", "colour") for token in words),
+        "judging": sum(among(token, "judging", "grading", "colour") for token in words),
         "vague": sum(among(token, "vague") for token in words),
         "about_text": sum(among(token, "text") for token in words),
         "second_person": sum(token.lower_ in ("you", "your", "yourself") for token in words),

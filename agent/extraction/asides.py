@@ -6,18 +6,27 @@ general remarks about no particular thing that use vague or judging words.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from secondsource.agent.extraction.aside_clause import (
-    SUBJECTS,
+    INNER_CLAUSES,
     Clause,
+    Ruling,
     among,
     concrete,
+    has_soft_words,
     is_figure,
     is_finite,
     is_name,
     is_year,
     pattern,
+)
+from secondsource.agent.extraction.aside_forms import (
+    informs,
+    introduces,
+    is_command,
+    is_envelope,
+    rule_on_fragment,
 )
 from secondsource.agent.extraction.aside_model import is_mere_talk
 from secondsource.schemas.claim import AsideReason
@@ -25,8 +34,6 @@ from secondsource.schemas.claim import AsideReason
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
-Ruling = AsideReason | Literal["statement", "unsure"]
-_INNER_CLAUSES = ("relcl", "advcl", "ccomp", "conj", "parataxis")
 _UNASSERTING = ("if", "unless", "whether", "until", "before", "when", "whenever", "once", "how", "what", "so")
 # A sentence with more clauses than this is kept unread.
 _MOST_INNER_CLAUSES = 12
@@ -59,10 +66,11 @@ def is_colour(tokens: Sequence["Token"]) -> bool:
     if not any(among(token, "colour", "judging") and not is_name(token) for token in tokens):
         return False
     clause = Clause(tokens)
-    if clause.quotes or any(is_figure(token) or token.tag_ in ("JJS", "JJR", "RBS") for token in tokens):
+    measures = any(is_figure(token) or token.tag_ in ("JJS", "JJR", "RBS") for token in tokens)
+    if measures or clause.quotes or not clause.finite:
         return False
     # What is described may be named, but not said to have anything: "the room with a balcony".
-    described = clause.subject if clause.finite else clause.head
+    described = clause.subject
     phrase = [] if described is None else [described, *clause.kids(described, "compound", "poss")]
     rest = [token for token in concrete(tokens) if token not in phrase]
     return all(token.lemma_ == "have" for token in rest)
@@ -71,12 +79,12 @@ def is_colour(tokens: Sequence["Token"]) -> bool:
 def rule_on(clause: Clause, *, listed: bool = False) -> Ruling:
     """What the rules alone make of a clause."""
     ruling = _rule_on_head(clause, listed)
-    if ruling == "statement" or _holds_a_premise(clause):
+    if ruling == "statement" or any(_is_premise(token, clause) for token in clause.tokens):
         return "statement"
     inner = [
         token
         for token in clause.tokens
-        if token.dep_ in _INNER_CLAUSES and token.i != clause.head.i and token.pos_ in ("VERB", "AUX")
+        if token.dep_ in INNER_CLAUSES and token.i != clause.head.i and token.pos_ in ("VERB", "AUX")
     ]
     if len(inner) > _MOST_INNER_CLAUSES:
         return "statement"
@@ -84,17 +92,30 @@ def rule_on(clause: Clause, *, listed: bool = False) -> Ruling:
     return "statement" if "statement" in asserted else "unsure" if "unsure" in asserted else ruling
 
 
-def _holds_a_premise(clause: Clause) -> bool:
-    """A fact that rides on a noun: "our 12 shops", "Ana, the founder", "the bridge built in 1890"."""
-    for token in clause.tokens:
-        noun = token.head
-        definite = any(kid.lower_ == "the" or kid.dep_ == "poss" for kid in noun.children)
-        if token.dep_ == "nummod" and is_figure(token) and not is_year(token) and definite:
-            return True
-        if token.dep_ == "acl" and token.tag_ == "VBN" and clause.part(token).specific:
-            return True
-        if clause.finite and token.dep_ == "appos" and is_name(token) != is_name(noun) and token.i > noun.i:
-            return True
+def _is_premise(token: "Token", clause: Clause) -> bool:
+    """A fact that rides on a noun: "our 12 shops", "Ana, the founder", "its merger with Acme"."""
+    noun = token.head
+    owned = any(kid.dep_ == "poss" and kid.lower_ != "your" for kid in noun.children)
+    definite = owned or any(kid.lower_ == "the" for kid in noun.children)
+    match token.dep_:
+        case "nummod":
+            return definite and is_figure(token) and not is_year(token)
+        case "amod":
+            return (
+                definite and (token.tag_ == "VBN" or token.lower_ == "free") and not clause.text.endswith(":")
+            )
+        case "acl":
+            return token.tag_ == "VBN" and clause.part(token).specific
+        case "appos":
+            return is_name(token) != is_name(noun) and clause.head.pos_ in ("VERB", "AUX")
+        case "prep":
+            return owned and bool(concrete([noun])) and clause.part(token).specific
+        case "pcomp":
+            return (
+                noun.lower_ in ("for", "after", "since")
+                and token.tag_ == "VBG"
+                and clause.part(token).specific
+            )
     return False
 
 
@@ -110,8 +131,9 @@ def _is_asserted(inner: Clause) -> bool:
     if inner.spoken_by("i", "we", "you") and not inner.specific and (verb.dep_ == "relcl" or inner.modal):
         return False
     if verb.dep_ == "ccomp" and verb.i > verb.head.i:
-        wished = among(verb.head, "wishing") and not verb.head.lemma_.startswith("apolog")
-        return not wished and (inner.specific or among(verb.head, "thinking", "noting", "linking"))
+        if among(verb.head, "wishing"):
+            return among(verb.head, "presupposing")
+        return inner.specific or among(verb.head, "thinking", "noting", "linking")
     after_comma = verb.doc[max(inner.tokens[0].i - 1, 0)].text == ","
     gives_reason = bool(openers & {"because", "since", "though", "although"})
     if verb.dep_ in ("relcl", "advcl") and not after_comma and not gives_reason:
@@ -124,107 +146,21 @@ def _rule_on_head(clause: Clause, listed: bool) -> Ruling:
         return AsideReason.RHETORIC
     figures = any(is_figure(token) and not is_year(token) for token in clause.tokens)
     if clause.text.rstrip("\"'”’)").endswith("?") and not clause.quotes:
-        # "Did you know that it opened in 1990?" is caught by its inner clause.
-        return AsideReason.RHETORIC
+        presupposes = clause.words[0].tag_ == "WRB" and clause.past and clause.specific
+        return "statement" if presupposes else AsideReason.RHETORIC
     if clause.quotes:
         return "statement"
-    if pattern("courtesy").search(clause.text) and not figures:
+    if pattern("courtesy").search(clause.text) and not any(map(is_figure, clause.tokens)):
         return AsideReason.RHETORIC
-    if _is_envelope(clause):
+    if is_envelope(clause):
         return AsideReason.RHETORIC
-    if _is_command(clause):
-        return "statement" if _informs(clause) else AsideReason.OPINION
-    if _introduces(clause) and not figures:
+    if is_command(clause):
+        return "statement" if informs(clause) else AsideReason.OPINION
+    if introduces(clause) and not figures:
         return AsideReason.RHETORIC
     if not clause.finite:
-        return "statement" if figures else _rule_on_fragment(clause, listed)
+        return "statement" if figures else rule_on_fragment(clause, listed)
     return _rule_on_stance(clause) or _rule_on_modal(clause) or _rule_on_indicative(clause, figures)
-
-
-def _is_envelope(clause: Clause) -> bool:
-    """A line such as "Subject: ..." or "Chapter 2: ...", if what follows is no sentence and has no figure."""
-    colon = next((token.i for token in clause.tokens[:5] if token.text == ":"), None)
-    if colon is None or not any(among(token, "envelope") for token in clause.words if token.i < colon):
-        return False
-    rest = [token for token in clause.words if token.i > colon]
-    states = any(token.dep_ in SUBJECTS or token.tag_ in ("VBD", "VBZ", "VBN") for token in rest)
-    return not states and not any(is_figure(token) and not is_year(token) for token in rest)
-
-
-def _is_command(clause: Clause) -> bool:
-    first, verb = clause.words[0], clause.verbs[0]
-    if clause.subject is None and clause.head.tag_ in ("VB", "VBP") and verb.tag_ in ("VB", "VBP"):
-        # A noun just before the verb is a subject that the parser missed.
-        before = [token for token in clause.tokens if token.i < verb.i and token.pos_ != "ADV"]
-        return not before or before[-1].pos_ not in ("NOUN", "PROPN", "PRON", "NUM")
-    if not among(first, "commands") or first.lower_ != first.lemma_.lower() or first.dep_ in SUBJECTS:
-        return False
-    return first.tag_ == "VB" or any(token.pos_ in ("DET", "PRON") for token in clause.words[1:2])
-
-
-def _informs(command: Clause) -> bool:
-    """A command that gives a figure, a deadline or where to get something: "For maps, go to Acme"."""
-    directs = command.words[0].lower_ == "for" and command.specific
-    return directs or any(map(is_figure, command.tokens))
-
-
-def _introduces(clause: Clause) -> bool:
-    """A lead-in, a heading in the shape of a clause, or talk about the text itself."""
-    if clause.finite and clause.specific and (clause.past or any(map(is_name, clause.subject_words))):
-        return False
-    if pattern("lead_in").search(clause.text):
-        return True
-    if clause.text.endswith(":"):
-        joined = any(clause.part(verb).subject != clause.subject for verb in clause.kids(clause.head, "conj"))
-        unfinished = clause.words[-1].lemma_ in ("be", "include", "as")
-        return not joined and (unfinished or (_has_soft_words(clause) and not clause.past))
-    if clause.specific:
-        return False
-    first = clause.words[0]
-    opens_heading = first.tag_ in ("WP", "WRB") or first.lower_ in ("if", "before")
-    if opens_heading and first.is_sent_start and clause.head.dep_ == "ROOT" and len(clause.words) < 7:
-        return clause.tokens[-1].text != "." and not clause.kids(clause.head, "csubj", "advcl")
-    return not clause.past and any(
-        among(token, "text") and any(kid.lower_ == "this" for kid in token.children)
-        for token in clause.tokens
-    )
-
-
-def _rule_on_fragment(clause: Clause, listed: bool) -> Ruling:
-    words = clause.words
-    colon = ":" in clause.text
-    participle = any(token.tag_ in ("VBN", "VBD") and token.dep_ != "amod" for token in words)
-    if clause.specific and (
-        participle or _relates(clause) or (colon and not any(among(w, "text") for w in words))
-    ):
-        return "statement"
-    soft = _has_soft_words(clause)
-    if not soft and any(among(token, "features") or token.tag_ == "JJS" for token in words):
-        return "statement"
-    if words[0].tag_ == "VBG" and len(words) > 4:
-        return "unsure" if soft and not clause.specific else "statement"
-    has_verb = any(is_finite(token) and token.dep_ not in _INNER_CLAUSES for token in words)
-    # A label starts with a capital; anything else is a piece of a longer sentence.
-    piece = words[0].is_lower or len(words) > 9 or (words[0].pos_ == "ADP" and clause.specific)
-    if (listed or participle or has_verb or piece or (colon and not clause.specific)) and concrete(words):
-        return "unsure" if soft and not clause.specific else "statement"
-    return AsideReason.RHETORIC
-
-
-def _relates(fragment: Clause) -> bool:
-    """A verbless phrase that ties a name to something: "Ana Ruiz, founder", "with an office in Oslo"."""
-    words = fragment.words
-    if all(token.is_title or token.is_stop for token in words) and not any(w.lower_ == "by" for w in words):
-        return False
-    names = [
-        token for token in words if is_name(token) and not (token.dep_ == "compound" and is_name(token.head))
-    ]
-    # The tagger takes the verb of a short headline for a noun: "Acme backs Zeta".
-    headline = (
-        len(words) > 2 and is_name(words[0]) and words[1].is_lower and words[1].text.endswith(("s", "ed"))
-    )
-    role = any(token.dep_ == "appos" for token in words) and ":" not in fragment.text
-    return bool(names) and (len(names) > 1 or headline or role or words[0].is_lower)
 
 
 def _rule_on_stance(clause: Clause) -> Ruling | None:
@@ -270,7 +206,7 @@ def _rule_on_modal(clause: Clause) -> Ruling | None:
     if modal in ("may", "might", "could") and not clause.specific:
         if judged or among(clause.head, "wishing", "thinking"):
             return AsideReason.OPINION
-        return "unsure" if _has_soft_words(clause) else None
+        return "unsure" if has_soft_words(clause) else None
     return None
 
 
@@ -284,8 +220,8 @@ def _rule_on_indicative(clause: Clause, figures: bool) -> Ruling:
     subject = clause.subject
     if subject is not None and among(subject, "abstract") and len(clause.subject_words) == 1:
         literal = subject.pos_ == "PRON" or subject.dep_ == "nsubjpass"
-        return "statement" if literal and not _has_soft_words(clause) else AsideReason.OPINION
-    return "unsure" if _has_soft_words(clause) and not _describes_a_particular(clause) else "statement"
+        return "statement" if literal and not has_soft_words(clause) else AsideReason.OPINION
+    return "unsure" if has_soft_words(clause) and not _describes_a_particular(clause) else "statement"
 
 
 def _only_judges(clause: Clause) -> bool:
@@ -293,7 +229,8 @@ def _only_judges(clause: Clause) -> bool:
     head, predicate = clause.head, clause.predicate
     if clause.past and clause.specific:
         return False
-    if any(token.tag_ in ("JJS", "RBS", "JJR") for token in predicate) and clause.specific:
+    ranks = clause.specific and any(token.tag_ in ("JJS", "RBS", "JJR") for token in predicate)
+    if ranks or any(token.lower_ == "than" for token in predicate):
         return False
     if among(head, "urging"):
         return head.lemma_ not in ("need", "repay") or not (concrete(predicate) or clause.kids(head, "xcomp"))
@@ -305,17 +242,17 @@ def _only_judges(clause: Clause) -> bool:
     return judged and not concrete(predicate)
 
 
-def _has_soft_words(clause: Clause) -> bool:
-    return any(among(token, "judging", "vague") for token in clause.tokens)
-
-
 def _describes_a_particular(clause: Clause) -> bool:
     """Something definite is said to be or have something definite: "the hotel has a great pool"."""
     subject, short = clause.subject, len(clause.words) <= _SHORT_CLAUSE
     if subject is None:
         return False
     if subject.lower_ in ("there", "you"):
-        return short and bool(concrete(clause.kids(clause.head, "attr", "dobj")))
+        things = concrete(clause.kids(clause.head, "attr", "dobj"))
+        return bool(things) and (short or subject.lower_ == "there")
+    judged = any(among(token, "judging") for token in clause.tokens)
+    if concrete([subject]) and not (clause.modal or judged or among(clause.head, "vague")):
+        return True
     pointed_at = any(kid.lower_ == "the" or kid.dep_ == "poss" for kid in subject.children)
     if subject.lower_ in ("it", "he", "she", "we", "i") or (pointed_at and concrete([subject])):
         return not clause.modal or bool(concrete([clause.head]))

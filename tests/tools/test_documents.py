@@ -1,0 +1,128 @@
+import re
+import unicodedata
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from secondsource.tools.documents import read_blocks
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("A *b* **c** ~~d~~ `e`", ["A b c d e"]),
+        ("[Ana](http://a.test) and [[people/bo|Bo]] and [[Cy]]", ["Ana and Bo and Cy"]),
+        ("It grew[^3^] fast [1][2]. In [2020].", ["It grew fast. In [2020]."]),
+        ("R&amp;D \\*costs\\*&nbsp;5\u00a0km", ["R&D *costs* 5 km"]),
+        ("Jose\u0301 left", ["José left"]),
+        ("Acme was founded by\nAna Ruiz.", ["Acme was founded by Ana Ruiz."]),
+        ("To: Ana\nSubject: Plans\nHello", ["To: Ana", "Subject: Plans", "Hello"]),
+        ("one  \ntwo<br>three", ["one", "two", "three"]),
+        ("a <!-- hidden --> b <Acme Ltd>", ["a b <Acme Ltd>"]),
+        ("<div><p>One</p><p>Two</p></div>", ["One", "Two"]),
+        ("<!-- never closed\n\nAcme grew", ["<!-- never closed Acme grew"]),
+        ('![Sales chart](a.png) <img src="b" alt="Map">', ["Sales chart Map"]),
+        ("[^1]: Audited\n\n[Status]: profitable\n\n[a]: http://a.test", ["Audited", "[Status]: profitable"]),
+        ("---\ntitle: 'Acme grew'\ntags:\n  - pumps\n---\nBody", ["Acme grew", "pumps", "Body"]),
+        ("---\nAcme grew.\n\n---\nBody", ["Acme grew.", "Body"]),
+        ("2019. It opened.", ["2019. It opened."]),
+        ("- [x] Done", ["Done"]),
+        (">" * 200 + " deep", [">" * 160 + " deep"]),
+        (" \n\ufeff\n", []),
+    ],
+)
+def test_plain_text(text, expected):
+    assert [block.text for block in read_blocks(text)] == expected
+
+
+def test_code_is_fenced_or_looks_like_code():
+    blocks = read_blocks("```\nrun it\n```\n\n    x = f(1)\n\n    Acme grew fast.")
+    assert [block.kind for block in blocks] == ["code", "code", "paragraph"]
+
+
+def test_headings_enclose_what_follows():
+    blocks = read_blocks("# A\n## B\n**C**\n\none\n## D\ntwo")
+    assert [block.headings for block in blocks if block.kind == "paragraph"] == [("A", "B", "C"), ("A", "D")]
+
+
+def test_labels_and_lead_ins():
+    blocks = read_blocks("**Team**: these people:\n- **Ana.** Founder\n\t- since May\n- **Bo** left")
+    assert [block.label for block in blocks] == ["Team:", "Ana.", "", ""]
+    assert [block.lead_in for block in blocks] == ["", blocks[0].text, "Ana. Founder", blocks[0].text]
+
+
+def test_cells_know_their_column_and_row():
+    text = "> | Name | Sum |\n> |---|---|\n> | a\\|b | 5 | 5 |"
+    cells = [block for block in read_blocks(text) if block.kind == "cell"]
+    assert [(cell.column_index, cell.column) for cell in cells] == [(0, "Name"), (1, "Sum"), (2, "")]
+    assert (cells[0].row, cells[0].header) == (("a|b", "5", "5"), ("Name", "Sum"))
+    assert cells[2].locate(0, 1) == (len(text) - 3, len(text) - 2)
+
+
+def test_a_word_is_located_in_the_text_and_not_in_a_link_target():
+    text = "\ufeff# T\r\n\r\n[x](Acme) Acme &amp; Co"
+    assert read_blocks(text)[1].locate(2, 8) == (text.rindex("Acme"), text.index(" Co"))
+
+
+INLINE = [
+    "{}",
+    "*{}*",
+    "**{}**",
+    "`{}`",
+    "[{}](u)",
+    "[[p|{}]]",
+    "![{}](u)",
+    "<b>{}</b>",
+    "{}[^1]",
+    "\\*{}",
+    "&lt;{}",
+]
+FRAMES = [
+    "{} {}",
+    "{}\n{}",
+    "## {} {} ##",
+    "{} {}\n===",
+    "- {}\n\t- {}",
+    "> 1. {}\n>    {}",
+    "a | b\n-|-\n{} | \\| | {}",
+    "<div>\n{}<br>{}\n</div>",
+    "[^n]: {} {}",
+    "\u00a0\n\t{}  \n{}",
+]
+
+
+@seed(1)
+@settings(deadline=None, database=None, max_examples=200)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(FRAMES), st.sampled_from(INLINE), st.sampled_from(INLINE)), max_size=6
+    ),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from(["", "\ufeff"]),
+)
+def test_every_word_is_kept_once_and_located_exactly(parts, line_end, mark):
+    pieces = [frame.format(a.format(f"w{n}a"), b.format(f"w{n}b")) for n, (frame, a, b) in enumerate(parts)]
+    text = mark + "\n\n".join(pieces).replace("\n", line_end)
+    word = re.compile(r"w\d[ab]")
+    located = [
+        block.locate(*found.span()) for block in read_blocks(text) for found in word.finditer(block.text)
+    ]
+    assert located == [found.span() for found in word.finditer(text)]
+
+
+@seed(2)
+@settings(deadline=None, database=None, max_examples=500)
+@given(
+    st.lists(
+        st.sampled_from([*"zq \t\n\r\0\x0b\u00a0\u0301*_`~[]()<>!&#|\\-:^", "```", "<!--", "-->", "\n-|-\n"])
+    )
+)
+def test_any_markup_maps_back_in_order(pieces):
+    text = "".join(pieces)
+    spans = []
+    for block in read_blocks(text):
+        assert block.text == unicodedata.normalize("NFC", block.text).strip() != ""
+        spans += [(block.locate(at, at + 1), char) for at, char in enumerate(block.text) if char in "zq"]
+    assert all(char in text[start:end] for (start, end), char in spans)
+    assert [span for span, _ in spans] == sorted(span for span, _ in spans)
