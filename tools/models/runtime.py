@@ -24,7 +24,9 @@ _Result = TypeVar("_Result")
 
 # Matrix products are at full speed by this size; larger batches only share out less evenly.
 _BATCH_TOKENS = 128
-_MAX_CONCURRENT_BATCHES = 8
+_MAX_CONCURRENT_BATCHES = 4
+# Attention over more tokens than this takes up to 100 MB, which the session would otherwise keep.
+_LONG_SEQUENCE = 256
 
 
 class Tokens(NamedTuple):
@@ -88,6 +90,8 @@ class Network:
         # Memory plans are made per shape, and shapes rarely repeat.
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        self._then_release = onnxruntime.RunOptions()
+        self._then_release.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._feed = feed
         self._workers = min(cores, _MAX_CONCURRENT_BATCHES)
@@ -116,8 +120,9 @@ class Network:
         segments = np.array([tokens.segments for tokens in batch], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": segments}
         inputs = self._feed(ids) if self._feed else {name: known[name] for name in self._inputs}
+        options = self._then_release if ids.shape[1] > _LONG_SEQUENCE else None
         with self._free_cores:
-            return np.asarray(self._session.run(None, inputs)[0], np.float32)
+            return np.asarray(self._session.run(None, inputs, options)[0], np.float32)
 
 
 class Memory(Generic[_Key, _Result]):
