@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
@@ -42,12 +42,7 @@ def measure_import(folder: Path) -> dict[str, float]:
     baseline = seconds(lambda: read_and_parse(folder))
     imported = seconds(lambda: Brain(folder).close())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return {
-        "read_and_parse_s": baseline,
-        "import_s": imported,
-        "import_ratio": imported / baseline,
-        "peak_mb": peak,
-    }
+    return {"read_and_parse_s": baseline, "import_s": imported, "peak_mb": peak}
 
 
 def measure_refresh(folder: Path) -> dict[str, float]:
@@ -67,8 +62,8 @@ def measure_refresh(folder: Path) -> dict[str, float]:
 def measure_lookups(folder: Path) -> dict[str, float]:
     """What a check asks about 50 people and 50 companies that it has not asked about before."""
 
-    def ask(brain: Brain, start: int) -> None:
-        names = [name(n) for n in range(start, start + _SUBJECTS) for name in (person_name, company_name)]
+    def ask(brain: Brain) -> None:
+        names = [name(n) for n in range(_SUBJECTS) for name in (person_name, company_name)]
         words = " is said to work with ".join(names).split()
         brain.lookup(" ".join(words[i : i + n]) for i in range(len(words)) for n in range(1, 5))
         for name in names:
@@ -78,19 +73,21 @@ def measure_lookups(folder: Path) -> dict[str, float]:
             brain.read(slug)
 
     with Brain(folder) as brain:
-        return {"lookups_s": min(seconds(partial(ask, brain, n * _SUBJECTS)) for n in range(5))}
+        return {"lookups_s": seconds(lambda: ask(brain))}
 
 
-def measure(pages: int) -> dict[str, float]:
-    """Each part runs in a new process, so that none inherits another's memory or warm caches."""
-    figures: dict[str, float] = {"pages": pages}
+def measure(pages: int, rounds: int) -> dict[str, float]:
+    """The least of each figure. Every part has a new process, so none inherits memory or warm caches."""
+    least: dict[str, float] = {"pages": pages}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "brain"
         GeneratedBrain(pages).write(folder)
-        for part in (measure_import, measure_refresh, measure_lookups):
-            with ProcessPoolExecutor(1, get_context("spawn"), _use_cache, (scratch,)) as process:
-                figures |= process.submit(part, folder).result()
-    return figures
+        for round_number, part in product(range(rounds), (measure_import, measure_refresh, measure_lookups)):
+            cache = f"{scratch}/cache-{round_number}"
+            with ProcessPoolExecutor(1, get_context("spawn"), _use_cache, (cache,)) as process:
+                for name, figure in process.submit(part, folder).result().items():
+                    least[name] = min(figure, least.get(name, figure))
+    return least | {"import_ratio": least["import_s"] / least["read_and_parse_s"]}
 
 
 def _use_cache(folder: str) -> None:
@@ -99,4 +96,5 @@ def _use_cache(folder: str) -> None:
 
 if __name__ == "__main__":
     for size in map(int, sys.argv[1:] or (10_000, 100_000)):
-        print(json.dumps({name: round(figure, 5) for name, figure in measure(size).items()}), flush=True)
+        figures = measure(size, rounds=3 if size < 50_000 else 1)
+        print(json.dumps({name: round(figure, 5) for name, figure in figures.items()}), flush=True)

@@ -30,8 +30,7 @@ def references(record: Record, number: int, names: Names) -> Iterator[Reference]
         if value.kind == "literal":
             continue
         # Nearly every value is one plain name.
-        pages = names.by_name(value.text, folder) if "[" not in value.text else []
-        if len(pages) == 1 and pages[0] != number:
+        if (pages := names.sole(value.text)) and pages[0] != number:
             yield Reference(value, value.text, pages, True)
             continue
         rule = built_in_rule(record.type, value.key)

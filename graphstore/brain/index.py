@@ -3,8 +3,8 @@
 from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, chain
 
 from secondsource.graphstore.brain.parsing import Record
 from secondsource.graphstore.brain.snapshot import Snapshot, Tally
@@ -78,24 +78,21 @@ class Index:
         live = sorted(self.numbers.values())
         renumbered = {number: place for place, number in enumerate(live)}
         stored = self._base.records
-        terms, ends, postings = [], array("q", [0]), array("i")
-        for term in sorted({*self._base.terms, *self._added}):
-            if self._retired or stored:
-                postings.extend([renumbered[number] for number in self.having(term)])
-            else:
-                postings.extend(self._added[term])
-            if len(postings) > ends[-1]:
-                terms.append(term)
-                ends.append(len(postings))
+        having: Mapping[str, list[int]] = self._added
+        if self._retired or stored:
+            terms = {*self._base.terms, *self._added}
+            having = {term: [renumbered[n] for n in found] for term in terms if (found := self.having(term))}
+        ordered = tuple(sorted(having))
+        lists = list(map(having.__getitem__, ordered))
         return Snapshot(
             [self.paths[number] for number in live],
             [self.slugs[number] for number in live],
             [self.stamps[number] for number in live],
             [self.digests[number] for number in live],
             [stored[number] if number < len(stored) else self._records[number].to_json() for number in live],
-            tuple(terms),
-            ends,
-            postings,
+            ordered,
+            array("q", accumulate(map(len, lists), initial=0)),
+            array("i", list(chain.from_iterable(lists))),
             tally,
         )
 

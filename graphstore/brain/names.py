@@ -19,6 +19,7 @@ class Names:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._called: dict[str, list[int]] = {}
+        self._sole: dict[str, list[int]] = {}
         self._resolved: dict[str, Resolution] = {}
 
     def slug(self, number: int) -> str:
@@ -41,6 +42,14 @@ class Names:
         found = self._called.get(key) or self._index.having(NAME + key)
         if found:
             self._called[key] = found
+        return found
+
+    def sole(self, name: str) -> list[int]:
+        """The one page that a plain name means from anywhere, or none if that takes more thought."""
+        found = self._sole.get(name)
+        if found is None:
+            found = [] if "[" in name or "/" in name else self.by_name(name)
+            found = self._sole[name] = found if len(found) == 1 else []
         return found
 
     def by_name(self, name: str, folder: str = "", prefer: tuple[str, ...] = ()) -> list[int]:

@@ -23,6 +23,7 @@ from secondsource.tools.files import decode
 MAX_BYTES = 5_000_000
 
 _NOT_ATTRIBUTES = frozenset(FORMAT["bookkeeping_keys"] + FORMAT["flag_keys"] + [""])
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 _TITLE = re.compile(r"^# +(\S.*)", re.MULTILINE)
 _REFUSED_PATH = re.compile(r"[\[\]\x00-\x1f\x7f]")
 
@@ -42,7 +43,7 @@ class Record(NamedTuple):
     """What kept the file from being read in whole: the cause with its cure, and the raw text concerned."""
 
     def to_json(self) -> str:
-        return json.dumps(self, separators=(",", ":"), check_circular=False)
+        return _JSON.encode(self)
 
     @classmethod
     def from_json(cls, text: str) -> "Record":

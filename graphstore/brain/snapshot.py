@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from secondsource.tools.files import cache_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Raise it when the tables change, or when a page would be parsed into another record or other terms."""
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
