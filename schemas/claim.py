@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Literal
 
+from pydantic import Field
+
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.base import Value
 
@@ -77,6 +79,10 @@ class Claim(Stretch):
     red_flags: tuple[RedFlag, ...] = ()
     hedged: bool = False
     origin: Literal["engine", "cross_check", "caller"] = "engine"
+    answers: tuple[str, ...] = Field(default=(), exclude=True)
+    """The words of `text` that a planner must not see: the claimed figure, winner or direction."""
+    context: tuple[str, ...] = Field(default=(), exclude=True)
+    """The pages that the document has in mind at this point, nearest first."""
 
 
 class GivenClaim(Value):

@@ -3,6 +3,7 @@
 from enum import IntEnum, StrEnum
 from typing import Literal
 
+from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.base import Value
 from secondsource.schemas.claim import Claim, Lane
 
@@ -51,6 +52,7 @@ class Verdict(Value):
     reason: Reason | None = None
     question: str = ""
     """The assertion in plain words."""
+    assertions: tuple[Assertion, ...] = ()
     assumptions: tuple[str, ...] = ()
     receipts: tuple[Receipt, ...] = ()
     notes: tuple[str, ...] = ()

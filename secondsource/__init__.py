@@ -1,1 +1,29 @@
 """A fact checker that an AI agent calls before it ships a report."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from secondsource.checker import Checker, fact_check
+    from secondsource.schemas.errors import InputError, SecondsourceError
+    from secondsource.schemas.report import NotShippable, Report
+    from secondsource.schemas.settings import Settings
+
+__all__ = ["Checker", "InputError", "NotShippable", "Report", "SecondsourceError", "Settings", "fact_check"]
+
+_HOMES = {
+    "Checker": "checker",
+    "fact_check": "checker",
+    "InputError": "schemas.errors",
+    "SecondsourceError": "schemas.errors",
+    "NotShippable": "schemas.report",
+    "Report": "schemas.report",
+    "Settings": "schemas.settings",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line starts quickly."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -14,6 +14,7 @@ _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "’": "'", "‘": "'"}
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_QUOTED = re.compile('["“«]([^"“”«»]+)["”»]')
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -27,6 +28,11 @@ def fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """The folded runs of letters and digits."""
     return _WORD.findall(fold(text))
+
+
+def quotations(text: str) -> list[str]:
+    """What stands between double quotation marks."""
+    return [quoted.strip(" ,.") for quoted in _QUOTED.findall(text) if words(quoted)]
 
 
 @lru_cache(maxsize=100_000)

@@ -1,0 +1,150 @@
+"""Extract claims with no language model: the local engine's extraction, and every engine's cross-check."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from secondsource.agent.engine import Extraction
+from secondsource.agent.extraction.references import Discourse
+from secondsource.agent.extraction.splitting import Piece, listed, split
+from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.claim import AsideReason, Claim, SetAside
+from secondsource.tools.clauses import SUBJECTS, is_finite
+from secondsource.tools.documents import Block, read_blocks
+from secondsource.tools.english import grammar
+from secondsource.tools.syntax import Name, Sentence
+
+_LONGEST_LABEL = 4
+
+
+def extract_by_code(text: str, reader: Reader) -> Extraction:
+    extractor = _Extractor(text, reader)
+    for block in read_blocks(text):
+        extractor.read(block)
+    return Extraction(tuple(extractor.claims), tuple(extractor.set_aside))
+
+
+class _Extractor:
+    def __init__(self, text: str, reader: Reader) -> None:
+        self.text, self.reader = text, reader
+        self.discourse = Discourse(reader)
+        self.claims: list[Claim] = []
+        self.set_aside: list[SetAside] = []
+        self._row_start: int | None = None
+
+    def read(self, block: Block) -> None:
+        self.discourse.enter_section([*block.headings, block.lead_in, block.label])
+        if block.kind in ("code", "header"):
+            self._put_aside(block, 0, len(block.text), AsideReason.CODE if block.kind == "code" else AsideReason.RHETORIC)
+        elif block.kind == "cell":
+            self._read_cell(block)
+        else:
+            self._read_sentences(block, self._sentences(block))
+
+    def _sentences(self, block: Block) -> list[Sentence]:
+        return self.reader.sentences(block.text, self.discourse.context, stops=";:—")
+
+    def _read_sentences(self, block: Block, sentences: Sequence[Sentence]) -> None:
+        label = None
+        for sentence, following in zip(sentences, [*sentences[1:], None], strict=False):
+            opens = sentence.words[-1].text in ":—" and following is not None and not _is_clause(sentence)
+            if label and not _is_clause(sentence) and self._read_labelled(block, label, sentence):
+                label = None
+                continue
+            if label:
+                self._read_sentence(block, label)
+            label = sentence if opens else None
+            if not opens:
+                self._read_sentence(block, sentence)
+
+    def _read_sentence(self, block: Block, sentence: Sentence) -> None:
+        for piece in split(sentence, in_list=block.kind in ("item", "cell")):
+            if piece.head is sentence.root and block.kind != "heading":
+                piece = self._with_a_subject(piece, sentence)
+            context = self.discourse.context
+            wording = self.discourse.reword(piece)
+            start, end = piece.words[0].start, piece.words[-1].end
+            if piece.aside:
+                self._put_aside(block, start, end, piece.aside)
+            else:
+                self._claim(block, *block.locate(start, end), wording, context)
+
+    def _with_a_subject(self, piece: Piece, sentence: Sentence) -> Piece:
+        """ "Founded in 2020", under a heading that names Acme."""
+        first, topic = piece.words[0], self.discourse.topic
+        inflected = self.reader.english.lemma(first.lower.removeprefix("co-"), "verb") not in (None, first.lower)
+        if first is not piece.head or not topic or not inflected or piece.head.kids(*SUBJECTS) or first.mark:
+            return piece
+        if not first.is_verb or first.tag == "VBG" or sentence.words[-1].text == "?":
+            return piece
+        helper = [] if first.kids("dobj") or first.tag == "VBZ" else ["is" if first.lower in grammar("adjectival") else "was"]
+        aside = None if any(word.mark for word in piece.words) else piece.aside
+        return replace(piece, wording=[topic, *helper, first.text.lower(), *piece.wording[1:]], aside=aside)
+
+    def _read_labelled(self, block: Block, label: Sentence, value: Sentence) -> bool:
+        """ "Head office: Leeds" and "Acme: founded in 2020"."""
+        key, rest = label.text.rstrip(":— "), value.text.rstrip(".;")
+        if not any(word.mark for word in value.words) or key.lower() in listed("labels") or block.kind == "heading":
+            return False
+        if len(label.words) > _LONGEST_LABEL + 1 or not self.discourse.topic and not label.words[0].name:
+            return False
+        context = self.discourse.context
+        if len(label.words) == 2 and label.words[0].name:
+            first = value.words[0]
+            has_verb = first.is_verb and (first.tag == "VBZ" or first.kids("dobj"))
+            helper = "" if has_verb else "was " if first.is_verb else "has " if first.quantity else "is "
+            wording = f"{key} {helper}{rest if first.mark or rest.isupper() else rest[0].lower() + rest[1:]}"
+        else:
+            wording = self._field(self.discourse.topic, key, rest)
+        span = block.locate(label.words[0].start, value.words[0].start + len(rest))
+        self._claim(block, *span, self.discourse.notice(wording), context)
+        return True
+
+    def _read_cell(self, block: Block) -> None:
+        """The first cell names the row, and the header says what the others tell of it."""
+        sentences = self._sentences(block)
+        start, end = block.locate(0, len(block.text))
+        if any(map(_is_clause, sentences)) or not any(block.row[1:]):
+            self._read_sentences(block, sentences)
+        elif block.column_index == 0:
+            self.discourse.notice(block.text)
+            self._row_start = start
+            return
+        elif any(character.isalnum() for character in block.text) and block.text.lower() not in ("n/a", "tbc", "tbd"):
+            subject, key = block.row[0], block.column
+            if not self._is_name(subject) and (self._is_name(key) or (len(block.row) == 2 and self.discourse.topic)):
+                subject, key = key if self._is_name(key) else self.discourse.topic, subject
+            context = self.discourse.context
+            wording = self.discourse.notice(self._field(subject, key, block.text))
+            self._claim(block, start if self._row_start is None else self._row_start, end, wording, context)
+        self._row_start = None
+
+    def _is_name(self, text: str) -> bool:
+        return any(isinstance(mark, Name) for mark in self.reader.names.marks(f"of {text}", self.reader.today) if isinstance(mark, Name) and (mark.slugs or " " in text and text.istitle()))
+
+    def _field(self, subject: str, key: str, value: str) -> str:
+        first, _, rest = key.partition(" ")
+        plain = self.reader.english.is_common(first) and not first.isupper()
+        key = f"{first.lower() if plain else first} {rest}".strip()
+        if not key or not subject:
+            return " ".join(filter(None, [subject or key, "is", value]))
+        verb = self.reader.english.lemma(first, "verb")
+        if verb and verb != first.lower() and not first.endswith(("s", "ing")):
+            dated = not rest and any(not isinstance(m, Name) and hasattr(m, "first") for m in self.reader.names.marks(value, self.reader.today))
+            if dated or key.split()[-1] in grammar("plain_prepositions"):
+                return f"{subject} was {key} {'in ' * dated}{value}"
+        several = self.reader.english.singular(key.split()[-1]) != key.split()[-1].lower() and not re.match(r"\W?\d", value)
+        return f"{subject}'s {key} {'are' if several else 'is'} {value}"
+
+    def _claim(self, block: Block, start: int, end: int, wording: str, context: Sequence[str]) -> None:
+        named = [slug for slug in self.discourse.context[:6] if slug not in context]
+        section = block.text if block.kind == "heading" else block.headings[-1] if block.headings else ""
+        self.claims.append(Claim(start=start, end=end, text=wording, section=section, context=(*context, *named)))
+
+    def _put_aside(self, block: Block, start: int, end: int, reason: AsideReason) -> None:
+        first, last = block.locate(start, end)
+        self.set_aside.append(SetAside(start=first, end=last, text=block.text[start:end], reason=reason))
+
+
+def _is_clause(sentence: Sentence) -> bool:
+    return any(is_finite(word) and word.kids(*SUBJECTS) for word in sentence.words)

@@ -1,0 +1,222 @@
+"""What "she", "it", "the company" and "we" refer to, by what the document has named so far."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from secondsource.agent.extraction.splitting import Piece, Wording, listed
+from secondsource.graphstore.derive.facts import facts_of
+from secondsource.graphstore.language.reader import Reader
+from secondsource.tools.clauses import is_quoted
+from secondsource.tools.english import grammar
+from secondsource.tools.syntax import Name, Word
+from secondsource.tools.words import words as plain_words
+
+_REMEMBERED = 12
+_FEMININE = frozenset({"she", "her", "hers"})
+_SAYS_WHO_WE_ARE = re.compile(r"""\(\s*["“']we["”']|^We at |["“']we["”'] (?:means|is|refers)""", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Referent:
+    label: str
+    slug: str | None
+    person: bool | None
+    """None for a name that the brain lacks."""
+
+
+class Discourse:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._mind: list[_Referent] = []
+        self._section: list[str] = []
+        self._people: list[str] = []
+        self._last_set = ""
+        self._feminine: dict[str, bool | None] = {}
+        self._we = reader.we
+
+    @property
+    def context(self) -> tuple[str, ...]:
+        """Pages, nearest first."""
+        recent = [referent.slug for referent in self._mind if referent.slug]
+        return tuple(dict.fromkeys([*recent, *self._section, *self._people]))
+
+    @property
+    def topic(self) -> str:
+        """Whom a fragment with no subject is about."""
+        slugs = self._section or self.context
+        return self._reader.names.title(slugs[0]) if slugs else ""
+
+    def enter_section(self, headings: Sequence[str]) -> None:
+        named = [name.slug for heading in reversed(headings) for name in self._names(heading) if name.slug]
+        self._section = list(dict.fromkeys(named))
+
+    def reword(self, piece: Piece) -> str:
+        """The piece with its references spelled out. What it names then comes to mind."""
+        clause = [part for part in piece.wording if isinstance(part, Word)]
+        parts = list(piece.wording)
+        for word in clause:
+            if word in parts and (found := self._replacement(word, clause)):
+                phrase = [part for part in found[1] if part in parts]
+                parts[parts.index(word)] = found[0]
+                parts = [part for part in parts if part not in phrase]
+                parts = self._agreeing(word, parts)
+        text = self.notice(render(parts), subjects=[w.text for w in clause if w.name and w.dep.startswith("nsubj")])
+        if not piece.aside:
+            self._note_set(piece, parts)
+        return text[:1].upper() + text[1:]
+
+    def notice(self, text: str, subjects: Sequence[str] = ()) -> str:
+        """Bring a text's names to mind, and return it with short names made whole."""
+        names, noticed = self._names(text), []
+        for name in reversed(names):
+            written = text[name.start : name.end]
+            if name.slug:
+                title = self._reader.names.title(name.slug)
+                noticed.append(_Referent(title, name.slug, name.person))
+                if self._spells_out(title, name.slug) and not self._spells_out(written, name.slug):
+                    text = text[: name.start] + title + text[name.end :]
+            elif written in subjects or name.slugs or " " in written:
+                noticed.append(_Referent(written, None, name.person or None))
+        self._mind = list(dict.fromkeys([*reversed(noticed), *self._mind]))[:_REMEMBERED]
+        self._people += [r.slug for r in noticed if r.slug and r.person and r.slug not in self._people]
+        if _SAYS_WHO_WE_ARE.search(text):
+            self._we = next((r.slug for r in reversed(noticed) if r.slug and not r.person), self._we)
+        return text
+
+    def _spells_out(self, name: str, slug: str) -> bool:
+        return self._reader.brain is not None and self._reader.brain.lookup([name])[name].slugs == (slug,)
+
+    def _names(self, text: str) -> list[Name]:
+        marks = self._reader.names.marks(text, self._reader.today, self.context)
+        return [mark for mark in marks if isinstance(mark, Name)]
+
+    def _replacement(self, word: Word, clause: Sequence[Word]) -> tuple[str, list[Word]] | None:
+        """The words to put for a word, and the other words that go with it."""
+        if word.mark or is_quoted(word, clause):
+            return None
+        if word.lower in ("them", "those", "these") and self._last_set and _is_partitive(word):
+            return self._last_set, []
+        if word.is_noun:
+            return self._described(word, clause)
+        label = self._pronoun(word, clause)
+        if label and word.lower == "there":
+            return f"at {label}", []
+        possessive = word.tag == "PRP$" or word.lower in ("its", "our", "his")
+        return (f"{label}'s" if possessive else label, []) if label else None
+
+    def _pronoun(self, word: Word, clause: Sequence[Word]) -> str | None:
+        if word.lower in grammar("we") and word.text != "US":
+            return self._reader.names.title(self._we) if self._we else None
+        if word.lower in grammar("he_or_she"):
+            wanted = word.lower in _FEMININE
+            found = self._nearest(word, clause, lambda r: r.person is not False and self._may_be(r, wanted))
+            if found and found.slug:
+                self._feminine[found.slug] = wanted
+        elif word.lower in grammar("it") and not _is_dummy(word):
+            found = self._nearest(word, clause, lambda referent: not referent.person)
+        elif word.lower == "there" and word.dep != "expl":
+            found = self._nearest(word, clause, lambda r: r.person is False and self._is_place_for(r, word))
+        else:
+            return None
+        return found.label if found else None
+
+    def _nearest(self, word: Word, clause: Sequence[Word], suits: Callable[[_Referent], bool]) -> _Referent | None:
+        """ "Acme moved its office" is Acme's; but in "Acme bought it", it is anything but Acme."""
+        here = [
+            _Referent(self._reader.names.title(w.name.slug) if w.name.slug else w.text, w.name.slug, w.name.person if w.name.slugs else None)
+            for w in clause
+            if w.name
+        ]
+        earlier = [r for r, w in zip(here, (w for w in clause if w.name), strict=True) if w.start < word.start and (r.slug or w.dep.startswith("nsubj"))]
+        inside = word.tag == "PRP$" or any(up.dep in ("relcl", "advcl", "ccomp") and up.head in clause for up in word.ancestors())
+        section = [_Referent(self._reader.names.title(s), s, self._reader.names.is_person(s)) for s in self._section]
+        others = [referent for referent in [*self._mind, *section] if referent not in here]
+        return next(filter(suits, [*(earlier if inside else ()), *others]), None)
+
+    def _is_place_for(self, referent: _Referent, there: Word) -> bool:
+        """One "is there" at an event, and "works there" at anything else."""
+        at_event = self._reader.catalogue.class_of(self._reader.names.type_of(referent.slug)) == "event"
+        return at_event == (there.head is not None and there.head.root in ("be", "go") and not there.head.kids("attr"))
+
+    def _may_be(self, referent: _Referent, feminine: bool) -> bool:
+        """A person's own page says whether they are "he" or "she"."""
+        slug, brain = referent.slug, self._reader.brain
+        if slug and brain and slug not in self._feminine:
+            used = {word for passage in brain.read(slug).passages for word in plain_words(passage.text)}
+            kinds = {word in _FEMININE for word in used & grammar("he_or_she")}
+            self._feminine[slug] = kinds.pop() if len(kinds) == 1 else None
+        return self._feminine.get(slug or "") in (None, feminine)
+
+    def _described(self, noun: Word, clause: Sequence[Word]) -> tuple[str, list[Word]] | None:
+        """ "The company", "that call", "her firm", "those deals"."""
+        before = [kid for kid in noun.children if kid.start < noun.start and kid.dep != "punct"]
+        if len(before) != 1 or noun.dep in ("attr", "compound", "title", "appos") or noun.kids("relcl", "appos"):
+            return None
+        determiner = before[0]
+        if noun.is_plural:
+            refers = determiner.lower in ("those", "these") and self._last_set
+            return (self._last_set, before) if refers else None
+        if any(kid.lower == "of" for kid in noun.kids("prep")):
+            return None
+        found = None
+        if determiner.lower in ("the", "this", "that"):
+            found = self._nearest(noun, clause, lambda referent: self._can_call(referent.slug, noun))
+            ours = self._we if self._can_call(self._we, noun) else None
+            return (found.label, before) if found else (self._reader.names.title(ours), before) if ours else None
+        if determiner.lower in grammar("he_or_she"):
+            owner = self._nearest(determiner, clause, lambda referent: bool(referent.person))
+            return self._own(owner.slug, noun, before) if owner and owner.slug else None
+        return None
+
+    def _own(self, person: str, noun: Word, before: list[Word]) -> tuple[str, list[Word]] | None:
+        brain = self._reader.brain
+        facts = [fact for edge in (brain.edges(person) if brain else ()) for fact in facts_of(edge, self._reader)]
+        held = {f.target for f in facts if f.source == person and not f.ended and f.relation in ("works_at", "member_of", "led")}
+        fitting = [slug for slug in held if self._can_call(slug, noun)]
+        return (self._reader.names.title(fitting[0]), before) if len(fitting) == 1 else None
+
+    def _can_call(self, slug: str | None, noun: Word) -> bool:
+        names = self._reader.names
+        if slug is None or names.is_person(slug):
+            return False
+        in_title = plain_words(names.title(slug))[-1:] == [noun.lower]
+        return in_title or self._reader.catalogue.can_call(names.type_of(slug), noun.lower)
+
+    def _agreeing(self, word: Word, parts: list[Word | str]) -> list[Word | str]:
+        if word.lower != "we" or word.head is None:
+            return parts
+        verb = min([word.head, *word.head.kids("aux", "auxpass")], key=lambda w: w.start)
+        singular = listed("agreement").get(verb.lower) or (f"{verb.text}s" if verb.tag == "VBP" else verb.text)
+        return [singular.strip() if part is verb else part for part in parts]
+
+    def _note_set(self, piece: Piece, parts: Wording) -> None:
+        """After "Ann has made three investments", "those" are "the investments that Ann has made"."""
+        for noun in piece.head.kids("dobj") if piece.head in parts else ():
+            if noun.is_plural and noun in parts:
+                kept = [part for part in parts if not (isinstance(part, Word) and part.head is noun and part.dep in ("nummod", "det"))]
+                named = [part for part in kept if isinstance(part, Word) and (part is noun or (part.head is noun and part.start < noun.start))]
+                self._last_set = render(["the", *named, "that", *(part for part in kept if part not in named)])
+
+
+def render(parts: Wording) -> str:
+    text, previous = "", None
+    for part in parts:
+        written = part.text if isinstance(part, Word) else part
+        if isinstance(part, Word) and isinstance(previous, Word) and 0 <= part.start - previous.end <= 1:
+            joined = part.start == previous.end
+        else:
+            joined = written[:1] in ",.;:)!?'’" or written in ("n't", "n’t") or text.endswith(("(", "“"))
+        text += written if joined or not text else f" {written}"
+        previous = part
+    return text
+
+
+def _is_partitive(word: Word) -> bool:
+    return word.dep == "pobj" and word.head is not None and word.head.lower == "of"
+
+
+def _is_dummy(it: Word) -> bool:
+    """ "It is hard to say", "it took her a year to finish"."""
+    verb = it.head
+    return it.dep == "nsubj" and verb is not None and bool(verb.kids("xcomp", "ccomp")) and verb.root in ("be", "take", "seem")

@@ -1,0 +1,180 @@
+"""Check that an assertion made elsewhere, by a model or the caller, asks what its claim says."""
+
+from collections.abc import Iterator, Sequence
+
+from secondsource.agent.engine import Plan
+from secondsource.agent.extraction.cross_check import identity, words_of
+from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.assertion import ANY_RELATION, Assertion, Kind, Reading, is_link, is_named
+from secondsource.schemas.claim import Claim
+from secondsource.tools.english import grammar
+from secondsource.tools.syntax import Word
+from secondsource.tools.words import fold
+
+_BUILT_IN = frozenset({"", "type", "name", "title", "date", "since", "until", "role"})
+_EXHAUSTIVE = (Kind.LIST, Kind.RANK, Kind.SHARE, Kind.COUNT, Kind.COMPARISON, Kind.AGGREGATE, Kind.CHANGE)
+
+
+def grounded(plan: Plan, claim: Claim, reader: Reader) -> Plan:
+    """The plan with its names resolved; or, if any reading strays from the claim, no plan."""
+    readings = [_resolved(reading, reader) for reading in plan.readings]
+    for reading in readings:
+        if all(assertion.kind is not Kind.STATEMENT for assertion in reading.assertions):
+            for fault in _Grounds(reading.assertions, claim, reader).faults():
+                return Plan(obstacle=f"a question that matches the claim: the one proposed {fault}")
+    return Plan(tuple(readings), plan.obstacle)
+
+
+def _resolved(reading: Reading, reader: Reader) -> Reading:
+    def page(term: str) -> str:
+        slugs = reader.brain.lookup([term])[term].slugs if reader.brain and is_named(term) else ()
+        return slugs[0] if len(slugs) == 1 else term
+
+    def resolve(assertion: Assertion) -> Assertion:
+        links = [k.model_copy(update={"source": page(k.source), "target": page(k.target)}) for k in assertion.links]
+        filters = [
+            item.model_copy(
+                update={"of": page(item.of), "values": tuple(map(page, item.values)) if item.attribute == "name" else item.values}
+            )
+            for item in assertion.filters
+        ]
+        measures = {
+            field: measure.model_copy(update={"of": page(measure.of)})
+            for field in ("measure", "baseline")
+            if (measure := getattr(assertion, field))
+        }
+        return assertion.model_copy(update={"links": tuple(links), "filters": tuple(filters), **measures})
+
+    return reading.model_copy(update={"assertions": tuple(map(resolve, reading.assertions))})
+
+
+class _Grounds:
+    def __init__(self, assertions: Sequence[Assertion], claim: Claim, reader: Reader) -> None:
+        self.assertions, self.claim, self.reader = assertions, claim, reader
+        self.words = words_of(claim.text, claim.context, reader)
+        self.links = [link for assertion in assertions for link in assertion.links]
+        self.filters = [item for assertion in assertions for item in assertion.filters]
+        self.measures = [m for assertion in assertions for m in (assertion.measure, assertion.baseline) if m]
+        ends = [end for link in self.links for end in (link.source, link.target)]
+        self.terms = {*ends, *(item.of for item in self.filters), *(measure.of for measure in self.measures)}
+        self.terms |= {value for item in self.filters if item.attribute == "name" for value in item.values}
+        self.attributes = {item.attribute for item in self.filters} | {m.attribute for m in self.measures}
+        self.texts = [
+            *(assertion.answer for assertion in assertions),
+            *(value for item in self.filters if item.attribute not in ("name", "type") for value in item.values),
+            *(link.role for link in self.links),
+            *(measure.event for measure in self.measures),
+        ]
+
+    def faults(self) -> Iterator[str]:
+        yield from self._malformed()
+        yield from self._added()
+        yield from self._left_out()
+        yield from self._polarity()
+        if self.claim.origin == "caller":
+            yield from self._unworded()
+
+    def _malformed(self) -> Iterator[str]:
+        catalogue = self.reader.catalogue
+        if not self.assertions or not (self.links or self.filters or self.measures):
+            yield "is empty"
+        for link in self.links:
+            if link.relation != ANY_RELATION and link.relation not in catalogue.relations:
+                yield f"uses {link.relation}, which is no relation of this brain"
+            if not (link.source and link.target) or is_link(link.source) or is_link(link.target):
+                yield "has a link without two ends"
+        for assertion in self.assertions:
+            used = [item.of for item in assertion.filters] + [m.of for m in (assertion.measure, assertion.baseline) if m]
+            if any(not term or (is_link(term) and not 0 < int(term[1:]) <= len(assertion.links)) for term in used):
+                yield "refers to a link that it lacks"
+            if assertion.kind is Kind.RELATION and not (assertion.links or assertion.filters):
+                yield "is empty"
+            if assertion.kind is not Kind.RELATION and not assertion.answer.strip():
+                yield "has no answer to compare"
+            if assertion.kind in (Kind.LIST, Kind.RANK) and not assertion.subject.startswith("?"):
+                yield "has no variable as its subject"
+
+    def _added(self) -> Iterator[str]:
+        named = {identity(word) for word in self.words if word.name} | {*self.claim.context, self.reader.we}
+        for term in filter(is_named, self.terms):
+            title = self.reader.english.content(self.reader.names.title(term))
+            if term not in named and fold(term) not in named and not title <= self.reader.english.content(self.claim.text):
+                yield f'brings in "{term}"'
+        for assertion in self.assertions:
+            if fold(assertion.answer) not in fold(self.claim.text):
+                yield f'expects "{assertion.answer}", which the claim does not say'
+
+    def _left_out(self) -> Iterator[str]:
+        said = [word for text in self.texts if text for word in words_of(f"of {text}", self.claim.context, self.reader)]
+        held = {identity(word) for word in said} | self.terms | set(map(fold, self.terms))
+        sizes = {len(item.values) for item in self.filters if item.attribute == "name"}
+        sizes |= {assertion.position for assertion in self.assertions if assertion.kind is Kind.RANK}
+        for word in self.words:
+            spelled = any(word.lower in fold(text) for text in self.texts)
+            if word.mark and not (identity(word) in held or spelled or self._is_implied(word, sizes)):
+                yield f'leaves out "{word.text}"'
+            sweeping = word.tag in ("JJS", "RBS") or word.lower in ("only", "sole", "all", "every")
+            if sweeping and not (spelled or word.mark or any(a.kind in _EXHAUSTIVE for a in self.assertions)):
+                yield f'leaves out "{word.text}"'
+            if not spelled and not self._asks_about(word):
+                yield f'asks about something other than "{word.text}"'
+
+    def _is_implied(self, word: Word, sizes: set[int]) -> bool:
+        if word.quantity:
+            return word.quantity.value in sizes
+        if word.period:
+            # A range may be given as its two ends.
+            years = {str(word.period.first.year), str(word.period.last.year)}
+            return word.period.precision == "range" and all(any(y in text for text in self.texts) for y in years)
+        # Every page of the brain is "ours", and the title of Acme's kickoff names Acme.
+        titles = [self.reader.names.title(term) for term in self.terms]
+        return identity(word) == self.reader.we or any(word.lower in fold(title) for title in titles)
+
+    def _asks_about(self, word: Word) -> bool:
+        """Law 4: where a word names a recorded relation, no other relation may stand in for it."""
+        catalogue = self.reader.catalogue
+        named = catalogue.recorded_relations_named(word)
+        asked = {name for link in self.links if link.relation in catalogue.relations for name in [link.relation]}
+        asked |= {name for link in self.links if link.role for name in catalogue.entailed("works_at", link.role)}
+        alike = {match.relation.name for match in catalogue.verb_matches(self.words) if word in match.words}
+        alike |= {match.relation.name for match in catalogue.noun_matches(word, self.words)}
+        in_key = any(word.root in item.own | item.synonyms for item in catalogue.attributes.all if item.key in self.attributes)
+        return not named or bool(alike & asked) or in_key
+
+    def _polarity(self) -> Iterator[str]:
+        answers = fold(" ".join(assertion.answer for assertion in self.assertions)).split()
+        denies = any(word.lower in grammar("negators") and word.lower not in answers for word in self.words)
+        refuses = any(word.root in grammar("refusals") or word.lower in ("only", "yet") for word in self.words)
+        negated = sum(assertion.negated for assertion in self.assertions) + sum(link.negated for link in self.links)
+        ended = any(link.tense == "ended" for link in self.links)
+        if denies and not (negated or ended):
+            yield "leaves out the negation"
+        if negated and not (denies or refuses):
+            yield "adds a negation"
+
+    def _unworded(self) -> Iterator[str]:
+        """The caller is the producer, so each part of its assertion needs words in the claim, and the reverse."""
+        catalogue, english = self.reader.catalogue, self.reader.english
+        matches = catalogue.verb_matches(self.words)
+        matches += [match for word in self.words for match in catalogue.noun_matches(word, self.words)]
+        roots = english.content(self.claim.text)
+        accounted = {root for text in self.texts for root in english.roots(text)}
+        for link in self.links:
+            worded = [match for match in matches if match.relation.name == link.relation]
+            accounted |= {word.root for match in worded for word in match.words}
+            accounted |= {root for match in worded for root in match.relation.extras}
+            if not (worded or link.role) or not english.content(link.role) <= roots:
+                yield f"uses {link.role or link.relation}, which the claim does not say"
+        for key in self.attributes - _BUILT_IN:
+            cues = {root for item in catalogue.attributes.all if item.key == key for root in item.own | item.synonyms}
+            accounted |= cues
+            if not cues & roots:
+                yield f"uses {key}, which the claim does not say"
+        for item in self.filters:
+            if item.attribute not in ("name", "type") and not all(fold(v) in fold(self.claim.text) for v in item.values):
+                yield f"filters on {item.attribute} by a value that the claim does not give"
+        for word in self.words:
+            light = word.root in grammar("auxiliaries") | grammar("light_verbs") or word.tag in ("JJS", "JJR")
+            plain = word.pos in ("NOUN", "VERB", "ADJ") and not (word.mark or light or word.lower in grammar("empty"))
+            if plain and word.root not in accounted and not catalogue.types_named(word.lower):
+                yield f'leaves out "{word.text}"'

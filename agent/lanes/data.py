@@ -1,0 +1,138 @@
+"""The data lane: plan each claim, derive it from the brain, and settle on one verdict."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from secondsource.agent.engine import Engine, Plan
+from secondsource.agent.extraction.asides import is_colour
+from secondsource.agent.lanes.statements import Statement
+from secondsource.graphstore.derive.derivation import Deriver
+from secondsource.schemas.assertion import Kind, Reading
+from secondsource.schemas.claim import Claim
+from secondsource.schemas.errors import EngineError, SecondsourceError
+from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.tools.syntax import Name
+from secondsource.tools.words import quotations
+
+
+def verify(
+    claims: Sequence[Claim],
+    plans: Sequence[Plan | EngineError],
+    engine: Engine,
+    deriver: Deriver,
+    excluded: Mapping[Claim, Collection[str]],
+) -> list[Verdict]:
+    """One verdict for each claim. `excluded` gives the paths that produced it."""
+    verdicts: list[Verdict] = []
+    statements: dict[int, Statement] = {}
+    for index, (claim, plan) in enumerate(zip(claims, plans, strict=True)):
+        try:
+            if isinstance(plan, EngineError):
+                raise plan
+            verdict = _doubtful_name(claim, deriver) or derive_plan(plan, deriver, excluded[claim])
+            if _is_open(verdict) and "pages" not in excluded[claim]:
+                statements[index] = Statement(claim, deriver)
+        except SecondsourceError as error:
+            verdict = unchecked(error)
+        verdicts.append(verdict)
+    cases = {index: case for index, statement in statements.items() if (case := statement.case)}
+    for index, judgement in zip(cases, engine.judge(list(cases.values()), deriver.reader), strict=True):
+        judged = unchecked(judgement) if isinstance(judgement, EngineError) else statements[index].verdict(judgement)
+        if judged.level is not Level.UNVERIFIED or not verdicts[index].notes:
+            verdicts[index] = judged
+    return [_with_unattested(verdict, claim, deriver) for claim, verdict in zip(claims, verdicts, strict=True)]
+
+
+def across_brains(verdicts: Sequence[Verdict]) -> Verdict:
+    """One brain's silence does not outweigh another's word; their contradiction is a dispute."""
+    sides = {_side(verdict): verdict for verdict in reversed(verdicts)}
+    if {2, 5} <= sides.keys():
+        receipts = (*sides[2].receipts, *sides[5].receipts)
+        notes = ("The brains disagree.", *sides[5].notes)
+        return sides[2].model_copy(update={"level": Level.DISPUTED, "receipts": receipts, "notes": notes})
+    return next(sides[side] for side in (5, 4, 0, 2, 3) if side in sides)
+
+
+def unchecked(why: object) -> Verdict:
+    return Verdict(notes=(str(why),))
+
+
+def derive_plan(plan: Plan, deriver: Deriver, excluded: Collection[str] = ()) -> Verdict:
+    if not plan.readings:
+        note = f"The checker could not work out {plan.obstacle}."
+        cure = "Reword it as one plain statement that names who and what, or use the Claude engine."
+        return Verdict(level=Level.UNVERIFIED, reason=Reason.CANNOT_PLAN, notes=(note,), cure=cure)
+    verdicts = [_derive_reading(reading, deriver, excluded) for reading in plan.readings]
+    sides = {_side(verdict) for verdict in verdicts}
+    if len(sides) == 1:
+        return min(verdicts, key=lambda verdict: abs((verdict.level or 0) - 3.5))
+    notes = tuple(f"{verdict.question} {' '.join(verdict.notes) or 'That agrees.'}" for verdict in verdicts)
+    return Verdict(
+        level=Level.UNVERIFIED,
+        reason=Reason.AMBIGUOUS,
+        notes=("It can be read in several ways, which end differently.", *notes),
+        receipts=tuple(receipt for verdict in verdicts for receipt in verdict.receipts),
+        cure="Reword it to say which reading is meant.",
+    )
+
+
+def _side(verdict: Verdict) -> int:
+    return {1: 2, 6: 5}.get(verdict.level or 0, verdict.level or 0)
+
+
+def _derive_reading(reading: Reading, deriver: Deriver, excluded: Collection[str]) -> Verdict:
+    """A claim is as good as its worst assertion."""
+    if not reading.assertions or any(assertion.kind is Kind.STATEMENT for assertion in reading.assertions):
+        return Verdict(level=Level.UNVERIFIED, reason=Reason.NOT_COVERED)
+    parts = [deriver.derive(assertion, excluded) for assertion in reading.assertions]
+    worst = max(parts, key=lambda part: part.level or 0)
+    shown = parts if _side(worst) == 2 else [part for part in parts if _side(part) == _side(worst)]
+    return worst.model_copy(
+        update={
+            "question": " ".join(dict.fromkeys(part.question for part in parts)),
+            "assertions": reading.assertions,
+            "assumptions": reading.assumptions,
+            "receipts": tuple(dict.fromkeys(receipt for part in shown for receipt in part.receipts)),
+            "notes": tuple(dict.fromkeys(note for part in shown for note in part.notes)),
+        }
+    )
+
+
+def _is_open(verdict: Verdict) -> bool:
+    """Whether a sentence on a page might still settle it. A doubt that the brain itself raised stands."""
+    return verdict.reason in (Reason.NOT_COVERED, Reason.CANNOT_PLAN) and not verdict.receipts
+
+
+def _doubtful_name(claim: Claim, deriver: Deriver) -> Verdict | None:
+    """A shared or nearly right name is a question for the user, never a guess."""
+    reader = deriver.reader
+    for name in reader.names.marks(claim.text, reader.today, claim.context):
+        if not isinstance(name, Name) or name.slug:
+            continue
+        written = claim.text[name.start : name.end]
+        options = name.slugs or (() if deriver.brain.search(written, 1) else deriver.brain.resolve(written).near)
+        if options:
+            titles = " or ".join(f"{reader.names.title(slug)} ({slug})" for slug in options)
+            return Verdict(
+                level=Level.UNVERIFIED,
+                reason=Reason.AMBIGUOUS,
+                notes=(f'Does "{written}" mean {titles}?',),
+                cure="Write the name in full, or add it to the aliases of the right page.",
+            )
+    return None
+
+
+def _with_unattested(verdict: Verdict, claim: Claim, deriver: Deriver) -> Verdict:
+    """No hedge excuses a name, figure, date or quotation that nothing in the brain bears out."""
+    if verdict.level is not Level.UNVERIFIED:
+        return verdict
+    marks = deriver.reader.names.marks(claim.text, deriver.reader.today, claim.context)
+    unattested = [
+        claim.text[mark.start : mark.end]
+        for mark in marks
+        if not isinstance(mark, Name) or not (mark.slugs or deriver.brain.search(claim.text[mark.start : mark.end], 1))
+    ]
+    quoted = [text for text in quotations(claim.text) if not deriver.brain.search(text, 1)]
+    sentences = deriver.reader.sentences(claim.text, claim.context)
+    colour = not verdict.assertions and all(is_colour([word.token for word in s.words]) for s in sentences)
+    reason = Reason.COLOUR if colour and verdict.reason is not Reason.AMBIGUOUS else verdict.reason
+    return verdict.model_copy(update={"unattested": (*unattested, *quoted), "reason": reason})

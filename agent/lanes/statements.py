@@ -1,0 +1,140 @@
+"""Claims that no assertion expresses, judged against the sentences and fields of the pages that they name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from secondsource.agent.engine import Case, Judgement
+from secondsource.agent.extraction.directives import find_directives
+from secondsource.graphstore.derive.derivation import Deriver
+from secondsource.graphstore.derive.facts import Origin, facts_of
+from secondsource.graphstore.derive.restate import as_sentence
+from secondsource.graphstore.derive.values import Values, compare_dates, compare_numbers, in_year
+from secondsource.schemas.claim import Claim
+from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.tools.dates import Period, find_figures
+from secondsource.tools.english import grammar
+from secondsource.tools.quantities import Quantity
+from secondsource.tools.syntax import Name
+from secondsource.tools.words import fold, words
+
+_PASSAGES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A sentence or field of a page, worded to stand alone."""
+
+    text: str
+    origin: Origin
+    named: frozenset[str]
+    current: bool = True
+    relations: frozenset[str] = frozenset()
+
+
+class Statement:
+    def __init__(self, claim: Claim, deriver: Deriver) -> None:
+        self._deriver, self._reader = deriver, deriver.reader
+        self._sentences = self._reader.sentences(claim.text, claim.context)
+        self._words = [word for sentence in self._sentences for word in sentence.words]
+        self._named = list(dict.fromkeys(word.name.slug for word in self._words if word.name and word.name.slug))
+        self._claim = claim
+        self._entries = self._nearest([entry for slug in self._named for entry in self._entries_of(slug)])
+
+    @property
+    def case(self) -> Case | None:
+        texts = tuple(entry.text for entry in self._entries)
+        return Case(self._claim.text, texts) if texts else None
+
+    def verdict(self, judgement: Judgement) -> Verdict:
+        """A judge only points at passages. Code checks that they hold what the claim does."""
+        cited = [self._entries[index] for index in judgement.cited if 0 <= index < len(self._entries)]
+        asked = Verdict(question="Do the pages of those named say so?")
+        origins = [entry.origin for entry in cited]
+        if judgement.stance == "supported" and cited and not (lack := self._lacking(cited)):
+            return asked.model_copy(update={"level": Level.LIKELY_ACCURATE, "receipts": tuple(self._deriver.quotes(origins, "confirms"))})
+        if judgement.stance == "contradicted" and cited and all(entry.current for entry in cited):
+            receipts = tuple(self._deriver.quotes(origins, "contradicts"))
+            notes = (f"The brain has: {' '.join(entry.text for entry in cited)}",)
+            return asked.model_copy(update={"level": Level.LIKELY_INACCURATE, "receipts": receipts, "notes": notes})
+        supported = judgement.stance == "supported" and cited
+        note = f"The nearest passages do not give {lack}." if supported else "The pages of those named do not say so."
+        nearest = tuple(self._deriver.quotes(origins or [entry.origin for entry in self._entries[:1]], "context"))
+        return asked.model_copy(update={"level": Level.UNVERIFIED, "reason": Reason.NOT_COVERED, "notes": (note,), "receipts": nearest})
+
+    def _entries_of(self, slug: str) -> list[Entry]:
+        pages, reader = self._deriver.pages, self._reader
+        page = pages.page(slug)
+        if not page.entity.trusted:
+            return []
+        entries = []
+        for said in (said for said in pages.said_on(slug) if not find_directives(said.passage.text)):
+            passage = said.passage
+            text = f"On {passage.date}, {said.text}" if passage.kind == "timeline" else said.text
+            text = f"In the past, but no longer: {text}" if passage.superseded else text
+            stated = frozenset(fact.relation for fact in said.facts if not fact.denied)
+            current = not passage.superseded and not any(fact.ended for fact in said.facts)
+            entries.append(Entry(text, said.origin, said.named | {slug}, current, stated))
+        for fact in (fact for edge in page.edges for fact in facts_of(edge, reader) if not fact.doubt):
+            relations = frozenset(reader.catalogue.entailed(fact.relation, fact.role))
+            entries.append(Entry(as_sentence(fact, reader), fact.origin, frozenset({fact.source, fact.target}), not fact.ended, relations))
+        title = page.entity.title
+        for key, values in {"type": (page.entity.type,), **page.entity.attributes}.items():
+            stored = [value.shown for value in Values(pages, reader).of_page(slug, key)]
+            said = f"is a {values[0]}" if key == "type" else f"has the {key.replace('_', ' ')} {', '.join(stored or values)}"
+            entries.append(Entry(f"{title} {said}.", pages.origin_of(slug, key), frozenset({slug})))
+        return entries
+
+    def _nearest(self, entries: Sequence[Entry]) -> list[Entry]:
+        english, names = self._reader.english, self._reader.names
+        titles = {root for slug in self._named for root in english.content(names.title(slug))}
+        wanted = english.content(self._claim.text) - titles
+
+        def closeness(entry: Entry) -> tuple[float, int]:
+            shared = len(wanted & english.content(entry.text)) + 1.5 * len(entry.named & set(self._named))
+            figures = sum(self._attests(word.mark, entry.text) for word in self._words if word.quantity or word.period)
+            return shared + figures, -len(entry.text)
+
+        return sorted(dict.fromkeys(entries), key=closeness, reverse=True)[:_PASSAGES_SHOWN]
+
+    def _lacking(self, cited: Sequence[Entry]) -> str:
+        text = " ".join(entry.text for entry in cited)
+        named = {slug for entry in cited for slug in entry.named}
+        present, roots = set(words(text)), self._reader.english.roots(text)
+        for word in self._words:
+            if word.name and not (word.name.slug in named or fold(word.text) in fold(text)):
+                return f'"{word.text}"'
+            if (word.quantity or word.period) and not self._attests(word.mark, text) and fold(word.text) not in fold(text):
+                return f'"{word.text}"'
+            sweeping = word.tag in ("JJS", "RBS", "JJR") or word.lower in grammar("sweeping")
+            if sweeping and not word.mark and word.root not in roots:
+                return f'"{word.text}"'
+        negated = any(word.lower in grammar("negators") for word in self._words)
+        if negated and not present & (grammar("negators") | {"t"}) and not self._reader.english.content(text) & grammar("refusals"):
+            return "a denial"
+        if not any(entry.current for entry in cited) and self._is_about_today():
+            return "it as true today"
+        return self._unstated_relation(cited, roots)
+
+    def _is_about_today(self) -> bool:
+        verbs = [word for word in self._words if word.tag in ("VBZ", "VBP", "VBD")]
+        return not verbs or verbs[0].tag != "VBD" and not any(word.lower in grammar("ended") for word in self._words)
+
+    def _unstated_relation(self, cited: Sequence[Entry], roots: Sequence[str]) -> str:
+        """Law 4: a relation that the brain records is never inferred from a different one."""
+        catalogue = self._reader.catalogue
+        stated = {relation for entry in cited for relation in entry.relations}
+        for word in self._words if len(self._named) > 1 else ():
+            recorded = catalogue.recorded_relations_named(word)
+            if recorded and not recorded & stated and word.root not in roots:
+                return f'"{word.text}"'
+        return ""
+
+    def _attests(self, figure: Name | Quantity | Period | None, text: str) -> bool:
+        for held in find_figures(text, self._reader.today):
+            if isinstance(figure, Quantity) and isinstance(held, Quantity) and compare_numbers(held, "is", figure):
+                return True
+            if isinstance(figure, Period) and isinstance(held, Period):
+                claimed = figure if figure.year_given else in_year(figure, held.first.year)
+                if compare_dates(replace(held, ambiguous=False), "is", claimed):
+                    return True
+        return False

@@ -1,0 +1,266 @@
+"""What a noun phrase stands for: a page, or a variable with the links and filters that describe it."""
+
+from collections.abc import Callable, Sequence
+
+from secondsource.agent.local.details import settle
+from secondsource.agent.local.draft import Draft, Thing, Unreadable
+from secondsource.agent.local.ordering import rank, ranking_in
+from secondsource.agent.local.relating import Tense, far_types, implied_patient, relate, relate_loosely, tense
+from secondsource.graphstore.language.catalogue import Fit, Match
+from secondsource.graphstore.language.frames import Argument, Frame, agent_match, frame_of, job_title
+from secondsource.graphstore.language.roles import may_name_an_agent
+from secondsource.schemas.assertion import ANY_RELATION, Assertion, Kind, Measure
+from secondsource.tools.english import grammar
+from secondsource.tools.syntax import Word
+
+
+class NounPhrases:
+    def __init__(self, draft: Draft, clause: Callable[[Word, Thing], None]) -> None:
+        """`clause` reads a relative clause about a thing."""
+        self.draft, self.catalogue, self._clause = draft, draft.catalogue, clause
+        self.bound: dict[Word, Thing] = {}
+        self.universal: tuple[Word, Thing, int, int] | None = None
+        """For "all of X": the word, X, and how many links and filters it took to describe X."""
+
+    def is_thing(self, word: Word) -> bool:
+        if word.pos == "PRON" and word.dep != "expl":
+            return True
+        if self.partitive(word):
+            return True
+        if not word.is_noun or word.dep in ("compound", "amod", "nmod") or self._is_attribute(word):
+            return False
+        uses = {match.phrase.use for match in self.catalogue.noun_matches(word, word.children)}
+        singled_out = word.is_plural or word.dep in ("nsubj", "attr") or bool(word.kids("nummod"))
+        named = bool(self.catalogue.types_named(word.lower)) or self.catalogue.is_job(word.lower)
+        predicated = word.dep == "attr" and may_name_an_agent(word.lower, self.draft.reader.english)
+        return named or predicated or "agents" in uses or ("objects" in uses and singled_out)
+
+    def partitive(self, word: Word) -> Word | None:
+        """The set in "two of the…", "all of the…" and "the oldest of the…"."""
+        heads = word.quantity or self.draft.is_a(word, "partitives") or word.tag in ("JJS", "JJR")
+        inner = [noun for of in word.kids("prep") if of.lower == "of" for noun in of.kids("pobj")]
+        return inner[0] if heads and inner and inner[0].is_noun and self.is_thing(inner[0]) else None
+
+    def _is_attribute(self, word: Word) -> bool:
+        """ "Has 40 staff" is a figure on a page, where the brain has one; else a count of links."""
+        reader = self.draft.reader
+        types = {t for w in self.draft.sentence.words if w.name for t in reader.types_of(w.name)}
+        types |= {reader.names.type_of(reader.we)} if any(w.lower in grammar("we") for w in self.draft.sentence.words) else set()
+        kinds = {item.kind for item in self.catalogue.attributes.named(types, None, [word.root])}
+        counted = any(w.quantity and not w.quantity.ordinal for w in self.draft.sentence.words)
+        is_type = any(reader.english.singular(word.lower) == t for t in self.catalogue.vocabulary.types)
+        return ("number" in kinds and counted and not is_type) or ("text" in kinds and not self.catalogue.is_job(word.lower) and not is_type)
+
+    def things(self, frame: Frame) -> list[Argument]:
+        """The arguments that stand for things. A name that the brain lacks may yet prove to be a value."""
+        return [
+            argument
+            for argument in frame.arguments
+            if argument.slot not in ("clause", "number") and not argument.word.period
+            if not argument.word.quantity or self.partitive(argument.word)
+        ]
+
+    def is_common(self, word: Word) -> bool:
+        return word not in self.bound and not word.name and (word.pos != "PRON" or bool(self.partitive(word)))
+
+    def denote(self, word: Word) -> Thing:
+        if word not in self.bound:
+            self.bound[word] = self.describe(word)[0] if self.is_common(word) else self._named(word)
+        self.draft.use([word])
+        return self.bound[word]
+
+    def _named(self, word: Word) -> Thing:
+        draft = self.draft
+        slug = draft.reader.we if word.lower in grammar("we") else word.name.slug if word.name else None
+        if slug is None and not word.name:
+            raise Unreadable(f'who "{word.text}" is')
+        if not word.name:
+            draft.assumptions.append(f'"We" is {draft.reader.names.title(slug or "")}.')
+        thing = Thing(slug or word.text, frozenset({draft.reader.names.type_of(slug)} - {""}), word)
+        self.bound[word] = thing
+        self._premises_about(thing)
+        return thing
+
+    def _premises_about(self, thing: Thing) -> None:
+        """Titles and owners hold even under a negation, so they become assertions of their own."""
+        draft, word = self.draft, thing.word
+        kept = draft.links, draft.filters, draft.questions, draft.negated
+        draft.links, draft.filters, draft.questions, draft.negated = [], [], [], False
+        for title in word.kids("title", "appos"):
+            if title.is_noun:
+                self.describe(title, [thing])
+        for owner in word.kids("poss"):
+            relate_loosely(draft, thing, self.denote(owner), "now")
+        for clause in word.kids("relcl", "acl"):
+            self._clause(clause, thing)
+        shared = {"links": tuple(draft.links), "filters": tuple(draft.filters)}
+        questions = draft.questions or ([Assertion(kind=Kind.RELATION)] if draft.links or draft.filters else [])
+        draft.premises += [question.model_copy(update=shared) for question in questions]
+        draft.links, draft.filters, draft.questions, draft.negated = kept
+        thing.links.clear()
+
+    def describe(
+        self, word: Word, named: Sequence[Thing] = (), outer: Frame | None = None, complete: bool = False
+    ) -> list[Thing]:
+        """Apply a common noun to the named things, or to a new variable. `outer` adds its clause's words."""
+        draft, inner = self.draft, self.partitive(word)
+        frame = frame_of(inner or word, self.is_thing)
+        if inner:
+            draft.use([word])
+            around = frame_of(word, self.is_thing) if not word.quantity else Frame(word)
+            frame.words += [w for w in around.words if w not in frame.words]
+            frame.arguments += [a for a in around.arguments if a.word is not inner]
+        if outer:
+            frame.words += outer.words
+            frame.arguments += outer.arguments
+        ranking = ranking_in(draft, frame) if named else None
+        complete |= bool(named and draft.take(frame, "only"))
+        things = list(named) if named and not (ranking or complete) else [draft.variable(word)]
+        verb = outer.head if outer else None
+        stated = [a.word for a in frame.having("number") if a.word.quantity and a.word.head is frame.head]
+        stated = [w for w in stated if w.quantity and not w.quantity.ordinal and not w.quantity.unit]
+        draft.use(stated)
+        self._apply_noun(frame, things, named, verb, stated)
+        if ranking and len(named) == 1:
+            rank(draft, ranking, things[0], named[0], draft.unused(frame.words))
+        elif complete:
+            draft.ask(Kind.LIST, subject=things[0].term, answer="; ".join(thing.term for thing in named))
+        elif not named:
+            self._quantify(word, frame, things[0], stated, inner is not None)
+        return things
+
+    def _quantify(self, word: Word, frame: Frame, thing: Thing, stated: Sequence[Word], partitive: bool) -> None:
+        draft = self.draft
+        counts = [word] if partitive and word.quantity else list(stated) if not partitive else []
+        if partitive and word.lower == "one" and not any(draft.is_a(kid, "universals") for kid in word.children):
+            counts = [word] if any(kid.lower in ("only", "just") for kid in word.children) else []
+        every = next((w for w in [*word.children, word] if draft.is_a(w, "universals") or w.lower == "most"), None)
+        if partitive and (word.lower == "both" or (word.quantity and word.quantity.unit == "%")):
+            every, counts = word, []
+        if every:
+            draft.use([every])
+            self.universal = (every, thing, len(draft.links), len(draft.filters))
+            return
+        if partitive and word.lower in ("none", "neither"):
+            counts = [word]
+        for count in counts:
+            draft.use(w for w in [*count.children, *frame.words] if w.lower == "only")
+            answer = "none" if count.lower == "neither" else count.text
+            draft.ask(Kind.COUNT, measure=Measure(function="count", of=thing.term), answer=answer)
+
+    def _apply_noun(
+        self, frame: Frame, things: list[Thing], named: Sequence[Thing], verb: Word | None, stated: Sequence[Word]
+    ) -> None:
+        draft, noun = self.draft, frame.head
+        draft.use([noun])
+        types = self.catalogue.types_named(noun.lower)
+        own_types = frozenset(t for thing in named for t in thing.types) or types
+        is_kind = bool(types) and (not named or all(self.catalogue.can_call(t, noun.lower) for t in own_types))
+        draft.restrict(things[0], types if is_kind else ())
+        others = [self.denote(a.word) for a in self.things(frame) if not self._is_value(a, own_types, is_kind)]
+        when = tense(draft, frame, verb)
+        if self._among_those_mentioned(frame, things[0], stated, others):
+            links: list[str] = []
+        else:
+            links = self._links_for(frame, things, own_types, others, when, is_kind)
+        for clause in frame.having("clause"):
+            self._clause(clause.word, things[0])
+        dated = things[0].is_variable and is_kind and self.catalogue.attributes.in_group(types, ["date"])
+        begins = verb is not None and verb.root == "becom"
+        if links and not dated:
+            settle(draft, Frame(noun, [], [a for a in frame.arguments if a.word.period]), things, links, "begins" * begins)
+        if is_kind or not named:
+            settle(draft, frame, things)
+            self._by_title(frame, things[0])
+
+    def _is_value(self, argument: Argument, types: frozenset[str], is_kind: bool) -> bool:
+        name = argument.word.name
+        if name is None or name.slugs:
+            return False
+        return bool(self.catalogue.attributes.holding(types, argument.word.text)) or (is_kind and argument.slot in ("in", "modifier"))
+
+    def _among_those_mentioned(self, frame: Frame, thing: Thing, stated: Sequence[Word], others: Sequence[Thing]) -> bool:
+        """ "The three firms" are the three that the document names, if it names just three."""
+        draft = self.draft
+        definite = any(word.lower in ("the", "these", "those") and word.head is frame.head for word in frame.words)
+        if not (definite and stated and stated[0].quantity and thing.is_variable) or others or frame.having("clause"):
+            return False
+        type_of = draft.reader.names.type_of
+        callable_types = {t for t in map(type_of, draft.mentioned) if self.catalogue.can_call(t, frame.head.lower)}
+        for page_type in sorted(callable_types, key=lambda t: t not in thing.types):
+            slugs = [slug for slug in draft.mentioned if type_of(slug) == page_type]
+            for group in (slugs, [slug for slug in slugs if slug != draft.reader.we]):
+                if len(group) == stated[0].quantity.value:
+                    draft.filters = [item for item in draft.filters if item.of != thing.term]
+                    thing.types = frozenset([page_type])
+                    draft.where(thing.term, "name", "is", *group)
+                    return True
+        return False
+
+    def _links_for(
+        self, frame: Frame, things: list[Thing], types: frozenset[str], others: list[Thing], when: Tense, is_kind: bool
+    ) -> list[str]:
+        draft, catalogue = self.draft, self.catalogue
+        far = {page_type for other in others for page_type in other.types}
+        if objects := self._objects_match(frame, others, types):
+            draft.restrict(things[0], types if not catalogue.is_dealing(next(iter(types), "")) else ())
+            owners = others or [draft.from_context(frame.head, far_types(draft, objects.relation, things, False))]
+            if owners[0] is None:
+                raise Unreadable(f'whose "{frame.head.text}" is meant')
+            return relate(draft, objects, [owner for owner in owners if owner], things, frame, when)
+        match = agent_match(frame, types, far, catalogue)
+        if match and not (is_kind and not others):
+            implied = others or list(filter(None, [self._implied(match, things, frame)]))
+            return relate(draft, match, things, implied or [draft.variable(frame.head)], frame, when)
+        if not is_kind:
+            return self._job(frame, things, others, when)
+        if not things[0].is_variable and not others:
+            for thing in things:
+                draft.where(thing.term, "type", "is", *sorted(thing.types))
+        return [link for thing in things for other in others for link in relate_loosely(draft, thing, other, when)]
+
+    def _implied(self, match: Match, things: Sequence[Thing], frame: Frame) -> Thing | None:
+        counted = things[0].is_variable and frame.having("number")
+        return None if counted else implied_patient(self.draft, match.relation, things, frame.head)
+
+    def _objects_match(self, frame: Frame, owners: Sequence[Thing], types: frozenset[str]) -> Match | None:
+        """ "Investments", or the "portfolio" of "portfolio company"."""
+        acting = {page_type for owner in owners for page_type in owner.types}
+        nouns = [frame.head, *frame.head.kids("compound")]
+        matches = [m for noun in nouns for m in self.catalogue.noun_matches(noun, frame.words) if m.phrase.use == "objects"]
+        fitting = [m for m in matches if self.catalogue.fit(m.relation, acting, types) is Fit.RECORDED]
+        return max(fitting, key=lambda match: len(match.words), default=None)
+
+    def _job(self, frame: Frame, things: Sequence[Thing], others: Sequence[Thing], when: Tense) -> list[str]:
+        draft, title = self.draft, job_title(frame)
+        people = self.catalogue.types_named("person")
+        is_title = self.catalogue.is_job(frame.head.lower) or may_name_an_agent(frame.head.lower, draft.reader.english)
+        if not is_title or any(thing.types and not thing.types <= people for thing in things):
+            raise Unreadable(f'"{frame.head.text}"')
+        draft.use(title)
+        role = " ".join(word.text for word in sorted(title, key=lambda word: word.start))
+        implied = None if others else implied_patient(draft, self.catalogue.relations["works_at"], things, frame.head)
+        places = others or [implied or draft.variable(frame.head)]
+        return [draft.link(thing, ANY_RELATION, place, role=role, tense=when) for thing in things for place in places]
+
+    def _by_title(self, frame: Frame, thing: Thing) -> None:
+        """ "Board meetings" are the meetings with "board" in their titles."""
+        left = [word for word in self.draft.unused(frame.head.kids("compound")) if not word.mark]
+        if left and thing.is_variable and any(self.catalogue.class_of(t) == "event" for t in thing.types):
+            self.draft.use(left)
+            self.draft.where(thing.term, "title", "is", " ".join(word.text for word in left))
+
+    def share_out(self) -> None:
+        """With "all of X" read, ask what share of X the whole clause holds for."""
+        if self.universal is None:
+            return
+        draft, (word, thing, links, filters) = self.draft, self.universal
+
+        def twin(term: str) -> str:
+            return f"#{int(term[1:]) + offset}" if term.startswith("#") else f"{term}all" if term[0] == "?" else term
+
+        offset = len(draft.links)
+        draft.links += [k.model_copy(update={"source": twin(k.source), "target": twin(k.target)}) for k in draft.links[:links]]
+        draft.filters += [item.model_copy(update={"of": twin(item.of)}) for item in draft.filters[:filters]]
+        part, whole = (Measure(function="count", of=term) for term in (thing.term, twin(thing.term)))
+        draft.ask(Kind.SHARE, measure=part, baseline=whole, answer=word.text)

@@ -1,0 +1,315 @@
+"""What a clause says of its things."""
+
+from collections.abc import Sequence
+
+from secondsource.agent.local.details import attributes_for, settle
+from secondsource.agent.local.draft import Draft, Thing, Unreadable
+from secondsource.agent.local.noun_phrases import NounPhrases
+from secondsource.agent.local.ordering import compare, compare_scaled, event_measure, rank, ranking_in
+from secondsource.agent.local.relating import implied_patient, relate, relate_loosely, tense
+from secondsource.graphstore.language.catalogue import Fit
+from secondsource.graphstore.language.frames import Argument, Casting, Frame, castings, frame_of, job_title
+from secondsource.schemas.assertion import ANY_RELATION, Kind, Measure
+from secondsource.tools.english import grammar
+from secondsource.tools.syntax import Word
+
+_IN_TIME = ("before", "after")
+
+
+class Clauses:
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.catalogue = draft, draft.catalogue
+        self.nouns = NounPhrases(draft, self.read)
+
+    def read_sentence(self) -> None:
+        root = self.draft.sentence.root
+        if not root.is_verb:
+            raise Unreadable("which word is its verb")
+        self.read(root)
+        self.nouns.share_out()
+
+    def read(self, verb: Word, about: Thing | None = None) -> None:
+        """`about` is the thing that a relative clause describes."""
+        frame = frame_of(verb, self.nouns.is_thing)
+        if about:
+            self._fill_gap(frame, about)
+        elif not any(word.lower == "longer" for word in frame.words):
+            self._negate(frame)
+        if not (self._equation(frame) or self._in_time(frame) or self._led_by_a_noun(frame)):
+            self._relation(frame)
+        for joined in verb.kids("conj"):
+            subjects = frame.having("subject")
+            if joined.is_verb and len(subjects) == 1 and not self.draft.negated:
+                self.read(joined, self.nouns.denote(subjects[0].word))
+
+    def _fill_gap(self, frame: Frame, about: Thing) -> None:
+        pronoun = next((a for a in frame.arguments if a.word.lower in grammar("relative_pronouns")), None)
+        if pronoun:
+            self.nouns.bound[pronoun.word] = about
+        else:
+            self.nouns.bound[about.word] = about
+            frame.arguments.append(Argument("object" if frame.having("subject") else "subject", about.word))
+
+    def _negate(self, frame: Frame) -> None:
+        negators = frame.says("negators")
+        negators += [kid for a in frame.arguments for kid in a.word.kids("det") if kid.lower == "no"]
+        if len(negators) == 1:
+            self.draft.negated = True
+            self.draft.use(negators)
+
+    def _outer(self, frame: Frame, taken: Sequence[Argument]) -> Frame:
+        return Frame(frame.head, frame.words, [argument for argument in frame.arguments if argument not in taken])
+
+    def _equation(self, frame: Frame) -> bool:
+        """ "Ann is a founder of Acme", "Acme's founders are Ann and Bo"."""
+        draft, nouns, verb = self.draft, self.nouns, frame.head
+        things = nouns.things(frame)
+        lists = draft.is_a(verb, "including", "comprising")
+        slots = ("object", "of") if lists else ("complement",) if draft.is_a(verb, "equating") else ()
+        slots = ("as",) if draft.is_a(verb, "acting_as") else slots
+        left = [a for a in things if a.slot == "subject"]
+        right = [a for a in things if a.slot in slots]
+        if left and not right and draft.is_a(verb, "equating") and self._is_holding(left[0].word):
+            right = [a for a in things if a.slot in ("at", "in", "on", "with")]
+        if not left or not right:
+            return False
+        outer = self._outer(frame, [*left, *right])
+        if all(nouns.is_common(a.word) for a in right):
+            named = [nouns.denote(a.word) for a in left]
+            for argument in right:
+                nouns.describe(argument.word, named, outer)
+        elif len(left) == 1 and nouns.is_common(left[0].word):
+            noun = left[0].word
+            complete = draft.is_a(verb, "comprising") or (noun.is_plural and bool(noun.kids("poss", "det")) and not lists)
+            complete &= not any(kid.lower in ("some", "other") for kid in noun.children)
+            nouns.describe(noun, [nouns.denote(a.word) for a in right], outer, complete)
+        else:
+            return False
+        draft.use([verb])
+        return True
+
+    def _is_holding(self, noun: Word) -> bool:
+        return any(match.phrase.use == "objects" for match in self.catalogue.noun_matches(noun, noun.children))
+
+    def _led_by_a_noun(self, frame: Frame) -> bool:
+        """ "Ann has made three investments", "Three meetings took place in May": the noun says it all."""
+        draft, nouns = self.draft, self.nouns
+        things = nouns.things(frame)
+        common = [a for a in things if nouns.is_common(a.word)]
+        objects = [a for a in common if a.slot == "object"]
+        named = [c for c in self.catalogue.verb_matches(frame.words) if frame.head in c.words and not c.phrase.loose]
+        if draft.is_a(frame.head, "having") and len(objects) == 1 and not named and not frame.having("than"):
+            draft.use([frame.head])
+            outer = self._outer(frame, objects)
+            nouns.bound[objects[0].word] = nouns.describe(objects[0].word, (), outer)[0]
+            return True
+        alone = len(common) == 1 and common[0].slot in ("subject", "complement") and not any(a.slot == "subject" for a in things if a not in common)
+        happens = all(draft.is_a(word, "happening") for word in draft.unused(frame.words))
+        counted = alone and any(kid.quantity for kid in common[0].word.children)
+        if alone and happens and counted and not any(a.word.quantity for a in frame.arguments):
+            draft.take(frame, "happening")
+            nouns.describe(common[0].word, (), self._outer(frame, common))
+            return True
+        return False
+
+    def _in_time(self, frame: Frame) -> bool:
+        """ "The review came before the launch", "The memo followed two days later"."""
+        draft, nouns, verb = self.draft, self.nouns, frame.head
+        subject = next(iter(verb.kids("nsubj", "nsubjpass")), None)
+        markers = [w for w in frame.words if w.lower in (*_IN_TIME, "later", "earlier") or draft.is_a(w, "comparing_in_time")]
+        rest = [word for word in draft.unused([verb]) if word not in markers]
+        if not (subject and markers) or not all(draft.is_a(w, "happening") or self._dates(w, subject) for w in rest):
+            return False
+        marker = markers[-1]
+        other = next(iter(marker.kids("pobj") or verb.kids("dobj")), None)
+        gap = next((a.word for a in frame.arguments if a.word.quantity and a.word.quantity.unit), None)
+        if (other and other.period) or not (other or gap):
+            return False
+        draft.use([*markers, *rest, *(word for word in frame.words if word.lower in ("place", "than"))])
+
+        def when(word: Word) -> Measure:
+            is_page = word.name is not None and word.name.slug is not None
+            return Measure(of=nouns.denote(word).term, attribute="date") if is_page else event_measure(draft, word)
+
+        if other and other is not gap:
+            baseline = when(other)
+        else:
+            events = [t for t in self.catalogue.vocabulary.types if self.catalogue.class_of(t) == "event"]
+            earlier = draft.from_context(marker, events)
+            baseline = Measure(of=draft.choose([earlier] if earlier else [], "later than what").term, attribute="date")
+        compare(draft, marker, when(subject), baseline, gap)
+        return True
+
+    def _dates(self, verb: Word, subject: Word) -> bool:
+        """Whether "was written" or "was published" only points at the subject's own date."""
+        types = self.draft.reader.types_of(subject.name) if subject.name else frozenset()
+        return any("date" in item.groups for item in self.catalogue.attributes.named(types, "date", [verb.root]))
+
+    def _relation(self, frame: Frame) -> None:
+        draft, nouns = self.draft, self.nouns
+        job = next((a for a in frame.having("as") if nouns.is_common(a.word) and not a.word.mark), None)
+        apart = [job, *frame.having("than", *_IN_TIME), *self._sharers(frame)]
+        arguments = [a for a in nouns.things(frame) if a not in apart and not self._is_elliptic(a.word)]
+        if job:
+            inner = frame_of(job.word, nouns.is_thing)
+            frame.arguments += inner.arguments
+            arguments += nouns.things(inner)
+        known = [a for a in arguments if not (a.word.name and not a.word.name.slugs)]
+        if self._by_attribute(frame, known, arguments):
+            return
+        things = {a: nouns.denote(a.word) for a in arguments}
+        for argument, thing in things.items():
+            argument.types = thing.types
+        options = castings(frame, arguments, self.catalogue)
+        options = [casting for casting in options if casting.merit == options[0].merit]
+        if options:
+            self._cast(frame, draft.choose(options, ""), things, job)
+            return
+        subjects = [thing for argument, thing in things.items() if argument.slot in ("subject", "owner")]
+        others = [thing for thing in things.values() if thing not in subjects]
+        when = tense(draft, frame, frame.head)
+        links = [link for one in subjects for other in others for link in relate_loosely(draft, one, other, when)]
+        settle(draft, frame, subjects, links)
+
+    def _is_elliptic(self, word: Word) -> bool:
+        return any(up.is_verb and any(m.lower in _IN_TIME for m in up.kids("mark")) for up in word.ancestors())
+
+    def _sharers(self, frame: Frame) -> list[Argument]:
+        """The "as Bolt" of "the same companies as Bolt", wherever the parser hung it."""
+        same = [word for word in self.draft.sentence.words if word.lower == "same"]
+        marks = [w for w in self.draft.sentence.words if same and w.lower == "as" and w.start > same[0].start]
+        found = []
+        for mark in marks[:1]:
+            for name in mark.kids("pobj"):
+                if frame.head in mark.ancestors():
+                    mark.attach(frame.head, "prep")
+                    self.draft.use(same)
+                    found = [a for a in frame.arguments if a.word is name] or [Argument("as", name)]
+        frame.arguments += [argument for argument in found if argument not in frame.arguments]
+        return found
+
+    def _by_attribute(self, frame: Frame, known: Sequence[Argument], every: Sequence[Argument]) -> bool:
+        """Clauses about one thing, or a list of them, and its own figures, dates and values."""
+        draft = self.draft
+        holders = [a for a in known if a.slot in ("subject", "owner", "modifier", "of")]
+        across = [a for a in known if a.slot == "across"]
+        if ranking_in(draft, frame):
+            return self._ranked_by_attribute(frame, known)
+        if not holders or len(holders) + len(across) < len(known):
+            return False
+        matches = self.catalogue.verb_matches(frame.words)
+        strong = [m for m in matches if not m.phrase.loose and m.relation.name in self.catalogue.ends]
+        things = [self.nouns.denote(a.word) for a in holders]
+        types = frozenset(page_type for thing in things for page_type in thing.types)
+        if matches and not frame.having("than"):
+            words = [word for word in draft.unused(frame.words) if not draft.is_a(word, "only")]
+            named = attributes_for(draft, types, None, words, "amounting")
+            stated = [a for a in frame.arguments if a not in known and a.word.mark]
+            if not stated or (strong and not named) or (strong and len(every) > len(known) and named[0].kind != "text"):
+                return False
+        if than := frame.having("than"):
+            compare_scaled(draft, frame, things[0], self.nouns.denote(than[0].word))
+            return True
+        parts = [self.nouns.denote(a.word) for a in across]
+        for part in parts:
+            relate_loosely(draft, part, things[0])
+        settle(draft, frame, parts or things)
+        return True
+
+    def _ranked_by_attribute(self, frame: Frame, known: Sequence[Argument]) -> bool:
+        """ "Our largest cheque went into X": X leads the pages of its kind by that figure."""
+        draft, ranking = self.draft, ranking_in(self.draft, frame)
+        owners = [a for a in known if a.slot == "owner"]
+        winners = [a for a in known if a not in owners]
+        if ranking is None or len(winners) != 1 or len(owners) > 1 or self.nouns.is_common(winners[0].word):
+            return False
+        winner = self.nouns.denote(winners[0].word)
+        field = draft.variable(winner.word, winner.types)
+        for owner in owners:
+            relate_loosely(draft, field, self.nouns.denote(owner.word))
+        draft.take(frame, "amounting")
+        words = [word for word in draft.unused(frame.words) if word not in ranking.words]
+        if not words or (not owners and len(draft.mentioned) > 1):
+            raise Unreadable(f'what "{ranking.words[0].text}" is compared with')
+        rank(draft, ranking, field, winner, words)
+        return True
+
+    def _cast(self, frame: Frame, casting: Casting, things: dict[Argument, Thing], job: Argument | None) -> None:
+        draft, match = self.draft, casting.match
+        relation, use = match.relation, match.phrase.use
+        agents, patients = ([things[a] for a in side] for side in (casting.agents, casting.patients))
+        if left := [a.word for a in things if a not in (*casting.agents, *casting.patients)]:
+            draft.used -= set(left)
+        if use == "mutual" and not patients:
+            events = [t for _, t in self.catalogue.recorded_ends(relation.name)]
+            patients = [draft.variable(frame.head, events)]
+        if not patients and agents:
+            patients = list(filter(None, [implied_patient(draft, relation, agents, frame.head)]))
+        if not patients or (not agents and casting.fit is not Fit.RECORDED):
+            raise Unreadable(f'whom "{match.words[0].text}" joins')
+        if use == "denies":
+            draft.negated = not draft.negated
+        if draft.is_a(frame.head, "having", "equating", "acting_as", "happening") and frame.head not in match.words:
+            draft.use([frame.head])
+        when = tense(draft, frame, frame.head)
+        agents = (agents or [draft.variable(frame.head)]) + [self.nouns.denote(a.word) for a in self._sharers(frame)]
+        self._only(frame, agents, patients)
+        links = relate(draft, match, agents, patients, frame, when)
+        self._role(frame, job, links, relation.name)
+        self._ordered(frame, links, patients)
+        if draft.negated and len(links) > 1 and use != "mutual":
+            self._neither(links)
+        settle(draft, frame, patients, links, use)
+        if len(agents) > 1 and any(q.kind is Kind.COUNT for q in draft.questions) and not self._sharers(frame):
+            raise Unreadable("whether the count is for each or for all")
+
+    def _only(self, frame: Frame, agents: list[Thing], patients: list[Thing]) -> None:
+        """ "Only Ann and Bo attended", "Ann founded it alone": the named side is the whole list."""
+        draft = self.draft
+        for word in draft.unused(draft.sentence.words):
+            if draft.is_a(word, "only") and not draft.negated:
+                later = [t for t in [*agents, *patients] if t.word.start > word.start]
+                nearest = min(later, key=lambda thing: thing.word.start, default=agents[0])
+                side = agents if nearest in agents else patients
+                if not any(thing.is_variable for thing in side):
+                    answer, anyone = "; ".join(thing.term for thing in side), draft.variable(word)
+                    side[:] = [anyone]
+                    draft.use([word])
+                    draft.ask(Kind.LIST, subject=anyone.term, answer=answer)
+
+    def _role(self, frame: Frame, job: Argument | None, links: Sequence[str], relation: str) -> None:
+        """ "Joined as an editor", or "heads research at Acme"."""
+        draft = self.draft
+        field = [w for w in draft.unused(frame.words) if w.dep in ("dobj", "compound") and not w.kids("det", "poss")]
+        title = job_title(frame_of(job.word, self.nouns.is_thing)) if job else field if relation == "led" else []
+        draft.use(title)
+        for term in links if title else ():
+            role = " ".join(["head of"] * (job is None) + [word.text for word in title])
+            changed = {"role": role, "relation": ANY_RELATION}
+            draft.links[int(term[1:]) - 1] = draft.link_at(term).model_copy(update=changed)
+
+    def _ordered(self, frame: Frame, links: Sequence[str], patients: Sequence[Thing]) -> None:
+        """ "Acme was sold before Bolt was", "Ann joined before the review"."""
+        draft = self.draft
+        marker = next((word for word in draft.unused(frame.words) if word.lower in _IN_TIME), None)
+        names = [w for w in draft.sentence.words if marker and w.start > marker.start and w.name and w.name.slug]
+        if marker is None or len(links) != 1 or len(names) != 1:
+            return
+        link, other = draft.link_at(links[0]), self.nouns.denote(names[0])
+        baseline = Measure(of=other.term, attribute="date")
+        subject = next((self.nouns.bound.get(a.word) for a in frame.having("subject")), None)
+        if subject and subject.types == other.types:
+            end = "target" if subject in patients else "source"
+            rest = {k: draft.variable(marker).term for k in ("source", "target") if getattr(link, k).startswith("?")}
+            draft.links.append(link.model_copy(update={**rest, end: other.term}))
+            baseline = Measure(of=f"#{len(draft.links)}", attribute="date")
+        compare(draft, marker, Measure(of=links[0], attribute="date"), baseline, None)
+
+    def _neither(self, links: Sequence[str]) -> None:
+        """ "Did not back Acme or Bolt" denies each link, not just the pair."""
+        draft = self.draft
+        if len(draft.links) > len(links) or draft.filters:
+            raise Unreadable("what the negation applies to")
+        draft.use(word for word in draft.sentence.words if word.lower in ("or", "nor", "neither"))
+        draft.links = [link.model_copy(update={"negated": True}) for link in draft.links]
+        draft.negated = False

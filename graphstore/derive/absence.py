@@ -1,0 +1,133 @@
+"""When finding nothing proves something, and what to tell the author instead."""
+
+from collections.abc import Collection, Iterator
+
+from secondsource.graphstore.brain.records import Problem
+from secondsource.graphstore.derive.answers import Answer
+from secondsource.graphstore.derive.facts import Fact
+from secondsource.graphstore.derive.paths import PagesPath, TooManyPages
+from secondsource.graphstore.derive.solver import Solver, declared_types
+from secondsource.graphstore.language.catalogue import Fit
+from secondsource.graphstore.language.reader import Reader
+from secondsource.graphstore.language.roles import same_job
+from secondsource.schemas.assertion import ANY_RELATION, Assertion, Link, is_named
+from secondsource.tools.words import words
+
+_NAMES_SHOWN = 6
+
+
+def blind_spot(assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader, partial: Collection[str]) -> str:
+    """Why the records cannot be taken as complete for this assertion; empty if they can."""
+    assert reader.brain is not None
+    for problem in reader.brain.problems:
+        if problem.loses_data and _could_affect(problem, assertion, reader):
+            return f"A page that could change the answer was not read. {problem.message}"
+    for link in assertion.links:
+        if link.relation in partial or _stored_as(link.relation, reader) & set(partial):
+            return f"The brain records {link.relation} only in part, so a count or an absence proves nothing."
+        if why := _unrecorded(link, assertion, found, pages, reader):
+            return why
+    return ""
+
+
+def what_is_there(assertion: Assertion, pages: PagesPath, reader: Reader) -> Iterator[str]:
+    """ "works_at, not founded; the founders are …"."""
+    title, solver = reader.names.title, Solver(pages, reader)
+    missing = [
+        link
+        for link in assertion.links
+        if is_named(link.source) and is_named(link.target) and not link.negated
+        if not solver.matching(link, link.source, link.target, frozenset())
+    ]
+    for link in missing:
+        wanted = f"{link.role or link.relation}{' today' * (link.tense == 'now')}"
+        between = [fact for fact in _between(link, pages) if not fact.denied and not fact.doubt]
+        held = dict.fromkeys(_describe(fact, link, reader) for fact in between)
+        pair = f"{title(link.source)} and {title(link.target)}"
+        yield f"Between {pair} the brain has {', '.join(held)}, not {wanted}." if held else f"The brain has no {wanted} between {pair}."
+        if reader.names.type_of(link.target):
+            types = frozenset({reader.names.type_of(link.source)} - {""})
+            try:
+                others = sorted({title(fact.source) for fact in solver.matching(link, None, link.target, types)})
+            except TooManyPages:
+                continue
+            if others and link.relation != ANY_RELATION or (others and link.role):
+                yield f"{_who(link, reader)} {title(link.target)}: {', '.join(others[:_NAMES_SHOWN])}."
+    if not missing:
+        yield "The brain holds nothing that fits the whole description."
+
+
+def _who(link: Link, reader: Reader) -> str:
+    relation = reader.catalogue.relations.get(link.relation)
+    return f"Who is {link.role} at" if link.role or relation is None else f"Who {relation.says}"
+
+
+def _describe(fact: Fact, link: Link, reader: Reader) -> str:
+    role = f" as {fact.role}" if fact.role else ""
+    ended = f" until {fact.until}" if fact.until and fact.ended else " in the past" if fact.ended else ""
+    backwards = fact.source == link.target and fact.relation == link.relation
+    return f"{fact.relation}{role}{ended}{' the other way round' * backwards}"
+
+
+def _between(link: Link, pages: PagesPath) -> list[Fact]:
+    ends = {link.source, link.target}
+    return [fact for fact in pages.facts(link.source, link.target) if {fact.source, fact.target} == ends]
+
+
+def _stored_as(relation: str, reader: Reader) -> set[str]:
+    catalogue = reader.catalogue
+    return {
+        name
+        for signature in catalogue.vocabulary.relations
+        if catalogue.sense(signature.type, signature.source_type, signature.target_type).relation == relation
+        for name in (signature.type, signature.key)
+    }
+
+
+def _unrecorded(link: Link, assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> str:
+    catalogue, named = reader.catalogue, [end for end in (link.source, link.target) if is_named(end)]
+    for end in named:
+        if not reader.names.type_of(end) and (why := _unknown(end, assertion.negated or link.negated, reader)):
+            return why
+    between = _between(link, pages) if len(named) == 2 else []
+    if link.role:
+        roles = [fact.role for fact in between if fact.role]
+        if between and not roles and any(fact.relation in ("works_at", "member_of") for fact in between):
+            return "The brain links the two, but gives no role."
+        known = roles or not found.absent or any(same_job(link.role, role, reader.english) for role in catalogue.roles)
+        return "" if known else f'The brain records nobody as "{link.role}".'
+    if link.relation == ANY_RELATION:
+        return "" if not found.absent else "The brain does not link the two."
+    source, target = (declared_types(assertion, end) or {reader.names.type_of(end)} - {""} for end in (link.source, link.target))
+    if catalogue.fit(catalogue.relations[link.relation], source, target) > Fit.PLAUSIBLE:
+        return ""
+    in_prose = between if len(named) == 2 else [fact for end in named for fact in pages.facts(end)]
+    if any(fact.relation == link.relation and not fact.doubt for fact in in_prose):
+        return ""
+    return f"The brain does not record {link.relation} for such pages."
+
+
+def _unknown(name: str, negated: bool, reader: Reader) -> str:
+    """A name with no page is absent only if no page's text holds it either."""
+    assert reader.brain is not None
+    if negated:
+        return f'The brain does not know "{name}".'
+    holding = reader.brain.search(name, 1)
+    return f'"{name}" has no page, though {reader.names.title(holding[0])} mentions it.' if holding else ""
+
+
+def _could_affect(problem: Problem, assertion: Assertion, reader: Reader) -> bool:
+    assert reader.brain is not None
+    terms = {end for link in assertion.links for end in (link.source, link.target)}
+    terms |= {item.of for item in assertion.filters}
+    named = set(filter(is_named, terms))
+    types = {page_type for term in terms for page_type in declared_types(assertion, term)}
+    if not problem.text or problem.slug in named or problem.type in types:
+        return True
+    text = f" {' '.join(words(problem.text))} "
+    for term in named:
+        entity = reader.brain.entity(term)
+        called = [term.rpartition("/")[2], *([entity.title, *entity.aliases] if entity else ())]
+        if any(f" {' '.join(words(name))} " in text for name in called):
+            return True
+    return False

@@ -1,0 +1,180 @@
+"""The two paths to a brain's facts: its imported edges, and a fresh read of its pages."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import ClassVar, Literal, Protocol
+
+from secondsource.graphstore.brain.brain import Brain
+from secondsource.graphstore.brain.records import Entity, Page, Passage
+from secondsource.graphstore.brain.conventions import snake_case
+from secondsource.graphstore.derive.facts import Fact, Origin, facts_of
+from secondsource.graphstore.derive.prose import Said, read_passage
+from secondsource.graphstore.language.lexicon import Relation
+from secondsource.graphstore.language.reader import Reader
+from secondsource.tools.files import read_text
+from secondsource.tools.models.entailment import Entailment
+from secondsource.tools.words import words
+
+MOST_PAGES = 2_000
+_MOST_SENTENCES = 200
+_SURE = 0.9
+_UNSURE = 0.4
+
+
+class TooManyPages(Exception):
+    """The question touches more prose than can be read while someone waits."""
+
+
+class Path(Protocol):
+    name: ClassVar[Literal["graph", "pages"]]
+
+    def entity(self, slug: str) -> Entity | None: ...
+
+    def origin_of(self, slug: str, key: str) -> Origin: ...
+
+    def facts(self, slug: str, other: str | None = None) -> list[Fact]:
+        """The facts that touch a page; with `other`, at least those that touch both."""
+
+    def inferred(self, relation: Relation, source: str | None, target: str | None, types: frozenset[str]) -> list[Fact]:
+        """Facts that sentences imply without stating them plainly. `types` are those of the open end."""
+
+
+class GraphPath:
+    name: ClassVar[Literal["graph", "pages"]] = "graph"
+
+    def __init__(self, brain: Brain, reader: Reader) -> None:
+        self._brain, self._reader = brain, reader
+        self._facts: dict[str, list[Fact]] = {}
+
+    def entity(self, slug: str) -> Entity | None:
+        return self._brain.entity(slug)
+
+    def origin_of(self, slug: str, key: str) -> Origin:
+        return Origin(slug)
+
+    def facts(self, slug: str, other: str | None = None) -> list[Fact]:
+        if slug not in self._facts:
+            graph = self._brain.neighbourhood([slug], 1)
+            walked = [*graph.out_edges(slug, data="edge"), *graph.in_edges(slug, data="edge")] if slug in graph else []
+            self._facts[slug] = [fact for *_, edge in walked for fact in facts_of(edge, self._reader)]
+        return self._facts[slug]
+
+    def inferred(self, relation: Relation, source: str | None, target: str | None, types: frozenset[str]) -> list[Fact]:
+        return []
+
+
+class PagesPath:
+    """The index only says which files to open; every fact comes from the files."""
+
+    name: ClassVar[Literal["graph", "pages"]] = "pages"
+
+    def __init__(self, brain: Brain, reader: Reader, entailment: Callable[[], Entailment]) -> None:
+        self._brain, self._reader, self._entailment = brain, reader, entailment
+        self._pages: dict[str, Page] = {}
+        self._said: dict[Passage, list[Said]] = {}
+
+    def page(self, slug: str) -> Page:
+        if slug not in self._pages:
+            self._pages[slug] = self._brain.read(slug)
+        return self._pages[slug]
+
+    def entity(self, slug: str) -> Entity | None:
+        return self.page(slug).entity if self._brain.entity(slug) else None
+
+    def origin_of(self, slug: str, key: str) -> Origin:
+        """The line of the file that gives an attribute."""
+        lines = read_text(self._brain.folder / self.page(slug).entity.path).splitlines()
+        for number, line in enumerate(lines, 1):
+            written = snake_case(line.partition(":")[0])
+            if ":" in line and (key == written or key.startswith(f"{written}_") and line.rstrip().endswith(":")):
+                return Origin(slug, number, line)
+        return Origin(slug)
+
+    def said_on(self, slug: str, naming: str | None = None) -> list[Said]:
+        """A page's sentences. A back-link proves a mention only, and a take only that someone believes it."""
+        found = []
+        for passage in self.page(slug).passages:
+            if passage.kind not in ("backlink", "take") and (naming is None or self._may_name(passage, naming)):
+                if passage not in self._said:
+                    self._said[passage] = read_passage(passage, self._reader)
+                found += self._said[passage]
+        return found
+
+    def facts(self, slug: str, other: str | None = None) -> list[Fact]:
+        stating = {edge.page for edge in self._brain.edges(slug) if other in (None, edge.source, edge.target)}
+        pages = self._limited({*stating, *filter(self._brain.entity, [slug, other or slug])})
+        found = [fact for page in pages for edge in self.page(page).edges for fact in facts_of(edge, self._reader)]
+        found += [self._weighed(fact) for said in self._said_about(slug, other) for fact in said.facts]
+        return _with_endings([fact for fact in found if slug in (fact.source, fact.target)])
+
+    def inferred(self, relation: Relation, source: str | None, target: str | None, types: frozenset[str]) -> list[Fact]:
+        known = source or target
+        assert known is not None
+        other = target if source else None
+        names, asked = self._reader.names, []
+        for said in self._said_about(known, other):
+            page = said.passage.page
+            for far in sorted((said.named | {page}) - {known}):
+                pair = (known, far) if source else (far, known)
+                wanted = far == other if other else names.type_of(far) in types
+                read = any({fact.source, fact.target} == {known, far} for fact in said.facts)
+                if wanted and page in pair and known in said.named | {page} and not read:
+                    asked.append((said, *pair))
+        if len(asked) > _MOST_SENTENCES:
+            raise TooManyPages(known)
+        pairs = [(said.text, f"{names.title(a)} {relation.says} {names.title(b)}.") for said, a, b in asked]
+        found = []
+        for (said, one, two), scores in zip(asked, self._entailment().score(pairs) if pairs else [], strict=True):
+            if scores.entails >= _UNSURE:
+                doubt = "" if scores.entails >= _SURE else "the sentence is not clear"
+                ended = relation.lasting and (said.past or said.passage.superseded)
+                fact = Fact(one, relation.name, two, said.origin, date=said.date, ended=ended, doubt=doubt)
+                found.append(self._weighed(fact))
+        return found
+
+    def _said_about(self, slug: str, other: str | None) -> list[Said]:
+        own = list(filter(self._brain.entity, [slug, other] if other else [slug]))
+        elsewhere = set(self._brain.mentions(slug)) if slug in own else set()
+        if other:
+            elsewhere &= set(self._brain.mentions(other) if other in own else self._brain.search(other, MOST_PAGES))
+        else:
+            # Pages next to this one may call it by a first name, or "we".
+            elsewhere |= {edge.page for edge in self._brain.edges(slug)}
+        said = [said for page in own for said in self.said_on(page)]
+        return said + [said for page in self._limited(elsewhere - set(own)) for said in self.said_on(page, slug)]
+
+    def _may_name(self, passage: Passage, slug: str) -> bool:
+        entity = self._brain.entity(slug)
+        called = {word for name in (entity.title, *entity.aliases) for word in words(name)} if entity else set()
+        called |= {"we", "our", "us"} if slug == self._reader.we else set()
+        return any(link[2] == slug for link in passage.links) or not called.isdisjoint(words(passage.text))
+
+    def _weighed(self, fact: Fact) -> Fact:
+        if fact.origin.page not in (fact.source, fact.target):
+            return replace(fact, doubt="only a third page says so")
+        if not self.page(fact.origin.page).entity.trusted:
+            return replace(fact, doubt="the page is marked as unverified")
+        return fact
+
+    def _limited(self, slugs: Iterable[str]) -> list[str]:
+        found = sorted(slugs)
+        if len(found) > MOST_PAGES:
+            raise TooManyPages(found[0])
+        return found
+
+
+def _with_endings(facts: Sequence[Fact]) -> list[Fact]:
+    """A dated end in the prose closes the same relation wherever it was left open from before then."""
+    ends = [fact for fact in facts if fact.origin.prose and fact.until and fact.ended and not fact.denied]
+    found = []
+    for fact in facts:
+        closing = [
+            end
+            for end in ends
+            if (end.source, end.relation, end.target) == (fact.source, fact.relation, fact.target)
+            and not (fact.until or end.doubt)
+            and end.role in ("", fact.role)
+            and fact.since < end.until
+        ]
+        found.append(replace(fact, until=closing[0].until, ended=True, origin=closing[0].origin) if closing else fact)
+    return found

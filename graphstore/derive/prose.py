@@ -1,0 +1,293 @@
+"""The relations that a page's sentences state, minding subject, negation and tense."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from secondsource.graphstore.brain.records import Passage
+from secondsource.graphstore.derive.facts import Fact, Origin, is_over
+from secondsource.graphstore.language.catalogue import Fit
+from secondsource.graphstore.language.frames import Argument, Casting, Frame, agent_match, castings, frame_of, job_title
+from secondsource.graphstore.language.reader import Reader
+from secondsource.tools.clauses import conjuncts, is_asserted, is_passive, subject_of, tense_of
+from secondsource.tools.dates import Period
+from secondsource.tools.english import grammar
+from secondsource.tools.syntax import Name, Sentence, Word
+
+_COPULAS = ("be", "becom", "remain")
+_HOLDS_AS = ("serv", "act", "work", "join", "hire", "appoint", "recruit", "employ", "start")
+
+
+@dataclass(frozen=True)
+class Said:
+    """One sentence of a page."""
+
+    passage: Passage
+    text: str
+    """Worded to stand alone: pronouns are names, and a missing subject is the page's."""
+    named: frozenset[str]
+    facts: tuple[Fact, ...]
+    past: bool
+    date: str
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.passage.page, self.passage.line, self.passage.quote, prose=True)
+
+
+def read_passage(passage: Passage, reader: Reader) -> list[Said]:
+    links = [Name(start, end, (slug,)) for start, end, slug in passage.links]
+    found = []
+    other: str | None = None
+    for sentence in reader.sentences(passage.text, [passage.page], links, stops=";"):
+        found.append(_Reading(sentence, passage, reader, other).said())
+        subject = subject_of(sentence.root)
+        if subject and subject.name and subject.name.slug != passage.page:
+            other = subject.name.slug or other
+    return found
+
+
+def iso(period: Period) -> str:
+    """A date as precise as it was written."""
+    length = {"day": 10, "month": 7}.get(period.precision, 4)
+    return period.first.isoformat()[:length] if period.year_given and not period.relative else ""
+
+
+class _Reading:
+    def __init__(self, sentence: Sentence, passage: Passage, reader: Reader, other: str | None) -> None:
+        self.sentence, self.passage, self.reader = sentence, passage, reader
+        self.catalogue, self.page = reader.catalogue, passage.page
+        self.page_type = reader.names.type_of(self.page)
+        self.other = other
+        """Someone else who was the subject of an earlier sentence."""
+
+    def said(self) -> Said:
+        words = self.sentence.words
+        facts = [fact for word in words if word.is_verb for fact in self._from_verb(word)]
+        facts += [fact for word in words if self._is_agent_noun(word) for fact in self._from_noun(word)]
+        named = frozenset(filter(None, map(self._meaning, words)))
+        dates = [iso(word.period) for word in words if word.period]
+        past = self.sentence.root.is_verb and tense_of(self.sentence.root) == "past"
+        when = dates[0] if len(dates) == 1 else self.passage.date
+        return Said(self.passage, self._standing_alone(named), named, tuple(facts), past, when)
+
+    def _standing_alone(self, named: frozenset[str]) -> str:
+        source, parts, position = self.sentence.source, [], self.sentence.words[0].start
+        for word in self.sentence.words:
+            meant = self._meaning(word)
+            if meant and (word.name or word.pos == "PRON"):
+                title = self.reader.names.title(meant)
+                parts += [source[position : word.start], f"{title}'s" if word.tag == "PRP$" else title]
+                position = word.end
+        text = "".join([*parts, source[position : self.sentence.words[-1].end]]).rstrip(";")
+        title, first = self.reader.names.title(self.page), self.sentence.words[0]
+        if title in text:
+            return text
+        lowered = text if first.mark or first.text.isupper() else text[0].lower() + text[1:]
+        if self.catalogue.class_of(self.page_type) == "event":
+            return f"At the {title}, {lowered}"
+        inflected = self.reader.english.lemma(first.lower, "verb") not in (None, first.lower)
+        if inflected and first.is_verb and not is_passive(first) and first.tag != "VBG":
+            return f"{title} {lowered}"
+        return f"{title}: {text}"
+
+    def _meaning(self, word: Word) -> str | None:
+        """The page that a word stands for, if that is clear."""
+        about_person = self.catalogue.is_person(self.page_type)
+        if word.name:
+            return word.name.slug
+        if word.lower in grammar("we"):
+            return self.reader.we
+        if word.lower in grammar("i"):
+            return self.page if about_person else None
+        if word.lower in grammar("he_or_she"):
+            return self._pronoun(word, person=True)
+        if word.lower in grammar("it"):
+            return self._pronoun(word, person=False)
+        definite = [kid.lower for kid in word.kids("det", "amod", "compound")] in (["the"], ["this"])
+        if word.is_noun and definite and not word.is_plural and self.catalogue.can_call(self.page_type, word.lower):
+            return self.page
+        return None
+
+    def _pronoun(self, word: Word, person: bool) -> str | None:
+        is_person = self.reader.names.is_person
+        earlier = [w for w in self.sentence.words if w.end <= word.start and w.name and w.name.person == person]
+        subjects = [w.name.slug for w in earlier if w.name and w.dep.startswith("nsubj")]
+        rival = [slug for slug in [self.other] if slug and is_person(slug) == person]
+        if is_person(self.page) == person and not (person and (subjects or rival)):
+            return self.page
+        nearest = [*rival, *(w.name.slug for w in earlier if w.name), *subjects]
+        return nearest[-1] if nearest else None
+
+    def _is_agent_noun(self, word: Word) -> bool:
+        if not word.is_noun or word.dep == "compound":
+            return False
+        matches = self.catalogue.noun_matches(word, word.children)
+        return self.catalogue.is_job(word.lower) or any(match.phrase.use == "agents" for match in matches)
+
+    def _is_thing(self, word: Word) -> bool:
+        relative = word.lower in grammar("relative_pronouns") and word.pos == "PRON"
+        return relative or word.pos == "PRON" or self._is_agent_noun(word) or self._meaning(word) is not None
+
+    def _resolved(self, arguments: Sequence[Argument]) -> dict[Argument, str]:
+        found = {}
+        for argument in arguments:
+            word = argument.word
+            if word.lower in grammar("relative_pronouns"):
+                word = next((up.head for up in word.ancestors() if up.dep == "relcl" and up.head), word)
+            # "Backed by one angel, Ann Lee".
+            for meant in [word] if self._meaning(word) else [m for a in word.kids("appos") for m in conjuncts(a)]:
+                slug = self._meaning(meant) or (meant.text if meant.name and not meant.name.slugs else None)
+                if slug:
+                    page_type = self.reader.names.type_of(slug)
+                    found[Argument(argument.slot, meant, {page_type} - {""})] = slug
+        return found
+
+    def _frame(self, verb: Word) -> Frame:
+        frame = frame_of(verb, self._is_thing)
+        subject = subject_of(verb)
+        if subject and not frame.having("subject") and subject not in frame.words:
+            frame.arguments += [Argument("subject", member) for member in conjuncts(subject)]
+        return frame
+
+    def _from_verb(self, verb: Word) -> Iterator[Fact]:
+        if verb.dep in ("aux", "auxpass", "amod") or not is_asserted(verb):
+            return
+        frame, subject = self._frame(verb), subject_of(verb)
+        # A second verb or noun that we cannot read may change everything: "held talks about buying".
+        frame.words = [word for word in frame.words if self._belongs(word, verb)]
+        things = self._resolved([a for a in frame.arguments if self._belongs(a.word, verb)])
+        if subject is None and verb.dep in ("ROOT", "conj"):
+            things[Argument("subject", verb, {self.page_type})] = self.page
+        best = castings(frame, list(things), self.catalogue)
+        best = [casting for casting in best if self._is_whole(casting, frame, things)]
+        if not best or (len(best) > 1 and best[0].merit == best[1].merit and best[0].fit < Fit.RECORDED):
+            return
+        casting = best[0]
+        patients = [things[patient] for patient in casting.patients] or [self.page]
+        for agent in casting.agents:
+            for patient in patients:
+                yield self._fact(things[agent], casting, patient, frame)
+
+    def _belongs(self, word: Word, verb: Word) -> bool:
+        for up in [word, *word.ancestors()]:
+            if up is verb:
+                return True
+            if up.is_verb and up.dep not in ("aux", "auxpass", "amod"):
+                return False
+        return True
+
+    def _is_whole(self, casting: Casting, frame: Frame, things: dict[Argument, str]) -> bool:
+        """Whether the relation accounts for the verb, its subject and its object."""
+        match, relation = casting.match, casting.match.relation
+        if not casting.agents or casting.fit is Fit.RECORDED_BACKWARDS or frame.says("doubts"):
+            return False
+        if not casting.patients:
+            fit = self.catalogue.fit(relation, casting.agents[0].types, {self.page_type})
+            unread = [a for a in frame.having("object", "subject", "in", "at") if not a.word.period]
+            if self.page in things.values() or fit is Fit.NONE or {a.word for a in unread} - {a.word for a in things}:
+                return False
+        light = frame.head.root in grammar("auxiliaries") | grammar("light_verbs")
+        core = [word for word in frame.words if word.dep in ("nsubj", "nsubjpass", "dobj", "attr", "acomp")]
+        known = {word.root for word in match.words} | relation.extras | relation.personal
+        cast = [argument.word for argument in (*casting.agents, *casting.patients)]
+        direct = all(word.dep != "poss" or (word.head and word.head.root in known) for word in cast)
+        direct &= all(word.dep != "compound" or (word.head and word.head.root in known) for word in cast)
+        return (light or frame.head in match.words) and direct and all(word.root in known for word in core)
+
+    def _fact(self, agent: str, casting: Casting, patient: str, frame: Frame) -> Fact:
+        use = casting.match.phrase.use
+        fact = self._dated(Fact(agent, casting.match.relation.name, patient, self._origin()), frame, frame.head, use)
+        denied = bool(frame.says("negators")) != (use == "denies")
+        if denied and any(word.lower == "longer" for word in frame.words):
+            return replace(fact, ended=True)
+        return replace(fact, denied=denied)
+
+    def _from_noun(self, noun: Word) -> Iterator[Fact]:
+        """ "Ann is Acme's chair", "Acme chair Ann", "Ann joined Acme as chair"."""
+        frame = frame_of(noun, self._is_thing)
+        holders, verb = self._holders(noun)
+        outer = self._frame(verb) if verb else Frame(noun)
+        if frame.says("doubts") or outer.says("doubts") or (verb and not is_asserted(verb)):
+            return
+        agents = self._resolved([Argument("subject", holder) for holder in holders])
+        near = [a for a in frame.arguments if a.slot in ("owner", "modifier", "of", "at", "in", "to", "for", "on")]
+        far = [a for a in outer.arguments if a.word not in holders and a.slot != "with" and a.word is not noun]
+        patients = self._resolved(near) or {a: s for a, s in self._resolved(far).items() if s not in agents.values()}
+        if not patients and not any(not a.word.period for a in near) and self.page not in agents.values():
+            patients = {Argument("of", noun, {self.page_type}): self.page}
+        both = Frame(noun, [*frame.words, *outer.words], [*frame.arguments, *outer.arguments])
+        for agent, source in agents.items():
+            for patient, target in patients.items():
+                relation, role = self._relation_of(frame, agent, patient)
+                if relation and source != target:
+                    fact = Fact(source, relation, target, self._origin(), role, denied=bool(both.says("negators")))
+                    begins = verb is not None and verb.root in ("join", "hire", "appoint", "recruit", "becom")
+                    yield self._dated(fact, both, verb, "begins" if begins else "agents")
+
+    def _holders(self, noun: Word) -> tuple[list[Word], Word | None]:
+        """Who is called by this noun, and the verb that says so."""
+        head = noun.head
+        if head is None:
+            return [], None
+        if noun.dep in ("title", "appos") and head.name:
+            return [head], None
+        if noun.dep == "conj" and head.is_noun:
+            return self._holders(head)
+        if noun.dep == "pobj" and head.lower == "of" and head.head and head.head.lower == "one":
+            return self._holders(head.head)
+        if noun.dep in ("nsubj", "nsubjpass") and head.root in _COPULAS:
+            return [member for attr in head.kids("attr") for member in conjuncts(attr)], head
+        verb = head if noun.dep in ("attr", "oprd") and head.root in (*_COPULAS, "appoint") else None
+        if noun.dep == "pobj" and head.lower == "as":
+            verb = next((up for up in head.ancestors() if up.is_verb), None)
+            verb = verb if verb and verb.root in _HOLDS_AS else None
+        if verb is None:
+            return [member for name in noun.kids("appos") for member in conjuncts(name)], None
+        hires = verb.root in ("hire", "appoint", "recruit", "employ") and not is_passive(verb)
+        holder = next(iter(verb.kids("dobj")), None) if hires else subject_of(verb)
+        return (conjuncts(holder) if holder else []), verb
+
+    def _relation_of(self, frame: Frame, agent: Argument, patient: Argument) -> tuple[str, str]:
+        catalogue = self.catalogue
+        if match := agent_match(frame, agent.types, patient.types, catalogue):
+            backwards = catalogue.fit(match.relation, agent.types, patient.types) is Fit.RECORDED_BACKWARDS
+            return "" if backwards else match.relation.name, ""
+        if not catalogue.is_job(frame.head.lower):
+            return "", ""
+        title = " ".join(word.text for word in job_title(frame))
+        fits = {
+            name: catalogue.fit(catalogue.relations[name], agent.types, patient.types)
+            for name in ("works_at", "member_of")
+        }
+        relation = max(fits, key=lambda name: fits[name])
+        holds_job = any(map(catalogue.is_person, agent.types)) and fits[relation] is not Fit.NONE
+        return (relation, title) if holds_job else ("", "")
+
+    def _origin(self) -> Origin:
+        return Origin(self.page, self.passage.line, self.passage.quote, prose=True)
+
+    def _dated(self, fact: Fact, frame: Frame, verb: Word | None, use: str) -> Fact:
+        dates = {"since": "", "until": "", "date": ""}
+        when = {"begins": "since", "ends": "until"}.get(use, "date")
+        if self.passage.kind == "timeline":
+            dates[when] = self.passage.date
+        for argument in frame.arguments:
+            period = argument.word.period
+            if period and period.precision == "range":
+                dates |= {"since": str(period.first.year), "until": str(period.last.year)}
+            elif period and argument.slot not in ("before", "after", "by"):
+                ends = any(up.lower in ("until", "till") for up in argument.word.ancestors())
+                ends |= any(kid.lower == "until" for up in argument.word.ancestors() for kid in up.kids("mark"))
+                slot = "until" if ends or argument.slot == "to" else argument.slot
+                dates[{"since": "since", "from": "since", "until": "until"}.get(slot, when)] = iso(period)
+        target_type = self.reader.names.type_of(fact.target)
+        lasting = self.catalogue.relations[fact.relation].lasting and not self.catalogue.is_dealing(target_type)
+        past = verb is not None and tense_of(verb) == "past" and use != "begins" and not frame.says("now")
+        ended = use == "ends" or (lasting and (past or bool(frame.says("ended")) or self.passage.superseded))
+        return replace(
+            fact,
+            since=dates["since"],
+            until=dates["until"],
+            date=dates["date"],
+            ended=ended or is_over(dates["until"], self.reader.today),
+        )

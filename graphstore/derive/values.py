@@ -1,0 +1,184 @@
+"""The values that pages and facts record, and how they compare with a claim's words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from secondsource.graphstore.derive.facts import Fact, Origin
+from secondsource.graphstore.derive.paths import Path
+from secondsource.graphstore.language.reader import Reader
+from secondsource.graphstore.language.roles import same_job
+from secondsource.schemas.assertion import Filter
+from secondsource.tools.dates import Period, find_dates, parse_date
+from secondsource.tools.quantities import Quantity, find_quantities, parse_quantity
+from secondsource.tools.words import fold, words
+
+
+@dataclass(frozen=True)
+class Stored:
+    text: str
+    key: str
+    origin: Origin
+    number: Quantity | None = None
+
+    @property
+    def shown(self) -> str:
+        """With the unit that its key or page gives it."""
+        bare = self.number is not None and self.text.replace(".", "").isdecimal()
+        return f"{self.number.value:,f} {self.number.unit}" if self.number and self.number.unit and bare else self.text
+
+
+class Values:
+    def __init__(self, path: Path, reader: Reader) -> None:
+        self._path, self._reader = path, reader
+
+    def of_page(self, slug: str, attribute: str) -> list[Stored]:
+        entity, origin = self._path.entity(slug), Origin(slug)
+        if attribute == "name" or (attribute == "title" and entity is None):
+            return [Stored(slug, attribute, origin)]
+        if entity is None or not entity.trusted:
+            return []
+        if attribute in ("type", "title"):
+            return [Stored(getattr(entity, attribute), attribute, origin)]
+        keys = [attribute]
+        if attribute == "date" and "date" not in entity.attributes:
+            keys = [item.key for item in self._reader.catalogue.attributes.in_group([entity.type], ["date"])][:1]
+            if entity.date and not any(key in entity.attributes for key in keys):
+                return [Stored(entity.date, "date", origin)]
+        currency = next(iter(entity.attributes.get("currency", ())), "")
+        return [
+            Stored(text, key, self._path.origin_of(slug, key), self._number(text, key, currency))
+            for key in keys
+            for text in entity.attributes.get(key, ())
+        ]
+
+    def of_fact(self, fact: Fact, attribute: str) -> list[Stored]:
+        if attribute in ("since", "date"):
+            text = (fact.since or fact.date) if attribute == "since" else (fact.date or fact.since)
+            return [Stored(text, attribute, fact.origin)] if text else self._implied_date(fact)
+        text = {"until": fact.until, "role": fact.role}.get(attribute) or fact.details.get(attribute, "")
+        number = self._number(text, attribute, fact.details.get("currency", ""))
+        return [Stored(text, attribute, fact.origin, number)] if text else []
+
+    def held_during(self, fact: Fact, dates: Sequence[str]) -> bool | None:
+        if not (fact.since or fact.until):
+            return self.satisfy(self.of_fact(fact, "date"), Filter(of="", attribute="date", values=tuple(dates)))
+        since, until = self.period(fact.since), self.period(fact.until)
+        for wanted in filter(None, map(self.claimed_period, dates)):
+            if (since and since.first > wanted.last) or (until and until.last < wanted.first):
+                continue
+            return True if since and (until or not fact.ended) else None
+        return False
+
+    def satisfy(self, stored: Sequence[Stored], item: Filter) -> bool | None:
+        """None where the page gives no such value, or none that can be compared."""
+        results = [self._compare(value, item.op, wanted) for value in stored for wanted in item.values]
+        held = True if True in results else None if None in results or not results else False
+        return held if held is None or item.op != "is_not" else not held
+
+    def agrees(self, stored: Stored, claimed: str) -> bool | None:
+        return self._compare(stored, "is", claimed)
+
+    def period(self, text: str) -> Period | None:
+        return parse_date(text, self._reader.today) if text else None
+
+    def claimed_period(self, text: str) -> Period | None:
+        found = find_dates(text, self._reader.today)
+        return self.period(text) or (found[0] if len(found) == 1 else None)
+
+    def is_date(self, stored: Stored) -> bool:
+        if stored.key in ("date", "since", "until"):
+            return True
+        page_type = self._reader.names.type_of(stored.origin.page)
+        return any(item.key == stored.key for item in self._reader.catalogue.attributes.of([page_type], "date"))
+
+    def _compare(self, stored: Stored, op: str, wanted: str) -> bool | None:
+        if stored.key in ("name", "type"):
+            return fold(stored.text) == fold(wanted)
+        if stored.key == "title":
+            return self._reader.english.content(wanted) <= self._reader.english.content(stored.text)
+        if stored.key == "role":
+            return same_job(wanted, stored.text, self._reader.english)
+        if self.is_date(stored):
+            held, claimed = self.period(stored.text), self.claimed_period(wanted)
+            return compare_dates(held, op, claimed) if held and claimed else None
+        if stored.number is not None:
+            figure = claimed_figure(wanted)
+            return compare_numbers(stored.number, op, figure) if figure else None
+        parts = [words(part) for part in [stored.text, *stored.text.split(",")]]
+        return words(wanted) in parts if op in ("is", "is_not") else None
+
+    def _number(self, text: str, key: str, currency: str) -> Quantity | None:
+        """A unit may stand in the value, end the key (`area_m2`), or be the page's currency."""
+        number = parse_quantity(text)
+        if number is None or number.unit:
+            return number
+        suffix = key.rpartition("_")[2]
+        for spelled in (f"{text} {suffix}", f"{text}{suffix}", f"{text} {suffix.upper()}"):
+            if "_" in key and (with_unit := parse_quantity(spelled)):
+                return with_unit
+        counts = any(
+            item.key == key and "headcount" in item.groups for item in self._reader.catalogue.attributes.all
+        )
+        priced = parse_quantity(f"{currency} {text}") if currency and not counts else None
+        return replace(number, unit=priced.unit) if priced else number
+
+    def _implied_date(self, fact: Fact) -> list[Stored]:
+        """A founding is as old as the company, and attendance as the meeting."""
+        catalogue, type_of = self._reader.catalogue, self._reader.names.type_of
+        relation = catalogue.relations[fact.relation]
+        for slug, use in ((fact.target, "verbs"), (fact.source, "begins")):
+            roots = {phrase.roots[0] for phrase in relation.phrases if phrase.use == use and not phrase.loose}
+            named = [item for item in catalogue.attributes.of([type_of(slug)], "date") if item.own & roots]
+            if named:
+                return self.of_page(slug, named[0].key)
+        target_type = type_of(fact.target)
+        starts = catalogue.attributes.in_group([target_type], ["start"])
+        if fact.relation == "founded":
+            return self.of_page(fact.target, starts[0].key) if starts else []
+        momentary = catalogue.class_of(target_type) == "event" or catalogue.is_dealing(target_type)
+        return self.of_page(fact.target, "date") if momentary or not starts else []
+
+
+def claimed_figure(text: str) -> Quantity | None:
+    found = find_quantities(text)
+    return found[0] if len(found) == 1 else None
+
+
+def is_currency(unit: str) -> bool:
+    return bool(re.fullmatch("[A-Z]{3}", unit))
+
+
+def compare_numbers(held: Quantity, op: str, claimed: Quantity) -> bool | None:
+    if held.unit and claimed.unit and held.unit != claimed.unit:
+        converted = claimed.converted(held.unit)
+        if converted is None:
+            return False if is_currency(held.unit) and is_currency(claimed.unit) else None
+        claimed = converted
+    elif claimed.unit and not held.unit and not is_currency(claimed.unit):
+        return None
+    if op in ("is", "is_not"):
+        return claimed.covers(held.value)
+    below, above = held.value < claimed.value, held.value > claimed.value
+    return {"under": below, "at_most": not above, "over": above, "at_least": not below}.get(op)
+
+
+def compare_dates(held: Period, op: str, claimed: Period) -> bool | None:
+    """None where the record is too coarse to tell, or the claim can be read two ways."""
+    if claimed.ambiguous:
+        return None
+    before, after = held.last < claimed.first, held.first > claimed.last
+    inside = claimed.first <= held.first and held.last <= claimed.last
+    if not (before or after or inside):
+        return None
+    return {"under": before, "at_most": not after, "over": after, "at_least": not before}.get(op, inside)
+
+
+def in_year(claimed: Period, year: int) -> Period:
+    """A date given without a year, moved to that year."""
+
+    def moved(day: date) -> date:
+        return date(day.year + year - claimed.first.year, day.month, min(day.day, 28) if day.month == 2 else day.day)
+
+    return replace(claimed, first=moved(claimed.first), last=moved(claimed.last))

@@ -1,0 +1,290 @@
+"""A brain's types and relations, joined to the English words for them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from secondsource.graphstore.brain.records import Vocabulary
+from secondsource.graphstore.language.attributes import Attributes
+from secondsource.graphstore.language.lexicon import (
+    NOUN_USES,
+    VERB_USES,
+    Phrase,
+    Relation,
+    general_relations,
+    make_relation,
+    noun_form,
+    nouns,
+)
+from secondsource.graphstore.language.roles import may_name_an_agent, names_a_job, same_job, titles_in
+from secondsource.tools.english import English, grammar
+from secondsource.tools.syntax import Word
+from secondsource.tools.words import words
+
+Types = Collection[str]
+"""The page types that a thing may have. Empty means any."""
+
+
+class Fit(IntEnum):
+    """How well a relation suits the two things that it would join."""
+
+    NONE = 0
+    PLAUSIBLE = 1
+    RECORDED_BACKWARDS = 2
+    RECORDED = 3
+
+
+@dataclass(frozen=True)
+class Sense:
+    """What one kind of stored edge means."""
+
+    relation: str
+    flipped: bool
+    """The edge's target is the one who acts, as with `author`."""
+    role: str = ""
+
+
+@dataclass(frozen=True)
+class Match:
+    relation: Relation
+    phrase: Phrase
+    words: tuple[Word, ...]
+
+
+class Catalogue:
+    def __init__(self, vocabulary: Vocabulary, english: English) -> None:
+        self.english = english
+        self.vocabulary = vocabulary
+        self.attributes = Attributes(vocabulary, english)
+        self.relations = dict(general_relations(english))
+        self.ends: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        """For each relation that the brain records, the types that it joins."""
+        self.roles: set[str] = set()
+        self._classes = {page_type: self._classify(page_type) for page_type in vocabulary.types}
+        self._senses: dict[tuple[str, str, str], Sense] = {}
+        for signature in vocabulary.relations:
+            sense = self.sense(signature.type, signature.source_type, signature.target_type)
+            ends = (signature.source_type, signature.target_type)
+            roles = {*signature.roles, sense.role} - {""}
+            self.roles |= roles
+            for relation in self.entailed(sense.relation, " / ".join(roles)):
+                self.ends[relation].add((ends[1], ends[0]) if sense.flipped else ends)
+        for attribute in vocabulary.attributes:
+            if attribute.key in nouns("job_keys") and self.is_person(attribute.page_type):
+                self.roles |= set(attribute.values)
+
+    def class_of(self, page_type: str) -> str:
+        return self._classes.get(page_type, "other")
+
+    def is_person(self, page_type: str) -> bool:
+        return self.class_of(page_type) == "person"
+
+    def is_dealing(self, page_type: str) -> bool:
+        return self._type_noun(page_type) in nouns("dealings")
+
+    def types_named(self, noun: str) -> frozenset[str]:
+        """The page types that a common noun can mean."""
+        noun = self.english.singular(noun)
+        named = {page_type: self._type_noun(page_type) for page_type in self._classes}
+        kin = {word for group in nouns("types") if noun in group for word in group}
+        if "person" in kin:
+            return frozenset(filter(self.is_person, named))
+        exact = frozenset(page_type for page_type, name in named.items() if name == noun)
+        return exact or frozenset(page_type for page_type, name in named.items() if name in kin)
+
+    def can_call(self, page_type: str, noun: str) -> bool:
+        """Whether "the <noun>" can refer to a page of this type."""
+        pair = {self.english.singular(noun), self._type_noun(page_type)}
+        return page_type in self.types_named(noun) or any(pair <= set(group) for group in nouns("types"))
+
+    def is_job(self, noun: str) -> bool:
+        singular = self.english.singular(noun)
+        recorded = (words(title.split(" of ")[0])[-1:] for role in self.roles for title in titles_in(role))
+        return (names_a_job(noun, self.english) and singular != "person") or [singular] in recorded
+
+    def sense(self, edge_type: str, source_type: str, target_type: str) -> Sense:
+        key = (edge_type, source_type, target_type)
+        if key not in self._senses:
+            self._senses[key] = self._general_sense(*key) or self._own_sense(*key)
+        return self._senses[key]
+
+    def entailed(self, relation: str, role: str) -> set[str]:
+        """A relation, and those that follow from it or from the job that goes with it."""
+        found = {relation}
+        for title in titles_in(role):
+            parts = title.split()
+            for other in self.relations.values():
+                named = any(
+                    phrase.use == "agents" and not phrase.loose and self._spells(phrase, parts)
+                    for phrase in other.phrases
+                )
+                if named or any(same_job(job, title, self.english) for job in other.roles):
+                    found.add(other.name)
+        return found | {implied for name in found for implied in self.relations[name].implies}
+
+    def fit(self, relation: Relation, agent: Types, patient: Types) -> Fit:
+        def suits(types: Types, recorded: str) -> bool:
+            return not types or not recorded or recorded in types
+
+        ends = self.recorded_ends(relation.name)
+        if any(suits(agent, source) and suits(patient, target) for source, target in ends):
+            return Fit.RECORDED
+        if any(source in patient and target in agent for source, target in ends):
+            return Fit.RECORDED if relation.symmetric else Fit.RECORDED_BACKWARDS
+        for types, classes in ((agent, relation.by), (patient, relation.on)):
+            if types and classes and not any(self.class_of(page_type) in classes for page_type in types):
+                return Fit.NONE
+        return Fit.PLAUSIBLE
+
+    def recorded_ends(self, relation: str) -> set[tuple[str, str]]:
+        """The types that a relation joins, directly or over a go-between."""
+        ends = set(self.ends.get(relation, ()))
+        if self.relations[relation].through:
+            ends |= {(source, far) for source, near in ends for _, far in self.beyond(near)}
+        return ends
+
+    def beyond(self, page_type: str) -> set[tuple[str, str]]:
+        """For a deal, grant or the like: the relation and type of whoever it is for."""
+        if not self.is_dealing(page_type):
+            return set()
+        return {
+            (relation, source)
+            for relation, ends in self.ends.items()
+            for source, target in ends
+            if target == page_type and relation in ("received", f"{self._type_noun(source)}_of")
+        }
+
+    def joining(self, one: Types, other: Types) -> list[tuple[str, bool]]:
+        """The recorded relations between two types, each with whether `one` is its source."""
+        found = {
+            (relation, forward)
+            for relation in self.ends
+            for source, target in self.recorded_ends(relation)
+            for forward, near, far in ((True, source, target), (False, target, source))
+            if near in one and far in other
+        }
+        return sorted(found)
+
+    def verb_matches(self, present: Sequence[Word]) -> list[Match]:
+        by_root = {word.root: word for word in reversed(present)}
+        return [
+            Match(relation, phrase, tuple(by_root[root] for root in phrase.roots))
+            for relation, phrase in self._phrases()
+            if phrase.use != "agents" and all(root in by_root for root in phrase.roots)
+            if phrase.use in VERB_USES or by_root[phrase.roots[-1]].is_noun
+        ]
+
+    def noun_matches(self, noun: Word, modifiers: Sequence[Word]) -> list[Match]:
+        by_root = {word.root: word for word in modifiers}
+        forms = {noun_form(form, self.english) for form in (noun.lower, noun.lower.removeprefix("co-"))}
+        forms.add(noun_form(noun.lower.removeprefix("ex-"), self.english))
+        return [
+            Match(relation, phrase, (*(by_root[root] for root in phrase.roots[:-1]), noun))
+            for relation, phrase in self._phrases()
+            if phrase.use in NOUN_USES and phrase.head in forms
+            if all(root in by_root for root in phrase.roots[:-1])
+        ]
+
+    def recorded_relations_named(self, word: Word) -> set[str]:
+        """The brain's relations that this one word names outright, as "founded" and "founder" do."""
+        matches = []
+        if word.is_verb:
+            matches = [match for match in self.verb_matches([word]) if match.phrase.use in ("verbs", "reversed")]
+        elif word.is_noun and word.dep != "compound" and not self.types_named(word.lower):
+            matches = [match for match in self.noun_matches(word, ()) if match.phrase.use == "agents"]
+        return {match.relation.name for match in matches if not match.phrase.loose} & self.ends.keys()
+
+    def _phrases(self) -> Iterator[tuple[Relation, Phrase]]:
+        return ((relation, phrase) for relation in self.relations.values() for phrase in relation.phrases)
+
+    def _type_noun(self, page_type: str) -> str:
+        return self.english.singular((words(page_type) or [""])[-1])
+
+    def _classify(self, page_type: str) -> str:
+        noun = self._type_noun(page_type)
+        if noun in nouns("people"):
+            return "person"
+        return "event" if noun in nouns("events") else "other"
+
+    def _spells(self, phrase: Phrase, parts: Sequence[str]) -> bool:
+        if not parts or noun_form(parts[-1], self.english) != phrase.head:
+            return False
+        return tuple(map(self.english.root, parts[:-1])) == phrase.roots[:-1]
+
+    def _general_sense(self, key: str, source_type: str, target_type: str) -> Sense | None:
+        parts = key.removeprefix("co_").split("_")
+        for relation in general_relations(self.english).values():
+            flipped = self._direction(relation, key, parts, (source_type, target_type))
+            if flipped is None:
+                continue
+            agent, patient = (target_type, source_type) if flipped else (source_type, target_type)
+            suited = all(
+                not page_type or not classes or self.class_of(page_type) in classes
+                for page_type, classes in ((agent, relation.by), (patient, relation.on))
+            )
+            if suited:
+                return Sense(relation.name, flipped)
+        return None
+
+    def _direction(self, relation: Relation, key: str, parts: list[str], ends: tuple[str, str]) -> bool | None:
+        """Whether a key's values are the ones who act in a relation; None if the key does not name it."""
+        spaced = " ".join([*parts[:-1], self.english.singular(parts[-1])])
+        if key == relation.name or spaced in relation.keys:
+            return False
+        if {spaced, " ".join(parts)} & set(relation.agent_keys):
+            return True
+        strict = [phrase for phrase in relation.phrases if not phrase.loose]
+        kept = [part for part in parts if part not in grammar("plain_prepositions") - {"to", "up"}]
+        for phrase in strict:
+            if phrase.use in NOUN_USES and self._spells(phrase, kept) and not self._reads_as_verb(kept, ends):
+                return (phrase.use == "agents") != (parts[-1] in ("of", "at", "to", "for"))
+        roots = self.english.content(" ".join(parts))
+        for phrase in strict:
+            content = set(phrase.roots) - grammar("plain_prepositions")
+            if phrase.use in ("verbs", "reversed") and content == roots:
+                if phrase.use == "reversed" and not set(phrase.roots) <= set(map(self.english.root, parts)):
+                    continue
+                if len(parts) == 1 and self.is_person(ends[1]) and not self.is_person(ends[0]):
+                    return not self._reads_as_verb(parts, ("", "")) or not parts[0].endswith("ed")
+                return (parts[-1] == "by") != (phrase.use == "reversed")
+        return None
+
+    def _reads_as_verb(self, parts: Sequence[str], ends: tuple[str, str]) -> bool:
+        """Whether a key's first word is a verb whose subject is the page: `advises`, `reports_to`."""
+        first = parts[0] if parts else ""
+        if self.english.lemma(first, "verb") in (None, first):
+            return False
+        if not (first.endswith("s") and self.english.lemma(first, "noun")) or len(parts) > 1:
+            return True
+        if self.is_person(ends[0]) != self.is_person(ends[1]):
+            return self.is_person(ends[0])
+        return not may_name_an_agent(first, self.english)
+
+    def _own_sense(self, key: str, source_type: str, target_type: str) -> Sense:
+        """A key that general English does not list becomes a relation that answers to the key's own words."""
+        parts = key.replace("co_", "co-").split("_")
+        spaced, content = " ".join(parts), [part for part in parts if part not in grammar("plain_prepositions")]
+        if not content or parts[-1] == "by" or self._reads_as_verb(parts, (source_type, target_type)):
+            flipped = parts[-1] == "by" and bool(content)
+            name, verb = key.removesuffix("_by") if flipped else key, " ".join(content or parts)
+            agents = [self.english.root(verb) + ending for ending in ("er", "or")]
+            return self._add(name, flipped, {"says": name.replace("_", " "), "verbs": [verb], "agents": agents})
+        noun = " ".join([*content[:-1], self.english.singular(content[-1])])
+        if parts[-1] in grammar("plain_prepositions"):
+            return self._add(key, False, {"says": f"is {spaced}", "agents": [noun], "verbs": [noun]})
+        entry = {"says": f"is the {noun} of", "agents": [noun], "verbs": self._verbs_for(noun)}
+        is_role = self.is_person(target_type) and not self.is_person(source_type)
+        return self._add("_".join(words(noun)) + "_of", True, entry, noun if is_role else "")
+
+    def _verbs_for(self, noun: str) -> list[str]:
+        """What an editor or a host does."""
+        stems = [noun[:-2], noun[:-1], noun[:-3]] if noun.endswith(("er", "or")) else []
+        if noun not in self.vocabulary.types:
+            stems.append(noun)
+        return [stem for stem in stems if self.english.lemma(stem, "verb") == stem][:1]
+
+    def _add(self, name: str, flipped: bool, entry: dict[str, object], role: str = "") -> Sense:
+        if name not in self.relations:
+            self.relations[name] = make_relation(name, entry | {"lasting": True}, self.english)
+        return Sense(name, flipped, role)

@@ -1,0 +1,219 @@
+"""Find the names in a text, and the pages that they mean."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import TypeVar
+
+from secondsource.graphstore.brain.brain import Brain
+from secondsource.graphstore.language.catalogue import Catalogue
+from secondsource.graphstore.language.lexicon import nouns
+from secondsource.tools.dates import find_figures
+from secondsource.tools.english import English, grammar
+from secondsource.tools.syntax import Mark, Name
+from secondsource.tools.words import fold, words
+
+_TOKEN = re.compile(r"[^\W_]+(?:(?:[-&./]|['’](?!s\b))[^\W_]+)*")
+_OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;—–(\"“])[\s\"“‘'(]*$")
+_DETERMINED = re.compile(r"\b(?:the|that|this|its|our|their|her|his)\s+$|['’]s?\s+$", re.IGNORECASE)
+_LONGEST_NAME = 12
+_MOST_NEIGHBOURS = 500
+
+M = TypeVar("M", bound=Mark)
+
+
+@dataclass(frozen=True)
+class _Token:
+    start: int
+    end: int
+    text: str
+    opens_sentence: bool
+
+
+class Names:
+    """Without a brain, every name is an unknown one."""
+
+    def __init__(self, english: English, brain: Brain | None = None, catalogue: Catalogue | None = None) -> None:
+        self._english = english
+        self._brain = brain
+        self._catalogue = catalogue
+        self._short_titles: dict[str, dict[frozenset[str], list[str]]] = {}
+
+    def type_of(self, slug: str | None) -> str:
+        entity = self._brain.entity(slug) if self._brain and slug else None
+        return entity.type if entity else ""
+
+    def title(self, slug: str) -> str:
+        entity = self._brain.entity(slug) if self._brain else None
+        return entity.title if entity else slug
+
+    def is_person(self, slug: str) -> bool:
+        return self._catalogue is not None and self._catalogue.is_person(self.type_of(slug))
+
+    def marks(self, text: str, today: date, context: Sequence[str] = (), links: Sequence[Name] = ()) -> list[Mark]:
+        """Names, figures and dates, without overlap. `context` holds the pages in mind, nearest first."""
+        tokens = [
+            _Token(*found.span(), found.group(), bool(_OPENS_SENTENCE.search(text[: found.start()][-8:])))
+            for found in _TOKEN.finditer(text)
+        ]
+        figures = find_figures(text, today)
+        whole = [name for name in self._looked_up(text, tokens, context) if not _inside(name, figures)]
+        names = _longest([*(replace(link, person=self.is_person(link.slugs[0])) for link in links)], whole)
+        anchors = [*(name.slug for name in names if name.slug), *context]
+        names = _longest([], [*names, *self._by_short_title(text, tokens, names, anchors)])
+        names = [self._with_its_noun(name, text, tokens) for name in names]
+        taken = _longest(names, figures)
+        unknown = list(self._unknown(text, tokens, taken, links))
+        return _longest(unknown, taken)
+
+    def _looked_up(self, text: str, tokens: list[_Token], context: Sequence[str]) -> Iterator[Name]:
+        if self._brain is None:
+            return
+        spans = [
+            (first, last) for at, first in enumerate(tokens) for last in tokens[at : at + _LONGEST_NAME]
+        ]
+        found = self._brain.lookup({text[first.start : last.end] for first, last in spans})
+        for first, last in spans:
+            written = text[first.start : last.end]
+            resolution = found.get(written)
+            if resolution is None:
+                continue
+            slugs = resolution.slugs
+            common = self._english.is_common(written)
+            if first is last and common and (written.islower() or self._english.is_function_word(written)):
+                continue
+            if not slugs and first is last and written[0].isupper():
+                slugs = self._by_one_word(first, common, resolution.partial, context)
+            if len(slugs) > 1:
+                slugs = tuple(slug for slug in slugs if slug in context) or slugs
+            if slugs:
+                yield Name(first.start, last.end, slugs, all(map(self.is_person, slugs)))
+
+    def _by_one_word(
+        self, token: _Token, common: bool, pages: Sequence[str], context: Sequence[str]
+    ) -> tuple[str, ...]:
+        """A person goes by a first or last name, anything else by a distinctive first word."""
+        people = tuple(filter(self.is_person, pages))
+        if common and token.opens_sentence:
+            return tuple(slug for slug in people if slug in context or not self._is_verb(token.text))
+        if people or common:
+            return people
+        assert self._catalogue is not None
+        return tuple(
+            slug
+            for slug in pages
+            if words(self.title(slug))[:1] == words(token.text)[:1]
+            and self._catalogue.class_of(self.type_of(slug)) == "other"
+            and not self._catalogue.is_dealing(self.type_of(slug))
+        )
+
+    def _is_verb(self, word: str) -> bool:
+        return self._english.lemma(word, "verb") is not None
+
+    def _by_short_title(
+        self, text: str, tokens: list[_Token], names: list[Name], anchors: Sequence[str]
+    ) -> Iterator[Name]:
+        """ "Acme's kickoff", or "the kickoff" once Acme is in mind, is the page titled "Acme kickoff"."""
+        if self._brain is None:
+            return
+        for at, first in enumerate(tokens):
+            owner = next((n for n in names if text[n.end : first.start] in (" ", "'s ", "’s ", "' ", "’ ")), None)
+            if not owner and not _DETERMINED.search(text[max(first.start - 8, 0) : first.start]):
+                continue
+            candidates = [owner.slug or ""] if owner else [a for a in anchors if not self.is_person(a)]
+            for last in tokens[at : at + 5]:
+                wanted = frozenset(words(text[first.start : last.end]))
+                slugs = next(filter(None, (self._shortened(a).get(wanted) for a in candidates)), [])
+                if len(slugs) == 1 and self._ends_phrase(slugs[0], text[last.end :]):
+                    yield Name(owner.start if owner else first.start, last.end, (slugs[0],))
+
+    def _ends_phrase(self, slug: str, rest: str) -> bool:
+        """False for "the kickoff meetings" or "the kickoff budget", which are not that page."""
+        assert self._catalogue is not None
+        following = re.match(r" ([a-z]+)", rest)
+        word = following.group(1) if following else ""
+        if not word or self._english.is_function_word(word) or not self._english.lemma(word, "noun"):
+            return True
+        if self._catalogue.can_call(self.type_of(slug), word):
+            return self._english.singular(word) == word
+        return self._english.lemma(word, "verb") not in (None, word)
+
+    def _shortened(self, anchor: str) -> dict[frozenset[str], list[str]]:
+        """The pages next to a page that are named after it, by the rest of their titles."""
+        assert self._brain is not None
+        entity = self._brain.entity(anchor)
+        if entity and anchor not in self._short_titles:
+            own = {word for name in (entity.title, *entity.aliases) for word in words(name)}
+            near = {end for edge in self._brain.edges(anchor) for end in (edge.source, edge.target)}
+            found: dict[frozenset[str], list[str]] = {}
+            for slug in sorted({*near, *self._brain.backlinks(anchor)} - {anchor})[:_MOST_NEIGHBOURS]:
+                title = set(words(re.sub(r"\d{4}-\d\d-\d\d", "", self.title(slug))))
+                if title & own - grammar("empty") and self.type_of(slug) not in ("", entity.type):
+                    found.setdefault(frozenset(title - own), []).append(slug)
+            self._short_titles[anchor] = found
+        return self._short_titles.get(anchor, {})
+
+    def _with_its_noun(self, name: Name, text: str, tokens: list[_Token]) -> Name:
+        """Take in "Dr" before a person, and "project" after the name of a project."""
+        before = next((t for t in tokens if text[t.end : name.start] in (" ", ". ")), None)
+        if name.person and before and fold(before.text) in nouns("honorifics") and before.text[0].isupper():
+            return replace(name, start=before.start)
+        after = next((token for token in tokens if token.start == name.end + 1), None)
+        if not (after and self._catalogue and name.slug) or name.person or text[name.end] != " ":
+            return name
+        page_type = self.type_of(name.slug)
+        singular = self._english.singular(after.text) == after.text
+        # "The Acme team" is Acme's staff, and "an Acme company" one that it owns.
+        titled = self._catalogue.class_of(page_type) == "event" or self._catalogue.is_dealing(page_type)
+        determined = text[: name.start].lower().endswith("the ") and page_type in self._catalogue.types_named(after.text)
+        if singular and self._catalogue.can_call(page_type, after.text) and (titled or determined):
+            return replace(name, end=after.end)
+        return name
+
+    def _unknown(self, text: str, tokens: list[_Token], taken: list[Mark], links: Sequence[Name]) -> Iterator[Name]:
+        """Runs of capitalised words. One that extends a known name is another name: Acme Labs is not Acme."""
+        run: list[_Token] = []
+        for token in [*tokens, None]:
+            holder = next((mark for mark in taken if token and mark.start <= token.start < mark.end), None)
+            joins = token and token.text[0].isupper() and (holder is None or isinstance(holder, Name))
+            if run and not (joins and token and text[run[-1].end : token.start] == " "):
+                yield from self._unknown_in(run, text, taken, links)
+                run = []
+            if joins and token:
+                run.append(token)
+
+    def _unknown_in(self, run: list[_Token], text: str, taken: list[Mark], links: Sequence[Name]) -> Iterator[Name]:
+        def is_known(token: _Token, marks: Sequence[Mark] = taken) -> bool:
+            return any(mark.start <= token.start < mark.end for mark in marks)
+
+        def is_plain(token: _Token) -> bool:
+            job = fold(token.text) in nouns("people") or fold(token.text) in nouns("abbreviations")
+            return job or token.text == "I" or (token.text.isupper() and len(token.text) > 1)
+
+        first = run[0]
+        if first.opens_sentence and not is_known(first) and self._english.is_common(first.text):
+            if len(run) == 1 or self._english.is_function_word(first.text) or is_known(run[1]):
+                run = run[1:]
+        ends = [at for at, token in enumerate(run) if is_plain(token) and not is_known(token)]
+        run = run[ends[-1] + 1 :] if ends else run
+        in_title = run and re.search(r"(\w+) of $", text[max(run[0].start - 24, 0) : run[0].start])
+        if in_title and in_title.group(1)[0].isupper() and fold(in_title.group(1)) in nouns("people"):
+            run = [token for token in run if not self._english.is_common(token.text)]
+        if not all(map(is_known, run)) and not any(is_known(token, links) for token in run):
+            touched = [mark for mark in taken if mark.start < run[-1].end and run[0].start < mark.end]
+            start = min(part.start for part in [run[0], *touched])
+            yield Name(start, max(part.end for part in [run[-1], *touched]))
+
+
+def _inside(name: Name, figures: Sequence[Mark]) -> bool:
+    return any(figure.start <= name.start and name.end <= figure.end for figure in figures)
+
+
+def _longest(fixed: Sequence[M], others: Sequence[M]) -> list[M]:
+    """All of `fixed`, then the longest of the others that overlap nothing kept."""
+    kept = list(fixed)
+    for mark in sorted(others, key=lambda mark: mark.start - mark.end):
+        if not any(mark.start < other.end and other.start < mark.end for other in kept):
+            kept.append(mark)
+    return sorted(kept, key=lambda mark: mark.start)

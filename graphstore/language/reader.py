@@ -1,0 +1,70 @@
+"""Everything needed to read English against one brain, or against none."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property
+
+from secondsource.graphstore.brain.brain import Brain
+from secondsource.graphstore.brain.records import Vocabulary
+from secondsource.graphstore.language.catalogue import Catalogue
+from secondsource.graphstore.language.lexicon import nouns
+from secondsource.graphstore.language.names import Names
+from secondsource.schemas.errors import InputError
+from secondsource.tools.english import English
+from secondsource.tools.syntax import Name, Sentence, parse, split_sentences, split_words
+
+_DEFINES_WE = re.compile(r"""["“'‘]we["”'’]|^(?:this is |that is |that's )?us\b""", re.IGNORECASE)
+_PAGES_SEARCHED = 20
+
+
+class Reader:
+    """Good for one version of the brain and one day."""
+
+    def __init__(self, english: English, brain: Brain | None, today: date, we: str | None = None) -> None:
+        self.english = english
+        self.brain = brain
+        self.today = today
+        vocabulary = brain.vocabulary if brain else Vocabulary(types={}, relations=(), attributes=(), examples={})
+        self.catalogue = Catalogue(vocabulary, english)
+        self.names = Names(english, brain, self.catalogue)
+        self._we = we
+        if brain and we and len(brain.resolve(we).slugs) != 1:
+            raise InputError(f'The setting we = "{we}" does not name one page in {brain.folder}. Give its slug.')
+
+    def sentences(
+        self, text: str, context: Sequence[str] = (), links: Sequence[Name] = (), stops: str = ""
+    ) -> list[Sentence]:
+        marks = self.names.marks(text, self.today, context, links)
+        return parse(text, split_sentences(split_words(text, marks, self.english), stops), self.english)
+
+    def types_of(self, name: Name) -> frozenset[str]:
+        return frozenset(map(self.names.type_of, name.slugs))
+
+    @cached_property
+    def we(self) -> str | None:
+        """The page that "we" means: the setting, else the one page that says so of itself."""
+        if self.brain is None:
+            return None
+        if self._we:
+            return self.brain.resolve(self._we).slugs[0]
+        own = [f"our {page_type}" for page_type in self.catalogue.vocabulary.types]
+        phrases = [*nouns("says_who_we_are"), *own, "us"]
+        slugs = {slug for phrase in phrases for slug in self.brain.search(phrase, _PAGES_SEARCHED)}
+        found = {meant for slug in slugs if (meant := self._we_according_to(slug))}
+        return found.pop() if len(found) == 1 else None
+
+    def _we_according_to(self, slug: str) -> str | None:
+        assert self.brain is not None
+        page_type = self.names.type_of(slug)
+        texts = [passage.text for passage in self.brain.read(slug).passages if passage.kind == "summary"]
+        for text in texts:
+            for sentence in re.split(r"(?<=[.!?])\s+", text):
+                if _DEFINES_WE.search(sentence):
+                    marks = self.names.marks(sentence, self.today)
+                    named = [mark.slug for mark in marks if isinstance(mark, Name) and mark.slug]
+                    bodies = [page for page in [*named, slug] if not self.names.is_person(page)]
+                    return bodies[0] if bodies else None
+        opening = re.match(r"Our (\w+)[.:,;]", texts[0]) if texts else None
+        is_own = opening and self.catalogue.can_call(page_type, opening.group(1))
+        return slug if is_own and self.catalogue.vocabulary.types.get(page_type) == 1 else None

@@ -1,0 +1,167 @@
+"""The Python API."""
+
+import asyncio
+import logging
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from secondsource.agent import flow
+from secondsource.agent.engine import Engine
+from secondsource.agent.local.engine import LocalEngine
+from secondsource.graphstore import Brain
+from secondsource.graphstore.derive.derivation import Deriver
+from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.claim import GivenClaim, Production
+from secondsource.schemas.errors import InputError
+from secondsource.schemas.report import Report
+from secondsource.schemas.settings import Settings
+from secondsource.settings_file import load_settings
+from secondsource.tools.english import english_for
+from secondsource.tools.models.entailment import load_entailment
+from secondsource.tools.models.pipeline import load_pipeline
+from secondsource.validation import validated
+
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
+Productions = Sequence[Production | Mapping[str, Any]]
+GivenClaims = Sequence[GivenClaim | Mapping[str, Any]]
+
+_log = logging.getLogger("secondsource")
+
+
+class Checker:
+    """Keeps models and stores open from one check to the next. Threads may share it; checks take turns.
+
+    Args:
+        brain: A folder of Markdown pages, or several.
+        engine: "local", "claude" or "auto", which is Claude where ANTHROPIC_API_KEY is set.
+        settings: By default, those of the nearest secondsource.toml.
+        use_cache: Whether to reuse the model's replies to requests that it has seen.
+    """
+
+    def __init__(
+        self, brain: Paths = None, *, engine: str | None = None, settings: Settings | None = None, use_cache: bool = True
+    ) -> None:
+        self._settings = settings or load_settings()
+        self._entailment = partial(load_entailment, self._settings.models.entailment)
+        self._turn = threading.Lock()
+        self._readers: dict[Brain | None, Reader] = {}
+        folders = [brain] if isinstance(brain, str | os.PathLike) else list(brain or ())
+        if any(not os.fspath(folder) for folder in folders):
+            raise InputError("The brain's path is empty. Give the folder that holds its pages.")
+        with ExitStack() as opened:
+            self._engine = opened.enter_context(closing(self._make_engine(engine or self._settings.engine, use_cache)))
+            distinct = {Path(folder).resolve(): Path(folder) for folder in folders}
+            self._brains = [opened.enter_context(Brain(folder)) for folder in distinct.values()]
+            self._opened: ExitStack | None = opened.pop_all()
+
+    def check(
+        self, text: str, *, today: date | None = None, produced_by: Productions = (), claims: GivenClaims = ()
+    ) -> Report:
+        """Check a text against the evidence as it is on disk now.
+
+        Args:
+            today: The day that "now" and "last year" are counted from.
+            produced_by: How the text was made. That path never counts as a check.
+            claims: The producer's own claims, with or without assertions. They earn level 2 at most.
+        """
+        if not self._brains:
+            raise InputError("No evidence is named. Give a folder of pages with --brain, or brain= in Python.")
+        request = flow.Request(
+            _checkable(text),
+            validated(list[Production], produced_by, "produced_by"),
+            validated(list[GivenClaim], claims, "claims"),
+        )
+        with self._turn:
+            partly = self._settings.partial_relations
+            derivers = [Deriver(brain, self._reader(brain, today), self._entailment, partly) for brain in self._brains]
+            return flow.check(request, self._engine, derivers)
+
+    async def acheck(
+        self, text: str, *, today: date | None = None, produced_by: Productions = (), claims: GivenClaims = ()
+    ) -> Report:
+        """`check`, off the event loop."""
+        return await asyncio.to_thread(self.check, text, today=today, produced_by=produced_by, claims=claims)
+
+    def extract(self, text: str, *, today: date | None = None) -> Report:
+        """Number and triage a text's claims, and leave them unchecked. It needs no evidence."""
+        with self._turn:
+            reader = self._reader(next(iter(self._brains), None), today)
+            return flow.extract_only(flow.Request(_checkable(text)), self._engine, reader)
+
+    def close(self) -> None:
+        with self._turn:
+            if self._opened:
+                self._opened.close()
+            self._opened = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.to_thread(self.close)
+
+    def _reader(self, brain: Brain | None, today: date | None) -> Reader:
+        if self._opened is None:
+            raise InputError("This Checker is closed. Make a new one.")
+        today = today or date.today()
+        changed = brain is not None and brain.refresh()
+        if changed or brain not in self._readers or self._readers[brain].today != today:
+            english = english_for(load_pipeline(self._settings.models.spacy))
+            we = self._settings.we
+            known = [other for other in self._brains if we and other.resolve(we).slugs]
+            self._readers[brain] = Reader(english, brain, today, we if brain in known or not known else None)
+        return self._readers[brain]
+
+    def _make_engine(self, name: str, use_cache: bool) -> Engine:
+        if name not in ("auto", "local", "claude"):
+            raise InputError(f'There is no engine "{name}". Choose auto, local or claude.')
+        if name == "local" or (name == "auto" and not os.environ.get("ANTHROPIC_API_KEY", "").strip()):
+            _log.info("Using the local engine. Nothing leaves this machine.")
+            return LocalEngine(self._entailment)
+        from secondsource.agent.claude.engine import ClaudeEngine
+
+        claude = self._settings.claude
+        engine = ClaudeEngine(claude, use_cache)
+        # A warning, so that it shows even where the caller has not set up logging.
+        _log.warning(
+            "Using the Claude engine (%s), with a budget of %s tokens a check. The text and parts of the "
+            "evidence go to Anthropic.",
+            claude.model,
+            f"{claude.budget:,}",
+        )
+        return engine
+
+
+def fact_check(
+    text: str,
+    *,
+    brain: Paths = None,
+    engine: str | None = None,
+    settings: Settings | None = None,
+    today: date | None = None,
+    produced_by: Productions = (),
+    claims: GivenClaims = (),
+) -> Report:
+    """Check one text. See `Checker` for the arguments, and use it to check many."""
+    with Checker(brain, engine=engine, settings=settings) as checker:
+        return checker.check(text, today=today, produced_by=produced_by, claims=claims)
+
+
+def _checkable(text: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"The text is a {type(text).__name__}. Read the document, and pass its text.")
+    if not text.strip("\ufeff \t\r\n"):
+        raise InputError("The text is empty. Give the document to check.")
+    return text

@@ -1,0 +1,74 @@
+"""What a parse tree says about a clause: its subject, polarity, mood and tense."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from secondsource.tools.english import grammar
+from secondsource.tools.syntax import Word
+
+SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
+
+
+def conjuncts(word: Word) -> list[Word]:
+    """A word and those joined to it in a list. The parser often takes a comma list for appositions."""
+    found = [word]
+    for member in found:
+        found += [child for child in member.kids("conj") if child.is_verb == word.is_verb]
+        if member.name:
+            found += [child for child in member.kids("appos", "npadvmod") if child.name and child.kids("conj")]
+    return sorted(found, key=lambda member: member.start)
+
+
+def subject_of(verb: Word) -> Word | None:
+    """A verb's own subject, the one it shares with a joined verb, or the noun that its clause describes."""
+    own = next(iter(verb.kids(*SUBJECTS)), None)
+    if verb.dep in ("relcl", "acl") and (own is None or own.lower in grammar("relative_pronouns")):
+        return verb.head
+    if own is None and verb.dep == "conj" and verb.head is not None and verb.head.is_verb:
+        return subject_of(verb.head)
+    return own
+
+
+def auxiliaries(verb: Word) -> list[Word]:
+    """A verb's auxiliaries, including those that it shares: "was founded and run by"."""
+    own = verb.kids("aux", "auxpass")
+    shares = verb.dep == "conj" and not own and not verb.kids(*SUBJECTS)
+    if shares and verb.head is not None and verb.head.is_verb and verb.tag == verb.head.tag:
+        return auxiliaries(verb.head)
+    return own
+
+
+def is_passive(verb: Word) -> bool:
+    if verb.lower in grammar("adjectival"):
+        return False
+    reduced = verb.tag == "VBN" and verb.dep == "acl"
+    return reduced or bool(verb.kids("agent")) or any(word.dep == "auxpass" for word in auxiliaries(verb))
+
+
+def is_finite(verb: Word) -> bool:
+    return verb.is_verb and any(word.tag in ("VBD", "VBZ", "VBP", "MD") for word in [verb, *auxiliaries(verb)])
+
+
+def tense_of(verb: Word) -> Literal["present", "perfect", "past"]:
+    first = [*auxiliaries(verb), verb][0]
+    if first.tag in ("VBD", "VBN"):
+        return "past"
+    return "perfect" if first is not verb and first.root == "have" else "present"
+
+
+def is_asserted(verb: Word) -> bool:
+    """False under a modal, a condition, a question, or another verb ("hopes to", "denied that")."""
+    for word in [verb, *verb.ancestors()]:
+        lowers = {child.lower for child in [*word.children, *auxiliaries(word)] if child.pos != "PROPN"}
+        if lowers & (grammar("modals") | grammar("conditions") | grammar("doubts") | {"?"}):
+            return False
+        if word.is_verb and word.dep in ("xcomp", "ccomp", "pcomp", "csubj", "oprd"):
+            return False
+        if word.is_verb and any(helper.tag == "TO" for helper in auxiliaries(word)):
+            return False
+    return True
+
+
+def is_quoted(word: Word, among: Sequence[Word]) -> bool:
+    before = [other.text for other in among if other.start < word.start]
+    return before.count('"') % 2 == 1 or before.count("“") > before.count("”")

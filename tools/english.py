@@ -1,0 +1,74 @@
+"""English word forms without context, from the tables that ship in spaCy's pipeline."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from secondsource.tools.words import fold, stem, word_lists, words
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+
+@cache
+def grammar(name: str) -> frozenset[str]:
+    """One of the word lists in data/grammar.toml."""
+    return frozenset(word_lists("secondsource.tools", "grammar")[name])
+
+
+class English:
+    def __init__(self, nlp: "Language") -> None:
+        self.nlp = nlp
+        lookups = nlp.get_pipe("lemmatizer").lookups  # type: ignore[attr-defined]
+        index, irregular, rules = map(lookups.get_table, ("lemma_index", "lemma_exc", "lemma_rules"))
+        kinds = ("noun", "verb", "adj", "adv")
+        self._lemmas: dict[str, frozenset[str]] = {kind: frozenset(index[kind]) for kind in kinds}
+        self._irregular: dict[str, dict[str, list[str]]] = {kind: irregular.get(kind, {}) for kind in kinds}
+        self._endings: dict[str, list[list[str]]] = {kind: rules.get(kind, []) for kind in kinds}
+        self._stop_words: set[str] = nlp.Defaults.stop_words
+
+    def lemma(self, word: str, kind: str) -> str | None:
+        """The dictionary form of a word, if it can be a noun, verb, adj or adv as asked."""
+        word = fold(word)
+        if word in self._irregular[kind]:
+            return self._irregular[kind][word][0]
+        known = self._lemmas[kind]
+        bases = [word.removesuffix(old) + new for old, new in self._endings[kind] if word.endswith(old)]
+        order = [word, *bases] if word.endswith("ss") or kind == "adj" else [*bases, word]
+        return next((base for base in order if base in known and len(base) > 1), None)
+
+    def singular(self, noun: str) -> str:
+        noun = fold(noun)
+        if noun == "people":
+            return "person"
+        if not noun.endswith(("s", "men", "ren", "i", "a")) or noun.endswith(("ss", "us", "is", "series")):
+            return noun
+        return self.lemma(noun, "noun") or noun.removesuffix("s")
+
+    def root(self, word: str) -> str:
+        """What the forms of a word share: wrote, written and writing have one root."""
+        word = fold(word).removeprefix("co-")
+        return stem(self._irregular["verb"].get(word, [word])[0].replace("-", ""))
+
+    def roots(self, text: str) -> list[str]:
+        return [self.root(word) for word in words(text)]
+
+    def content(self, text: str) -> frozenset[str]:
+        """The roots of the words that carry meaning."""
+        skipped = grammar("empty") | grammar("plain_prepositions") | {"s", "co"}
+        found = frozenset(self.root(word) for word in words(text) if word not in skipped)
+        return found - grammar("auxiliaries")
+
+    def is_common(self, word: str) -> bool:
+        """Whether a word is in the dictionary, and so need not be a name."""
+        return all(
+            part in self._stop_words or any(self.lemma(part, kind) for kind in self._lemmas) or part == "co"
+            for part in words(word)
+        )
+
+    def is_function_word(self, word: str) -> bool:
+        return fold(word) in self._stop_words
+
+
+@cache
+def english_for(nlp: "Language") -> English:
+    return English(nlp)
