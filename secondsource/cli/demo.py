@@ -10,7 +10,7 @@ EXAMPLE = Path(__file__).parents[1] / "example"
 
 _TODAY = date(2026, 6, 1)
 _STEPS = (
-    ("report.md", "block", "An agent wrote this briefing from its notes. Every name in it comes from them."),
+    ("report.md", "block", "An agent wrote this briefing from its notes, so it all looks true."),
     ("mended.md", "ship", "The same briefing, mended."),
 )
 

@@ -27,7 +27,7 @@ _LEVEL_STYLES = {
 _SEVERITY_STYLES = {"P0": "bold red", "P1": "bold yellow", "P2": "bold"}
 _DECISION_STYLES = {"ship": "green", "block": "red", "incomplete": "yellow"}
 _STANCE_STYLES = {"contradicts": "red", "confirms": "green", "context": "none"}
-_RECEIPTS_PER_PATH = 3
+_RECEIPTS_PER_PATH = 5
 
 
 def render_report(report: Report, text: str) -> RenderableType:
@@ -154,10 +154,10 @@ def _receipt(receipt: Receipt) -> Text:
         Text(f"{receipt.stance}:", _STANCE_STYLES[receipt.stance]),
         Text(one_line(wording.place(receipt)), "underline"),
         Text(f"“{one_line(receipt.quote)}”" if receipt.quote else ""),
-        Text(one_line(receipt.query), "dim"),
-        Text(f"→ {one_line(receipt.result)}" if receipt.result else ""),
+        Text(one_line(receipt.result)),
     ]
-    return Text(" ").join(part for part in parts if part)
+    found = Text(" ").join(part for part in parts if part)
+    return found.append(f"\nquery: {one_line(receipt.query)}", "dim") if receipt.query else found
 
 
 def _unchecked(cause: str, claims: list[CheckedClaim]) -> RenderableType:

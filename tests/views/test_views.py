@@ -56,7 +56,7 @@ REPORT = report_on(
             cure="Say that she works there.",
             receipts=[
                 Receipt(path="graph", stance="contradicts", query="?x founded quillmere", result="tove"),
-                *[page("context", line, f"Visit {line}") for line in range(10, 14)],
+                *[page("context", line, f"Visit {line}") for line in range(10, 16)],
                 page("contradicts", 4, "Joined Quillmere as a potter."),
             ],
         ),
@@ -104,7 +104,8 @@ def test_what_to_do_holds_the_receipts_that_matter():
     expected = [
         "FC1 P0  Team, line 3",
         "Did Ilka found Quillmere?",
-        "contradicts: ?x founded quillmere → tove",
+        "contradicts: tove",
+        "query: ?x founded quillmere",
         "contradicts: people/ilka.md:4 “Joined Quillmere as a potter.”",
         "and 2 more",
         "Say that she works there.",
@@ -164,7 +165,7 @@ def test_markdown_holds_the_whole_report():
         "- Source (pages, confirms): `people/ilka.md:3` “company: Oxbeck”",
         "- Assumed: Ilka is people/ilka.",
         "- Source (graph, contradicts): `?x founded quillmere` → tove",
-        "“Visit 13”",
+        "“Visit 15”",
         "- Note: Ilka works_at Quillmere",
         "### Money",
         "**Claim 3: UNVERIFIED (not covered)**",
