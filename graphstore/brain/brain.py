@@ -94,11 +94,14 @@ class Brain:
         if slug not in self._edges:
             keys = terms.names_of(self._index.record(number))
             others = {other for key in keys for other in self._index.having(terms.value_term(key))} - {number}
-            self._edges[slug] = self._stated_by([number]) + [
-                edge
-                for edge in self._stated_by(others)
-                if slug in (edge.candidates if edge.dangling else (edge.source, edge.target))
-            ]
+            self._edges[slug] = self._stated_by([number])
+            for other in sorted(others, key=self._index.paths.__getitem__):
+                record = terms.narrowed(self._index.record(other), keys)
+                self._edges[slug] += (
+                    edge
+                    for edge in edges_of(record, other, self._names, self._census.makes_edges)
+                    if slug in (edge.candidates if edge.dangling else (edge.source, edge.target))
+                )
         return list(self._edges[slug])
 
     def edges_of_type(self, type: str) -> list[Edge]:
@@ -127,8 +130,8 @@ class Brain:
                 e for slug in sorted(frontier) for e in self.edges(slug) if not e.dangling or e.page == slug
             ]
             for edge in found:
-                if id(edge) not in drawn:
-                    drawn.add(id(edge))
+                if edge not in drawn:
+                    drawn.add(edge)
                     graph.add_edge(edge.source, edge.target, edge=edge)
             frontier = {
                 end for edge in found if not edge.dangling for end in (edge.source, edge.target)

@@ -1,5 +1,6 @@
 """The terms under which a record is filed. The first two characters say what a term is about."""
 
+import re
 from functools import lru_cache
 
 from secondsource.graphstore.brain.conventions import name_key, search_words, slugify
@@ -19,6 +20,7 @@ WORD = "w:"
 FAULTY = "f:"
 
 _LONGEST_VALUE = 120
+_PLAIN_NAME = re.compile(r"[\w '-]+")
 
 
 def names_of(record: Record) -> set[str]:
@@ -40,6 +42,12 @@ def target_keys(target: str) -> tuple[str, ...]:
         return (name_key(target),)
     path = target.removesuffix(".md")
     return name_key(target), name_key(path), name_key(slugify(path.rpartition("/")[2]))
+
+
+def narrowed(record: Record, keys: set[str]) -> Record:
+    """The record without the values that are plainly some other name than these."""
+    values = [v for v in record.values if not _PLAIN_NAME.fullmatch(v.text) or name_key(v.text) in keys]
+    return record._replace(values=values)
 
 
 def searchable_text(parsed: Parsed) -> list[str]:
