@@ -153,12 +153,40 @@ def split_sentences(words: Sequence[Word], stops: str = "") -> list[list[Word]]:
     return [sentence for sentence in sentences if sentence]
 
 
+def parse_apart(text: str, sentences: Sequence[Sequence[Word]], english: English) -> list[Sentence]:
+    """Like `parse`, but whole clauses joined by ", and" are parsed one by one, which goes wrong less often."""
+    found = []
+    for words in sentences:
+        rest = list(words)
+        for comma, joiner in zip(words, words[1:], strict=False):
+            if comma.text == "," and joiner.lower in grammar("clause_joiners") and joiner is not words[-1]:
+                at = rest.index(joiner)
+                quoted = sum(word.text in '"“”' for word in rest[:at]) % 2
+                halves = [] if quoted else parse(text, [rest[:at], rest[at + 1 :]], english)
+                if halves and all(_is_whole_clause(half) for half in halves) and not _ends_in_a_list(rest[:at]):
+                    found.append(halves[0])
+                    rest = rest[at + 1 :]
+        found += parse(text, [rest], english)
+    return found
+
+
+def _is_whole_clause(sentence: Sentence) -> bool:
+    root = sentence.root
+    scoping = any(word.lower in grammar("conditions") or word.dep == "ccomp" for word in sentence.words)
+    return root.is_verb and bool(root.kids("nsubj", "nsubjpass", "expl")) and not scoping
+
+
+def _ends_in_a_list(words: Sequence[Word]) -> bool:
+    return len(words) > 3 and words[-3].text == "," and bool(words[-2].name and words[-4].name)
+
+
 def parse(text: str, sentences: Sequence[Sequence[Word]], english: English) -> list[Sentence]:
     """Give each sentence's words their tags and one tree."""
     _tag(sentences, english, hint=False)
     _tag([words for words in sentences if _lost_its_verb(words, english)], english, hint=True)
     parsed = [Sentence(text, tuple(words)) for words in sentences]
     for sentence in parsed:
+        _put_numbers_under_nouns(sentence)
         _put_names_over_titles(sentence)
     return parsed
 
@@ -227,7 +255,7 @@ def _tag(sentences: Sequence[Sequence[Word]], english: English, hint: bool) -> N
         shown = [_stand_in(word, before) for before, word in zip([None, *words], words, strict=False)]
         if hint and (verb := _hidden_verb(words, english)):
             shown[words.index(verb)] = "owns" if verb.lower.endswith("s") else "bought"
-        if shown[-1] in (";", ":", "—", "–"):
+        if shown[-1] in (";", ":", "—", "–", ","):
             shown[-1] = "."
         starts: list[bool | int | None] = [True, *[False] * (len(words) - 1)]
         docs.append(Doc(english.nlp.vocab, words=shown, sent_starts=starts))
@@ -240,6 +268,14 @@ def _tag(sentences: Sequence[Sequence[Word]], english: English, hint: bool) -> N
             if token != root:
                 word.head = words[root.i if token.head == token else token.head.i]
                 word.head.children.append(word)
+
+
+def _put_numbers_under_nouns(sentence: Sentence) -> None:
+    for number, noun in zip(sentence.words, sentence.words[1:], strict=False):
+        if number.quantity and noun.is_noun and number.head is noun:
+            number.dep = "nummod"
+            for determiner in number.kids("det", "poss"):
+                determiner.attach(noun, determiner.dep)
 
 
 def _put_names_over_titles(sentence: Sentence) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from secondsource.agent.engine import Extraction
+from secondsource.agent.extraction.fields import field_as_sentence
 from secondsource.agent.extraction.references import Discourse
 from secondsource.agent.extraction.splitting import Piece, listed, split
 from secondsource.graphstore.language.reader import Reader
@@ -34,6 +35,8 @@ class _Extractor:
 
     def read(self, block: Block) -> None:
         self.discourse.enter_section([*block.headings, block.lead_in, block.label])
+        if block.kind != "cell":
+            self.discourse.return_to_topic()
         if block.kind in ("code", "header"):
             self._put_aside(block, 0, len(block.text), AsideReason.CODE if block.kind == "code" else AsideReason.RHETORIC)
         elif block.kind == "cell":
@@ -95,7 +98,7 @@ class _Extractor:
             helper = "" if has_verb else "was " if first.is_verb else "has " if first.quantity else "is "
             wording = f"{key} {helper}{rest if first.mark or rest.isupper() else rest[0].lower() + rest[1:]}"
         else:
-            wording = self._field(self.discourse.topic, key, rest)
+            wording = field_as_sentence(self.discourse.topic, key, rest, self.reader)
         span = block.locate(label.words[0].start, value.words[0].start + len(rest))
         self._claim(block, *span, self.discourse.notice(wording), context)
         return True
@@ -115,26 +118,13 @@ class _Extractor:
             if not self._is_name(subject) and (self._is_name(key) or (len(block.row) == 2 and self.discourse.topic)):
                 subject, key = key if self._is_name(key) else self.discourse.topic, subject
             context = self.discourse.context
-            wording = self.discourse.notice(self._field(subject, key, block.text))
+            wording = self.discourse.notice(field_as_sentence(subject, key, block.text, self.reader))
             self._claim(block, start if self._row_start is None else self._row_start, end, wording, context)
         self._row_start = None
 
     def _is_name(self, text: str) -> bool:
-        return any(isinstance(mark, Name) for mark in self.reader.names.marks(f"of {text}", self.reader.today) if isinstance(mark, Name) and (mark.slugs or " " in text and text.istitle()))
-
-    def _field(self, subject: str, key: str, value: str) -> str:
-        first, _, rest = key.partition(" ")
-        plain = self.reader.english.is_common(first) and not first.isupper()
-        key = f"{first.lower() if plain else first} {rest}".strip()
-        if not key or not subject:
-            return " ".join(filter(None, [subject or key, "is", value]))
-        verb = self.reader.english.lemma(first, "verb")
-        if verb and verb != first.lower() and not first.endswith(("s", "ing")):
-            dated = not rest and any(not isinstance(m, Name) and hasattr(m, "first") for m in self.reader.names.marks(value, self.reader.today))
-            if dated or key.split()[-1] in grammar("plain_prepositions"):
-                return f"{subject} was {key} {'in ' * dated}{value}"
-        several = self.reader.english.singular(key.split()[-1]) != key.split()[-1].lower() and not re.match(r"\W?\d", value)
-        return f"{subject}'s {key} {'are' if several else 'is'} {value}"
+        marks = self.reader.names.marks(f"of {text}", self.reader.today)
+        return any(isinstance(mark, Name) and (mark.slugs or (" " in text and text.istitle())) for mark in marks)
 
     def _claim(self, block: Block, start: int, end: int, wording: str, context: Sequence[str]) -> None:
         named = [slug for slug in self.discourse.context[:6] if slug not in context]

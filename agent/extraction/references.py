@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from secondsource.agent.extraction.splitting import Piece, Wording, listed
 from secondsource.graphstore.derive.facts import facts_of
 from secondsource.graphstore.language.reader import Reader
-from secondsource.tools.clauses import is_quoted
+from secondsource.tools.clauses import conjuncts, is_quoted
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Name, Word
 from secondsource.tools.words import words as plain_words
@@ -51,11 +51,17 @@ class Discourse:
         named = [name.slug for heading in reversed(headings) for name in self._names(heading) if name.slug]
         self._section = list(dict.fromkeys(named))
 
+    def return_to_topic(self) -> None:
+        """A new paragraph starts from its headings, not from whoever the last one ended on."""
+        names = self._reader.names
+        topics = [_Referent(names.title(slug), slug, names.is_person(slug)) for slug in self._section]
+        self._mind = list(dict.fromkeys([*topics, *self._mind]))
+
     def reword(self, piece: Piece) -> str:
         """The piece with its references spelled out. What it names then comes to mind."""
         clause = [part for part in piece.wording if isinstance(part, Word)]
         parts = list(piece.wording)
-        for word in clause:
+        for word in sorted(clause, key=lambda word: not word.is_noun):
             if word in parts and (found := self._replacement(word, clause)):
                 phrase = [part for part in found[1] if part in parts]
                 parts[parts.index(word)] = found[0]
@@ -64,6 +70,7 @@ class Discourse:
         text = self.notice(render(parts), subjects=[w.text for w in clause if w.name and w.dep.startswith("nsubj")])
         if not piece.aside:
             self._note_set(piece, parts)
+            self._note_names(piece)
         return text[:1].upper() + text[1:]
 
     def notice(self, text: str, subjects: Sequence[str] = ()) -> str:
@@ -95,15 +102,24 @@ class Discourse:
         """The words to put for a word, and the other words that go with it."""
         if word.mark or is_quoted(word, clause):
             return None
-        if word.lower in ("them", "those", "these") and self._last_set and _is_partitive(word):
-            return self._last_set, []
+        if self._last_set and (found := self._set_for(word)):
+            return found
         if word.is_noun:
             return self._described(word, clause)
         label = self._pronoun(word, clause)
         if label and word.lower == "there":
             return f"at {label}", []
-        possessive = word.tag == "PRP$" or word.lower in ("its", "our", "his")
+        possessive = word.dep == "poss" or word.lower in ("its", "our", "his")
         return (f"{label}'s" if possessive else label, []) if label else None
+
+    def _set_for(self, word: Word) -> tuple[str, list[Word]] | None:
+        """ "They", "two of them", and "the largest" with no noun."""
+        if word.lower in ("they", "them") or (word.lower in ("those", "these") and _is_partitive(word)):
+            return self._last_set, []
+        superlative = word.tag == "JJS" or (word.tag == "JJ" and any(kid.lower == "most" for kid in word.children))
+        if superlative and word.dep in ("nsubj", "attr") and not word.kids("prep"):
+            return f"{word.text} of {self._last_set}", []
+        return None
 
     def _pronoun(self, word: Word, clause: Sequence[Word]) -> str | None:
         if word.lower in grammar("we") and word.text != "US":
@@ -192,11 +208,20 @@ class Discourse:
 
     def _note_set(self, piece: Piece, parts: Wording) -> None:
         """After "Ann has made three investments", "those" are "the investments that Ann has made"."""
-        for noun in piece.head.kids("dobj") if piece.head in parts else ():
+        nouns = [word for word in piece.words if word.is_plural and word.kids("nummod") and word.dep in ("dobj", "pobj")]
+        for noun in (nouns or piece.head.kids("dobj"))[:1] if piece.head in parts else ():
             if noun.is_plural and noun in parts:
-                kept = [part for part in parts if not (isinstance(part, Word) and part.head is noun and part.dep in ("nummod", "det"))]
+                dropped = {word for kid in noun.kids("nummod", "det") for word in kid.subtree()}
+                kept = [part for part in parts if part not in dropped]
                 named = [part for part in kept if isinstance(part, Word) and (part is noun or (part.head is noun and part.start < noun.start))]
                 self._last_set = render(["the", *named, "that", *(part for part in kept if part not in named)])
+
+    def _note_names(self, piece: Piece) -> None:
+        """After "Ann and Bo attended", "they" are Ann and Bo."""
+        for subject in piece.head.kids("nsubj", "nsubjpass"):
+            members = conjuncts(subject)
+            if len(members) > 1 and all(member.name for member in members):
+                self._last_set = " and ".join(member.text for member in members)
 
 
 def render(parts: Wording) -> str:

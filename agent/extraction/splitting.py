@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from secondsource.agent.extraction.asides import aside_reason
+from secondsource.graphstore.language.lexicon import nouns
 from secondsource.schemas.claim import AsideReason
 from secondsource.tools.clauses import SUBJECTS, auxiliaries, conjuncts, is_finite, is_quoted, subject_of
 from secondsource.tools.english import grammar
@@ -30,7 +31,9 @@ def listed(name: str) -> Any:
 
 def split(sentence: Sentence, in_list: bool) -> list[Piece]:
     """In order of their heads. Every word but punctuation and connectives is in one piece."""
+    _describe_nearest_names(sentence)
     cuts = {word for word in sentence.words if word.head is None or _stands_alone(word, sentence)}
+    cuts |= {word for cut in cuts if cut.is_verb for word in _afterthoughts(cut, sentence)}
     for word in sentence.words:
         if _may_be_premise(word, sentence):
             holder = next(up for up in word.ancestors() if up in cuts)
@@ -46,14 +49,50 @@ def split(sentence: Sentence, in_list: bool) -> list[Piece]:
         aside = None if described and _is_concrete(words) else _reason(head, own, in_list)
         if aside and head.dep == "conj" and not _reason(head, [*_shared(head, cuts), *own], in_list):
             aside = None
-        pieces.append(Piece(head, tuple(words), _wording(head, words, cuts), aside))
-        if aside:
-            pieces += _premises(words)
+        premises = list(_premises(words, aside is not None))
+        titles = {word for premise in premises for word in premise.words if not aside} - {p.head for p in premises}
+        wording = [part for part in _wording(head, words, cuts) if part not in titles and not _repeats(part)]
+        pieces += [Piece(head, tuple(words), wording, aside), *premises]
     return pieces
 
 
 def _reason(head: Word, words: Sequence[Word], in_list: bool) -> AsideReason | None:
-    return aside_reason([word.token for word in words], listed=in_list and head.head is None)
+    return aside_reason([word.token for word in words], listed=in_list or not (head.head is None or head.is_verb))
+
+
+def _describe_nearest_names(sentence: Sentence) -> None:
+    """In "the founder of Acme, a bank", the bank is Acme, wherever the parser hung it."""
+    for at, (name, comma) in enumerate(zip(sentence.words, sentence.words[1:-1], strict=False)):
+        first = sentence.words[at + 2]
+        if not name.name or comma.text != ",":
+            continue
+        phrase = [w for w in [first, *first.ancestors()] if w.subtree()[0].start >= comma.start and w.start > comma.start]
+        top = phrase[-1] if phrase else first
+        is_noun = first.pos in ("DET", "PRON") and (top.is_noun or top.tag == "JJS") and not top.kids("conj") and top.dep not in SUBJECTS
+        is_noun = is_noun and (name.name.person or top.lower not in nouns("people"))
+        if top.head is not None and name not in top.subtree() and (is_noun or (top.dep == "relcl" and first.lower != "who")):
+            top.attach(name, "appos" if is_noun else "relcl")
+
+
+def _afterthoughts(verb: Word, sentence: Sentence) -> Iterator[Word]:
+    """Phrases added after a comma, once the statement is complete: "…, mostly by train"."""
+    rest = [word for word in verb.subtree() if word.start > verb.start and not word.is_punctuation]
+    for word in rest:
+        first = next(w for w in word.subtree() if not w.is_punctuation)
+        trailing = word.subtree()[-1].start >= rest[-1].start and first is not rest[0]
+        free = word.dep in ("prep", "advmod", "npadvmod", "advcl", "amod", "acl", "appos", "dep") and not word.name
+        limiting = first.lower in listed("limiting") or first.period or len(word.subtree()) < 3
+        if trailing and free and _set_off(word, sentence) and not limiting and not is_quoted(word, sentence.words):
+            yield word
+            return
+
+
+def _repeats(part: Word | str) -> bool:
+    """The "written or" of "written or co-written"."""
+    if not isinstance(part, Word):
+        return False
+    verb = part.head if part.lower == "or" else part
+    return verb is not None and verb.is_verb and any(other.root == verb.root for other in verb.kids("conj") if verb.kids("cc") and verb.kids("cc")[0].lower == "or")
 
 
 def _is_concrete(words: Sequence[Word]) -> bool:
@@ -80,11 +119,11 @@ def _stands_alone(word: Word, sentence: Sentence) -> bool:
         return False
     if word.dep == "appos":
         in_list = word in conjuncts(head) or head.dep == "conj"
-        return bool(head.name or head.dep == "attr") and word.is_noun and _set_off(word, sentence) and not in_list
+        return bool(head.name or head.dep == "attr") and not word.mark and _set_off(word, sentence) and not in_list
     if word.lower == "with" and word.dep == "prep":
         owned = [noun for noun in word.kids("pobj") if noun.is_noun]
         return any(kid.quantity or kid.lower == "its" for noun in owned for kid in noun.subtree()) and (
-            _set_off(word, sentence) or head.dep == "appos"
+            _set_off(word, sentence) or head.dep == "appos" or word is sentence.words[0]
         )
     return word.is_verb and _is_own_clause(word, head, sentence)
 
@@ -93,6 +132,8 @@ def _is_own_clause(verb: Word, head: Word, sentence: Sentence) -> bool:
     marks = {kid.lower for kid in verb.kids("mark", "advmod") if kid.start < verb.start}
     has_subject = bool(verb.kids(*SUBJECTS))
     if verb.dep == "relcl":
+        return _set_off(verb, sentence)
+    if verb.start > head.start and verb.subtree()[0].lower in ("which", "whatever"):
         return _set_off(verb, sentence)
     if verb.dep in ("acl", "advcl") and verb.tag == "VBN" and not has_subject and not marks:
         return _set_off(verb, sentence) and verb.start > head.start
@@ -127,7 +168,7 @@ def _trimmed(words: Sequence[Word]) -> list[Word]:
     while kept:
         first = kept[0]
         comma = next((at for at, word in enumerate(kept) if word.text == ","), 0)
-        if first.text in ",;:.—–)" or (first.lower in loose | {"that"} and first.dep in ("cc", "mark", "advmod")):
+        if first.text in ",;:.—–)" or (first.lower in loose and first.dep in ("cc", "mark", "advmod")) or (first.lower, first.dep) == ("that", "mark") and first.head is not None and first.head.head is not None:
             kept = kept[1:]
         elif comma and _only_steers(kept[:comma]):
             kept = kept[comma + 1 :]
@@ -143,7 +184,8 @@ def _trimmed(words: Sequence[Word]) -> list[Word]:
 def _only_steers(words: Sequence[Word]) -> bool:
     phrase = " ".join(word.text.lower() for word in words)
     topical = phrase.startswith(tuple(f"{opener} " for opener in listed("topic_openers")))
-    return phrase in listed("openers") or (topical and not any(word.mark or word.is_verb for word in words))
+    topical |= len(words) == 2 and words[0].lower == "for"
+    return phrase in listed("openers") or (topical and not any(word.mark or word.is_verb for word in words[1:]))
 
 
 def _phrase(noun: Word, cuts: set[Word]) -> list[Word]:
@@ -163,15 +205,27 @@ def _shared(verb: Word, cuts: set[Word]) -> list[Word]:
 def _wording(head: Word, words: list[Word], cuts: set[Word]) -> Wording:
     above = head.head
     if above is None:
-        return _without_gaps(words)
+        return _with_comma(head, _without_gaps(words))
     if head.dep == "relcl":
         return _relative(head, words, _phrase(_referent(above), cuts))
-    if head.dep == "conj" or head.kids(*SUBJECTS):
-        return [*_shared(head, cuts), *_without_gaps(words)]
+    if head.dep == "conj" or (head.kids(*SUBJECTS) and is_finite(head)):
+        return [*_shared(head, cuts), *_with_comma(head, _without_gaps(words))]
+    described = (head.dep == "appos" and (above.name or above.dep == "attr")) or head.tag == "VBN"
+    if not described and not (head.lower == "with" and any(w.quantity or w.lower == "its" for w in words)):
+        main = next(up for up in head.ancestors() if up in cuts)
+        return [*_wording(main, _trimmed(_own(main, cuts)), cuts), ",", *words]
     owner = _phrase(_referent(above), cuts)
     if head.lower == "with":
         return [*owner, "has", *words[1:]]
     return [*owner, "was" if head.is_verb else "are" if head.is_plural else "is", *_without_gaps(words)]
+
+
+def _with_comma(verb: Word, words: list[Word]) -> Wording:
+    """ "In Leeds she works" needs one, or two names will touch once "she" is spelled out."""
+    subject = next(iter(verb.kids(*SUBJECTS)), None)
+    first = subject.subtree()[0] if subject else None
+    at = words.index(first) if first in words and first else 0
+    return [*words[:at], ",", *words[at:]] if at and words[0].pos == "ADP" and words[at - 1].text != "," else words
 
 
 def _referent(word: Word) -> Word:
@@ -208,15 +262,15 @@ def _without_gaps(words: Sequence[Word]) -> list[Word]:
     return kept
 
 
-def _premises(words: Sequence[Word]) -> Iterator[Piece]:
-    """The facts that an opinion takes for granted: "Ask Acme founder Ann", "read the memo by Bo"."""
+def _premises(words: Sequence[Word], in_opinion: bool) -> Iterator[Piece]:
+    """The facts that a clause takes for granted: "Ask Acme founder Ann", "read the memo by Bo"."""
     for name in (word for word in words if word.name and word.name.slugs):
         for title in name.kids("title"):
             described = title.subtree()
-            if any(word.name or word.tag == "PRP$" for word in described):
+            if any(word.name or word.dep == "poss" for word in described):
                 yield Piece(name, (*described, name), [name, "is", *described])
         following = words[words.index(name) + 1 :][:2]
-        if len(following) == 2 and following[0].lower == "by" and following[1].name:
+        if in_opinion and len(following) == 2 and following[0].lower == "by" and following[1].name:
             authors = [word for member in conjuncts(following[1]) for word in (*member.kids("cc"), member)]
             authors.sort(key=lambda word: word.start)
             yield Piece(name, (name, following[0], *authors), [name, "is", following[0], *authors])

@@ -6,7 +6,7 @@ from secondsource.agent.engine import Engine, Plan
 from secondsource.agent.extraction.asides import is_colour
 from secondsource.agent.lanes.statements import Statement
 from secondsource.graphstore.derive.derivation import Deriver
-from secondsource.schemas.assertion import Kind, Reading
+from secondsource.schemas.assertion import Kind, Reading, is_named
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import EngineError, SecondsourceError
 from secondsource.schemas.verdict import Level, Reason, Verdict
@@ -31,13 +31,17 @@ def verify(
             verdict = _doubtful_name(claim, deriver) or derive_plan(plan, deriver, excluded[claim])
             if _is_open(verdict) and "pages" not in excluded[claim]:
                 statements[index] = Statement(claim, deriver)
+            elif _may_be_misread(verdict, claim, deriver) and "pages" not in excluded[claim]:
+                statements[index] = Statement(claim, deriver)
+                statements[index].keep_near_quotes()
         except SecondsourceError as error:
             verdict = unchecked(error)
         verdicts.append(verdict)
     cases = {index: case for index, statement in statements.items() if (case := statement.case)}
     for index, judgement in zip(cases, engine.judge(list(cases.values()), deriver.reader), strict=True):
         judged = unchecked(judgement) if isinstance(judgement, EngineError) else statements[index].verdict(judgement)
-        if judged.level is not Level.UNVERIFIED or not verdicts[index].notes:
+        settles = judged.level is not Level.UNVERIFIED or not verdicts[index].notes
+        if settles if _is_open(verdicts[index]) else judged.level is Level.LIKELY_ACCURATE:
             verdicts[index] = judged
     return [_with_unattested(verdict, claim, deriver) for claim, verdict in zip(claims, verdicts, strict=True)]
 
@@ -100,6 +104,16 @@ def _derive_reading(reading: Reading, deriver: Deriver, excluded: Collection[str
 def _is_open(verdict: Verdict) -> bool:
     """Whether a sentence on a page might still settle it. A doubt that the brain itself raised stands."""
     return verdict.reason in (Reason.NOT_COVERED, Reason.CANNOT_PLAN) and not verdict.receipts
+
+
+def _may_be_misread(verdict: Verdict, claim: Claim, deriver: Deriver) -> bool:
+    """ "Has 180 members" may be a sentence on the page, not a count of linked pages or the `staff` field."""
+    roots, english = deriver.reader.english.content(claim.text), deriver.reader.english
+    return _side(verdict) == 5 and all(
+        assertion.kind is Kind.COUNT
+        or (assertion.kind is Kind.ATTRIBUTE and assertion.measure and is_named(assertion.measure.of) and not english.content(assertion.measure.attribute) & roots)
+        for assertion in verdict.assertions
+    )
 
 
 def _doubtful_name(claim: Claim, deriver: Deriver) -> Verdict | None:

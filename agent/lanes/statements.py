@@ -11,6 +11,8 @@ from secondsource.graphstore.derive.restate import as_sentence
 from secondsource.graphstore.derive.values import Values, compare_dates, compare_numbers, in_year
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.agent.extraction.references import render
+from secondsource.tools.clauses import subject_of
 from secondsource.tools.dates import Period, find_figures
 from secondsource.tools.english import grammar
 from secondsource.tools.quantities import Quantity
@@ -38,12 +40,32 @@ class Statement:
         self._words = [word for sentence in self._sentences for word in sentence.words]
         self._named = list(dict.fromkeys(word.name.slug for word in self._words if word.name and word.name.slug))
         self._claim = claim
-        self._entries = self._nearest([entry for slug in self._named for entry in self._entries_of(slug)])
+        # "The annex has five rooms" names nobody, so it is about whatever was last in mind.
+        subject = subject_of(self._sentences[0].root) if self._sentences else None
+        is_named = subject is not None and any(word.name and word.name.slug for word in subject.subtree())
+        pages = dict.fromkeys([*self._named, *(() if is_named else claim.context[:2])])
+        self._entries = self._nearest([entry for slug in pages for entry in self._entries_of(slug)])
 
     @property
     def case(self) -> Case | None:
         texts = tuple(entry.text for entry in self._entries)
-        return Case(self._claim.text, texts) if texts else None
+        return Case(self._wording(), texts) if texts else None
+
+    def keep_near_quotes(self) -> None:
+        """Keep only the current sentences that hold nearly all of the claim's own words."""
+        wanted = self._reader.english.content(self._wording())
+        self._entries = [
+            entry
+            for entry in self._entries
+            if entry.origin.prose and entry.current and len(wanted - self._reader.english.content(entry.text)) <= 1
+            if not self._lacking([entry])
+        ]
+
+    def _wording(self) -> str:
+        """With full titles, as in the entries, and without "now", which code checks."""
+        title = self._reader.names.title
+        kept = [word for word in self._words if word.lower not in ("now", "currently", "today", "still", "also")]
+        return render([title(word.name.slug) if word.name and word.name.slug else word for word in kept]).rstrip(".") + "."
 
     def verdict(self, judgement: Judgement) -> Verdict:
         """A judge only points at passages. Code checks that they hold what the claim does."""
@@ -94,7 +116,8 @@ class Statement:
             figures = sum(self._attests(word.mark, entry.text) for word in self._words if word.quantity or word.period)
             return shared + figures, -len(entry.text)
 
-        return sorted(dict.fromkeys(entries), key=closeness, reverse=True)[:_PASSAGES_SHOWN]
+        usable = [entry for entry in entries if entry.current or not self._is_about_today()]
+        return sorted(dict.fromkeys(usable), key=closeness, reverse=True)[:_PASSAGES_SHOWN]
 
     def _lacking(self, cited: Sequence[Entry]) -> str:
         text = " ".join(entry.text for entry in cited)
@@ -111,8 +134,6 @@ class Statement:
         negated = any(word.lower in grammar("negators") for word in self._words)
         if negated and not present & (grammar("negators") | {"t"}) and not self._reader.english.content(text) & grammar("refusals"):
             return "a denial"
-        if not any(entry.current for entry in cited) and self._is_about_today():
-            return "it as true today"
         return self._unstated_relation(cited, roots)
 
     def _is_about_today(self) -> bool:

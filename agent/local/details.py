@@ -82,7 +82,7 @@ def _date_link(draft: Draft, argument: Argument, term: str, use: str) -> None:
     lasting = link.relation == ANY_RELATION or bool(relation and relation.lasting)
     lasting &= not draft.catalogue.is_dealing(target_type) and draft.catalogue.class_of(target_type) != "event"
     end = {"begins": "since", "ends": "until"}.get(use, "")
-    if end or not lasting:
+    if end or not (lasting or bound["end"] and named):
         _state(draft, term, end or "date", word, bound["op"], asks=named)
     elif word.period.precision == "range":
         draft.where(term, "since", "is", str(word.period.first.year))
@@ -117,13 +117,13 @@ def _figure(draft: Draft, frame: Frame, argument: Argument, things: Sequence[Thi
     draft.use([*words, word])
     summed = any(draft.is_a(w, "summing") for w in draft.sentence.words)
     function = "average" if any(draft.is_a(w, "averaging") for w in frame.words) else "sum"
-    if links:
+    if links and not (summed and things[0].is_variable and _numbers(draft, things[0].types, words, money)):
         _paid(draft, word, words, links, summed)
     elif found := _numbers(draft, _types(things), words, money):
         key = draft.choose(sorted({item.key for item in found}), "")
         if len(things) > 1 and (summed or function == "average"):
             things = [gathered(draft, things)]
-        is_set = things[0].is_variable and (things[0].word.is_plural or summed) and frame.head.is_verb
+        is_set = things[0].is_variable and (summed or (things[0].word.is_plural and frame.head.is_verb))
         for thing in things:
             if is_set and (summed or function == "average" or money) and not word.quantity.strict:
                 draft.ask(Kind.AGGREGATE, measure=Measure(function=function, of=thing.term, attribute=key), answer=word.text)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from secondsource.agent.engine import Case, Extraction, Judgement, Plan
-from secondsource.agent.local.judge import judge_case
+from secondsource.agent.local.judge import judge_cases
 from secondsource.agent.local.planner import plan_claims
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import Claim
@@ -31,7 +31,7 @@ class LocalEngine:
 
     def judge(self, cases: Sequence[Case], reader: Reader) -> list[Judgement | EngineError]:
         try:
-            return [judge_case(case, reader, self._entailment()) for case in cases]
+            return list(judge_cases(cases, reader, self._entailment())) if cases else []
         except ModelUnavailable as error:
             return [EngineError(str(error))] * len(cases)
 

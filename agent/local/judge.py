@@ -14,18 +14,28 @@ _TRIED_ALONE = 3
 _JOINED = 3
 
 
-def judge_case(case: Case, reader: Reader, model: Entailment) -> Judgement:
-    premises = [(index,) for index in range(min(_TRIED_ALONE, len(case.passages)))]
-    joined = _covering(case, reader)
-    for cited in [*premises, *([joined] if len(joined) > 1 else [])]:
-        premise = " ".join(case.passages[index] for index in cited)
-        claim, differs = _with_figures_of(premise, case.claim, reader)
-        if model.score([(premise, claim)])[0].entails >= _SURE:
-            if not differs:
-                return Judgement("supported", cited)
-            if len(cited) == 1 and not premise.startswith("In the past"):
-                return Judgement("contradicted", cited)
-    return Judgement("unsupported")
+def judge_cases(cases: Sequence[Case], reader: Reader, model: Entailment) -> list[Judgement]:
+    """Each round tries one more premise for the cases still open, all in one batch."""
+    waiting = {index: _premises(case, reader) for index, case in enumerate(cases) if model.fits(case.claim)}
+    found = [Judgement("unsupported")] * len(cases)
+    while waiting := {index: premises for index, premises in waiting.items() if premises}:
+        cited = {index: premises.pop(0) for index, premises in waiting.items()}
+        texts = {index: " ".join(cases[index].passages[at] for at in cited[index]) for index in cited}
+        asked = {index: _with_figures_of(texts[index], cases[index].claim, reader) for index in cited}
+        scores = model.score([(texts[index], asked[index][0]) for index in cited])
+        for index, score in zip(cited, scores, strict=True):
+            differs = asked[index][1]
+            if score.entails >= _SURE and not differs:
+                found[index] = Judgement("supported", cited[index])
+                del waiting[index]
+            elif score.entails >= _SURE and len(cited[index]) == 1 and found[index].stance == "unsupported":
+                found[index] = Judgement("contradicted", cited[index])
+    return found
+
+
+def _premises(case: Case, reader: Reader) -> list[tuple[int, ...]]:
+    alone = [(index,) for index in range(min(_TRIED_ALONE, len(case.passages)))]
+    return list(dict.fromkeys([*alone, _covering(case, reader) or (0,)]))
 
 
 def _covering(case: Case, reader: Reader) -> tuple[int, ...]:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from secondsource.agent.local.details import settle
 from secondsource.agent.local.draft import Draft, Thing, Unreadable
-from secondsource.agent.local.ordering import rank, ranking_in
-from secondsource.agent.local.relating import Tense, far_types, implied_patient, relate, relate_loosely, tense
+from secondsource.agent.local.ordering import rank, ranking_in, scale_of
+from secondsource.agent.local.relating import Tense, far_types, implied_patient, relate, relate_loosely, tense, workplace
 from secondsource.graphstore.language.catalogue import Fit, Match
 from secondsource.graphstore.language.frames import Argument, Frame, agent_match, frame_of, job_title
 from secondsource.graphstore.language.roles import may_name_an_agent
@@ -37,7 +37,7 @@ class NounPhrases:
 
     def partitive(self, word: Word) -> Word | None:
         """The set in "two of the…", "all of the…" and "the oldest of the…"."""
-        heads = word.quantity or self.draft.is_a(word, "partitives") or word.tag in ("JJS", "JJR")
+        heads = word.quantity or self.draft.is_a(word, "partitives") or bool(scale_of(self.draft, word))
         inner = [noun for of in word.kids("prep") if of.lower == "of" for noun in of.kids("pobj")]
         return inner[0] if heads and inner and inner[0].is_noun and self.is_thing(inner[0]) else None
 
@@ -48,7 +48,7 @@ class NounPhrases:
         types |= {reader.names.type_of(reader.we)} if any(w.lower in grammar("we") for w in self.draft.sentence.words) else set()
         kinds = {item.kind for item in self.catalogue.attributes.named(types, None, [word.root])}
         counted = any(w.quantity and not w.quantity.ordinal for w in self.draft.sentence.words)
-        is_type = any(reader.english.singular(word.lower) == t for t in self.catalogue.vocabulary.types)
+        is_type = word.lower != "people" and reader.english.singular(word.lower) in self.catalogue.vocabulary.types
         return ("number" in kinds and counted and not is_type) or ("text" in kinds and not self.catalogue.is_job(word.lower) and not is_type)
 
     def things(self, frame: Frame) -> list[Argument]:
@@ -110,6 +110,7 @@ class NounPhrases:
             around = frame_of(word, self.is_thing) if not word.quantity else Frame(word)
             frame.words += [w for w in around.words if w not in frame.words]
             frame.arguments += [a for a in around.arguments if a.word is not inner]
+        self._absorb_light_clauses(frame)
         if outer:
             frame.words += outer.words
             frame.arguments += outer.arguments
@@ -122,12 +123,26 @@ class NounPhrases:
         draft.use(stated)
         self._apply_noun(frame, things, named, verb, stated)
         if ranking and len(named) == 1:
+            draft.restrict(things[0], named[0].types)
             rank(draft, ranking, things[0], named[0], draft.unused(frame.words))
         elif complete:
             draft.ask(Kind.LIST, subject=things[0].term, answer="; ".join(thing.term for thing in named))
         elif not named:
             self._quantify(word, frame, things[0], stated, inner is not None)
         return things
+
+    def _absorb_light_clauses(self, frame: Frame) -> None:
+        """ "The investments that Ann has made" are just Ann's investments."""
+        for clause in frame.having("clause"):
+            inner = frame_of(clause.word, self.is_thing)
+            pronouns = [a for a in inner.arguments if a.word.lower in grammar("relative_pronouns")]
+            light = self.draft.is_a(clause.word, "having") and not any(
+                clause.word in match.words and not match.phrase.loose for match in self.catalogue.verb_matches(inner.words)
+            )
+            if light and [a for a in inner.having("subject") if a not in pronouns]:
+                self.draft.use([clause.word, *(a.word for a in pronouns)])
+                frame.words += inner.words
+                frame.arguments = [a for a in [*frame.arguments, *inner.arguments] if a is not clause and a not in pronouns]
 
     def _quantify(self, word: Word, frame: Frame, thing: Thing, stated: Sequence[Word], partitive: bool) -> None:
         draft = self.draft
@@ -188,8 +203,11 @@ class NounPhrases:
         type_of = draft.reader.names.type_of
         callable_types = {t for t in map(type_of, draft.mentioned) if self.catalogue.can_call(t, frame.head.lower)}
         for page_type in sorted(callable_types, key=lambda t: t not in thing.types):
-            slugs = [slug for slug in draft.mentioned if type_of(slug) == page_type]
-            for group in (slugs, [slug for slug in slugs if slug != draft.reader.we]):
+            for group in (
+                [slug for slug in pages if type_of(slug) == page_type and slug != ours]
+                for pages in (draft.mentioned, draft.context)
+                for ours in (None, draft.reader.we)
+            ):
                 if len(group) == stated[0].quantity.value:
                     draft.filters = [item for item in draft.filters if item.of != thing.term]
                     thing.types = frozenset([page_type])
@@ -239,8 +257,7 @@ class NounPhrases:
             raise Unreadable(f'"{frame.head.text}"')
         draft.use(title)
         role = " ".join(word.text for word in sorted(title, key=lambda word: word.start))
-        implied = None if others else implied_patient(draft, self.catalogue.relations["works_at"], things, frame.head)
-        places = others or [implied or draft.variable(frame.head)]
+        places = others or [workplace(draft, things[0], frame.head)]
         return [draft.link(thing, ANY_RELATION, place, role=role, tense=when) for thing in things for place in places]
 
     def _by_title(self, frame: Frame, thing: Thing) -> None:

@@ -63,6 +63,21 @@ def implied_patient(draft: Draft, relation: Relation, agents: Sequence[Thing], w
     return draft.from_context(word, (page_type for page_type, fit in fits.items() if fit is best), named)
 
 
+def workplace(draft: Draft, holder: Thing, word: Word) -> Thing:
+    """Where "Ann is the treasurer" is so: at whichever page in mind she has to do with."""
+    brain, type_of = draft.reader.brain, draft.reader.names.type_of
+    works_at = draft.catalogue.relations["works_at"]
+    in_mind = [slug for slug in [*draft.context, draft.reader.we] if slug and slug != holder.term]
+    places = [slug for slug in in_mind if draft.catalogue.fit(works_at, holder.types, {type_of(slug)})]
+    near = {end for edge in brain.edges(holder.term) for end in (edge.source, edge.target)} if brain else set()
+    known = [slug for slug in places if slug in near or (brain and holder.term in brain.mentions(slug))]
+    place = draft.choose(known[:1] or [*places[:1], None], "")
+    if place is None:
+        return draft.variable(word)
+    draft.assumptions.append(f"The job is at {draft.reader.names.title(place)}.")
+    return Thing(place, frozenset([type_of(place)]), word)
+
+
 def relate_loosely(draft: Draft, one: Thing, other: Thing, when: Tense = "ever") -> list[str]:
     """Each relation that the brain records between two such things is a reading."""
     catalogue = draft.catalogue

@@ -162,6 +162,8 @@ class Clauses:
             argument.types = thing.types
         options = castings(frame, arguments, self.catalogue)
         options = [casting for casting in options if casting.merit == options[0].merit]
+        # "Runs" is to lead or to manage; where one relation takes in the other, it is the reading.
+        options = [casting for casting in options if casting.match.relation.name != "managed"] or options
         if options:
             self._cast(frame, draft.choose(options, ""), things, job)
             return
@@ -242,7 +244,15 @@ class Clauses:
             draft.used -= set(left)
         if use == "mutual" and not patients:
             events = [t for _, t in self.catalogue.recorded_ends(relation.name)]
-            patients = [draft.variable(frame.head, events)]
+            called = self.catalogue.types_named(self.draft.reader.english.lemma(frame.head.lower, "verb") or "")
+            patients = [draft.variable(frame.head, called & set(events) or events)]
+            for body in [agent for agent in agents if not any(map(self.catalogue.is_person, agent.types))]:
+                relate_loosely(draft, patients[0], body)
+                agents.remove(body)
+            if not agents:
+                draft.use(match.words)
+                settle(draft, frame, patients)
+                return
         if not patients and agents:
             patients = list(filter(None, [implied_patient(draft, relation, agents, frame.head)]))
         if not patients or (not agents and casting.fit is not Fit.RECORDED):

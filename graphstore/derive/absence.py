@@ -30,8 +30,8 @@ def blind_spot(assertion: Assertion, found: Answer, pages: PagesPath, reader: Re
     return ""
 
 
-def what_is_there(assertion: Assertion, pages: PagesPath, reader: Reader) -> Iterator[str]:
-    """ "works_at, not founded; the founders are …"."""
+def what_is_there(assertion: Assertion, pages: PagesPath, reader: Reader) -> Iterator[tuple[str, list[Fact]]]:
+    """Notes such as "works_at, not founded", each with the facts behind it."""
     title, solver = reader.names.title, Solver(pages, reader)
     missing = [
         link
@@ -42,19 +42,24 @@ def what_is_there(assertion: Assertion, pages: PagesPath, reader: Reader) -> Ite
     for link in missing:
         wanted = f"{link.role or link.relation}{' today' * (link.tense == 'now')}"
         between = [fact for fact in _between(link, pages) if not fact.denied and not fact.doubt]
-        held = dict.fromkeys(_describe(fact, link, reader) for fact in between)
+        with_roles = {fact.relation for fact in between if fact.role}
+        held = dict.fromkeys(_describe(fact, link) for fact in between if fact.role or fact.relation not in with_roles)
         pair = f"{title(link.source)} and {title(link.target)}"
-        yield f"Between {pair} the brain has {', '.join(held)}, not {wanted}." if held else f"The brain has no {wanted} between {pair}."
+        if held:
+            yield f"Between {pair} the brain has {', '.join(held)}, not {wanted}.", between
+        else:
+            yield f"The brain has no {wanted} between {pair}.", []
         if reader.names.type_of(link.target):
-            types = frozenset({reader.names.type_of(link.source)} - {""})
             try:
-                others = sorted({title(fact.source) for fact in solver.matching(link, None, link.target, types)})
+                facts = solver.matching(link, None, link.target, frozenset())
             except TooManyPages:
                 continue
-            if others and link.relation != ANY_RELATION or (others and link.role):
-                yield f"{_who(link, reader)} {title(link.target)}: {', '.join(others[:_NAMES_SHOWN])}."
+            others = sorted({title(fact.source) for fact in facts})
+            if others and (link.role or link.relation != ANY_RELATION):
+                more = " and others" * (len(others) > _NAMES_SHOWN)
+                yield f"{_who(link, reader)} {title(link.target)}: {', '.join(others[:_NAMES_SHOWN])}{more}.", facts
     if not missing:
-        yield "The brain holds nothing that fits the whole description."
+        yield "The brain holds nothing that fits the whole description.", []
 
 
 def _who(link: Link, reader: Reader) -> str:
@@ -62,7 +67,7 @@ def _who(link: Link, reader: Reader) -> str:
     return f"Who is {link.role} at" if link.role or relation is None else f"Who {relation.says}"
 
 
-def _describe(fact: Fact, link: Link, reader: Reader) -> str:
+def _describe(fact: Fact, link: Link) -> str:
     role = f" as {fact.role}" if fact.role else ""
     ended = f" until {fact.until}" if fact.until and fact.ended else " in the past" if fact.ended else ""
     backwards = fact.source == link.target and fact.relation == link.relation
@@ -87,9 +92,11 @@ def _stored_as(relation: str, reader: Reader) -> set[str]:
 def _unrecorded(link: Link, assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> str:
     catalogue, named = reader.catalogue, [end for end in (link.source, link.target) if is_named(end)]
     for end in named:
-        if not reader.names.type_of(end) and (why := _unknown(end, assertion.negated or link.negated, reader)):
+        if not reader.names.type_of(end) and (why := _unknown(end, assertion.negated or link.negated or len(named) < 2 or not any(map(reader.names.type_of, named)), reader)):
             return why
     between = _between(link, pages) if len(named) == 2 else []
+    if found.absent and len(named) == 2 and (part := _part_joined(link, pages, reader)):
+        return f"{reader.names.title(link.source)} is recorded with {part}, which may be part of {reader.names.title(link.target)}."
     if link.role:
         roles = [fact.role for fact in between if fact.role]
         if between and not roles and any(fact.relation in ("works_at", "member_of") for fact in between):
@@ -105,6 +112,16 @@ def _unrecorded(link: Link, assertion: Assertion, found: Answer, pages: PagesPat
     if any(fact.relation == link.relation and not fact.doubt for fact in in_prose):
         return ""
     return f"The brain does not record {link.relation} for such pages."
+
+
+def _part_joined(link: Link, pages: PagesPath, reader: Reader) -> str:
+    """Someone who works in a lab of the institute is not absent from the institute."""
+    if link.relation not in ("works_at", "member_of", ANY_RELATION):
+        return ""
+    whole = f"{reader.names.type_of(link.target)}_of"
+    parts = {fact.target for fact in pages.facts(link.target) if (fact.source, fact.relation) == (link.target, whole)}
+    held = [f.target for f in pages.facts(link.source) if f.target in parts and f.relation not in ("attended", "invested_in")] if parts else []
+    return reader.names.title(held[0]) if held else ""
 
 
 def _unknown(name: str, negated: bool, reader: Reader) -> str:

@@ -10,7 +10,7 @@ from secondsource.graphstore.derive.facts import Origin
 from secondsource.graphstore.derive.solver import Row, Solver, Unanswerable
 from secondsource.graphstore.derive.values import Stored, claimed_figure, compare_dates, compare_numbers, in_year
 from secondsource.graphstore.language.lexicon import nouns
-from secondsource.schemas.assertion import Assertion, Measure, is_link, is_variable
+from secondsource.schemas.assertion import Assertion, Measure, is_link, is_named, is_variable
 from secondsource.tools.quantities import Quantity
 from secondsource.tools.syntax import Name
 from secondsource.tools.words import fold, words
@@ -228,12 +228,16 @@ class _Answerer:
 
     def _claimed_things(self) -> Sequence[str]:
         reader, text = self.solver.reader, self.assertion.answer
-        whole = reader.brain.resolve(text).slugs if reader.brain else ()
-        context = [link.source for link in self.assertion.links] + [link.target for link in self.assertion.links]
-        names = [mark for mark in reader.names.marks(f"the {text}", reader.today, context) if isinstance(mark, Name)]
-        if len(whole) != 1 and (not names or any(len(name.slugs) > 1 for name in names)):
-            raise Unanswerable(f'It is not clear which pages "{text}" names.')
-        return whole if len(whole) == 1 else [name.slug or f"the {text}"[name.start : name.end] for name in names]
+        parts = [part.strip() for part in text.split(";")]
+        whole = [reader.brain.lookup([part])[part].slugs if reader.brain else () for part in parts]
+        if all(len(slugs) == 1 for slugs in whole):
+            return [slugs[0] for slugs in whole]
+        context = [end for link in self.assertion.links for end in (link.source, link.target) if is_named(end)]
+        text = "the " + ", ".join(self.title(part) for part in parts)
+        names = [mark for mark in reader.names.marks(text, reader.today, context) if isinstance(mark, Name)]
+        if not names or any(len(name.slugs) > 1 for name in names):
+            raise Unanswerable(f'It is not clear which pages "{self.assertion.answer}" names.')
+        return [name.slug or text[name.start : name.end] for name in names]
 
     def _listed(self, things: Iterable[str]) -> str:
         titles = sorted(map(self.title, things))

@@ -8,6 +8,7 @@ from secondsource.graphstore.derive.absence import blind_spot, what_is_there
 from secondsource.graphstore.derive.answers import Answer, answer
 from secondsource.graphstore.derive.facts import Fact, Origin
 from secondsource.graphstore.derive.paths import GraphPath, PagesPath, Path, TooManyPages
+from secondsource.graphstore.derive.rival_rows import rival_rows
 from secondsource.graphstore.derive.restate import as_query, as_question
 from secondsource.graphstore.derive.solver import Solver, Unanswerable
 from secondsource.graphstore.language.reader import Reader
@@ -53,6 +54,8 @@ class Deriver:
         if graph.answer and (same or not any(origin.prose for origin in read.origins)):
             receipts["graph"] = [self._query(assertion, "graph", graph.answer)]
         denials = [fact.origin for fact in pages.denials if assertion.kind is Kind.RELATION]
+        if assertion.kind is Kind.ATTRIBUTE:
+            denials = rival_rows(assertion, read, self.pages, self.reader)
         if denials and read.absent:
             receipts["pages"] += self.quotes(denials, stance)
         elif denials or ("graph" in receipts and graph.answer and graph.answer.agrees != read.agrees and not read.absent):
@@ -66,7 +69,9 @@ class Deriver:
             why = "Only the path that the text was made from settles this, and that path does not count."
             return _with(asked, Level.UNVERIFIED, [why], (), Reason.NOT_COVERED)
         shown = [receipt for path in counted for receipt in receipts[path]]
-        return _with(asked, _level(read, len(counted), bool(denials)), list(self._notes(assertion, read)), shown)
+        notes = list(self._notes(assertion, read))
+        shown += self.quotes([fact.origin for _, facts in notes for fact in facts], "context")
+        return _with(asked, _level(read, len(counted), bool(denials)), [note for note, _ in notes], shown)
 
     def quotes(self, origins: Sequence[Origin], stance: Stance) -> list[Receipt]:
         found = []
@@ -96,15 +101,15 @@ class Deriver:
         fields = {"path": path, "stance": _stance(found), "query": as_query(assertion), "result": result}
         return Receipt.model_validate(fields)
 
-    def _notes(self, assertion: Assertion, found: Answer) -> Iterator[str]:
+    def _notes(self, assertion: Assertion, found: Answer) -> Iterator[tuple[str, list[Fact]]]:
         if found.agrees:
             return
         if found.absent:
             yield from what_is_there(assertion, self.pages, self.reader)
         elif assertion.kind is Kind.RELATION:
-            yield "The brain records that it is so."
+            yield "The brain records that it is so.", []
         else:
-            yield f"The brain has {found.result}."
+            yield f"The brain has {found.result}.", []
 
 
 def _stance(found: Answer) -> Stance:

@@ -74,20 +74,22 @@ class _Reading:
         source, parts, position = self.sentence.source, [], self.sentence.words[0].start
         for word in self.sentence.words:
             meant = self._meaning(word)
-            if meant and (word.name or word.pos == "PRON"):
+            if meant:
                 title = self.reader.names.title(meant)
-                parts += [source[position : word.start], f"{title}'s" if word.tag == "PRP$" else title]
+                start = word.start if word.name else min(w.start for w in [word, *word.kids("det")])
+                parts += [source[position:start], f"{title}'s" if word.dep == "poss" and word.pos == "PRON" else title]
                 position = word.end
         text = "".join([*parts, source[position : self.sentence.words[-1].end]]).rstrip(";")
         title, first = self.reader.names.title(self.page), self.sentence.words[0]
-        if title in text:
+        if self.page in named and subject_of(self.sentence.root):
             return text
         lowered = text if first.mark or first.text.isupper() else text[0].lower() + text[1:]
         if self.catalogue.class_of(self.page_type) == "event":
             return f"At the {title}, {lowered}"
         inflected = self.reader.english.lemma(first.lower, "verb") not in (None, first.lower)
-        if inflected and first.is_verb and not is_passive(first) and first.tag != "VBG":
-            return f"{title} {lowered}"
+        if inflected and not first.mark and (first.is_verb or first.lower.endswith("s")) and first.dep != "nsubj":
+            passive = is_passive(first) or (first.tag == "VBN" and not first.kids("dobj"))
+            return f"{title} {'is ' if first.tag == 'VBG' else 'was ' if passive else ''}{lowered}"
         return f"{title}: {text}"
 
     def _meaning(self, word: Word) -> str | None:
@@ -184,7 +186,8 @@ class _Reading:
         if not casting.patients:
             fit = self.catalogue.fit(relation, casting.agents[0].types, {self.page_type})
             unread = [a for a in frame.having("object", "subject", "in", "at") if not a.word.period]
-            if self.page in things.values() or fit is Fit.NONE or {a.word for a in unread} - {a.word for a in things}:
+            weak = fit is Fit.NONE or (match.phrase.loose and fit is not Fit.RECORDED)
+            if self.page in things.values() or weak or {a.word for a in unread} - {a.word for a in things}:
                 return False
         light = frame.head.root in grammar("auxiliaries") | grammar("light_verbs")
         core = [word for word in frame.words if word.dep in ("nsubj", "nsubjpass", "dobj", "attr", "acomp")]

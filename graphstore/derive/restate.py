@@ -40,7 +40,9 @@ def as_query(assertion: Assertion) -> str:
         for k in assertion.links
     ]
     filters = [f"{item.of}.{item.attribute} {item.op} {' | '.join(item.values)}" for item in assertion.filters]
-    asked = " ".join(filter(None, [assertion.kind.value, assertion.subject, *measures]))
+    plain = assertion.kind in (Kind.ATTRIBUTE, Kind.COUNT, Kind.AGGREGATE)
+    kind = "" if plain else "exists" if assertion.kind is Kind.RELATION else assertion.kind.value
+    asked = " ".join(filter(None, [kind, assertion.subject, *measures]))
     return f"{asked}: {', '.join([*links, *filters])}".rstrip(": ")
 
 

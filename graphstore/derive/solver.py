@@ -159,7 +159,8 @@ class Solver:
                         yield replace(fact, target=end.source, date=fact.date or when, doubt=fact.doubt or end.doubt)
 
     def _suits(self, fact: Fact, link: Link) -> bool:
-        if link.role and not same_job(link.role, fact.role, self.reader.english):
+        job = self.reader.catalogue.job_in(fact.relation, fact.role)
+        if link.role and not same_job(link.role, job, self.reader.english):
             return False
         return fact.denied or link.tense == "ever" or fact.ended == (link.tense == "ended")
 

@@ -84,7 +84,7 @@ class Values:
         return parse_date(text, self._reader.today) if text else None
 
     def claimed_period(self, text: str) -> Period | None:
-        found = find_dates(text, self._reader.today)
+        found = find_dates(f"between {text}" if " and " in text else f"in {text}", self._reader.today)
         return self.period(text) or (found[0] if len(found) == 1 else None)
 
     def is_date(self, stored: Stored) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from secondsource.graphstore.brain.records import Vocabulary
@@ -62,6 +62,8 @@ class Catalogue:
         """For each relation that the brain records, the types that it joins."""
         self.roles: set[str] = set()
         self._classes = {page_type: self._classify(page_type) for page_type in vocabulary.types}
+        self._jobs: dict[str, str] = {}
+        self._entailed: dict[tuple[str, str], set[str]] = {}
         self._senses: dict[tuple[str, str, str], Sense] = {}
         for signature in vocabulary.relations:
             sense = self.sense(signature.type, signature.source_type, signature.target_type)
@@ -73,6 +75,13 @@ class Catalogue:
         for attribute in vocabulary.attributes:
             if attribute.key in nouns("job_keys") and self.is_person(attribute.page_type):
                 self.roles |= set(attribute.values)
+        titles = [words(title.split(" of ")[0]) for role in self.roles for title in titles_in(role)]
+        self._job_nouns = {
+            title[-1]
+            for title in titles
+            if title and (may_name_an_agent(title[-1], english) or not any(names_a_job(w, english) for w in title))
+        }
+        self._add_event_verbs()
 
     def class_of(self, page_type: str) -> str:
         return self._classes.get(page_type, "other")
@@ -100,8 +109,11 @@ class Catalogue:
 
     def is_job(self, noun: str) -> bool:
         singular = self.english.singular(noun)
-        recorded = (words(title.split(" of ")[0])[-1:] for role in self.roles for title in titles_in(role))
-        return (names_a_job(noun, self.english) and singular != "person") or [singular] in recorded
+        return (names_a_job(noun, self.english) and singular != "person") or singular in self._job_nouns
+
+    def job_in(self, relation: str, role: str) -> str:
+        """A key such as `treasurer` is a job as well as a relation."""
+        return role or self._jobs.get(relation, "")
 
     def sense(self, edge_type: str, source_type: str, target_type: str) -> Sense:
         key = (edge_type, source_type, target_type)
@@ -111,6 +123,11 @@ class Catalogue:
 
     def entailed(self, relation: str, role: str) -> set[str]:
         """A relation, and those that follow from it or from the job that goes with it."""
+        if (relation, role) not in self._entailed:
+            self._entailed[relation, role] = self._follow(relation, self.job_in(relation, role))
+        return self._entailed[relation, role]
+
+    def _follow(self, relation: str, role: str) -> set[str]:
         found = {relation}
         for title in titles_in(role):
             parts = title.split()
@@ -135,7 +152,10 @@ class Catalogue:
         for types, classes in ((agent, relation.by), (patient, relation.on)):
             if types and classes and not any(self.class_of(page_type) in classes for page_type in types):
                 return Fit.NONE
-        return Fit.PLAUSIBLE
+        # Where a brain records who backs a company, a person who does would be recorded too.
+        if relation.through and any(map(self.is_person, agent)) and any(suits(patient, far) for _, far in ends):
+            return Fit.RECORDED
+        return Fit.PLAUSIBLE if relation.name in general_relations(self.english) else Fit.NONE
 
     def recorded_ends(self, relation: str) -> set[tuple[str, str]]:
         """The types that a relation joins, directly or over a go-between."""
@@ -152,7 +172,7 @@ class Catalogue:
             (relation, source)
             for relation, ends in self.ends.items()
             for source, target in ends
-            if target == page_type and relation in ("received", f"{self._type_noun(source)}_of")
+            if target == page_type and (relation == "received" or relation.endswith(f"{self._type_noun(source)}_of"))
         }
 
     def joining(self, one: Types, other: Types) -> list[tuple[str, bool]]:
@@ -173,6 +193,7 @@ class Catalogue:
             for relation, phrase in self._phrases()
             if phrase.use != "agents" and all(root in by_root for root in phrase.roots)
             if phrase.use in VERB_USES or by_root[phrase.roots[-1]].is_noun
+            if not (phrase.loose or phrase.use == "mutual") or not by_root[phrase.roots[0]].is_noun
         ]
 
     def noun_matches(self, noun: Word, modifiers: Sequence[Word]) -> list[Match]:
@@ -194,6 +215,14 @@ class Catalogue:
         elif word.is_noun and word.dep != "compound" and not self.types_named(word.lower):
             matches = [match for match in self.noun_matches(word, ()) if match.phrase.use == "agents"]
         return {match.relation.name for match in matches if not match.phrase.loose} & self.ends.keys()
+
+    def _add_event_verbs(self) -> None:
+        """In a brain of visits, "Ann visited Acme" says that she attended one."""
+        events = [self._type_noun(page_type) for _, page_type in sorted(self.ends.get("attended", ()))]
+        verbs = [noun for noun in events if self.english.lemma(noun, "verb") == noun]
+        attended = self.relations["attended"]
+        added = make_relation("", {"says": "", "loose": {"mutual": verbs}}, self.english).phrases
+        self.relations["attended"] = replace(attended, phrases=(*attended.phrases, *added))
 
     def _phrases(self) -> Iterator[tuple[Relation, Phrase]]:
         return ((relation, phrase) for relation in self.relations.values() for phrase in relation.phrases)
@@ -222,6 +251,7 @@ class Catalogue:
             suited = all(
                 not page_type or not classes or self.class_of(page_type) in classes
                 for page_type, classes in ((agent, relation.by), (patient, relation.on))
+                if classes != ("other",) or self.is_person(page_type)
             )
             if suited:
                 return Sense(relation.name, flipped)
@@ -259,7 +289,7 @@ class Catalogue:
             return True
         if self.is_person(ends[0]) != self.is_person(ends[1]):
             return self.is_person(ends[0])
-        return not may_name_an_agent(first, self.english)
+        return self.is_person(ends[0]) or not may_name_an_agent(first, self.english)
 
     def _own_sense(self, key: str, source_type: str, target_type: str) -> Sense:
         """A key that general English does not list becomes a relation that answers to the key's own words."""
@@ -273,9 +303,14 @@ class Catalogue:
         noun = " ".join([*content[:-1], self.english.singular(content[-1])])
         if parts[-1] in grammar("plain_prepositions"):
             return self._add(key, False, {"says": f"is {spaced}", "agents": [noun], "verbs": [noun]})
-        entry = {"says": f"is the {noun} of", "agents": [noun], "verbs": self._verbs_for(noun)}
-        is_role = self.is_person(target_type) and not self.is_person(source_type)
-        return self._add("_".join(words(noun)) + "_of", True, entry, noun if is_role else "")
+        entry: dict[str, object] = {"says": f"is the {noun} of", "agents": [noun], "verbs": self._verbs_for(noun)}
+        if noun == self._type_noun(target_type):
+            entry = {"says": f"is the {noun} of"}
+        name = "_".join(words(noun)) + "_of"
+        if self.is_person(target_type) and not self.is_person(source_type):
+            self._jobs[name] = noun
+            entry["implies"] = ["works_at"] if names_a_job(noun.split()[-1], self.english) else []
+        return self._add(name, True, entry, self._jobs.get(name, ""))
 
     def _verbs_for(self, noun: str) -> list[str]:
         """What an editor or a host does."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from secondsource.graphstore.language.catalogue import Catalogue, Fit, Match, Types
+from secondsource.graphstore.language.lexicon import nouns
 from secondsource.tools.clauses import conjuncts, is_passive
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Word
@@ -84,7 +85,7 @@ def _collect(frame: Frame, children: Sequence[Word], outer: str, is_thing: Calla
             slot = child.lower
         if slot == "clause" and child.is_verb and child.head is frame.head:
             frame.arguments.append(Argument(slot, child))
-        elif child.mark or is_thing(child):
+        elif child.mark or (is_thing(child) and not _is_remit(child)):
             members = conjuncts(child)
             frame.arguments += [Argument(slot, member) for member in members]
             # A phrase that hangs on a name or figure belongs to the clause: "joined Acme in May".
@@ -98,6 +99,13 @@ def _collect(frame: Frame, children: Sequence[Word], outer: str, is_thing: Calla
             _collect(frame, child.children, "" if slot == "clause" else slot, is_thing)
 
 
+def _is_remit(word: Word) -> bool:
+    """The "sales" of "head of sales" is part of a title."""
+    of = word.head
+    bare = word.is_noun and not word.kids("det", "poss", "nummod") and of is not None and of.lower == "of"
+    return bool(bare and of and of.head and of.head.lower in nouns("heads"))
+
+
 def _counts_a_set(word: Word) -> bool:
     return word.quantity is not None and any(child.lower == "of" for child in word.kids("prep"))
 
@@ -108,9 +116,12 @@ def castings(frame: Frame, things: Sequence[Argument], catalogue: Catalogue) -> 
     for match in catalogue.verb_matches(frame.words):
         agents, patients = _cast(frame, match, things, catalogue)
         fit = catalogue.fit(match.relation, _types(agents), _types(patients))
-        bare = set(match.phrase.roots) <= grammar("plain_prepositions") | {"there"}
-        if bare and not (agents and (patients or match.phrase.roots == ("there",))):
-            continue
+        if set(match.phrase.roots) <= grammar("plain_prepositions") | {"there"}:
+            # "Is at Acme" says something; the "with" of "is in talks with Acme" does not.
+            own = [word for word in frame.head.children if word.root == match.phrase.roots[0]]
+            joined = [t for t in (*agents, *patients) if t.word.head in own] or [w for w in own if w.lower == "there"]
+            if not (agents and joined and frame.head.root in ("be", "remain", "stay")):
+                continue
         if match.phrase.use == "passives" and (agents or not is_passive(frame.head)):
             continue
         if fit is not Fit.NONE and not (match.phrase.loose and fit is Fit.RECORDED_BACKWARDS):
@@ -178,7 +189,8 @@ def job_title(frame: Frame) -> list[Word]:
     """The words of a title: "deputy head of research" out of "our former deputy head of research"."""
     skipped = grammar("now") | grammar("ended") | grammar("empty") | {"only", "sole", "new"}
     head = frame.head
-    before = [word for word in frame.words if word.start < head.start and word.pos in ("NOUN", "PROPN", "ADJ", "VERB")]
+    modifiers = [word for kid in head.kids("compound", "amod", "nmod") for word in kid.subtree()]
+    before = [word for word in modifiers if word in frame.words and not word.is_punctuation]
     after = [
         word
         for preposition in head.kids("prep")

@@ -94,7 +94,7 @@ class Names:
         self, token: _Token, common: bool, pages: Sequence[str], context: Sequence[str]
     ) -> tuple[str, ...]:
         """A person goes by a first or last name, anything else by a distinctive first word."""
-        people = tuple(filter(self.is_person, pages))
+        people = tuple(filter(self.is_person, pages)) or (() if common else self._nicknamed(token.text))
         if common and token.opens_sentence:
             return tuple(slug for slug in people if slug in context or not self._is_verb(token.text))
         if people or common:
@@ -108,6 +108,17 @@ class Names:
             and not self._catalogue.is_dealing(self.type_of(slug))
         )
 
+    def _nicknamed(self, word: str) -> tuple[str, ...]:
+        """The people with an alias, or a double first name, that starts so."""
+        assert self._brain is not None
+        entities = filter(None, map(self._brain.entity, self._brain.search(word, _MOST_NEIGHBOURS)))
+        return tuple(
+            entity.slug
+            for entity in entities
+            if self.is_person(entity.slug)
+            if any(fold(name).startswith(f"{fold(word)} ") for name in (entity.title, *entity.aliases))
+        )
+
     def _is_verb(self, word: str) -> bool:
         return self._english.lemma(word, "verb") is not None
 
@@ -119,7 +130,8 @@ class Names:
             return
         for at, first in enumerate(tokens):
             owner = next((n for n in names if text[n.end : first.start] in (" ", "'s ", "’s ", "' ", "’ ")), None)
-            if not owner and not _DETERMINED.search(text[max(first.start - 8, 0) : first.start]):
+            before = text[max(first.start - 8, 0) : first.start]
+            if not (owner or _DETERMINED.search(before) or (before.endswith(" and ") and first.text[0].isupper())):
                 continue
             candidates = [owner.slug or ""] if owner else [a for a in anchors if not self.is_person(a)]
             for last in tokens[at : at + 5]:
@@ -189,7 +201,7 @@ class Names:
 
         def is_plain(token: _Token) -> bool:
             job = fold(token.text) in nouns("people") or fold(token.text) in nouns("abbreviations")
-            return job or token.text == "I" or (token.text.isupper() and len(token.text) > 1)
+            return job or bool(re.fullmatch(r"I|\w+['’](?:t|ll|ve|re|d|m)", token.text)) or (token.text.isupper() and len(token.text) > 1)
 
         first = run[0]
         if first.opens_sentence and not is_known(first) and self._english.is_common(first.text):
@@ -197,6 +209,9 @@ class Names:
                 run = run[1:]
         ends = [at for at, token in enumerate(run) if is_plain(token) and not is_known(token)]
         run = run[ends[-1] + 1 :] if ends else run
+        if run and is_known(run[-1]) and len(run) > 2 and is_known(run[-2]):
+            # "In Leeds Ann Lee runs…": a whole name is not extended by what stands before it.
+            run = [token for token in run if not is_known(token)]
         in_title = run and re.search(r"(\w+) of $", text[max(run[0].start - 24, 0) : run[0].start])
         if in_title and in_title.group(1)[0].isupper() and fold(in_title.group(1)) in nouns("people"):
             run = [token for token in run if not self._english.is_common(token.text)]

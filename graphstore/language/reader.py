@@ -12,7 +12,7 @@ from secondsource.graphstore.language.lexicon import nouns
 from secondsource.graphstore.language.names import Names
 from secondsource.schemas.errors import InputError
 from secondsource.tools.english import English
-from secondsource.tools.syntax import Name, Sentence, parse, split_sentences, split_words
+from secondsource.tools.syntax import Name, Sentence, parse, parse_apart, split_sentences, split_words
 
 _DEFINES_WE = re.compile(r"""["“'‘]we["”'’]|^(?:this is |that is |that's )?us\b""", re.IGNORECASE)
 _PAGES_SEARCHED = 20
@@ -35,8 +35,10 @@ class Reader:
     def sentences(
         self, text: str, context: Sequence[str] = (), links: Sequence[Name] = (), stops: str = ""
     ) -> list[Sentence]:
+        """With `stops`, sentences are also cut at that punctuation, and between whole clauses."""
         marks = self.names.marks(text, self.today, context, links)
-        return parse(text, split_sentences(split_words(text, marks, self.english), stops), self.english)
+        found = split_sentences(split_words(text, marks, self.english), stops)
+        return (parse_apart if stops else parse)(text, found, self.english)
 
     def types_of(self, name: Name) -> frozenset[str]:
         return frozenset(map(self.names.type_of, name.slugs))

@@ -1,0 +1,82 @@
+"""The engine that asks Claude. Whatever it cannot get an answer to ends as unchecked."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel
+
+from secondsource.agent.claude import extracting, planning
+from secondsource.agent.claude.client import ClaudeClient
+from secondsource.agent.claude.forms import Extracted, JudgementForm, Judgements, PlanForm, Plans
+from secondsource.agent.engine import Case, Extraction, Judgement, Plan
+from secondsource.graphstore.language.reader import Reader
+from secondsource.prompts import load_prompt
+from secondsource.schemas.claim import Claim
+from secondsource.schemas.errors import EngineError
+from secondsource.schemas.report import Usage
+from secondsource.schemas.settings import ClaudeSettings
+
+_ITEMS_A_REQUEST = 25
+
+_Reply = TypeVar("_Reply", bound=BaseModel)
+_Form = TypeVar("_Form", PlanForm, JudgementForm)
+
+
+class ClaudeEngine:
+    name: Literal["local", "claude"] = "claude"
+
+    def __init__(self, settings: ClaudeSettings, use_cache: bool = True) -> None:
+        self._client = ClaudeClient(settings, use_cache)
+
+    @property
+    def usage(self) -> Usage:
+        return self._client.usage
+
+    def start_check(self) -> None:
+        self._client.start_check()
+
+    def extract(self, text: str, by_code: Extraction, reader: Reader) -> Extraction:
+        parts, we = extracting.batches(text), reader.names.title(reader.we or "")
+        requests = [extracting.request_for(text, part, we) for part in parts]
+        return extracting.located(text, parts, self._client.ask_all([load_prompt("extract")], requests, Extracted))
+
+    def plan(self, claims: Sequence[Claim], reader: Reader) -> list[Plan | EngineError]:
+        masked = [planning.Masked(claim, reader) for claim in claims]
+        system = [load_prompt("plan"), planning.vocabulary(reader)]
+        forms = self._ask_each(system, [each.request() for each in masked], Plans, lambda reply: reply.plans)
+        return [form if isinstance(form, EngineError) else each.plan(form) for each, form in zip(masked, forms, strict=True)]
+
+    def judge(self, cases: Sequence[Case], reader: Reader) -> list[Judgement | EngineError]:
+        items = [{"claim": case.claim, "passages": dict(enumerate(case.passages, 1))} for case in cases]
+        forms = self._ask_each([load_prompt("judge")], items, Judgements, lambda reply: reply.judgements)
+        return [
+            form if isinstance(form, EngineError) else Judgement(form.stance, tuple(number - 1 for number in form.cited))
+            for form in forms
+        ]
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _ask_each(
+        self,
+        system: Sequence[str],
+        items: Sequence[dict[str, Any]],
+        schema: type[_Reply],
+        forms_of: Callable[[_Reply], list[_Form]],
+    ) -> list[_Form | EngineError]:
+        """One form for each item. Those that a reply skips, or answers twice, are asked for once more."""
+        found: dict[int, _Form | EngineError] = {}
+        for again in ({}, {"note": "Give exactly one entry for each of these."}):
+            waiting = [index for index in range(len(items)) if index not in found]
+            groups = [waiting[at : at + _ITEMS_A_REQUEST] for at in range(0, len(waiting), _ITEMS_A_REQUEST)]
+            numbered = [[{"number": n, **items[index], **again} for n, index in enumerate(group, 1)] for group in groups]
+            requests = [json.dumps(group, ensure_ascii=False) for group in numbered]
+            for group, reply in zip(groups, self._client.ask_all(system, requests, schema), strict=True):
+                for number, index in enumerate(group, 1):
+                    if isinstance(reply, EngineError):
+                        found[index] = reply
+                    elif len(given := [form for form in forms_of(reply) if form.number == number]) == 1:
+                        found[index] = given[0]
+        missing = EngineError("Claude's reply gave no verdict for this claim. Run the check again with --no-cache.")
+        return [found.get(index, missing) for index in range(len(items))]

@@ -1,0 +1,105 @@
+"""Blind planning: Claude sees a claim with its answers masked, and the store's vocabulary but not its facts."""
+
+import json
+import re
+from typing import Any
+
+from secondsource.agent.claude.forms import PlanForm
+from secondsource.agent.engine import Plan
+from secondsource.agent.grounding import grounded
+from secondsource.graphstore.language.lexicon import nouns
+from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.assertion import Assertion, Kind, Reading
+from secondsource.schemas.claim import Claim
+from secondsource.tools.dates import Period
+from secondsource.tools.quantities import Quantity
+from secondsource.tools.syntax import Name
+from secondsource.tools.words import words
+
+_VALUES_SHOWN = 12
+_ROLES_SHOWN = 60
+
+
+def vocabulary(reader: Reader) -> str:
+    catalogue = reader.catalogue
+    attributes: dict[str, dict[str, Any]] = {page_type: {} for page_type in sorted(catalogue.vocabulary.types)}
+    for item in catalogue.attributes.all:
+        few = item.kind == "text" and len(item.values) <= _VALUES_SHOWN
+        attributes.setdefault(item.page_type, {})[item.key] = sorted(item.values) if few else item.kind
+    relations = {
+        name: {
+            "means": f"source {catalogue.relations[name].says} target",
+            "joins": [f"{source or 'text'} -> {target or 'text'}" for source, target in sorted(catalogue.recorded_ends(name))],
+        }
+        for name in sorted(catalogue.ends)
+    }
+    described = {
+        "types, with their attributes": attributes,
+        "relations": relations,
+        "relations that a page's sentences may also state": sorted(catalogue.relations.keys() - relations.keys()),
+        "roles": sorted(catalogue.roles)[:_ROLES_SHOWN],
+        "we": reader.we or "unknown",
+    }
+    return json.dumps(described, ensure_ascii=False)
+
+
+class Masked:
+    def __init__(self, claim: Claim, reader: Reader) -> None:
+        self._claim, self._reader = claim, reader
+        marks = reader.names.marks(claim.text, reader.today, claim.context)
+        spans = [span for answer in claim.answers if (span := _span_of(answer, claim.text))]
+        if not claim.answers:
+            # Nobody said which figure is the answer, so the planner sees none of them.
+            spans = [(mark.start, mark.end) for mark in marks if isinstance(mark, Quantity) and not mark.ordinal]
+        # A mask takes in the whole of "about $4M", or code would compare only part of it.
+        figures = [mark for mark in marks if not isinstance(mark, Name)]
+        spans = sorted({_widened(span, figures) for span in spans})
+        self._spans = [span for span, before in zip(spans, [(0, 0), *spans], strict=False) if span[0] >= before[1]]
+        self._answers = [claim.text[start:end] for start, end in self._spans]
+        self._names = [mark for mark in marks if isinstance(mark, Name) and not any(a <= mark.start < b for a, b in self._spans)]
+
+    def request(self) -> dict[str, Any]:
+        text = self._claim.text
+        pages = {
+            text[name.start : name.end]: f"{name.slug} ({self._reader.names.type_of(name.slug)})"
+            for name in self._names
+            if name.slug
+        }
+        for number, (start, end) in reversed(list(enumerate(self._spans, 1))):
+            text = f"{text[:start]}[{self._kind(text[start:end])} {number}]{text[end:]}"
+        return {"text": text, "pages": pages}
+
+    def plan(self, form: PlanForm) -> Plan:
+        readings = []
+        for reading in form.readings:
+            numbers = {assertion.answer for assertion in reading.assertions} - {0}
+            stated = any(assertion.kind is Kind.STATEMENT for assertion in reading.assertions)
+            if not stated and numbers != set(range(1, len(self._answers) + 1)):
+                return Plan(obstacle="a question for each of the claim's results")
+            answers = dict(enumerate(self._answers, 1))
+            parts = [item.model_dump() | {"answer": answers.get(item.answer, "")} for item in reading.assertions]
+            readings.append(Reading(assertions=tuple(map(Assertion.model_validate, parts))))
+        return grounded(Plan(tuple(readings), "a question for it"), self._claim, self._reader)
+
+    def _kind(self, answer: str) -> str:
+        """Enough to choose a question, and the same whichever answer is claimed."""
+        marks = self._reader.names.marks(f"in {answer}", self._reader.today)
+        if any(set(words(answer)) & set(said) for said in nouns("directions").values()) and not marks:
+            return "direction"
+        if any(isinstance(mark, Name) for mark in marks):
+            return "name"
+        if any(isinstance(mark, Period) for mark in marks):
+            return "date"
+        unit = next((mark.unit for mark in marks if isinstance(mark, Quantity)), "")
+        is_figure = marks or answer.lower() in {*nouns("counts"), *nouns("shares")}
+        return f"figure in {unit}" if unit else "figure" if is_figure else "value"
+
+
+def _span_of(answer: str, text: str) -> tuple[int, int] | None:
+    found = re.search(rf"(?<!\w){re.escape(answer.strip())}(?!\w)", text, re.IGNORECASE)
+    return found.span() if found else None
+
+
+def _widened(span: tuple[int, int], figures: list[Quantity | Period]) -> tuple[int, int]:
+    touched = [figure for figure in figures if figure.start < span[1] and span[0] < figure.end]
+    return min([span[0], *(f.start for f in touched)]), max([span[1], *(f.end for f in touched)])

@@ -1,0 +1,42 @@
+"""A table cell or a "key: value" line, as a sentence."""
+
+import re
+
+from secondsource.graphstore.language.reader import Reader
+from secondsource.tools.dates import Period
+from secondsource.tools.english import grammar
+from secondsource.tools.quantities import Quantity
+from secondsource.tools.syntax import Name
+
+_UNIT = re.compile(r"\s*\((?P<currency>[$€£¥])?(?P<scale>[kKmM%]|bn)?\)$")
+_PAID_BY = re.compile(r"(?:(?P<total>total) |\w+ )?(?P<verb>\w+ed|paid) by (?P<payer>.+)")
+
+
+def field_as_sentence(subject: str, key: str, value: str, reader: Reader) -> str:
+    key = _in_lower_case(key, reader)
+    if (unit := _UNIT.search(key)) and re.fullmatch(r"[\d.,]+", value):
+        key, value = key[: unit.start()], f"{unit['currency'] or ''}{value}{unit['scale'] or ''}"
+    if not key or not subject:
+        return f"{subject or key} is {value}"
+    kinds = {type(mark) for mark in reader.names.marks(value, reader.today)}
+    if kinds == {Quantity} and (paid := _PAID_BY.fullmatch(key)):
+        return f"{paid['payer']} {paid['verb']} {value} in {subject}{' in total' * bool(paid['total'])}"
+    first, last = key.split()[0], key.split()[-1]
+    is_participle = reader.english.lemma(first, "verb") not in (None, first) and not first.endswith(("s", "ing"))
+    if is_participle and last in grammar("plain_prepositions"):
+        return f"{subject} was {key} {value}"
+    if is_participle and first == last and (kinds == {Period} or first in grammar("adjectival")):
+        return f"{subject} was {key} in {value}"
+    several = reader.english.singular(last) != last.lower() and Quantity not in kinds
+    return f"{subject}'s {key} {'are' if several else 'is'} {value}"
+
+
+def _in_lower_case(key: str, reader: Reader) -> str:
+    """Headers are often in title case. Names and acronyms keep theirs."""
+    names = [mark for mark in reader.names.marks(key, reader.today) if isinstance(mark, Name) and mark.slugs]
+
+    def lowered(word: re.Match[str]) -> str:
+        keeps = word.group().isupper() or any(name.start <= word.start() < name.end for name in names)
+        return word.group() if keeps else word.group().lower()
+
+    return re.sub(r"\w+", lowered, key).strip()

@@ -1,0 +1,31 @@
+"""A page can give one figure twice: in its frontmatter, and in its table of facts."""
+
+from secondsource.graphstore.derive.answers import Answer
+from secondsource.graphstore.derive.facts import Origin
+from secondsource.graphstore.derive.paths import PagesPath
+from secondsource.graphstore.derive.values import claimed_figure, compare_numbers
+from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.assertion import Assertion
+from secondsource.tools.words import fold
+
+
+def rival_rows(assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> list[Origin]:
+    """The rows about the same attribute that would give the other verdict."""
+    measure = assertion.measure
+    if measure is None or pages.entity(measure.of) is None:
+        return []
+    attributes = reader.catalogue.attributes.of([reader.names.type_of(measure.of)])
+    attribute = next((item for item in attributes if item.key == measure.attribute), None)
+    claimed, rivals = claimed_figure(assertion.answer), []
+    for passage in pages.page(measure.of).passages if attribute else ():
+        assert attribute is not None
+        held = claimed_figure(passage.text)
+        rest = passage.text[: held.start] + passage.text[held.end :] if held else passage.text
+        roots = reader.english.content(rest.replace(assertion.answer, ""))
+        if passage.kind != "fact" or not roots & attribute.own or not roots <= attribute.own | attribute.synonyms:
+            continue
+        agrees = compare_numbers(held, "is", claimed) if held and claimed else fold(assertion.answer) in fold(passage.text) or None
+        struck_out = passage.superseded and agrees and found.agrees
+        if struck_out or (not passage.superseded and agrees is not None and agrees != found.agrees):
+            rivals.append(Origin(measure.of, passage.line, passage.quote, prose=True))
+    return rivals
