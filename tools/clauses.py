@@ -1,10 +1,10 @@
 """What a parse tree says about a clause: its subject, polarity, mood and tense."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from secondsource.tools.english import grammar
-from secondsource.tools.syntax import Word
+from secondsource.tools.syntax import Sentence, Word
 
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
 
@@ -72,3 +72,19 @@ def is_asserted(verb: Word) -> bool:
 def is_quoted(word: Word, among: Sequence[Word]) -> bool:
     before = [other.text for other in among if other.start < word.start]
     return before.count('"') % 2 == 1 or before.count("“") > before.count("”")
+
+
+def who_does_what(sentence: Sentence) -> Iterator[tuple[str, str, str]]:
+    """The agent, the verb's root and the patient, wherever a verb joins two names."""
+
+    def label(word: Word) -> str:
+        return (word.name.slug if word.name else None) or word.lower
+
+    for verb in (word for word in sentence.words if word.is_verb and word.root != "be"):
+        subject = subject_of(verb)
+        others = [*verb.kids("dobj"), *(noun for kid in verb.kids("prep", "agent") for noun in kid.kids("pobj"))]
+        for one in conjuncts(subject) if subject else ():
+            for other in (member for noun in others for member in conjuncts(noun)):
+                by_agent = other.head is not None and other.head.dep == "agent"
+                if one.name and other.name and not any(up.lower == "with" for up in other.ancestors()):
+                    yield (label(other), verb.root, label(one)) if by_agent else (label(one), verb.root, label(other))

@@ -1,12 +1,14 @@
 """English word forms without context, from the tables that ship in spaCy's pipeline."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from secondsource.tools.words import fold, stem, word_lists, words
 
 if TYPE_CHECKING:
     from spacy.language import Language
+
+_REMEMBERED = 50_000
 
 
 @cache
@@ -25,8 +27,10 @@ class English:
         self._irregular: dict[str, dict[str, list[str]]] = {kind: irregular.get(kind, {}) for kind in kinds}
         self._endings: dict[str, list[list[str]]] = {kind: rules.get(kind, []) for kind in kinds}
         self._stop_words: set[str] = nlp.Defaults.stop_words
+        self.lemma = lru_cache(_REMEMBERED)(self._lemma)
+        self.root = lru_cache(_REMEMBERED)(self._root)
 
-    def lemma(self, word: str, kind: str) -> str | None:
+    def _lemma(self, word: str, kind: str) -> str | None:
         """The dictionary form of a word, if it can be a noun, verb, adj or adv as asked."""
         word = fold(word)
         if word in self._irregular[kind]:
@@ -44,7 +48,7 @@ class English:
             return noun
         return self.lemma(noun, "noun") or noun.removesuffix("s")
 
-    def root(self, word: str) -> str:
+    def _root(self, word: str) -> str:
         """What the forms of a word share: wrote, written and writing have one root."""
         word = fold(word).removeprefix("co-")
         return stem(self._irregular["verb"].get(word, [word])[0].replace("-", ""))

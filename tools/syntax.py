@@ -250,6 +250,8 @@ def _lost_its_verb(words: Sequence[Word], english: English) -> bool:
 def _tag(sentences: Sequence[Sequence[Word]], english: English, hint: bool) -> None:
     from spacy.tokens import Doc
 
+    if not sentences:
+        return
     docs = []
     for words in sentences:
         shown = [_stand_in(word, before) for before, word in zip([None, *words], words, strict=False)]

@@ -61,6 +61,7 @@ class Discourse:
         """The piece with its references spelled out. What it names then comes to mind."""
         clause = [part for part in piece.wording if isinstance(part, Word)]
         parts = list(piece.wording)
+        clause += [word for word in piece.words if word.name and word not in clause]
         for word in sorted(clause, key=lambda word: not word.is_noun):
             if word in parts and (found := self._replacement(word, clause)):
                 phrase = [part for part in found[1] if part in parts]
@@ -100,7 +101,7 @@ class Discourse:
 
     def _replacement(self, word: Word, clause: Sequence[Word]) -> tuple[str, list[Word]] | None:
         """The words to put for a word, and the other words that go with it."""
-        if word.mark or is_quoted(word, clause):
+        if word.name or is_quoted(word, clause):
             return None
         if self._last_set and (found := self._set_for(word)):
             return found
@@ -114,8 +115,9 @@ class Discourse:
 
     def _set_for(self, word: Word) -> tuple[str, list[Word]] | None:
         """ "They", "two of them", and "the largest" with no noun."""
-        if word.lower in ("they", "them") or (word.lower in ("those", "these") and _is_partitive(word)):
-            return self._last_set, []
+        bare = word.dep == "pobj" and word.quantity and [kid.lower for kid in word.children] == ["the"]
+        if word.lower in ("they", "them") or (word.lower in ("those", "these") and _is_partitive(word)) or bare:
+            return self._last_set, list(word.children) if bare else []
         superlative = word.tag == "JJS" or (word.tag == "JJ" and any(kid.lower == "most" for kid in word.children))
         if superlative and word.dep in ("nsubj", "attr") and not word.kids("prep"):
             return f"{word.text} of {self._last_set}", []
@@ -214,7 +216,9 @@ class Discourse:
                 dropped = {word for kid in noun.kids("nummod", "det") for word in kid.subtree()}
                 kept = [part for part in parts if part not in dropped]
                 named = [part for part in kept if isinstance(part, Word) and (part is noun or (part.head is noun and part.start < noun.start))]
-                self._last_set = render(["the", *named, "that", *(part for part in kept if part not in named)])
+                rest = render([part for part in kept if part not in named])
+                if " that " not in rest:
+                    self._last_set = f"{render(['the', *named])} that {re.sub('^The ', 'the ', rest)}"
 
     def _note_names(self, piece: Piece) -> None:
         """After "Ann and Bo attended", "they" are Ann and Bo."""

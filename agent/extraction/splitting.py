@@ -150,7 +150,8 @@ def _is_own_clause(verb: Word, head: Word, sentence: Sentence) -> bool:
         return False
     reported = head.root in map(stem, listed("reporting")) and not head.kids("dobj")
     run_on = verb.dep in ("ccomp", "parataxis", "dep", "conj") and not reported
-    return bool(marks & set(listed("joiners"))) or (run_on and (verb.start < head.start or _set_off(verb, sentence)))
+    afterthought = bool(marks & {"since", "as"}) and verb.start > head.start and _set_off(verb, sentence)
+    return afterthought or bool(marks & set(listed("joiners"))) or (run_on and (verb.start < head.start or _set_off(verb, sentence)))
 
 
 def _may_be_premise(word: Word, sentence: Sentence) -> bool:
@@ -265,6 +266,9 @@ def _without_gaps(words: Sequence[Word]) -> list[Word]:
 def _premises(words: Sequence[Word], in_opinion: bool) -> Iterator[Piece]:
     """The facts that a clause takes for granted: "Ask Acme founder Ann", "read the memo by Bo"."""
     for name in (word for word in words if word.name and word.name.slugs):
+        if name.dep == "appos" and name.head and name.head.is_noun and in_opinion:
+            described = [word for word in name.head.subtree() if word.start <= name.head.start]
+            yield Piece(name, (*described, name), [name, "is", *described])
         for title in name.kids("title"):
             described = title.subtree()
             if any(word.name or word.dep == "poss" for word in described):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from secondsource.agent.engine import Case, Judgement
 from secondsource.agent.extraction.directives import find_directives
+from secondsource.graphstore.brain.records import Page, Passage
 from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.graphstore.derive.facts import Origin, facts_of
 from secondsource.graphstore.derive.restate import as_sentence
@@ -12,10 +13,10 @@ from secondsource.graphstore.derive.values import Values, compare_dates, compare
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.agent.extraction.references import render
-from secondsource.tools.clauses import subject_of
+from secondsource.tools.clauses import subject_of, who_does_what
 from secondsource.tools.dates import Period, find_figures
 from secondsource.tools.english import grammar
-from secondsource.tools.quantities import Quantity
+from secondsource.tools.quantities import Quantity, find_quantities
 from secondsource.tools.syntax import Name
 from secondsource.tools.words import fold, words
 
@@ -94,7 +95,7 @@ class Statement:
             text = f"On {passage.date}, {said.text}" if passage.kind == "timeline" else said.text
             text = f"In the past, but no longer: {text}" if passage.superseded else text
             stated = frozenset(fact.relation for fact in said.facts if not fact.denied)
-            current = not passage.superseded and not any(fact.ended for fact in said.facts)
+            current = not (passage.superseded or any(fact.ended for fact in said.facts) or self._overtaken(passage, page))
             entries.append(Entry(text, said.origin, said.named | {slug}, current, stated))
         for fact in (fact for edge in page.edges for fact in facts_of(edge, reader) if not fact.doubt):
             relations = frozenset(reader.catalogue.entailed(fact.relation, fact.role))
@@ -105,6 +106,17 @@ class Statement:
             said = f"is a {values[0]}" if key == "type" else f"has the {key.replace('_', ' ')} {', '.join(stored or values)}"
             entries.append(Entry(f"{title} {said}.", pages.origin_of(slug, key), frozenset({slug})))
         return entries
+
+    def _overtaken(self, passage: Passage, page: Page) -> bool:
+        """Whether a later dated entry gives another figure for the same thing."""
+        english = self._reader.english
+
+        def counted(text: str) -> set[str]:
+            about = {root for root in english.content(text) if root.isalpha()}
+            return about if find_quantities(text) else set()
+
+        later = [other for other in page.passages if other.date > passage.date and other.kind in ("timeline", "fact")]
+        return passage.kind == "timeline" and any(counted(passage.text) & counted(other.text) for other in later)
 
     def _nearest(self, entries: Sequence[Entry]) -> list[Entry]:
         english, names = self._reader.english, self._reader.names
@@ -134,6 +146,12 @@ class Statement:
         negated = any(word.lower in grammar("negators") for word in self._words)
         if negated and not present & (grammar("negators") | {"t"}) and not self._reader.english.content(text) & grammar("refusals"):
             return "a denial"
+        if not _joins_all(self._named, cited):
+            return "a link between those named"
+        acts = {act for sentence in self._sentences for act in who_does_what(sentence)}
+        told = {act for entry in cited for sentence in self._reader.sentences(entry.text) for act in who_does_what(sentence)}
+        if any((patient, verb, agent) in told - acts for agent, verb, patient in acts - told):
+            return "it that way round"
         return self._unstated_relation(cited, roots)
 
     def _is_about_today(self) -> bool:
@@ -159,3 +177,11 @@ class Statement:
                 if compare_dates(replace(held, ambiguous=False), "is", claimed):
                     return True
         return False
+
+
+def _joins_all(named: Sequence[str], cited: Sequence[Entry]) -> bool:
+    """One passage about each of two pages says nothing about the pair."""
+    reached = set(named[:1])
+    for _ in cited:
+        reached = reached.union(*(entry.named for entry in cited if entry.named & reached))
+    return reached >= set(named)

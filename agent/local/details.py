@@ -7,6 +7,7 @@ from secondsource.agent.local.relating import relate_loosely
 from secondsource.graphstore.derive.values import is_currency
 from secondsource.graphstore.language.attributes import Attribute, ValueKind
 from secondsource.graphstore.language.frames import Argument, Frame
+from secondsource.graphstore.language.lexicon import nouns
 from secondsource.schemas.assertion import ANY_RELATION, Kind, Measure, is_variable
 from secondsource.tools.syntax import Word
 from secondsource.tools.words import fold
@@ -80,7 +81,7 @@ def _date_link(draft: Draft, argument: Argument, term: str, use: str) -> None:
     target_type = draft.reader.names.type_of(link.target)
     relation = draft.catalogue.relations.get(link.relation)
     lasting = link.relation == ANY_RELATION or bool(relation and relation.lasting)
-    lasting &= not draft.catalogue.is_dealing(target_type) and draft.catalogue.class_of(target_type) != "event"
+    lasting &= not draft.catalogue.is_momentary(target_type)
     end = {"begins": "since", "ends": "until"}.get(use, "")
     if end or not (lasting or bound["end"] and named):
         _state(draft, term, end or "date", word, bound["op"], asks=named)
@@ -116,11 +117,13 @@ def _figure(draft: Draft, frame: Frame, argument: Argument, things: Sequence[Thi
     words, money = cues(draft, frame, word, things), is_currency(word.quantity.unit)
     draft.use([*words, word])
     summed = any(draft.is_a(w, "summing") for w in draft.sentence.words)
+    draft.take(Frame(word, list(draft.sentence.words)), "summing")
     function = "average" if any(draft.is_a(w, "averaging") for w in frame.words) else "sum"
-    if links and not (summed and things[0].is_variable and _numbers(draft, things[0].types, words, money)):
+    if links and not (things[0].is_variable and _numbers(draft, things[0].types, words, money)):
         _paid(draft, word, words, links, summed)
     elif found := _numbers(draft, _types(things), words, money):
-        key = draft.choose(sorted({item.key for item in found}), "")
+        keys = sorted({item.key for item in found if _has(draft, things[0], item.key)})
+        key = draft.choose(keys or [found[0].key], "")
         if len(things) > 1 and (summed or function == "average"):
             things = [gathered(draft, things)]
         is_set = things[0].is_variable and (summed or (things[0].word.is_plural and frame.head.is_verb))
@@ -131,6 +134,11 @@ def _figure(draft: Draft, frame: Frame, argument: Argument, things: Sequence[Thi
                 _state(draft, thing.term, key, word)
     else:
         _summed_over_neighbours(draft, word, words, things, function)
+
+
+def _has(draft: Draft, thing: Thing, key: str) -> bool:
+    entity = draft.reader.brain.entity(thing.term) if draft.reader.brain else None
+    return entity is None or key in entity.attributes
 
 
 def _numbers(draft: Draft, types: frozenset[str], words: Sequence[Word], money: bool) -> list[Attribute]:
@@ -183,6 +191,9 @@ def _paid(draft: Draft, word: Word, words: Sequence[Word], links: Sequence[str],
     deal_types = {t for t in catalogue.vocabulary.types if t == target_type and catalogue.is_dealing(t)}
     deal_types = deal_types or {t for t in catalogue.vocabulary.types for _, far in catalogue.beyond(t) if far == target_type}
     ours = catalogue.attributes.in_group(deal_types, ["contribution"]) if link.source == draft.reader.we else []
+    # A grant has one giver, so its amount is the giver's. A round's is not.
+    gifts = {t for t in deal_types if t in nouns("gifts")} if link.relation == "funded" else set()
+    ours = ours or catalogue.attributes.in_group(gifts, ["amount"])
     if not ours:
         function = "sum" if is_variable(link.target) else "value"
         measure = Measure.model_validate({"function": function, "of": links[0], "attribute": "amount"})
@@ -203,6 +214,8 @@ def _value(draft: Draft, frame: Frame, argument: Argument, things: Sequence[Thin
     holding = attributes.holding(types, word.text)
     if not words:
         found = holding or (attributes.in_group(types, ["place"]) if argument.slot == "in" else [])
+    elif not found and all(draft.is_a(w, "happening", "amounting", "appearing") for w in words):
+        found = holding
     keys = sorted({item.key for item in [item for item in found if item in holding] or found})
     key = draft.choose(keys, f'what "{word.text}" is')
     draft.use(words)

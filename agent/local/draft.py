@@ -55,6 +55,10 @@ class Draft:
         self.assumptions: list[str] = []
         self.used: set[Word] = set()
         self.negated = False
+        self.universal: tuple[Word, Thing, int, int] | None = None
+        """For "all of X": the word, X, and how many links and filters it took to describe X."""
+        self.counted: tuple[Word, Thing] | None = None
+        """For "the most X" or "more X than": the word, and X."""
         self.forks: list[int] = []
         """How many options each choice had."""
         self._picks = picks

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from secondsource.agent.local.details import settle
-from secondsource.agent.local.draft import Draft, Thing, Unreadable
+from secondsource.agent.local.draft import Draft, Thing, Unreadable, cue_list
 from secondsource.agent.local.ordering import rank, ranking_in, scale_of
 from secondsource.agent.local.relating import Tense, far_types, implied_patient, relate, relate_loosely, tense, workplace
 from secondsource.graphstore.language.catalogue import Fit, Match
@@ -19,8 +19,6 @@ class NounPhrases:
         """`clause` reads a relative clause about a thing."""
         self.draft, self.catalogue, self._clause = draft, draft.catalogue, clause
         self.bound: dict[Word, Thing] = {}
-        self.universal: tuple[Word, Thing, int, int] | None = None
-        """For "all of X": the word, X, and how many links and filters it took to describe X."""
 
     def is_thing(self, word: Word) -> bool:
         if word.pos == "PRON" and word.dep != "expl":
@@ -56,7 +54,7 @@ class NounPhrases:
         return [
             argument
             for argument in frame.arguments
-            if argument.slot not in ("clause", "number") and not argument.word.period
+            if argument.slot not in ("clause", "number", "than") and not argument.word.period
             if not argument.word.quantity or self.partitive(argument.word)
         ]
 
@@ -121,6 +119,8 @@ class NounPhrases:
         stated = [a.word for a in frame.having("number") if a.word.quantity and a.word.head is frame.head]
         stated = [w for w in stated if w.quantity and not w.quantity.ordinal and not w.quantity.unit]
         draft.use(stated)
+        if complete and all(map(self.catalogue.is_dealing, named[0].types)):
+            draft.restrict(things[0], named[0].types)
         self._apply_noun(frame, things, named, verb, stated)
         if ranking and len(named) == 1:
             draft.restrict(things[0], named[0].types)
@@ -149,12 +149,16 @@ class NounPhrases:
         counts = [word] if partitive and word.quantity else list(stated) if not partitive else []
         if partitive and word.lower == "one" and not any(draft.is_a(kid, "universals") for kid in word.children):
             counts = [word] if any(kid.lower in ("only", "just") for kid in word.children) else []
+        degree = next((kid for kid in word.children if kid.lower in cue_list("counting")), None)
+        if degree and not partitive and (degree.lower != "most" or degree.kids("det") or word.kids("det")):
+            draft.counted = (degree, thing)
+            return
         every = next((w for w in [*word.children, word] if draft.is_a(w, "universals") or w.lower == "most"), None)
         if partitive and (word.lower == "both" or (word.quantity and word.quantity.unit == "%")):
             every, counts = word, []
         if every:
             draft.use([every])
-            self.universal = (every, thing, len(draft.links), len(draft.filters))
+            draft.universal = (every, thing, len(draft.links), len(draft.filters))
             return
         if partitive and word.lower in ("none", "neither"):
             counts = [word]
@@ -174,7 +178,7 @@ class NounPhrases:
         draft.restrict(things[0], types if is_kind else ())
         others = [self.denote(a.word) for a in self.things(frame) if not self._is_value(a, own_types, is_kind)]
         when = tense(draft, frame, verb)
-        if self._among_those_mentioned(frame, things[0], stated, others):
+        if is_kind and self._among_those_mentioned(frame, things[0], stated, others, own_types):
             links: list[str] = []
         else:
             links = self._links_for(frame, things, own_types, others, when, is_kind)
@@ -194,15 +198,14 @@ class NounPhrases:
             return False
         return bool(self.catalogue.attributes.holding(types, argument.word.text)) or (is_kind and argument.slot in ("in", "modifier"))
 
-    def _among_those_mentioned(self, frame: Frame, thing: Thing, stated: Sequence[Word], others: Sequence[Thing]) -> bool:
+    def _among_those_mentioned(self, frame: Frame, thing: Thing, stated: Sequence[Word], others: Sequence[Thing], types: frozenset[str]) -> bool:
         """ "The three firms" are the three that the document names, if it names just three."""
         draft = self.draft
         definite = any(word.lower in ("the", "these", "those") and word.head is frame.head for word in frame.words)
         if not (definite and stated and stated[0].quantity and thing.is_variable) or others or frame.having("clause"):
             return False
         type_of = draft.reader.names.type_of
-        callable_types = {t for t in map(type_of, draft.mentioned) if self.catalogue.can_call(t, frame.head.lower)}
-        for page_type in sorted(callable_types, key=lambda t: t not in thing.types):
+        for page_type in sorted(types):
             for group in (
                 [slug for slug in pages if type_of(slug) == page_type and slug != ours]
                 for pages in (draft.mentioned, draft.context)
@@ -213,7 +216,7 @@ class NounPhrases:
                     thing.types = frozenset([page_type])
                     draft.where(thing.term, "name", "is", *group)
                     return True
-        return False
+        raise Unreadable(f'which {stated[0].text} {frame.head.text} are meant')
 
     def _links_for(
         self, frame: Frame, things: list[Thing], types: frozenset[str], others: list[Thing], when: Tense, is_kind: bool
@@ -228,6 +231,9 @@ class NounPhrases:
             return relate(draft, objects, [owner for owner in owners if owner], things, frame, when)
         match = agent_match(frame, types, far, catalogue)
         if match and not (is_kind and not others):
+            # In "our visitors at the opening", "our" only says whose the opening was.
+            fitting = [o for o in others if catalogue.fit(match.relation, types, o.types) is Fit.RECORDED]
+            others = [o for o in others if o in fitting or not (fitting and o.term == draft.reader.we)]
             implied = others or list(filter(None, [self._implied(match, things, frame)]))
             return relate(draft, match, things, implied or [draft.variable(frame.head)], frame, when)
         if not is_kind:
@@ -266,18 +272,3 @@ class NounPhrases:
         if left and thing.is_variable and any(self.catalogue.class_of(t) == "event" for t in thing.types):
             self.draft.use(left)
             self.draft.where(thing.term, "title", "is", " ".join(word.text for word in left))
-
-    def share_out(self) -> None:
-        """With "all of X" read, ask what share of X the whole clause holds for."""
-        if self.universal is None:
-            return
-        draft, (word, thing, links, filters) = self.draft, self.universal
-
-        def twin(term: str) -> str:
-            return f"#{int(term[1:]) + offset}" if term.startswith("#") else f"{term}all" if term[0] == "?" else term
-
-        offset = len(draft.links)
-        draft.links += [k.model_copy(update={"source": twin(k.source), "target": twin(k.target)}) for k in draft.links[:links]]
-        draft.filters += [item.model_copy(update={"of": twin(item.of)}) for item in draft.filters[:filters]]
-        part, whole = (Measure(function="count", of=term) for term in (thing.term, twin(thing.term)))
-        draft.ask(Kind.SHARE, measure=part, baseline=whole, answer=word.text)

@@ -53,6 +53,9 @@ def measure_for(draft: Draft, scale: Mapping[str, Any], thing: Thing, words: Seq
     if named := attributes_for(draft, thing.types, None, words, "amounting"):
         draft.use(words)
         return Measure(of=thing.term, attribute=draft.choose(sorted({item.key for item in named}), ""))
+    paying = [term for term in thing.links if _pays(draft, term, thing)]
+    if paying and "amount" in scale["by"]:
+        return Measure(of=paying[0], attribute="amount")
     dated = attributes.in_group(thing.types, ["date"])
     if scale.get("time") and thing.is_variable and thing.links and not dated:
         return Measure(of=thing.links[0], attribute="date")
@@ -60,6 +63,13 @@ def measure_for(draft: Draft, scale: Mapping[str, Any], thing: Thing, words: Seq
     key = draft.choose(keys, f'what orders "{thing.word.text}"')
     draft.assumptions.append(f"The order is by {key}.")
     return Measure(of=thing.term, attribute=key)
+
+
+def _pays(draft: Draft, term: str, thing: Thing) -> bool:
+    """The biggest investor is the one that put in most, not the one with most staff."""
+    link = draft.link_at(term)
+    relation = draft.catalogue.relations.get(link.relation)
+    return link.source == thing.term and relation is not None and relation.through
 
 
 def rank(draft: Draft, ranking: Ranking, thing: Thing, winner: Thing, words: Sequence[Word]) -> None:

@@ -47,7 +47,13 @@ def relate(
         for agent in agents:
             draft.restrict(agent, people)
         draft.use(personal if all(agent.types <= people for agent in agents) else ())
-    when = "ended" if use == "ends" else "ever" if use == "begins" or not relation.lasting else when
+    momentary = all(draft.catalogue.is_momentary(t) for patient in patients for t in patient.types or [""])
+    if use in ("begins", "ends"):
+        when = "ended" if use == "ends" else "ever"
+    elif when == "ended" and (momentary or not relation.lasting):
+        when = "ever"
+    for agent in agents if relation.by == ("person",) else ():
+        draft.restrict(agent, draft.catalogue.types_named("person"))
     for patient in patients:
         draft.restrict(patient, far_types(draft, relation, agents, near_acts=True))
     return [draft.link(agent, relation.name, patient, tense=when) for agent in agents for patient in patients]
@@ -78,10 +84,10 @@ def workplace(draft: Draft, holder: Thing, word: Word) -> Thing:
     return Thing(place, frozenset([type_of(place)]), word)
 
 
-def relate_loosely(draft: Draft, one: Thing, other: Thing, when: Tense = "ever") -> list[str]:
+def relate_loosely(draft: Draft, one: Thing, other: Thing, when: Tense = "ever", besides: str = "") -> list[str]:
     """Each relation that the brain records between two such things is a reading."""
     catalogue = draft.catalogue
-    options = catalogue.joining(one.types, other.types)
+    options = [option for option in catalogue.joining(one.types, other.types) if option[0] != besides]
     is_us = other.term == draft.reader.we and one.is_variable
     if is_us and (not options or all(catalogue.class_of(page_type) == "event" for page_type in one.types)):
         draft.assumptions.append("Every such page in the brain is ours.")

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from secondsource.agent.local.counting import finish_counting
 from secondsource.agent.local.details import attributes_for, settle
-from secondsource.agent.local.draft import Draft, Thing, Unreadable
+from secondsource.agent.local.draft import Draft, Thing, Unreadable, cue_list
 from secondsource.agent.local.noun_phrases import NounPhrases
 from secondsource.agent.local.ordering import compare, compare_scaled, event_measure, rank, ranking_in
-from secondsource.agent.local.relating import implied_patient, relate, relate_loosely, tense
+from secondsource.agent.local.relating import implied_patient, relate, relate_loosely, tense, workplace
 from secondsource.graphstore.language.catalogue import Fit
 from secondsource.graphstore.language.frames import Argument, Casting, Frame, castings, frame_of, job_title
 from secondsource.schemas.assertion import ANY_RELATION, Kind, Measure
@@ -26,7 +27,7 @@ class Clauses:
         if not root.is_verb:
             raise Unreadable("which word is its verb")
         self.read(root)
-        self.nouns.share_out()
+        finish_counting(self.draft, self.nouns.bound)
 
     def read(self, verb: Word, about: Thing | None = None) -> None:
         """`about` is the thing that a relative clause describes."""
@@ -98,7 +99,8 @@ class Clauses:
         common = [a for a in things if nouns.is_common(a.word)]
         objects = [a for a in common if a.slot == "object"]
         named = [c for c in self.catalogue.verb_matches(frame.words) if frame.head in c.words and not c.phrase.loose]
-        if draft.is_a(frame.head, "having") and len(objects) == 1 and not named and not frame.having("than"):
+        bare = all(word is frame.head or word.lower in ("only", "than", *cue_list("dates")) for word in draft.unused(frame.words))
+        if draft.is_a(frame.head, "having") and len(objects) == 1 and not named and bare:
             draft.use([frame.head])
             outer = self._outer(frame, objects)
             nouns.bound[objects[0].word] = nouns.describe(objects[0].word, (), outer)[0]
@@ -162,8 +164,9 @@ class Clauses:
             argument.types = thing.types
         options = castings(frame, arguments, self.catalogue)
         options = [casting for casting in options if casting.merit == options[0].merit]
-        # "Runs" is to lead or to manage; where one relation takes in the other, it is the reading.
-        options = [casting for casting in options if casting.match.relation.name != "managed"] or options
+        if options and options[0].fit is not Fit.RECORDED:
+            # The brain records none of them, so the commonest sense is as good as any.
+            options = options[:1]
         if options:
             self._cast(frame, draft.choose(options, ""), things, job)
             return
@@ -222,16 +225,18 @@ class Clauses:
         """ "Our largest cheque went into X": X leads the pages of its kind by that figure."""
         draft, ranking = self.draft, ranking_in(self.draft, frame)
         owners = [a for a in known if a.slot == "owner"]
-        winners = [a for a in known if a not in owners]
+        fields = [a for a in known if a.slot in ("of", "among", "in") and self.nouns.is_common(a.word)]
+        winners = [a for a in known if a not in (*owners, *fields)]
         if ranking is None or len(winners) != 1 or len(owners) > 1 or self.nouns.is_common(winners[0].word):
             return False
         winner = self.nouns.denote(winners[0].word)
-        field = draft.variable(winner.word, winner.types)
+        field = self.nouns.denote(fields[0].word) if fields else draft.variable(winner.word, winner.types)
+        draft.universal = None
         for owner in owners:
             relate_loosely(draft, field, self.nouns.denote(owner.word))
         draft.take(frame, "amounting")
         words = [word for word in draft.unused(frame.words) if word not in ranking.words]
-        if not words or (not owners and len(draft.mentioned) > 1):
+        if not words or not (owners or fields):
             raise Unreadable(f'what "{ranking.words[0].text}" is compared with')
         rank(draft, ranking, field, winner, words)
         return True
@@ -240,8 +245,12 @@ class Clauses:
         draft, match = self.draft, casting.match
         relation, use = match.relation, match.phrase.use
         agents, patients = ([things[a] for a in side] for side in (casting.agents, casting.patients))
-        if left := [a.word for a in things if a not in (*casting.agents, *casting.patients)]:
-            draft.used -= set(left)
+        for argument in (a for a in things if a not in (*casting.agents, *casting.patients)):
+            # "Gave Acme three grants": the third party is joined to the grants.
+            if len(patients) == 1 and patients[0].is_variable and things[argument].types:
+                relate_loosely(draft, patients[0], things[argument], besides=relation.name)
+            else:
+                draft.used.discard(argument.word)
         if use == "mutual" and not patients:
             events = [t for _, t in self.catalogue.recorded_ends(relation.name)]
             called = self.catalogue.types_named(self.draft.reader.english.lemma(frame.head.lower, "verb") or "")
@@ -253,9 +262,15 @@ class Clauses:
                 draft.use(match.words)
                 settle(draft, frame, patients)
                 return
-        if not patients and agents:
+        if any(self.catalogue.fit(relation, agent.types, ()) is Fit.NONE for agent in agents):
+            raise Unreadable(f'whom "{match.words[0].text}" joins')
+        if not patients and agents and job:
+            patients = [workplace(draft, agents[0], frame.head)]
+        elif not patients and agents:
             patients = list(filter(None, [implied_patient(draft, relation, agents, frame.head)]))
         if not patients or (not agents and casting.fit is not Fit.RECORDED):
+            raise Unreadable(f'whom "{match.words[0].text}" joins')
+        if any(thing.is_variable and self.catalogue.fit(relation, (), thing.types) is Fit.NONE for thing in patients):
             raise Unreadable(f'whom "{match.words[0].text}" joins')
         if use == "denies":
             draft.negated = not draft.negated
@@ -282,7 +297,8 @@ class Clauses:
                 nearest = min(later, key=lambda thing: thing.word.start, default=agents[0])
                 side = agents if nearest in agents else patients
                 if not any(thing.is_variable for thing in side):
-                    answer, anyone = "; ".join(thing.term for thing in side), draft.variable(word)
+                    kinds = {page_type for thing in side for page_type in thing.types if side is patients}
+                    answer, anyone = "; ".join(thing.term for thing in side), draft.variable(word, kinds)
                     side[:] = [anyone]
                     draft.use([word])
                     draft.ask(Kind.LIST, subject=anyone.term, answer=answer)

@@ -108,8 +108,9 @@ def _unrecorded(link: Link, assertion: Assertion, found: Answer, pages: PagesPat
     source, target = (declared_types(assertion, end) or {reader.names.type_of(end)} - {""} for end in (link.source, link.target))
     if catalogue.fit(catalogue.relations[link.relation], source, target) > Fit.PLAUSIBLE:
         return ""
-    in_prose = between if len(named) == 2 else [fact for end in named for fact in pages.facts(end)]
-    if any(fact.relation == link.relation and not fact.doubt for fact in in_prose):
+    # Prose alone is too thin a record to prove a count wrong.
+    stated = any(fact.relation == link.relation and not fact.doubt for fact in between)
+    if stated or (len(named) < 2 and found.agrees and found.origins):
         return ""
     return f"The brain does not record {link.relation} for such pages."
 

@@ -65,6 +65,9 @@ class _Answerer:
             return self.relation()
         stored = [value for row in rows for value in self._stored(row, measure)]
         results = [(self._agrees(value), value) for value in stored]
+        if is_link(measure.of) and measure.attribute == "since":
+            # A date borrowed from elsewhere on the page, such as `joined`, may not be this role's.
+            results = [(agrees if agrees or value.key == "since" else None, value) for agrees, value in results]
         matching = [value for agrees, value in results if agrees]
         if not matching and (not results or any(agrees is None for agrees, _ in results)):
             held = f" It gives {stored[0].text}." if stored else ""

@@ -71,7 +71,6 @@ class PagesPath:
     def __init__(self, brain: Brain, reader: Reader, entailment: Callable[[], Entailment]) -> None:
         self._brain, self._reader, self._entailment = brain, reader, entailment
         self._pages: dict[str, Page] = {}
-        self._said: dict[Passage, list[Said]] = {}
 
     def page(self, slug: str) -> Page:
         if slug not in self._pages:
@@ -95,9 +94,7 @@ class PagesPath:
         found = []
         for passage in self.page(slug).passages:
             if passage.kind not in ("backlink", "take") and (naming is None or self._may_name(passage, naming)):
-                if passage not in self._said:
-                    self._said[passage] = read_passage(passage, self._reader)
-                found += self._said[passage]
+                found += read_passage(passage, self._reader)
         return found
 
     def facts(self, slug: str, other: str | None = None) -> list[Fact]:
@@ -118,7 +115,7 @@ class PagesPath:
                 pair = (known, far) if source else (far, known)
                 wanted = far == other if other else names.type_of(far) in types
                 read = any({fact.source, fact.target} == {known, far} for fact in said.facts)
-                if wanted and page in pair and known in said.named | {page} and not read:
+                if wanted and page in pair and known in said.named | {page} and not read and not (said.denies and relation.on == ("event",)):
                     asked.append((said, *pair))
         if len(asked) > _MOST_SENTENCES:
             raise TooManyPages(known)
@@ -126,8 +123,11 @@ class PagesPath:
         found = []
         for (said, one, two), scores in zip(asked, self._entailment().score(pairs) if pairs else [], strict=True):
             if scores.entails >= _UNSURE:
-                doubt = "" if scores.entails >= _SURE else "the sentence is not clear"
-                ended = relation.lasting and (said.past or said.passage.superseded)
+                # To be named in a meeting's notes is not yet to have been there.
+                plain = not said.denies and (relation.on != ("event",) or one in said.actors)
+                doubt = "" if plain and scores.entails >= _SURE else "the sentence is not clear"
+                lasting = relation.lasting and not self._reader.catalogue.is_momentary(names.type_of(two))
+                ended = lasting and (said.past or said.passage.superseded)
                 fact = Fact(one, relation.name, two, said.origin, date=said.date, ended=ended, doubt=doubt)
                 found.append(self._weighed(fact))
         return found

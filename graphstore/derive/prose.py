@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 from secondsource.graphstore.brain.records import Passage
 from secondsource.graphstore.derive.facts import Fact, Origin, is_over
+from secondsource.graphstore.derive.fragments import with_subject
 from secondsource.graphstore.language.catalogue import Fit
 from secondsource.graphstore.language.frames import Argument, Casting, Frame, agent_match, castings, frame_of, job_title
 from secondsource.graphstore.language.reader import Reader
@@ -15,6 +18,8 @@ from secondsource.tools.syntax import Name, Sentence, Word
 
 _COPULAS = ("be", "becom", "remain")
 _HOLDS_AS = ("serv", "act", "work", "join", "hire", "appoint", "recruit", "employ", "start")
+_REMEMBERED = 20_000
+_READ: "WeakKeyDictionary[Reader, dict[Passage, list[Said]]]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,9 @@ class Said:
     """Worded to stand alone: pronouns are names, and a missing subject is the page's."""
     named: frozenset[str]
     facts: tuple[Fact, ...]
+    actors: frozenset[str]
+    """Those who are the subject of an active verb."""
+    denies: bool
     past: bool
     date: str
 
@@ -35,10 +43,22 @@ class Said:
 
 
 def read_passage(passage: Passage, reader: Reader) -> list[Said]:
+    """Parsing is the cost of a check, so a passage whose words are unchanged is parsed once."""
+    known = _READ.setdefault(reader, {})
+    if len(known) > _REMEMBERED:
+        known.clear()
+    if passage not in known:
+        known[passage] = _read(passage, reader)
+    return known[passage]
+
+
+def _read(passage: Passage, reader: Reader) -> list[Said]:
     links = [Name(start, end, (slug,)) for start, end, slug in passage.links]
     found = []
     other: str | None = None
-    for sentence in reader.sentences(passage.text, [passage.page], links, stops=";"):
+    stops = "" if passage.quote.lstrip().startswith("|") else ";"
+    for fragment in reader.sentences(passage.text, [passage.page], links, stops):
+        sentence = with_subject(fragment, passage.page, reader)
         found.append(_Reading(sentence, passage, reader, other).said())
         subject = subject_of(sentence.root)
         if subject and subject.name and subject.name.slug != passage.page:
@@ -68,7 +88,24 @@ class _Reading:
         dates = [iso(word.period) for word in words if word.period]
         past = self.sentence.root.is_verb and tense_of(self.sentence.root) == "past"
         when = dates[0] if len(dates) == 1 else self.passage.date
-        return Said(self.passage, self._standing_alone(named), named, tuple(facts), past, when)
+        subjects = [member for word in words if word.dep == "nsubj" for member in conjuncts(word)]
+        actors = frozenset(filter(None, map(self._meaning, subjects)))
+        denies = any(word.lower in grammar("negators") or word.root in grammar("refusals") for word in words)
+        facts += self._shares_listed() if not (facts or denies) else []
+        return Said(self.passage, self._standing_alone(named), named, tuple(facts), actors, denies, past, when)
+
+    def _shares_listed(self) -> list[Fact]:
+        """On the page of a deal or grant, "Acme £600k" with no verb is Acme's share of it."""
+        words = self.sentence.words
+        if not self.catalogue.is_dealing(self.page_type) or any(word.is_verb for word in words):
+            return []
+        relation = "invested_in" if "invested_in" in self.catalogue.ends else "funded"
+        marked = [word for word in words if word.mark]
+        return [
+            Fact(name.name.slug, relation, self.page, self._origin(), details={"amount": figure.text})
+            for name, figure in pairwise(marked)
+            if name.name and name.name.slug and figure.quantity and figure.quantity.unit.isupper()
+        ]
 
     def _standing_alone(self, named: frozenset[str]) -> str:
         source, parts, position = self.sentence.source, [], self.sentence.words[0].start
@@ -81,15 +118,11 @@ class _Reading:
                 position = word.end
         text = "".join([*parts, source[position : self.sentence.words[-1].end]]).rstrip(";")
         title, first = self.reader.names.title(self.page), self.sentence.words[0]
-        if self.page in named and subject_of(self.sentence.root):
+        if self.page in named:
             return text
         lowered = text if first.mark or first.text.isupper() else text[0].lower() + text[1:]
         if self.catalogue.class_of(self.page_type) == "event":
             return f"At the {title}, {lowered}"
-        inflected = self.reader.english.lemma(first.lower, "verb") not in (None, first.lower)
-        if inflected and not first.mark and (first.is_verb or first.lower.endswith("s")) and first.dep != "nsubj":
-            passive = is_passive(first) or (first.tag == "VBN" and not first.kids("dobj"))
-            return f"{title} {'is ' if first.tag == 'VBG' else 'was ' if passive else ''}{lowered}"
         return f"{title}: {text}"
 
     def _meaning(self, word: Word) -> str | None:
@@ -154,12 +187,10 @@ class _Reading:
     def _from_verb(self, verb: Word) -> Iterator[Fact]:
         if verb.dep in ("aux", "auxpass", "amod") or not is_asserted(verb):
             return
-        frame, subject = self._frame(verb), subject_of(verb)
+        frame = self._frame(verb)
         # A second verb or noun that we cannot read may change everything: "held talks about buying".
         frame.words = [word for word in frame.words if self._belongs(word, verb)]
         things = self._resolved([a for a in frame.arguments if self._belongs(a.word, verb)])
-        if subject is None and verb.dep in ("ROOT", "conj"):
-            things[Argument("subject", verb, {self.page_type})] = self.page
         best = castings(frame, list(things), self.catalogue)
         best = [casting for casting in best if self._is_whole(casting, frame, things)]
         if not best or (len(best) > 1 and best[0].merit == best[1].merit and best[0].fit < Fit.RECORDED):
@@ -185,7 +216,7 @@ class _Reading:
             return False
         if not casting.patients:
             fit = self.catalogue.fit(relation, casting.agents[0].types, {self.page_type})
-            unread = [a for a in frame.having("object", "subject", "in", "at") if not a.word.period]
+            unread = [a for a in frame.having("object", "subject", "in", "at") if not (a.word.period or a.word.quantity)]
             weak = fit is Fit.NONE or (match.phrase.loose and fit is not Fit.RECORDED)
             if self.page in things.values() or weak or {a.word for a in unread} - {a.word for a in things}:
                 return False
@@ -203,7 +234,9 @@ class _Reading:
         denied = bool(frame.says("negators")) != (use == "denies")
         if denied and any(word.lower == "longer" for word in frame.words):
             return replace(fact, ended=True)
-        return replace(fact, denied=denied)
+        sums = [a.word.text for a in frame.arguments if a.word.quantity and a.word.quantity.unit.isupper()]
+        paid = {"amount": sums[0]} if len(sums) == 1 and casting.match.relation.through else {}
+        return replace(fact, denied=denied, details=paid)
 
     def _from_noun(self, noun: Word) -> Iterator[Fact]:
         """ "Ann is Acme's chair", "Acme chair Ann", "Ann joined Acme as chair"."""
@@ -232,7 +265,7 @@ class _Reading:
         head = noun.head
         if head is None:
             return [], None
-        if noun.dep in ("title", "appos") and head.name:
+        if noun.dep in ("title", "appos") and head.name and not (noun.is_plural and not head.kids("conj")):
             return [head], None
         if noun.dep == "conj" and head.is_noun:
             return self._holders(head)
@@ -284,7 +317,7 @@ class _Reading:
                 slot = "until" if ends or argument.slot == "to" else argument.slot
                 dates[{"since": "since", "from": "since", "until": "until"}.get(slot, when)] = iso(period)
         target_type = self.reader.names.type_of(fact.target)
-        lasting = self.catalogue.relations[fact.relation].lasting and not self.catalogue.is_dealing(target_type)
+        lasting = self.catalogue.relations[fact.relation].lasting and not self.catalogue.is_momentary(target_type)
         past = verb is not None and tense_of(verb) == "past" and use != "begins" and not frame.says("now")
         ended = use == "ends" or (lasting and (past or bool(frame.says("ended")) or self.passage.superseded))
         return replace(

@@ -121,7 +121,9 @@ class Solver:
         either_way = relation == ANY_RELATION or bool(asked and asked.symmetric)
         for fact in self.path.facts(known, target if source else None):
             if relation != ANY_RELATION and not self._expresses(fact, relation):
-                continue
+                if relation != "attended" or not self._has_a_part(fact):
+                    continue
+                fact = replace(fact, doubt=f"it records {fact.relation}, which may or may not mean being there")
             turned = replace(fact, source=fact.target, target=fact.source)
             for option in [fact, turned] if either_way else [fact]:
                 if _is(source, option.source) and _is(target, option.target):
@@ -138,6 +140,11 @@ class Solver:
         if (fact.relation, relation) == ("led", "invested_in") and catalogue.is_dealing(ends[1]):
             return ends in catalogue.ends.get(relation, ())
         return relation in catalogue.entailed(fact.relation, fact.role)
+
+    def _has_a_part(self, fact: Fact) -> bool:
+        """A host or chair is not listed among those attending, yet is hardly absent."""
+        classes = [self.reader.catalogue.class_of(self.reader.names.type_of(end)) for end in (fact.source, fact.target)]
+        return classes == ["person", "event"] and fact.relation != "related_to" and not fact.origin.prose
 
     def _carried_over(self, relation: str, source: str | None, target: str | None) -> Iterator[Fact]:
         """Whoever is in a deal is in what the deal is for."""

@@ -52,6 +52,10 @@ class Match:
     words: tuple[Word, ...]
 
 
+def _is_plain_noun(word: Word) -> bool:
+    return word.is_noun and word.dep == "nsubj" and not word.kids("prep")
+
+
 class Catalogue:
     def __init__(self, vocabulary: Vocabulary, english: English) -> None:
         self.english = english
@@ -91,6 +95,11 @@ class Catalogue:
 
     def is_dealing(self, page_type: str) -> bool:
         return self._type_noun(page_type) in nouns("dealings")
+
+    def is_momentary(self, page_type: str) -> bool:
+        """A meeting, deal or memo has a date, and whoever led it has led it for good. A company goes on."""
+        has = {group for group in ("date", "start") if self.attributes.in_group([page_type], [group])}
+        return self.class_of(page_type) == "event" or self.is_dealing(page_type) or has == {"date"}
 
     def types_named(self, noun: str) -> frozenset[str]:
         """The page types that a common noun can mean."""
@@ -193,6 +202,8 @@ class Catalogue:
             for relation, phrase in self._phrases()
             if phrase.use != "agents" and all(root in by_root for root in phrase.roots)
             if phrase.use in VERB_USES or by_root[phrase.roots[-1]].is_noun
+            # The "draft" of "the draft is late" is no act, though the "purchase" of "Acme's purchase of Bolt" is.
+            if phrase.use == "objects" or len(phrase.roots) > 1 or not _is_plain_noun(by_root[phrase.roots[0]])
             if not (phrase.loose or phrase.use == "mutual") or not by_root[phrase.roots[0]].is_noun
         ]
 

@@ -119,6 +119,7 @@ def castings(frame: Frame, things: Sequence[Argument], catalogue: Catalogue) -> 
         if set(match.phrase.roots) <= grammar("plain_prepositions") | {"there"}:
             # "Is at Acme" says something; the "with" of "is in talks with Acme" does not.
             own = [word for word in frame.head.children if word.root == match.phrase.roots[0]]
+            own = [word for word in own if word.start > frame.head.start]
             joined = [t for t in (*agents, *patients) if t.word.head in own] or [w for w in own if w.lower == "there"]
             if not (agents and joined and frame.head.root in ("be", "remain", "stay")):
                 continue
@@ -147,7 +148,7 @@ def _cast(
         events = of_class("event")
         return [thing for thing in things if thing not in events], events
     if use in ("begins", "ends") and of_class("person"):
-        people = of_class("person")
+        people = [thing for thing in of_class("person") if not thing.word.is_plural]
         return people, _first_slot([thing for thing in things if thing not in people])
     if use == "objects":
         return having("owner", "modifier", "of"), subjects or having("complement", "in", "at", "on", "object")
@@ -167,7 +168,9 @@ def _cast(
 
 
 def _first_slot(things: Sequence[Argument]) -> list[Argument]:
+    # Of two objects, the first is the one given to: "gave Acme a grant".
     direct = [thing for thing in things if thing.slot == "object"]
+    direct = [thing for thing in direct if not thing.word.name] or direct
     return direct or [thing for thing in things if thing.slot == things[0].slot]
 
 

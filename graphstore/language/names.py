@@ -54,7 +54,7 @@ class Names:
     def marks(self, text: str, today: date, context: Sequence[str] = (), links: Sequence[Name] = ()) -> list[Mark]:
         """Names, figures and dates, without overlap. `context` holds the pages in mind, nearest first."""
         tokens = [
-            _Token(*found.span(), found.group(), bool(_OPENS_SENTENCE.search(text[: found.start()][-8:])))
+            _Token(*found.span(), found.group(), bool(_OPENS_SENTENCE.search(text[max(found.start() - 8, 0) : found.start()])))
             for found in _TOKEN.finditer(text)
         ]
         figures = find_figures(text, today)
@@ -77,10 +77,10 @@ class Names:
         for first, last in spans:
             written = text[first.start : last.end]
             resolution = found.get(written)
-            if resolution is None:
+            if resolution is None or not (resolution.slugs or first is last):
                 continue
             slugs = resolution.slugs
-            common = self._english.is_common(written)
+            common = first is last and self._english.is_common(written)
             if first is last and common and (written.islower() or self._english.is_function_word(written)):
                 continue
             if not slugs and first is last and written[0].isupper():
@@ -137,8 +137,19 @@ class Names:
             for last in tokens[at : at + 5]:
                 wanted = frozenset(words(text[first.start : last.end]))
                 slugs = next(filter(None, (self._shortened(a).get(wanted) for a in candidates)), [])
+                if not slugs and not owner and last is not first:
+                    slugs = self._events_ending(text[first.start : last.end], last.text)
                 if len(slugs) == 1 and self._ends_phrase(slugs[0], text[last.end :]):
                     yield Name(owner.start if owner else first.start, last.end, (slugs[0],))
+
+    def _events_ending(self, phrase: str, last_word: str) -> list[str]:
+        assert self._brain is not None and self._catalogue is not None
+        wanted = words(phrase)
+        return [
+            slug
+            for slug in self._brain.lookup([last_word])[last_word].partial[:_MOST_NEIGHBOURS]
+            if self._catalogue.class_of(self.type_of(slug)) == "event" and words(self.title(slug))[-len(wanted) :] == wanted
+        ]
 
     def _ends_phrase(self, slug: str, rest: str) -> bool:
         """False for "the kickoff meetings" or "the kickoff budget", which are not that page."""
@@ -204,7 +215,8 @@ class Names:
             return job or bool(re.fullmatch(r"I|\w+['’](?:t|ll|ve|re|d|m)", token.text)) or (token.text.isupper() and len(token.text) > 1)
 
         first = run[0]
-        if first.opens_sentence and not is_known(first) and self._english.is_common(first.text):
+        opens = first.opens_sentence or first.text == "The"
+        if opens and not is_known(first) and self._english.is_common(first.text):
             if len(run) == 1 or self._english.is_function_word(first.text) or is_known(run[1]):
                 run = run[1:]
         ends = [at for at, token in enumerate(run) if is_plain(token) and not is_known(token)]
