@@ -50,18 +50,22 @@ def check(request: Request, engine: Engine, derivers: Sequence[Deriver]) -> Repo
     main = max(derivers, key=lambda deriver: _names_known(request.text, deriver.reader)) if len(derivers) > 1 else derivers[0]
     extraction, by_code, given = _extract(request, engine, main.reader)
     excluded = excluded_paths(extraction.claims, request.produced_by, request.text)
-    found = []
-    for deriver in derivers:
-        claims = [c if deriver is main else c.model_copy(update={"context": ()}) for c in extraction.claims]
-        paths = {claim: excluded[original] for claim, original in zip(claims, extraction.claims, strict=True)}
-        verdicts = data.verify(claims, _plans(claims, given, engine, deriver.reader), engine, deriver, paths)
-        if deriver is main:
-            foreign = [engine.name != "local" or claim.origin == "caller" for claim in claims]
-            verdicts = unless_code_disagrees(claims, verdicts, foreign, by_code.claims, deriver)
-        found.append(verdicts)
+    claims = extraction.claims
+    verdicts = data.verify(claims, _plans(claims, given, engine, main.reader), engine, main, excluded)
+    foreign = [engine.name != "local" or claim.origin == "caller" for claim in claims]
+    found = [[verdict] for verdict in unless_code_disagrees(claims, verdicts, foreign, by_code.claims, main)]
+    for deriver in (deriver for deriver in derivers if deriver is not main):
+        known = {at: claim for at, claim in enumerate(claims) if _names_known(claim.text, deriver.reader)}
+        # Context is in the main brain's slugs.
+        theirs = {claim.model_copy(update={"context": ()}): excluded[claim] for claim in known.values()}
+        plans = _plans(list(theirs), given, engine, deriver.reader)
+        for at, verdict in zip(known, data.verify(list(theirs), plans, engine, deriver, theirs), strict=True):
+            found[at].append(verdict)
+    # A brain that knows nobody in a claim has no say on it, unless none does.
+    found = [each if _names_known(c.text, main.reader) else each[1:] or each for c, each in zip(claims, found, strict=True)]
     verdicts = [
         _within_the_callers_limits(data.across_brains(each), given.get((claim.start, claim.end), set()))
-        for claim, *each in zip(extraction.claims, *found, strict=True)
+        for claim, each in zip(claims, found, strict=True)
     ]
     routed = tuple(_routed(claim, verdict, derivers) for claim, verdict in zip(extraction.claims, verdicts, strict=True))
     problems = [problem.message for deriver in derivers for problem in deriver.brain.problems]

@@ -51,7 +51,7 @@ class English:
     def _root(self, word: str) -> str:
         """What the forms of a word share: wrote, written and writing have one root."""
         word = fold(word).removeprefix("co-")
-        return stem(self._irregular["verb"].get(word, [word])[0].replace("-", ""))
+        return stem(self._irregular["verb"].get(word, [word])[0])
 
     def roots(self, text: str) -> list[str]:
         return [self.root(word) for word in words(text)]

@@ -13,7 +13,7 @@ _PAID_BY = re.compile(r"(?:(?P<total>total) |\w+ )?(?P<verb>\w+ed|paid) by (?P<p
 
 
 def field_as_sentence(subject: str, key: str, value: str, reader: Reader) -> str:
-    key = _in_lower_case(key, reader)
+    key = _in_lower_case(key, reader).removeprefix("our ")
     if (unit := _UNIT.search(key)) and re.fullmatch(r"[\d.,]+", value):
         key, value = key[: unit.start()], f"{unit['currency'] or ''}{value}{unit['scale'] or ''}"
     if not key or not subject:

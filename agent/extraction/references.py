@@ -13,6 +13,7 @@ from secondsource.tools.syntax import Name, Word
 from secondsource.tools.words import words as plain_words
 
 _REMEMBERED = 12
+_SET_LASTS = 3
 _FEMININE = frozenset({"she", "her", "hers"})
 _SAYS_WHO_WE_ARE = re.compile(r"""\(\s*["“']we["”']|^We at |["“']we["”'] (?:means|is|refers)""", re.IGNORECASE)
 
@@ -32,6 +33,7 @@ class Discourse:
         self._section: list[str] = []
         self._people: list[str] = []
         self._last_set = ""
+        self._set_age = 0
         self._feminine: dict[str, bool | None] = {}
         self._we = reader.we
 
@@ -69,6 +71,9 @@ class Discourse:
                 parts = [part for part in parts if part not in phrase]
                 parts = self._agreeing(word, parts)
         text = self.notice(render(parts), subjects=[w.text for w in clause if w.name and w.dep.startswith("nsubj")])
+        self._set_age += 1
+        if self._set_age > _SET_LASTS:
+            self._last_set = ""
         if not piece.aside:
             self._note_set(piece, parts)
             self._note_names(piece)
@@ -116,7 +121,7 @@ class Discourse:
     def _set_for(self, word: Word) -> tuple[str, list[Word]] | None:
         """ "They", "two of them", and "the largest" with no noun."""
         bare = word.dep == "pobj" and word.quantity and [kid.lower for kid in word.children] == ["the"]
-        if word.lower in ("they", "them") or (word.lower in ("those", "these") and _is_partitive(word)) or bare:
+        if (word.lower in ("those", "these") and _is_partitive(word)) or bare:
             return self._last_set, list(word.children) if bare else []
         superlative = word.tag == "JJS" or (word.tag == "JJ" and any(kid.lower == "most" for kid in word.children))
         if superlative and word.dep in ("nsubj", "attr") and not word.kids("prep"):
@@ -131,6 +136,11 @@ class Discourse:
             found = self._nearest(word, clause, lambda r: r.person is not False and self._may_be(r, wanted))
             if found and found.slug:
                 self._feminine[found.slug] = wanted
+        elif word.lower in grammar("they") and self._last_set:
+            return self._last_set
+        elif word.lower in grammar("they") and not _is_partitive(word):
+            # A firm or a band is often "they".
+            found = self._nearest(word, clause, lambda referent: referent.person is False)
         elif word.lower in grammar("it") and not _is_dummy(word):
             found = self._nearest(word, clause, lambda referent: not referent.person)
         elif word.lower == "there" and word.dep != "expl":
@@ -212,12 +222,14 @@ class Discourse:
         """After "Ann has made three investments", "those" are "the investments that Ann has made"."""
         nouns = [word for word in piece.words if word.is_plural and word.kids("nummod") and word.dep in ("dobj", "pobj")]
         for noun in (nouns or piece.head.kids("dobj"))[:1] if piece.head in parts else ():
-            if noun.is_plural and noun in parts:
+            countable = noun.lower != "people" and not any(kid.lower in ("the", "these", "those") for kid in noun.children)
+            if noun.is_plural and noun in parts and countable:
                 dropped = {word for kid in noun.kids("nummod", "det") for word in kid.subtree()}
                 kept = [part for part in parts if part not in dropped]
                 named = [part for part in kept if isinstance(part, Word) and (part is noun or (part.head is noun and part.start < noun.start))]
                 rest = render([part for part in kept if part not in named])
                 if " that " not in rest:
+                    self._set_age = 0
                     self._last_set = f"{render(['the', *named])} that {re.sub('^The ', 'the ', rest)}"
 
     def _note_names(self, piece: Piece) -> None:
@@ -225,6 +237,7 @@ class Discourse:
         for subject in piece.head.kids("nsubj", "nsubjpass"):
             members = conjuncts(subject)
             if len(members) > 1 and all(member.name for member in members):
+                self._set_age = 0
                 self._last_set = " and ".join(member.text for member in members)
 
 

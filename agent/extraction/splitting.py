@@ -211,7 +211,8 @@ def _wording(head: Word, words: list[Word], cuts: set[Word]) -> Wording:
         return _relative(head, words, _phrase(_referent(above), cuts))
     if head.dep == "conj" or (head.kids(*SUBJECTS) and is_finite(head)):
         return [*_shared(head, cuts), *_with_comma(head, _without_gaps(words))]
-    described = (head.dep == "appos" and (above.name or above.dep == "attr")) or head.tag == "VBN"
+    counted = any(word.is_plural and word.kids("nummod") for word in _own(above, cuts))
+    described = (head.dep == "appos" and (above.name or above.dep == "attr")) or (head.tag == "VBN" and not counted)
     if not described and not (head.lower == "with" and any(w.quantity or w.lower == "its" for w in words)):
         main = next(up for up in head.ancestors() if up in cuts)
         return [*_wording(main, _trimmed(_own(main, cuts)), cuts), ",", *words]
@@ -240,7 +241,7 @@ def _referent(word: Word) -> Word:
 def _relative(verb: Word, words: list[Word], antecedent: Wording) -> Wording:
     pronoun, rest = words[0], _without_gaps(words[1:])
     if pronoun.lower == "where":
-        return [*rest, "at", *antecedent]
+        return [*rest, "at", *antecedent] if any(isinstance(w, Word) and w.name for w in antecedent) else rest
     if pronoun.lower == "whose":
         return [*antecedent, "'s", *rest]
     if pronoun.lower not in grammar("relative_pronouns"):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from secondsource.agent.engine import Engine, Plan
 from secondsource.agent.extraction.asides import is_colour
 from secondsource.agent.lanes.statements import Statement
+from secondsource.graphstore.derive.answers import NOTHING_FOUND
 from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.schemas.assertion import Kind, Reading, is_named
 from secondsource.schemas.claim import Claim
@@ -34,6 +35,9 @@ def verify(
             elif _may_be_misread(verdict, claim, deriver) and "pages" not in excluded[claim]:
                 statements[index] = Statement(claim, deriver)
                 statements[index].keep_near_quotes()
+            elif _rests_on_absence(verdict) and "pages" not in excluded[claim]:
+                statements[index] = Statement(claim, deriver)
+                statements[index].keep_joint_sentences()
         except SecondsourceError as error:
             verdict = unchecked(error)
         verdicts.append(verdict)
@@ -67,13 +71,14 @@ def derive_plan(plan: Plan, deriver: Deriver, excluded: Collection[str] = ()) ->
         return Verdict(level=Level.UNVERIFIED, reason=Reason.CANNOT_PLAN, notes=(note,), cure=cure)
     verdicts = [_derive_reading(reading, deriver, excluded) for reading in plan.readings]
     sides = {_side(verdict) for verdict in verdicts}
-    if len(sides) == 1:
+    # Where the relation itself had to be guessed, finding none under any guess refutes little.
+    if len(sides) == 1 and not (len(verdicts) > 1 and all(map(_rests_on_absence, verdicts))):
         return min(verdicts, key=lambda verdict: abs((verdict.level or 0) - 3.5))
     notes = tuple(f"{verdict.question} {' '.join(verdict.notes) or 'That agrees.'}" for verdict in verdicts)
     return Verdict(
         level=Level.UNVERIFIED,
         reason=Reason.AMBIGUOUS,
-        notes=("It can be read in several ways, which end differently.", *notes),
+        notes=("It can be read in several ways, and not all of them hold.", *notes),
         receipts=tuple(receipt for verdict in verdicts for receipt in verdict.receipts),
         cure="Reword it to say which reading is meant.",
     )
@@ -104,6 +109,12 @@ def _derive_reading(reading: Reading, deriver: Deriver, excluded: Collection[str
 def _is_open(verdict: Verdict) -> bool:
     """Whether a sentence on a page might still settle it. A doubt that the brain itself raised stands."""
     return verdict.reason in (Reason.NOT_COVERED, Reason.CANNOT_PLAN) and not verdict.receipts
+
+
+def _rests_on_absence(verdict: Verdict) -> bool:
+    """No edge was found, but a sentence may say it in words that code could not read."""
+    results = {receipt.result for receipt in verdict.receipts if receipt.query}
+    return verdict.level is Level.LIKELY_INACCURATE and results == {NOTHING_FOUND}
 
 
 def _may_be_misread(verdict: Verdict, claim: Claim, deriver: Deriver) -> bool:

@@ -14,7 +14,7 @@ from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.agent.extraction.references import render
 from secondsource.tools.clauses import subject_of, who_does_what
-from secondsource.tools.dates import Period, find_figures
+from secondsource.tools.dates import Period, find_dates, find_figures
 from secondsource.tools.english import grammar
 from secondsource.tools.quantities import Quantity, find_quantities
 from secondsource.tools.syntax import Name
@@ -62,6 +62,11 @@ class Statement:
             if not self._lacking([entry])
         ]
 
+    def keep_joint_sentences(self) -> None:
+        """Keep only the sentences that name everyone whom the claim does."""
+        self._entries = [entry for entry in self._entries if entry.origin.prose and entry.named >= set(self._named)]
+        self._entries = [entry for entry in self._entries if not self._lacking([entry])]
+
     def _wording(self) -> str:
         """With full titles, as in the entries, and without "now", which code checks."""
         title = self._reader.names.title
@@ -95,7 +100,8 @@ class Statement:
             text = f"On {passage.date}, {said.text}" if passage.kind == "timeline" else said.text
             text = f"In the past, but no longer: {text}" if passage.superseded else text
             stated = frozenset(fact.relation for fact in said.facts if not fact.denied)
-            current = not (passage.superseded or any(fact.ended for fact in said.facts) or self._overtaken(passage, page))
+            closed = any(found.precision == "range" for found in find_dates(passage.text, reader.today))
+            current = not (passage.superseded or closed or any(fact.ended for fact in said.facts) or self._overtaken(passage, page))
             entries.append(Entry(text, said.origin, said.named | {slug}, current, stated))
         for fact in (fact for edge in page.edges for fact in facts_of(edge, reader) if not fact.doubt):
             relations = frozenset(reader.catalogue.entailed(fact.relation, fact.role))

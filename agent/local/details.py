@@ -46,7 +46,7 @@ def attributes_for(
     draft: Draft, types: frozenset[str], kind: ValueKind | None, words: Sequence[Word], filler: str
 ) -> list[Attribute]:
     """The attributes that the words name, with or without the verbs that only carry a value."""
-    telling = [word for word in words if not draft.is_a(word, filler, "summing", "averaging", "having")]
+    telling = [word for word in words if not draft.is_a(word, filler, "summing", "averaging", "having", "paying")]
     for tried in (words, telling):
         roots = {root for word in tried for root in draft.reader.english.content(word.lower)}
         if found := draft.catalogue.attributes.named(types, kind, roots):
@@ -164,9 +164,12 @@ def _summed_over_neighbours(draft: Draft, word: Word, words: Sequence[Word], thi
     """ "Acme has raised $5M" is the sum over its deals."""
     assert word.quantity is not None
     catalogue, types = draft.catalogue, _types(things)
-    near = frozenset(t for t in catalogue.vocabulary.types if catalogue.is_dealing(t) and catalogue.joining({t}, types))
+    near = frozenset(t for t in catalogue.vocabulary.types if catalogue.joining({t}, types)) - types
     found = _numbers(draft, near, words, money=True) if words and is_currency(word.quantity.unit) else []
-    attribute = draft.choose(found if len(things) == 1 else [], f'what "{word.text}" measures')
+    named = {word.root for word in words}
+    found = [item for item in found if catalogue.is_dealing(item.page_type) or item.own & named]
+    attribute = draft.choose(found, f'what "{word.text}" measures')
+    things = things if len(things) == 1 else [gathered(draft, things)]
     deals = draft.variable(word, [attribute.page_type])
     _need_owner(draft, attribute, things[0])
     relate_loosely(draft, deals, things[0])

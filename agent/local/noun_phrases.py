@@ -21,8 +21,8 @@ class NounPhrases:
         self.bound: dict[Word, Thing] = {}
 
     def is_thing(self, word: Word) -> bool:
-        if word.pos == "PRON" and word.dep != "expl":
-            return True
+        if word.pos == "PRON":
+            return word.dep != "expl" and not word.lower.endswith(("self", "selves")) and word.lower != "both" or bool(self.partitive(word))
         if self.partitive(word):
             return True
         if not word.is_noun or word.dep in ("compound", "amod", "nmod") or self._is_attribute(word):

@@ -15,6 +15,8 @@ from secondsource.tools.quantities import Quantity
 from secondsource.tools.syntax import Name
 from secondsource.tools.words import fold, words
 
+NOTHING_FOUND = "no such record"
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -55,7 +57,7 @@ class _Answerer:
         rows = self.solver.rows(self.assertion)
         if not rows:
             self._need_no_gaps()
-            return Answer(False, "no such record", closed=True, absent=True)
+            return Answer(False, NOTHING_FOUND, closed=True, absent=True)
         closed = any(link.negated for link in self.assertion.links)
         return Answer(True, "recorded", _origins(rows[:3]), closed=closed)
 
@@ -210,6 +212,9 @@ class _Answerer:
     def _agrees(self, value: Stored) -> bool | None:
         values = self.solver.values
         held, claimed = values.period(value.text), values.claimed_period(self.assertion.answer)
+        if values.is_date(value) and held and claimed and (held.precision, claimed.precision) == ("year", "season"):
+            # "Until the end of 2021" is how a bare `until: 2021` is said.
+            return (held.last == claimed.last or None) if value.key == "until" and held.last.year == claimed.last.year else values.agrees(value, self.assertion.answer)
         if values.is_date(value) and held and claimed and not claimed.year_given:
             return compare_dates(held, "is", in_year(claimed, held.first.year))
         return values.agrees(value, self.assertion.answer)

@@ -40,7 +40,8 @@ def _helper(sentence: Sentence, page: str, reader: Reader) -> str | None:
         intransitive = second is not None and second.pos == "ADP" and not catalogue.is_person(page_type)
         return "was " if by_agent or (intransitive and second and second.lower in ("in", "at", "to")) else ""
     if catalogue.is_person(page_type) and sentence.root.is_noun and catalogue.is_job(sentence.root.lower):
-        return "was " if any(word.lower in grammar("ended") | {"until"} for word in words) else "is "
+        over = any(word.lower in grammar("ended") | {"until"} for word in words)
+        return "was " if over or any(word.period and word.period.precision == "range" for word in words) else "is "
     return None
 
 

@@ -60,9 +60,28 @@ def _read(passage: Passage, reader: Reader) -> list[Said]:
     for fragment in reader.sentences(passage.text, [passage.page], links, stops):
         sentence = with_subject(fragment, passage.page, reader)
         found.append(_Reading(sentence, passage, reader, other).said())
+        found = _with_leaving(found, sentence, reader)
         subject = subject_of(sentence.root)
         if subject and subject.name and subject.name.slug != passage.page:
             other = subject.name.slug or other
+    return found
+
+
+def _with_leaving(found: list[Said], sentence: Sentence, reader: Reader) -> list[Said]:
+    """ "…; left in 2024" ends the job that was last spoken of."""
+    matches = reader.catalogue.verb_matches([word for word in sentence.words if word.is_verb or word.dep == "prt"])
+    verb = next((match.words[0] for match in matches if match.phrase.use == "ends"), None)
+    if verb is None or not is_asserted(verb) or not all(kid.period for kid in verb.kids("neg", "dobj")):
+        return found
+    dates = [iso(word.period) for word in verb.subtree() if word.period]
+    for at in reversed(range(max(len(found) - 2, 0), len(found))):
+        said = found[at]
+        jobs = [fact for fact in said.facts if fact.source in found[-1].actors and not fact.until]
+        jobs = [fact for fact in jobs if reader.catalogue.relations[fact.relation].lasting]
+        if len({fact.target for fact in jobs}) == 1 and not (found[-1].named - said.named):
+            ended = {fact: replace(fact, ended=True, until=dates[0] if dates else "") for fact in jobs}
+            facts = tuple(ended.get(fact, fact) for fact in said.facts)
+            return [*found[:at], replace(said, facts=facts), *found[at + 1 :]]
     return found
 
 
@@ -257,7 +276,7 @@ class _Reading:
                 relation, role = self._relation_of(frame, agent, patient)
                 if relation and source != target:
                     fact = Fact(source, relation, target, self._origin(), role, denied=bool(both.says("negators")))
-                    begins = verb is not None and verb.root in ("join", "hire", "appoint", "recruit", "becom")
+                    begins = verb is not None and verb.root in ("join", "hire", "appoint", "recruit", "becom", "make", "elect", "name")
                     yield self._dated(fact, both, verb, "begins" if begins else "agents")
 
     def _holders(self, noun: Word) -> tuple[list[Word], Word | None]:
@@ -273,7 +292,7 @@ class _Reading:
             return self._holders(head.head)
         if noun.dep in ("nsubj", "nsubjpass") and head.root in _COPULAS:
             return [member for attr in head.kids("attr") for member in conjuncts(attr)], head
-        verb = head if noun.dep in ("attr", "oprd") and head.root in (*_COPULAS, "appoint") else None
+        verb = head if noun.dep in ("attr", "oprd") and head.root in (*_COPULAS, "appoint", "make", "elect", "name") else None
         if noun.dep == "pobj" and head.lower == "as":
             verb = next((up for up in head.ancestors() if up.is_verb), None)
             verb = verb if verb and verb.root in _HOLDS_AS else None
@@ -307,7 +326,8 @@ class _Reading:
         when = {"begins": "since", "ends": "until"}.get(use, "date")
         if self.passage.kind == "timeline":
             dates[when] = self.passage.date
-        for argument in frame.arguments:
+        ranges = [Argument("", w) for w in self.sentence.words if w.period and w.period.precision == "range"]
+        for argument in [*frame.arguments, *(ranges if len(ranges) == 1 else ())]:
             period = argument.word.period
             if period and period.precision == "range":
                 dates |= {"since": str(period.first.year), "until": str(period.last.year)}

@@ -69,6 +69,8 @@ class Attributes:
             if own & keys or not any(map(self._english.lemma, own, ["verb"] * len(own)))
         }
         kind = _kind_of(info.values[:_SAMPLED_VALUES], counts=bool(groups & {"headcount", "amount"}))
+        if kind == "number":
+            groups -= {"place"}
         if kind == "date":
             groups = (groups & {"start", "end", "birth"}) or {"date"}
         synonyms = frozenset(root for name in groups for roots in self._groups[name] for root in roots)

@@ -286,8 +286,9 @@ class Catalogue:
             if phrase.use in ("verbs", "reversed") and content == roots:
                 if phrase.use == "reversed" and not set(phrase.roots) <= set(map(self.english.root, parts)):
                     continue
-                if len(parts) == 1 and self.is_person(ends[1]) and not self.is_person(ends[0]):
-                    return not self._reads_as_verb(parts, ("", "")) or not parts[0].endswith("ed")
+                names_people = self.is_person(ends[1]) and not self.is_person(ends[0])
+                if names_people and phrase.use == "verbs" and (relation.by == ("person",) or len(parts) == 1):
+                    return relation.by == ("person",) or not parts[0].endswith("ed")
                 return (parts[-1] == "by") != (phrase.use == "reversed")
         return None
 

@@ -123,6 +123,8 @@ def castings(frame: Frame, things: Sequence[Argument], catalogue: Catalogue) -> 
             joined = [t for t in (*agents, *patients) if t.word.head in own] or [w for w in own if w.lower == "there"]
             if not (agents and joined and frame.head.root in ("be", "remain", "stay")):
                 continue
+        if match.phrase.use in ("begins", "ends") and not any(map(catalogue.is_person, _types(agents))) and _types(agents):
+            continue
         if match.phrase.use == "passives" and (agents or not is_passive(frame.head)):
             continue
         if fit is not Fit.NONE and not (match.phrase.loose and fit is Fit.RECORDED_BACKWARDS):

@@ -50,7 +50,7 @@ class Reader:
             return None
         if self._we:
             return self.brain.resolve(self._we).slugs[0]
-        own = [f"our {page_type}" for page_type in self.catalogue.vocabulary.types]
+        own = [f"our {body}" for body in nouns("bodies")]
         phrases = [*nouns("says_who_we_are"), *own, "us"]
         slugs = {slug for phrase in phrases for slug in self.brain.search(phrase, _PAGES_SEARCHED)}
         found = {meant for slug in slugs if (meant := self._we_according_to(slug))}
@@ -58,7 +58,6 @@ class Reader:
 
     def _we_according_to(self, slug: str) -> str | None:
         assert self.brain is not None
-        page_type = self.names.type_of(slug)
         texts = [passage.text for passage in self.brain.read(slug).passages if passage.kind == "summary"]
         for text in texts:
             for sentence in re.split(r"(?<=[.!?])\s+", text):
@@ -68,5 +67,4 @@ class Reader:
                     bodies = [page for page in [*named, slug] if not self.names.is_person(page)]
                     return bodies[0] if bodies else None
         opening = re.match(r"Our (\w+)[.:,;]", texts[0]) if texts else None
-        is_own = opening and self.catalogue.can_call(page_type, opening.group(1))
-        return slug if is_own and self.catalogue.vocabulary.types.get(page_type) == 1 else None
+        return slug if opening and opening.group(1) in nouns("bodies") and not self.names.is_person(slug) else None
