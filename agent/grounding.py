@@ -110,8 +110,8 @@ class _Grounds:
         sizes = {len(item.values) for item in self.filters if item.attribute == "name"}
         sizes |= {assertion.position for assertion in self.assertions if assertion.kind is Kind.RANK}
         for word in self.words:
-            spelled = any(word.lower in fold(text) for text in self.texts)
-            if word.mark and not (identity(word) in held or spelled or self._is_implied(word, sizes)):
+            spelled = any(word.lower in fold(text) or word.root in self.reader.english.roots(text) for text in self.texts)
+            if word.mark and not (identity(word) in held or (spelled and word.name) or self._is_implied(word, sizes)):
                 yield f'leaves out "{word.text}"'
             sweeping = word.tag in ("JJS", "RBS") or word.lower in ("only", "sole", "all", "every")
             if sweeping and not (spelled or word.mark or any(a.kind in _EXHAUSTIVE for a in self.assertions)):
@@ -125,7 +125,9 @@ class _Grounds:
         if word.period:
             # A range may be given as its two ends.
             years = {str(word.period.first.year), str(word.period.last.year)}
-            return word.period.precision == "range" and all(any(y in text for text in self.texts) for y in years)
+            ends = {"at_least": word.period.first.isoformat(), "at_most": word.period.last.isoformat()}
+            bounded = any(ends.get(item.op) in item.values for item in self.filters)
+            return bounded or (word.period.precision == "range" and all(any(y in text for text in self.texts) for y in years))
         # Every page of the brain is "ours", and the title of Acme's kickoff names Acme.
         titles = [self.reader.names.title(term) for term in self.terms]
         return identity(word) == self.reader.we or any(word.lower in fold(title) for title in titles)
@@ -136,7 +138,7 @@ class _Grounds:
         named = catalogue.recorded_relations_named(word)
         asked = {name for link in self.links if link.relation in catalogue.relations for name in [link.relation]}
         asked |= {name for link in self.links if link.role for name in catalogue.entailed("works_at", link.role)}
-        alike = {match.relation.name for match in catalogue.verb_matches(self.words) if word in match.words}
+        alike = {match.relation.name for match in catalogue.verb_matches(self.words) if word.root in match.phrase.roots}
         alike |= {match.relation.name for match in catalogue.noun_matches(word, self.words)}
         in_key = any(word.root in item.own | item.synonyms for item in catalogue.attributes.all if item.key in self.attributes)
         return not named or bool(alike & asked) or in_key

@@ -38,6 +38,7 @@ def vocabulary(reader: Reader) -> str:
         "relations": relations,
         "relations that a page's sentences may also state": sorted(catalogue.relations.keys() - relations.keys()),
         "roles": sorted(catalogue.roles)[:_ROLES_SHOWN],
+        "today": reader.today.isoformat(),
         "we": reader.we or "unknown",
     }
     return json.dumps(described, ensure_ascii=False)
@@ -48,6 +49,10 @@ class Masked:
         self._claim, self._reader = claim, reader
         marks = reader.names.marks(claim.text, reader.today, claim.context)
         spans = [span for answer in claim.answers if (span := _span_of(answer, claim.text))]
+        # In "Acme is her second company" the place says what is asked, and the winner is the answer.
+        places = {(mark.start, mark.end) for mark in marks if isinstance(mark, Quantity) and mark.ordinal}
+        winner = [(mark.start, mark.end) for mark in marks if isinstance(mark, Name)][:1]
+        spans = [other for span in spans for other in (winner if span in places else [span])]
         if not claim.answers:
             # Nobody said which figure is the answer, so the planner sees none of them.
             spans = [(mark.start, mark.end) for mark in marks if isinstance(mark, Quantity) and not mark.ordinal]
@@ -86,18 +91,28 @@ class Masked:
         marks = self._reader.names.marks(f"in {answer}", self._reader.today)
         if any(set(words(answer)) & set(said) for said in nouns("directions").values()) and not marks:
             return "direction"
-        if any(isinstance(mark, Name) for mark in marks):
-            return "name"
+        names = [mark for mark in self._reader.names.marks(f"the {answer}", self._reader.today) if isinstance(mark, Name)]
+        if names:
+            # The biggest deal and the company with the biggest deal are different questions.
+            page_type = self._reader.names.type_of(names[0].slug)
+            return f"name of a {page_type}" if self._reader.catalogue.is_dealing(page_type) else "name"
+        if " ".join(words(answer)).removesuffix(" of") in nouns("shares"):
+            return "share"
         if any(isinstance(mark, Period) for mark in marks):
             return "date"
         unit = next((mark.unit for mark in marks if isinstance(mark, Quantity)), "")
-        is_figure = marks or answer.lower() in {*nouns("counts"), *nouns("shares")}
+        is_figure = marks or answer.lower() in nouns("counts")
         return f"figure in {unit}" if unit else "figure" if is_figure else "value"
 
 
 def _span_of(answer: str, text: str) -> tuple[int, int] | None:
-    found = re.search(rf"(?<!\w){re.escape(answer.strip())}(?!\w)", text, re.IGNORECASE)
-    return found.span() if found else None
+    """In "of Ann and Bo, Ann is older", the answer is the Ann that stands outside the list."""
+    found = [match.span() for match in re.finditer(rf"(?<!\w){re.escape(answer.strip())}(?!\w)", text, re.IGNORECASE)]
+
+    def is_listed(span: tuple[int, int]) -> bool:
+        return text[: span[0]].endswith((" and ", " or ")) or text[span[1] :].startswith((", ", " and ", " or "))
+
+    return min(found, key=is_listed, default=None)
 
 
 def _widened(span: tuple[int, int], figures: list[Quantity | Period]) -> tuple[int, int]:

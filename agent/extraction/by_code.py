@@ -55,13 +55,15 @@ class _Extractor:
                 label = None
                 continue
             if label:
-                self._read_sentence(block, label)
+                self._read_sentence(block, label, is_label=True)
             label = sentence if opens else None
             if not opens:
                 self._read_sentence(block, sentence)
 
-    def _read_sentence(self, block: Block, sentence: Sentence) -> None:
-        for piece in split(sentence, in_list=block.kind in ("item", "cell")):
+    def _read_sentence(self, block: Block, sentence: Sentence, is_label: bool = False) -> None:
+        for piece in split(sentence, in_list=block.kind in ("item", "cell") and not is_label):
+            if is_label and not any(word.quantity or word.period for word in piece.words) and piece.head is sentence.root:
+                piece = replace(piece, aside=piece.aside or AsideReason.RHETORIC)
             if piece.head is sentence.root and block.kind != "heading":
                 piece = self._with_a_subject(piece, sentence)
             context = self.discourse.context

@@ -94,6 +94,7 @@ def _accounted_for(claim: Claim, text: str, proposed: Sequence[Claim], asides: S
     said = [word for other in covering for word in words_of(other.text, claim.context, reader)]
     held = {identity(word) for word in said} | set(reader.english.roots(" ".join(other.text for other in covering)))
     lowered = fold(" ".join(other.text for other in covering))
+    names = len({identity(word) for word in said if word.name and word.name.slug != reader.we})
     inside = [
         word
         for word in written
@@ -101,9 +102,12 @@ def _accounted_for(claim: Claim, text: str, proposed: Sequence[Claim], asides: S
     ]
 
     def is_kept(word: Word) -> bool:
-        return identity(word) in held or word.lower in lowered
+        # "The three firms" may be spelled out as their names.
+        spelled_out = word.quantity and word.head and word.head.kids("det") and word.quantity.value == names
+        return identity(word) in held or bool(spelled_out) or (not word.quantity and word.lower in lowered)
 
     vital = [word for word in inside if word.mark or word.lower in grammar("sweeping") or _names_a_relation(word, reader)]
+    vital = [word for word in vital if not (word.is_plural and word.kids("nummod") and word.kids("det"))]
     plain = [word for word in inside if word.pos in ("NOUN", "VERB", "ADJ") and reader.english.content(word.lower)]
     same_polarity = _is_negative(inside) == _is_negative(said) or (_is_negative(said) and len(covering) > 1)
     return all(map(is_kept, vital)) and same_polarity and sum(map(is_kept, plain)) >= int(_WORDS_KEPT * len(plain))

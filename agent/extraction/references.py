@@ -221,6 +221,9 @@ class Discourse:
     def _note_set(self, piece: Piece, parts: Wording) -> None:
         """After "Ann has made three investments", "those" are "the investments that Ann has made"."""
         nouns = [word for word in piece.words if word.is_plural and word.kids("nummod") and word.dep in ("dobj", "pobj")]
+        for subject in piece.head.kids("nsubj", "nsubjpass"):
+            if subject.is_plural and subject in parts and subject.kids("poss") and not nouns:
+                self._last_set, self._set_age = render(parts[: list(parts).index(subject) + 1]), 0
         for noun in (nouns or piece.head.kids("dobj"))[:1] if piece.head in parts else ():
             countable = noun.lower != "people" and not any(kid.lower in ("the", "these", "those") for kid in noun.children)
             if noun.is_plural and noun in parts and countable:

@@ -40,6 +40,7 @@ def split(sentence: Sentence, in_list: bool) -> list[Piece]:
             if _reason(holder, _own(holder, cuts | {word}), False) and not _reason(word, _own(word, cuts), False):
                 cuts.add(word)
     pieces = []
+    is_talk = _reason(sentence.root, sentence.words, in_list)
     for head in sorted(cuts, key=lambda word: word.start):
         own = _own(head, cuts)
         words = _trimmed(own)
@@ -47,8 +48,10 @@ def split(sentence: Sentence, in_list: bool) -> list[Piece]:
             continue
         described = head.head is not None and not head.is_verb
         aside = None if described and _is_concrete(words) else _reason(head, own, in_list)
-        if aside and head.dep == "conj" and not _reason(head, [*_shared(head, cuts), *own], in_list):
-            aside = None
+        if head.dep == "conj" and not head.kids(*SUBJECTS):
+            aside = _reason(head, [*_shared(head, cuts), *own], in_list) if _asserts(head) else is_talk or aside
+        if is_talk and not any(word.period or (word.name and word.name.slugs) for word in words):
+            aside = aside or is_talk
         premises = list(_premises(words, aside is not None))
         titles = {word for premise in premises for word in premise.words if not aside} - {p.head for p in premises}
         wording = [part for part in _wording(head, words, cuts) if part not in titles and not _repeats(part)]
@@ -95,6 +98,11 @@ def _repeats(part: Word | str) -> bool:
     return verb is not None and verb.is_verb and any(other.root == verb.root for other in verb.kids("conj") if verb.kids("cc") and verb.kids("cc")[0].lower == "or")
 
 
+def _asserts(verb: Word) -> bool:
+    """Whether a joined verb states a fact, rather than continuing a piece of advice."""
+    return is_finite(verb) and not any(helper.tag in ("MD", "TO") for helper in auxiliaries(verb))
+
+
 def _is_concrete(words: Sequence[Word]) -> bool:
     return any(word.mark or word.tag == "PRP$" for word in words)
 
@@ -139,6 +147,7 @@ def _is_own_clause(verb: Word, head: Word, sentence: Sentence) -> bool:
         return _set_off(verb, sentence) and verb.start > head.start
     if verb.dep == "conj" and head.is_verb:
         subordinate = head.dep in ("xcomp", "pcomp", "acl") or (head.dep == "ccomp" and head.head and head.head.start < head.start)
+        subordinate = subordinate or not (has_subject or _asserts(verb) or _asserts(head))
         subordinate = subordinate or bool(head.kids("mark") and not _set_off(verb, sentence))
         subordinate = subordinate or (head.dep == "relcl" and not _set_off(head, sentence))
         if has_subject and _set_off(verb, sentence):

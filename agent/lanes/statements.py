@@ -10,6 +10,7 @@ from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.graphstore.derive.facts import Origin, facts_of
 from secondsource.graphstore.derive.restate import as_sentence
 from secondsource.graphstore.derive.values import Values, compare_dates, compare_numbers, in_year
+from secondsource.graphstore.language.roles import title_words
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.agent.extraction.references import render
@@ -32,6 +33,7 @@ class Entry:
     named: frozenset[str]
     current: bool = True
     relations: frozenset[str] = frozenset()
+    dated: bool = False
 
 
 class Statement:
@@ -102,7 +104,7 @@ class Statement:
             stated = frozenset(fact.relation for fact in said.facts if not fact.denied)
             closed = any(found.precision == "range" for found in find_dates(passage.text, reader.today))
             current = not (passage.superseded or closed or any(fact.ended for fact in said.facts) or self._overtaken(passage, page))
-            entries.append(Entry(text, said.origin, said.named | {slug}, current, stated))
+            entries.append(Entry(text, said.origin, said.named | {slug}, current, stated, passage.kind == "timeline"))
         for fact in (fact for edge in page.edges for fact in facts_of(edge, reader) if not fact.doubt):
             relations = frozenset(reader.catalogue.entailed(fact.relation, fact.role))
             entries.append(Entry(as_sentence(fact, reader), fact.origin, frozenset({fact.source, fact.target}), not fact.ended, relations))
@@ -140,18 +142,22 @@ class Statement:
     def _lacking(self, cited: Sequence[Entry]) -> str:
         text = " ".join(entry.text for entry in cited)
         named = {slug for entry in cited for slug in entry.named}
-        present, roots = set(words(text)), self._reader.english.roots(text)
+        roots = self._reader.english.roots(text)
         for word in self._words:
             if word.name and not (word.name.slug in named or fold(word.text) in fold(text)):
                 return f'"{word.text}"'
             if (word.quantity or word.period) and not self._attests(word.mark, text) and fold(word.text) not in fold(text):
                 return f'"{word.text}"'
+            if word.is_noun and word.dep == "attr" and self._reader.catalogue.is_job(word.lower) and not title_words(word.lower, self._reader.english) <= title_words(text, self._reader.english):
+                return f'"{word.text}"'
             sweeping = word.tag in ("JJS", "RBS", "JJR") or word.lower in grammar("sweeping")
             if sweeping and not word.mark and word.root not in roots:
                 return f'"{word.text}"'
         negated = any(word.lower in grammar("negators") for word in self._words)
-        if negated and not present & (grammar("negators") | {"t"}) and not self._reader.english.content(text) & grammar("refusals"):
+        if negated and not any(map(self._denies, cited)):
             return "a denial"
+        if not any(word.is_noun or word.pos == "ADJ" for word in self._words) and sum(bool(w.mark) for w in self._words) < 2:
+            return "what it refers to"
         if not _joins_all(self._named, cited):
             return "a link between those named"
         acts = {act for sentence in self._sentences for act in who_does_what(sentence)}
@@ -159,6 +165,11 @@ class Statement:
         if any((patient, verb, agent) in told - acts for agent, verb, patient in acts - told):
             return "it that way round"
         return self._unstated_relation(cited, roots)
+
+    def _denies(self, entry: Entry) -> bool:
+        """Whether one undated sentence denies something of all those named."""
+        denial = set(words(entry.text)) & (grammar("negators") | {"t"}) or self._reader.english.content(entry.text) & grammar("refusals")
+        return bool(denial) and entry.named >= set(self._named) and not entry.dated
 
     def _is_about_today(self) -> bool:
         verbs = [word for word in self._words if word.tag in ("VBZ", "VBP", "VBD")]

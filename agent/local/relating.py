@@ -87,9 +87,10 @@ def workplace(draft: Draft, holder: Thing, word: Word) -> Thing:
 def relate_loosely(draft: Draft, one: Thing, other: Thing, when: Tense = "ever", besides: str = "") -> list[str]:
     """Each relation that the brain records between two such things is a reading."""
     catalogue = draft.catalogue
-    options = [option for option in catalogue.joining(one.types, other.types) if option[0] != besides]
     is_us = other.term == draft.reader.we and one.is_variable
-    if is_us and (not options or all(catalogue.class_of(page_type) == "event" for page_type in one.types)):
+    direct = catalogue.joining(one.types, other.types, directly=True)
+    options = [option for option in direct or catalogue.joining(one.types, other.types) if option[0] != besides]
+    if is_us and (not direct or all(catalogue.class_of(page_type) == "event" for page_type in one.types)):
         draft.assumptions.append("Every such page in the brain is ours.")
         return []
     names = {name for name, _ in options}
@@ -99,11 +100,20 @@ def relate_loosely(draft: Draft, one: Thing, other: Thing, when: Tense = "ever",
     options = [option for option in options if option[0] not in weaker]
     if len(options) > 1 and not (one.is_variable or other.is_variable) and not _pays(draft, options):
         return [draft.link(one, ANY_RELATION, other, tense=when)]
+    if is_us and not _has_edge(draft, other, one):
+        draft.assumptions.append("Every such page in the brain is ours.")
+        return []
     name, forward = draft.choose(options, f'how "{one.word.text}" and "{other.word.text}" are related')
     if len(options) > 1:
         draft.assumptions.append(f'"{one.word.text}" and "{other.word.text}" are joined by {name}.')
     source, target = (one, other) if forward else (other, one)
     return [draft.link(source, name, target, tense=when if catalogue.relations[name].lasting else "ever")]
+
+
+def _has_edge(draft: Draft, page: Thing, kind: Thing) -> bool:
+    """Whether pages of this kind are ever linked to that page, or only to others of its type."""
+    edges = draft.reader.brain.edges(page.term) if draft.reader.brain else []
+    return any(draft.reader.names.type_of(end) in kind.types for edge in edges for end in (edge.source, edge.target))
 
 
 def _pays(draft: Draft, options: Sequence[tuple[str, bool]]) -> bool:

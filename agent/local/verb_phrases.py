@@ -84,6 +84,11 @@ class Clauses:
             complete = draft.is_a(verb, "comprising") or (noun.is_plural and bool(noun.kids("poss", "det")) and not lists)
             complete &= not any(kid.lower in ("some", "other") for kid in noun.children)
             nouns.describe(noun, [nouns.denote(a.word) for a in right], outer, complete)
+        elif len(left) == 1 and draft.is_a(verb, "comprising") and not any(nouns.is_common(a.word) for a in right):
+            members = [nouns.denote(a.word) for a in right]
+            anyone = draft.variable(verb, members[0].types)
+            relate_loosely(draft, anyone, nouns.denote(left[0].word), "now")
+            draft.ask(Kind.LIST, subject=anyone.term, answer="; ".join(member.term for member in members))
         else:
             return False
         draft.use([verb])
@@ -163,6 +168,10 @@ class Clauses:
         for argument, thing in things.items():
             argument.types = thing.types
         options = castings(frame, arguments, self.catalogue)
+        if frame.head.root == "work" and frame.having("on") and not (options and options[0].fit is Fit.RECORDED):
+            # To have worked on something is to have had any part in it.
+            draft.use([frame.head])
+            options = []
         options = [casting for casting in options if casting.merit == options[0].merit]
         if options and options[0].fit is not Fit.RECORDED:
             # The brain records none of them, so the commonest sense is as good as any.
@@ -264,7 +273,7 @@ class Clauses:
                 return
         if any(self.catalogue.fit(relation, agent.types, ()) is Fit.NONE for agent in agents):
             raise Unreadable(f'whom "{match.words[0].text}" joins')
-        if not patients and agents and job:
+        if not patients and agents and (job or relation.name in ("works_at", "member_of")):
             patients = [workplace(draft, agents[0], frame.head)]
         elif not patients and agents:
             patients = list(filter(None, [implied_patient(draft, relation, agents, frame.head)]))

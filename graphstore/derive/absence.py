@@ -10,7 +10,7 @@ from secondsource.graphstore.derive.solver import Solver, declared_types
 from secondsource.graphstore.language.catalogue import Fit
 from secondsource.graphstore.language.reader import Reader
 from secondsource.graphstore.language.roles import same_job
-from secondsource.schemas.assertion import ANY_RELATION, Assertion, Link, is_named
+from secondsource.schemas.assertion import ANY_RELATION, Assertion, Kind, Link, is_named
 from secondsource.tools.words import words
 
 _NAMES_SHOWN = 6
@@ -22,6 +22,8 @@ def blind_spot(assertion: Assertion, found: Answer, pages: PagesPath, reader: Re
     for problem in reader.brain.problems:
         if problem.loses_data and _could_affect(problem, assertion, reader):
             return f"A page that could change the answer was not read. {problem.message}"
+    if assertion.kind is Kind.COUNT and not (found.agrees or found.origins) and len(assertion.links) > 1:
+        return "Nothing at all fits the description, so it may have been misread."
     for link in assertion.links:
         if link.relation in partial or _stored_as(link.relation, reader) & set(partial):
             return f"The brain records {link.relation} only in part, so a count or an absence proves nothing."
@@ -101,7 +103,8 @@ def _unrecorded(link: Link, assertion: Assertion, found: Answer, pages: PagesPat
         roles = [fact.role for fact in between if fact.role]
         if between and not roles and any(fact.relation in ("works_at", "member_of") for fact in between):
             return "The brain links the two, but gives no role."
-        known = roles or not found.absent or any(same_job(link.role, role, reader.english) for role in catalogue.roles)
+        is_job = any(catalogue.is_job(word) for word in words(link.role))
+        known = (roles and is_job) or not found.absent or any(same_job(link.role, role, reader.english) for role in catalogue.roles)
         return "" if known else f'The brain records nobody as "{link.role}".'
     if link.relation == ANY_RELATION:
         return "" if not found.absent else "The brain does not link the two."

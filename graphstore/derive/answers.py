@@ -107,6 +107,9 @@ class _Answerer:
         claimed = self._claimed_things()
         if len(claimed) != 1:
             raise Unanswerable("A rank needs one name as its answer.")
+        type_of = self.solver.reader.names.type_of
+        if ranked and type_of(claimed[0]) and type_of(claimed[0]) not in map(type_of, ranked):
+            raise Unanswerable(f"{self.title(claimed[0])} is not the kind of thing that was ranked.")
         if not 0 < assertion.position <= len(ranked):
             return Answer(False, f"only {len(ranked)} on record", closed=True, absent=not ranked)
         place = scores[ranked[assertion.position - 1]]
@@ -121,7 +124,7 @@ class _Answerer:
         part, whole = self._sides()
         if not whole.low:
             raise Unanswerable("The brain records nothing to take a share of.")
-        named = nouns("shares").get(" ".join(words(self.assertion.answer)))
+        named = nouns("shares").get(" ".join(words(self.assertion.answer)).removesuffix(" of"))
         percent = 100 * part.low / whole.low
         agrees = named[0] <= percent <= named[1] if named else self._covers(percent, "%")
         return Answer(agrees, f"{part.shown} out of {whole.shown}", (*part.origins, *whole.origins), closed=True)

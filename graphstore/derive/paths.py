@@ -11,6 +11,7 @@ from secondsource.graphstore.derive.facts import Fact, Origin, facts_of
 from secondsource.graphstore.derive.prose import Said, read_passage
 from secondsource.graphstore.language.lexicon import Relation
 from secondsource.graphstore.language.reader import Reader
+from secondsource.tools.english import grammar
 from secondsource.tools.files import read_text
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.words import words
@@ -122,15 +123,22 @@ class PagesPath:
         pairs = [(said.text, f"{names.title(a)} {relation.says} {names.title(b)}.") for said, a, b in asked]
         found = []
         for (said, one, two), scores in zip(asked, self._entailment().score(pairs) if pairs else [], strict=True):
-            if scores.entails >= _UNSURE:
+            if scores.entails >= (_UNSURE if self._is_worded(relation, said) else _SURE):
                 # To be named in a meeting's notes is not yet to have been there.
-                plain = not said.denies and (relation.on != ("event",) or one in said.actors)
+                plain = self._is_worded(relation, said) and not said.denies and (relation.on != ("event",) or one in said.actors)
                 doubt = "" if plain and scores.entails >= _SURE else "the sentence is not clear"
                 lasting = relation.lasting and not self._reader.catalogue.is_momentary(names.type_of(two))
                 ended = lasting and (said.past or said.passage.superseded)
                 fact = Fact(one, relation.name, two, said.origin, date=said.date, ended=ended, doubt=doubt)
                 found.append(self._weighed(fact))
         return found
+
+    def _is_worded(self, relation: Relation, said: Said) -> bool:
+        """Law 4: a model's say-so is no edge unless the sentence has a word for the relation."""
+        content = self._reader.english.content
+        roots = content(said.text) - {root for slug in said.named for root in content(self._reader.names.title(slug))}
+        spelled = [set(phrase.roots) - grammar("plain_prepositions") - {"be"} for phrase in relation.phrases if phrase.use != "denies"]
+        return any(wanted and wanted <= roots for wanted in spelled)
 
     def _said_about(self, slug: str, other: str | None) -> list[Said]:
         own = list(filter(self._brain.entity, [slug, other] if other else [slug]))

@@ -184,12 +184,12 @@ class Catalogue:
             if target == page_type and (relation == "received" or relation.endswith(f"{self._type_noun(source)}_of"))
         }
 
-    def joining(self, one: Types, other: Types) -> list[tuple[str, bool]]:
+    def joining(self, one: Types, other: Types, directly: bool = False) -> list[tuple[str, bool]]:
         """The recorded relations between two types, each with whether `one` is its source."""
         found = {
             (relation, forward)
             for relation in self.ends
-            for source, target in self.recorded_ends(relation)
+            for source, target in (self.ends[relation] if directly else self.recorded_ends(relation))
             for forward, near, far in ((True, source, target), (False, target, source))
             if near in one and far in other
         }
@@ -307,11 +307,17 @@ class Catalogue:
         """A key that general English does not list becomes a relation that answers to the key's own words."""
         parts = key.replace("co_", "co-").split("_")
         spaced, content = " ".join(parts), [part for part in parts if part not in grammar("plain_prepositions")]
-        if not content or parts[-1] == "by" or self._reads_as_verb(parts, (source_type, target_type)):
-            flipped = parts[-1] == "by" and bool(content)
+        lists_people = self.is_person(target_type) and not self.is_person(source_type)
+        is_type = self.english.singular(parts[-1]) == self._type_noun(target_type)
+        if not content or parts[-1] == "by" or (self._reads_as_verb(parts, (source_type, target_type)) and not is_type):
+            # In `appearing: [Ann]` it is Ann who appears.
+            taking_part = lists_people and parts[0].endswith("ing")
+            flipped = taking_part or (parts[-1] == "by" and bool(content))
             name, verb = key.removesuffix("_by") if flipped else key, " ".join(content or parts)
             agents = [self.english.root(verb) + ending for ending in ("er", "or")]
-            return self._add(name, flipped, {"says": name.replace("_", " "), "verbs": [verb], "agents": agents})
+            implies = ["attended"] if taking_part and self.class_of(source_type) == "event" else []
+            says = f"is {spaced} at" if taking_part else name.replace("_", " ")
+            return self._add(name, flipped, {"says": says, "verbs": [verb], "agents": agents, "implies": implies})
         noun = " ".join([*content[:-1], self.english.singular(content[-1])])
         if parts[-1] in grammar("plain_prepositions"):
             return self._add(key, False, {"says": f"is {spaced}", "agents": [noun], "verbs": [noun]})
@@ -319,7 +325,7 @@ class Catalogue:
         if noun == self._type_noun(target_type):
             entry = {"says": f"is the {noun} of"}
         name = "_".join(words(noun)) + "_of"
-        if self.is_person(target_type) and not self.is_person(source_type):
+        if lists_people:
             self._jobs[name] = noun
             entry["implies"] = ["works_at"] if names_a_job(noun.split()[-1], self.english) else []
         return self._add(name, True, entry, self._jobs.get(name, ""))

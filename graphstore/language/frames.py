@@ -129,7 +129,8 @@ def castings(frame: Frame, things: Sequence[Argument], catalogue: Catalogue) -> 
             continue
         if fit is not Fit.NONE and not (match.phrase.loose and fit is Fit.RECORDED_BACKWARDS):
             found.append(Casting(match, tuple(agents), tuple(patients), fit))
-    return sorted(found, key=lambda casting: casting.merit, reverse=True)
+    found.sort(key=lambda casting: casting.merit, reverse=True)
+    return [c for at, c in enumerate(found) if all(c.match.relation is not o.match.relation for o in found[:at])]
 
 
 def _types(arguments: Sequence[Argument]) -> Types:

@@ -50,7 +50,7 @@ class Reader:
             return None
         if self._we:
             return self.brain.resolve(self._we).slugs[0]
-        own = [f"our {body}" for body in nouns("bodies")]
+        own = [f"{word} {body}" for word in ("our", "the") for body in nouns("bodies")]
         phrases = [*nouns("says_who_we_are"), *own, "us"]
         slugs = {slug for phrase in phrases for slug in self.brain.search(phrase, _PAGES_SEARCHED)}
         found = {meant for slug in slugs if (meant := self._we_according_to(slug))}
@@ -66,5 +66,5 @@ class Reader:
                     named = [mark.slug for mark in marks if isinstance(mark, Name) and mark.slug]
                     bodies = [page for page in [*named, slug] if not self.names.is_person(page)]
                     return bodies[0] if bodies else None
-        opening = re.match(r"Our (\w+)[.:,;]", texts[0]) if texts else None
+        opening = re.match(r"(?:Our|The) (\w+)[.:,;]", texts[0]) if texts else None
         return slug if opening and opening.group(1) in nouns("bodies") and not self.names.is_person(slug) else None
