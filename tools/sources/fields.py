@@ -1,0 +1,182 @@
+"""JSON as units: a record's fields, a tool's output, or the turns of a conversation."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+from secondsource.tools.sources.passages import units_of
+from secondsource.tools.sources.prose import read_prose
+from secondsource.tools.sources.records import Standing, Unit
+from secondsource.tools.sources.tags import standing_named
+from secondsource.tools.sources.vocabulary import listed
+from secondsource.tools.words import fold
+
+_LONGEST_NAME = 80
+_FEWEST_PROSE_WORDS = 9
+_KEY_BREAK = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_NEGATED = re.compile(r"(?i)\b(?:not?|non|sin|without|exclu\w+|unavailable|former|closed|cancell?ed)\b")
+_ANSWERS: dict[str, dict[object, str]] = {
+    "en": {True: "yes", False: "no", None: "unknown"},
+    "es": {True: "sí", False: "no", None: "se desconoce"},
+}
+
+
+def parse_json(text: str) -> object | None:
+    """The object or list that a text holds as JSON or JSON Lines."""
+    if not text.lstrip().startswith(("{", "[")):
+        return None
+    try:
+        whole: object = json.loads(text, strict=False)
+    except ValueError:
+        try:
+            rows = [json.loads(line) for line in text.split("\n") if line.strip()]
+        except ValueError:
+            return None
+        return rows if all(isinstance(row, dict | list) for row in rows) else None
+    return whole
+
+
+def read_json(data: object, lang: str) -> list[Unit]:
+    return list(_Walk(lang).units(data, _Position()))
+
+
+@dataclass(frozen=True)
+class _Position:
+    key: tuple[str, ...] = ()
+    place: str = ""
+    subject: tuple[str, ...] = ()
+    """The words that say what a value here is about."""
+    owner: str = ""
+    speaker: str = ""
+    date: str = ""
+    label: str = ""
+    standing: Standing = "plain"
+    group: int = 0
+
+    def under(self, key: str) -> "_Position":
+        spoken = " ".join(word.lower() if word.istitle() else word for word in _KEY_BREAK.split(key))
+        return replace(
+            self,
+            key=(*self.key, key),
+            place=f"{self.place}.{key}" if self.place else key,
+            subject=(*self.subject, key if " " in key or key.istitle() else spoken.strip()),
+        )
+
+
+def _key_among(item: dict[str, Any], kind: str) -> str | None:
+    keys = {fold(str(key)): key for key, value in item.items() if value not in (None, "")}
+    return next((keys[name] for name in listed("fields", kind) if name in keys), None)
+
+
+def _short_value(item: object, kind: str) -> str:
+    value = item.get(_key_among(item, kind)) if isinstance(item, dict) else None
+    if isinstance(value, dict):
+        return _short_value(value, kind)
+    return str(value) if isinstance(value, str | int) and len(str(value)) <= _LONGEST_NAME else ""
+
+
+def _is_turn(item: dict[str, Any], at: _Position) -> bool:
+    in_conversation = len(at.key) == 1 or (at.key and fold(at.key[-2]) in listed("fields", "conversations"))
+    has_voice = "role" in item or "speaker" in item or _key_among(item, "speakers") not in (None, "name")
+    return bool(has_voice and _key_among(item, "speech") and (in_conversation or "role" in item))
+
+
+class _Walk:
+    def __init__(self, lang: str) -> None:
+        self.answers = _ANSWERS.get(lang, _ANSWERS["en"])
+        self.groups = count(1)
+
+    def units(self, value: object, at: _Position) -> Iterator[Unit]:
+        if isinstance(value, dict):
+            yield from self._object(value, at)
+        elif isinstance(value, list | tuple):
+            yield from self._list(list(value), at)
+        elif isinstance(value, str):
+            yield from self._string(value, at)
+        elif value is None or isinstance(value, bool):
+            yield self._field(self.answers[value], value, at)
+        else:
+            yield self._field(str(value).removesuffix(".0"), value, at)
+
+    def _object(self, item: dict[str, Any], at: _Position) -> Iterator[Unit]:
+        name = _short_value(item, "names")
+        tags = [standing_named(str(item.get(key, ""))) for key in ("status", "verdict", "tag", "estado")]
+        at = replace(
+            at,
+            owner=name or at.owner,
+            date=_short_value(item, "dates") or at.date,
+            standing=next((tag for tag in tags if tag != "plain"), at.standing),
+            group=next(self.groups),
+        )
+        spoken: tuple[str | None, ...] = ()
+        if _is_turn(item, at):
+            speech = _key_among(item, "speech") or ""
+            spoken = (speech, _key_among(item, "speakers"), _key_among(item, "dates"))
+            at = replace(at, speaker=_short_value(item, "speakers"), owner="", subject=())
+            yield from self.units(item[speech], replace(at.under(speech), subject=()))
+        for key, value in item.items():
+            if key not in spoken and not (at.speaker and key in ("role", "type")):
+                yield from self.units(value, at.under(str(key)))
+
+    def _list(self, items: list[Any], at: _Position) -> Iterator[Unit]:
+        names = [_short_value(item, "names") for item in items]
+        uses = Counter(names)
+        for index, (item, name) in enumerate(zip(items, names, strict=True)):
+            here = replace(at, place=f"{at.place}[{index}]")
+            if isinstance(item, dict | list):
+                # "Parking" under "not included" must keep those words; "Lakeside" can do without "branches".
+                negated = tuple(part for part in at.subject if _NEGATED.search(part))
+                here = replace(
+                    here,
+                    key=(*at.key, name if name and uses[name] == 1 else str(index + 1)),
+                    subject=(*negated, name) if name and not name.isdigit() else (*at.subject, name),
+                    label=at.label or (name if name.isdigit() else str(index + 1)),
+                )
+            yield from self.units(item, here)
+
+    def _string(self, text: str, at: _Position) -> Iterator[Unit]:
+        if (nested := parse_json(text)) is not None:
+            yield from self.units(nested, at)
+        elif at.subject and len(text.split(maxsplit=_FEWEST_PROSE_WORDS)) < _FEWEST_PROSE_WORDS:
+            if text.strip():
+                yield self._field(" ".join(text.split()), text, at)
+        else:
+            yield from self._prose(text, at)
+
+    def _prose(self, text: str, at: _Position) -> Iterator[Unit]:
+        last_word = fold(" ".join(at.subject)).rpartition(" ")[2]
+        is_bare = last_word in listed("fields", "prose") and not any(map(_NEGATED.search, at.subject))
+        is_speech = bool(at.speaker) and not at.subject
+        group = next(self.groups)
+        for unit in units_of(read_prose(text)):
+            field = self._field(unit.text, text, replace(at, subject=()) if is_bare else at)
+            yield replace(
+                field,
+                quote=unit.quote,
+                speaker=unit.speaker or at.speaker,
+                standing=at.standing if unit.standing == "plain" else unit.standing,
+                key=() if is_speech else at.key,
+                value=None if is_speech else text,
+                group=group,
+            )
+
+    def _field(self, wording: str, value: object, at: _Position) -> Unit:
+        subject = " ".join(filter(None, at.subject))
+        text = f"{subject[0].upper()}{subject[1:]}: {wording}" if subject else wording
+        return Unit(
+            text if text.rstrip("\"”')").endswith((".", "!", "?", "。")) else f"{text}.",
+            value if isinstance(value, str) else json.dumps(value, default=str),
+            at.place or "top level",
+            speaker=at.speaker,
+            date=at.date,
+            heading=at.owner,
+            standing=at.standing,
+            label=at.label,
+            key=at.key,
+            value=value,
+            group=at.group,
+        )

@@ -1,0 +1,79 @@
+"""Paragraphs, turns and rows, which every reader yields, and their division into units."""
+
+import html
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from secondsource.tools.sources.records import Standing, Unit
+from secondsource.tools.sources.sentences import sentence_spans
+from secondsource.tools.sources.tags import findings
+
+_MARKUP = re.compile(
+    r"""!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\))?\) | \[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]
+      | \\([*_#|\[\].-]) | </?(?:b|i|u|em|strong|span|mark|sup|sub)> | \*\*++ | `++ | [\u00ad\u200b]
+      | (?<![\w*])[*_]{1,2}([^\s*_][^*_]{0,200})(?<!\s)[*_]{1,2}(?!\w)""",
+    re.X,
+)
+_MAY_HOLD_MARKUP = re.compile(r"[\[\\<*_`\u00ad\u200b]")
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_LETTER = re.compile(r"[^\W_]")
+
+
+@dataclass(slots=True)
+class Passage:
+    text: str
+    place: str = ""
+    """Empty where the line number is the place."""
+    line: int | None = None
+    speaker: str = ""
+    date: str = ""
+    heading: str = ""
+    standing: Standing = "plain"
+    label: str = ""
+    later_places: list[tuple[int, str]] = field(default_factory=list)
+    """The offsets in `text` at which a new caption or page begins."""
+    wording: str = ""
+    """For a table row, which stays whole: how it reads."""
+
+
+def plain_words(text: str) -> str:
+    """Without inline Markdown or line breaks. A full parse is too slow for megabytes."""
+    if _MAY_HOLD_MARKUP.search(text):
+        text = _MARKUP.sub(lambda markup: markup[markup.lastindex] if markup.lastindex else "", text)
+    return " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split())
+
+
+def _sentences(passage: Passage) -> Iterator[tuple[int, str, Standing]]:
+    if passage.wording:
+        yield 0, passage.text, passage.standing
+        return
+    for first, last, standing in findings(passage.text, passage.standing):
+        finding = passage.text[first:last]
+        for start, end in sentence_spans(finding):
+            yield first + start, finding[start:end], standing
+
+
+def units_of(passages: Iterable[Passage], first_group: int = 0) -> Iterator[Unit]:
+    for group, passage in enumerate(passages, first_group):
+        line, counted = passage.line, 0
+        for start, quote, standing in _sentences(passage):
+            text = passage.wording or plain_words(quote)
+            if not _LETTER.search(text):
+                continue
+            if line is not None:
+                line, counted = line + passage.text.count("\n", counted, start), start
+            later = bisect_right(passage.later_places, start, key=lambda change: change[0])
+            yield Unit(
+                text,
+                quote,
+                passage.later_places[later - 1][1] if later else passage.place or f"line {line}",
+                line,
+                passage.speaker,
+                passage.date,
+                passage.heading,
+                standing,
+                passage.label,
+                group=group,
+            )

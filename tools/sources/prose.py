@@ -1,0 +1,161 @@
+"""Plain text and Markdown as passages, read line by line."""
+
+import re
+from dataclasses import replace
+
+from secondsource.tools.sources.passages import Passage, plain_words
+from secondsource.tools.sources.records import Standing
+from secondsource.tools.sources.speakers import TURN, find_speakers
+from secondsource.tools.sources.tags import findings, opens_with_tag, standing_named
+
+_WRAPPED_WIDTHS = range(50, 121)
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_QUOTE_MARKS = re.compile(r"\s*(?:> ?(?=[\D]|$))*\s*")
+_HEADING = re.compile(r"#{1,6} +(.*)|\*\*([^*]{1,100}(?<![.!?]))\*\*:?$|([A-ZÀ-Þ][A-ZÀ-Þ &,'-]{3,60}):?$")
+_RULE = re.compile(r"[-=*_ ]{3,}$|(?:```|~~~)\w*$")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-:| ]+$")
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
+_MARKER = re.compile(
+    r"""(?:[-*+•·▪◦]\s+|(?P<number>\d{1,3})[.)]\s+)?
+    (?:\[\^?(?P<key>[A-Za-z]{0,12}[ -]?\d{1,4}[a-z]?|(?<=\^)[\w-]+)\]:?\s+
+      |(?i:passage|source|document|fuente)\ (?P<named>\d{1,3}):\s*)?""",
+    re.X,
+)
+_FIELD = re.compile(r"\**[A-ZÀ-Þ][\w-]*(?: [\w-]+){0,2}\**:\** ")
+_UNFINISHED = re.compile(r"(?:[,;&]|\b(?:the|an?|of|in|on|at|to|by|and|with|for|from|is|was|de|el|la|en|y))$")
+
+
+def read_prose(text: str) -> list[Passage]:
+    return _Reader(_LINE_END.split(text)).read()
+
+
+def table_row(header: list[str], cells: list[str], row: Passage) -> Passage:
+    """A row worded so that each value stands beside its column's name."""
+    header = header + [""] * (len(cells) - len(header))
+    standings = [standing_named(cell) if re.search(r"\w", cell) else "plain" for cell in cells]
+    parts = [
+        f"{column}: {cell}" if column else cell
+        for column, cell, standing in zip(header, cells, standings, strict=False)
+        if cell and standing == "plain"
+    ]
+    standing: Standing = next((found for found in standings if found != "plain"), row.standing)
+    return replace(row, wording="; ".join(parts).rstrip(".") + ".", standing=standing)
+
+
+def _cells(line: str) -> list[str]:
+    return [plain_words(cell) for cell in _CELL_EDGE.split(line.removeprefix("|").removesuffix("|"))]
+
+
+def _runs_on(above: str, below: str) -> bool:
+    """Whether a line break is only wrapping."""
+    if _FIELD.match(below):
+        return False
+    return below[0].islower() or len(above) in _WRAPPED_WIDTHS or bool(_UNFINISHED.search(above[-8:]))
+
+
+class _Reader:
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.speakers = find_speakers(lines)
+        self.passages: list[Passage] = []
+        self.context = Passage("")
+        """What the next passage inherits: heading, speaker, time and a section's standing."""
+        self.block: list[tuple[Passage, list[str]]] = []
+        """One paragraph or list item with what hangs under it. A tag covers all of it."""
+        self.indent = 0
+        self.header: list[str] | None = None
+
+    def read(self) -> list[Passage]:
+        for number, raw in enumerate(self.lines, 1):
+            lead = _QUOTE_MARKS.match(raw)
+            line = raw[lead.end() if lead else 0 :].rstrip()
+            if not line:
+                self._close()
+                self.header = None
+            elif not (self._table(line, number) or _RULE.match(line) or self._heading(line, number)):
+                self._text(line, raw, number)
+        self._close()
+        return self.passages
+
+    def _table(self, line: str, number: int) -> bool:
+        if "|" not in line:
+            self.header = None
+        elif self.header is not None:
+            if not _TABLE_RULE.match(line):
+                row = replace(self.context, text=line, line=number)
+                self.passages.append(table_row(self.header, _cells(line), row))
+        elif number < len(self.lines) and _TABLE_RULE.match(self.lines[number].strip()):
+            self._close()
+            self.header = _cells(line)
+            below = self.lines[number + 1 : number + 2]
+            if not below or "|" not in below[0]:
+                self.passages.append(replace(self.context, text=line, line=number))
+        return self.header is not None
+
+    def _heading(self, line: str, number: int) -> bool:
+        heading = _HEADING.match(line)
+        if not heading or line.strip("*:") in self.speakers:
+            return False
+        title = heading[heading.lastindex or 0].rstrip(" #")
+        standing = standing_named(title)
+        if self.block and heading[3] and (standing != "plain" or _UNFINISHED.search(self.block[-1][1][-1])):
+            return False
+        self._close()
+        parts = list(findings(title, standing))
+        self.context = Passage(
+            "",
+            heading=plain_words(" ".join(title[start:end] for start, end, _ in parts)),
+            standing=parts[0][2] if parts else standing,
+        )
+        if standing == "plain":
+            self.passages.append(replace(self.context, text=title, line=number))
+        return True
+
+    def _text(self, line: str, raw: str, number: int) -> None:
+        turn = TURN.match(line) if self.speakers else None
+        if turn and turn["name"] in self.speakers:
+            self._close()
+            self.context.speaker, self.context.place = turn["name"], turn["before"] or turn["after"] or ""
+            line = line[turn.end() :]
+        marker = _MARKER.match(line)
+        body = line[marker.end() :] if marker else line
+        indent = len(raw) - len(raw.lstrip())
+        if body != line or opens_with_tag(body):
+            if indent <= self.indent:
+                self._close()
+        elif self.block and line and _runs_on(self.block[-1][1][-1], line):
+            self.block[-1][1].append(raw)
+            return
+        if not self.block:
+            self.indent = indent
+        label = (marker["key"] or marker["named"] or marker["number"] or "") if marker else ""
+        label = label or (self.block[0][0].label if self.block else "")
+        self.block.append((replace(self.context, line=number, label=label), [body]))
+
+    def _close(self) -> None:
+        passages = []
+        for passage, lines in self.block:
+            passage.text = "\n".join(lines)
+            passages.append(passage)
+        self.block = []
+        if len(passages) > 1:
+            passages = _share_tags(passages)
+        self.passages += passages
+
+
+def _share_tags(block: list[Passage]) -> list[Passage]:
+    """A tag covers the untagged lines under it, and a tag on a line of its own also those above."""
+    untagged: list[Passage] = []
+    current: Standing = "plain"
+    for passage in block:
+        own = next((standing for _, _, standing in findings(passage.text)), "plain")
+        if (alone := standing_named(passage.text)) != "plain":
+            for above in untagged:
+                above.standing = alone
+            untagged, current, passage.text = [], alone, ""
+        elif own != "plain":
+            untagged, current = [], own
+        else:
+            untagged.append(passage)
+            passage.standing = passage.standing if current == "plain" else current
+    return block

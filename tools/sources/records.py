@@ -1,0 +1,44 @@
+"""What a source is once it has been read."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Standing = Literal["plain", "verified", "unverified", "contradicted"]
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """One sentence, table row or field."""
+
+    text: str
+    """As plain words, without markup, tags or the speaker's label."""
+    quote: str
+    """Cut from the source's text as read."""
+    place: str
+    """Such as "line 12", "page 3", "00:04:10" or "offer.price"."""
+    line: int | None = None
+    speaker: str = ""
+    date: str = ""
+    heading: str = ""
+    standing: Standing = "plain"
+    """A research brief's tag, which covers the whole finding."""
+    label: str = ""
+    """The number or key by which a citation marker would name this passage."""
+    key: tuple[str, ...] = ()
+    """A field's path. A list item goes by its own name, or else by its position from 1."""
+    value: object = None
+    """That field's JSON value. None is unknown, not false."""
+    group: int = 0
+    """Shared by the units of one paragraph, turn, finding or JSON object."""
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    units: tuple[Unit, ...]
+    kind: Literal["text", "record"] = "text"
+    url: str = ""
+    date: str = ""
+    sha256: str = ""
+    lang: str = "en"
+    """Detected: "en", "es" or "other"."""

@@ -1,0 +1,69 @@
+"""Sentence boundaries by punctuation alone, in one pass."""
+
+import re
+from collections.abc import Iterator
+
+from secondsource.tools.sources.vocabulary import listed
+from secondsource.tools.words import fold
+
+_MOST_WORDS = 70
+_LONGEST_ABBREVIATION = 12
+_END = re.compile(
+    r"""(?<![.!?…])(?P<stop>[.!?…]++)["'”’»)*_]*+(?:\ ?\[\^?\d{1,3}\])*+(?=\s+(?P<next>\S{1,20}))
+      | [。！？।؟]++[”」』]?""",
+    re.X,
+)
+_LAST_WORD = re.compile(r"[\w.]*\Z")
+_INITIALS = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")
+# Scripts without spaces are cut too.
+_TOKEN = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]{1,200}")
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Start and end of each sentence. Together they hold every character but white space."""
+    start = 0
+    for end in _END.finditer(text):
+        if _ends_sentence(text, start, end):
+            yield from _pieces(text, start, end.end())
+            start = end.end()
+    yield from _pieces(text, start, len(text))
+
+
+def _ends_sentence(text: str, start: int, end: re.Match[str]) -> bool:
+    if not end["stop"]:
+        return True
+    following = end["next"].lstrip("\"'“‘«([*_¿¡")
+    before = _LAST_WORD.search(text, max(start, end.start() - _LONGEST_ABBREVIATION), end.start())
+    word = fold(before[0]) if before else ""
+    if end[0] != ".":
+        return not following[:1].islower()
+    if word in listed("abbreviations", "leading"):
+        return False
+    if word in listed("abbreviations", "before_figures") and not following[:1].isupper():
+        return False
+    if word in listed("abbreviations", "closing") or _INITIALS.fullmatch(word):
+        opens = following[:1].isupper() and fold(following) in listed("abbreviations", "openers")
+        is_time = word in ("a.m", "p.m") and following[:1].isupper() and not following.isupper()
+        return opens or (is_time and not following.rstrip(".,").endswith(("day", "days")))
+    # Before a small letter, a short word is more likely an abbreviation than a text all in lower case.
+    return not following[:1].islower() or not 0 < len(word) < 5
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Run-on text is cut, at a pause where there is one."""
+    sentence = text[start:end]
+    if len(sentence) <= 2 * _MOST_WORDS:
+        if sentence.strip():
+            yield end - len(sentence.lstrip()), start + len(sentence.rstrip())
+        return
+    tokens = [token.span() for token in _TOKEN.finditer(text, start, end)]
+    first = 0
+    while len(tokens) - first > _MOST_WORDS:
+        limit = first + min(_MOST_WORDS, len(tokens) - first - _MOST_WORDS // 5)
+        late = range(limit - 1, first + _MOST_WORDS // 3, -1)
+        pauses = (at for marks in (".;", ",:，") for at in late if text[tokens[at][1] - 1] in marks)
+        last = next(pauses, limit - 1)
+        yield tokens[first][0], tokens[last][1]
+        first = last + 1
+    if tokens:
+        yield tokens[first][0], tokens[-1][1]

@@ -1,0 +1,29 @@
+"""The word lists of the readers, and the language that a text is in."""
+
+from collections import Counter
+from functools import cache
+
+from secondsource.tools.words import word_lists, words
+
+_SAMPLE = 20_000
+_LAST_LATIN_LETTER = "\u024f"
+
+
+@cache
+def listed(table: str, name: str) -> tuple[str, ...]:
+    """One of the lists in data/reading.toml."""
+    entries = word_lists("secondsource.tools.sources", "reading")[table][name]
+    return tuple(entries.split() if isinstance(entries, str) else entries)
+
+
+def detect_language(text: str) -> str:
+    """One of "en", "es" and "other". Latin text with no telling word counts as English."""
+    sample = text[:_SAMPLE]
+    letters = [char for char in sample if char.isalpha()]
+    if sum(char > _LAST_LATIN_LETTER for char in letters) * 2 > len(letters):
+        return "other"
+    # Capitalised words are left out: "Los Angeles" is not Spanish prose.
+    tokens = sample.split()
+    counts = Counter(words(" ".join(tokens[:1] + [token for token in tokens[1:] if token.islower()])))
+    scores = {lang: sum(counts[word] for word in listed("languages", lang)) for lang in ("en", "es", "other")}
+    return max(scores, key=scores.__getitem__)
