@@ -47,7 +47,11 @@ def extract_only(request: Request, engine: Engine, reader: Reader) -> Report:
 
 def check(request: Request, engine: Engine, derivers: Sequence[Deriver]) -> Report:
     """`derivers` holds one for each brain. The one that knows most of the text's names reads it."""
-    main = max(derivers, key=lambda deriver: _names_known(request.text, deriver.reader)) if len(derivers) > 1 else derivers[0]
+    main = (
+        max(derivers, key=lambda deriver: _names_known(request.text, deriver.reader))
+        if len(derivers) > 1
+        else derivers[0]
+    )
     extraction, by_code, given = _extract(request, engine, main.reader)
     excluded = excluded_paths(extraction.claims, request.produced_by, request.text)
     claims = extraction.claims
@@ -62,12 +66,17 @@ def check(request: Request, engine: Engine, derivers: Sequence[Deriver]) -> Repo
         for at, verdict in zip(known, data.verify(list(theirs), plans, engine, deriver, theirs), strict=True):
             found[at].append(verdict)
     # A brain that knows nobody in a claim has no say on it, unless none does.
-    found = [each if _names_known(c.text, main.reader) else each[1:] or each for c, each in zip(claims, found, strict=True)]
+    found = [
+        each if _names_known(c.text, main.reader) else each[1:] or each
+        for c, each in zip(claims, found, strict=True)
+    ]
     verdicts = [
-        _within_the_callers_limits(data.across_brains(each), given.get((claim.start, claim.end), set()))
+        _within_the_callers_limits(data.across_brains(each), claim, given)
         for claim, each in zip(claims, found, strict=True)
     ]
-    routed = tuple(_routed(claim, verdict, derivers) for claim, verdict in zip(extraction.claims, verdicts, strict=True))
+    routed = tuple(
+        _routed(claim, verdict, derivers) for claim, verdict in zip(extraction.claims, verdicts, strict=True)
+    )
     problems = [problem.message for deriver in derivers for problem in deriver.brain.problems]
     return _report(request.text, engine, replace(extraction, claims=routed), verdicts, problems)
 
@@ -97,11 +106,17 @@ def _plans(claims: Sequence[Claim], given: Given, engine: Engine, reader: Reader
     return [plans[claim] for claim in claims]
 
 
-def _within_the_callers_limits(verdict: Verdict, assertions: set[Assertion]) -> Verdict:
+def _within_the_callers_limits(verdict: Verdict, claim: Claim, given: Given) -> Verdict:
+    assertions = given.get((claim.start, claim.end), set())
     if len(assertions) > 1 and verdict.level is not None and verdict.level < Level.DISPUTED:
         note = "The caller gave more than one assertion for this claim, so a person must choose."
-        return Verdict(level=Level.UNVERIFIED, reason=Reason.AMBIGUOUS, notes=(note,), cure="Give one assertion, or none.")
-    if assertions and verdict.level is Level.VERIFIED:
+        return Verdict(
+            level=Level.UNVERIFIED,
+            reason=Reason.AMBIGUOUS,
+            notes=(note,),
+            cure="Give one assertion, or none.",
+        )
+    if claim.origin == "caller" and verdict.level is Level.VERIFIED:
         return verdict.model_copy(update={"level": Level.LIKELY_ACCURATE})
     return verdict
 
@@ -117,7 +132,9 @@ def _routed(claim: Claim, verdict: Verdict, derivers: Sequence[Deriver]) -> Clai
     return claim.model_copy(update={"lane": Lane.DATA if is_ours else Lane.WEB})
 
 
-def _report(text: str, engine: Engine, extraction: Extraction, verdicts: Sequence[Verdict], problems: Sequence[str]) -> Report:
+def _report(
+    text: str, engine: Engine, extraction: Extraction, verdicts: Sequence[Verdict], problems: Sequence[str]
+) -> Report:
     pairs = list(zip(extraction.claims, verdicts, strict=True))
     for part in extraction.unread:
         start, end = part.stretch.start, part.stretch.end
@@ -132,7 +149,9 @@ def _report(text: str, engine: Engine, extraction: Extraction, verdicts: Sequenc
         claims.append(CheckedClaim(**{**dict(claim), **dict(verdict), "number": number, "id": stable}))
     warnings = [*extraction.warnings, *problems[:_PROBLEMS_SHOWN]]
     if len(problems) > _PROBLEMS_SHOWN:
-        warnings.append(f"The brain has {len(problems) - _PROBLEMS_SHOWN} more problems. See `secondsource brain stats`.")
+        warnings.append(
+            f"The brain has {len(problems) - _PROBLEMS_SHOWN} more problems. See `secondsource brain stats`."
+        )
     length = len(text.split())
     if length >= _LONG_TEXT and len(claims) < length * _FEWEST_CLAIMS_A_WORD:
         warnings.append(f"Only {len(claims)} claims were found in {length} words. Read what was set aside.")
@@ -150,4 +169,6 @@ def _report(text: str, engine: Engine, extraction: Extraction, verdicts: Sequenc
 def _directive(text: str, start: int, end: int) -> Finding:
     line = text.count("\n", 0, start) + 1
     problem = f"“{' '.join(text[start:end].split())}” addresses the checker. It was not followed."
-    return Finding(id="", severity="P2", claim=None, location=f"Line {line}", problem=problem, fix="Remove it.")
+    return Finding(
+        id="", severity="P2", claim=None, location=f"Line {line}", problem=problem, fix="Remove it."
+    )

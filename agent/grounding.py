@@ -1,26 +1,40 @@
 """Check that an assertion made elsewhere, by a model or the caller, asks what its claim says."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from secondsource.agent.engine import Plan
 from secondsource.agent.extraction.cross_check import identity, words_of
+from secondsource.agent.extraction.wording import render
+from secondsource.agent.local.draft import cue_list
+from secondsource.graphstore.derive.restate import as_statement
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.assertion import ANY_RELATION, Assertion, Kind, Reading, is_link, is_named
 from secondsource.schemas.claim import Claim
 from secondsource.tools.english import grammar
+from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.syntax import Word
 from secondsource.tools.words import fold
 
 _BUILT_IN = frozenset({"", "type", "name", "title", "date", "since", "until", "role"})
+_PLAIN = (Kind.RELATION, Kind.ATTRIBUTE)
 _EXHAUSTIVE = (Kind.LIST, Kind.RANK, Kind.SHARE, Kind.COUNT, Kind.COMPARISON, Kind.AGGREGATE, Kind.CHANGE)
 
 
-def grounded(plan: Plan, claim: Claim, reader: Reader) -> Plan:
-    """The plan with its names resolved; or, if any reading strays from the claim, no plan."""
+# The model only has to agree that the wording is a fair paraphrase; the brain's edges prove the fact.
+_FAIR_PARAPHRASE = 0.5
+
+
+def grounded(
+    plan: Plan, claim: Claim, reader: Reader, entailment: Callable[[], Entailment] | None = None
+) -> Plan:
+    """The plan with its names resolved; or, if any reading strays from the claim, no plan.
+
+    With `entailment`, a paraphrase that the word lists lack may pass. A caller gets no such leeway.
+    """
     readings = [_resolved(reading, reader) for reading in plan.readings]
     for reading in readings:
         if all(assertion.kind is not Kind.STATEMENT for assertion in reading.assertions):
-            for fault in _Grounds(reading.assertions, claim, reader).faults():
+            for fault in _Grounds(reading.assertions, claim, reader).faults(entailment):
                 return Plan(obstacle=f"a question that matches the claim: the one proposed {fault}")
     return Plan(tuple(readings), plan.obstacle)
 
@@ -31,10 +45,15 @@ def _resolved(reading: Reading, reader: Reader) -> Reading:
         return slugs[0] if len(slugs) == 1 else term
 
     def resolve(assertion: Assertion) -> Assertion:
-        links = [k.model_copy(update={"source": page(k.source), "target": page(k.target)}) for k in assertion.links]
+        links = [
+            k.model_copy(update={"source": page(k.source), "target": page(k.target)}) for k in assertion.links
+        ]
         filters = [
             item.model_copy(
-                update={"of": page(item.of), "values": tuple(map(page, item.values)) if item.attribute == "name" else item.values}
+                update={
+                    "of": page(item.of),
+                    "values": tuple(map(page, item.values)) if item.attribute == "name" else item.values,
+                }
             )
             for item in assertion.filters
         ]
@@ -61,18 +80,36 @@ class _Grounds:
         self.attributes = {item.attribute for item in self.filters} | {m.attribute for m in self.measures}
         self.texts = [
             *(assertion.answer for assertion in assertions),
-            *(value for item in self.filters if item.attribute not in ("name", "type") for value in item.values),
+            *(
+                value
+                for item in self.filters
+                if item.attribute not in ("name", "type")
+                for value in item.values
+            ),
             *(link.role for link in self.links),
             *(measure.event for measure in self.measures),
         ]
 
-    def faults(self) -> Iterator[str]:
+    def faults(self, entailment: Callable[[], Entailment] | None) -> Iterator[str]:
         yield from self._malformed()
         yield from self._added()
         yield from self._left_out()
         yield from self._polarity()
-        if self.claim.origin == "caller":
-            yield from self._unworded()
+        unworded = list(self._unworded())
+        if entailment is None:
+            yield from unworded
+        elif unworded and all(assertion.kind in _PLAIN for assertion in self.assertions):
+            # A count or rank was planned blind, and a wrong question would not meet its answer by chance.
+            premise = " ".join(as_statement(assertion, self.reader) for assertion in self.assertions)
+            if entailment().score([(premise, self._timeless())])[0].entails < _FAIR_PARAPHRASE:
+                yield from unworded
+
+    def _timeless(self) -> str:
+        title = self.reader.names.title
+        kept = [
+            word for word in self.words if word.lower not in grammar("now") | {"also", "too"} or word.is_verb
+        ]
+        return render([title(word.name.slug) if word.name and word.name.slug else word for word in kept])
 
     def _malformed(self) -> Iterator[str]:
         catalogue = self.reader.catalogue
@@ -84,8 +121,12 @@ class _Grounds:
             if not (link.source and link.target) or is_link(link.source) or is_link(link.target):
                 yield "has a link without two ends"
         for assertion in self.assertions:
-            used = [item.of for item in assertion.filters] + [m.of for m in (assertion.measure, assertion.baseline) if m]
-            if any(not term or (is_link(term) and not 0 < int(term[1:]) <= len(assertion.links)) for term in used):
+            used = [item.of for item in assertion.filters] + [
+                m.of for m in (assertion.measure, assertion.baseline) if m
+            ]
+            if any(
+                not term or (is_link(term) and not 0 < int(term[1:]) <= len(assertion.links)) for term in used
+            ):
                 yield "refers to a link that it lacks"
             if assertion.kind is Kind.RELATION and not (assertion.links or assertion.filters):
                 yield "is empty"
@@ -98,20 +139,34 @@ class _Grounds:
         named = {identity(word) for word in self.words if word.name} | {*self.claim.context, self.reader.we}
         for term in filter(is_named, self.terms):
             title = self.reader.english.content(self.reader.names.title(term))
-            if term not in named and fold(term) not in named and not title <= self.reader.english.content(self.claim.text):
+            if (
+                term not in named
+                and fold(term) not in named
+                and not title <= self.reader.english.content(self.claim.text)
+            ):
                 yield f'brings in "{term}"'
         for assertion in self.assertions:
             if fold(assertion.answer) not in fold(self.claim.text):
                 yield f'expects "{assertion.answer}", which the claim does not say'
 
     def _left_out(self) -> Iterator[str]:
-        said = [word for text in self.texts if text for word in words_of(f"of {text}", self.claim.context, self.reader)]
+        said = [
+            word
+            for text in self.texts
+            if text
+            for word in words_of(f"of {text}", self.claim.context, self.reader)
+        ]
         held = {identity(word) for word in said} | self.terms | set(map(fold, self.terms))
         sizes = {len(item.values) for item in self.filters if item.attribute == "name"}
         sizes |= {assertion.position for assertion in self.assertions if assertion.kind is Kind.RANK}
         for word in self.words:
-            spelled = any(word.lower in fold(text) or word.root in self.reader.english.roots(text) for text in self.texts)
-            if word.mark and not (identity(word) in held or (spelled and word.name) or self._is_implied(word, sizes)):
+            spelled = any(
+                word.lower in fold(text) or word.root in self.reader.english.roots(text)
+                for text in self.texts
+            )
+            if word.mark and not (
+                identity(word) in held or (spelled and word.name) or self._is_implied(word, sizes)
+            ):
                 yield f'leaves out "{word.text}"'
             sweeping = word.tag in ("JJS", "RBS") or word.lower in ("only", "sole", "all", "every")
             if sweeping and not (spelled or word.mark or any(a.kind in _EXHAUSTIVE for a in self.assertions)):
@@ -127,7 +182,9 @@ class _Grounds:
             years = {str(word.period.first.year), str(word.period.last.year)}
             ends = {"at_least": word.period.first.isoformat(), "at_most": word.period.last.isoformat()}
             bounded = any(ends.get(item.op) in item.values for item in self.filters)
-            return bounded or (word.period.precision == "range" and all(any(y in text for text in self.texts) for y in years))
+            return bounded or (
+                word.period.precision == "range" and all(any(y in text for text in self.texts) for y in years)
+            )
         # Every page of the brain is "ours", and the title of Acme's kickoff names Acme.
         titles = [self.reader.names.title(term) for term in self.terms]
         return identity(word) == self.reader.we or any(word.lower in fold(title) for title in titles)
@@ -136,18 +193,34 @@ class _Grounds:
         """Law 4: where a word names a recorded relation, no other relation may stand in for it."""
         catalogue = self.reader.catalogue
         named = catalogue.recorded_relations_named(word)
-        asked = {name for link in self.links if link.relation in catalogue.relations for name in [link.relation]}
-        asked |= {name for link in self.links if link.role for name in catalogue.entailed("works_at", link.role)}
-        alike = {match.relation.name for match in catalogue.verb_matches(self.words) if word.root in match.phrase.roots}
+        asked = {
+            name for link in self.links if link.relation in catalogue.relations for name in [link.relation]
+        }
+        asked |= {
+            name for link in self.links if link.role for name in catalogue.entailed("works_at", link.role)
+        }
+        alike = {
+            match.relation.name
+            for match in catalogue.verb_matches(self.words)
+            if word.root in match.phrase.roots
+        }
         alike |= {match.relation.name for match in catalogue.noun_matches(word, self.words)}
-        in_key = any(word.root in item.own | item.synonyms for item in catalogue.attributes.all if item.key in self.attributes)
+        in_key = any(
+            word.root in item.own | item.synonyms
+            for item in catalogue.attributes.all
+            if item.key in self.attributes
+        )
         return not named or bool(alike & asked) or in_key
 
     def _polarity(self) -> Iterator[str]:
         answers = fold(" ".join(assertion.answer for assertion in self.assertions)).split()
         denies = any(word.lower in grammar("negators") and word.lower not in answers for word in self.words)
-        refuses = any(word.root in grammar("refusals") or word.lower in ("only", "yet") for word in self.words)
-        negated = sum(assertion.negated for assertion in self.assertions) + sum(link.negated for link in self.links)
+        refuses = any(
+            word.root in grammar("refusals") or word.lower in ("only", "yet") for word in self.words
+        )
+        negated = sum(assertion.negated for assertion in self.assertions) + sum(
+            link.negated for link in self.links
+        )
         ended = any(link.tense == "ended" for link in self.links)
         if denies and not (negated or ended):
             yield "leaves out the negation"
@@ -155,7 +228,7 @@ class _Grounds:
             yield "adds a negation"
 
     def _unworded(self) -> Iterator[str]:
-        """The caller is the producer, so each part of its assertion needs words in the claim, and the reverse."""
+        """Each part of the assertion needs words in the claim, and the reverse."""
         catalogue, english = self.reader.catalogue, self.reader.english
         matches = catalogue.verb_matches(self.words)
         matches += [match for word in self.words for match in catalogue.noun_matches(word, self.words)]
@@ -165,18 +238,37 @@ class _Grounds:
             worded = [match for match in matches if match.relation.name == link.relation]
             accounted |= {word.root for match in worded for word in match.words}
             accounted |= {root for match in worded for root in match.relation.extras}
-            if not (worded or link.role) or not english.content(link.role) <= roots:
+            # A bare "of" or "'s" leaves the relation open, and then no word is left over below.
+            open_ended = link.relation == ANY_RELATION or not (
+                is_named(link.source) and is_named(link.target)
+            )
+            if not (worded or link.role or open_ended) or not english.content(link.role) <= roots:
                 yield f"uses {link.role or link.relation}, which the claim does not say"
         for key in self.attributes - _BUILT_IN:
-            cues = {root for item in catalogue.attributes.all if item.key == key for root in item.own | item.synonyms}
+            cues = {
+                root
+                for item in catalogue.attributes.all
+                if item.key == key
+                for root in item.own | item.synonyms
+            }
             accounted |= cues
-            if not cues & roots:
+            if not cues & roots and self.claim.origin == "caller":
                 yield f"uses {key}, which the claim does not say"
         for item in self.filters:
-            if item.attribute not in ("name", "type") and not all(fold(v) in fold(self.claim.text) for v in item.values):
+            if item.attribute not in ("name", "type") and not all(
+                fold(v) in fold(self.claim.text) for v in item.values
+            ):
                 yield f"filters on {item.attribute} by a value that the claim does not give"
+        # "Came to" and "took place" only carry a value.
+        carriers = (
+            ("amounting", "happening", "including") if self.measures or self.filters else ("including",)
+        )
+        carrying = {english.root(word) for name in carriers for word in cue_list(name)}
         for word in self.words:
             light = word.root in grammar("auxiliaries") | grammar("light_verbs") or word.tag in ("JJS", "JJR")
-            plain = word.pos in ("NOUN", "VERB", "ADJ") and not (word.mark or light or word.lower in grammar("empty"))
+            plain = word.pos in ("NOUN", "VERB", "ADJ") and not (
+                word.mark or light or word.lower in grammar("empty")
+            )
+            plain &= word.lower not in grammar("now") | grammar("ended") and word.root not in carrying
             if plain and word.root not in accounted and not catalogue.types_named(word.lower):
                 yield f'leaves out "{word.text}"'

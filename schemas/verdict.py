@@ -36,11 +36,15 @@ Stance = Literal["confirms", "contradicts", "context"]
 class Receipt(Value):
     """Evidence that code can replay: a quote cut from a file, or a query with its result."""
 
-    path: Literal["graph", "pages"]
+    path: Literal["graph", "pages", "source"]
     stance: Stance
     source: str = ""
     """The file that was quoted."""
     line: int | None = None
+    place: str = ""
+    """Where it stands, if a line does not say: a page, a time, a field."""
+    speaker: str = ""
+    date: str = ""
     quote: str = ""
     query: str = ""
     result: str = ""
@@ -57,6 +61,8 @@ class Verdict(Value):
     receipts: tuple[Receipt, ...] = ()
     notes: tuple[str, ...] = ()
     """What the evidence holds instead, or what kept the checker from deciding."""
+    drift: str = ""
+    """How the text strayed from its source, such as invented_price."""
     cure: str = ""
     """What the author or operator can do about it."""
     unattested: tuple[str, ...] = ()

@@ -45,7 +45,12 @@ class Checker:
     """
 
     def __init__(
-        self, brain: Paths = None, *, engine: str | None = None, settings: Settings | None = None, use_cache: bool = True
+        self,
+        brain: Paths = None,
+        *,
+        engine: str | None = None,
+        settings: Settings | None = None,
+        use_cache: bool = True,
     ) -> None:
         self._settings = settings or load_settings()
         self._entailment = partial(load_entailment, self._settings.models.entailment)
@@ -55,7 +60,9 @@ class Checker:
         if any(not os.fspath(folder) for folder in folders):
             raise InputError("The brain's path is empty. Give the folder that holds its pages.")
         with ExitStack() as opened:
-            self._engine = opened.enter_context(closing(self._make_engine(engine or self._settings.engine, use_cache)))
+            self._engine = opened.enter_context(
+                closing(self._make_engine(engine or self._settings.engine, use_cache))
+            )
             distinct = {Path(folder).resolve(): Path(folder) for folder in folders}
             self._brains = [opened.enter_context(Brain(folder)) for folder in distinct.values()]
             self._opened: ExitStack | None = opened.pop_all()
@@ -71,7 +78,9 @@ class Checker:
             claims: The producer's own claims, with or without assertions. They earn level 2 at most.
         """
         if not self._brains:
-            raise InputError("No evidence is named. Give a folder of pages with --brain, or brain= in Python.")
+            raise InputError(
+                "No evidence is named. Give a folder of pages with --brain, or brain= in Python."
+            )
         request = flow.Request(
             _checkable(text),
             validated(list[Production], produced_by, "produced_by"),
@@ -79,7 +88,9 @@ class Checker:
         )
         with self._turn:
             partly = self._settings.partial_relations
-            derivers = [Deriver(brain, self._reader(brain, today), self._entailment, partly) for brain in self._brains]
+            derivers = [
+                Deriver(brain, self._reader(brain, today), self._entailment, partly) for brain in self._brains
+            ]
             return flow.check(request, self._engine, derivers)
 
     async def acheck(
@@ -115,7 +126,7 @@ class Checker:
     def _reader(self, brain: Brain | None, today: date | None) -> Reader:
         if self._opened is None:
             raise InputError("This Checker is closed. Make a new one.")
-        today = today or date.today()
+        today = validated(date, today, "today") if today else date.today()
         changed = brain is not None and brain.refresh()
         if changed or brain not in self._readers or self._readers[brain].today != today:
             english = english_for(load_pipeline(self._settings.models.spacy))
@@ -133,7 +144,7 @@ class Checker:
         from secondsource.agent.claude.engine import ClaudeEngine
 
         claude = self._settings.claude
-        engine = ClaudeEngine(claude, use_cache)
+        engine = ClaudeEngine(claude, self._entailment, use_cache)
         # A warning, so that it shows even where the caller has not set up logging.
         _log.warning(
             "Using the Claude engine (%s), with a budget of %s tokens a check. The text and parts of the "

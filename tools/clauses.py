@@ -15,7 +15,9 @@ def conjuncts(word: Word) -> list[Word]:
     for member in found:
         found += [child for child in member.kids("conj") if child.is_verb == word.is_verb]
         if member.name:
-            found += [child for child in member.kids("appos", "npadvmod") if child.name and child.kids("conj")]
+            found += [
+                child for child in member.kids("appos", "npadvmod") if child.name and child.kids("conj")
+            ]
     return sorted(found, key=lambda member: member.start)
 
 
@@ -46,7 +48,9 @@ def is_passive(verb: Word) -> bool:
 
 
 def is_finite(verb: Word) -> bool:
-    return verb.is_verb and any(word.tag in ("VBD", "VBZ", "VBP", "MD") for word in [verb, *auxiliaries(verb)])
+    return verb.is_verb and any(
+        word.tag in ("VBD", "VBZ", "VBP", "MD") for word in [verb, *auxiliaries(verb)]
+    )
 
 
 def tense_of(verb: Word) -> Literal["present", "perfect", "past"]:
@@ -82,9 +86,16 @@ def who_does_what(sentence: Sentence) -> Iterator[tuple[str, str, str]]:
 
     for verb in (word for word in sentence.words if word.is_verb and word.root != "be"):
         subject = subject_of(verb)
-        others = [*verb.kids("dobj"), *(noun for kid in verb.kids("prep", "agent") for noun in kid.kids("pobj"))]
+        others = [
+            *verb.kids("dobj"),
+            *(noun for kid in verb.kids("prep", "agent") for noun in kid.kids("pobj")),
+        ]
         for one in conjuncts(subject) if subject else ():
             for other in (member for noun in others for member in conjuncts(noun)):
                 by_agent = other.head is not None and other.head.dep == "agent"
                 if one.name and other.name and not any(up.lower == "with" for up in other.ancestors()):
-                    yield (label(other), verb.root, label(one)) if by_agent else (label(one), verb.root, label(other))
+                    yield (
+                        (label(other), verb.root, label(one))
+                        if by_agent
+                        else (label(one), verb.root, label(other))
+                    )

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from secondsource.tools.dates import Period
@@ -132,6 +133,16 @@ def split_words(text: str, marks: Sequence[Mark], english: English) -> list[Word
             position = mark.end
     for word in found:
         word.root = english.root(word.lower)
+    for before, word in pairwise(found):
+        if word.lower in ("found", "co-found") and before.lower in (
+            "not",
+            "n't",
+            "to",
+            "did",
+            "help",
+            "helped",
+        ):
+            word.root = english.root("founded")
     return found
 
 
@@ -154,16 +165,20 @@ def split_sentences(words: Sequence[Word], stops: str = "") -> list[list[Word]]:
 
 
 def parse_apart(text: str, sentences: Sequence[Sequence[Word]], english: English) -> list[Sentence]:
-    """Like `parse`, but whole clauses joined by ", and" are parsed one by one, which goes wrong less often."""
+    """Like `parse`, but clauses joined by ", and" are parsed one by one, which goes wrong less often."""
     found = []
     for words in sentences:
         rest = list(words)
-        for comma, joiner in zip(words, words[1:], strict=False):
+        for comma, joiner in pairwise(words):
             if comma.text == "," and joiner.lower in grammar("clause_joiners") and joiner is not words[-1]:
                 at = rest.index(joiner)
                 quoted = sum(word.text in '"“”' for word in rest[:at]) % 2
                 halves = [] if quoted else parse(text, [rest[:at], rest[at + 1 :]], english)
-                if halves and all(_is_whole_clause(half) for half in halves) and not _ends_in_a_list(rest[:at]):
+                if (
+                    halves
+                    and all(_is_whole_clause(half) for half in halves)
+                    and not _ends_in_a_list(rest[:at])
+                ):
                     found.append(halves[0])
                     rest = rest[at + 1 :]
         found += parse(text, [rest], english)
@@ -226,13 +241,15 @@ def _stand_in(word: Word, before: Word | None) -> str:
         return "second" if word.quantity.ordinal else "one" if word.quantity.value == 1 else "five"
     if " " in word.text:
         return word.lower
+    if word.lower.endswith("found") and word.root == "found":
+        return "build"
     plain = word.text.replace("’", "'")
     return plain[3:] if word.lower.startswith(("co-", "ex-")) else plain
 
 
 def _hidden_verb(words: Sequence[Word], english: English) -> Word | None:
     """A word straight after the subject that may be a verb, as "chairs" in "Ann chairs audit"."""
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
         after_subject = before.name or before.pos in ("PRON", "ADV") or before.lower == "both"
         inflected = english.lemma(word.lower.removeprefix("co-"), "verb") not in (None, word.lower)
         if after_subject and not word.mark and word.text.islower() and inflected and before.tag != "PRP$":
@@ -242,6 +259,9 @@ def _hidden_verb(words: Sequence[Word], english: English) -> Word | None:
 
 def _lost_its_verb(words: Sequence[Word], english: English) -> bool:
     root = next(word for word in words if word.head is None)
+    hidden = _hidden_verb(words, english)
+    if hidden and root.tag == "VBG" and not root.kids("aux"):
+        return True
     return not (root.is_verb and root.kids("nsubj", "nsubjpass", "expl", "csubj")) and bool(
         _hidden_verb(words, english) and not any(word.tag in ("VBZ", "VBP", "MD") for word in words)
     )
@@ -257,6 +277,9 @@ def _tag(sentences: Sequence[Sequence[Word]], english: English, hint: bool) -> N
         shown = [_stand_in(word, before) for before, word in zip([None, *words], words, strict=False)]
         if hint and (verb := _hidden_verb(words, english)):
             shown[words.index(verb)] = "owns" if verb.lower.endswith("s") else "bought"
+        for at, (word, after) in enumerate(pairwise(words)):
+            if word.lower == "total" and after.quantity and at and words[at - 1].lower not in ("a", "the"):
+                shown[at] = "exceed"
         if shown[-1] in (";", ":", "—", "–", ","):
             shown[-1] = "."
         starts: list[bool | int | None] = [True, *[False] * (len(words) - 1)]
@@ -273,7 +296,7 @@ def _tag(sentences: Sequence[Sequence[Word]], english: English, hint: bool) -> N
 
 
 def _put_numbers_under_nouns(sentence: Sentence) -> None:
-    for number, noun in zip(sentence.words, sentence.words[1:], strict=False):
+    for number, noun in pairwise(sentence.words):
         if number.quantity and noun.is_noun and number.head is noun:
             number.dep = "nummod"
             for determiner in number.kids("det", "poss"):
@@ -282,7 +305,7 @@ def _put_numbers_under_nouns(sentence: Sentence) -> None:
 
 def _put_names_over_titles(sentence: Sentence) -> None:
     """In "Acme founder Ann", make Ann the head and "Acme founder" her `title`, however it was parsed."""
-    for noun, name in zip(sentence.words, sentence.words[1:], strict=False):
+    for noun, name in pairwise(sentence.words):
         if not (name.name and noun.is_noun):
             continue
         if name.head is noun and name.dep in ("appos", "dep", "nmod", "npadvmod"):

@@ -16,6 +16,7 @@ from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.report import Usage
 from secondsource.schemas.settings import ClaudeSettings
+from secondsource.tools.models.entailment import Entailment
 
 _ITEMS_A_REQUEST = 25
 
@@ -26,7 +27,11 @@ _Form = TypeVar("_Form", PlanForm, JudgementForm)
 class ClaudeEngine:
     name: Literal["local", "claude"] = "claude"
 
-    def __init__(self, settings: ClaudeSettings, use_cache: bool = True) -> None:
+    def __init__(
+        self, settings: ClaudeSettings, entailment: Callable[[], Entailment], use_cache: bool = True
+    ) -> None:
+        """The entailment model never answers for Claude. It only checks that a reply stays with the words."""
+        self._entailment = entailment
         self._client = ClaudeClient(settings, use_cache)
 
     @property
@@ -39,19 +44,26 @@ class ClaudeEngine:
     def extract(self, text: str, by_code: Extraction, reader: Reader) -> Extraction:
         parts, we = extracting.batches(text), reader.names.title(reader.we or "")
         requests = [extracting.request_for(text, part, we) for part in parts]
-        return extracting.located(text, parts, self._client.ask_all([load_prompt("extract")], requests, Extracted))
+        return extracting.located(
+            text, parts, self._client.ask_all([load_prompt("extract")], requests, Extracted)
+        )
 
     def plan(self, claims: Sequence[Claim], reader: Reader) -> list[Plan | EngineError]:
         masked = [planning.Masked(claim, reader) for claim in claims]
         system = [load_prompt("plan"), planning.vocabulary(reader)]
         forms = self._ask_each(system, [each.request() for each in masked], Plans, lambda reply: reply.plans)
-        return [form if isinstance(form, EngineError) else each.plan(form) for each, form in zip(masked, forms, strict=True)]
+        return [
+            form if isinstance(form, EngineError) else each.plan(form, self._entailment)
+            for each, form in zip(masked, forms, strict=True)
+        ]
 
     def judge(self, cases: Sequence[Case], reader: Reader) -> list[Judgement | EngineError]:
         items = [{"claim": case.claim, "passages": dict(enumerate(case.passages, 1))} for case in cases]
         forms = self._ask_each([load_prompt("judge")], items, Judgements, lambda reply: reply.judgements)
         return [
-            form if isinstance(form, EngineError) else Judgement(form.stance, tuple(number - 1 for number in form.cited))
+            form
+            if isinstance(form, EngineError)
+            else Judgement(form.stance, tuple(number - 1 for number in form.cited))
             for form in forms
         ]
 
@@ -70,7 +82,10 @@ class ClaudeEngine:
         for again in ({}, {"note": "Give exactly one entry for each of these."}):
             waiting = [index for index in range(len(items)) if index not in found]
             groups = [waiting[at : at + _ITEMS_A_REQUEST] for at in range(0, len(waiting), _ITEMS_A_REQUEST)]
-            numbered = [[{"number": n, **items[index], **again} for n, index in enumerate(group, 1)] for group in groups]
+            numbered = [
+                [{"number": n, **items[index], **again} for n, index in enumerate(group, 1)]
+                for group in groups
+            ]
             requests = [json.dumps(group, ensure_ascii=False) for group in numbered]
             for group, reply in zip(groups, self._client.ask_all(system, requests, schema), strict=True):
                 for number, index in enumerate(group, 1):
@@ -78,5 +93,7 @@ class ClaudeEngine:
                         found[index] = reply
                     elif len(given := [form for form in forms_of(reply) if form.number == number]) == 1:
                         found[index] = given[0]
-        missing = EngineError("Claude's reply gave no verdict for this claim. Run the check again with --no-cache.")
+        missing = EngineError(
+            "Claude's reply gave no verdict for this claim. Run the check again with --no-cache."
+        )
         return [found.get(index, missing) for index in range(len(items))]

@@ -60,9 +60,18 @@ def located(text: str, parts: Sequence[Stretch], replies: Sequence[Extracted | E
                 answers=tuple(dict.fromkeys(answer for answer in found.answers if answer.strip())),
             )
             claims.append(claim)
-        for aside, place in zip(reply.set_aside, _places(text, batch, [a.quote for a in reply.set_aside]), strict=True):
+        for aside, place in zip(
+            reply.set_aside, _places(text, batch, [a.quote for a in reply.set_aside]), strict=True
+        ):
             if place:
-                asides.append(SetAside(start=place.start, end=place.end, text=text[place.start : place.end], reason=aside.reason))
+                asides.append(
+                    SetAside(
+                        start=place.start,
+                        end=place.end,
+                        text=text[place.start : place.end],
+                        reason=aside.reason,
+                    )
+                )
     return Extraction(tuple(dict.fromkeys(claims)), tuple(asides), tuple(unread), tuple(warnings))
 
 

@@ -1,13 +1,13 @@
 """Extract claims with no language model: the local engine's extraction, and every engine's cross-check."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from secondsource.agent.engine import Extraction
 from secondsource.agent.extraction.fields import field_as_sentence
+from secondsource.agent.extraction.pieces import Piece, listed
 from secondsource.agent.extraction.references import Discourse
-from secondsource.agent.extraction.splitting import Piece, listed, split
+from secondsource.agent.extraction.splitting import split
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import AsideReason, Claim, SetAside
 from secondsource.tools.clauses import SUBJECTS, is_finite
@@ -31,14 +31,15 @@ class _Extractor:
         self.discourse = Discourse(reader)
         self.claims: list[Claim] = []
         self.set_aside: list[SetAside] = []
-        self._row_start: int | None = None
 
     def read(self, block: Block) -> None:
         self.discourse.enter_section([*block.headings, block.lead_in, block.label])
         if block.kind != "cell":
             self.discourse.return_to_topic()
         if block.kind in ("code", "header"):
-            self._put_aside(block, 0, len(block.text), AsideReason.CODE if block.kind == "code" else AsideReason.RHETORIC)
+            self._put_aside(
+                block, 0, len(block.text), AsideReason.CODE if block.kind == "code" else AsideReason.RHETORIC
+            )
         elif block.kind == "cell":
             self._read_cell(block)
         else:
@@ -62,7 +63,11 @@ class _Extractor:
 
     def _read_sentence(self, block: Block, sentence: Sentence, is_label: bool = False) -> None:
         for piece in split(sentence, in_list=block.kind in ("item", "cell") and not is_label):
-            if is_label and not any(word.quantity or word.period for word in piece.words) and piece.head is sentence.root:
+            if (
+                is_label
+                and not any(word.quantity or word.period for word in piece.words)
+                and piece.head is sentence.root
+            ):
                 piece = replace(piece, aside=piece.aside or AsideReason.RHETORIC)
             if piece.head is sentence.root and block.kind != "heading":
                 piece = self._with_a_subject(piece, sentence)
@@ -77,21 +82,32 @@ class _Extractor:
     def _with_a_subject(self, piece: Piece, sentence: Sentence) -> Piece:
         """ "Founded in 2020", under a heading that names Acme."""
         first, topic = piece.words[0], self.discourse.topic
-        inflected = self.reader.english.lemma(first.lower.removeprefix("co-"), "verb") not in (None, first.lower)
+        inflected = self.reader.english.lemma(first.lower.removeprefix("co-"), "verb") not in (
+            None,
+            first.lower,
+        )
         if first is not piece.head or not topic or not inflected or piece.head.kids(*SUBJECTS) or first.mark:
             return piece
         if not first.is_verb or first.tag == "VBG" or sentence.words[-1].text == "?":
             return piece
-        helper = [] if first.kids("dobj") or first.tag == "VBZ" else ["is" if first.lower in grammar("adjectival") else "was"]
+        helper = (
+            []
+            if first.kids("dobj") or first.tag == "VBZ"
+            else ["is" if first.lower in grammar("adjectival") else "was"]
+        )
         aside = None if any(word.mark for word in piece.words) else piece.aside
         return replace(piece, wording=[topic, *helper, first.text.lower(), *piece.wording[1:]], aside=aside)
 
     def _read_labelled(self, block: Block, label: Sentence, value: Sentence) -> bool:
         """ "Head office: Leeds" and "Acme: founded in 2020"."""
         key, rest = label.text.rstrip(":— "), value.text.rstrip(".;")
-        if not any(word.mark for word in value.words) or key.lower() in listed("labels") or block.kind == "heading":
+        if (
+            not any(word.mark for word in value.words)
+            or key.lower().rpartition(" ")[2] in listed("labels")
+            or block.kind == "heading"
+        ):
             return False
-        if len(label.words) > _LONGEST_LABEL + 1 or not self.discourse.topic and not label.words[0].name:
+        if len(label.words) > _LONGEST_LABEL + 1 or (not self.discourse.topic and not label.words[0].name):
             return False
         context = self.discourse.context
         if len(label.words) == 2 and label.words[0].name:
@@ -113,25 +129,29 @@ class _Extractor:
             self._read_sentences(block, sentences)
         elif block.column_index == 0:
             self.discourse.notice(block.text)
-            self._row_start = start
-            return
-        elif any(character.isalnum() for character in block.text) and block.text.lower() not in ("n/a", "tbc", "tbd"):
+            self._put_aside(block, 0, len(block.text), AsideReason.RHETORIC)
+        elif any(map(str.isalnum, block.text)) and block.text.lower() not in listed("blanks"):
             subject, key = block.row[0], block.column
-            if not self._is_name(subject) and (self._is_name(key) or (len(block.row) == 2 and self.discourse.topic)):
+            if not self._is_name(subject) and (
+                self._is_name(key) or (len(block.row) == 2 and self.discourse.topic)
+            ):
                 subject, key = key if self._is_name(key) else self.discourse.topic, subject
             context = self.discourse.context
             wording = self.discourse.notice(field_as_sentence(subject, key, block.text, self.reader))
-            self._claim(block, start if self._row_start is None else self._row_start, end, wording, context)
-        self._row_start = None
+            self._claim(block, start, end, wording, context)
 
     def _is_name(self, text: str) -> bool:
         marks = self.reader.names.marks(f"of {text}", self.reader.today)
-        return any(isinstance(mark, Name) and (mark.slugs or (" " in text and text.istitle())) for mark in marks)
+        return any(
+            isinstance(mark, Name) and (mark.slugs or (" " in text and text.istitle())) for mark in marks
+        )
 
     def _claim(self, block: Block, start: int, end: int, wording: str, context: Sequence[str]) -> None:
         named = [slug for slug in self.discourse.context[:6] if slug not in context]
         section = block.text if block.kind == "heading" else block.headings[-1] if block.headings else ""
-        self.claims.append(Claim(start=start, end=end, text=wording, section=section, context=(*context, *named)))
+        self.claims.append(
+            Claim(start=start, end=end, text=wording, section=section, context=(*context, *named))
+        )
 
     def _put_aside(self, block: Block, start: int, end: int, reason: AsideReason) -> None:
         first, last = block.locate(start, end)

@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from secondsource.agent.engine import Extraction
 from secondsource.agent.local.planner import plan_claims
 from secondsource.graphstore.language.reader import Reader
-from secondsource.schemas.claim import AsideReason, Claim, SetAside
-from secondsource.tools.clauses import is_finite
+from secondsource.schemas.claim import Claim, SetAside
+from secondsource.tools.clauses import is_asserted, is_finite, subject_of
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Word
 from secondsource.tools.words import fold, quotations
-
-# A faithful rewording keeps most of a clause's words.
-_WORDS_KEPT = 0.6
 
 
 def cross_check(text: str, proposed: Extraction, baseline: Extraction, reader: Reader) -> Extraction:
@@ -28,15 +25,17 @@ def cross_check(text: str, proposed: Extraction, baseline: Extraction, reader: R
     left_over = [
         claim
         for claim in baseline.claims
-        if not any(map(claim.overlaps, unread)) and not _accounted_for(claim, text, sound, proposed.set_aside, reader)
+        if not any(map(claim.overlaps, unread))
+        and not _accounted_for(claim, text, sound, proposed.set_aside, reader)
     ]
-    origin = {"origin": "cross_check"} if proposed.set_aside or any(c.origin == "engine" for c in proposed.claims) else {}
     claims = [
         *(claim.model_copy(update={"context": _context(claim, baseline.claims)}) for claim in sound),
-        *(claim.model_copy(update=origin) for claim in left_over),
+        *(claim.model_copy(update={"origin": "cross_check"}) for claim in left_over),
     ]
     asides = [aside for aside in proposed.set_aside if not any(map(aside.overlaps, left_over))]
-    asides += [aside for aside in baseline.set_aside if not any(map(aside.overlaps, [*asides, *claims, *unread]))]
+    asides += [
+        aside for aside in baseline.set_aside if not any(map(aside.overlaps, [*asides, *claims, *unread]))
+    ]
     return Extraction(
         claims=tuple(sorted(claims, key=lambda claim: (claim.start, claim.end))),
         set_aside=tuple(sorted(asides, key=lambda aside: aside.start)),
@@ -67,10 +66,15 @@ class _Known:
         self._marks: set[object] = set()
         for wording in [*(claim.text for claim in baseline.claims), *text.splitlines()]:
             marks = reader.names.marks(wording, reader.today)
-            self._marks |= {identity(Word(wording[m.start : m.end], 0, 0, fold(wording[m.start : m.end]), m)) for m in marks}
+            self._marks |= {
+                identity(Word(wording[m.start : m.end], 0, 0, fold(wording[m.start : m.end]), m))
+                for m in marks
+            }
 
     def holds(self, claim: Claim) -> bool:
-        if not (0 <= claim.start < claim.end <= len(self._text) and self._text[claim.start : claim.end].strip()):
+        if not (
+            0 <= claim.start < claim.end <= len(self._text) and self._text[claim.start : claim.end].strip()
+        ):
             return False
         marked = [word for word in words_of(claim.text, (), self._reader) if word.mark]
         return bool(claim.text.strip()) and all(map(self._has, marked))
@@ -85,47 +89,66 @@ class _Known:
         return word.name is not None and word.lower in fold(self._text)
 
 
-def _accounted_for(claim: Claim, text: str, proposed: Sequence[Claim], asides: Sequence[SetAside], reader: Reader) -> bool:
+def _accounted_for(
+    claim: Claim, text: str, proposed: Sequence[Claim], asides: Sequence[SetAside], reader: Reader
+) -> bool:
     written = words_of(text[claim.start : claim.end], claim.context, reader)
-    covering = [other for other in proposed if other.overlaps(claim)]
+    covering = " ".join(other.text.rstrip(".") + "." for other in proposed if other.overlaps(claim))
     waved = [aside for aside in asides if aside.overlaps(claim)]
     if not covering:
-        return bool(waved) and not _is_plainly_a_fact(claim, written, waved, reader)
-    said = [word for other in covering for word in words_of(other.text, claim.context, reader)]
-    held = {identity(word) for word in said} | set(reader.english.roots(" ".join(other.text for other in covering)))
-    lowered = fold(" ".join(other.text for other in covering))
-    names = len({identity(word) for word in said if word.name and word.name.slug != reader.we})
+        return bool(waved) and not _is_plainly_a_fact(claim, written, reader)
+    said = words_of(covering, claim.context, reader)
     inside = [
         word
         for word in written
-        if not any(a.start <= claim.start + word.start < a.end for a in waved) or word.quantity or word.period
+        if word.quantity or word.period or not any(a.start <= claim.start + word.start < a.end for a in waved)
     ]
+    same_polarity = _is_negative(inside) == _is_negative(said) or (_is_negative(said) and ". " in covering)
+    return same_polarity and all(_is_kept(word, said, covering, reader) for word in inside)
 
-    def is_kept(word: Word) -> bool:
+
+def _is_kept(word: Word, said: Sequence[Word], wording: str, reader: Reader) -> bool:
+    """Whether a rewording still holds a word of the text. Only references may give way to names."""
+    names = {identity(other) for other in said if other.name and other.name.slug != reader.we}
+    if word.quantity:
         # "The three firms" may be spelled out as their names.
-        spelled_out = word.quantity and word.head and word.head.kids("det") and word.quantity.value == names
-        return identity(word) in held or bool(spelled_out) or (not word.quantity and word.lower in lowered)
+        spelled_out = (
+            word.head is not None and bool(word.head.kids("det")) and word.quantity.value == len(names)
+        )
+        return spelled_out or identity(word) in map(identity, said)
+    if word.mark:
+        return identity(word) in map(identity, said) or word.lower in fold(wording)
+    if word.tag in ("VBZ", "VBP") and word.dep == "ROOT" and not any(o.tag in ("VBZ", "VBP") for o in said):
+        return word.lower in fold(wording)
+    telling = word.pos in ("NOUN", "VERB", "ADJ") or word.lower in grammar("sweeping")
+    determiners = {kid.lower for kid in word.kids("det", "poss")}
+    refers = word.is_noun and bool(names) and bool(determiners - {"a", "an"}) and _may_be_a_page(word, reader)
+    return not telling or refers or reader.english.content(word.lower) <= reader.english.content(wording)
 
-    vital = [word for word in inside if word.mark or word.lower in grammar("sweeping") or _names_a_relation(word, reader)]
-    vital = [word for word in vital if not (word.is_plural and word.kids("nummod") and word.kids("det"))]
-    plain = [word for word in inside if word.pos in ("NOUN", "VERB", "ADJ") and reader.english.content(word.lower)]
-    same_polarity = _is_negative(inside) == _is_negative(said) or (_is_negative(said) and len(covering) > 1)
-    return all(map(is_kept, vital)) and same_polarity and sum(map(is_kept, plain)) >= int(_WORDS_KEPT * len(plain))
+
+def _may_be_a_page(noun: Word, reader: Reader) -> bool:
+    catalogue = reader.catalogue
+    return reader.brain is None or any(
+        catalogue.can_call(kind, noun.lower) for kind in catalogue.vocabulary.types
+    )
 
 
 def _is_negative(words: Sequence[Word]) -> bool:
     return any(word.lower in grammar("negators") for word in words)
 
 
-def _names_a_relation(word: Word, reader: Reader) -> bool:
-    return bool(reader.catalogue.recorded_relations_named(word))
-
-
-def _is_plainly_a_fact(claim: Claim, written: Sequence[Word], waved: Sequence[SetAside], reader: Reader) -> bool:
-    """What no reason can set aside: a figure, date or quotation in a statement, or a question for the store."""
-    measured = any(word.period or (word.quantity and word.quantity.unit) for word in written) or quotations(claim.text)
-    stated = any(map(is_finite, written)) and all(aside.reason is not AsideReason.FORECAST for aside in waved)
-    return bool(measured and stated) or bool(plan_claims([claim], reader)[0].readings)
+def _is_plainly_a_fact(claim: Claim, written: Sequence[Word], reader: Reader) -> bool:
+    """What no reason can set aside: a statement about someone named, or with a figure, date or quotation."""
+    words = words_of(claim.text, claim.context, reader)
+    verbs = [word for word in words if is_finite(word) and is_asserted(word) and word.dep == "ROOT"]
+    subjects = [word for verb in verbs if (subject := subject_of(verb)) for word in subject.subtree()]
+    measured = any(word.period or (word.quantity and word.quantity.unit) for word in words)
+    concrete = measured or bool(quotations(claim.text)) or any(word.name for word in subjects)
+    # What "it" or "which" stands for is too uncertain to overrule a reader, and an "if" asserts nothing.
+    loose = written[0].lower in ("it", "which", "where", "how") or any(
+        w.lower in grammar("conditions") for w in written
+    )
+    return (bool(verbs) and concrete and not loose) or bool(plan_claims([claim], reader)[0].readings)
 
 
 def _context(claim: Claim, baseline: Sequence[Claim]) -> tuple[str, ...]:

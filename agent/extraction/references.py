@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from secondsource.agent.extraction.splitting import Piece, Wording, listed
+from secondsource.agent.extraction.pieces import Piece, Wording, listed
+from secondsource.agent.extraction.wording import render
 from secondsource.graphstore.derive.facts import facts_of
 from secondsource.graphstore.language.reader import Reader
 from secondsource.tools.clauses import conjuncts, is_quoted
@@ -15,7 +16,9 @@ from secondsource.tools.words import words as plain_words
 _REMEMBERED = 12
 _SET_LASTS = 3
 _FEMININE = frozenset({"she", "her", "hers"})
-_SAYS_WHO_WE_ARE = re.compile(r"""\(\s*["“']we["”']|^We at |["“']we["”'] (?:means|is|refers)""", re.IGNORECASE)
+_SAYS_WHO_WE_ARE = re.compile(
+    r"""\(\s*["“']we["”']|^We at |["“']we["”'] (?:means|is|refers)""", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,9 @@ class Discourse:
                 parts[parts.index(word)] = found[0]
                 parts = [part for part in parts if part not in phrase]
                 parts = self._agreeing(word, parts)
-        text = self.notice(render(parts), subjects=[w.text for w in clause if w.name and w.dep.startswith("nsubj")])
+        text = self.notice(
+            render(parts), subjects=[w.text for w in clause if w.name and w.dep.startswith("nsubj")]
+        )
         self._set_age += 1
         if self._set_age > _SET_LASTS:
             self._last_set = ""
@@ -123,7 +128,9 @@ class Discourse:
         bare = word.dep == "pobj" and word.quantity and [kid.lower for kid in word.children] == ["the"]
         if (word.lower in ("those", "these") and _is_partitive(word)) or bare:
             return self._last_set, list(word.children) if bare else []
-        superlative = word.tag == "JJS" or (word.tag == "JJ" and any(kid.lower == "most" for kid in word.children))
+        superlative = word.tag == "JJS" or (
+            word.tag == "JJ" and any(kid.lower == "most" for kid in word.children)
+        )
         if superlative and word.dep in ("nsubj", "attr") and not word.kids("prep"):
             return f"{word.text} of {self._last_set}", []
         return None
@@ -149,23 +156,39 @@ class Discourse:
             return None
         return found.label if found else None
 
-    def _nearest(self, word: Word, clause: Sequence[Word], suits: Callable[[_Referent], bool]) -> _Referent | None:
+    def _nearest(
+        self, word: Word, clause: Sequence[Word], suits: Callable[[_Referent], bool]
+    ) -> _Referent | None:
         """ "Acme moved its office" is Acme's; but in "Acme bought it", it is anything but Acme."""
         here = [
-            _Referent(self._reader.names.title(w.name.slug) if w.name.slug else w.text, w.name.slug, w.name.person if w.name.slugs else None)
+            _Referent(
+                self._reader.names.title(w.name.slug) if w.name.slug else w.text,
+                w.name.slug,
+                w.name.person if w.name.slugs else None,
+            )
             for w in clause
             if w.name
         ]
-        earlier = [r for r, w in zip(here, (w for w in clause if w.name), strict=True) if w.start < word.start and (r.slug or w.dep.startswith("nsubj"))]
-        inside = word.tag == "PRP$" or any(up.dep in ("relcl", "advcl", "ccomp") and up.head in clause for up in word.ancestors())
-        section = [_Referent(self._reader.names.title(s), s, self._reader.names.is_person(s)) for s in self._section]
+        earlier = [
+            r
+            for r, w in zip(here, (w for w in clause if w.name), strict=True)
+            if w.start < word.start and (r.slug or w.dep.startswith("nsubj"))
+        ]
+        inside = word.tag == "PRP$" or any(
+            up.dep in ("relcl", "advcl", "ccomp") and up.head in clause for up in word.ancestors()
+        )
+        section = [
+            _Referent(self._reader.names.title(s), s, self._reader.names.is_person(s)) for s in self._section
+        ]
         others = [referent for referent in [*self._mind, *section] if referent not in here]
         return next(filter(suits, [*(earlier if inside else ()), *others]), None)
 
     def _is_place_for(self, referent: _Referent, there: Word) -> bool:
         """One "is there" at an event, and "works there" at anything else."""
         at_event = self._reader.catalogue.class_of(self._reader.names.type_of(referent.slug)) == "event"
-        return at_event == (there.head is not None and there.head.root in ("be", "go") and not there.head.kids("attr"))
+        return at_event == (
+            there.head is not None and there.head.root in ("be", "go") and not there.head.kids("attr")
+        )
 
     def _may_be(self, referent: _Referent, feminine: bool) -> bool:
         """A person's own page says whether they are "he" or "she"."""
@@ -179,7 +202,11 @@ class Discourse:
     def _described(self, noun: Word, clause: Sequence[Word]) -> tuple[str, list[Word]] | None:
         """ "The company", "that call", "her firm", "those deals"."""
         before = [kid for kid in noun.children if kid.start < noun.start and kid.dep != "punct"]
-        if len(before) != 1 or noun.dep in ("attr", "compound", "title", "appos") or noun.kids("relcl", "appos"):
+        if (
+            len(before) != 1
+            or noun.dep in ("attr", "compound", "title", "appos")
+            or noun.kids("relcl", "appos")
+        ):
             return None
         determiner = before[0]
         if noun.is_plural:
@@ -191,7 +218,9 @@ class Discourse:
         if determiner.lower in ("the", "this", "that"):
             found = self._nearest(noun, clause, lambda referent: self._can_call(referent.slug, noun))
             ours = self._we if self._can_call(self._we, noun) else None
-            return (found.label, before) if found else (self._reader.names.title(ours), before) if ours else None
+            return (
+                (found.label, before) if found else (self._reader.names.title(ours), before) if ours else None
+            )
         if determiner.lower in grammar("he_or_she"):
             owner = self._nearest(determiner, clause, lambda referent: bool(referent.person))
             return self._own(owner.slug, noun, before) if owner and owner.slug else None
@@ -199,8 +228,14 @@ class Discourse:
 
     def _own(self, person: str, noun: Word, before: list[Word]) -> tuple[str, list[Word]] | None:
         brain = self._reader.brain
-        facts = [fact for edge in (brain.edges(person) if brain else ()) for fact in facts_of(edge, self._reader)]
-        held = {f.target for f in facts if f.source == person and not f.ended and f.relation in ("works_at", "member_of", "led")}
+        facts = [
+            fact for edge in (brain.edges(person) if brain else ()) for fact in facts_of(edge, self._reader)
+        ]
+        held = {
+            f.target
+            for f in facts
+            if f.source == person and not f.ended and f.relation in ("works_at", "member_of", "led")
+        }
         fitting = [slug for slug in held if self._can_call(slug, noun)]
         return (self._reader.names.title(fitting[0]), before) if len(fitting) == 1 else None
 
@@ -215,21 +250,34 @@ class Discourse:
         if word.lower != "we" or word.head is None:
             return parts
         verb = min([word.head, *word.head.kids("aux", "auxpass")], key=lambda w: w.start)
-        singular = listed("agreement").get(verb.lower) or (f"{verb.text}s" if verb.tag == "VBP" else verb.text)
+        singular = listed("agreement").get(verb.lower) or (
+            f"{verb.text}s" if verb.tag == "VBP" else verb.text
+        )
         return [singular.strip() if part is verb else part for part in parts]
 
     def _note_set(self, piece: Piece, parts: Wording) -> None:
         """After "Ann has made three investments", "those" are "the investments that Ann has made"."""
-        nouns = [word for word in piece.words if word.is_plural and word.kids("nummod") and word.dep in ("dobj", "pobj")]
+        nouns = [
+            word
+            for word in piece.words
+            if word.is_plural and word.kids("nummod") and word.dep in ("dobj", "pobj")
+        ]
         for subject in piece.head.kids("nsubj", "nsubjpass"):
             if subject.is_plural and subject in parts and subject.kids("poss") and not nouns:
                 self._last_set, self._set_age = render(parts[: list(parts).index(subject) + 1]), 0
         for noun in (nouns or piece.head.kids("dobj"))[:1] if piece.head in parts else ():
-            countable = noun.lower != "people" and not any(kid.lower in ("the", "these", "those") for kid in noun.children)
+            countable = noun.lower != "people" and not any(
+                kid.lower in ("the", "these", "those") for kid in noun.children
+            )
             if noun.is_plural and noun in parts and countable:
                 dropped = {word for kid in noun.kids("nummod", "det") for word in kid.subtree()}
                 kept = [part for part in parts if part not in dropped]
-                named = [part for part in kept if isinstance(part, Word) and (part is noun or (part.head is noun and part.start < noun.start))]
+                named = [
+                    part
+                    for part in kept
+                    if isinstance(part, Word)
+                    and (part is noun or (part.head is noun and part.start < noun.start))
+                ]
                 rest = render([part for part in kept if part not in named])
                 if " that " not in rest:
                     self._set_age = 0
@@ -244,19 +292,6 @@ class Discourse:
                 self._last_set = " and ".join(member.text for member in members)
 
 
-def render(parts: Wording) -> str:
-    text, previous = "", None
-    for part in parts:
-        written = part.text if isinstance(part, Word) else part
-        if isinstance(part, Word) and isinstance(previous, Word) and 0 <= part.start - previous.end <= 1:
-            joined = part.start == previous.end
-        else:
-            joined = written[:1] in ",.;:)!?'’" or written in ("n't", "n’t") or text.endswith(("(", "“"))
-        text += written if joined or not text else f" {written}"
-        previous = part
-    return text
-
-
 def _is_partitive(word: Word) -> bool:
     return word.dep == "pobj" and word.head is not None and word.head.lower == "of"
 
@@ -264,4 +299,9 @@ def _is_partitive(word: Word) -> bool:
 def _is_dummy(it: Word) -> bool:
     """ "It is hard to say", "it took her a year to finish"."""
     verb = it.head
-    return it.dep == "nsubj" and verb is not None and bool(verb.kids("xcomp", "ccomp")) and verb.root in ("be", "take", "seem")
+    return (
+        it.dep == "nsubj"
+        and verb is not None
+        and bool(verb.kids("xcomp", "ccomp"))
+        and verb.root in ("be", "take", "seem")
+    )

@@ -43,11 +43,17 @@ def verify(
         verdicts.append(verdict)
     cases = {index: case for index, statement in statements.items() if (case := statement.case)}
     for index, judgement in zip(cases, engine.judge(list(cases.values()), deriver.reader), strict=True):
-        judged = unchecked(judgement) if isinstance(judgement, EngineError) else statements[index].verdict(judgement)
+        judged = (
+            unchecked(judgement)
+            if isinstance(judgement, EngineError)
+            else statements[index].verdict(judgement)
+        )
         settles = judged.level is not Level.UNVERIFIED or not verdicts[index].notes
         if settles if _is_open(verdicts[index]) else judged.level is Level.LIKELY_ACCURATE:
             verdicts[index] = judged
-    return [_with_unattested(verdict, claim, deriver) for claim, verdict in zip(claims, verdicts, strict=True)]
+    return [
+        _with_unattested(verdict, claim, deriver) for claim, verdict in zip(claims, verdicts, strict=True)
+    ]
 
 
 def across_brains(verdicts: Sequence[Verdict]) -> Verdict:
@@ -122,7 +128,12 @@ def _may_be_misread(verdict: Verdict, claim: Claim, deriver: Deriver) -> bool:
     roots, english = deriver.reader.english.content(claim.text), deriver.reader.english
     return _side(verdict) == 5 and all(
         assertion.kind is Kind.COUNT
-        or (assertion.kind is Kind.ATTRIBUTE and assertion.measure and is_named(assertion.measure.of) and not english.content(assertion.measure.attribute) & roots)
+        or (
+            assertion.kind is Kind.ATTRIBUTE
+            and assertion.measure
+            and is_named(assertion.measure.of)
+            and not english.content(assertion.measure.attribute) & roots
+        )
         for assertion in verdict.assertions
     )
 
@@ -134,7 +145,9 @@ def _doubtful_name(claim: Claim, deriver: Deriver) -> Verdict | None:
         if not isinstance(name, Name) or name.slug:
             continue
         written = claim.text[name.start : name.end]
-        options = name.slugs or (() if deriver.brain.search(written, 1) else deriver.brain.resolve(written).near)
+        options = name.slugs or (
+            () if deriver.brain.search(written, 1) else deriver.brain.resolve(written).near
+        )
         if options:
             titles = " or ".join(f"{reader.names.title(slug)} ({slug})" for slug in options)
             return Verdict(
@@ -154,7 +167,8 @@ def _with_unattested(verdict: Verdict, claim: Claim, deriver: Deriver) -> Verdic
     unattested = [
         claim.text[mark.start : mark.end]
         for mark in marks
-        if not isinstance(mark, Name) or not (mark.slugs or deriver.brain.search(claim.text[mark.start : mark.end], 1))
+        if not isinstance(mark, Name)
+        or not (mark.slugs or deriver.brain.search(claim.text[mark.start : mark.end], 1))
     ]
     quoted = [text for text in quotations(claim.text) if not deriver.brain.search(text, 1)]
     sentences = deriver.reader.sentences(claim.text, claim.context)

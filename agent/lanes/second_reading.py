@@ -13,7 +13,11 @@ _PASSES = (Level.VERIFIED, Level.LIKELY_ACCURATE)
 
 
 def unless_code_disagrees(
-    claims: Sequence[Claim], verdicts: Sequence[Verdict], foreign: Sequence[bool], by_code: Sequence[Claim], deriver: Deriver
+    claims: Sequence[Claim],
+    verdicts: Sequence[Verdict],
+    foreign: Sequence[bool],
+    by_code: Sequence[Claim],
+    deriver: Deriver,
 ) -> list[Verdict]:
     """Where every claim on a stretch passed but code finds the stretch wrong, none passes."""
     found = list(verdicts)
@@ -38,4 +42,6 @@ def _doubt(claim: Claim, verdict: Verdict) -> Verdict | None:
         return None
     notes = (f"It holds on one reading, but not if it means “{claim.text}”.", *verdict.notes)
     changes = {"level": Level.UNVERIFIED, "reason": Reason.AMBIGUOUS, "notes": notes}
-    return verdict.model_copy(update=changes | {"cure": "Correct it, or reword it so that it has one reading."})
+    return verdict.model_copy(
+        update=changes | {"cure": "Correct it, or reword it so that it has one reading."}
+    )

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from secondsource.agent.engine import Case, Judgement
 from secondsource.agent.extraction.directives import find_directives
+from secondsource.agent.extraction.wording import render
+from secondsource.agent.local.judge import with_figures_of
 from secondsource.graphstore.brain.records import Page, Passage
 from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.graphstore.derive.facts import Origin, facts_of
@@ -13,7 +15,6 @@ from secondsource.graphstore.derive.values import Values, compare_dates, compare
 from secondsource.graphstore.language.roles import title_words
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Level, Reason, Verdict
-from secondsource.agent.extraction.references import render
 from secondsource.tools.clauses import subject_of, who_does_what
 from secondsource.tools.dates import Period, find_dates, find_figures
 from secondsource.tools.english import grammar
@@ -22,6 +23,7 @@ from secondsource.tools.syntax import Name
 from secondsource.tools.words import fold, words
 
 _PASSAGES_SHOWN = 8
+_PLAUSIBLE = 0.3
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ class Statement:
         self._deriver, self._reader = deriver, deriver.reader
         self._sentences = self._reader.sentences(claim.text, claim.context)
         self._words = [word for sentence in self._sentences for word in sentence.words]
-        self._named = list(dict.fromkeys(word.name.slug for word in self._words if word.name and word.name.slug))
+        self._named = list(
+            dict.fromkeys(word.name.slug for word in self._words if word.name and word.name.slug)
+        )
         self._claim = claim
         # "The annex has five rooms" names nobody, so it is about whatever was last in mind.
         subject = subject_of(self._sentences[0].root) if self._sentences else None
@@ -60,36 +64,70 @@ class Statement:
         self._entries = [
             entry
             for entry in self._entries
-            if entry.origin.prose and entry.current and len(wanted - self._reader.english.content(entry.text)) <= 1
+            if entry.origin.prose
+            and entry.current
+            and len(wanted - self._reader.english.content(entry.text)) <= 1
             if not self._lacking([entry])
         ]
 
     def keep_joint_sentences(self) -> None:
         """Keep only the sentences that name everyone whom the claim does."""
-        self._entries = [entry for entry in self._entries if entry.origin.prose and entry.named >= set(self._named)]
+        self._entries = [
+            entry for entry in self._entries if entry.origin.prose and entry.named >= set(self._named)
+        ]
         self._entries = [entry for entry in self._entries if not self._lacking([entry])]
 
     def _wording(self) -> str:
         """With full titles, as in the entries, and without "now", which code checks."""
         title = self._reader.names.title
-        kept = [word for word in self._words if word.lower not in ("now", "currently", "today", "still", "also")]
-        return render([title(word.name.slug) if word.name and word.name.slug else word for word in kept]).rstrip(".") + "."
+        kept = [
+            word for word in self._words if word.lower not in ("now", "currently", "today", "still", "also")
+        ]
+        return (
+            render([title(word.name.slug) if word.name and word.name.slug else word for word in kept]).rstrip(
+                "."
+            )
+            + "."
+        )
 
     def verdict(self, judgement: Judgement) -> Verdict:
         """A judge only points at passages. Code checks that they hold what the claim does."""
         cited = [self._entries[index] for index in judgement.cited if 0 <= index < len(self._entries)]
         asked = Verdict(question="Do the pages of those named say so?")
         origins = [entry.origin for entry in cited]
-        if judgement.stance == "supported" and cited and not (lack := self._lacking(cited)):
-            return asked.model_copy(update={"level": Level.LIKELY_ACCURATE, "receipts": tuple(self._deriver.quotes(origins, "confirms"))})
+        lack = (
+            (self._lacking(cited) or self._unsaid(cited)) if judgement.stance == "supported" and cited else ""
+        )
+        if judgement.stance == "supported" and cited and not lack:
+            return asked.model_copy(
+                update={
+                    "level": Level.LIKELY_ACCURATE,
+                    "receipts": tuple(self._deriver.quotes(origins, "confirms")),
+                }
+            )
         if judgement.stance == "contradicted" and cited and all(entry.current for entry in cited):
             receipts = tuple(self._deriver.quotes(origins, "contradicts"))
             notes = (f"The brain has: {' '.join(entry.text for entry in cited)}",)
-            return asked.model_copy(update={"level": Level.LIKELY_INACCURATE, "receipts": receipts, "notes": notes})
+            return asked.model_copy(
+                update={"level": Level.LIKELY_INACCURATE, "receipts": receipts, "notes": notes}
+            )
         supported = judgement.stance == "supported" and cited
-        note = f"The nearest passages do not give {lack}." if supported else "The pages of those named do not say so."
-        nearest = tuple(self._deriver.quotes(origins or [entry.origin for entry in self._entries[:1]], "context"))
-        return asked.model_copy(update={"level": Level.UNVERIFIED, "reason": Reason.NOT_COVERED, "notes": (note,), "receipts": nearest})
+        note = (
+            f"The nearest passages do not give {lack}."
+            if supported
+            else "The pages of those named do not say so."
+        )
+        nearest = tuple(
+            self._deriver.quotes(origins or [entry.origin for entry in self._entries[:1]], "context")
+        )
+        return asked.model_copy(
+            update={
+                "level": Level.UNVERIFIED,
+                "reason": Reason.NOT_COVERED,
+                "notes": (note,),
+                "receipts": nearest,
+            }
+        )
 
     def _entries_of(self, slug: str) -> list[Entry]:
         pages, reader = self._deriver.pages, self._reader
@@ -103,16 +141,35 @@ class Statement:
             text = f"In the past, but no longer: {text}" if passage.superseded else text
             stated = frozenset(fact.relation for fact in said.facts if not fact.denied)
             closed = any(found.precision == "range" for found in find_dates(passage.text, reader.today))
-            current = not (passage.superseded or closed or any(fact.ended for fact in said.facts) or self._overtaken(passage, page))
-            entries.append(Entry(text, said.origin, said.named | {slug}, current, stated, passage.kind == "timeline"))
+            current = not (
+                passage.superseded
+                or closed
+                or any(fact.ended for fact in said.facts)
+                or self._overtaken(passage, page)
+            )
+            entries.append(
+                Entry(text, said.origin, said.named | {slug}, current, stated, passage.kind == "timeline")
+            )
         for fact in (fact for edge in page.edges for fact in facts_of(edge, reader) if not fact.doubt):
             relations = frozenset(reader.catalogue.entailed(fact.relation, fact.role))
-            entries.append(Entry(as_sentence(fact, reader), fact.origin, frozenset({fact.source, fact.target}), not fact.ended, relations))
+            entries.append(
+                Entry(
+                    as_sentence(fact, reader),
+                    fact.origin,
+                    frozenset({fact.source, fact.target}),
+                    not fact.ended,
+                    relations,
+                )
+            )
         title = page.entity.title
         for key, values in {"type": (page.entity.type,), **page.entity.attributes}.items():
             stored = [value.shown for value in Values(pages, reader).of_page(slug, key)]
-            said = f"is a {values[0]}" if key == "type" else f"has the {key.replace('_', ' ')} {', '.join(stored or values)}"
-            entries.append(Entry(f"{title} {said}.", pages.origin_of(slug, key), frozenset({slug})))
+            told = (
+                f"is a {values[0]}"
+                if key == "type"
+                else f"has the {key.replace('_', ' ')} {', '.join(stored or values)}"
+            )
+            entries.append(Entry(f"{title} {told}.", pages.origin_of(slug, key), frozenset({slug})))
         return entries
 
     def _overtaken(self, passage: Passage, page: Page) -> bool:
@@ -123,8 +180,14 @@ class Statement:
             about = {root for root in english.content(text) if root.isalpha()}
             return about if find_quantities(text) else set()
 
-        later = [other for other in page.passages if other.date > passage.date and other.kind in ("timeline", "fact")]
-        return passage.kind == "timeline" and any(counted(passage.text) & counted(other.text) for other in later)
+        later = [
+            other
+            for other in page.passages
+            if other.date > passage.date and other.kind in ("timeline", "fact")
+        ]
+        return passage.kind == "timeline" and any(
+            counted(passage.text) & counted(other.text) for other in later
+        )
 
     def _nearest(self, entries: Sequence[Entry]) -> list[Entry]:
         english, names = self._reader.english, self._reader.names
@@ -133,7 +196,9 @@ class Statement:
 
         def closeness(entry: Entry) -> tuple[float, int]:
             shared = len(wanted & english.content(entry.text)) + 1.5 * len(entry.named & set(self._named))
-            figures = sum(self._attests(word.mark, entry.text) for word in self._words if word.quantity or word.period)
+            figures = sum(
+                self._attests(word.mark, entry.text) for word in self._words if word.quantity or word.period
+            )
             return shared + figures, -len(entry.text)
 
         usable = [entry for entry in entries if entry.current or not self._is_about_today()]
@@ -146,9 +211,19 @@ class Statement:
         for word in self._words:
             if word.name and not (word.name.slug in named or fold(word.text) in fold(text)):
                 return f'"{word.text}"'
-            if (word.quantity or word.period) and not self._attests(word.mark, text) and fold(word.text) not in fold(text):
+            if (
+                (word.quantity or word.period)
+                and not self._attests(word.mark, text)
+                and fold(word.text) not in fold(text)
+            ):
                 return f'"{word.text}"'
-            if word.is_noun and word.dep == "attr" and self._reader.catalogue.is_job(word.lower) and not title_words(word.lower, self._reader.english) <= title_words(text, self._reader.english):
+            if (
+                word.is_noun
+                and word.dep == "attr"
+                and self._reader.catalogue.is_job(word.lower)
+                and not title_words(word.lower, self._reader.english)
+                <= title_words(text, self._reader.english)
+            ):
                 return f'"{word.text}"'
             sweeping = word.tag in ("JJS", "RBS", "JJR") or word.lower in grammar("sweeping")
             if sweeping and not word.mark and word.root not in roots:
@@ -156,24 +231,47 @@ class Statement:
         negated = any(word.lower in grammar("negators") for word in self._words)
         if negated and not any(map(self._denies, cited)):
             return "a denial"
-        if not any(word.is_noun or word.pos == "ADJ" for word in self._words) and sum(bool(w.mark) for w in self._words) < 2:
+        if (
+            not any(word.is_noun or word.pos == "ADJ" for word in self._words)
+            and sum(bool(w.mark) for w in self._words) < 2
+        ):
             return "what it refers to"
         if not _joins_all(self._named, cited):
             return "a link between those named"
         acts = {act for sentence in self._sentences for act in who_does_what(sentence)}
-        told = {act for entry in cited for sentence in self._reader.sentences(entry.text) for act in who_does_what(sentence)}
+        told = {
+            act
+            for entry in cited
+            for sentence in self._reader.sentences(entry.text)
+            for act in who_does_what(sentence)
+        }
         if any((patient, verb, agent) in told - acts for agent, verb, patient in acts - told):
             return "it that way round"
         return self._unstated_relation(cited, roots)
 
+    def _unsaid(self, cited: Sequence[Entry]) -> str:
+        """A judge's word is not enough for wording that the passages neither hold nor plausibly imply."""
+        premise, english = " ".join(entry.text for entry in cited), self._reader.english
+        plain = [word for word in self._words if word.pos in ("NOUN", "VERB", "ADJ") and not word.mark]
+        missing = [word for word in plain if not english.content(word.lower) <= english.content(premise)]
+        if not missing:
+            return ""
+        claim, _ = with_figures_of(premise, self._wording(), self._reader)
+        implied = self._deriver.entailment().score([(premise, claim)])[0].entails >= _PLAUSIBLE
+        return "" if implied else f'"{missing[0].text}"'
+
     def _denies(self, entry: Entry) -> bool:
         """Whether one undated sentence denies something of all those named."""
-        denial = set(words(entry.text)) & (grammar("negators") | {"t"}) or self._reader.english.content(entry.text) & grammar("refusals")
+        denial = set(words(entry.text)) & (grammar("negators") | {"t"}) or self._reader.english.content(
+            entry.text
+        ) & grammar("refusals")
         return bool(denial) and entry.named >= set(self._named) and not entry.dated
 
     def _is_about_today(self) -> bool:
         verbs = [word for word in self._words if word.tag in ("VBZ", "VBP", "VBD")]
-        return not verbs or verbs[0].tag != "VBD" and not any(word.lower in grammar("ended") for word in self._words)
+        return not verbs or (
+            verbs[0].tag != "VBD" and not any(word.lower in grammar("ended") for word in self._words)
+        )
 
     def _unstated_relation(self, cited: Sequence[Entry], roots: Sequence[str]) -> str:
         """Law 4: a relation that the brain records is never inferred from a different one."""
@@ -187,7 +285,11 @@ class Statement:
 
     def _attests(self, figure: Name | Quantity | Period | None, text: str) -> bool:
         for held in find_figures(text, self._reader.today):
-            if isinstance(figure, Quantity) and isinstance(held, Quantity) and compare_numbers(held, "is", figure):
+            if (
+                isinstance(figure, Quantity)
+                and isinstance(held, Quantity)
+                and compare_numbers(held, "is", figure)
+            ):
                 return True
             if isinstance(figure, Period) and isinstance(held, Period):
                 claimed = figure if figure.year_given else in_year(figure, held.first.year)

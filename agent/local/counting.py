@@ -36,7 +36,9 @@ def _the_most(draft: Draft, word: Word, thing: Thing, subject: Thing) -> None:
         raise Unreadable("who else is counted, since those with none are in no record")
     anyone = draft.variable(word, subject.types).term
     draft.links = [
-        link.model_copy(update={end: anyone for end in ("source", "target") if getattr(link, end) == subject.term})
+        link.model_copy(
+            update={end: anyone for end in ("source", "target") if getattr(link, end) == subject.term}
+        )
         for link in draft.links
     ]
     draft.ask(Kind.RANK, subject=anyone, measure=_count(thing.term), answer=subject.term)
@@ -51,7 +53,9 @@ def _copy(draft: Draft, links: int, filters: int, term: str, swapped: Mapping[st
             return f"#{int(term[1:]) + offset}"
         return f"{term}b" if is_variable(term) else swapped.get(term, term)
 
-    draft.links += [k.model_copy(update={"source": twin(k.source), "target": twin(k.target)}) for k in draft.links[:links]]
+    draft.links += [
+        k.model_copy(update={"source": twin(k.source), "target": twin(k.target)}) for k in draft.links[:links]
+    ]
     draft.filters += [item.model_copy(update={"of": twin(item.of)}) for item in draft.filters[:filters]]
     return twin(term)
 

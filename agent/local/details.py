@@ -13,7 +13,9 @@ from secondsource.tools.syntax import Word
 from secondsource.tools.words import fold
 
 
-def settle(draft: Draft, frame: Frame, things: Sequence[Thing], links: Sequence[str] = (), use: str = "") -> None:
+def settle(
+    draft: Draft, frame: Frame, things: Sequence[Thing], links: Sequence[str] = (), use: str = ""
+) -> None:
     """Attach whatever dates, figures and values are left to the frame's links, or else to its things."""
     for argument in frame.arguments:
         word = argument.word
@@ -34,10 +36,14 @@ def settle(draft: Draft, frame: Frame, things: Sequence[Thing], links: Sequence[
 
 def cues(draft: Draft, frame: Frame, word: Word, things: Sequence[Thing]) -> list[Word]:
     """The unused words that say what a figure or value is of: those on its own branch of the frame."""
-    others = [a.word for a in frame.arguments if a.word is not word and a.word.mark and a.word not in draft.used]
+    others = [
+        a.word for a in frame.arguments if a.word is not word and a.word.mark and a.word not in draft.used
+    ]
     foreign = {up for other in others for up in other.ancestors()} - set(word.ancestors())
     found = [w for w in draft.unused(frame.words) if w not in foreign and w.head not in foreign]
-    own = [w for w in found if w.is_noun and any(draft.catalogue.can_call(t, w.lower) for t in _types(things))]
+    own = [
+        w for w in found if w.is_noun and any(draft.catalogue.can_call(t, w.lower) for t in _types(things))
+    ]
     draft.use(own)
     return [w for w in found if w not in own and not draft.is_a(w, "only") and w.dep != "neg"]
 
@@ -46,7 +52,9 @@ def attributes_for(
     draft: Draft, types: frozenset[str], kind: ValueKind | None, words: Sequence[Word], filler: str
 ) -> list[Attribute]:
     """The attributes that the words name, with or without the verbs that only carry a value."""
-    telling = [word for word in words if not draft.is_a(word, filler, "summing", "averaging", "having", "paying")]
+    telling = [
+        word for word in words if not draft.is_a(word, filler, "summing", "averaging", "having", "paying")
+    ]
     for tried in (words, telling):
         roots = {root for word in tried for root in draft.reader.english.content(word.lower)}
         if found := draft.catalogue.attributes.named(types, kind, roots):
@@ -83,7 +91,7 @@ def _date_link(draft: Draft, argument: Argument, term: str, use: str) -> None:
     lasting = link.relation == ANY_RELATION or bool(relation and relation.lasting)
     lasting &= not draft.catalogue.is_momentary(target_type)
     end = {"begins": "since", "ends": "until"}.get(use, "")
-    if end or not (lasting or bound["end"] and named):
+    if end or not (lasting or (bound["end"] and named)):
         _state(draft, term, end or "date", word, bound["op"], asks=named)
     elif word.period.precision == "range":
         draft.where(term, "since", "is", str(word.period.first.year))
@@ -111,7 +119,9 @@ def _date_things(draft: Draft, frame: Frame, argument: Argument, things: Sequenc
         _state(draft, thing.term, key, argument.word, bound["op"])
 
 
-def _figure(draft: Draft, frame: Frame, argument: Argument, things: Sequence[Thing], links: Sequence[str]) -> None:
+def _figure(
+    draft: Draft, frame: Frame, argument: Argument, things: Sequence[Thing], links: Sequence[str]
+) -> None:
     word = argument.word
     assert word.quantity is not None
     words, money = cues(draft, frame, word, things), is_currency(word.quantity.unit)
@@ -129,7 +139,11 @@ def _figure(draft: Draft, frame: Frame, argument: Argument, things: Sequence[Thi
         is_set = things[0].is_variable and (summed or (things[0].word.is_plural and frame.head.is_verb))
         for thing in things:
             if is_set and (summed or function == "average" or money) and not word.quantity.strict:
-                draft.ask(Kind.AGGREGATE, measure=Measure(function=function, of=thing.term, attribute=key), answer=word.text)
+                draft.ask(
+                    Kind.AGGREGATE,
+                    measure=Measure(function=function, of=thing.term, attribute=key),
+                    answer=word.text,
+                )
             else:
                 _state(draft, thing.term, key, word)
     else:
@@ -160,7 +174,9 @@ def gathered(draft: Draft, things: Sequence[Thing]) -> Thing:
     return group
 
 
-def _summed_over_neighbours(draft: Draft, word: Word, words: Sequence[Word], things: Sequence[Thing], function: str) -> None:
+def _summed_over_neighbours(
+    draft: Draft, word: Word, words: Sequence[Word], things: Sequence[Thing], function: str
+) -> None:
     """ "Acme has raised $5M" is the sum over its deals."""
     assert word.quantity is not None
     catalogue, types = draft.catalogue, _types(things)
@@ -192,8 +208,12 @@ def _paid(draft: Draft, word: Word, words: Sequence[Word], links: Sequence[str],
         raise Unreadable(f'what "{word.text}" measures')
     target_type = draft.reader.names.type_of(link.target)
     deal_types = {t for t in catalogue.vocabulary.types if t == target_type and catalogue.is_dealing(t)}
-    deal_types = deal_types or {t for t in catalogue.vocabulary.types for _, far in catalogue.beyond(t) if far == target_type}
-    ours = catalogue.attributes.in_group(deal_types, ["contribution"]) if link.source == draft.reader.we else []
+    deal_types = deal_types or {
+        t for t in catalogue.vocabulary.types for _, far in catalogue.beyond(t) if far == target_type
+    }
+    ours = (
+        catalogue.attributes.in_group(deal_types, ["contribution"]) if link.source == draft.reader.we else []
+    )
     # A grant has one giver, so its amount is the giver's. A round's is not.
     gifts = {t for t in deal_types if t in nouns("gifts")} if link.relation == "funded" else set()
     ours = ours or catalogue.attributes.in_group(gifts, ["amount"])
@@ -207,7 +227,11 @@ def _paid(draft: Draft, word: Word, words: Sequence[Word], links: Sequence[str],
         deals = draft.variable(word, [ours[0].page_type])
         draft.link(Thing(link.source, frozenset(), word), link.relation, deals)
         relate_loosely(draft, deals, Thing(link.target, frozenset([target_type]), word))
-        draft.ask(Kind.AGGREGATE, measure=Measure(function="sum", of=deals.term, attribute=ours[0].key), answer=word.text)
+        draft.ask(
+            Kind.AGGREGATE,
+            measure=Measure(function="sum", of=deals.term, attribute=ours[0].key),
+            answer=word.text,
+        )
 
 
 def _value(draft: Draft, frame: Frame, argument: Argument, things: Sequence[Thing]) -> None:
@@ -239,4 +263,6 @@ def _plain_values(draft: Draft, frame: Frame, things: Sequence[Thing]) -> None:
                 attribute = draft.choose(holding, "")
                 draft.use([*run, *(word for word in left if word.root in attribute.own)])
                 for thing in things:
-                    _state(draft, thing.term, attribute.key, Word(text, run[0].start, run[-1].end, fold(text)))
+                    _state(
+                        draft, thing.term, attribute.key, Word(text, run[0].start, run[-1].end, fold(text))
+                    )

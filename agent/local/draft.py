@@ -42,7 +42,14 @@ class Thing:
 
 
 class Draft:
-    def __init__(self, sentence: Sentence, context: Sequence[str], mentioned: Sequence[str], reader: Reader, picks: Sequence[int]) -> None:
+    def __init__(
+        self,
+        sentence: Sentence,
+        context: Sequence[str],
+        mentioned: Sequence[str],
+        reader: Reader,
+        picks: Sequence[int],
+    ) -> None:
         """`context` holds the pages in mind, nearest first; `mentioned`, all that the document names."""
         self.sentence, self.context, self.mentioned, self.reader = sentence, context, mentioned, reader
         self.catalogue = reader.catalogue
@@ -90,7 +97,8 @@ class Draft:
             word
             for word in words
             if word not in self.used
-            if word.mark or not (word.is_punctuation or word.lower in free or word.root in grammar("auxiliaries"))
+            if word.mark
+            or not (word.is_punctuation or word.lower in free or word.root in grammar("auxiliaries"))
         ]
 
     def variable(self, word: Word, types: Iterable[str] = ()) -> Thing:

@@ -21,7 +21,7 @@ def judge_cases(cases: Sequence[Case], reader: Reader, model: Entailment) -> lis
     while waiting := {index: premises for index, premises in waiting.items() if premises}:
         cited = {index: premises.pop(0) for index, premises in waiting.items()}
         texts = {index: " ".join(cases[index].passages[at] for at in cited[index]) for index in cited}
-        asked = {index: _with_figures_of(texts[index], cases[index].claim, reader) for index in cited}
+        asked = {index: with_figures_of(texts[index], cases[index].claim, reader) for index in cited}
         scores = model.score([(texts[index], asked[index][0]) for index in cited])
         for index, score in zip(cited, scores, strict=True):
             differs = asked[index][1]
@@ -40,7 +40,8 @@ def _premises(case: Case, reader: Reader) -> list[tuple[int, ...]]:
 
 def _covering(case: Case, reader: Reader) -> tuple[int, ...]:
     """The few passages that between them hold most of the claim's words."""
-    wanted, chosen = reader.english.content(case.claim), []
+    wanted = reader.english.content(case.claim)
+    chosen: list[int] = []
     held = [reader.english.content(passage) for passage in case.passages]
     while len(chosen) < _JOINED:
         best = max(range(len(held)), key=lambda index: len(wanted & held[index]))
@@ -51,7 +52,7 @@ def _covering(case: Case, reader: Reader) -> tuple[int, ...]:
     return tuple(sorted(chosen))
 
 
-def _with_figures_of(premise: str, claim: str, reader: Reader) -> tuple[str, bool]:
+def with_figures_of(premise: str, claim: str, reader: Reader) -> tuple[str, bool]:
     """The claim with each figure spelled as the premise has it, and whether that changed a value.
 
     A model cannot tell 4.2M from 4,200,000, or from 4.3M. So it is asked only whether the two texts speak of

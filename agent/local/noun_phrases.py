@@ -5,7 +5,15 @@ from collections.abc import Callable, Sequence
 from secondsource.agent.local.details import settle
 from secondsource.agent.local.draft import Draft, Thing, Unreadable, cue_list
 from secondsource.agent.local.ordering import rank, ranking_in, scale_of
-from secondsource.agent.local.relating import Tense, far_types, implied_patient, relate, relate_loosely, tense, workplace
+from secondsource.agent.local.relating import (
+    Tense,
+    far_types,
+    implied_patient,
+    relate,
+    relate_loosely,
+    tense,
+    workplace,
+)
 from secondsource.graphstore.language.catalogue import Fit, Match
 from secondsource.graphstore.language.frames import Argument, Frame, agent_match, frame_of, job_title
 from secondsource.graphstore.language.roles import may_name_an_agent
@@ -22,7 +30,9 @@ class NounPhrases:
 
     def is_thing(self, word: Word) -> bool:
         if word.pos == "PRON":
-            return word.dep != "expl" and not word.lower.endswith(("self", "selves")) and word.lower != "both" or bool(self.partitive(word))
+            return (
+                word.dep != "expl" and not word.lower.endswith(("self", "selves")) and word.lower != "both"
+            ) or bool(self.partitive(word))
         if self.partitive(word):
             return True
         if not word.is_noun or word.dep in ("compound", "amod", "nmod") or self._is_attribute(word):
@@ -43,11 +53,20 @@ class NounPhrases:
         """ "Has 40 staff" is a figure on a page, where the brain has one; else a count of links."""
         reader = self.draft.reader
         types = {t for w in self.draft.sentence.words if w.name for t in reader.types_of(w.name)}
-        types |= {reader.names.type_of(reader.we)} if any(w.lower in grammar("we") for w in self.draft.sentence.words) else set()
+        types |= (
+            {reader.names.type_of(reader.we)}
+            if any(w.lower in grammar("we") for w in self.draft.sentence.words)
+            else set()
+        )
         kinds = {item.kind for item in self.catalogue.attributes.named(types, None, [word.root])}
         counted = any(w.quantity and not w.quantity.ordinal for w in self.draft.sentence.words)
-        is_type = word.lower != "people" and reader.english.singular(word.lower) in self.catalogue.vocabulary.types
-        return ("number" in kinds and counted and not is_type) or ("text" in kinds and not self.catalogue.is_job(word.lower) and not is_type)
+        counted |= any(kid.lower in cue_list("counting") for kid in word.children)
+        is_type = (
+            word.lower != "people" and reader.english.singular(word.lower) in self.catalogue.vocabulary.types
+        )
+        return ("number" in kinds and counted and not is_type) or (
+            "text" in kinds and not self.catalogue.is_job(word.lower) and not is_type
+        )
 
     def things(self, frame: Frame) -> list[Argument]:
         """The arguments that stand for things. A name that the brain lacks may yet prove to be a value."""
@@ -92,7 +111,9 @@ class NounPhrases:
         for clause in word.kids("relcl", "acl"):
             self._clause(clause, thing)
         shared = {"links": tuple(draft.links), "filters": tuple(draft.filters)}
-        questions = draft.questions or ([Assertion(kind=Kind.RELATION)] if draft.links or draft.filters else [])
+        questions = draft.questions or (
+            [Assertion(kind=Kind.RELATION)] if draft.links or draft.filters else []
+        )
         draft.premises += [question.model_copy(update=shared) for question in questions]
         draft.links, draft.filters, draft.questions, draft.negated = kept
         thing.links.clear()
@@ -137,23 +158,34 @@ class NounPhrases:
             inner = frame_of(clause.word, self.is_thing)
             pronouns = [a for a in inner.arguments if a.word.lower in grammar("relative_pronouns")]
             light = self.draft.is_a(clause.word, "having") and not any(
-                clause.word in match.words and not match.phrase.loose for match in self.catalogue.verb_matches(inner.words)
+                clause.word in match.words and not match.phrase.loose
+                for match in self.catalogue.verb_matches(inner.words)
             )
             if light and [a for a in inner.having("subject") if a not in pronouns]:
                 self.draft.use([clause.word, *(a.word for a in pronouns)])
                 frame.words += inner.words
-                frame.arguments = [a for a in [*frame.arguments, *inner.arguments] if a is not clause and a not in pronouns]
+                frame.arguments = [
+                    a for a in [*frame.arguments, *inner.arguments] if a is not clause and a not in pronouns
+                ]
 
-    def _quantify(self, word: Word, frame: Frame, thing: Thing, stated: Sequence[Word], partitive: bool) -> None:
+    def _quantify(
+        self, word: Word, frame: Frame, thing: Thing, stated: Sequence[Word], partitive: bool
+    ) -> None:
         draft = self.draft
         counts = [word] if partitive and word.quantity else list(stated) if not partitive else []
-        if partitive and word.lower == "one" and not any(draft.is_a(kid, "universals") for kid in word.children):
+        if (
+            partitive
+            and word.lower == "one"
+            and not any(draft.is_a(kid, "universals") for kid in word.children)
+        ):
             counts = [word] if any(kid.lower in ("only", "just") for kid in word.children) else []
         degree = next((kid for kid in word.children if kid.lower in cue_list("counting")), None)
         if degree and not partitive and (degree.lower != "most" or degree.kids("det") or word.kids("det")):
             draft.counted = (degree, thing)
             return
-        every = next((w for w in [*word.children, word] if draft.is_a(w, "universals") or w.lower == "most"), None)
+        every = next(
+            (w for w in [*word.children, word] if draft.is_a(w, "universals") or w.lower == "most"), None
+        )
         if partitive and (word.lower == "both" or (word.quantity and word.quantity.unit == "%")):
             every, counts = word, []
         if every:
@@ -168,15 +200,24 @@ class NounPhrases:
             draft.ask(Kind.COUNT, measure=Measure(function="count", of=thing.term), answer=answer)
 
     def _apply_noun(
-        self, frame: Frame, things: list[Thing], named: Sequence[Thing], verb: Word | None, stated: Sequence[Word]
+        self,
+        frame: Frame,
+        things: list[Thing],
+        named: Sequence[Thing],
+        verb: Word | None,
+        stated: Sequence[Word],
     ) -> None:
         draft, noun = self.draft, frame.head
         draft.use([noun])
         types = self.catalogue.types_named(noun.lower)
         own_types = frozenset(t for thing in named for t in thing.types) or types
-        is_kind = bool(types) and (not named or all(self.catalogue.can_call(t, noun.lower) for t in own_types))
+        is_kind = bool(types) and (
+            not named or all(self.catalogue.can_call(t, noun.lower) for t in own_types)
+        )
         draft.restrict(things[0], types if is_kind else ())
-        others = [self.denote(a.word) for a in self.things(frame) if not self._is_value(a, own_types, is_kind)]
+        others = [
+            self.denote(a.word) for a in self.things(frame) if not self._is_value(a, own_types, is_kind)
+        ]
         when = tense(draft, frame, verb)
         if is_kind and self._among_those_mentioned(frame, things[0], stated, others, own_types):
             links: list[str] = []
@@ -187,7 +228,13 @@ class NounPhrases:
         dated = things[0].is_variable and is_kind and self.catalogue.attributes.in_group(types, ["date"])
         begins = verb is not None and verb.root == "becom"
         if links and not dated:
-            settle(draft, Frame(noun, [], [a for a in frame.arguments if a.word.period]), things, links, "begins" * begins)
+            settle(
+                draft,
+                Frame(noun, [], [a for a in frame.arguments if a.word.period]),
+                things,
+                links,
+                "begins" * begins,
+            )
         if is_kind or not named:
             settle(draft, frame, things)
             self._by_title(frame, things[0])
@@ -196,13 +243,28 @@ class NounPhrases:
         name = argument.word.name
         if name is None or name.slugs:
             return False
-        return bool(self.catalogue.attributes.holding(types, argument.word.text)) or (is_kind and argument.slot in ("in", "modifier"))
+        return bool(self.catalogue.attributes.holding(types, argument.word.text)) or (
+            is_kind and argument.slot in ("in", "modifier")
+        )
 
-    def _among_those_mentioned(self, frame: Frame, thing: Thing, stated: Sequence[Word], others: Sequence[Thing], types: frozenset[str]) -> bool:
+    def _among_those_mentioned(
+        self,
+        frame: Frame,
+        thing: Thing,
+        stated: Sequence[Word],
+        others: Sequence[Thing],
+        types: frozenset[str],
+    ) -> bool:
         """ "The three firms" are the three that the document names, if it names just three."""
         draft = self.draft
-        definite = any(word.lower in ("the", "these", "those") and word.head is frame.head for word in frame.words)
-        if not (definite and stated and stated[0].quantity and thing.is_variable) or others or frame.having("clause"):
+        definite = any(
+            word.lower in ("the", "these", "those") and word.head is frame.head for word in frame.words
+        )
+        if (
+            not (definite and stated and stated[0].quantity and thing.is_variable)
+            or others
+            or frame.having("clause")
+        ):
             return False
         type_of = draft.reader.names.type_of
         for page_type in sorted(types):
@@ -216,19 +278,26 @@ class NounPhrases:
                     thing.types = frozenset([page_type])
                     draft.where(thing.term, "name", "is", *group)
                     return True
-        raise Unreadable(f'which {stated[0].text} {frame.head.text} are meant')
+        raise Unreadable(f"which {stated[0].text} {frame.head.text} are meant")
 
     def _links_for(
-        self, frame: Frame, things: list[Thing], types: frozenset[str], others: list[Thing], when: Tense, is_kind: bool
+        self,
+        frame: Frame,
+        things: list[Thing],
+        types: frozenset[str],
+        others: list[Thing],
+        when: Tense,
+        is_kind: bool,
     ) -> list[str]:
         draft, catalogue = self.draft, self.catalogue
         far = {page_type for other in others for page_type in other.types}
         if objects := self._objects_match(frame, others, types):
             draft.restrict(things[0], types if not catalogue.is_dealing(next(iter(types), "")) else ())
-            owners = others or [draft.from_context(frame.head, far_types(draft, objects.relation, things, False))]
-            if owners[0] is None:
+            acting = far_types(draft, objects.relation, things, near_acts=False)
+            owners = others or list(filter(None, [draft.from_context(frame.head, acting)]))
+            if not owners:
                 raise Unreadable(f'whose "{frame.head.text}" is meant')
-            return relate(draft, objects, [owner for owner in owners if owner], things, frame, when)
+            return relate(draft, objects, owners, things, frame, when)
         match = agent_match(frame, types, far, catalogue)
         if match and not (is_kind and not others):
             # In "our visitors at the opening", "our" only says whose the opening was.
@@ -241,7 +310,9 @@ class NounPhrases:
         if not things[0].is_variable and not others:
             for thing in things:
                 draft.where(thing.term, "type", "is", *sorted(thing.types))
-        return [link for thing in things for other in others for link in relate_loosely(draft, thing, other, when)]
+        return [
+            link for thing in things for other in others for link in relate_loosely(draft, thing, other, when)
+        ]
 
     def _implied(self, match: Match, things: Sequence[Thing], frame: Frame) -> Thing | None:
         counted = things[0].is_variable and frame.having("number")
@@ -251,20 +322,31 @@ class NounPhrases:
         """ "Investments", or the "portfolio" of "portfolio company"."""
         acting = {page_type for owner in owners for page_type in owner.types}
         nouns = [frame.head, *frame.head.kids("compound")]
-        matches = [m for noun in nouns for m in self.catalogue.noun_matches(noun, frame.words) if m.phrase.use == "objects"]
+        matches = [
+            m
+            for noun in nouns
+            for m in self.catalogue.noun_matches(noun, frame.words)
+            if m.phrase.use == "objects"
+        ]
         fitting = [m for m in matches if self.catalogue.fit(m.relation, acting, types) is Fit.RECORDED]
         return max(fitting, key=lambda match: len(match.words), default=None)
 
     def _job(self, frame: Frame, things: Sequence[Thing], others: Sequence[Thing], when: Tense) -> list[str]:
         draft, title = self.draft, job_title(frame)
         people = self.catalogue.types_named("person")
-        is_title = self.catalogue.is_job(frame.head.lower) or may_name_an_agent(frame.head.lower, draft.reader.english)
+        is_title = self.catalogue.is_job(frame.head.lower) or may_name_an_agent(
+            frame.head.lower, draft.reader.english
+        )
         if not is_title or any(thing.types and not thing.types <= people for thing in things):
             raise Unreadable(f'"{frame.head.text}"')
         draft.use(title)
         role = " ".join(word.text for word in sorted(title, key=lambda word: word.start))
         places = others or [workplace(draft, things[0], frame.head)]
-        return [draft.link(thing, ANY_RELATION, place, role=role, tense=when) for thing in things for place in places]
+        return [
+            draft.link(thing, ANY_RELATION, place, role=role, tense=when)
+            for thing in things
+            for place in places
+        ]
 
     def _by_title(self, frame: Frame, thing: Thing) -> None:
         """ "Board meetings" are the meetings with "board" in their titles."""

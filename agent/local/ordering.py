@@ -24,6 +24,13 @@ def scale_of(draft: Draft, word: Word) -> Mapping[str, Any] | None:
     scales: dict[str, Mapping[str, Any]] = nouns("scales")
     if word.lower in ("first", "last"):
         return scales[word.lower]
+    if (
+        word.lower in ("most", "fewest")
+        and word.head is not None
+        and word.head.is_plural
+        and word.head.kids("det")
+    ):
+        return {"by": [], "order": "highest" if word.lower == "most" else "lowest"}
     base = next((name for name in scales if word.lower in _degrees(name)), None)
     if base:
         return scales[base]
@@ -78,7 +85,9 @@ def rank(draft: Draft, ranking: Ranking, thing: Thing, winner: Thing, words: Seq
     draft.use(ranking.words)
     measure = measure_for(draft, ranking.scale, thing, [word for word in words if word not in ranking.words])
     order, position = ranking.scale["order"], ranking.position
-    draft.ask(Kind.RANK, subject=thing.term, measure=measure, order=order, position=position, answer=winner.term)
+    draft.ask(
+        Kind.RANK, subject=thing.term, measure=measure, order=order, position=position, answer=winner.term
+    )
 
 
 def compare(draft: Draft, direction: Word, measure: Measure, baseline: Measure, gap: Word | None) -> None:

@@ -34,7 +34,9 @@ def far_types(draft: Draft, relation: Relation, near: Sequence[Thing], near_acts
     found = {far for own, far in ends if not known or own in known} or {far for _, far in ends}
     if "" in found:
         return frozenset()
-    return frozenset({far for far in found if not catalogue.beyond(far)} or found if relation.through else found)
+    return frozenset(
+        {far for far in found if not catalogue.beyond(far)} or found if relation.through else found
+    )
 
 
 def relate(
@@ -63,7 +65,9 @@ def implied_patient(draft: Draft, relation: Relation, agents: Sequence[Thing], w
     """What "Ann attended" or "sits on the board" leaves unsaid."""
     catalogue = draft.catalogue
     acting = {page_type for agent in agents for page_type in agent.types}
-    fits = {page_type: catalogue.fit(relation, acting, {page_type}) for page_type in catalogue.vocabulary.types}
+    fits = {
+        page_type: catalogue.fit(relation, acting, {page_type}) for page_type in catalogue.vocabulary.types
+    }
     best = Fit.RECORDED if Fit.RECORDED in fits.values() else Fit.PLAUSIBLE
     named = [Thing(w.name.slug, frozenset(), w) for w in draft.sentence.words if w.name and w.name.slug]
     return draft.from_context(word, (page_type for page_type, fit in fits.items() if fit is best), named)
@@ -75,7 +79,9 @@ def workplace(draft: Draft, holder: Thing, word: Word) -> Thing:
     works_at = draft.catalogue.relations["works_at"]
     in_mind = [slug for slug in [*draft.context, draft.reader.we] if slug and slug != holder.term]
     places = [slug for slug in in_mind if draft.catalogue.fit(works_at, holder.types, {type_of(slug)})]
-    near = {end for edge in brain.edges(holder.term) for end in (edge.source, edge.target)} if brain else set()
+    near = (
+        {end for edge in brain.edges(holder.term) for end in (edge.source, edge.target)} if brain else set()
+    )
     known = [slug for slug in places if slug in near or (brain and holder.term in brain.mentions(slug))]
     place = draft.choose(known[:1] or [*places[:1], None], "")
     if place is None:
@@ -84,12 +90,16 @@ def workplace(draft: Draft, holder: Thing, word: Word) -> Thing:
     return Thing(place, frozenset([type_of(place)]), word)
 
 
-def relate_loosely(draft: Draft, one: Thing, other: Thing, when: Tense = "ever", besides: str = "") -> list[str]:
+def relate_loosely(
+    draft: Draft, one: Thing, other: Thing, when: Tense = "ever", besides: str = ""
+) -> list[str]:
     """Each relation that the brain records between two such things is a reading."""
     catalogue = draft.catalogue
     is_us = other.term == draft.reader.we and one.is_variable
     direct = catalogue.joining(one.types, other.types, directly=True)
-    options = [option for option in direct or catalogue.joining(one.types, other.types) if option[0] != besides]
+    options = [
+        option for option in direct or catalogue.joining(one.types, other.types) if option[0] != besides
+    ]
     if is_us and (not direct or all(catalogue.class_of(page_type) == "event" for page_type in one.types)):
         draft.assumptions.append("Every such page in the brain is ours.")
         return []
@@ -113,10 +123,10 @@ def relate_loosely(draft: Draft, one: Thing, other: Thing, when: Tense = "ever",
 def _has_edge(draft: Draft, page: Thing, kind: Thing) -> bool:
     """Whether pages of this kind are ever linked to that page, or only to others of its type."""
     edges = draft.reader.brain.edges(page.term) if draft.reader.brain else []
-    return any(draft.reader.names.type_of(end) in kind.types for edge in edges for end in (edge.source, edge.target))
+    return any(
+        draft.reader.names.type_of(end) in kind.types for edge in edges for end in (edge.source, edge.target)
+    )
 
 
 def _pays(draft: Draft, options: Sequence[tuple[str, bool]]) -> bool:
     return any(draft.catalogue.relations[name].through for name, _ in options)
-
-

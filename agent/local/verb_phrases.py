@@ -2,25 +2,25 @@
 
 from collections.abc import Sequence
 
+from secondsource.agent.local.casting import IN_TIME, Caster
 from secondsource.agent.local.counting import finish_counting
 from secondsource.agent.local.details import attributes_for, settle
 from secondsource.agent.local.draft import Draft, Thing, Unreadable, cue_list
 from secondsource.agent.local.noun_phrases import NounPhrases
 from secondsource.agent.local.ordering import compare, compare_scaled, event_measure, rank, ranking_in
-from secondsource.agent.local.relating import implied_patient, relate, relate_loosely, tense, workplace
+from secondsource.agent.local.relating import relate_loosely, tense
 from secondsource.graphstore.language.catalogue import Fit
-from secondsource.graphstore.language.frames import Argument, Casting, Frame, castings, frame_of, job_title
-from secondsource.schemas.assertion import ANY_RELATION, Kind, Measure
+from secondsource.graphstore.language.frames import Argument, Frame, castings, frame_of
+from secondsource.schemas.assertion import Kind, Measure
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Word
-
-_IN_TIME = ("before", "after")
 
 
 class Clauses:
     def __init__(self, draft: Draft) -> None:
         self.draft, self.catalogue = draft, draft.catalogue
         self.nouns = NounPhrases(draft, self.read)
+        self._caster = Caster(draft, self.nouns)
 
     def read_sentence(self) -> None:
         root = self.draft.sentence.root
@@ -59,7 +59,9 @@ class Clauses:
             self.draft.use(negators)
 
     def _outer(self, frame: Frame, taken: Sequence[Argument]) -> Frame:
-        return Frame(frame.head, frame.words, [argument for argument in frame.arguments if argument not in taken])
+        return Frame(
+            frame.head, frame.words, [argument for argument in frame.arguments if argument not in taken]
+        )
 
     def _equation(self, frame: Frame) -> bool:
         """ "Ann is a founder of Acme", "Acme's founders are Ann and Bo"."""
@@ -81,10 +83,16 @@ class Clauses:
                 nouns.describe(argument.word, named, outer)
         elif len(left) == 1 and nouns.is_common(left[0].word):
             noun = left[0].word
-            complete = draft.is_a(verb, "comprising") or (noun.is_plural and bool(noun.kids("poss", "det")) and not lists)
+            complete = draft.is_a(verb, "comprising") or (
+                noun.is_plural and bool(noun.kids("poss", "det")) and not lists
+            )
             complete &= not any(kid.lower in ("some", "other") for kid in noun.children)
             nouns.describe(noun, [nouns.denote(a.word) for a in right], outer, complete)
-        elif len(left) == 1 and draft.is_a(verb, "comprising") and not any(nouns.is_common(a.word) for a in right):
+        elif (
+            len(left) == 1
+            and draft.is_a(verb, "comprising")
+            and not any(nouns.is_common(a.word) for a in right)
+        ):
             members = [nouns.denote(a.word) for a in right]
             anyone = draft.variable(verb, members[0].types)
             relate_loosely(draft, anyone, nouns.denote(left[0].word), "now")
@@ -95,7 +103,9 @@ class Clauses:
         return True
 
     def _is_holding(self, noun: Word) -> bool:
-        return any(match.phrase.use == "objects" for match in self.catalogue.noun_matches(noun, noun.children))
+        return any(
+            match.phrase.use == "objects" for match in self.catalogue.noun_matches(noun, noun.children)
+        )
 
     def _led_by_a_noun(self, frame: Frame) -> bool:
         """ "Ann has made three investments", "Three meetings took place in May": the noun says it all."""
@@ -103,14 +113,25 @@ class Clauses:
         things = nouns.things(frame)
         common = [a for a in things if nouns.is_common(a.word)]
         objects = [a for a in common if a.slot == "object"]
-        named = [c for c in self.catalogue.verb_matches(frame.words) if frame.head in c.words and not c.phrase.loose]
-        bare = all(word is frame.head or word.lower in ("only", "than", *cue_list("dates")) for word in draft.unused(frame.words))
+        named = [
+            c
+            for c in self.catalogue.verb_matches(frame.words)
+            if frame.head in c.words and not c.phrase.loose
+        ]
+        bare = all(
+            word is frame.head or word.lower in ("only", "than", *cue_list("dates"))
+            for word in draft.unused(frame.words)
+        )
         if draft.is_a(frame.head, "having") and len(objects) == 1 and not named and bare:
             draft.use([frame.head])
             outer = self._outer(frame, objects)
             nouns.bound[objects[0].word] = nouns.describe(objects[0].word, (), outer)[0]
             return True
-        alone = len(common) == 1 and common[0].slot in ("subject", "complement") and not any(a.slot == "subject" for a in things if a not in common)
+        alone = (
+            len(common) == 1
+            and common[0].slot in ("subject", "complement")
+            and not any(a.slot == "subject" for a in things if a not in common)
+        )
         happens = all(draft.is_a(word, "happening") for word in draft.unused(frame.words))
         counted = alone and any(kid.quantity for kid in common[0].word.children)
         if alone and happens and counted and not any(a.word.quantity for a in frame.arguments):
@@ -123,9 +144,15 @@ class Clauses:
         """ "The review came before the launch", "The memo followed two days later"."""
         draft, nouns, verb = self.draft, self.nouns, frame.head
         subject = next(iter(verb.kids("nsubj", "nsubjpass")), None)
-        markers = [w for w in frame.words if w.lower in (*_IN_TIME, "later", "earlier") or draft.is_a(w, "comparing_in_time")]
+        markers = [
+            w
+            for w in frame.words
+            if w.lower in (*IN_TIME, "later", "earlier") or draft.is_a(w, "comparing_in_time")
+        ]
         rest = [word for word in draft.unused([verb]) if word not in markers]
-        if not (subject and markers) or not all(draft.is_a(w, "happening") or self._dates(w, subject) for w in rest):
+        if not (subject and markers) or not all(
+            draft.is_a(w, "happening") or self._dates(w, subject) for w in rest
+        ):
             return False
         marker = markers[-1]
         other = next(iter(marker.kids("pobj") or verb.kids("dobj")), None)
@@ -136,26 +163,34 @@ class Clauses:
 
         def when(word: Word) -> Measure:
             is_page = word.name is not None and word.name.slug is not None
-            return Measure(of=nouns.denote(word).term, attribute="date") if is_page else event_measure(draft, word)
+            return (
+                Measure(of=nouns.denote(word).term, attribute="date")
+                if is_page
+                else event_measure(draft, word)
+            )
 
         if other and other is not gap:
             baseline = when(other)
         else:
             events = [t for t in self.catalogue.vocabulary.types if self.catalogue.class_of(t) == "event"]
             earlier = draft.from_context(marker, events)
-            baseline = Measure(of=draft.choose([earlier] if earlier else [], "later than what").term, attribute="date")
+            baseline = Measure(
+                of=draft.choose([earlier] if earlier else [], "later than what").term, attribute="date"
+            )
         compare(draft, marker, when(subject), baseline, gap)
         return True
 
     def _dates(self, verb: Word, subject: Word) -> bool:
         """Whether "was written" or "was published" only points at the subject's own date."""
         types = self.draft.reader.types_of(subject.name) if subject.name else frozenset()
-        return any("date" in item.groups for item in self.catalogue.attributes.named(types, "date", [verb.root]))
+        return any(
+            "date" in item.groups for item in self.catalogue.attributes.named(types, "date", [verb.root])
+        )
 
     def _relation(self, frame: Frame) -> None:
         draft, nouns = self.draft, self.nouns
         job = next((a for a in frame.having("as") if nouns.is_common(a.word) and not a.word.mark), None)
-        apart = [job, *frame.having("than", *_IN_TIME), *self._sharers(frame)]
+        apart = [job, *frame.having("than", *IN_TIME), *self._caster.sharers(frame)]
         arguments = [a for a in nouns.things(frame) if a not in apart and not self._is_elliptic(a.word)]
         if job:
             inner = frame_of(job.word, nouns.is_thing)
@@ -168,7 +203,11 @@ class Clauses:
         for argument, thing in things.items():
             argument.types = thing.types
         options = castings(frame, arguments, self.catalogue)
-        if frame.head.root == "work" and frame.having("on") and not (options and options[0].fit is Fit.RECORDED):
+        if (
+            frame.head.root == "work"
+            and frame.having("on")
+            and not (options and options[0].fit is Fit.RECORDED)
+        ):
             # To have worked on something is to have had any part in it.
             draft.use([frame.head])
             options = []
@@ -177,30 +216,18 @@ class Clauses:
             # The brain records none of them, so the commonest sense is as good as any.
             options = options[:1]
         if options:
-            self._cast(frame, draft.choose(options, ""), things, job)
+            self._caster.apply(frame, draft.choose(options, ""), things, job)
             return
         subjects = [thing for argument, thing in things.items() if argument.slot in ("subject", "owner")]
         others = [thing for thing in things.values() if thing not in subjects]
         when = tense(draft, frame, frame.head)
-        links = [link for one in subjects for other in others for link in relate_loosely(draft, one, other, when)]
+        links = [
+            link for one in subjects for other in others for link in relate_loosely(draft, one, other, when)
+        ]
         settle(draft, frame, subjects, links)
 
     def _is_elliptic(self, word: Word) -> bool:
-        return any(up.is_verb and any(m.lower in _IN_TIME for m in up.kids("mark")) for up in word.ancestors())
-
-    def _sharers(self, frame: Frame) -> list[Argument]:
-        """The "as Bolt" of "the same companies as Bolt", wherever the parser hung it."""
-        same = [word for word in self.draft.sentence.words if word.lower == "same"]
-        marks = [w for w in self.draft.sentence.words if same and w.lower == "as" and w.start > same[0].start]
-        found = []
-        for mark in marks[:1]:
-            for name in mark.kids("pobj"):
-                if frame.head in mark.ancestors():
-                    mark.attach(frame.head, "prep")
-                    self.draft.use(same)
-                    found = [a for a in frame.arguments if a.word is name] or [Argument("as", name)]
-        frame.arguments += [argument for argument in found if argument not in frame.arguments]
-        return found
+        return any(up.is_verb and any(m.lower in IN_TIME for m in up.kids("mark")) for up in word.ancestors())
 
     def _by_attribute(self, frame: Frame, known: Sequence[Argument], every: Sequence[Argument]) -> bool:
         """Clauses about one thing, or a list of them, and its own figures, dates and values."""
@@ -219,7 +246,11 @@ class Clauses:
             words = [word for word in draft.unused(frame.words) if not draft.is_a(word, "only")]
             named = attributes_for(draft, types, None, words, "amounting")
             stated = [a for a in frame.arguments if a not in known and a.word.mark]
-            if not stated or (strong and not named) or (strong and len(every) > len(known) and named[0].kind != "text"):
+            if (
+                not stated
+                or (strong and not named)
+                or (strong and len(every) > len(known) and named[0].kind != "text")
+            ):
                 return False
         if than := frame.having("than"):
             compare_scaled(draft, frame, things[0], self.nouns.denote(than[0].word))
@@ -249,102 +280,3 @@ class Clauses:
             raise Unreadable(f'what "{ranking.words[0].text}" is compared with')
         rank(draft, ranking, field, winner, words)
         return True
-
-    def _cast(self, frame: Frame, casting: Casting, things: dict[Argument, Thing], job: Argument | None) -> None:
-        draft, match = self.draft, casting.match
-        relation, use = match.relation, match.phrase.use
-        agents, patients = ([things[a] for a in side] for side in (casting.agents, casting.patients))
-        for argument in (a for a in things if a not in (*casting.agents, *casting.patients)):
-            # "Gave Acme three grants": the third party is joined to the grants.
-            if len(patients) == 1 and patients[0].is_variable and things[argument].types:
-                relate_loosely(draft, patients[0], things[argument], besides=relation.name)
-            else:
-                draft.used.discard(argument.word)
-        if use == "mutual" and not patients:
-            events = [t for _, t in self.catalogue.recorded_ends(relation.name)]
-            called = self.catalogue.types_named(self.draft.reader.english.lemma(frame.head.lower, "verb") or "")
-            patients = [draft.variable(frame.head, called & set(events) or events)]
-            for body in [agent for agent in agents if not any(map(self.catalogue.is_person, agent.types))]:
-                relate_loosely(draft, patients[0], body)
-                agents.remove(body)
-            if not agents:
-                draft.use(match.words)
-                settle(draft, frame, patients)
-                return
-        if any(self.catalogue.fit(relation, agent.types, ()) is Fit.NONE for agent in agents):
-            raise Unreadable(f'whom "{match.words[0].text}" joins')
-        if not patients and agents and (job or relation.name in ("works_at", "member_of")):
-            patients = [workplace(draft, agents[0], frame.head)]
-        elif not patients and agents:
-            patients = list(filter(None, [implied_patient(draft, relation, agents, frame.head)]))
-        if not patients or (not agents and casting.fit is not Fit.RECORDED):
-            raise Unreadable(f'whom "{match.words[0].text}" joins')
-        if any(thing.is_variable and self.catalogue.fit(relation, (), thing.types) is Fit.NONE for thing in patients):
-            raise Unreadable(f'whom "{match.words[0].text}" joins')
-        if use == "denies":
-            draft.negated = not draft.negated
-        if draft.is_a(frame.head, "having", "equating", "acting_as", "happening") and frame.head not in match.words:
-            draft.use([frame.head])
-        when = tense(draft, frame, frame.head)
-        agents = (agents or [draft.variable(frame.head)]) + [self.nouns.denote(a.word) for a in self._sharers(frame)]
-        self._only(frame, agents, patients)
-        links = relate(draft, match, agents, patients, frame, when)
-        self._role(frame, job, links, relation.name)
-        self._ordered(frame, links, patients)
-        if draft.negated and len(links) > 1 and use != "mutual":
-            self._neither(links)
-        settle(draft, frame, patients, links, use)
-        if len(agents) > 1 and any(q.kind is Kind.COUNT for q in draft.questions) and not self._sharers(frame):
-            raise Unreadable("whether the count is for each or for all")
-
-    def _only(self, frame: Frame, agents: list[Thing], patients: list[Thing]) -> None:
-        """ "Only Ann and Bo attended", "Ann founded it alone": the named side is the whole list."""
-        draft = self.draft
-        for word in draft.unused(draft.sentence.words):
-            if draft.is_a(word, "only") and not draft.negated:
-                later = [t for t in [*agents, *patients] if t.word.start > word.start]
-                nearest = min(later, key=lambda thing: thing.word.start, default=agents[0])
-                side = agents if nearest in agents else patients
-                if not any(thing.is_variable for thing in side):
-                    kinds = {page_type for thing in side for page_type in thing.types if side is patients}
-                    answer, anyone = "; ".join(thing.term for thing in side), draft.variable(word, kinds)
-                    side[:] = [anyone]
-                    draft.use([word])
-                    draft.ask(Kind.LIST, subject=anyone.term, answer=answer)
-
-    def _role(self, frame: Frame, job: Argument | None, links: Sequence[str], relation: str) -> None:
-        """ "Joined as an editor", or "heads research at Acme"."""
-        draft = self.draft
-        field = [w for w in draft.unused(frame.words) if w.dep in ("dobj", "compound") and not w.kids("det", "poss")]
-        title = job_title(frame_of(job.word, self.nouns.is_thing)) if job else field if relation == "led" else []
-        draft.use(title)
-        for term in links if title else ():
-            role = " ".join(["head of"] * (job is None) + [word.text for word in title])
-            changed = {"role": role, "relation": ANY_RELATION}
-            draft.links[int(term[1:]) - 1] = draft.link_at(term).model_copy(update=changed)
-
-    def _ordered(self, frame: Frame, links: Sequence[str], patients: Sequence[Thing]) -> None:
-        """ "Acme was sold before Bolt was", "Ann joined before the review"."""
-        draft = self.draft
-        marker = next((word for word in draft.unused(frame.words) if word.lower in _IN_TIME), None)
-        names = [w for w in draft.sentence.words if marker and w.start > marker.start and w.name and w.name.slug]
-        if marker is None or len(links) != 1 or len(names) != 1:
-            return
-        link, other = draft.link_at(links[0]), self.nouns.denote(names[0])
-        baseline = Measure(of=other.term, attribute="date")
-        subject = next((self.nouns.bound.get(a.word) for a in frame.having("subject")), None)
-        if subject and subject.types == other.types:
-            end = "target" if subject in patients else "source"
-            rest = {k: draft.variable(marker).term for k in ("source", "target") if getattr(link, k).startswith("?")}
-            draft.links.append(link.model_copy(update={**rest, end: other.term}))
-            baseline = Measure(of=f"#{len(draft.links)}", attribute="date")
-        compare(draft, marker, Measure(of=links[0], attribute="date"), baseline, None)
-
-    def _neither(self, links: Sequence[str]) -> None:
-        """ "Did not back Acme or Bolt" denies each link, not just the pair."""
-        draft = self.draft
-        if len(draft.links) > len(links) or draft.filters:
-            raise Unreadable("what the negation applies to")
-        draft.use(word for word in draft.sentence.words if word.lower in ("or", "nor", "neither"))
-        draft.links = [link.model_copy(update={"negated": True}) for link in draft.links]
-        draft.negated = False

@@ -16,7 +16,9 @@ from secondsource.tools.words import words
 _NAMES_SHOWN = 6
 
 
-def blind_spot(assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader, partial: Collection[str]) -> str:
+def blind_spot(
+    assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader, partial: Collection[str]
+) -> str:
     """Why the records cannot be taken as complete for this assertion; empty if they can."""
     assert reader.brain is not None
     for problem in reader.brain.problems:
@@ -45,7 +47,9 @@ def what_is_there(assertion: Assertion, pages: PagesPath, reader: Reader) -> Ite
         wanted = f"{link.role or link.relation}{' today' * (link.tense == 'now')}"
         between = [fact for fact in _between(link, pages) if not fact.denied and not fact.doubt]
         with_roles = {fact.relation for fact in between if fact.role}
-        held = dict.fromkeys(_describe(fact, link) for fact in between if fact.role or fact.relation not in with_roles)
+        held = dict.fromkeys(
+            _describe(fact, link) for fact in between if fact.role or fact.relation not in with_roles
+        )
         pair = f"{title(link.source)} and {title(link.target)}"
         if held:
             yield f"Between {pair} the brain has {', '.join(held)}, not {wanted}.", between
@@ -59,7 +63,10 @@ def what_is_there(assertion: Assertion, pages: PagesPath, reader: Reader) -> Ite
             others = sorted({title(fact.source) for fact in facts})
             if others and (link.role or link.relation != ANY_RELATION):
                 more = " and others" * (len(others) > _NAMES_SHOWN)
-                yield f"{_who(link, reader)} {title(link.target)}: {', '.join(others[:_NAMES_SHOWN])}{more}.", facts
+                yield (
+                    f"{_who(link, reader)} {title(link.target)}: {', '.join(others[:_NAMES_SHOWN])}{more}.",
+                    facts,
+                )
     if not missing:
         yield "The brain holds nothing that fits the whole description.", []
 
@@ -94,21 +101,38 @@ def _stored_as(relation: str, reader: Reader) -> set[str]:
 def _unrecorded(link: Link, assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> str:
     catalogue, named = reader.catalogue, [end for end in (link.source, link.target) if is_named(end)]
     for end in named:
-        if not reader.names.type_of(end) and (why := _unknown(end, assertion.negated or link.negated or len(named) < 2 or not any(map(reader.names.type_of, named)), reader)):
+        if not reader.names.type_of(end) and (
+            why := _unknown(
+                end,
+                assertion.negated
+                or link.negated
+                or len(named) < 2
+                or not any(map(reader.names.type_of, named)),
+                reader,
+            )
+        ):
             return why
     between = _between(link, pages) if len(named) == 2 else []
     if found.absent and len(named) == 2 and (part := _part_joined(link, pages, reader)):
-        return f"{reader.names.title(link.source)} is recorded with {part}, which may be part of {reader.names.title(link.target)}."
+        member, whole = map(reader.names.title, (link.source, link.target))
+        return f"{member} is recorded with {part}, which may be part of {whole}."
     if link.role:
         roles = [fact.role for fact in between if fact.role]
         if between and not roles and any(fact.relation in ("works_at", "member_of") for fact in between):
             return "The brain links the two, but gives no role."
         is_job = any(catalogue.is_job(word) for word in words(link.role))
-        known = (roles and is_job) or not found.absent or any(same_job(link.role, role, reader.english) for role in catalogue.roles)
+        known = (
+            (roles and is_job)
+            or not found.absent
+            or any(same_job(link.role, role, reader.english) for role in catalogue.roles)
+        )
         return "" if known else f'The brain records nobody as "{link.role}".'
     if link.relation == ANY_RELATION:
         return "" if not found.absent else "The brain does not link the two."
-    source, target = (declared_types(assertion, end) or {reader.names.type_of(end)} - {""} for end in (link.source, link.target))
+    source, target = (
+        declared_types(assertion, end) or {reader.names.type_of(end)} - {""}
+        for end in (link.source, link.target)
+    )
     if catalogue.fit(catalogue.relations[link.relation], source, target) > Fit.PLAUSIBLE:
         return ""
     # Prose alone is too thin a record to prove a count wrong.
@@ -123,8 +147,20 @@ def _part_joined(link: Link, pages: PagesPath, reader: Reader) -> str:
     if link.relation not in ("works_at", "member_of", ANY_RELATION):
         return ""
     whole = f"{reader.names.type_of(link.target)}_of"
-    parts = {fact.target for fact in pages.facts(link.target) if (fact.source, fact.relation) == (link.target, whole)}
-    held = [f.target for f in pages.facts(link.source) if f.target in parts and f.relation not in ("attended", "invested_in")] if parts else []
+    parts = {
+        fact.target
+        for fact in pages.facts(link.target)
+        if (fact.source, fact.relation) == (link.target, whole)
+    }
+    held = (
+        [
+            f.target
+            for f in pages.facts(link.source)
+            if f.target in parts and f.relation not in ("attended", "invested_in")
+        ]
+        if parts
+        else []
+    )
     return reader.names.title(held[0]) if held else ""
 
 

@@ -8,7 +8,13 @@ from decimal import Decimal
 from secondsource.graphstore.derive.events import date_of_event
 from secondsource.graphstore.derive.facts import Origin
 from secondsource.graphstore.derive.solver import Row, Solver, Unanswerable
-from secondsource.graphstore.derive.values import Stored, claimed_figure, compare_dates, compare_numbers, in_year
+from secondsource.graphstore.derive.values import (
+    Stored,
+    claimed_figure,
+    compare_dates,
+    compare_numbers,
+    in_year,
+)
 from secondsource.graphstore.language.lexicon import nouns
 from secondsource.schemas.assertion import Assertion, Measure, is_link, is_named, is_variable
 from secondsource.tools.quantities import Quantity
@@ -69,7 +75,9 @@ class _Answerer:
         results = [(self._agrees(value), value) for value in stored]
         if is_link(measure.of) and measure.attribute == "since":
             # A date borrowed from elsewhere on the page, such as `joined`, may not be this role's.
-            results = [(agrees if agrees or value.key == "since" else None, value) for agrees, value in results]
+            results = [
+                (agrees if agrees or value.key == "since" else None, value) for agrees, value in results
+            ]
         matching = [value for agrees, value in results if agrees]
         if not matching and (not results or any(agrees is None for agrees, _ in results)):
             held = f" It gives {stored[0].text}." if stored else ""
@@ -85,7 +93,9 @@ class _Answerer:
         measure = self._measure()
         measured = self._measured(self.solver.rows(self.assertion), measure)
         self._need_no_gaps()
-        return Answer(self._covers(measured.low, measured.unit), measured.shown, measured.origins, closed=True)
+        return Answer(
+            self._covers(measured.low, measured.unit), measured.shown, measured.origins, closed=True
+        )
 
     def list(self) -> Answer:
         rows = self.solver.rows(self.assertion)
@@ -101,7 +111,9 @@ class _Answerer:
         self._need_no_gaps()
         measure = self._measure()
         if measure.function == "value":
-            measure = measure.model_copy(update={"function": "max" if assertion.order == "highest" else "min"})
+            measure = measure.model_copy(
+                update={"function": "max" if assertion.order == "highest" else "min"}
+            )
         scores = {thing: self._measured(rows, measure) for thing, rows in groups.items()}
         ranked = sorted(scores, key=lambda thing: scores[thing].low, reverse=assertion.order == "highest")
         claimed = self._claimed_things()
@@ -113,7 +125,9 @@ class _Answerer:
         if not 0 < assertion.position <= len(ranked):
             return Answer(False, f"only {len(ranked)} on record", closed=True, absent=not ranked)
         place = scores[ranked[assertion.position - 1]]
-        tied = [thing for thing in ranked if scores[thing].low <= place.high and place.low <= scores[thing].high]
+        tied = [
+            thing for thing in ranked if scores[thing].low <= place.high and place.low <= scores[thing].high
+        ]
         if len(tied) > 1 and claimed[0] in tied:
             raise Unanswerable(f"The records show a tie between {self._listed(tied)}.")
         shown = ", ".join(f"{self.title(thing)} ({scores[thing].shown})" for thing in ranked[:5])
@@ -127,12 +141,18 @@ class _Answerer:
         named = nouns("shares").get(" ".join(words(self.assertion.answer)).removesuffix(" of"))
         percent = 100 * part.low / whole.low
         agrees = named[0] <= percent <= named[1] if named else self._covers(percent, "%")
-        return Answer(agrees, f"{part.shown} out of {whole.shown}", (*part.origins, *whole.origins), closed=True)
+        return Answer(
+            agrees, f"{part.shown} out of {whole.shown}", (*part.origins, *whole.origins), closed=True
+        )
 
     def comparison(self) -> Answer:
         one, other = self._sides()
         direction = "more" if one.low > other.high else "less" if one.high < other.low else "same"
-        claimed = {name for name, said in nouns("directions").items() if set(words(self.assertion.answer)) & set(said)}
+        claimed = {
+            name
+            for name, said in nouns("directions").items()
+            if set(words(self.assertion.answer)) & set(said)
+        }
         if len(claimed) != 1 or (direction == "same" and (one.low, one.high) != (other.low, other.high)):
             raise Unanswerable(f"The records ({one.shown}, {other.shown}) do not settle the comparison.")
         if direction == "same" and one.low != one.high:
@@ -150,7 +170,9 @@ class _Answerer:
 
     def _between(self, one: _Measured, other: _Measured, agrees: bool) -> Answer:
         closed = self._measure().function != "value"
-        return Answer(agrees, f"{one.shown} against {other.shown}", (*one.origins, *other.origins), closed=closed)
+        return Answer(
+            agrees, f"{one.shown} against {other.shown}", (*one.origins, *other.origins), closed=closed
+        )
 
     def _sides(self) -> tuple[_Measured, _Measured]:
         if self.assertion.baseline is None:
@@ -189,10 +211,14 @@ class _Answerer:
             raise Unanswerable(f"The brain gives no {measure.attribute} that can be combined here.")
         origins = (*(origin for value in values for origin in value.origins), *_origins(rows))
         if measure.function in ("sum", "average"):
-            total = sum(value.low for value in values) / Decimal(len(values) if measure.function == "average" else 1)
+            total = sum(value.low for value in values) / Decimal(
+                len(values) if measure.function == "average" else 1
+            )
             return _Measured(total, total, f"{total:,f} {values[0].unit}".strip(), values[0].unit, origins)
         if measure.function == "value" and len(values) > 1 and is_variable(measure.of):
-            raise Unanswerable("Several pages fit the description, and the claim does not say which it means.")
+            raise Unanswerable(
+                "Several pages fit the description, and the claim does not say which it means."
+            )
         chosen = (max if measure.function == "max" else min)(values, key=lambda value: value.low)
         return replace(chosen, origins=origins)
 
@@ -209,15 +235,26 @@ class _Answerer:
         if not found:
             fact = rows[0].facts.get(measure.of)
             thing = fact.target if fact else rows[0].thing(measure.of) or ""
-            raise Unanswerable(f"The brain gives no {measure.attribute or measure.event} for {self.title(thing)}.")
+            raise Unanswerable(
+                f"The brain gives no {measure.attribute or measure.event} for {self.title(thing)}."
+            )
         return (max if measure.function == "max" else min)(found, key=lambda value: value.low)
 
     def _agrees(self, value: Stored) -> bool | None:
         values = self.solver.values
         held, claimed = values.period(value.text), values.claimed_period(self.assertion.answer)
-        if values.is_date(value) and held and claimed and (held.precision, claimed.precision) == ("year", "season"):
+        if (
+            values.is_date(value)
+            and held
+            and claimed
+            and (held.precision, claimed.precision) == ("year", "season")
+        ):
             # "Until the end of 2021" is how a bare `until: 2021` is said.
-            return (held.last == claimed.last or None) if value.key == "until" and held.last.year == claimed.last.year else values.agrees(value, self.assertion.answer)
+            return (
+                (held.last == claimed.last or None)
+                if value.key == "until" and held.last.year == claimed.last.year
+                else values.agrees(value, self.assertion.answer)
+            )
         if values.is_date(value) and held and claimed and not claimed.year_given:
             return compare_dates(held, "is", in_year(claimed, held.first.year))
         return values.agrees(value, self.assertion.answer)
@@ -243,7 +280,9 @@ class _Answerer:
         whole = [reader.brain.lookup([part])[part].slugs if reader.brain else () for part in parts]
         if all(len(slugs) == 1 for slugs in whole):
             return [slugs[0] for slugs in whole]
-        context = [end for link in self.assertion.links for end in (link.source, link.target) if is_named(end)]
+        context = [
+            end for link in self.assertion.links for end in (link.source, link.target) if is_named(end)
+        ]
         text = "the " + ", ".join(self.title(part) for part in parts)
         names = [mark for mark in reader.names.marks(text, reader.today, context) if isinstance(mark, Name)]
         if not names or any(len(name.slugs) > 1 for name in names):
@@ -261,5 +300,3 @@ class _Answerer:
 
 def _origins(rows: Sequence[Row]) -> tuple[Origin, ...]:
     return tuple(dict.fromkeys(fact.origin for row in rows for fact in row.facts.values()))
-
-

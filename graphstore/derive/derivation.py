@@ -8,8 +8,8 @@ from secondsource.graphstore.derive.absence import blind_spot, what_is_there
 from secondsource.graphstore.derive.answers import Answer, answer
 from secondsource.graphstore.derive.facts import Fact, Origin
 from secondsource.graphstore.derive.paths import GraphPath, PagesPath, Path, TooManyPages
-from secondsource.graphstore.derive.rival_rows import rival_rows
 from secondsource.graphstore.derive.restate import as_query, as_question
+from secondsource.graphstore.derive.rival_rows import rival_rows
 from secondsource.graphstore.derive.solver import Solver, Unanswerable
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.assertion import Assertion, Kind
@@ -32,9 +32,14 @@ class Deriver:
     """Good for one check: pages are read afresh for the next."""
 
     def __init__(
-        self, brain: Brain, reader: Reader, entailment: Callable[[], Entailment], partial: Collection[str] = ()
+        self,
+        brain: Brain,
+        reader: Reader,
+        entailment: Callable[[], Entailment],
+        partial: Collection[str] = (),
     ) -> None:
         self.brain, self.reader, self._partial = brain, reader, partial
+        self.entailment = entailment
         self.graph = GraphPath(brain, reader)
         self.pages = PagesPath(brain, reader, entailment)
 
@@ -50,7 +55,10 @@ class Deriver:
             return _with(asked, Level.UNVERIFIED, [gap], (), Reason.NOT_COVERED)
         receipts = {"pages": [self._query(assertion, "pages", read), *self.quotes(read.origins, stance)]}
         # The graph has no say where the answer needs a sentence that was never an edge.
-        same = graph.answer is not None and (graph.answer.agrees, graph.answer.result) == (read.agrees, read.result)
+        same = graph.answer is not None and (graph.answer.agrees, graph.answer.result) == (
+            read.agrees,
+            read.result,
+        )
         if graph.answer and (same or not any(origin.prose for origin in read.origins)):
             receipts["graph"] = [self._query(assertion, "graph", graph.answer)]
         denials = [fact.origin for fact in pages.denials if assertion.kind is Kind.RELATION]
@@ -58,7 +66,9 @@ class Deriver:
             denials = rival_rows(assertion, read, self.pages, self.reader)
         if denials and read.absent:
             receipts["pages"] += self.quotes(denials, stance)
-        elif denials or ("graph" in receipts and graph.answer and graph.answer.agrees != read.agrees and not read.absent):
+        elif denials or (
+            "graph" in receipts and graph.answer and graph.answer.agrees != read.agrees and not read.absent
+        ):
             against = self.quotes(denials, "contradicts" if read.agrees else "confirms")
             every = [*receipts.get("graph", ()), *receipts["pages"], *against]
             return _with(asked, Level.DISPUTED, ["The brain says both."], every)
@@ -78,7 +88,11 @@ class Deriver:
         for origin in dict.fromkeys(origins):
             entity = self.brain.entity(origin.page)
             if entity and origin.quote:
-                found.append(Receipt(path="pages", stance=stance, source=entity.path, line=origin.line, quote=origin.quote))
+                found.append(
+                    Receipt(
+                        path="pages", stance=stance, source=entity.path, line=origin.line, quote=origin.quote
+                    )
+                )
         return list(dict.fromkeys(found))[:_QUOTES_SHOWN]
 
     def _find(self, assertion: Assertion, path: Path) -> _Found:
@@ -93,7 +107,9 @@ class Deriver:
         except Unanswerable as error:
             return _Found(why_not=str(error))
         except TooManyPages:
-            return _Found(why_not="The claim touches too many pages to read them all.", reason=Reason.CANNOT_PLAN)
+            return _Found(
+                why_not="The claim touches too many pages to read them all.", reason=Reason.CANNOT_PLAN
+            )
         return found
 
     def _query(self, assertion: Assertion, path: str, found: Answer) -> Receipt:
@@ -124,6 +140,12 @@ def _level(found: Answer, paths: int, denied: bool) -> Level:
 
 
 def _with(
-    verdict: Verdict, level: Level, notes: Sequence[str], receipts: Sequence[Receipt], reason: Reason | None = None
+    verdict: Verdict,
+    level: Level,
+    notes: Sequence[str],
+    receipts: Sequence[Receipt],
+    reason: Reason | None = None,
 ) -> Verdict:
-    return verdict.model_copy(update={"level": level, "reason": reason, "notes": tuple(notes), "receipts": tuple(receipts)})
+    return verdict.model_copy(
+        update={"level": level, "reason": reason, "notes": tuple(notes), "receipts": tuple(receipts)}
+    )

@@ -51,8 +51,14 @@ def facts_of(edge: Edge, reader: Reader) -> list[Fact]:
     if entity and not entity.trusted:
         doubt = "the page is marked as unverified"
     origin = Origin(edge.page, edge.line or None, edge.quote)
-    undated_end = any(edge.details.get(key, "now").lower() not in nouns("ongoing") for key in ("until", "to", "end"))
-    ended = is_over(edge.until, reader.today) or undated_end or bool(set(edge.key.split("_")) & {"former", "past", "previous"})
+    undated_end = any(
+        edge.details.get(key, "now").lower() not in nouns("ongoing") for key in ("until", "to", "end")
+    )
+    ended = (
+        is_over(edge.until, reader.today)
+        or undated_end
+        or bool(set(edge.key.split("_")) & {"former", "past", "previous"})
+    )
     return [
         Fact(
             *(one, sense.relation, other, origin, role, edge.since, edge.until, edge.date),

@@ -15,10 +15,15 @@ def with_subject(sentence: Sentence, page: str, reader: Reader) -> Sentence:
         return sentence
     title, first = reader.names.title(page), sentence.words[0]
     opening = f"{title} {helper}"
-    text = sentence.text if first.mark or first.text.isupper() else sentence.text[0].lower() + sentence.text[1:]
+    text = (
+        sentence.text if first.mark or first.text.isupper() else sentence.text[0].lower() + sentence.text[1:]
+    )
     shift = len(opening) - first.start
     names = [word.name for word in sentence.words if word.name and word.name.slug]
-    links = [Name(0, len(title), (page,)), *(replace(n, start=n.start + shift, end=n.end + shift) for n in names)]
+    links = [
+        Name(0, len(title), (page,)),
+        *(replace(n, start=n.start + shift, end=n.end + shift) for n in names),
+    ]
     return reader.sentences(opening + text, [page], links)[0]
 
 
@@ -30,7 +35,9 @@ def _helper(sentence: Sentence, page: str, reader: Reader) -> str | None:
         return None
     adverbs = next((at for at, word in enumerate(words) if word.pos != "ADV" and word.lower != "never"), 0)
     first, second = words[adverbs], next(iter(words[adverbs + 1 :]), None)
-    own_verb = any(word is not first and is_finite(word) and word.kids(*SUBJECTS) and word.head is None for word in words)
+    own_verb = any(
+        word is not first and is_finite(word) and word.kids(*SUBJECTS) and word.head is None for word in words
+    )
     if _is_inflected_verb(first, reader) and not (own_verb and first.tag not in ("VBD", "VBZ")):
         if first.lower.endswith("ing") or first.lower in grammar("adjectival"):
             return "is "
@@ -41,7 +48,11 @@ def _helper(sentence: Sentence, page: str, reader: Reader) -> str | None:
         return "was " if by_agent or (intransitive and second and second.lower in ("in", "at", "to")) else ""
     if catalogue.is_person(page_type) and sentence.root.is_noun and catalogue.is_job(sentence.root.lower):
         over = any(word.lower in grammar("ended") | {"until"} for word in words)
-        return "was " if over or any(word.period and word.period.precision == "range" for word in words) else "is "
+        return (
+            "was "
+            if over or any(word.period and word.period.precision == "range" for word in words)
+            else "is "
+        )
     return None
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import ClassVar, Literal, Protocol
 
 from secondsource.graphstore.brain.brain import Brain
-from secondsource.graphstore.brain.records import Entity, Page, Passage
 from secondsource.graphstore.brain.conventions import snake_case
+from secondsource.graphstore.brain.records import Entity, Page, Passage
 from secondsource.graphstore.derive.facts import Fact, Origin, facts_of
-from secondsource.graphstore.derive.prose import Said, read_passage
+from secondsource.graphstore.derive.passages import read_passage
+from secondsource.graphstore.derive.prose import Said
 from secondsource.graphstore.language.lexicon import Relation
 from secondsource.graphstore.language.reader import Reader
 from secondsource.tools.english import grammar
@@ -36,7 +37,9 @@ class Path(Protocol):
     def facts(self, slug: str, other: str | None = None) -> list[Fact]:
         """The facts that touch a page; with `other`, at least those that touch both."""
 
-    def inferred(self, relation: Relation, source: str | None, target: str | None, types: frozenset[str]) -> list[Fact]:
+    def inferred(
+        self, relation: Relation, source: str | None, target: str | None, types: frozenset[str]
+    ) -> list[Fact]:
         """Facts that sentences imply without stating them plainly. `types` are those of the open end."""
 
 
@@ -56,11 +59,17 @@ class GraphPath:
     def facts(self, slug: str, other: str | None = None) -> list[Fact]:
         if slug not in self._facts:
             graph = self._brain.neighbourhood([slug], 1)
-            walked = [*graph.out_edges(slug, data="edge"), *graph.in_edges(slug, data="edge")] if slug in graph else []
+            walked = (
+                [*graph.out_edges(slug, data="edge"), *graph.in_edges(slug, data="edge")]
+                if slug in graph
+                else []
+            )
             self._facts[slug] = [fact for *_, edge in walked for fact in facts_of(edge, self._reader)]
         return self._facts[slug]
 
-    def inferred(self, relation: Relation, source: str | None, target: str | None, types: frozenset[str]) -> list[Fact]:
+    def inferred(
+        self, relation: Relation, source: str | None, target: str | None, types: frozenset[str]
+    ) -> list[Fact]:
         return []
 
 
@@ -86,7 +95,9 @@ class PagesPath:
         lines = read_text(self._brain.folder / self.page(slug).entity.path).splitlines()
         for number, line in enumerate(lines, 1):
             written = snake_case(line.partition(":")[0])
-            if ":" in line and (key == written or key.startswith(f"{written}_") and line.rstrip().endswith(":")):
+            if ":" in line and (
+                key == written or (key.startswith(f"{written}_") and line.rstrip().endswith(":"))
+            ):
                 return Origin(slug, number, line)
         return Origin(slug)
 
@@ -94,18 +105,24 @@ class PagesPath:
         """A page's sentences. A back-link proves a mention only, and a take only that someone believes it."""
         found = []
         for passage in self.page(slug).passages:
-            if passage.kind not in ("backlink", "take") and (naming is None or self._may_name(passage, naming)):
+            if passage.kind not in ("backlink", "take") and (
+                naming is None or self._may_name(passage, naming)
+            ):
                 found += read_passage(passage, self._reader)
         return found
 
     def facts(self, slug: str, other: str | None = None) -> list[Fact]:
         stating = {edge.page for edge in self._brain.edges(slug) if other in (None, edge.source, edge.target)}
         pages = self._limited({*stating, *filter(self._brain.entity, [slug, other or slug])})
-        found = [fact for page in pages for edge in self.page(page).edges for fact in facts_of(edge, self._reader)]
+        found = [
+            fact for page in pages for edge in self.page(page).edges for fact in facts_of(edge, self._reader)
+        ]
         found += [self._weighed(fact) for said in self._said_about(slug, other) for fact in said.facts]
         return _with_endings([fact for fact in found if slug in (fact.source, fact.target)])
 
-    def inferred(self, relation: Relation, source: str | None, target: str | None, types: frozenset[str]) -> list[Fact]:
+    def inferred(
+        self, relation: Relation, source: str | None, target: str | None, types: frozenset[str]
+    ) -> list[Fact]:
         known = source or target
         assert known is not None
         other = target if source else None
@@ -116,16 +133,28 @@ class PagesPath:
                 pair = (known, far) if source else (far, known)
                 wanted = far == other if other else names.type_of(far) in types
                 read = any({fact.source, fact.target} == {known, far} for fact in said.facts)
-                if wanted and page in pair and known in said.named | {page} and not read and not (said.denies and relation.on == ("event",)):
+                if (
+                    wanted
+                    and page in pair
+                    and known in said.named | {page}
+                    and not read
+                    and not (said.denies and relation.on == ("event",))
+                ):
                     asked.append((said, *pair))
         if len(asked) > _MOST_SENTENCES:
             raise TooManyPages(known)
         pairs = [(said.text, f"{names.title(a)} {relation.says} {names.title(b)}.") for said, a, b in asked]
         found = []
-        for (said, one, two), scores in zip(asked, self._entailment().score(pairs) if pairs else [], strict=True):
+        for (said, one, two), scores in zip(
+            asked, self._entailment().score(pairs) if pairs else [], strict=True
+        ):
             if scores.entails >= (_UNSURE if self._is_worded(relation, said) else _SURE):
                 # To be named in a meeting's notes is not yet to have been there.
-                plain = self._is_worded(relation, said) and not said.denies and (relation.on != ("event",) or one in said.actors)
+                plain = (
+                    self._is_worded(relation, said)
+                    and not said.denies
+                    and (relation.on != ("event",) or one in said.actors)
+                )
                 doubt = "" if plain and scores.entails >= _SURE else "the sentence is not clear"
                 lasting = relation.lasting and not self._reader.catalogue.is_momentary(names.type_of(two))
                 ended = lasting and (said.past or said.passage.superseded)
@@ -136,24 +165,36 @@ class PagesPath:
     def _is_worded(self, relation: Relation, said: Said) -> bool:
         """Law 4: a model's say-so is no edge unless the sentence has a word for the relation."""
         content = self._reader.english.content
-        roots = content(said.text) - {root for slug in said.named for root in content(self._reader.names.title(slug))}
-        spelled = [set(phrase.roots) - grammar("plain_prepositions") - {"be"} for phrase in relation.phrases if phrase.use != "denies"]
+        roots = content(said.text) - {
+            root for slug in said.named for root in content(self._reader.names.title(slug))
+        }
+        spelled = [
+            set(phrase.roots) - grammar("plain_prepositions") - {"be"}
+            for phrase in relation.phrases
+            if phrase.use != "denies"
+        ]
         return any(wanted and wanted <= roots for wanted in spelled)
 
     def _said_about(self, slug: str, other: str | None) -> list[Said]:
         own = list(filter(self._brain.entity, [slug, other] if other else [slug]))
         elsewhere = set(self._brain.mentions(slug)) if slug in own else set()
         if other:
-            elsewhere &= set(self._brain.mentions(other) if other in own else self._brain.search(other, MOST_PAGES))
+            elsewhere &= set(
+                self._brain.mentions(other) if other in own else self._brain.search(other, MOST_PAGES)
+            )
         else:
             # Pages next to this one may call it by a first name, or "we".
             elsewhere |= {edge.page for edge in self._brain.edges(slug)}
         said = [said for page in own for said in self.said_on(page)]
-        return said + [said for page in self._limited(elsewhere - set(own)) for said in self.said_on(page, slug)]
+        return said + [
+            said for page in self._limited(elsewhere - set(own)) for said in self.said_on(page, slug)
+        ]
 
     def _may_name(self, passage: Passage, slug: str) -> bool:
         entity = self._brain.entity(slug)
-        called = {word for name in (entity.title, *entity.aliases) for word in words(name)} if entity else set()
+        called = (
+            {word for name in (entity.title, *entity.aliases) for word in words(name)} if entity else set()
+        )
         called |= {"we", "our", "us"} if slug == self._reader.we else set()
         return any(link[2] == slug for link in passage.links) or not called.isdisjoint(words(passage.text))
 
@@ -184,5 +225,7 @@ def _with_endings(facts: Sequence[Fact]) -> list[Fact]:
             and end.role in ("", fact.role)
             and fact.since < end.until
         ]
-        found.append(replace(fact, until=closing[0].until, ended=True, origin=closing[0].origin) if closing else fact)
+        found.append(
+            replace(fact, until=closing[0].until, ended=True, origin=closing[0].origin) if closing else fact
+        )
     return found

@@ -3,23 +3,27 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from weakref import WeakKeyDictionary
 
 from secondsource.graphstore.brain.records import Passage
 from secondsource.graphstore.derive.facts import Fact, Origin, is_over
-from secondsource.graphstore.derive.fragments import with_subject
 from secondsource.graphstore.language.catalogue import Fit
-from secondsource.graphstore.language.frames import Argument, Casting, Frame, agent_match, castings, frame_of, job_title
+from secondsource.graphstore.language.frames import (
+    Argument,
+    Casting,
+    Frame,
+    agent_match,
+    castings,
+    frame_of,
+    job_title,
+)
 from secondsource.graphstore.language.reader import Reader
 from secondsource.tools.clauses import conjuncts, is_asserted, is_passive, subject_of, tense_of
 from secondsource.tools.dates import Period
 from secondsource.tools.english import grammar
-from secondsource.tools.syntax import Name, Sentence, Word
+from secondsource.tools.syntax import Sentence, Word
 
 _COPULAS = ("be", "becom", "remain")
 _HOLDS_AS = ("serv", "act", "work", "join", "hire", "appoint", "recruit", "employ", "start")
-_REMEMBERED = 20_000
-_READ: "WeakKeyDictionary[Reader, dict[Passage, list[Said]]]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -42,56 +46,13 @@ class Said:
         return Origin(self.passage.page, self.passage.line, self.passage.quote, prose=True)
 
 
-def read_passage(passage: Passage, reader: Reader) -> list[Said]:
-    """Parsing is the cost of a check, so a passage whose words are unchanged is parsed once."""
-    known = _READ.setdefault(reader, {})
-    if len(known) > _REMEMBERED:
-        known.clear()
-    if passage not in known:
-        known[passage] = _read(passage, reader)
-    return known[passage]
-
-
-def _read(passage: Passage, reader: Reader) -> list[Said]:
-    links = [Name(start, end, (slug,)) for start, end, slug in passage.links]
-    found = []
-    other: str | None = None
-    stops = "" if passage.quote.lstrip().startswith("|") else ";"
-    for fragment in reader.sentences(passage.text, [passage.page], links, stops):
-        sentence = with_subject(fragment, passage.page, reader)
-        found.append(_Reading(sentence, passage, reader, other).said())
-        found = _with_leaving(found, sentence, reader)
-        subject = subject_of(sentence.root)
-        if subject and subject.name and subject.name.slug != passage.page:
-            other = subject.name.slug or other
-    return found
-
-
-def _with_leaving(found: list[Said], sentence: Sentence, reader: Reader) -> list[Said]:
-    """ "…; left in 2024" ends the job that was last spoken of."""
-    matches = reader.catalogue.verb_matches([word for word in sentence.words if word.is_verb or word.dep == "prt"])
-    verb = next((match.words[0] for match in matches if match.phrase.use == "ends"), None)
-    if verb is None or not is_asserted(verb) or not all(kid.period for kid in verb.kids("neg", "dobj")):
-        return found
-    dates = [iso(word.period) for word in verb.subtree() if word.period]
-    for at in reversed(range(max(len(found) - 2, 0), len(found))):
-        said = found[at]
-        jobs = [fact for fact in said.facts if fact.source in found[-1].actors and not fact.until]
-        jobs = [fact for fact in jobs if reader.catalogue.relations[fact.relation].lasting]
-        if len({fact.target for fact in jobs}) == 1 and not (found[-1].named - said.named):
-            ended = {fact: replace(fact, ended=True, until=dates[0] if dates else "") for fact in jobs}
-            facts = tuple(ended.get(fact, fact) for fact in said.facts)
-            return [*found[:at], replace(said, facts=facts), *found[at + 1 :]]
-    return found
-
-
 def iso(period: Period) -> str:
     """A date as precise as it was written."""
     length = {"day": 10, "month": 7}.get(period.precision, 4)
     return period.first.isoformat()[:length] if period.year_given and not period.relative else ""
 
 
-class _Reading:
+class SentenceReading:
     def __init__(self, sentence: Sentence, passage: Passage, reader: Reader, other: str | None) -> None:
         self.sentence, self.passage, self.reader = sentence, passage, reader
         self.catalogue, self.page = reader.catalogue, passage.page
@@ -111,7 +72,9 @@ class _Reading:
         actors = frozenset(filter(None, map(self._meaning, subjects)))
         denies = any(word.lower in grammar("negators") or word.root in grammar("refusals") for word in words)
         facts += self._shares_listed() if not (facts or denies) else []
-        return Said(self.passage, self._standing_alone(named), named, tuple(facts), actors, denies, past, when)
+        return Said(
+            self.passage, self._standing_alone(named), named, tuple(facts), actors, denies, past, when
+        )
 
     def _shares_listed(self) -> list[Fact]:
         """On the page of a deal or grant, "Acme £600k" with no verb is Acme's share of it."""
@@ -133,7 +96,10 @@ class _Reading:
             if meant:
                 title = self.reader.names.title(meant)
                 start = word.start if word.name else min(w.start for w in [word, *word.kids("det")])
-                parts += [source[position:start], f"{title}'s" if word.dep == "poss" and word.pos == "PRON" else title]
+                parts += [
+                    source[position:start],
+                    f"{title}'s" if word.dep == "poss" and word.pos == "PRON" else title,
+                ]
                 position = word.end
         text = "".join([*parts, source[position : self.sentence.words[-1].end]]).rstrip(";")
         title, first = self.reader.names.title(self.page), self.sentence.words[0]
@@ -158,13 +124,20 @@ class _Reading:
         if word.lower in grammar("it"):
             return self._pronoun(word, person=False)
         definite = [kid.lower for kid in word.kids("det", "amod", "compound")] in (["the"], ["this"])
-        if word.is_noun and definite and not word.is_plural and self.catalogue.can_call(self.page_type, word.lower):
+        if (
+            word.is_noun
+            and definite
+            and not word.is_plural
+            and self.catalogue.can_call(self.page_type, word.lower)
+        ):
             return self.page
         return None
 
     def _pronoun(self, word: Word, person: bool) -> str | None:
         is_person = self.reader.names.is_person
-        earlier = [w for w in self.sentence.words if w.end <= word.start and w.name and w.name.person == person]
+        earlier = [
+            w for w in self.sentence.words if w.end <= word.start and w.name and w.name.person == person
+        ]
         subjects = [w.name.slug for w in earlier if w.name and w.dep.startswith("nsubj")]
         rival = [slug for slug in [self.other] if slug and is_person(slug) == person]
         if is_person(self.page) == person and not (person and (subjects or rival)):
@@ -189,7 +162,9 @@ class _Reading:
             if word.lower in grammar("relative_pronouns"):
                 word = next((up.head for up in word.ancestors() if up.dep == "relcl" and up.head), word)
             # "Backed by one angel, Ann Lee".
-            for meant in [word] if self._meaning(word) else [m for a in word.kids("appos") for m in conjuncts(a)]:
+            for meant in (
+                [word] if self._meaning(word) else [m for a in word.kids("appos") for m in conjuncts(a)]
+            ):
                 slug = self._meaning(meant) or (meant.text if meant.name and not meant.name.slugs else None)
                 if slug:
                     page_type = self.reader.names.type_of(slug)
@@ -235,7 +210,11 @@ class _Reading:
             return False
         if not casting.patients:
             fit = self.catalogue.fit(relation, casting.agents[0].types, {self.page_type})
-            unread = [a for a in frame.having("object", "subject", "in", "at") if not (a.word.period or a.word.quantity)]
+            unread = [
+                a
+                for a in frame.having("object", "subject", "in", "at")
+                if not (a.word.period or a.word.quantity)
+            ]
             weak = fit is Fit.NONE or (match.phrase.loose and fit is not Fit.RECORDED)
             if self.page in things.values() or weak or {a.word for a in unread} - {a.word for a in things}:
                 return False
@@ -249,7 +228,9 @@ class _Reading:
 
     def _fact(self, agent: str, casting: Casting, patient: str, frame: Frame) -> Fact:
         use = casting.match.phrase.use
-        fact = self._dated(Fact(agent, casting.match.relation.name, patient, self._origin()), frame, frame.head, use)
+        fact = self._dated(
+            Fact(agent, casting.match.relation.name, patient, self._origin()), frame, frame.head, use
+        )
         denied = bool(frame.says("negators")) != (use == "denies")
         if denied and any(word.lower == "longer" for word in frame.words):
             return replace(fact, ended=True)
@@ -265,9 +246,15 @@ class _Reading:
         if frame.says("doubts") or outer.says("doubts") or (verb and not is_asserted(verb)):
             return
         agents = self._resolved([Argument("subject", holder) for holder in holders])
-        near = [a for a in frame.arguments if a.slot in ("owner", "modifier", "of", "at", "in", "to", "for", "on")]
-        far = [a for a in outer.arguments if a.word not in holders and a.slot != "with" and a.word is not noun]
-        patients = self._resolved(near) or {a: s for a, s in self._resolved(far).items() if s not in agents.values()}
+        near = [
+            a for a in frame.arguments if a.slot in ("owner", "modifier", "of", "at", "in", "to", "for", "on")
+        ]
+        far = [
+            a for a in outer.arguments if a.word not in holders and a.slot != "with" and a.word is not noun
+        ]
+        patients = self._resolved(near) or {
+            a: s for a, s in self._resolved(far).items() if s not in agents.values()
+        }
         if not patients and not any(not a.word.period for a in near) and self.page not in agents.values():
             patients = {Argument("of", noun, {self.page_type}): self.page}
         both = Frame(noun, [*frame.words, *outer.words], [*frame.arguments, *outer.arguments])
@@ -275,8 +262,19 @@ class _Reading:
             for patient, target in patients.items():
                 relation, role = self._relation_of(frame, agent, patient)
                 if relation and source != target:
-                    fact = Fact(source, relation, target, self._origin(), role, denied=bool(both.says("negators")))
-                    begins = verb is not None and verb.root in ("join", "hire", "appoint", "recruit", "becom", "make", "elect", "name")
+                    fact = Fact(
+                        source, relation, target, self._origin(), role, denied=bool(both.says("negators"))
+                    )
+                    begins = verb is not None and verb.root in (
+                        "join",
+                        "hire",
+                        "appoint",
+                        "recruit",
+                        "becom",
+                        "make",
+                        "elect",
+                        "name",
+                    )
                     yield self._dated(fact, both, verb, "begins" if begins else "agents")
 
     def _holders(self, noun: Word) -> tuple[list[Word], Word | None]:
@@ -292,7 +290,11 @@ class _Reading:
             return self._holders(head.head)
         if noun.dep in ("nsubj", "nsubjpass") and head.root in _COPULAS:
             return [member for attr in head.kids("attr") for member in conjuncts(attr)], head
-        verb = head if noun.dep in ("attr", "oprd") and head.root in (*_COPULAS, "appoint", "make", "elect", "name") else None
+        verb = (
+            head
+            if noun.dep in ("attr", "oprd") and head.root in (*_COPULAS, "appoint", "make", "elect", "name")
+            else None
+        )
         if noun.dep == "pobj" and head.lower == "as":
             verb = next((up for up in head.ancestors() if up.is_verb), None)
             verb = verb if verb and verb.root in _HOLDS_AS else None
@@ -333,11 +335,15 @@ class _Reading:
                 dates |= {"since": str(period.first.year), "until": str(period.last.year)}
             elif period and argument.slot not in ("before", "after", "by"):
                 ends = any(up.lower in ("until", "till") for up in argument.word.ancestors())
-                ends |= any(kid.lower == "until" for up in argument.word.ancestors() for kid in up.kids("mark"))
+                ends |= any(
+                    kid.lower == "until" for up in argument.word.ancestors() for kid in up.kids("mark")
+                )
                 slot = "until" if ends or argument.slot == "to" else argument.slot
                 dates[{"since": "since", "from": "since", "until": "until"}.get(slot, when)] = iso(period)
         target_type = self.reader.names.type_of(fact.target)
-        lasting = self.catalogue.relations[fact.relation].lasting and not self.catalogue.is_momentary(target_type)
+        lasting = self.catalogue.relations[fact.relation].lasting and not self.catalogue.is_momentary(
+            target_type
+        )
         past = verb is not None and tense_of(verb) == "past" and use != "begins" and not frame.says("now")
         ended = use == "ends" or (lasting and (past or bool(frame.says("ended")) or self.passage.superseded))
         return replace(

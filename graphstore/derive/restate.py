@@ -28,6 +28,21 @@ def as_question(assertion: Assertion, reader: Reader) -> str:
     return f"{asked}, where {conditions}?" if conditions else f"{asked}?"
 
 
+def as_statement(assertion: Assertion, reader: Reader) -> str:
+    """A relation or attribute assertion as it would read if it held."""
+    words = _Words(assertion, reader)
+    links = [
+        link.model_copy(update={"tense": "ever"}) if link.tense == "now" else link for link in assertion.links
+    ]
+    parts = [
+        *map(words.link, links),
+        *(words.filter(item) for item in assertion.filters if item.attribute != "type"),
+    ]
+    if measure := assertion.measure:
+        parts.append(f"the {words.measure(measure).replace('_', ' ')} is {assertion.answer}")
+    return f"{'It is not so that ' * assertion.negated}{', and '.join(parts)}."
+
+
 def as_query(assertion: Assertion) -> str:
     measures = [
         f"{m.function}({m.of}{'.' * bool(m.attribute or m.event)}{m.attribute or m.event})"
@@ -39,7 +54,9 @@ def as_query(assertion: Assertion) -> str:
         f"{f', {k.tense}' * (k.tense != 'ever')}]->({k.target})"
         for k in assertion.links
     ]
-    filters = [f"{item.of}.{item.attribute} {item.op} {' | '.join(item.values)}" for item in assertion.filters]
+    filters = [
+        f"{item.of}.{item.attribute} {item.op} {' | '.join(item.values)}" for item in assertion.filters
+    ]
     plain = assertion.kind in (Kind.ATTRIBUTE, Kind.COUNT, Kind.AGGREGATE)
     kind = "" if plain else "exists" if assertion.kind is Kind.RELATION else assertion.kind.value
     asked = " ".join(filter(None, [kind, assertion.subject, *measures]))
@@ -53,10 +70,16 @@ def as_sentence(fact: Fact, reader: Reader) -> str:
     said = f"{source} {relation.says} {target}"
     if fact.role and fact.role.lower() not in relation.says:
         said += f" as {fact.role}"
-    said += "".join(f" {word} {when}" for word, when in (("since", fact.since), ("on", fact.date)) if when and not fact.ended)
+    said += "".join(
+        f" {word} {when}"
+        for word, when in (("since", fact.since), ("on", fact.date))
+        if when and not fact.ended
+    )
     said += "".join(f", {key.replace('_', ' ')} {value}" for key, value in fact.details.items())
     if fact.ended:
-        span = "".join(f" {word} {when}" for word, when in (("from", fact.since), ("until", fact.until)) if when)
+        span = "".join(
+            f" {word} {when}" for word, when in (("from", fact.since), ("until", fact.until)) if when
+        )
         return f"In the past{span}, but no longer, {said}."
     return f"{said}."
 
@@ -85,7 +108,8 @@ class _Words:
     def filter(self, item: Filter) -> str:
         op = _OPS.get(item.op, f"is {item.op.replace('_', ' ')}")
         values = " or ".join(map(self._reader.names.title, item.values))
-        return f"the {item.attribute} of {self.term(item.of)} {'holds' if item.attribute == 'title' else op} {values}"
+        op = "holds" if item.attribute == "title" else op
+        return f"the {item.attribute} of {self.term(item.of)} {op} {values}"
 
     def measure(self, measure: Measure | None) -> str:
         if measure is None:

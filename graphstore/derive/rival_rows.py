@@ -22,9 +22,17 @@ def rival_rows(assertion: Assertion, found: Answer, pages: PagesPath, reader: Re
         held = claimed_figure(passage.text)
         rest = passage.text[: held.start] + passage.text[held.end :] if held else passage.text
         roots = reader.english.content(rest.replace(assertion.answer, ""))
-        if passage.kind != "fact" or not roots & attribute.own or not roots <= attribute.own | attribute.synonyms:
+        if (
+            passage.kind != "fact"
+            or not roots & attribute.own
+            or not roots <= attribute.own | attribute.synonyms
+        ):
             continue
-        agrees = compare_numbers(held, "is", claimed) if held and claimed else fold(assertion.answer) in fold(passage.text) or None
+        agrees = (
+            compare_numbers(held, "is", claimed)
+            if held and claimed
+            else fold(assertion.answer) in fold(passage.text) or None
+        )
         struck_out = passage.superseded and agrees and found.agrees
         if struck_out or (not passage.superseded and agrees is not None and agrees != found.agrees):
             rivals.append(Origin(measure.of, passage.line, passage.quote, prose=True))

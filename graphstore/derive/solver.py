@@ -9,7 +9,15 @@ from secondsource.graphstore.derive.values import Stored, Values
 from secondsource.graphstore.language.catalogue import Fit
 from secondsource.graphstore.language.reader import Reader
 from secondsource.graphstore.language.roles import same_job
-from secondsource.schemas.assertion import ANY_RELATION, Assertion, Filter, Link, is_link, is_named, is_variable
+from secondsource.schemas.assertion import (
+    ANY_RELATION,
+    Assertion,
+    Filter,
+    Link,
+    is_link,
+    is_named,
+    is_variable,
+)
 from secondsource.tools.words import fold
 
 
@@ -42,7 +50,11 @@ class Solver:
         terms = _joined(links, about) if about else None
         links = {term: link for term, link in links.items() if terms is None or term in terms}
         filters = [item for item in assertion.filters if terms is None or item.of in terms]
-        wanted = {about, *(item.of for item in filters), *(e for k in links.values() for e in (k.source, k.target))}
+        wanted = {
+            about,
+            *(item.of for item in filters),
+            *(e for k in links.values() for e in (k.source, k.target)),
+        }
         rows = [Row()]
         bound = {term for term in wanted if term and is_named(term)}
         while True:
@@ -77,7 +89,9 @@ class Solver:
             self.gaps.append(item.attribute)
         return bool(held)
 
-    def matching(self, link: Link, source: str | None, target: str | None, types: frozenset[str]) -> list[Fact]:
+    def matching(
+        self, link: Link, source: str | None, target: str | None, types: frozenset[str]
+    ) -> list[Fact]:
         """The facts, turned to run from source to target, that a link asks for."""
         found = list(self._related(link.relation, source, target))
         relation = self.reader.catalogue.relations.get(link.relation)
@@ -101,7 +115,9 @@ class Solver:
             things = {name: thing for name, thing in ends.items() if is_variable(name)}
             yield Row({**row.things, **things}, {**row.facts, term: fact})
 
-    def _open_types(self, link: Link, source: str | None, target: str | None, assertion: Assertion) -> frozenset[str]:
+    def _open_types(
+        self, link: Link, source: str | None, target: str | None, assertion: Assertion
+    ) -> frozenset[str]:
         catalogue = self.reader.catalogue
         declared = declared_types(assertion, link.target if source else link.source)
         if declared or link.relation not in catalogue.relations:
@@ -123,7 +139,9 @@ class Solver:
             if relation != ANY_RELATION and not self._expresses(fact, relation):
                 if relation != "attended" or not self._has_a_part(fact):
                     continue
-                fact = replace(fact, doubt=f"it records {fact.relation}, which may or may not mean being there")
+                fact = replace(
+                    fact, doubt=f"it records {fact.relation}, which may or may not mean being there"
+                )
             turned = replace(fact, source=fact.target, target=fact.source)
             for option in [fact, turned] if either_way else [fact]:
                 if _is(source, option.source) and _is(target, option.target):
@@ -143,7 +161,10 @@ class Solver:
 
     def _has_a_part(self, fact: Fact) -> bool:
         """A host or chair is not listed among those attending, yet is hardly absent."""
-        classes = [self.reader.catalogue.class_of(self.reader.names.type_of(end)) for end in (fact.source, fact.target)]
+        classes = [
+            self.reader.catalogue.class_of(self.reader.names.type_of(end))
+            for end in (fact.source, fact.target)
+        ]
         return classes == ["person", "event"] and fact.relation != "related_to" and not fact.origin.prose
 
     def _carried_over(self, relation: str, source: str | None, target: str | None) -> Iterator[Fact]:
@@ -154,16 +175,28 @@ class Solver:
             return (fact.relation, type_of(fact.source)) in catalogue.beyond(type_of(fact.target))
 
         if target:
-            deals = {fact.target for fact in self.path.facts(target) if fact.source == target and is_for(fact)}
+            deals = {
+                fact.target for fact in self.path.facts(target) if fact.source == target and is_for(fact)
+            }
         else:
-            deals = {fact.target for fact in self.path.facts(source or "") if catalogue.beyond(type_of(fact.target))}
+            deals = {
+                fact.target
+                for fact in self.path.facts(source or "")
+                if catalogue.beyond(type_of(fact.target))
+            }
         for deal in sorted(deals):
             facts = [fact for fact in self.path.facts(deal) if fact.target == deal and not fact.denied]
             when = next((stored.text for stored in self.values.of_page(deal, "date")), "")
             for end in filter(is_for, facts):
                 for fact in facts:
-                    if self._expresses(fact, relation) and _is(source, fact.source) and _is(target, end.source):
-                        yield replace(fact, target=end.source, date=fact.date or when, doubt=fact.doubt or end.doubt)
+                    if (
+                        self._expresses(fact, relation)
+                        and _is(source, fact.source)
+                        and _is(target, end.source)
+                    ):
+                        yield replace(
+                            fact, target=end.source, date=fact.date or when, doubt=fact.doubt or end.doubt
+                        )
 
     def _suits(self, fact: Fact, link: Link) -> bool:
         job = self.reader.catalogue.job_in(fact.relation, fact.role)
@@ -179,7 +212,9 @@ class Solver:
         types = declared_types(assertion, variable)
         if not types:
             raise Unanswerable("The claim does not say which kind of page it is about.")
-        slugs = [entity.slug for page_type in sorted(types) for entity in self.reader.brain.entities(page_type)]
+        slugs = [
+            entity.slug for page_type in sorted(types) for entity in self.reader.brain.entities(page_type)
+        ]
         if len(slugs) > MOST_PAGES and self.path.name == "pages":
             raise TooManyPages(variable)
         return slugs

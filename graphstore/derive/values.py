@@ -26,7 +26,11 @@ class Stored:
     def shown(self) -> str:
         """With the unit that its key or page gives it."""
         bare = self.number is not None and self.text.replace(".", "").isdecimal()
-        return f"{self.number.value:,f} {self.number.unit}" if self.number and self.number.unit and bare else self.text
+        return (
+            f"{self.number.value:,f} {self.number.unit}"
+            if self.number and self.number.unit and bare
+            else self.text
+        )
 
 
 class Values:
@@ -43,7 +47,9 @@ class Values:
             return [Stored(getattr(entity, attribute), attribute, origin)]
         keys = [attribute]
         if attribute == "date" and "date" not in entity.attributes:
-            keys = [item.key for item in self._reader.catalogue.attributes.in_group([entity.type], ["date"])][:1]
+            keys = [item.key for item in self._reader.catalogue.attributes.in_group([entity.type], ["date"])][
+                :1
+            ]
             if entity.date and not any(key in entity.attributes for key in keys):
                 return [Stored(entity.date, "date", origin)]
         currency = next(iter(entity.attributes.get("currency", ())), "")
@@ -63,7 +69,9 @@ class Values:
 
     def held_during(self, fact: Fact, dates: Sequence[str]) -> bool | None:
         if not (fact.since or fact.until):
-            return self.satisfy(self.of_fact(fact, "date"), Filter(of="", attribute="date", values=tuple(dates)))
+            return self.satisfy(
+                self.of_fact(fact, "date"), Filter(of="", attribute="date", values=tuple(dates))
+            )
         since, until = self.period(fact.since), self.period(fact.until)
         for wanted in filter(None, map(self.claimed_period, dates)):
             if (since and since.first > wanted.last) or (until and until.last < wanted.first):
@@ -91,7 +99,9 @@ class Values:
         if stored.key in ("date", "since", "until"):
             return True
         page_type = self._reader.names.type_of(stored.origin.page)
-        return any(item.key == stored.key for item in self._reader.catalogue.attributes.of([page_type], "date"))
+        return any(
+            item.key == stored.key for item in self._reader.catalogue.attributes.of([page_type], "date")
+        )
 
     def _compare(self, stored: Stored, op: str, wanted: str) -> bool | None:
         if stored.key in ("name", "type"):
@@ -179,6 +189,8 @@ def in_year(claimed: Period, year: int) -> Period:
     """A date given without a year, moved to that year."""
 
     def moved(day: date) -> date:
-        return date(day.year + year - claimed.first.year, day.month, min(day.day, 28) if day.month == 2 else day.day)
+        return date(
+            day.year + year - claimed.first.year, day.month, min(day.day, 28) if day.month == 2 else day.day
+        )
 
     return replace(claimed, first=moved(claimed.first), last=moved(claimed.last))

@@ -51,7 +51,9 @@ class Attributes:
         """The plainest attributes of the first group that these types have."""
         for group in groups:
             kind: ValueKind = "date" if group in ("birth", "start", "end", "date") else "number"
-            found = [item for item in self.of(types, "text" if group == "place" else kind) if group in item.groups]
+            found = [
+                item for item in self.of(types, "text" if group == "place" else kind) if group in item.groups
+            ]
             if found:
                 return _best(found, ())
         return []
@@ -74,7 +76,9 @@ class Attributes:
         if kind == "date":
             groups = (groups & {"start", "end", "birth"}) or {"date"}
         synonyms = frozenset(root for name in groups for roots in self._groups[name] for root in roots)
-        values = frozenset(part.strip() for value in info.values for part in [fold(value), *fold(value).split(",")])
+        values = frozenset(
+            part.strip() for value in info.values for part in [fold(value), *fold(value).split(",")]
+        )
         return Attribute(info.page_type, info.key, kind, own, frozenset(groups), synonyms, values)
 
 

@@ -7,6 +7,7 @@ from enum import IntEnum
 
 from secondsource.graphstore.brain.records import Vocabulary
 from secondsource.graphstore.language.attributes import Attributes
+from secondsource.graphstore.language.keys import Keys, spells, type_noun
 from secondsource.graphstore.language.lexicon import (
     NOUN_USES,
     VERB_USES,
@@ -18,7 +19,7 @@ from secondsource.graphstore.language.lexicon import (
     nouns,
 )
 from secondsource.graphstore.language.roles import may_name_an_agent, names_a_job, same_job, titles_in
-from secondsource.tools.english import English, grammar
+from secondsource.tools.english import English
 from secondsource.tools.syntax import Word
 from secondsource.tools.words import words
 
@@ -33,16 +34,6 @@ class Fit(IntEnum):
     PLAUSIBLE = 1
     RECORDED_BACKWARDS = 2
     RECORDED = 3
-
-
-@dataclass(frozen=True)
-class Sense:
-    """What one kind of stored edge means."""
-
-    relation: str
-    flipped: bool
-    """The edge's target is the one who acts, as with `author`."""
-    role: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,14 +52,13 @@ class Catalogue:
         self.english = english
         self.vocabulary = vocabulary
         self.attributes = Attributes(vocabulary, english)
-        self.relations = dict(general_relations(english))
         self.ends: dict[str, set[tuple[str, str]]] = defaultdict(set)
         """For each relation that the brain records, the types that it joins."""
         self.roles: set[str] = set()
         self._classes = {page_type: self._classify(page_type) for page_type in vocabulary.types}
-        self._jobs: dict[str, str] = {}
         self._entailed: dict[tuple[str, str], set[str]] = {}
-        self._senses: dict[tuple[str, str, str], Sense] = {}
+        self._keys = Keys(self._classes, english)
+        self.relations, self.sense = self._keys.relations, self._keys.sense
         for signature in vocabulary.relations:
             sense = self.sense(signature.type, signature.source_type, signature.target_type)
             ends = (signature.source_type, signature.target_type)
@@ -83,7 +73,8 @@ class Catalogue:
         self._job_nouns = {
             title[-1]
             for title in titles
-            if title and (may_name_an_agent(title[-1], english) or not any(names_a_job(w, english) for w in title))
+            if title
+            and (may_name_an_agent(title[-1], english) or not any(names_a_job(w, english) for w in title))
         }
         self._add_event_verbs()
 
@@ -122,13 +113,7 @@ class Catalogue:
 
     def job_in(self, relation: str, role: str) -> str:
         """A key such as `treasurer` is a job as well as a relation."""
-        return role or self._jobs.get(relation, "")
-
-    def sense(self, edge_type: str, source_type: str, target_type: str) -> Sense:
-        key = (edge_type, source_type, target_type)
-        if key not in self._senses:
-            self._senses[key] = self._general_sense(*key) or self._own_sense(*key)
-        return self._senses[key]
+        return role or self._keys.jobs.get(relation, "")
 
     def entailed(self, relation: str, role: str) -> set[str]:
         """A relation, and those that follow from it or from the job that goes with it."""
@@ -142,7 +127,7 @@ class Catalogue:
             parts = title.split()
             for other in self.relations.values():
                 named = any(
-                    phrase.use == "agents" and not phrase.loose and self._spells(phrase, parts)
+                    phrase.use == "agents" and not phrase.loose and spells(phrase, parts, self.english)
                     for phrase in other.phrases
                 )
                 if named or any(same_job(job, title, self.english) for job in other.roles):
@@ -162,7 +147,11 @@ class Catalogue:
             if types and classes and not any(self.class_of(page_type) in classes for page_type in types):
                 return Fit.NONE
         # Where a brain records who backs a company, a person who does would be recorded too.
-        if relation.through and any(map(self.is_person, agent)) and any(suits(patient, far) for _, far in ends):
+        if (
+            relation.through
+            and any(map(self.is_person, agent))
+            and any(suits(patient, far) for _, far in ends)
+        ):
             return Fit.RECORDED
         return Fit.PLAUSIBLE if relation.name in general_relations(self.english) else Fit.NONE
 
@@ -181,7 +170,8 @@ class Catalogue:
             (relation, source)
             for relation, ends in self.ends.items()
             for source, target in ends
-            if target == page_type and (relation == "received" or relation.endswith(f"{self._type_noun(source)}_of"))
+            if target == page_type
+            and (relation == "received" or relation.endswith(f"{self._type_noun(source)}_of"))
         }
 
     def joining(self, one: Types, other: Types, directly: bool = False) -> list[tuple[str, bool]]:
@@ -202,8 +192,10 @@ class Catalogue:
             for relation, phrase in self._phrases()
             if phrase.use != "agents" and all(root in by_root for root in phrase.roots)
             if phrase.use in VERB_USES or by_root[phrase.roots[-1]].is_noun
-            # The "draft" of "the draft is late" is no act, though the "purchase" of "Acme's purchase of Bolt" is.
-            if phrase.use == "objects" or len(phrase.roots) > 1 or not _is_plain_noun(by_root[phrase.roots[0]])
+            # "The draft is late" names no act, though "Acme's purchase of Bolt" does.
+            if phrase.use == "objects"
+            or len(phrase.roots) > 1
+            or not _is_plain_noun(by_root[phrase.roots[0]])
             if not (phrase.loose or phrase.use == "mutual") or not by_root[phrase.roots[0]].is_noun
         ]
 
@@ -222,7 +214,9 @@ class Catalogue:
         """The brain's relations that this one word names outright, as "founded" and "founder" do."""
         matches = []
         if word.is_verb:
-            matches = [match for match in self.verb_matches([word]) if match.phrase.use in ("verbs", "reversed")]
+            matches = [
+                match for match in self.verb_matches([word]) if match.phrase.use in ("verbs", "reversed")
+            ]
         elif word.is_noun and word.dep != "compound" and not self.types_named(word.lower):
             matches = [match for match in self.noun_matches(word, ()) if match.phrase.use == "agents"]
         return {match.relation.name for match in matches if not match.phrase.loose} & self.ends.keys()
@@ -239,105 +233,10 @@ class Catalogue:
         return ((relation, phrase) for relation in self.relations.values() for phrase in relation.phrases)
 
     def _type_noun(self, page_type: str) -> str:
-        return self.english.singular((words(page_type) or [""])[-1])
+        return type_noun(page_type, self.english)
 
     def _classify(self, page_type: str) -> str:
         noun = self._type_noun(page_type)
         if noun in nouns("people"):
             return "person"
         return "event" if noun in nouns("events") else "other"
-
-    def _spells(self, phrase: Phrase, parts: Sequence[str]) -> bool:
-        if not parts or noun_form(parts[-1], self.english) != phrase.head:
-            return False
-        return tuple(map(self.english.root, parts[:-1])) == phrase.roots[:-1]
-
-    def _general_sense(self, key: str, source_type: str, target_type: str) -> Sense | None:
-        parts = key.removeprefix("co_").split("_")
-        for relation in general_relations(self.english).values():
-            flipped = self._direction(relation, key, parts, (source_type, target_type))
-            if flipped is None:
-                continue
-            agent, patient = (target_type, source_type) if flipped else (source_type, target_type)
-            suited = all(
-                not page_type or not classes or self.class_of(page_type) in classes
-                for page_type, classes in ((agent, relation.by), (patient, relation.on))
-                if classes != ("other",) or self.is_person(page_type)
-            )
-            if suited:
-                return Sense(relation.name, flipped)
-        return None
-
-    def _direction(self, relation: Relation, key: str, parts: list[str], ends: tuple[str, str]) -> bool | None:
-        """Whether a key's values are the ones who act in a relation; None if the key does not name it."""
-        spaced = " ".join([*parts[:-1], self.english.singular(parts[-1])])
-        if key == relation.name or spaced in relation.keys:
-            return False
-        if {spaced, " ".join(parts)} & set(relation.agent_keys):
-            return True
-        strict = [phrase for phrase in relation.phrases if not phrase.loose]
-        kept = [part for part in parts if part not in grammar("plain_prepositions") - {"to", "up"}]
-        for phrase in strict:
-            if phrase.use in NOUN_USES and self._spells(phrase, kept) and not self._reads_as_verb(kept, ends):
-                return (phrase.use == "agents") != (parts[-1] in ("of", "at", "to", "for"))
-        roots = self.english.content(" ".join(parts))
-        for phrase in strict:
-            content = set(phrase.roots) - grammar("plain_prepositions")
-            if phrase.use in ("verbs", "reversed") and content == roots:
-                if phrase.use == "reversed" and not set(phrase.roots) <= set(map(self.english.root, parts)):
-                    continue
-                names_people = self.is_person(ends[1]) and not self.is_person(ends[0])
-                if names_people and phrase.use == "verbs" and (relation.by == ("person",) or len(parts) == 1):
-                    return relation.by == ("person",) or not parts[0].endswith("ed")
-                return (parts[-1] == "by") != (phrase.use == "reversed")
-        return None
-
-    def _reads_as_verb(self, parts: Sequence[str], ends: tuple[str, str]) -> bool:
-        """Whether a key's first word is a verb whose subject is the page: `advises`, `reports_to`."""
-        first = parts[0] if parts else ""
-        if self.english.lemma(first, "verb") in (None, first):
-            return False
-        if not (first.endswith("s") and self.english.lemma(first, "noun")) or len(parts) > 1:
-            return True
-        if self.is_person(ends[0]) != self.is_person(ends[1]):
-            return self.is_person(ends[0])
-        return self.is_person(ends[0]) or not may_name_an_agent(first, self.english)
-
-    def _own_sense(self, key: str, source_type: str, target_type: str) -> Sense:
-        """A key that general English does not list becomes a relation that answers to the key's own words."""
-        parts = key.replace("co_", "co-").split("_")
-        spaced, content = " ".join(parts), [part for part in parts if part not in grammar("plain_prepositions")]
-        lists_people = self.is_person(target_type) and not self.is_person(source_type)
-        is_type = self.english.singular(parts[-1]) == self._type_noun(target_type)
-        if not content or parts[-1] == "by" or (self._reads_as_verb(parts, (source_type, target_type)) and not is_type):
-            # In `appearing: [Ann]` it is Ann who appears.
-            taking_part = lists_people and parts[0].endswith("ing")
-            flipped = taking_part or (parts[-1] == "by" and bool(content))
-            name, verb = key.removesuffix("_by") if flipped else key, " ".join(content or parts)
-            agents = [self.english.root(verb) + ending for ending in ("er", "or")]
-            implies = ["attended"] if taking_part and self.class_of(source_type) == "event" else []
-            says = f"is {spaced} at" if taking_part else name.replace("_", " ")
-            return self._add(name, flipped, {"says": says, "verbs": [verb], "agents": agents, "implies": implies})
-        noun = " ".join([*content[:-1], self.english.singular(content[-1])])
-        if parts[-1] in grammar("plain_prepositions"):
-            return self._add(key, False, {"says": f"is {spaced}", "agents": [noun], "verbs": [noun]})
-        entry: dict[str, object] = {"says": f"is the {noun} of", "agents": [noun], "verbs": self._verbs_for(noun)}
-        if noun == self._type_noun(target_type):
-            entry = {"says": f"is the {noun} of"}
-        name = "_".join(words(noun)) + "_of"
-        if lists_people:
-            self._jobs[name] = noun
-            entry["implies"] = ["works_at"] if names_a_job(noun.split()[-1], self.english) else []
-        return self._add(name, True, entry, self._jobs.get(name, ""))
-
-    def _verbs_for(self, noun: str) -> list[str]:
-        """What an editor or a host does."""
-        stems = [noun[:-2], noun[:-1], noun[:-3]] if noun.endswith(("er", "or")) else []
-        if noun not in self.vocabulary.types:
-            stems.append(noun)
-        return [stem for stem in stems if self.english.lemma(stem, "verb") == stem][:1]
-
-    def _add(self, name: str, flipped: bool, entry: dict[str, object], role: str = "") -> Sense:
-        if name not in self.relations:
-            self.relations[name] = make_relation(name, entry | {"lasting": True}, self.english)
-        return Sense(name, flipped, role)

@@ -120,17 +120,25 @@ def castings(frame: Frame, things: Sequence[Argument], catalogue: Catalogue) -> 
             # "Is at Acme" says something; the "with" of "is in talks with Acme" does not.
             own = [word for word in frame.head.children if word.root == match.phrase.roots[0]]
             own = [word for word in own if word.start > frame.head.start]
-            joined = [t for t in (*agents, *patients) if t.word.head in own] or [w for w in own if w.lower == "there"]
+            joined = any(t.word.head in own for t in (*agents, *patients)) or any(
+                w.lower == "there" for w in own
+            )
             if not (agents and joined and frame.head.root in ("be", "remain", "stay")):
                 continue
-        if match.phrase.use in ("begins", "ends") and not any(map(catalogue.is_person, _types(agents))) and _types(agents):
+        if (
+            match.phrase.use in ("begins", "ends")
+            and not any(map(catalogue.is_person, _types(agents)))
+            and _types(agents)
+        ):
             continue
         if match.phrase.use == "passives" and (agents or not is_passive(frame.head)):
             continue
         if fit is not Fit.NONE and not (match.phrase.loose and fit is Fit.RECORDED_BACKWARDS):
             found.append(Casting(match, tuple(agents), tuple(patients), fit))
     found.sort(key=lambda casting: casting.merit, reverse=True)
-    return [c for at, c in enumerate(found) if all(c.match.relation is not o.match.relation for o in found[:at])]
+    return [
+        c for at, c in enumerate(found) if all(c.match.relation is not o.match.relation for o in found[:at])
+    ]
 
 
 def _types(arguments: Sequence[Argument]) -> Types:

@@ -34,7 +34,9 @@ class _Token:
 class Names:
     """Without a brain, every name is an unknown one."""
 
-    def __init__(self, english: English, brain: Brain | None = None, catalogue: Catalogue | None = None) -> None:
+    def __init__(
+        self, english: English, brain: Brain | None = None, catalogue: Catalogue | None = None
+    ) -> None:
         self._english = english
         self._brain = brain
         self._catalogue = catalogue
@@ -51,10 +53,16 @@ class Names:
     def is_person(self, slug: str) -> bool:
         return self._catalogue is not None and self._catalogue.is_person(self.type_of(slug))
 
-    def marks(self, text: str, today: date, context: Sequence[str] = (), links: Sequence[Name] = ()) -> list[Mark]:
+    def marks(
+        self, text: str, today: date, context: Sequence[str] = (), links: Sequence[Name] = ()
+    ) -> list[Mark]:
         """Names, figures and dates, without overlap. `context` holds the pages in mind, nearest first."""
         tokens = [
-            _Token(*found.span(), found.group(), bool(_OPENS_SENTENCE.search(text[max(found.start() - 8, 0) : found.start()])))
+            _Token(
+                *found.span(),
+                found.group(),
+                bool(_OPENS_SENTENCE.search(text[max(found.start() - 8, 0) : found.start()])),
+            )
             for found in _TOKEN.finditer(text)
         ]
         figures = find_figures(text, today)
@@ -70,9 +78,7 @@ class Names:
     def _looked_up(self, text: str, tokens: list[_Token], context: Sequence[str]) -> Iterator[Name]:
         if self._brain is None:
             return
-        spans = [
-            (first, last) for at, first in enumerate(tokens) for last in tokens[at : at + _LONGEST_NAME]
-        ]
+        spans = [(first, last) for at, first in enumerate(tokens) for last in tokens[at : at + _LONGEST_NAME]]
         found = self._brain.lookup({text[first.start : last.end] for first, last in spans})
         for first, last in spans:
             written = text[first.start : last.end]
@@ -129,9 +135,13 @@ class Names:
         if self._brain is None:
             return
         for at, first in enumerate(tokens):
-            owner = next((n for n in names if text[n.end : first.start] in (" ", "'s ", "’s ", "' ", "’ ")), None)
+            owner = next(
+                (n for n in names if text[n.end : first.start] in (" ", "'s ", "’s ", "' ", "’ ")), None
+            )
             before = text[max(first.start - 8, 0) : first.start]
-            if not (owner or _DETERMINED.search(before) or (before.endswith(" and ") and first.text[0].isupper())):
+            if not (
+                owner or _DETERMINED.search(before) or (before.endswith(" and ") and first.text[0].isupper())
+            ):
                 continue
             candidates = [owner.slug or ""] if owner else [a for a in anchors if not self.is_person(a)]
             for last in tokens[at : at + 5]:
@@ -148,7 +158,8 @@ class Names:
         return [
             slug
             for slug in self._brain.lookup([last_word])[last_word].partial[:_MOST_NEIGHBOURS]
-            if self._catalogue.class_of(self.type_of(slug)) == "event" and words(self.title(slug))[-len(wanted) :] == wanted
+            if self._catalogue.class_of(self.type_of(slug)) == "event"
+            and words(self.title(slug))[-len(wanted) :] == wanted
         ]
 
     def _ends_phrase(self, slug: str, rest: str) -> bool:
@@ -189,12 +200,16 @@ class Names:
         singular = self._english.singular(after.text) == after.text
         # "The Acme team" is Acme's staff, and "an Acme company" one that it owns.
         titled = self._catalogue.class_of(page_type) == "event" or self._catalogue.is_dealing(page_type)
-        determined = text[: name.start].lower().endswith("the ") and page_type in self._catalogue.types_named(after.text)
+        determined = text[: name.start].lower().endswith("the ") and page_type in self._catalogue.types_named(
+            after.text
+        )
         if singular and self._catalogue.can_call(page_type, after.text) and (titled or determined):
             return replace(name, end=after.end)
         return name
 
-    def _unknown(self, text: str, tokens: list[_Token], taken: list[Mark], links: Sequence[Name]) -> Iterator[Name]:
+    def _unknown(
+        self, text: str, tokens: list[_Token], taken: list[Mark], links: Sequence[Name]
+    ) -> Iterator[Name]:
         """Runs of capitalised words. One that extends a known name is another name: Acme Labs is not Acme."""
         run: list[_Token] = []
         for token in [*tokens, None]:
@@ -206,19 +221,25 @@ class Names:
             if joins and token:
                 run.append(token)
 
-    def _unknown_in(self, run: list[_Token], text: str, taken: list[Mark], links: Sequence[Name]) -> Iterator[Name]:
+    def _unknown_in(
+        self, run: list[_Token], text: str, taken: list[Mark], links: Sequence[Name]
+    ) -> Iterator[Name]:
         def is_known(token: _Token, marks: Sequence[Mark] = taken) -> bool:
             return any(mark.start <= token.start < mark.end for mark in marks)
 
         def is_plain(token: _Token) -> bool:
             job = fold(token.text) in nouns("people") or fold(token.text) in nouns("abbreviations")
-            return job or bool(re.fullmatch(r"I|\w+['’](?:t|ll|ve|re|d|m)", token.text)) or (token.text.isupper() and len(token.text) > 1)
+            return (
+                job
+                or bool(re.fullmatch(r"I|\w+['’](?:t|ll|ve|re|d|m)", token.text))
+                or (token.text.isupper() and len(token.text) > 1)
+            )
 
         first = run[0]
         opens = first.opens_sentence or first.text == "The"
-        if opens and not is_known(first) and self._english.is_common(first.text):
-            if len(run) == 1 or self._english.is_function_word(first.text) or is_known(run[1]):
-                run = run[1:]
+        stands_apart = len(run) == 1 or self._english.is_function_word(first.text) or is_known(run[1])
+        if opens and stands_apart and not is_known(first) and self._english.is_common(first.text):
+            run = run[1:]
         ends = [at for at, token in enumerate(run) if is_plain(token) and not is_known(token)]
         run = run[ends[-1] + 1 :] if ends else run
         if run and is_known(run[-1]) and len(run) > 2 and is_known(run[-2]):

@@ -25,12 +25,16 @@ class Reader:
         self.english = english
         self.brain = brain
         self.today = today
-        vocabulary = brain.vocabulary if brain else Vocabulary(types={}, relations=(), attributes=(), examples={})
+        vocabulary = (
+            brain.vocabulary if brain else Vocabulary(types={}, relations=(), attributes=(), examples={})
+        )
         self.catalogue = Catalogue(vocabulary, english)
         self.names = Names(english, brain, self.catalogue)
         self._we = we
         if brain and we and len(brain.resolve(we).slugs) != 1:
-            raise InputError(f'The setting we = "{we}" does not name one page in {brain.folder}. Give its slug.')
+            raise InputError(
+                f'The setting we = "{we}" does not name one page in {brain.folder}. Give its slug.'
+            )
 
     def sentences(
         self, text: str, context: Sequence[str] = (), links: Sequence[Name] = (), stops: str = ""
@@ -67,4 +71,8 @@ class Reader:
                     bodies = [page for page in [*named, slug] if not self.names.is_person(page)]
                     return bodies[0] if bodies else None
         opening = re.match(r"(?:Our|The) (\w+)[.:,;]", texts[0]) if texts else None
-        return slug if opening and opening.group(1) in nouns("bodies") and not self.names.is_person(slug) else None
+        return (
+            slug
+            if opening and opening.group(1) in nouns("bodies") and not self.names.is_person(slug)
+            else None
+        )

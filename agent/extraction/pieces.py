@@ -1,0 +1,68 @@
+"""A piece of a sentence that can be true or false by itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from secondsource.schemas.claim import AsideReason
+from secondsource.tools.syntax import Word
+from secondsource.tools.words import word_lists
+
+Wording = Sequence[Word | str]
+
+
+@dataclass(frozen=True)
+class Piece:
+    head: Word
+    words: tuple[Word, ...]
+    """Its own words, which give its span."""
+    wording: Wording
+    """With the words that it borrows from the rest of the sentence."""
+    aside: AsideReason | None = None
+
+
+def listed(name: str) -> Any:
+    return word_lists("secondsource.agent.extraction", "splitting")[name]
+
+
+def own_words(head: Word, cuts: set[Word]) -> list[Word]:
+    found = [head]
+    for word in found:
+        found += [child for child in word.children if child not in cuts]
+    return sorted(found, key=lambda word: word.start)
+
+
+def trimmed(words: Sequence[Word]) -> list[Word]:
+    kept = list(words)
+    loose = {*listed("joiners"), *listed("reasons")}
+    while kept:
+        first = kept[0]
+        comma = next((at for at, word in enumerate(kept) if word.text == ","), 0)
+        if (
+            first.text in ",;:.—–)"
+            or (first.lower in loose and first.dep in ("cc", "mark", "advmod"))
+            or (
+                (first.lower, first.dep) == ("that", "mark")
+                and first.head is not None
+                and first.head.head is not None
+            )
+        ):
+            kept = kept[1:]
+        elif comma and _only_steers(kept[:comma]):
+            kept = kept[comma + 1 :]
+        else:
+            break
+    while kept and (kept[-1].text in ",;:.—–(!" or kept[-1].dep == "cc"):
+        kept.pop()
+    if kept and kept[-1].text == ")" and not any(word.text == "(" for word in kept):
+        kept.pop()
+    return kept
+
+
+def _only_steers(words: Sequence[Word]) -> bool:
+    phrase = " ".join(word.text.lower() for word in words)
+    topical = phrase.startswith(tuple(f"{opener} " for opener in listed("topic_openers")))
+    topical |= len(words) == 2 and words[0].lower == "for"
+    return phrase in listed("openers") or (
+        topical and not any(word.mark or word.is_verb for word in words[1:])
+    )
