@@ -1,0 +1,1 @@
+"""The entity pre-flight: is each name, date and event in a text attested in its sources?"""

@@ -1,0 +1,19 @@
+"""What the pre-flight finds."""
+
+from typing import Literal
+
+from secondsource.schemas.base import Value
+
+EntityKind = Literal["person", "date", "place", "event", "organisation", "other"]
+
+
+class Entity(Value):
+    start: int
+    end: int
+    text: str
+    kind: EntityKind
+    attested: bool
+    source: str = ""
+    """The name of a source that attests it."""
+    place: str = ""
+    """Where in that source."""
