@@ -5,15 +5,26 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from secondsource.checker import Checker, fact_check
+    from secondsource.preflight import pre_flight_check
     from secondsource.schemas.errors import InputError, SecondsourceError
     from secondsource.schemas.report import NotShippable, Report
     from secondsource.schemas.settings import Settings
 
-__all__ = ["Checker", "InputError", "NotShippable", "Report", "SecondsourceError", "Settings", "fact_check"]
+__all__ = [
+    "Checker",
+    "InputError",
+    "NotShippable",
+    "Report",
+    "SecondsourceError",
+    "Settings",
+    "fact_check",
+    "pre_flight_check",
+]
 
 _HOMES = {
     "Checker": "checker",
     "fact_check": "checker",
+    "pre_flight_check": "preflight",
     "InputError": "schemas.errors",
     "SecondsourceError": "schemas.errors",
     "NotShippable": "schemas.report",

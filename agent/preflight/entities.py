@@ -17,3 +17,16 @@ class Entity(Value):
     """The name of a source that attests it."""
     place: str = ""
     """Where in that source."""
+
+
+class PreFlight(Value):
+    schema_version: Literal[1] = 1
+    verdict: Literal["PASS", "REFUSE-TO-RENDER"]
+    unattested: list[Entity]
+    """Worst first."""
+    attested: list[Entity]
+    """In the order of the text."""
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "PASS"

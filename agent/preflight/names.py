@@ -19,7 +19,9 @@ from secondsource.tools.sources.sentences import sentence_spans
 from secondsource.tools.words import fold
 
 WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W_][\w\u0300-\u036f]*(?:(?<=\b[OD])['’][A-Z]\w+)?(?<!_)")
-_UNSPOKEN = re.compile(r"https?://\S+|www\.\S+|\S{1,64}@\S+|`[^`\n]*`|\[\^?\w{1,12}\]|</?\w[^<>\n]{0,200}>")
+_UNSPOKEN = re.compile(
+    r"https?://\S+|www\.\S+|\S{1,64}@\S+|`[^`\n]*`|\[\^?\w{1,12}\]|</?\w[^<>\n]{0,200}>|&\w+;"
+)
 _SEGMENT = re.compile(r"(?:[^:|\"“”«»¿¡—•\n(]|\n(?=[^\W\d]))+")
 _SPANISH_PAST = re.compile(r"\w+(?:ó|aba)")
 
@@ -54,14 +56,15 @@ def key_of(word: str) -> str:
 def segments(text: str) -> Iterator[tuple[list[Word], bool]]:
     """Stretches whose first word may have a capital for free, and whether each ends as a sentence does."""
     text = _UNSPOKEN.sub(lambda found: "\0" * len(found[0]), text)
-    for first, last in sentence_spans(text):
-        for segment in _SEGMENT.finditer(text, first, last):
+    for segment in _SEGMENT.finditer(text):
+        for first, last in sentence_spans(segment[0]):
+            start, end = segment.start() + first, segment.start() + last
             words: list[Word] = []
-            for found in WORD.finditer(text, *segment.span()):
-                gap = text[words[-1].end if words else segment.start() : found.start()]
+            for found in WORD.finditer(text, start, end):
+                gap = text[words[-1].end if words else start : found.start()]
                 words.append(Word(*found.span(), found[0], key_of(found[0]), gap.replace("*", "")))
             if words:
-                yield words, segment[0].rstrip("*_ ").endswith(".")
+                yield words, text[start:end].rstrip("*_ ").endswith((".", ","))
 
 
 def find_names(text: str, lang: str, is_known: Callable[[str], bool]) -> Iterator[Name]:

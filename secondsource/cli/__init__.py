@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import typer
 
-from secondsource.cli import batch, brain, check, demo, doctor
+from secondsource.cli import batch, brain, check, demo, doctor, preflight
 from secondsource.cli.status import failure
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 app.command()(check.check)
 app.command()(batch.batch)
+app.command()(preflight.preflight)
 app.add_typer(brain.app, name="brain")
 app.command()(demo.demo)
 app.command()(doctor.doctor)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
+from secondsource.schemas.errors import InputError
 from secondsource.tools.sources.passages import units_of
 from secondsource.tools.sources.prose import read_prose
 from secondsource.tools.sources.records import Standing, Unit
@@ -18,26 +19,46 @@ from secondsource.tools.words import fold
 _LONGEST_NAME = 80
 _FEWEST_PROSE_WORDS = 9
 _KEY_BREAK = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_VISIBLE = re.compile(r"\S")
+_STUTTER = re.compile(r"(?i)\b([a-z]+) \1\b")
 _NEGATED = re.compile(r"(?i)\b(?:not?|non|sin|without|exclu\w+|unavailable|former|closed|cancell?ed)\b")
 _ANSWERS: dict[str, dict[object, str]] = {
-    "en": {True: "yes", False: "no", None: "unknown"},
-    "es": {True: "sí", False: "no", None: "se desconoce"},
+    "en": {True: "yes", False: "no", None: "unknown", "empty": "none"},
+    "es": {True: "sí", False: "no", None: "se desconoce", "empty": "ninguno"},
 }
 
 
-def parse_json(text: str) -> object | None:
-    """The object or list that a text holds as JSON or JSON Lines."""
-    if not text.lstrip().startswith(("{", "[")):
-        return None
+def require_json(text: str, name: str) -> object:
+    """The value that a text holds as JSON or JSON Lines."""
+    decoder = json.JSONDecoder(strict=False, object_pairs_hook=_keeping_repeats)
+    values, position = [], 0
     try:
-        whole: object = json.loads(text, strict=False)
-    except ValueError:
-        try:
-            rows = [json.loads(line) for line in text.split("\n") if line.strip()]
-        except ValueError:
-            return None
-        return rows if all(isinstance(row, dict | list) for row in rows) else None
-    return whole
+        while start := _VISIBLE.search(text, position):
+            value, position = decoder.raw_decode(text, start.start())
+            values.append(value)
+    except ValueError as error:
+        raise InputError(f"{name} is not valid JSON: {error}. Correct it there.") from error
+    if not all(isinstance(value, dict | list) for value in values):
+        raise InputError(f"{name} is not a JSON object or list. Put its values inside one.")
+    return values[0] if len(values) == 1 else values
+
+
+def parse_json(text: str) -> object | None:
+    """Like `require_json`, but None for any other text."""
+    try:
+        return require_json(text, "") if text.lstrip().startswith(("{", "[")) else None
+    except InputError:
+        return None
+
+
+def _keeping_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A key given twice may hold a conflict, so both values stay."""
+    uses: Counter[str] = Counter()
+    kept = {}
+    for key, value in pairs:
+        kept[key + "_" * uses[key]] = value
+        uses[key] += 1
+    return kept
 
 
 def read_json(data: object, lang: str) -> list[Unit]:
@@ -58,13 +79,19 @@ class _Position:
     group: int = 0
 
     def under(self, key: str) -> "_Position":
-        spoken = " ".join(word.lower() if word.istitle() else word for word in _KEY_BREAK.split(key))
         return replace(
             self,
             key=(*self.key, key),
             place=f"{self.place}.{key}" if self.place else key,
-            subject=(*self.subject, key if " " in key or key.istitle() else spoken.strip()),
+            subject=(*self.subject, _in_words(key)),
         )
+
+
+def _in_words(key: str) -> str:
+    parts = _KEY_BREAK.split(key.strip("_"))
+    return (
+        parts[0] if len(parts) == 1 else " ".join(word.lower() if word.istitle() else word for word in parts)
+    )
 
 
 def _key_among(item: dict[str, Any], kind: str) -> str | None:
@@ -93,8 +120,8 @@ class _Walk:
     def units(self, value: object, at: _Position) -> Iterator[Unit]:
         if isinstance(value, dict):
             yield from self._object(value, at)
-        elif isinstance(value, list | tuple):
-            yield from self._list(list(value), at)
+        elif isinstance(value, list):
+            yield from self._list(value, at)
         elif isinstance(value, str):
             yield from self._string(value, at)
         elif value is None or isinstance(value, bool):
@@ -119,10 +146,18 @@ class _Walk:
             at = replace(at, speaker=_short_value(item, "speakers"), owner="", subject=())
             yield from self.units(item[speech], replace(at.under(speech), subject=()))
         for key, value in item.items():
+            here = at.under(key)
+            if name and value == name and at.subject[-1:] == (name,):
+                # "Branches: Lakeside" says more than "Lakeside name: Lakeside".
+                here = replace(here, subject=tuple(map(_in_words, at.key[-2:-1])) or (key,))
+            elif at.speaker and not at.subject and key in listed("fields", "speech"):
+                here = replace(here, subject=())
             if key not in spoken and not (at.speaker and key in ("role", "type")):
-                yield from self.units(value, at.under(str(key)))
+                yield from self.units(value, here)
 
     def _list(self, items: list[Any], at: _Position) -> Iterator[Unit]:
+        if not items and at.subject and not at.speaker:
+            yield self._field(self.answers["empty"], items, at)
         names = [_short_value(item, "names") for item in items]
         uses = Counter(names)
         for index, (item, name) in enumerate(zip(items, names, strict=True)):
@@ -165,11 +200,11 @@ class _Walk:
             )
 
     def _field(self, wording: str, value: object, at: _Position) -> Unit:
-        subject = " ".join(filter(None, at.subject))
+        subject = _STUTTER.sub(r"\1", " ".join(filter(None, at.subject)))
         text = f"{subject[0].upper()}{subject[1:]}: {wording}" if subject else wording
         return Unit(
             text if text.rstrip("\"”')").endswith((".", "!", "?", "。")) else f"{text}.",
-            value if isinstance(value, str) else json.dumps(value, default=str),
+            value if isinstance(value, str) else json.dumps(value),
             at.place or "top level",
             speaker=at.speaker,
             date=at.date,

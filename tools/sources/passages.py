@@ -33,7 +33,7 @@ class Passage:
     standing: Standing = "plain"
     label: str = ""
     later_places: list[tuple[int, str]] = field(default_factory=list)
-    """The offsets in `text` at which a new caption or page begins."""
+    """The offsets in `text` at which a new caption begins."""
     wording: str = ""
     """For a table row, which stays whole: how it reads."""
 
@@ -55,8 +55,8 @@ def _sentences(passage: Passage) -> Iterator[tuple[int, str, Standing]]:
             yield first + start, finding[start:end], standing
 
 
-def units_of(passages: Iterable[Passage], first_group: int = 0) -> Iterator[Unit]:
-    for group, passage in enumerate(passages, first_group):
+def units_of(passages: Iterable[Passage]) -> Iterator[Unit]:
+    for group, passage in enumerate(passages):
         line, counted = passage.line, 0
         for start, quote, standing in _sentences(passage):
             text = passage.wording or plain_words(quote)

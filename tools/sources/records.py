@@ -42,3 +42,5 @@ class Source:
     sha256: str = ""
     lang: str = "en"
     """Detected: "en", "es" or "other"."""
+    copies: tuple[str, ...] = ()
+    """The names of the other sources that held the same text."""

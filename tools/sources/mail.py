@@ -1,0 +1,84 @@
+"""E-mail: its text, its attachments, and who wrote which part when."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from email import message_from_bytes, policy
+from email.message import EmailMessage
+from email.utils import parsedate_to_datetime
+
+from secondsource.tools.dates import find_dates
+from secondsource.tools.files import decode
+from secondsource.tools.sources.html_page import html_lines
+from secondsource.tools.sources.records import Unit
+
+_HEADERS = re.compile(r"\s*(?:From \S.*\n)?(?:[A-Za-z][\w-]*:.*\n(?:[ \t]+\S.*\n)*){2,}")
+_ENCODED = re.compile(r"^(?:MIME-Version|Content-Type|Content-Transfer-Encoding):", re.I | re.M)
+_SENDER = re.compile(r"(?:From|De): +\"?([^<,\"]+)", re.I)
+_SENT = re.compile(r"(?:Date|Sent|Fecha): +(.+)", re.I)
+
+
+def _headers(text: str) -> list[str]:
+    found = _HEADERS.match(text)
+    lines = found[0].strip().splitlines() if found else []
+    return lines if any(map(_SENDER.match, lines)) else []
+
+
+def is_mail(text: str) -> bool:
+    return bool(_headers(text))
+
+
+def is_encoded_mail(data: bytes) -> bool:
+    return bool(_ENCODED.search("\n".join(_headers(data[:100_000].decode("latin-1").lstrip("ï»¿")))))
+
+
+def open_mail(data: bytes) -> tuple[str, list[tuple[str, bytes]]]:
+    """The message as a mail program shows it, and each attachment with its name."""
+    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
+    attachments: list[tuple[str, bytes]] = []
+    return "\n".join(_shown(message, attachments)), attachments
+
+
+def _shown(part: EmailMessage, attachments: list[tuple[str, bytes]]) -> Iterator[str]:
+    yield from (f"{key}: {part[key]}" for key in ("From", "To", "Cc", "Date", "Subject") if part[key])
+    payload = part.get_payload(decode=True)
+    if part.get_content_type() == "multipart/alternative" and (body := part.get_body(("plain", "html"))):
+        yield from _shown(body, attachments)
+    elif not isinstance(payload, bytes):
+        for inner in part.get_payload():
+            if isinstance(inner, EmailMessage):
+                yield from _shown(inner, attachments)
+    elif part.get_filename() or part.get_content_maintype() != "text":
+        attachments.append((part.get_filename() or "attachment", payload))
+    else:
+        try:
+            text = payload.decode(part.get_content_charset("utf-8"))
+        except (LookupError, UnicodeDecodeError):
+            text = decode(payload, "The message")
+        is_html = part.get_content_subtype() == "html"
+        yield from ("", *(line for line, _ in html_lines(text))) if is_html else ("", text, "")
+
+
+def _day(written: str) -> str:
+    try:
+        return parsedate_to_datetime(written).date().isoformat()
+    except ValueError:
+        days = [day for day in find_dates(written, date.today()) if day.precision == "day" and day.year_given]
+        return days[0].first.isoformat() if days and not days[0].ambiguous else written.strip()
+
+
+def with_authors(units: list[Unit], text: str) -> list[Unit]:
+    """Each unit with the sender and day of its own message. Quoted lines are someone else's."""
+    authors, sender, day = [], "", ""
+    for line in re.split(r"\r\n|\r|\n", text):
+        if found := _SENDER.match(line):
+            sender, day = found[1].strip(), day if not sender else ""
+        elif found := _SENT.match(line):
+            day = _day(found[1])
+        authors.append(("", "") if line.startswith(">") else (sender, day))
+    return [
+        replace(unit, speaker=unit.speaker or sender, date=day)
+        for unit in units
+        for sender, day in [authors[(unit.line or 1) - 1]]
+    ]
