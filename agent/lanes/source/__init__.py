@@ -1,0 +1,1 @@
+"""The source lane: claims judged against transcripts, briefs, records and any other text."""

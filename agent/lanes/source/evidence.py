@@ -1,0 +1,157 @@
+"""The sources as one run of passages, indexed once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import groupby
+from typing import Literal
+
+from secondsource.agent.extraction.directives import find_directives
+from secondsource.agent.lanes.source.wording import capitalised, cue, terms
+from secondsource.agent.preflight.spoken_years import with_years_in_digits
+from secondsource.schemas.verdict import Receipt, Stance
+from secondsource.tools.retrieval import Index
+from secondsource.tools.sources.records import Source, Unit
+
+Trust = Literal["sound", "doubtful", "refuted"]
+
+_QUOTED_OPENING = re.compile(r'[^"“«]{0,20}["“«]([^"“”«»]{12,})["”»](.*)', re.S)
+_SECOND_THOUGHT = re.compile(r" [—–-] |; ")
+# Text without full stops is cut into overlapping stretches of this many words.
+_LONGEST = 80
+_STRIDE = 55
+_INTRODUCED_WITHIN = 6
+# In a longer source, only speech is searched for spoken years.
+_SHORT_SOURCE = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    at: int
+    source: Source
+    unit: Unit
+    text: str
+    trust: Trust
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text, self.source.lang))
+
+    @cached_property
+    def addresses_the_checker(self) -> bool:
+        return bool(find_directives(self.text))
+
+    @property
+    def is_field(self) -> bool:
+        """A short value under a key, as opposed to prose."""
+        value = self.unit.value
+        return bool(self.unit.key) and not (isinstance(value, str) and len(value.split()) > 8)
+
+    def receipt(self, stance: Stance) -> Receipt:
+        unit = self.unit
+        return Receipt(
+            path="source",
+            stance=stance,
+            source=self.source.name,
+            line=unit.line,
+            place=unit.place,
+            speaker=unit.speaker,
+            date=unit.date or self.source.date,
+            quote=unit.quote,
+        )
+
+
+class Evidence:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources = sources
+        self.passages: list[Passage] = []
+        for source in sources:
+            for unit, wording, trust in _weighed(source):
+                if unit.speaker or len(source.units) <= _SHORT_SOURCE:
+                    wording = with_years_in_digits(wording, source.lang, date.today())
+                for text in _stretches(wording):
+                    self.passages.append(Passage(len(self.passages), source, unit, text, trust))
+        self.index = Index(
+            terms(f"{each.unit.speaker} {each.unit.heading} {each.text}", each.source.lang)
+            for each in self.passages
+        )
+        self.length = sum(passage.text.count(" ") + 1 for passage in self.passages)
+        self.labels = {passage.unit.label.casefold() for passage in self.passages} - {""}
+        self.currencies = {
+            source.name: unit.value
+            for source in sources
+            for unit in source.units
+            if unit.key and unit.key[-1].lower() in ("currency", "moneda") and isinstance(unit.value, str)
+        }
+        self._names = _speakers_names(self.passages)
+
+    def beside(self, passage: Passage, step: int) -> Passage | None:
+        at = passage.at + step
+        found = self.passages[at] if 0 <= at < len(self.passages) else None
+        return found if found and found.source is passage.source else None
+
+    def names_of_speaker(self, passage: Passage) -> frozenset[str]:
+        """The terms of the speaker's label, and of the names by which they introduce themselves."""
+        return frozenset(self._names.get((passage.source.name, passage.unit.speaker), ()))
+
+    def setting(self, passage: Passage) -> frozenset[str]:
+        """The terms that a passage need not repeat: its speaker and its heading."""
+        return self.names_of_speaker(passage).union(terms(passage.unit.heading, passage.source.lang))
+
+    def retraction(self, passage: Passage) -> Passage | None:
+        """The next sentence, if the speaker corrects themselves in it."""
+        after = self.beside(passage, 1)
+        same_turn = after and after.unit.speaker and after.unit.group == passage.unit.group
+        return after if after and same_turn and cue("retraction", after.text) else None
+
+
+def _weighed(source: Source) -> Iterator[tuple[Unit, str, Trust]]:
+    for (_, standing), units in groupby(source.units, lambda unit: (unit.group, unit.standing)):
+        if standing == "contradicted":
+            yield from _refutation(list(units))
+        else:
+            yield from (
+                (unit, unit.text, "doubtful" if standing == "unverified" else "sound") for unit in units
+            )
+
+
+def _refutation(units: list[Unit]) -> Iterator[tuple[Unit, str, Trust]]:
+    """A finding tagged as contradicted opens with the false statement, and may go on to put it right."""
+    first, *others = units
+    quoted = _QUOTED_OPENING.match(first.text)
+    statement, *rest = quoted.groups() if quoted else _SECOND_THOUGHT.split(first.text, maxsplit=1)
+    yield first, statement, "refuted"
+    correcting = bool(quoted)
+    for unit, text in [*((first, text) for text in rest), *((unit, unit.text) for unit in others)]:
+        correcting = correcting or bool(cue("correction", text))
+        if any(map(str.isalnum, text)):
+            yield unit, text.lstrip(" .,;:—–-"), "sound" if correcting else "refuted"
+
+
+def _stretches(text: str) -> list[str]:
+    if text.count(" ") < _LONGEST:
+        return [text]
+    words = text.split()
+    starts = range(0, len(words) - _LONGEST + _STRIDE, _STRIDE)
+    return [" ".join(words[start : start + _LONGEST]) for start in starts]
+
+
+def _speakers_names(passages: Sequence[Passage]) -> dict[tuple[str, str], set[str]]:
+    spoken = defaultdict(list)
+    for passage in passages:
+        if passage.unit.speaker:
+            spoken[passage.source.name, passage.unit.speaker].append(passage)
+    names = {}
+    for (source, speaker), said in spoken.items():
+        lang = said[0].source.lang
+        names[source, speaker] = label = set(terms(speaker, lang))
+        for passage in said[:_INTRODUCED_WITHIN]:
+            for run in capitalised(passage.text, lang):
+                before = " ".join(passage.text.partition(run)[0].split()[-3:])
+                opener = cue("introduction", before)
+                if label.intersection(terms(run, lang)) or (opener and before.lower()[-2:] == opener[-2:]):
+                    label.update(terms(run, lang))
+    return names

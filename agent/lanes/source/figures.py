@@ -1,0 +1,280 @@
+"""Figures and dates, compared in code. A model cannot tell 4.2M from 4,200,000, or from 4.3M."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from functools import lru_cache
+from itertools import permutations
+
+from secondsource.agent.lanes.source.evidence import Passage
+from secondsource.agent.lanes.source.question import Question
+from secondsource.agent.lanes.source.wording import cue, terms
+from secondsource.graphstore.derive.values import in_year, is_currency
+from secondsource.tools.dates import Period, find_figures
+from secondsource.tools.phrases import word_before
+from secondsource.tools.quantities import Quantity, parse_quantity
+
+_LISTED = re.compile(r",? ?(?:and |y )?")
+# "By $3 million to $41 million" is no range. What replaces the "to" keeps the offsets.
+_CHANGE_AND_LEVEL = re.compile(r"(\bby (?:[$€£][\d.,]+\w*(?: \w+illion)?|[\d.,]+%) )to (?=[$€£\d])")
+_CHANGE_OR_LEVEL = ("by", "to", "from")
+# "Over 400" is not a fair way to put 40,000.
+_LOOSEST_BOUND = 3
+_MOST_OPERANDS = 12
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: Quantity | Period
+    wording: str
+    within: str
+    """The text that its offsets index."""
+    passage: Passage | None = None
+
+    @property
+    def unit(self) -> str:
+        return self.value.unit if isinstance(self.value, Quantity) else "date"
+
+    @property
+    def is_definite(self) -> bool:
+        """Small counts in words, such as "two sisters", often sum up what a source only lists."""
+        if isinstance(self.value, Period):
+            return not self.value.relative
+        return any(map(str.isdigit, self.wording)) or is_currency(self.unit) or self.value.value > 12
+
+    @property
+    def preposition(self) -> str:
+        return word_before(self.within, self.value.start).lower()
+
+
+@dataclass(frozen=True)
+class Comparison:
+    hypothesis: str
+    """The claim, with each figure spelled as its twin or rival in the premise is."""
+    workings: str = ""
+    """Arithmetic that the premise implies, for the model to read with it."""
+    missing: tuple[Figure, ...] = ()
+    """The claim's figures that the premise does not bear out."""
+    rival: Figure | None = None
+    """What the premise gives in the place of the one missing figure."""
+    unbounded: bool = False
+    """The claim drops the "up to" or "at least" of a figure."""
+
+
+@lru_cache(maxsize=4096)
+def _found(text: str, today: date, lang: str) -> tuple[Figure, ...]:
+    apart = _CHANGE_AND_LEVEL.sub(r"\1 ; ", text)
+    return tuple(Figure(each, text[each.start : each.end], text) for each in find_figures(apart, today, lang))
+
+
+def claimed(question: Question) -> tuple[Figure, ...]:
+    return _found(question.text, question.today, question.lang)
+
+
+def held(passages: Iterable[Passage], question: Question) -> list[Figure]:
+    return [
+        _measured(replace(figure, passage=passage), passage, question)
+        for passage in passages
+        if not question.evidence.retraction(passage)
+        for figure in _found(passage.text, question.today, passage.source.lang)
+    ]
+
+
+def _measured(figure: Figure, passage: Passage, question: Question) -> Figure:
+    """A field's unit may end its key, as in session_minutes, or be the currency of its record."""
+    if figure.unit or not passage.is_field or figure.value.end < len(passage.text) - 1:
+        return figure
+    key = passage.text.rpartition(":")[0]
+    last = key.rpartition(" ")[2]
+    currency = question.evidence.currencies.get(passage.source.name) if cue("money", key) else None
+    for suffix in (last, last.upper(), "%" if cue("percentage", key) else "", currency):
+        wording = f"{figure.wording} {suffix}"
+        if suffix and (quantity := parse_quantity(wording, passage.source.lang)):
+            measured = replace(quantity, start=figure.value.start, end=figure.value.end)
+            return replace(figure, value=measured, wording=wording)
+    return figure
+
+
+def agree(theirs: Figure, ours: Figure) -> bool | None:
+    """Whether the source's figure bears out the claim's. None if they do not measure the same kind of thing."""
+    if isinstance(theirs.value, Period) and isinstance(ours.value, Period):
+        return _dates_agree(theirs.value, ours.value)
+    if isinstance(theirs.value, Quantity) and isinstance(ours.value, Quantity):
+        return _quantities_agree(theirs.value, ours.value)
+    return True if theirs.wording == ours.wording else None
+
+
+def _dates_agree(theirs: Period, ours: Period) -> bool | None:
+    if not ours.year_given and not ours.relative:
+        ours = in_year(ours, theirs.first.year)
+    if ours.first <= theirs.first and theirs.last <= ours.last:
+        return True if theirs.year_given or not ours.year_given else None
+    return False if theirs.last < ours.first or theirs.first > ours.last else None
+
+
+def _quantities_agree(theirs: Quantity, ours: Quantity) -> bool | None:
+    if theirs.unit and ours.unit:
+        converted = ours.converted(theirs.unit)
+        if converted is None:
+            return False if is_currency(theirs.unit) and is_currency(ours.unit) else None
+        ours = converted
+    elif theirs.value != ours.value and (theirs.unit or ours.unit or theirs.ordinal != ours.ordinal):
+        return None
+    if theirs.value == ours.value and (theirs.approximate or not ours.strict):
+        return not ((theirs.low is None and ours.high is None) or (theirs.high is None and ours.low is None))
+    if ours.covers(theirs.value) and None in (ours.low, ours.high):
+        small, large = sorted((abs(ours.value), abs(theirs.value)))
+        return True if large <= small * _LOOSEST_BOUND else None
+    return ours.covers(theirs.value)
+
+
+def is_stated(figure: Figure, passages: Sequence[Passage], question: Question) -> bool:
+    figures = held(passages, question)
+    return any(agree(other, figure) for other in figures) or _is_spelled(figure, figures, passages, question)
+
+
+def _is_spelled(
+    figure: Figure, figures: list[Figure], passages: Sequence[Passage], question: Question
+) -> bool:
+    """Its parts may lie apart, as a day and its year do, or be no figure there, as in a model number."""
+    value = figure.value
+    if isinstance(value, Quantity) and any(
+        isinstance(other.value, Quantity) and other.value.value == value.value for other in figures
+    ):
+        return False
+    present = {
+        term
+        for passage in passages
+        if not question.evidence.retraction(passage)
+        for term in terms(
+            f"{passage.text} {passage.unit.heading} {passage.unit.date} {passage.source.date}", question.lang
+        )
+    }
+    parts = terms(figure.wording, question.lang)
+    if isinstance(value, Period) and value.precision in ("day", "month", "season"):
+        # Sources often give the year once, far from the day.
+        present |= {
+            part for part in parts if len(part) == 4 and part.isdigit() and part in question.evidence.index
+        }
+    return bool(parts) and present.issuperset(parts)
+
+
+def compare(question: Question, premise: Sequence[Passage]) -> Comparison:
+    figures, ours = held(premise, question), claimed(question)
+    spare = [other for other in figures if not any(agree(other, figure) for figure in ours)]
+    spelled: dict[Figure, str] = {}
+    missing, workings, unbounded = [], [], False
+    for figure in ours:
+        twins = [other for other in figures if agree(other, figure)]
+        twin = next((each for each in twins if each.wording == figure.wording), twins[0] if twins else None)
+        if twin and (displaced := _displaced(figure, twin, spare, question)):
+            wording = _respelled(question.text, {figure: displaced.wording})
+            return Comparison(wording, missing=(figure,), rival=displaced)
+        if twin:
+            unbounded |= _drops_bound(figure, twin)
+            spelled[figure] = _spelling(figure, twin, figures)
+        elif working := worked_out(figure, figures):
+            workings.append(working)
+        elif not _is_spelled(figure, figures, premise, question):
+            missing.append(figure)
+    rival = None
+    if len(missing) == 1 and missing[0].is_definite:
+        rival = next((other for other in spare if agree(other, missing[0]) is False), None)
+    if rival:
+        spelled[missing[0]] = rival.wording
+    return Comparison(
+        _respelled(question.text, spelled), " ".join(workings), tuple(missing), rival, unbounded
+    )
+
+
+def _respelled(text: str, spellings: dict[Figure, str]) -> str:
+    for figure in sorted(spellings, key=lambda figure: -figure.value.start):
+        text = text[: figure.value.start] + spellings[figure] + text[figure.value.end :]
+    return text
+
+
+def _spelling(figure: Figure, twin: Figure, figures: list[Figure]) -> str:
+    if isinstance(figure.value, Period):
+        is_numeric = isinstance(twin.value, Period) and not any(map(str.isalpha, twin.wording))
+        return twin.wording if is_numeric and figure.value.precision in ("day", "month") else figure.wording
+    if figure.value.approximate and len(run := _list_around(twin, figures)) > 1:
+        return twin.within[run[0].value.start : run[-1].value.end]
+    same = isinstance(twin.value, Quantity) and twin.value.value == figure.value.value
+    comparable = bool(twin.unit) == bool(figure.unit) and twin.unit != "date"
+    return (
+        twin.wording
+        if comparable and not (same and twin.value.end - twin.value.start < len(twin.wording))
+        else figure.wording
+    )
+
+
+def _drops_bound(figure: Figure, twin: Figure) -> bool:
+    if not (isinstance(figure.value, Quantity) and isinstance(twin.value, Quantity)):
+        return False
+    return twin.value.low is None and not figure.value.approximate
+
+
+def _list_around(figure: Figure, figures: list[Figure]) -> list[Figure]:
+    """The figures listed with this one, as in "41, 44 and 47 metres"."""
+    runs: list[list[Figure]] = []
+    for other in figures:
+        if other.passage is figure.passage:
+            joined = runs and _LISTED.fullmatch(other.within, runs[-1][-1].value.end, other.value.start)
+            runs[-1:] = [[*runs[-1], other]] if joined else [*runs[-1:], [other]]
+    return next(run for run in runs if figure in run)
+
+
+def _displaced(figure: Figure, twin: Figure, spare: list[Figure], question: Question) -> Figure | None:
+    """The figure that stands where the claim puts its own, which the source has in another role."""
+    if not twin.passage:
+        return None
+    if isinstance(figure.value, Quantity) and figure.value.approximate and cue("sweep", question.text):
+        listed = _list_around(twin, held([twin.passage], question))
+        outside = (
+            each
+            for each in listed
+            if isinstance(each.value, Quantity) and not figure.value.covers(each.value.value)
+        )
+        if len(listed) > 1 and (stray := next(outside, None)):
+            return stray
+    for other in spare:
+        if agree(other, figure) is not False or not other.passage:
+            continue
+        if other.passage is twin.passage:
+            roles = (figure.preposition, twin.preposition)
+            if roles[0] == other.preposition != roles[1] and all(role in _CHANGE_OR_LEVEL for role in roles):
+                return other
+        elif twin.passage.is_field and other.passage.is_field:
+            ours, theirs = (
+                _key_terms(each).intersection(question.words) for each in (twin.passage, other.passage)
+            )
+            if ours < theirs:
+                return other
+    return None
+
+
+def _key_terms(passage: Passage) -> set[str]:
+    return set(terms(passage.text.rpartition(": ")[0], passage.source.lang))
+
+
+def worked_out(figure: Figure, figures: Sequence[Figure]) -> str:
+    """A sentence that gives the claim's figure as a change between two figures of one passage."""
+    if not isinstance(figure.value, Quantity) or not figure.is_definite and not figure.unit:
+        return ""
+    for old, new in permutations(figures[:_MOST_OPERANDS], 2):
+        if isinstance(old.value, Quantity) and isinstance(new.value, Quantity) and old.unit == new.unit:
+            together = old.passage and new.passage and old.passage.unit.group == new.passage.unit.group
+            changes = _changes(old.value, new.value) if together else ()
+            if any(unit == figure.unit and figure.value.covers(abs(size)) for size, unit in changes):
+                direction = "more" if new.value.value > old.value.value else "less"
+                return f"{new.wording} is {figure.wording} {direction} than {old.wording}."
+    return ""
+
+
+def _changes(old: Quantity, new: Quantity) -> Iterator[tuple[Decimal, str]]:
+    if old.value and old.value != new.value and not (old.ordinal or new.ordinal):
+        yield new.value - old.value, "pp" if old.unit == "%" else old.unit
+        if old.unit != "%":
+            yield 100 * (new.value - old.value) / old.value, "%"

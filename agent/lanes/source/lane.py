@@ -1,0 +1,48 @@
+"""The source lane's front door."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from secondsource.agent.lanes.source.delegated import Judge, delegate
+from secondsource.agent.lanes.source.evidence import Evidence
+from secondsource.agent.lanes.source.local import Hearing, LocalJudge, decide
+from secondsource.agent.lanes.source.question import Question, ask
+from secondsource.agent.preflight.attestation import Attestation
+from secondsource.schemas.claim import Claim
+from secondsource.schemas.verdict import Verdict
+from secondsource.tools.models.entailment import Entailment
+from secondsource.tools.sources.records import Source
+
+
+class SourceLane:
+    """Judges claims against a fixed set of sources, which are indexed once.
+
+    Args:
+        entailment: The model for a language: the English one for "en", and otherwise the multilingual one.
+    """
+
+    def __init__(self, sources: Sequence[Source], entailment: Callable[[str], Entailment]) -> None:
+        self._evidence = Evidence(sources)
+        self._attestation = Attestation(sources)
+        self._local = LocalJudge(entailment)
+
+    def verify(
+        self, claims: Sequence[Claim], text: str, lang: str, today: date, judge: Judge | None = None
+    ) -> list[Verdict]:
+        """A verdict for each claim of `text`, by `judge` or else by the local models."""
+        if judge is None:
+            return [decide(hearing) for hearing in self.hear(claims, text, lang, today)]
+        questions = [ask(claim, text, lang, today, self._evidence) for claim in claims]
+        return delegate(questions, [self._unattested(question) for question in questions], judge)
+
+    def hear(self, claims: Sequence[Claim], text: str, lang: str, today: date) -> list[Hearing]:
+        """All that the local judge measures before it decides. Its weights are fitted to this."""
+        questions = [ask(claim, text, lang, today, self._evidence) for claim in claims]
+        hearings = [Hearing(question, self._unattested(question)) for question in questions]
+        self._local.hear(hearings)
+        return hearings
+
+    def _unattested(self, question: Question) -> list[str]:
+        """Names only: dates are compared with the passages, and an event can be put in other words."""
+        entities = self._attestation.entities(question.text, question.lang, question.today)
+        return [each.text for each in entities if not each.attested and each.kind not in ("date", "event")]

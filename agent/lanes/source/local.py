@@ -1,0 +1,194 @@
+"""The local judge: code first, then one short premise for each claim, then a wider one for close calls."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from secondsource.agent.lanes.source import by_code, figures, verdicts
+from secondsource.agent.lanes.source.evidence import Passage
+from secondsource.agent.lanes.source.premises import Premise, likeness, short_premise, wide_premise, worded
+from secondsource.agent.lanes.source.question import Question
+from secondsource.agent.lanes.source.rivals import Rivals, find_rivals
+from secondsource.agent.lanes.source.support import Trial, chance, features
+from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.tools.models.embedding import Embedding, load_embedding
+from secondsource.tools.models.entailment import Entailment, Scores
+
+Pair = tuple[str, str]
+
+_SURE = 0.9
+_SURELY_AGAINST = 0.97
+# A contradiction counts only from passages that hold this much of the claim, and so speak of the same thing.
+_SAME_SUBJECT = 0.6
+_TOO_LONG = Verdict(
+    level=Level.UNVERIFIED,
+    reason=Reason.CANNOT_PLAN,
+    notes=("It is too long for the entailment model.",),
+    cure="Split it into shorter sentences.",
+)
+
+
+@dataclass(eq=False)
+class Hearing:
+    """One claim on its way to a verdict."""
+
+    question: Question
+    unattested: list[str]
+    verdict: Verdict | None = None
+    """Set where code has settled it."""
+    premise: Premise = ()
+    alike: dict[Passage, float] = field(default_factory=dict)
+    rivals: Rivals = field(default_factory=Rivals)
+    trials: list[Trial] = field(default_factory=list)
+    """None are held for a claim that a passage states word for word."""
+    features: dict[str, float] = field(default_factory=dict)
+    heard: dict[Passage, Scores] = field(default_factory=dict)
+    """The scores of its rivals."""
+
+
+class LocalJudge:
+    def __init__(self, entailment: Callable[[str], Entailment]) -> None:
+        self._entailment = entailment
+
+    def hear(self, hearings: Sequence[Hearing]) -> None:
+        """Gathers all that `decide` needs, in two batches of entailment."""
+        for hearing in hearings:
+            self._prepare(hearing)
+        still_open = [hearing for hearing in hearings if not hearing.verdict]
+        self._try({hearing: hearing.premise for hearing in still_open if hearing.alike}, still_open)
+        tried = [hearing for hearing in still_open if hearing.trials]
+        wider = {h: wide_premise(h.question, h.alike, h.premise) for h in tried if _is_close(h.trials[0])}
+        self._try({hearing: premise for hearing, premise in wider.items() if premise != hearing.premise}, ())
+        for hearing in tried:
+            nearness = max(hearing.alike.values())
+            hearing.features = features(
+                hearing.question, hearing.trials, nearness, len(hearing.unattested), load_embedding()
+            )
+
+    def _prepare(self, hearing: Hearing) -> None:
+        question = hearing.question
+        if question.lang not in ("en", "es"):
+            hearing.verdict = by_code.in_another_language(question)
+        elif same := by_code.verbatim(question):
+            hearing.premise = (same,)
+        elif settled := by_code.forbidden(question, hearing.unattested) or by_code.against_a_flag(question):
+            hearing.verdict = settled
+        elif not self._entailment(question.lang).fits(question.text):
+            hearing.verdict = _TOO_LONG
+        else:
+            _retrieve(hearing, load_embedding())
+        if not hearing.verdict:
+            hearing.rivals = find_rivals(question, hearing.premise)
+
+    def _try(self, premises: dict[Hearing, Premise], with_rivals: Sequence[Hearing]) -> None:
+        compared = {
+            hearing: figures.compare(hearing.question, premise) for hearing, premise in premises.items()
+        }
+        asked: list[tuple[str, Pair]] = []
+        for hearing, premise in premises.items():
+            text = f"{worded(premise, hearing.question)} {compared[hearing].workings}".strip()
+            asked.append((_language(hearing.question, premise), (text, compared[hearing].hypothesis)))
+        rivals = [(hearing, *rival) for hearing in with_rivals for rival in hearing.rivals.pairs.items()]
+        asked += [(_language(hearing.question, [passage]), pair) for hearing, passage, pair in rivals]
+        scores = self._scores(asked)
+        for (hearing, premise), score in zip(premises.items(), scores, strict=False):
+            hearing.trials.append(Trial(premise, compared[hearing], score))
+        for (hearing, passage, _), score in zip(rivals, scores[len(premises) :], strict=True):
+            hearing.heard[passage] = score
+
+    def _scores(self, asked: list[tuple[str, Pair]]) -> list[Scores]:
+        found: dict[tuple[str, Pair], Scores] = {}
+        for lang in dict.fromkeys(lang for lang, _ in asked):
+            ours = [each for each in asked if each[0] == lang]
+            found.update(zip(ours, self._entailment(lang).score([pair for _, pair in ours]), strict=True))
+        return [found[each] for each in asked]
+
+
+def _language(question: Question, premise: Sequence[Passage]) -> str:
+    """A Spanish source needs the multilingual model, even for an English claim."""
+    return "es" if any(passage.source.lang == "es" for passage in premise) else question.lang
+
+
+def _retrieve(hearing: Hearing, embedding: Embedding) -> None:
+    question = hearing.question
+    hearing.alike = alike = likeness(question, embedding)
+    if not alike:
+        return
+    premise = short_premise(question, alike)
+    for figure in figures.compare(question, premise).missing:
+        # A rounded or converted figure shares no term with the passage that holds it.
+        others = sorted(alike, key=lambda passage: -alike[passage] - question.share(passage.terms))
+        holders = (
+            each for each in others if each not in premise and figures.is_stated(figure, [each], question)
+        )
+        if figure.is_definite and (holder := next(holders, None)):
+            premise += (holder,)
+    hearing.premise = premise
+    comparison = figures.compare(question, premise)
+    if not comparison.rival and (missing := _unattested_figures(hearing, comparison)):
+        hearing.verdict = verdicts.uncovered(question, premise, [*hearing.unattested, *missing])
+
+
+def _unattested_figures(hearing: Hearing, comparison: figures.Comparison) -> list[str]:
+    question = hearing.question
+    return [
+        figure.wording
+        for figure in comparison.missing
+        if figure.is_definite
+        and figure.wording not in hearing.unattested
+        and not figures.is_stated(figure, question.found, question)
+    ]
+
+
+def _is_close(trial: Trial) -> bool:
+    return trial.scores.entails < _SURE
+
+
+def decide(hearing: Hearing) -> Verdict:
+    if hearing.verdict:
+        return hearing.verdict
+    question, heard = hearing.question, hearing.heard
+    best = max(hearing.trials, key=lambda trial: trial.scores.entails, default=None)
+    premise = best.premise if best else hearing.premise
+    against = hearing.rivals.against(heard)
+    doubtful = hearing.rivals.doubtful(heard, best.scores.entails if best else float(bool(premise)))
+    if premise and not doubtful and (best is None or _is_borne_out(hearing, best)):
+        shown = _needed(premise, question)
+        if against:
+            return verdicts.disputed(shown, against)
+        return verdicts.confirmed(shown, hearing.rivals.seconding(heard))
+    unattested = [*hearing.unattested, *(_unattested_figures(hearing, best.comparison) if best else ())]
+    if refuted := [passage for passage in against if passage.trust == "refuted"]:
+        return verdicts.contradicted(question, refuted, unattested)
+    if doubtful:
+        return verdicts.stated_as_fact(question, doubtful)
+    if best and (passages := _contradicting(hearing, best)):
+        return verdicts.contradicted(question, passages, unattested, next(iter(against), None))
+    return verdicts.uncovered(question, premise, unattested)
+
+
+def is_barred(trial: Trial) -> bool:
+    """No score can make up for a figure that the premise lacks."""
+    return any(figure.is_definite for figure in trial.comparison.missing)
+
+
+def _is_borne_out(hearing: Hearing, best: Trial) -> bool:
+    return not is_barred(best) and chance(hearing.features) >= 0.5
+
+
+def _needed(premise: Premise, question: Question) -> list[Passage]:
+    return [premise[0], *(passage for passage in premise[1:] if question.share(passage.terms))]
+
+
+def _contradicting(hearing: Hearing, best: Trial) -> list[Passage]:
+    question = hearing.question
+    if rival := best.comparison.rival:
+        # The claim was put with the source's figure in it, so agreement means that only the figure is wrong.
+        return [rival.passage] if rival.passage and best.scores.entails >= _SURE else []
+    sure = all(trial.scores.contradicts >= _SURELY_AGAINST for trial in hearing.trials)
+    nearest = best.premise[0]
+    share = question.share(nearest.terms | question.evidence.setting(nearest))
+    return (
+        _needed(hearing.premise, question)
+        if sure and share >= _SAME_SUBJECT and nearest.trust == "sound"
+        else []
+    )

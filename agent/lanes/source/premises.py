@@ -1,0 +1,155 @@
+"""Picks the few passages that an entailment model reads for a claim, and words them for it."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from secondsource.agent.lanes.source.evidence import Passage
+from secondsource.agent.lanes.source.question import Question
+from secondsource.agent.lanes.source.wording import capitalised, cue, terms
+from secondsource.tools.models.embedding import Embedding
+
+Premise = tuple[Passage, ...]
+"""The passage nearest to the claim comes first."""
+
+_SHORT_WORDS = 70
+_WIDE_WORDS = 110
+# Sources with no more passages than this are compared with a claim by meaning in full.
+_FEW_PASSAGES = 60
+_NEAREST = 10
+_LEAST_GAIN = 0.07
+_NEIGHBOURLY = 1.6
+_FRAGMENT_WORDS = 7
+_FIRST_PERSON = {"i": "{}", "i'm": "{} is", "i've": "{} has", "i'll": "{} will", "my": "{}'s", "me": "{}"}
+_SPEAKER = re.compile(r"[\"“][^\"“”]*[\"”]|\b(I(?:['’](?:m|ve|ll))?|[Mm]y|me)\b")
+_HE_OR_SHE = re.compile(r"(?:He|She)\b")
+
+
+def likeness(question: Question, embedding: Embedding) -> dict[Passage, float]:
+    """The passages worth considering, each with the cosine between its meaning and the claim's."""
+    evidence = question.evidence
+    pool: Iterable[Passage | None] = evidence.passages
+    if len(evidence.passages) > _FEW_PASSAGES:
+        best = [passage for passage in question.found if question.may_rest_on(passage)][:_NEAREST]
+        pool = [*best, *(evidence.beside(passage, step) for passage in best[:3] for step in (-1, 1))]
+    usable = [passage for passage in dict.fromkeys(pool) if passage and question.may_rest_on(passage)]
+    rows = embedding.embed([question.text, *(passage.text for passage in usable)])
+    return dict(zip(usable, map(float, rows[1:] @ rows[0]), strict=True))
+
+
+def short_premise(question: Question, alike: dict[Passage, float]) -> Premise:
+    """The nearest passage, then whichever adds most of the claim's rare words, while there is room."""
+    evidence = question.evidence
+    chosen = _with_context(_ranked(question, alike)[0], question)
+    while True:
+        held = held_terms(chosen, question)
+        gains = {
+            passage: question.share(passage.terms - held)
+            * (0.5 + alike[passage])
+            * (_NEIGHBOURLY if any(_are_neighbours(passage, other) for other in chosen) else 1)
+            for passage in alike
+            if passage not in chosen and _length([*chosen, passage]) <= _SHORT_WORDS
+        }
+        best = max(gains, key=gains.__getitem__, default=None)
+        if best is None or gains[best] < _LEAST_GAIN:
+            return tuple(chosen)
+        leaning = best.unit.speaker == "" or evidence.retraction(best)
+        chosen += [
+            each for each in (_with_context(best, question) if leaning else [best]) if each not in chosen
+        ]
+
+
+def wide_premise(question: Question, alike: dict[Passage, float], short: Premise) -> Premise:
+    """For a close call: the short premise with the runners-up and what surrounds the nearest passage."""
+    ranked = [passage for passage in _ranked(question, alike) if passage not in short]
+    by_meaning = sorted(ranked, key=lambda passage: -alike[passage])
+    before, after = (question.evidence.beside(short[0], step) for step in (-1, 1))
+    chosen = list(short)
+    for passage in [*ranked[:1], *by_meaning[:1], before, after, *ranked[1:4]]:
+        if passage and passage not in chosen and question.may_rest_on(passage):
+            more = [each for each in _with_context(passage, question) if each not in chosen]
+            if _length([*chosen, *more]) <= _WIDE_WORDS:
+                chosen += more
+    return tuple(chosen)
+
+
+def held_terms(premise: Iterable[Passage], question: Question) -> set[str]:
+    return {term for passage in premise for term in passage.terms | question.evidence.setting(passage)}
+
+
+def worded(premise: Sequence[Passage], question: Question) -> str:
+    """In the source's order, with the speaker named and any heading that the claim draws on."""
+    parts = []
+    wanted = set(question.words).difference(*(passage.terms for passage in premise))
+    speaker = ""
+    for passage in sorted(premise, key=lambda passage: passage.at):
+        heading = wanted.intersection(terms(passage.unit.heading, passage.source.lang))
+        if heading:
+            parts.append(f"{passage.unit.heading}:")
+            wanted -= heading
+        text = _resolved(passage, question)
+        if passage.unit.speaker not in ("", speaker) and text == passage.text:
+            parts.append(f"{_speaker(passage, question)}:")
+        speaker = passage.unit.speaker
+        parts.append(text if text[-1] in '.!?:"”»' else f"{text}.")
+    return " ".join(parts)
+
+
+def _ranked(question: Question, alike: dict[Passage, float]) -> list[Passage]:
+    def nearness(passage: Passage) -> float:
+        before = question.evidence.beside(passage, -1)
+        around = question.evidence.setting(passage) | (before.terms if before else frozenset())
+        score = question.share(passage.terms) + question.share(around - passage.terms) / 3 + alike[passage]
+        return score / 2 if passage.text.endswith("?") else score
+
+    return sorted(alike, key=nearness, reverse=True)
+
+
+def _with_context(passage: Passage, question: Question) -> list[Passage]:
+    """A passage with the sentence that it leans on, and with the speaker's correction of it."""
+    before = question.evidence.beside(passage, -1)
+    found = [passage, question.evidence.retraction(passage)]
+    if before and not passage.is_field:
+        same_group = before.unit.group == passage.unit.group
+        answers = before.text.endswith("?") and question.share(before.terms - passage.terms) > 0
+        is_fragment = _length([passage]) <= _FRAGMENT_WORDS
+        if answers or (same_group and (is_fragment or cue("leaning", passage.text))):
+            found.append(before)
+    return [each for each in found if each and question.may_rest_on(each)]
+
+
+def _are_neighbours(one: Passage, other: Passage) -> bool:
+    return one.source is other.source and one.unit.group == other.unit.group and abs(one.at - other.at) <= 4
+
+
+def _length(passages: Iterable[Passage]) -> int:
+    return sum(passage.text.count(" ") + 1 for passage in passages)
+
+
+def _speaker(passage: Passage, question: Question) -> str:
+    """As the claim names the speaker, if it does."""
+    known = question.evidence.names_of_speaker(passage)
+    for name in [*question.names, re.split(r"\W", question.text)[0]]:
+        if (held := terms(name, question.lang)) and known.issuperset(held):
+            return name
+    label = passage.unit.speaker
+    return label.title() if label.isupper() else label
+
+
+def _resolved(passage: Passage, question: Question) -> str:
+    """With "I" as the speaker, and an opening "he" or "she" as the one full name just before it."""
+    text, before = passage.text, question.evidence.beside(passage, -1)
+    if passage.source.lang != "en":
+        return text
+    if before and _HE_OR_SHE.match(text) and not _HE_OR_SHE.match(before.text):
+        names = capitalised(before.text, "en")
+        if len(names) == 1 and " " in names[0] and not cue("place", before.text.partition(names[0])[0][-6:]):
+            text = _HE_OR_SHE.sub(names[0], text, count=1)
+    if not passage.unit.speaker:
+        return text
+    name = _speaker(passage, question)
+    return _SPEAKER.sub(
+        lambda found: (
+            _FIRST_PERSON[found[1].lower().replace("’", "'")].format(name) if found[1] else found[0]
+        ),
+        text,
+    )

@@ -1,0 +1,128 @@
+"""A claim as it is put to the sources: its wording, its terms, and the passages that may answer."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from secondsource.agent.lanes.source.evidence import Evidence, Passage
+from secondsource.agent.lanes.source.wording import capitalised, cue, exact, frame, spellings, terms
+from secondsource.agent.preflight.spoken_years import with_years_in_digits
+from secondsource.schemas.claim import Claim
+from secondsource.tools.words import quotations
+
+_MARKER = re.compile(r"\s?\[\^?(\w{1,20}(?:\s?[,;–-]\s?\w{1,20}){0,20})\](?!\()")
+_REST_OF_SENTENCE = re.compile(r"(?:[^.!?\n\[]|[.!?](?=\w)){0,400}[.!?]?[\"”»*_)]*")
+_SENTENCE_BREAK = re.compile(r"[.!?][\"”»]?\s|\n")
+_POINTERS = r"\((?:(?:see|from|<pointing>) )?<source>\)|,? ?\b<pointing> <source>(?:,|$)|^<source> <telling>"
+_ELLIPSIS = re.compile(r"…|\.\.\.|\[[^\]]*\]")
+# Fewer words between quotation marks are a title or a term, not someone's speech.
+_SHORTEST_QUOTATION = 4
+_QUOTATION_REACH = 4
+_SEARCHED = 24
+_SENTENCE_REACH = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    text: str
+    lang: str
+    today: date
+    hedged: bool
+    cited: frozenset[str]
+    """The labels in its citation markers."""
+    evidence: Evidence
+
+    @cached_property
+    def words(self) -> dict[str, str]:
+        return spellings(self.text, self.lang)
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """Each term's share of the claim, by its rarity in the sources."""
+        rarities = {term: self.evidence.index.rarity(term) for term in self.words}
+        total = sum(rarities.values())
+        return {term: rarity / total for term, rarity in rarities.items()}
+
+    @cached_property
+    def names(self) -> list[str]:
+        return capitalised(self.text, self.lang)
+
+    @cached_property
+    def found(self) -> list[Passage]:
+        """The passages of any standing that share most with the claim, best first."""
+        passages = self.evidence.passages
+        best = self.evidence.index.search(self.words, _SEARCHED, lambda at: self._is_cited(passages[at]))
+        return [passages[at] for at in best if not passages[at].addresses_the_checker]
+
+    def share(self, held: frozenset[str] | set[str]) -> float:
+        return sum(weight for term, weight in self.weights.items() if term in held)
+
+    def may_read(self, passage: Passage) -> bool:
+        return self._is_cited(passage) and not passage.addresses_the_checker
+
+    def may_rest_on(self, passage: Passage) -> bool:
+        trusted = passage.trust == "sound" or (passage.trust == "doubtful" and self.hedged)
+        return trusted and self.may_read(passage)
+
+    def altered_quotations(self) -> list[str]:
+        return [
+            quoted
+            for quoted in quotations(self.text)
+            if len(quoted.split()) >= _SHORTEST_QUOTATION
+            and not all(self._is_said(part) for part in _ELLIPSIS.split(quoted) if exact(part).strip())
+        ]
+
+    def _is_said(self, wording: str) -> bool:
+        passages = self.evidence.passages
+        near = self.evidence.index.search(
+            terms(wording, self.lang), _SEARCHED, lambda at: self._is_cited(passages[at])
+        )
+        for at in near or [passage.at for passage in self.found]:
+            around = (
+                self.evidence.beside(passages[at], step)
+                for step in range(-_QUOTATION_REACH, _QUOTATION_REACH + 1)
+            )
+            # A sentence that was cut into stretches is read whole, and once.
+            units = {id(each.unit): each.unit for each in around if each and self.may_read(each)}
+            if exact(wording) in exact(" ".join(unit.text for unit in units.values())):
+                return True
+        return False
+
+    def _is_cited(self, passage: Passage) -> bool:
+        if not self.cited or passage.unit.label.casefold() in self.cited:
+            return True
+        return _label_in(passage.source.name) in self.cited
+
+
+def ask(claim: Claim, text: str, lang: str, today: date, evidence: Evidence) -> Question:
+    wording = " ".join(frame(_POINTERS).sub(" ", _MARKER.sub("", claim.text)).split()) or claim.text
+    if not quotations(wording):
+        wording = with_years_in_digits(wording, lang, today)
+    before = _SENTENCE_BREAK.split(text[max(claim.start - _SENTENCE_REACH, 0) : claim.start])[-1]
+    sentence = before + text[claim.start : claim.end]
+    hedged = claim.hedged or bool(cue("hedge", f"{wording} {sentence}"))
+    return Question(wording, lang, today, hedged, _cited(claim, text, evidence), evidence)
+
+
+def _label_in(name: str) -> str:
+    """A source can be cited by its name, or by the number that ends it."""
+    return name.casefold().rpartition(" ")[2]
+
+
+def _cited(claim: Claim, text: str, evidence: Evidence) -> frozenset[str]:
+    """Markers count from inside the claim, or else from the first place after it in its sentence."""
+    markers = _MARKER.findall(text, claim.start, claim.end)
+    rest = _REST_OF_SENTENCE.match(text, max(claim.end - 1, 0))
+    at = rest.end() if rest and not markers else claim.end
+    while marker := _MARKER.match(text, at):
+        markers.append(marker[1])
+        at = marker.end()
+    labels = set()
+    for part in re.split(r"\s?[,;]\s?", ",".join(markers).casefold()) if markers else ():
+        span = re.fullmatch(r"(\d{1,3})\s?[–-]\s?(\d{1,3})", part)
+        labels |= set(map(str, range(int(span[1]), int(span[2]) + 1))) if span else {part}
+    known = evidence.labels | {_label_in(source.name) for source in evidence.sources}
+    # Where nothing is numbered, a marker points to a list of references that was not given.
+    numbered = any(map(str.isdigit, known))
+    return frozenset(label for label in labels if label in known or (numbered and label.isdigit()))

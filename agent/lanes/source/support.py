@@ -1,0 +1,96 @@
+"""How likely it is that the passages found bear a claim out: a logistic model over general features."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from secondsource.agent.lanes.source.figures import Comparison
+from secondsource.agent.lanes.source.premises import Premise, held_terms
+from secondsource.agent.lanes.source.question import Question
+from secondsource.agent.lanes.source.wording import cue, spellings, terms
+from secondsource.tools.models.embedding import Embedding
+from secondsource.tools.models.entailment import Scores
+from secondsource.tools.words import word_lists
+
+_SUREST = 0.998
+# Between these cosines, two words go from unrelated to interchangeable.
+_UNRELATED, _SYNONYMOUS = 0.4, 0.7
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One premise put to the entailment model."""
+
+    premise: Premise
+    comparison: Comparison
+    scores: Scores
+
+
+def chance(features: Mapping[str, float]) -> float:
+    weights = word_lists(__package__, "support_model")["weights"]
+    return 1 / (1 + math.exp(-sum(weight * features[name] for name, weight in weights.items())))
+
+
+def features(
+    question: Question, trials: Sequence[Trial], likeness: float, unattested: int, embedding: Embedding
+) -> dict[str, float]:
+    best = max(trials, key=lambda trial: trial.scores.entails)
+    premise = trials[-1].premise
+    held = held_terms(premise, question)
+    nearest = premise[0]
+    around = [nearest, *filter(None, (question.evidence.beside(nearest, step) for step in (-2, -1, 1)))]
+    translated = nearest.source.lang != question.lang
+    novelty = {} if translated else _novelty(question, premise, held, embedding)
+    absent = [novel for term, novel in novelty.items() if term not in question.evidence.index]
+    names = {term for name in question.names for term in terms(name, question.lang)}
+    wording = " ".join(passage.text for passage in premise)
+    ours = set(pairwise(terms(question.text, question.lang)))
+    theirs = set(pairwise(terms(wording, question.lang)))
+    size = max(len(question.words), 1)
+    return {
+        "bias": 1.0,
+        "entails": best.scores.entails,
+        "entails_odds": _log_odds(best.scores.entails),
+        "first_odds": _log_odds(trials[0].scores.entails),
+        "contradicts": min(trial.scores.contradicts for trial in trials),
+        "contradicts_odds": _log_odds(min(trial.scores.contradicts for trial in trials)),
+        "contradicts_most": max(trial.scores.contradicts for trial in trials),
+        "likeness": likeness,
+        "new_words": math.log1p(sum(absent)),
+        "new_share": sum(absent) / size,
+        "newest": max(absent, default=0),
+        "uncovered_words": math.log1p(sum(novelty.values())),
+        "uncovered_share": sum(novelty.values()) / size,
+        "scattered": 0 if translated else question.share(held - held_terms(around, question)),
+        "shared_pairs": len(ours & theirs) / max(len(ours), 1),
+        "length": math.log(size),
+        "new_names": min(sum(term not in question.evidence.index for term in names), 2),
+        "distant_names": min(sum(term in question.evidence.index for term in names - held), 2),
+        "unattested": min(unattested, 2),
+        "missing_figures": min(len(best.comparison.missing), 2),
+        "unbounded": best.comparison.unbounded,
+        "negation_differs": bool(cue("negation", question.text)) != bool(cue("negation", nearest.text)),
+        **{
+            f"added_{name}": bool(cue(name, question.text)) and not cue(name, wording)
+            for name in ("superlative", "cause", "sweep", "negation", "earlier", "later")
+        },
+    }
+
+
+def _log_odds(probability: float) -> float:
+    bounded = min(max(probability, 1 - _SUREST), _SUREST)
+    return math.log(bounded / (1 - bounded)) / 4
+
+
+def _novelty(question: Question, premise: Premise, held: set[str], embedding: Embedding) -> dict[str, float]:
+    """For each word of the claim that the premise lacks: 0 if it has a synonym there, up to 1 if nothing like it."""
+    lacking = {term: word for term, word in question.words.items() if term not in held and word.isalpha()}
+    offered = spellings(" ".join(passage.text for passage in premise), question.lang)
+    spare = [word for term, word in offered.items() if term not in question.words and word.isalpha()]
+    if not lacking or not spare:
+        return dict.fromkeys(lacking, 1.0)
+    rows = embedding.embed([*lacking.values(), *spare])
+    nearest = (rows[: len(lacking)] @ rows[len(lacking) :].T).max(1)
+    novelty = ((_SYNONYMOUS - nearest) / (_SYNONYMOUS - _UNRELATED)).clip(0, 1)
+    return dict(zip(lacking, map(float, novelty), strict=True))
