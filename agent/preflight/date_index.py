@@ -16,6 +16,7 @@ from secondsource.tools.sources.records import Source
 from secondsource.tools.words import words
 
 _OPENING_UNITS = 5
+_VERB_FOLLOWS = re.compile(r" (?!is\b|was\b|and\b|to\b)[a-z]")
 _BARE_YEAR = re.compile(r"(?<![\d$€£.,])(?:1[5-9]|20)\d\d(?![\d%]|[.,]\d| [a-z]+s\b)")
 
 
@@ -40,8 +41,16 @@ def dates_in(text: str, lang: str, today: date) -> Iterator[Period]:
         return offset
 
     for period in find_dates(with_years_in_digits(text, lang, today), today, lang):
-        if not period.relative:
-            yield replace(period, start=original(period.start), end=original(period.end))
+        start, end = original(period.start), original(period.end)
+        if not period.relative and (period.year_given or not _is_other_word(text, start, end)):
+            yield replace(period, start=start, end=end)
+
+
+def _is_other_word(text: str, start: int, end: int) -> bool:
+    """ "May cause drowsiness" and "the first half mile" hold no date."""
+    opens = not text[max(0, start - 2) : start].strip(" ").isalpha()
+    is_modal = text[start:end] == "May" and opens and bool(_VERB_FOLLOWS.match(text, end))
+    return is_modal or text[start:end].endswith("half")
 
 
 def _ends(period: Period, text: str, lang: str, today: date) -> list[Period]:

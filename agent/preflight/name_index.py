@@ -14,9 +14,10 @@ from secondsource.tools.words import stem
 
 Spot = tuple[Source, Unit]
 
-_CAPITALS = re.compile(
-    r"\b[A-ZÀ-Þ][\w'’]*(?: (?:(?:of|the|for|and|de|del|la|y|&) ){0,2}[A-ZÀ-Þ][\w'’]*){1,6}"
-)
+_CAPITAL = r"[A-ZÀ-Þ][\w'’]*"
+_CAPITALS = re.compile(rf"\b{_CAPITAL}(?: (?:(?:of|the|for|and|de|del|la|y|&) ){{0,2}}{_CAPITAL}){{1,6}}")
+_NAME_GAP = r"(?:[ -]|(?<=\b[A-Z])\. )(?:(?:de|del|la|van|von) )*"
+_FULL_NAME = re.compile(rf'\b{_CAPITAL}(?:{_NAME_GAP}["“]?{_CAPITAL}["”]?){{1,6}}')
 _SHORTEST_BASE = 4
 
 
@@ -72,14 +73,15 @@ class NameIndex:
 
     def find_word(self, key: str) -> Spot | None:
         """Any inflection of a common word."""
-        forms = self._by_stem.get(stem(key), set())
+        forms = {other for other in self._by_opening.get(key[:3], ()) if stem(other) == stem(key)}
         return self._spot(min(min(self._holding[form]) for form in forms), [forms]) if forms else None
 
     @cached_property
-    def _by_stem(self) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = defaultdict(set)
-        for key in filter(str.isalpha, self._holding):
-            found[stem(key)].add(key)
+    def _by_opening(self) -> dict[str, list[str]]:
+        """Stemming every word of a long source would take seconds."""
+        found: dict[str, list[str]] = defaultdict(list)
+        for key in self._holding:
+            found[key[:3]].append(key)
         return found
 
     def _find(self, phrase: Phrase, is_person: bool) -> Spot | None:
@@ -105,12 +107,7 @@ class NameIndex:
         return capitalised | {number for number in holding - capitalised if self._is_uncased(number)}
 
     def _is_uncased(self, number: int) -> bool:
-        return not any(
-            word.istitle()
-            for _, unit in self._passages[number]
-            for word in unit.quote.split()[1:]
-            if len(word) > 3
-        )
+        return all(unit.quote.replace("I", "").islower() for _, unit in self._passages[number])
 
     def _text(self, number: int) -> str:
         return " ; ".join(_wording(unit) for _, unit in self._passages[number])
@@ -120,7 +117,7 @@ class NameIndex:
         if len(phrase) == 1:
             return True
         text = self._text(number)
-        runs = [[key_of(word) for word in WORD.findall(run)] for run in re.findall(_CAPITALS, text)]
+        runs = [[key_of(word) for word in WORD.findall(run)] for run in _FULL_NAME.findall(text)]
         runs = [[key for key in run if key not in listed("titles") and key != "s"] for run in runs]
         pairs = [pair for run in runs for pair in pairwise(run)]
         if len(phrase[0]) == 1:

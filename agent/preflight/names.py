@@ -18,7 +18,7 @@ from secondsource.agent.preflight.lexicon import (
 from secondsource.tools.sources.sentences import sentence_spans
 from secondsource.tools.words import fold
 
-WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W_][\w\u0300-\u036f]*(?:(?<=\b[OD])['’][A-Z]\w+)?(?<!_)")
+WORD = re.compile(r"(?:[A-Z]\.)+[A-Z]\b\.?|[^\W_][\w\u0300-\u036f]*(?:(?<=\b[OD])['’][A-Z]\w+)?(?<!_)")
 _UNSPOKEN = re.compile(
     r"https?://\S+|www\.\S+|\S{1,64}@\S+|`[^`\n]*`|\[\^?\w{1,12}\]|</?\w[^<>\n]{0,200}>|&\w+;"
 )
@@ -40,7 +40,7 @@ class Word:
 class Name:
     words: tuple[Word, ...]
     before: str
-    """The folded word that precedes it."""
+    """The folded word that precedes it, or the one before that if it is "to"."""
     certain: bool = True
     """False where its capital may be only that of a sentence or heading."""
 
@@ -162,13 +162,16 @@ def _trimmed(words: list[Word], start: int, end: int, certain: bool) -> Name | N
         start += 1
     while start < end and words[end - 1].text.islower():
         end -= 1
-    name = Name(tuple(words[start:end]), words[start - 1].key if start else "", certain)
+    before = [word.key for word in words[max(0, start - 2) : start] if word.key != "to"]
+    name = Name(tuple(words[start:end]), before[-1] if before else "", certain)
     return name if is_telling(name) else None
 
 
 def is_telling(name: Name) -> bool:
     """Whether it names anything: "the French", "CEO" and "Monday" do not."""
     idle = (listed("ordinary"), listed("titles"), listed("connectors"), peoples(), calendar_words())
+    if name.keys and name.keys[-1] in peoples() and all(key in listed("regions") for key in name.keys[:-1]):
+        return False
     return any(len(key) > 1 and not any(key in words for words in idle) for key in name.keys)
 
 
@@ -200,7 +203,7 @@ def kind_of(name: Name, lang: str) -> EntityKind:
         return "person"
     if name.words[0].text.isupper() and len(keys) == 1:
         return "organisation"
-    if name.before in listed("place_cues"):
+    if name.before in listed("place_cues") or name.before in listed("heads", "place"):
         return "place"
     is_thing = name.before in listed("events", "determiners") or all(is_common(key, lang) for key in keys)
     return "other" if is_thing or len(keys) > 3 else "person"

@@ -72,8 +72,10 @@ class _Speech:
     def _are_years(self, chain: list[re.Match[str]]) -> bool:
         first, text = chain[0], chain[0].string
         before = text[max(0, first.start() - _LOOK_BACK) : first.start()]
-        if first[0][0] in "'’‘" or first["century"] not in (None, "twenty", "Twenty"):
+        if first[0][0] in "'’‘":
             return bool(self.ending.match(text, chain[-1].end()) or self.cue.search(before))
+        if first["century"] and first["century"].lower() != "twenty" and self.cue.search(before):
+            return True
         if not self.ending.match(text, chain[-1].end()) or self.ratio.search(before):
             return False
         if not first["short"]:

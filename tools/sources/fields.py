@@ -106,6 +106,16 @@ def _short_value(item: object, kind: str) -> str:
     return str(value) if isinstance(value, str | int) and len(str(value)) <= _LONGEST_NAME else ""
 
 
+def _standing_of(item: dict[str, Any]) -> Standing | None:
+    """The tag of an object that is a finding. An order whose status is "confirmed" is none."""
+    if _key_among(item, "findings") is None:
+        return None
+    if item.get("verified") is False:
+        return "unverified"
+    tag = standing_named(_short_value(item, "standings"))
+    return None if tag == "plain" else tag
+
+
 def _is_turn(item: dict[str, Any], at: _Position) -> bool:
     in_conversation = len(at.key) == 1 or (at.key and fold(at.key[-2]) in listed("fields", "conversations"))
     has_voice = "role" in item or "speaker" in item or _key_among(item, "speakers") not in (None, "name")
@@ -131,12 +141,11 @@ class _Walk:
 
     def _object(self, item: dict[str, Any], at: _Position) -> Iterator[Unit]:
         name = _short_value(item, "names")
-        tags = [standing_named(str(item.get(key, ""))) for key in ("status", "verdict", "tag", "estado")]
         at = replace(
             at,
             owner=name or at.owner,
             date=_short_value(item, "dates") or at.date,
-            standing=next((tag for tag in tags if tag != "plain"), at.standing),
+            standing=_standing_of(item) or at.standing,
             group=next(self.groups),
         )
         spoken: tuple[str | None, ...] = ()
@@ -147,10 +156,12 @@ class _Walk:
             yield from self.units(item[speech], replace(at.under(speech), subject=()))
         for key, value in item.items():
             here = at.under(key)
+            if isinstance(value, list) and (tag := standing_named(key)) != "plain":
+                here = replace(here, standing=tag)
             if name and value == name and at.subject[-1:] == (name,):
                 # "Branches: Lakeside" says more than "Lakeside name: Lakeside".
                 here = replace(here, subject=tuple(map(_in_words, at.key[-2:-1])) or (key,))
-            elif at.speaker and not at.subject and key in listed("fields", "speech"):
+            elif at.speaker and not any(at.subject) and key in listed("fields", "speech"):
                 here = replace(here, subject=())
             if key not in spoken and not (at.speaker and key in ("role", "type")):
                 yield from self.units(value, here)

@@ -55,8 +55,9 @@ def _load(
     return without_copies(found)
 
 
-def _source(name: str, units: list[Unit], content: bytes, date: str = "") -> Source:
+def _source(name: str, units: list[Unit], content: bytes) -> Source:
     sample = " ".join(unit.quote for unit in units[:: len(units) // _SAMPLED_UNITS + 1])
+    date = "" if not units or units[0].key else next((unit.date for unit in units if unit.date), "")
     digest = hashlib.sha256(content).hexdigest()
     return Source(name, tuple(units), date=date, sha256=digest, lang=detect_language(sample))
 
@@ -76,7 +77,7 @@ def _read_file(name: str, file_name: str, data: bytes, required: bool) -> Iterat
     if is_encoded_mail(data):
         text, attachments = open_mail(data)
         units = with_authors(list(units_of(read_prose(text))), text)
-        yield _source(name, units, data, next((unit.date for unit in units if unit.date), ""))
+        yield _source(name, units, data)
         for attached, content in attachments:
             yield from _read_file(f"{name}/{attached}", attached, content, required=False)
         return

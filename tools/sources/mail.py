@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from email import message_from_bytes, policy
-from email.message import EmailMessage
+from email.message import MIMEPart
 from email.utils import parsedate_to_datetime
 
 from secondsource.tools.dates import find_dates
@@ -40,14 +40,14 @@ def open_mail(data: bytes) -> tuple[str, list[tuple[str, bytes]]]:
     return "\n".join(_shown(message, attachments)), attachments
 
 
-def _shown(part: EmailMessage, attachments: list[tuple[str, bytes]]) -> Iterator[str]:
+def _shown(part: MIMEPart, attachments: list[tuple[str, bytes]]) -> Iterator[str]:
     yield from (f"{key}: {part[key]}" for key in ("From", "To", "Cc", "Date", "Subject") if part[key])
     payload = part.get_payload(decode=True)
     if part.get_content_type() == "multipart/alternative" and (body := part.get_body(("plain", "html"))):
         yield from _shown(body, attachments)
     elif not isinstance(payload, bytes):
         for inner in part.get_payload():
-            if isinstance(inner, EmailMessage):
+            if isinstance(inner, MIMEPart):
                 yield from _shown(inner, attachments)
     elif part.get_filename() or part.get_content_maintype() != "text":
         attachments.append((part.get_filename() or "attachment", payload))

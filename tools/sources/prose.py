@@ -7,8 +7,11 @@ from secondsource.tools.sources.passages import Passage, plain_words
 from secondsource.tools.sources.records import Standing
 from secondsource.tools.sources.speakers import TURN, find_speakers
 from secondsource.tools.sources.tags import findings, opens_with_tag, standing_named
+from secondsource.tools.sources.vocabulary import listed
+from secondsource.tools.words import fold
 
 _WRAPPED_WIDTHS = range(50, 121)
+_LOWEST_LEVEL = 7
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _QUOTE_MARKS = re.compile(r"\s*(?:> ?(?=[\D]|$))*\s*")
 _HEADING = re.compile(r"#{1,6} +(.*)|\*\*([^*]{1,100}(?<![.!?]))\*\*:?$|([A-ZÀ-Þ][A-ZÀ-Þ &,'-]{3,60}):?$")
@@ -29,16 +32,18 @@ def read_prose(text: str) -> list[Passage]:
     return _Reader(_LINE_END.split(text)).read()
 
 
-def table_row(header: list[str], cells: list[str], row: Passage) -> Passage:
+def _table_row(header: list[str], cells: list[str], row: Passage) -> Passage:
     """A row worded so that each value stands beside its column's name."""
     header = header + [""] * (len(cells) - len(header))
-    standings = [standing_named(cell) if re.search(r"\w", cell) else "plain" for cell in cells]
-    parts = [
-        f"{column}: {cell}" if column else cell
-        for column, cell, standing in zip(header, cells, standings, strict=False)
-        if cell and standing == "plain"
-    ]
-    standing: Standing = next((found for found in standings if found != "plain"), row.standing)
+    parts, standing = [], row.standing
+    for column, cell in zip(header, cells, strict=False):
+        tag = standing_named(cell)
+        if tag != "plain" and (len(cell) > 2 or fold(column) in listed("fields", "standings")):
+            standing = tag
+        elif cell:
+            # Under "Parking", a cross is an answer and not a verdict on the row.
+            value = {"verified": "yes", "contradicted": "no"}.get(tag, cell)
+            parts.append(f"{column}: {value}" if column else value)
     return replace(row, wording="; ".join(parts).rstrip(".") + ".", standing=standing)
 
 
@@ -62,6 +67,8 @@ class _Reader:
         """What the next passage inherits: heading, speaker, time and a section's standing."""
         self.block: list[tuple[Passage, list[str]]] = []
         """One paragraph or list item with what hangs under it. A tag covers all of it."""
+        self.sections: list[tuple[int, Standing]] = []
+        """The level and standing of each enclosing heading."""
         self.indent = 0
         self.header: list[str] | None = None
 
@@ -83,7 +90,7 @@ class _Reader:
         elif self.header is not None:
             if not _TABLE_RULE.match(line):
                 row = replace(self.context, text=line, line=number)
-                self.passages.append(table_row(self.header, _cells(line), row))
+                self.passages.append(_table_row(self.header, _cells(line), row))
         elif number < len(self.lines) and _TABLE_RULE.match(self.lines[number].strip()):
             self._close()
             self.header = _cells(line)
@@ -101,12 +108,16 @@ class _Reader:
         if self.block and heading[3] and (standing != "plain" or _UNFINISHED.search(self.block[-1][1][-1])):
             return False
         self._close()
-        parts = list(findings(title, standing))
+        level = len(line) - len(line.lstrip("#")) or _LOWEST_LEVEL
+        self.sections = [section for section in self.sections if section[0] < level]
+        inherited = self.sections[-1][1] if self.sections and standing == "plain" else standing
+        parts = list(findings(title, inherited))
         self.context = Passage(
             "",
             heading=plain_words(" ".join(title[start:end] for start, end, _ in parts)),
             standing=parts[0][2] if parts else standing,
         )
+        self.sections.append((level, self.context.standing))
         if standing == "plain":
             self.passages.append(replace(self.context, text=title, line=number))
         return True
@@ -148,7 +159,8 @@ def _share_tags(block: list[Passage]) -> list[Passage]:
     untagged: list[Passage] = []
     current: Standing = "plain"
     for passage in block:
-        own = next((standing for _, _, standing in findings(passage.text)), "plain")
+        tagged = [standing for _, _, standing in findings(passage.text)]
+        own: Standing = tagged[0] if tagged else "plain"
         if (alone := standing_named(passage.text)) != "plain":
             for above in untagged:
                 above.standing = alone

@@ -42,7 +42,7 @@ def _ends_sentence(text: str, start: int, end: re.Match[str]) -> bool:
     if word in listed("abbreviations", "before_figures") and not following[:1].isupper():
         return False
     if word in listed("abbreviations", "closing") or _INITIALS.fullmatch(word):
-        opens = following[:1].isupper() and fold(following) in listed("abbreviations", "openers")
+        opens = following[:1].isupper() and fold(following).rstrip(",") in listed("abbreviations", "openers")
         is_time = word in ("a.m", "p.m") and following[:1].isupper() and not following.isupper()
         return opens or (is_time and not following.rstrip(".,").endswith(("day", "days")))
     # Before a small letter, a short word is more likely an abbreviation than a text all in lower case.
