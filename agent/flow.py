@@ -2,40 +2,43 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from secondsource.agent.engine import Engine, Extraction, Plan
+from secondsource.agent.engine import Engine, Extraction
 from secondsource.agent.extraction.by_code import extract_by_code
 from secondsource.agent.extraction.cross_check import cross_check
 from secondsource.agent.extraction.directives import find_directives
+from secondsource.agent.extraction.editorial import with_editorial_marks
+from secondsource.agent.extraction.other_languages import extract_sentences
 from secondsource.agent.extraction.triage import triage
-from secondsource.agent.given import excluded_paths, given_claims
-from secondsource.agent.grounding import grounded
-from secondsource.agent.lanes import data
-from secondsource.agent.lanes.second_reading import unless_code_disagrees
+from secondsource.agent.given import Given, excluded_paths, given_claims, within_the_callers_limits
+from secondsource.agent.lanes import brains, data
+from secondsource.agent.lanes.given_sources import GivenSources
 from secondsource.agent.report import build_report
 from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.graphstore.language.reader import Reader
-from secondsource.schemas.assertion import Assertion, Reading
 from secondsource.schemas.claim import Claim, GivenClaim, Lane, Production
-from secondsource.schemas.errors import EngineError
 from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason, Verdict
-from secondsource.tools.syntax import Name
 from secondsource.tools.words import words
 
 # Factual prose holds 30 to 60 claims in 3,500 words. Short texts vary too much to judge.
 _FEWEST_CLAIMS_A_WORD = 30 / 3500
 _LONG_TEXT = 700
 _PROBLEMS_SHOWN = 10
-
-Given = Mapping[tuple[int, int], set[Assertion]]
+_ENGLISH_ONLY = Verdict(
+    level=Level.UNVERIFIED,
+    reason=Reason.CANNOT_PLAN,
+    notes=("The local engine checks only English against a brain.",),
+    cure="Use the Claude engine.",
+)
 
 
 @dataclass(frozen=True)
 class Request:
     text: str
+    lang: str = "en"
     produced_by: Sequence[Production] = ()
     claims: Sequence[GivenClaim] = ()
 
@@ -45,46 +48,40 @@ def extract_only(request: Request, engine: Engine, reader: Reader) -> Report:
     return _report(request.text, engine, extraction, [Verdict()] * len(extraction.claims), ())
 
 
-def check(request: Request, engine: Engine, derivers: Sequence[Deriver]) -> Report:
-    """`derivers` holds one for each brain. The one that knows most of the text's names reads it."""
-    main = (
-        max(derivers, key=lambda deriver: _names_known(request.text, deriver.reader))
-        if len(derivers) > 1
-        else derivers[0]
-    )
-    extraction, by_code, given = _extract(request, engine, main.reader)
+def check(
+    request: Request,
+    engine: Engine,
+    derivers: Sequence[Deriver],
+    sources: GivenSources | None = None,
+) -> Report:
+    """`derivers` holds one for each brain. There must be a brain or a source."""
+    derivers = brains.by_relevance(derivers, request.text)
+    reader = derivers[0].reader if derivers or sources is None else sources.reader
+    extraction, by_code, given = _extract(request, engine, reader)
     excluded = excluded_paths(extraction.claims, request.produced_by, request.text)
-    claims = extraction.claims
-    verdicts = data.verify(claims, _plans(claims, given, engine, main.reader), engine, main, excluded)
-    foreign = [engine.name != "local" or claim.origin == "caller" for claim in claims]
-    found = [[verdict] for verdict in unless_code_disagrees(claims, verdicts, foreign, by_code.claims, main)]
-    for deriver in (deriver for deriver in derivers if deriver is not main):
-        known = {at: claim for at, claim in enumerate(claims) if _names_known(claim.text, deriver.reader)}
-        # Context is in the main brain's slugs.
-        theirs = {claim.model_copy(update={"context": ()}): excluded[claim] for claim in known.values()}
-        plans = _plans(list(theirs), given, engine, deriver.reader)
-        for at, verdict in zip(known, data.verify(list(theirs), plans, engine, deriver, theirs), strict=True):
-            found[at].append(verdict)
-    # A brain that knows nobody in a claim has no say on it, unless none does.
-    found = [
-        each if _names_known(c.text, main.reader) else each[1:] or each
-        for c, each in zip(claims, found, strict=True)
-    ]
-    verdicts = [
-        _within_the_callers_limits(data.across_brains(each), claim, given)
-        for claim, each in zip(claims, found, strict=True)
-    ]
-    routed = tuple(
-        _routed(claim, verdict, derivers) for claim, verdict in zip(extraction.claims, verdicts, strict=True)
-    )
+    claims = list(excluded)
+    from_brains: dict[Claim, Verdict] = {}
+    if derivers and request.lang != "en" and engine.name == "local":
+        from_brains = dict.fromkeys(claims, _ENGLISH_ONLY)
+    elif derivers:
+        from_brains = brains.verify(excluded, by_code.claims, given, engine, derivers)
+    from_sources = sources.verify(claims, request.text, request.lang, engine) if sources else {}
+    routed, verdicts = [], []
+    for claim in claims:
+        lane, verdict = _settled(claim, from_brains.get(claim), from_sources.get(claim), derivers)
+        is_record = lane is Lane.SOURCE and sources is not None and sources.rests_on_fields(verdict)
+        routed.append(claim.model_copy(update={"lane": Lane.DATA if is_record else lane}))
+        verdicts.append(within_the_callers_limits(verdict, claim, given))
+    routed, void_marks = with_editorial_marks(routed, request.text)
+    extraction = replace(extraction, claims=tuple(routed), warnings=(*extraction.warnings, *void_marks))
     problems = [problem.message for deriver in derivers for problem in deriver.brain.problems]
-    return _report(request.text, engine, replace(extraction, claims=routed), verdicts, problems)
+    return _report(request.text, engine, extraction, verdicts, problems)
 
 
 def _extract(request: Request, engine: Engine, reader: Reader) -> tuple[Extraction, Extraction, Given]:
-    text = request.text
+    text, lang = request.text, request.lang
     engine.start_check()
-    by_code = extract_by_code(text, reader)
+    by_code = extract_by_code(text, reader) if lang == "en" else extract_sentences(text, lang, reader.today)
     extraction = engine.extract(text, by_code, reader)
     if extraction is not by_code:
         extraction = cross_check(text, extraction, by_code, reader)
@@ -93,43 +90,22 @@ def _extract(request: Request, engine: Engine, reader: Reader) -> tuple[Extracti
         theirs, given = given_claims(request.claims, text, extraction)
         extraction = cross_check(text, theirs, extraction, reader)
     claims = sorted(extraction.claims, key=lambda claim: claim.start)
-    return replace(extraction, claims=tuple(triage(claims, reader.english.nlp, reader.today))), by_code, given
+    triaged = triage(claims, reader.english.nlp, reader.today, "es" if lang == "es" else "en")
+    return replace(extraction, claims=tuple(triaged)), by_code, given
 
 
-def _plans(claims: Sequence[Claim], given: Given, engine: Engine, reader: Reader) -> list[Plan | EngineError]:
-    theirs = {claim: given[claim.start, claim.end] for claim in claims if given.get((claim.start, claim.end))}
-    # The most urgent go first, so that they are the last to lose out to a spent budget.
-    ours = sorted((claim for claim in claims if claim not in theirs), key=lambda claim: claim.priority)
-    plans = dict(zip(ours, engine.plan(ours, reader), strict=True))
-    for claim, assertions in theirs.items():
-        plans[claim] = grounded(Plan((Reading(assertions=(min(assertions, key=repr),)),)), claim, reader)
-    return [plans[claim] for claim in claims]
-
-
-def _within_the_callers_limits(verdict: Verdict, claim: Claim, given: Given) -> Verdict:
-    assertions = given.get((claim.start, claim.end), set())
-    if len(assertions) > 1 and verdict.level is not None and verdict.level < Level.DISPUTED:
-        note = "The caller gave more than one assertion for this claim, so a person must choose."
-        return Verdict(
-            level=Level.UNVERIFIED,
-            reason=Reason.AMBIGUOUS,
-            notes=(note,),
-            cure="Give one assertion, or none.",
-        )
-    if claim.origin == "caller" and verdict.level is Level.VERIFIED:
-        return verdict.model_copy(update={"level": Level.LIKELY_ACCURATE})
-    return verdict
-
-
-def _names_known(text: str, reader: Reader) -> int:
-    marks = (mark for line in text.splitlines() for mark in reader.names.marks(line, reader.today))
-    return sum(isinstance(mark, Name) and bool(mark.slugs) for mark in marks)
-
-
-def _routed(claim: Claim, verdict: Verdict, derivers: Sequence[Deriver]) -> Claim:
-    """Brain first: only a claim that touches nothing in the user's data belongs to the web."""
-    is_ours = verdict.assertions or any(_names_known(claim.text, deriver.reader) for deriver in derivers)
-    return claim.model_copy(update={"lane": Lane.DATA if is_ours else Lane.WEB})
+def _settled(
+    claim: Claim, from_brains: Verdict | None, from_sources: Verdict | None, derivers: Sequence[Deriver]
+) -> tuple[Lane, Verdict]:
+    """Brain first: only a claim that touches nothing in the user's data or sources belongs to the web."""
+    named = any(brains.names_known(claim.text, deriver.reader) for deriver in derivers)
+    is_data = from_brains is not None and (named or bool(from_brains.assertions))
+    if from_brains is None or from_sources is None:
+        verdict = from_brains or from_sources
+        assert verdict is not None
+        return Lane.SOURCE if from_sources else Lane.DATA if is_data else Lane.WEB, verdict
+    verdict = data.reconciled([from_brains, from_sources] if is_data else [from_sources])
+    return Lane.SOURCE if verdict is from_sources else Lane.DATA, verdict
 
 
 def _report(

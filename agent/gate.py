@@ -70,6 +70,8 @@ def _finding(claim: CheckedClaim, level: Level, text: str) -> Finding:
     matter = (claim.reason or Reason.NOT_COVERED) if level is Level.UNVERIFIED else level
     fault, default_fix = _WORDING[matter]
     problem = [f"“{claim.text.strip().removesuffix('.')}” {fault}.", *map(_as_sentence, claim.notes)]
+    if claim.drift:
+        problem.append(f"Kind of drift: {claim.drift.replace('_', ' ')}.")
     if claim.unattested:
         problem.append(_as_sentence(f"No evidence attests {', '.join(claim.unattested)}"))
         if matter is Reason.COLOUR:
@@ -77,6 +79,9 @@ def _finding(claim: CheckedClaim, level: Level, text: str) -> Finding:
     fix = claim.cure or default_fix
     if matter in (Reason.AMBIGUOUS, Reason.CANNOT_PLAN):
         fix = f"{_OUR_LIMIT} {fix}"
+    if _is_vouched_for(claim):
+        problem.append(_as_sentence(f"It passes as editorial: {claim.editorial}"))
+        fix = "Nothing, if that provenance is good."
     line = text.count("\n", 0, claim.start) + 1
     return Finding(
         id="",
@@ -95,11 +100,15 @@ def _as_sentence(note: str) -> str:
 def _severity(claim: CheckedClaim) -> Severity:
     if claim.level in _WRONG:
         return "P0"
-    return "P2" if _is_colour(claim) or _is_fair_hedge(claim) else "P1"
+    return "P2" if claim.editorial or _is_colour(claim) or _is_fair_hedge(claim) else "P1"
 
 
 def _is_colour(claim: CheckedClaim) -> bool:
     return claim.level is Level.UNVERIFIED and claim.reason is Reason.COLOUR and not claim.unattested
+
+
+def _is_vouched_for(claim: CheckedClaim) -> bool:
+    return bool(claim.editorial) and claim.level not in _WRONG
 
 
 def _is_fair_hedge(claim: CheckedClaim) -> bool:
@@ -112,7 +121,11 @@ def _any_blocks(findings: Sequence[Finding]) -> bool:
 
 
 def _counted(claims: Sequence[CheckedClaim]) -> list[CheckedClaim]:
-    return [claim for claim in claims if claim.level is not None and not _is_colour(claim)]
+    return [
+        claim
+        for claim in claims
+        if claim.level is not None and not (_is_colour(claim) or _is_vouched_for(claim))
+    ]
 
 
 def _confidence(claims: Sequence[CheckedClaim], findings: Sequence[Finding], corrected: bool) -> Confidence:

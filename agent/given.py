@@ -2,12 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from secondsource.agent.engine import Extraction
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.claim import Claim, GivenClaim, Production, Stretch
 from secondsource.schemas.errors import InputError
+from secondsource.schemas.verdict import Level, Reason, Verdict
+
+Given = Mapping[tuple[int, int], set[Assertion]]
+"""The caller's assertions for each span."""
 
 
 def find_quote(quote: str, text: str) -> list[Stretch]:
@@ -20,9 +24,7 @@ def find_quote(quote: str, text: str) -> list[Stretch]:
     )
 
 
-def given_claims(
-    given: Sequence[GivenClaim], text: str, extracted: Extraction
-) -> tuple[Extraction, dict[tuple[int, int], set[Assertion]]]:
+def given_claims(given: Sequence[GivenClaim], text: str, extracted: Extraction) -> tuple[Extraction, Given]:
     """The caller's claims, worded by us, and the assertions that it gave for each span."""
     claims: dict[tuple[int, int], Claim] = {}
     assertions: dict[tuple[int, int], set[Assertion]] = defaultdict(set)
@@ -38,6 +40,21 @@ def given_claims(
             )
             assertions[span] |= {item.assertion} if item.assertion else set()
     return Extraction(tuple(claims.values())), assertions
+
+
+def within_the_callers_limits(verdict: Verdict, claim: Claim, given: Given) -> Verdict:
+    assertions = given.get((claim.start, claim.end), set())
+    if len(assertions) > 1 and verdict.level is not None and verdict.level < Level.DISPUTED:
+        note = "The caller gave more than one assertion for this claim, so a person must choose."
+        return Verdict(
+            level=Level.UNVERIFIED,
+            reason=Reason.AMBIGUOUS,
+            notes=(note,),
+            cure="Give one assertion, or none.",
+        )
+    if claim.origin == "caller" and verdict.level is Level.VERIFIED:
+        return verdict.model_copy(update={"level": Level.LIKELY_ACCURATE})
+    return verdict
 
 
 def excluded_paths(

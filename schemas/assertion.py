@@ -82,6 +82,8 @@ class Reading(Value):
 
     assertions: tuple[Assertion, ...]
     assumptions: tuple[str, ...] = ()
+    guessed: bool = False
+    """It fills a gap with a page named some way back, so it may confirm the claim but not refute it."""
 
 
 def is_variable(term: str) -> bool:

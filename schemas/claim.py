@@ -78,6 +78,8 @@ class Claim(Stretch):
     """1 is checked first."""
     red_flags: tuple[RedFlag, ...] = ()
     hedged: bool = False
+    editorial: str = ""
+    """The provenance given by the editorial mark that holds it."""
     origin: Literal["engine", "cross_check", "caller"] = "engine"
     answers: tuple[str, ...] = Field(default=(), exclude=True)
     """The words of `text` that a planner must not see: the claimed figure, winner or direction."""

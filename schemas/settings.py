@@ -22,6 +22,8 @@ class ModelSettings(Value):
     """A spaCy pipeline's name or folder."""
     entailment: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     """An entailment model's name on the Hugging Face hub, or its folder."""
+    multilingual_entailment: str = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+    """The same, for Spanish."""
 
 
 class Settings(Value):

@@ -3,16 +3,18 @@
 import asyncio
 import logging
 import os
+import re
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from datetime import date
-from functools import partial
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 from secondsource.agent import flow
 from secondsource.agent.engine import Engine
+from secondsource.agent.lanes.given_sources import GivenSources
 from secondsource.agent.local.engine import LocalEngine
 from secondsource.graphstore import Brain
 from secondsource.graphstore.derive.derivation import Deriver
@@ -23,11 +25,15 @@ from secondsource.schemas.report import Report
 from secondsource.schemas.settings import Settings
 from secondsource.settings_file import load_settings
 from secondsource.tools.english import english_for
-from secondsource.tools.models.entailment import load_entailment
+from secondsource.tools.models.entailment import Entailment, load_entailment
 from secondsource.tools.models.pipeline import load_pipeline
+from secondsource.tools.sources.load import load_records, load_sources
+from secondsource.tools.sources.vocabulary import detect_language
 from secondsource.validation import validated
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
+Spec = str | os.PathLike[str] | Mapping[str, Any]
+Texts = Spec | Sequence[Spec] | None
 Productions = Sequence[Production | Mapping[str, Any]]
 GivenClaims = Sequence[GivenClaim | Mapping[str, Any]]
 
@@ -39,21 +45,28 @@ class Checker:
 
     Args:
         brain: A folder of Markdown pages, or several.
+        sources: Files, folders or globs; or texts, as {"name", "text", "url"?, "date"?}.
+        records: JSON files; or records, as {"name", "json"}.
         engine: "local", "claude" or "auto", which is Claude where ANTHROPIC_API_KEY is set.
         settings: By default, those of the nearest secondsource.toml.
-        use_cache: Whether to reuse the model's replies to requests that it has seen.
+        use_cache: Whether to reuse what models answered in earlier checks.
     """
 
     def __init__(
         self,
         brain: Paths = None,
         *,
+        sources: Texts = None,
+        records: Texts = None,
         engine: str | None = None,
         settings: Settings | None = None,
         use_cache: bool = True,
     ) -> None:
         self._settings = settings or load_settings()
-        self._entailment = partial(load_entailment, self._settings.models.entailment)
+        self._use_cache = use_cache
+        self._source_specs, self._record_specs = _listed(sources), _listed(records)
+        self._given: GivenSources | None = None
+        self._models: dict[str, Entailment] = {}
         self._turn = threading.Lock()
         self._readers: dict[Brain | None, Reader] = {}
         folders = [brain] if isinstance(brain, str | os.PathLike) else list(brain or ())
@@ -68,21 +81,29 @@ class Checker:
             self._opened: ExitStack | None = opened.pop_all()
 
     def check(
-        self, text: str, *, today: date | None = None, produced_by: Productions = (), claims: GivenClaims = ()
+        self,
+        text: str,
+        *,
+        today: date | None = None,
+        lang: str | None = None,
+        produced_by: Productions = (),
+        claims: GivenClaims = (),
     ) -> Report:
         """Check a text against the evidence as it is on disk now.
 
         Args:
             today: The day that "now" and "last year" are counted from.
+            lang: "en" or "es"; detected by default. Others need verbatim support or Claude.
             produced_by: How the text was made. That path never counts as a check.
             claims: The producer's own claims, with or without assertions. They earn level 2 at most.
         """
-        if not self._brains:
+        if not (self._brains or self._source_specs or self._record_specs):
             raise InputError(
-                "No evidence is named. Give a folder of pages with --brain, or brain= in Python."
+                "No evidence is named. Give --brain, --source or --record (in Python: brain, sources, records)."
             )
         request = flow.Request(
             _checkable(text),
+            _language(text, lang),
             validated(list[Production], produced_by, "produced_by"),
             validated(list[GivenClaim], claims, "claims"),
         )
@@ -91,19 +112,31 @@ class Checker:
             derivers = [
                 Deriver(brain, self._reader(brain, today), self._entailment, partly) for brain in self._brains
             ]
-            return flow.check(request, self._engine, derivers)
+            for model in () if self._use_cache else self._models.values():
+                model.clear()
+            return flow.check(request, self._engine, derivers, self._sources(today))
 
     async def acheck(
-        self, text: str, *, today: date | None = None, produced_by: Productions = (), claims: GivenClaims = ()
+        self,
+        text: str,
+        *,
+        today: date | None = None,
+        lang: str | None = None,
+        produced_by: Productions = (),
+        claims: GivenClaims = (),
     ) -> Report:
         """`check`, off the event loop."""
-        return await asyncio.to_thread(self.check, text, today=today, produced_by=produced_by, claims=claims)
+        return await asyncio.to_thread(
+            self.check, text, today=today, lang=lang, produced_by=produced_by, claims=claims
+        )
 
-    def extract(self, text: str, *, today: date | None = None) -> Report:
+    def extract(self, text: str, *, today: date | None = None, lang: str | None = None) -> Report:
         """Number and triage a text's claims, and leave them unchecked. It needs no evidence."""
         with self._turn:
             reader = self._reader(next(iter(self._brains), None), today)
-            return flow.extract_only(flow.Request(_checkable(text)), self._engine, reader)
+            return flow.extract_only(
+                flow.Request(_checkable(text), _language(text, lang)), self._engine, reader
+            )
 
     def close(self) -> None:
         with self._turn:
@@ -123,6 +156,22 @@ class Checker:
     async def __aexit__(self, *_: object) -> None:
         await asyncio.to_thread(self.close)
 
+    def _entailment(self, lang: str = "en") -> Entailment:
+        models = self._settings.models
+        name = models.entailment if lang == "en" else models.multilingual_entailment
+        return self._models.setdefault(name, load_entailment(name))
+
+    def _sources(self, today: date | None) -> GivenSources | None:
+        """Read again for each check, and indexed again only if they have changed."""
+        if not (self._source_specs or self._record_specs):
+            return None
+        found = [*load_sources(self._source_specs)] if self._source_specs else []
+        found += load_records(self._record_specs) if self._record_specs else []
+        reader = self._reader(None, today)
+        if self._given is None or self._given.sources != found or self._given.reader is not reader:
+            self._given = GivenSources(found, self._entailment, reader)
+        return self._given
+
     def _reader(self, brain: Brain | None, today: date | None) -> Reader:
         if self._opened is None:
             raise InputError("This Checker is closed. Make a new one.")
@@ -139,7 +188,7 @@ class Checker:
         if name not in ("auto", "local", "claude"):
             raise InputError(f'There is no engine "{name}". Choose auto, local or claude.')
         if name == "local" or (name == "auto" and not os.environ.get("ANTHROPIC_API_KEY", "").strip()):
-            _log.info("Using the local engine. Nothing leaves this machine.")
+            _announce_local_engine()
             return LocalEngine(self._entailment)
         from secondsource.agent.claude.engine import ClaudeEngine
 
@@ -159,15 +208,35 @@ def fact_check(
     text: str,
     *,
     brain: Paths = None,
+    sources: Texts = None,
+    records: Texts = None,
     engine: str | None = None,
     settings: Settings | None = None,
     today: date | None = None,
+    lang: str | None = None,
     produced_by: Productions = (),
     claims: GivenClaims = (),
 ) -> Report:
     """Check one text. See `Checker` for the arguments, and use it to check many."""
-    with Checker(brain, engine=engine, settings=settings) as checker:
-        return checker.check(text, today=today, produced_by=produced_by, claims=claims)
+    with Checker(brain, sources=sources, records=records, engine=engine, settings=settings) as checker:
+        return checker.check(text, today=today, lang=lang, produced_by=produced_by, claims=claims)
+
+
+@cache
+def _announce_local_engine() -> None:
+    """Once, however many checkers a batch opens."""
+    _log.info("Using the local engine. Nothing leaves this machine.")
+
+
+def _listed(specs: Texts) -> list[Spec]:
+    return [specs] if isinstance(specs, str | os.PathLike | Mapping) else list(specs or ())
+
+
+def _language(text: str, lang: str | None) -> str:
+    if lang is not None and not (isinstance(lang, str) and re.fullmatch(r"[a-zA-Z]{2,3}([-_]\w+)?", lang)):
+        raise InputError(f'"{lang}" is no language code. Give one such as en or es, or leave it out.')
+    code = re.split("[-_]", lang)[0].lower() if lang else detect_language(text)
+    return code if code in ("en", "es") else "other"
 
 
 def _checkable(text: str) -> str:

@@ -14,6 +14,7 @@ from secondsource.tools.clauses import SUBJECTS, is_finite
 from secondsource.tools.documents import Block, read_blocks
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Name, Sentence
+from secondsource.tools.words import words
 
 _LONGEST_LABEL = 4
 
@@ -29,6 +30,7 @@ class _Extractor:
     def __init__(self, text: str, reader: Reader) -> None:
         self.text, self.reader = text, reader
         self.discourse = Discourse(reader)
+        self._has_pronouns = not (grammar("he_or_she") | grammar("it")).isdisjoint(words(text))
         self.claims: list[Claim] = []
         self.set_aside: list[SetAside] = []
 
@@ -46,7 +48,10 @@ class _Extractor:
             self._read_sentences(block, self._sentences(block))
 
     def _sentences(self, block: Block) -> list[Sentence]:
-        return self.reader.sentences(block.text, self.discourse.context, stops=";:—")
+        sentences = self.reader.sentences(block.text, self.discourse.context, stops=";:—")
+        if self._has_pronouns:
+            self.discourse.meet_strangers(block.text, sentences)
+        return sentences
 
     def _read_sentences(self, block: Block, sentences: Sequence[Sentence]) -> None:
         label = None

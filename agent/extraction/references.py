@@ -10,7 +10,7 @@ from secondsource.graphstore.derive.facts import facts_of
 from secondsource.graphstore.language.reader import Reader
 from secondsource.tools.clauses import conjuncts, is_quoted
 from secondsource.tools.english import grammar
-from secondsource.tools.syntax import Name, Word
+from secondsource.tools.syntax import Name, Sentence, Word
 from secondsource.tools.words import words as plain_words
 
 _REMEMBERED = 12
@@ -35,10 +35,13 @@ class Discourse:
         self._mind: list[_Referent] = []
         self._section: list[str] = []
         self._people: list[str] = []
+        self._subjects: list[str] = []
         self._last_set = ""
         self._set_age = 0
         self._feminine: dict[str, bool | None] = {}
         self._we = reader.we
+        self._strangers: dict[str, bool] = {}
+        """Whether each name that the brain lacks is a person's, as far as spaCy can tell."""
 
     @property
     def context(self) -> tuple[str, ...]:
@@ -55,6 +58,16 @@ class Discourse:
     def enter_section(self, headings: Sequence[str]) -> None:
         named = [name.slug for heading in reversed(headings) for name in self._names(heading) if name.slug]
         self._section = list(dict.fromkeys(named))
+
+    def meet_strangers(self, text: str, sentences: Sequence[Sentence]) -> None:
+        """Sort a block's unknown names into people and things."""
+        unknown = [w for sentence in sentences for w in sentence.words if w.name and not w.name.slugs]
+        if any(word.text not in self._strangers for word in unknown):
+            with_ner_only = self._reader.english.nlp.get_pipe("ner")(self._reader.english.nlp.make_doc(text))
+            people = [entity for entity in with_ner_only.ents if entity.label_ == "PERSON"]
+            for word in unknown:
+                is_person = any(e.start_char < word.end and word.start < e.end_char for e in people)
+                self._strangers.setdefault(word.text, is_person)
 
     def return_to_topic(self) -> None:
         """A new paragraph starts from its headings, not from whoever the last one ended on."""
@@ -73,9 +86,9 @@ class Discourse:
                 parts[parts.index(word)] = found[0]
                 parts = [part for part in parts if part not in phrase]
                 parts = self._agreeing(word, parts)
-        text = self.notice(
-            render(parts), subjects=[w.text for w in clause if w.name and w.dep.startswith("nsubj")]
-        )
+        subjects = [w.text for w in clause if w.name and w.dep.startswith("nsubj")]
+        text = self.notice(render(parts), subjects)
+        self._subjects = subjects or [label for label in self._subjects if text.startswith(label)]
         self._set_age += 1
         if self._set_age > _SET_LASTS:
             self._last_set = ""
@@ -94,8 +107,8 @@ class Discourse:
                 noticed.append(_Referent(title, name.slug, name.person))
                 if self._spells_out(title, name.slug) and not self._spells_out(written, name.slug):
                     text = text[: name.start] + title + text[name.end :]
-            elif written in subjects or name.slugs or " " in written:
-                noticed.append(_Referent(written, None, name.person or None))
+            elif written in subjects or name.slugs or self._strangers.get(written):
+                noticed.append(_Referent(written, None, name.person or self._strangers.get(written) or None))
         self._mind = list(dict.fromkeys([*reversed(noticed), *self._mind]))[:_REMEMBERED]
         self._people += [r.slug for r in noticed if r.slug and r.person and r.slug not in self._people]
         if _SAYS_WHO_WE_ARE.search(text):
@@ -141,8 +154,10 @@ class Discourse:
         if word.lower in grammar("he_or_she"):
             wanted = word.lower in _FEMININE
             found = self._nearest(word, clause, lambda r: r.person is not False and self._may_be(r, wanted))
-            if found and found.slug:
-                self._feminine[found.slug] = wanted
+            if found and not found.slug and not self._is_the_only(found, wanted):
+                return None
+            if found:
+                self._feminine[found.slug or found.label] = wanted
         elif word.lower in grammar("they") and self._last_set:
             return self._last_set
         elif word.lower in grammar("they") and not _is_partitive(word):
@@ -150,6 +165,8 @@ class Discourse:
             found = self._nearest(word, clause, lambda referent: referent.person is False)
         elif word.lower in grammar("it") and not _is_dummy(word):
             found = self._nearest(word, clause, lambda referent: not referent.person)
+            # With no page to say what a name is, "it" is clear only straight after it.
+            found = found if found and (found.slug or found.label in self._subjects) else None
         elif word.lower == "there" and word.dep != "expl":
             found = self._nearest(word, clause, lambda r: r.person is False and self._is_place_for(r, word))
         else:
@@ -164,7 +181,7 @@ class Discourse:
             _Referent(
                 self._reader.names.title(w.name.slug) if w.name.slug else w.text,
                 w.name.slug,
-                w.name.person if w.name.slugs else None,
+                w.name.person if w.name.slugs else self._strangers.get(w.text) or None,
             )
             for w in clause
             if w.name
@@ -183,6 +200,15 @@ class Discourse:
         others = [referent for referent in [*self._mind, *section] if referent not in here]
         return next(filter(suits, [*(earlier if inside else ()), *others]), None)
 
+    def _is_the_only(self, found: _Referent, feminine: bool) -> bool:
+        """Among people with no page, a pronoun is spelled out only where nobody else could be meant."""
+        recent = [
+            referent for referent in self._mind[:4] if referent.person and self._may_be(referent, feminine)
+        ]
+        is_person = found.person or (self._reader.brain is not None and found.label in self._subjects)
+        rivals = [r for r in recent if set(plain_words(r.label)).isdisjoint(plain_words(found.label))]
+        return bool(is_person) and (not rivals or self._reader.brain is not None)
+
     def _is_place_for(self, referent: _Referent, there: Word) -> bool:
         """One "is there" at an event, and "works there" at anything else."""
         at_event = self._reader.catalogue.class_of(self._reader.names.type_of(referent.slug)) == "event"
@@ -197,7 +223,7 @@ class Discourse:
             used = {word for passage in brain.read(slug).passages for word in plain_words(passage.text)}
             kinds = {word in _FEMININE for word in used & grammar("he_or_she")}
             self._feminine[slug] = kinds.pop() if len(kinds) == 1 else None
-        return self._feminine.get(slug or "") in (None, feminine)
+        return self._feminine.get(slug or referent.label) in (None, feminine)
 
     def _described(self, noun: Word, clause: Sequence[Word]) -> tuple[str, list[Word]] | None:
         """ "The company", "that call", "her firm", "those deals"."""

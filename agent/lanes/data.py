@@ -56,12 +56,12 @@ def verify(
     ]
 
 
-def across_brains(verdicts: Sequence[Verdict]) -> Verdict:
-    """One brain's silence does not outweigh another's word; their contradiction is a dispute."""
+def reconciled(verdicts: Sequence[Verdict]) -> Verdict:
+    """One store's silence does not outweigh another's word; their contradiction is a dispute."""
     sides = {_side(verdict): verdict for verdict in reversed(verdicts)}
     if {2, 5} <= sides.keys():
         receipts = (*sides[2].receipts, *sides[5].receipts)
-        notes = ("The brains disagree.", *sides[5].notes)
+        notes = ("The evidence disagrees.", *sides[5].notes)
         return sides[2].model_copy(update={"level": Level.DISPUTED, "receipts": receipts, "notes": notes})
     return next(sides[side] for side in (5, 4, 0, 2, 3) if side in sides)
 
@@ -77,14 +77,16 @@ def derive_plan(plan: Plan, deriver: Deriver, excluded: Collection[str] = ()) ->
         return Verdict(level=Level.UNVERIFIED, reason=Reason.CANNOT_PLAN, notes=(note,), cure=cure)
     verdicts = [_derive_reading(reading, deriver, excluded) for reading in plan.readings]
     sides = {_side(verdict) for verdict in verdicts}
-    # Where the relation itself had to be guessed, finding none under any guess refutes little.
-    if len(sides) == 1 and not (len(verdicts) > 1 and all(map(_rests_on_absence, verdicts))):
+    # Where a relation or a page had to be guessed, a mismatch may be the guess's fault.
+    guessed = len(verdicts) > 1 and all(map(_rests_on_absence, verdicts))
+    guessed |= sides == {5} and any(reading.guessed for reading in plan.readings)
+    if len(sides) == 1 and not guessed:
         return min(verdicts, key=lambda verdict: abs((verdict.level or 0) - 3.5))
     notes = tuple(f"{verdict.question} {' '.join(verdict.notes) or 'That agrees.'}" for verdict in verdicts)
     return Verdict(
         level=Level.UNVERIFIED,
         reason=Reason.AMBIGUOUS,
-        notes=("It can be read in several ways, and not all of them hold.", *notes),
+        notes=("Its wording leaves something open, and it does not hold on every reading.", *notes),
         receipts=tuple(receipt for verdict in verdicts for receipt in verdict.receipts),
         cure="Reword it to say which reading is meant.",
     )

@@ -12,6 +12,7 @@ from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.graphstore.derive.facts import Origin, facts_of
 from secondsource.graphstore.derive.restate import as_sentence
 from secondsource.graphstore.derive.values import Values, compare_dates, compare_numbers, in_year
+from secondsource.graphstore.language.lexicon import nouns
 from secondsource.graphstore.language.roles import title_words
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Level, Reason, Verdict
@@ -162,14 +163,24 @@ class Statement:
                 )
             )
         title = page.entity.title
+        jobs = (
+            [
+                fact
+                for fact in pages.facts(slug)
+                if fact.source == slug and fact.relation in ("works_at", "member_of")
+            ]
+            if reader.names.is_person(slug)
+            else []
+        )
         for key, values in {"type": (page.entity.type,), **page.entity.attributes}.items():
+            current = key not in nouns("job_keys") or not jobs or not all(fact.ended for fact in jobs)
             stored = [value.shown for value in Values(pages, reader).of_page(slug, key)]
             told = (
                 f"is a {values[0]}"
                 if key == "type"
                 else f"has the {key.replace('_', ' ')} {', '.join(stored or values)}"
             )
-            entries.append(Entry(f"{title} {told}.", pages.origin_of(slug, key), frozenset({slug})))
+            entries.append(Entry(f"{title} {told}.", pages.origin_of(slug, key), frozenset({slug}), current))
         return entries
 
     def _overtaken(self, passage: Passage, page: Page) -> bool:
@@ -274,12 +285,21 @@ class Statement:
         )
 
     def _unstated_relation(self, cited: Sequence[Entry], roots: Sequence[str]) -> str:
-        """Law 4: a relation that the brain records is never inferred from a different one."""
+        """Law 4: between two pages, a relation is never inferred from a different one."""
         catalogue = self._reader.catalogue
         stated = {relation for entry in cited for relation in entry.relations}
         for word in self._words if len(self._named) > 1 else ():
-            recorded = catalogue.recorded_relations_named(word)
-            if recorded and not recorded & stated and word.root not in roots:
+            verbs = catalogue.verb_matches([word, *word.kids("prt")]) if word.is_verb else []
+            named = {m.relation.name for m in verbs if m.phrase.use == "verbs" and not m.phrase.loose}
+            named |= catalogue.recorded_relations_named(word)
+            phrases = [
+                phrase for name in named for phrase in catalogue.relations[name].phrases if not phrase.loose
+            ]
+            if (
+                named
+                and not named & stated
+                and not any(set(phrase.roots) <= set(roots) for phrase in phrases)
+            ):
                 return f'"{word.text}"'
         return ""
 

@@ -113,10 +113,13 @@ def _date_things(draft: Draft, frame: Frame, argument: Argument, things: Sequenc
         keys = ["date"] if dated else sorted({item.key for item in found})
     else:
         keys = sorted({item.key for item in found})
+    keys = [key for key in keys if key == "date" or _has(draft, things[0], key)] or keys
     key = draft.choose(keys, f'what happened in "{argument.word.text}"')
     draft.use(words)
     for thing in things:
-        _state(draft, thing.term, key, argument.word, bound["op"])
+        # Of one named thing, "since 2020" gives the date. Of many, it bounds theirs.
+        exact = bound["end"] == "since" and not thing.is_variable
+        _state(draft, thing.term, key, argument.word, "is" if exact else bound["op"])
 
 
 def _figure(

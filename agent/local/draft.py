@@ -62,6 +62,7 @@ class Draft:
         self.assumptions: list[str] = []
         self.used: set[Word] = set()
         self.negated = False
+        self.guessed = False
         self.universal: tuple[Word, Thing, int, int] | None = None
         """For "all of X": the word, X, and how many links and filters it took to describe X."""
         self.counted: tuple[Word, Thing] | None = None
@@ -135,6 +136,7 @@ class Draft:
             page_type = self.reader.names.type_of(slug)
             if page_type in wanted and slug not in taken:
                 self.assumptions.append(f"The claim is about {self.reader.names.title(slug)}.")
+                self.guessed |= slug not in self.context[:2]
                 return Thing(slug, frozenset([page_type]), word)
         return None
 
@@ -150,4 +152,6 @@ class Draft:
         assertions = (*self.premises, *(question.model_copy(update=shared) for question in questions))
         if not assertions:
             raise Unreadable("what it says of them")
-        return Reading(assertions=assertions, assumptions=tuple(dict.fromkeys(self.assumptions)))
+        return Reading(
+            assertions=assertions, assumptions=tuple(dict.fromkeys(self.assumptions)), guessed=self.guessed
+        )

@@ -41,7 +41,9 @@ def facts_of(edge: Edge, reader: Reader) -> list[Fact]:
     sense = catalogue.sense(edge.type, names.type_of(edge.source), names.type_of(edge.target))
     source, target = (edge.target, edge.source) if sense.flipped else (edge.source, edge.target)
     entity = reader.brain.entity(edge.page) if reader.brain else None
-    role = edge.role or sense.role
+    role = edge.role or next(
+        (edge.details[key] for key in nouns("job_keys") if key in edge.details), sense.role
+    )
     if entity and not role and source == edge.page and sense.relation in ("works_at", "member_of"):
         role = " / ".join(value for key in nouns("job_keys") for value in entity.attributes.get(key, ()))
     pairs, doubt = [(source, target)], ""

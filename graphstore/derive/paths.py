@@ -20,7 +20,7 @@ from secondsource.tools.words import words
 MOST_PAGES = 2_000
 _MOST_SENTENCES = 200
 _SURE = 0.9
-_UNSURE = 0.4
+_UNSURE = 0.15
 
 
 class TooManyPages(Exception):
@@ -171,7 +171,7 @@ class PagesPath:
         spelled = [
             set(phrase.roots) - grammar("plain_prepositions") - {"be"}
             for phrase in relation.phrases
-            if phrase.use != "denies"
+            if phrase.use != "denies" and not (phrase.loose and relation.on == ("event",))
         ]
         return any(wanted and wanted <= roots for wanted in spelled)
 

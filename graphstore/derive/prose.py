@@ -218,6 +218,11 @@ class SentenceReading:
             weak = fit is Fit.NONE or (match.phrase.loose and fit is not Fit.RECORDED)
             if self.page in things.values() or weak or {a.word for a in unread} - {a.word for a in things}:
                 return False
+        # "Came up" is not "came".
+        if any(
+            word not in match.words and word.lower not in ("along", "in") for word in frame.head.kids("prt")
+        ):
+            return False
         light = frame.head.root in grammar("auxiliaries") | grammar("light_verbs")
         core = [word for word in frame.words if word.dep in ("nsubj", "nsubjpass", "dobj", "attr", "acomp")]
         known = {word.root for word in match.words} | relation.extras | relation.personal

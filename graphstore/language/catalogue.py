@@ -57,6 +57,7 @@ class Catalogue:
         self.roles: set[str] = set()
         self._classes = {page_type: self._classify(page_type) for page_type in vocabulary.types}
         self._entailed: dict[tuple[str, str], set[str]] = {}
+        self.has_events = "event" in self._classes.values()
         self._keys = Keys(self._classes, english)
         self.relations, self.sense = self._keys.relations, self._keys.sense
         for signature in vocabulary.relations:
@@ -237,6 +238,11 @@ class Catalogue:
 
     def _classify(self, page_type: str) -> str:
         noun = self._type_noun(page_type)
-        if noun in nouns("people"):
+        # Agents are people and funders mostly are not: their titles tell which.
+        titles = [words(title) for title in self.vocabulary.examples.get(page_type, ())]
+        personal = [t for t in titles if 2 <= len(t) <= 3 and not any(map(self.english.is_common, t[1:]))]
+        if noun in nouns("people") or (
+            may_name_an_agent(noun, self.english) and len(personal) * 2 > len(titles)
+        ):
             return "person"
         return "event" if noun in nouns("events") else "other"

@@ -10,6 +10,7 @@ from secondsource.graphstore.language.lexicon import (
     general_relations,
     make_relation,
     noun_form,
+    nouns,
 )
 from secondsource.graphstore.language.roles import may_name_an_agent, names_a_job
 from secondsource.tools.english import English, grammar
@@ -49,6 +50,9 @@ class Keys:
 
     def _general_sense(self, key: str, source_type: str, target_type: str) -> Sense | None:
         parts = key.removeprefix("co_").split("_")
+        lists_people = self._class_of(source_type) == "event" and self._is_person(target_type)
+        if lists_people and parts[0] in ("on", "in", "at") and parts[-1] in nouns("events"):
+            return Sense("attended", True)
         for relation in general_relations(self.english).values():
             flipped = self._direction(relation, key, parts, (source_type, target_type))
             if flipped is None:

@@ -19,6 +19,7 @@ _OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;—–(\"“])[\s\"“‘'(]*$")
 _DETERMINED = re.compile(r"\b(?:the|that|this|its|our|their|her|his)\s+$|['’]s?\s+$", re.IGNORECASE)
 _LONGEST_NAME = 12
 _MOST_NEIGHBOURS = 500
+_MOST_NAMESAKES = 20
 
 M = TypeVar("M", bound=Mark)
 
@@ -78,23 +79,34 @@ class Names:
     def _looked_up(self, text: str, tokens: list[_Token], context: Sequence[str]) -> Iterator[Name]:
         if self._brain is None:
             return
-        spans = [(first, last) for at, first in enumerate(tokens) for last in tokens[at : at + _LONGEST_NAME]]
-        found = self._brain.lookup({text[first.start : last.end] for first, last in spans})
-        for first, last in spans:
-            written = text[first.start : last.end]
-            resolution = found.get(written)
-            if resolution is None or not (resolution.slugs or first is last):
-                continue
-            slugs = resolution.slugs
-            common = first is last and self._english.is_common(written)
-            if first is last and common and (written.islower() or self._english.is_function_word(written)):
-                continue
-            if not slugs and first is last and written[0].isupper():
-                slugs = self._by_one_word(first, common, resolution.partial, context)
-            if len(slugs) > 1:
+        reach = 0
+        for at, first in enumerate(tokens):
+            spans = {text[first.start : last.end]: last for last in tokens[at + 1 : at + _LONGEST_NAME]}
+            longer = [
+                (spans[name], found.slugs) for name, found in self._brain.lookup(spans).items() if found.slugs
+            ]
+            # A word inside a whole name needs no look-up of its own, which for a first name is costly.
+            alone = [] if longer or first.end <= reach else [(first, self._one_word(first, context))]
+            for last, slugs in [*longer, *alone]:
                 slugs = tuple(slug for slug in slugs if slug in context) or slugs
-            if slugs:
-                yield Name(first.start, last.end, slugs, all(map(self.is_person, slugs)))
+                if slugs:
+                    reach = max(reach, last.end)
+                    yield Name(
+                        first.start, last.end, slugs, all(map(self.is_person, slugs[:_MOST_NAMESAKES]))
+                    )
+
+    def _one_word(self, token: _Token, context: Sequence[str]) -> tuple[str, ...]:
+        assert self._brain is not None
+        common = self._english.is_common(token.text)
+        if common and (token.text.islower() or self._english.is_function_word(token.text)):
+            return ()
+        found = self._brain.lookup([token.text])[token.text]
+        if found.slugs or not token.text[0].isupper():
+            return found.slugs
+        in_mind = [slug for slug in context if slug in found.partial]
+        return self._by_one_word(
+            token, common, list(dict.fromkeys([*in_mind, *found.partial[:_MOST_NAMESAKES]])), context
+        )
 
     def _by_one_word(
         self, token: _Token, common: bool, pages: Sequence[str], context: Sequence[str]
@@ -117,7 +129,7 @@ class Names:
     def _nicknamed(self, word: str) -> tuple[str, ...]:
         """The people with an alias, or a double first name, that starts so."""
         assert self._brain is not None
-        entities = filter(None, map(self._brain.entity, self._brain.search(word, _MOST_NEIGHBOURS)))
+        entities = filter(None, map(self._brain.entity, self._brain.search(word, _MOST_NAMESAKES)))
         return tuple(
             entity.slug
             for entity in entities
@@ -155,6 +167,8 @@ class Names:
     def _events_ending(self, phrase: str, last_word: str) -> list[str]:
         assert self._brain is not None and self._catalogue is not None
         wanted = words(phrase)
+        if self._english.is_function_word(last_word) or not self._catalogue.has_events:
+            return []
         return [
             slug
             for slug in self._brain.lookup([last_word])[last_word].partial[:_MOST_NEIGHBOURS]

@@ -24,7 +24,8 @@ def batch(
 ) -> None:
     """Check many cases, and print one JSON report a line.
 
-    A case has id, text and brain (relative to the file), and may have today, produced_by and claims.
+    A case has id, text and any of brain, sources and records (paths are relative to the file).
+    It may have lang, today, produced_by and claims.
     One that fails prints its id and error, and the rest go on.
 
     Exit status: 0 whatever the decisions, 2 if a case was bad, 3 if the checker itself failed on one.

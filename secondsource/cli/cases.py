@@ -4,6 +4,7 @@ To support another kind of evidence, move its key from `_NOT_SUPPORTED` to `Case
 `Case.evidence`.
 """
 
+import json
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,8 +18,7 @@ from secondsource.schemas.report import Report
 from secondsource.schemas.settings import Settings
 from secondsource.validation import parsed_date, validated
 
-_NOT_SUPPORTED = ("sources", "records", "tables", "edges", "db")
-_LANGUAGES = ("en",)
+_NOT_SUPPORTED = ("tables", "edges", "db")
 _MOST_OPEN = 4
 
 
@@ -26,6 +26,9 @@ class Evidence(NamedTuple):
     """`Checker`'s evidence arguments. Cases whose evidence is equal share a checker."""
 
     brain: Path | None
+    sources: str
+    records: str
+    """As JSON, which can be a dictionary's key."""
 
 
 class Case(BaseModel):
@@ -34,20 +37,30 @@ class Case(BaseModel):
     id: JsonValue
     text: str
     brain: str | None = None
+    sources: list[dict[str, JsonValue]] | None = None
+    records: list[dict[str, JsonValue]] | None = None
     lang: str | None = None
     today: str | None = None
     produced_by: list[Production] | None = None
     claims: list[GivenClaim] | None = None
 
     def evidence(self, folder: Path) -> Evidence:
-        return Evidence(brain=(folder / self.brain).resolve() if self.brain else None)
+        def placed(items: list[dict[str, JsonValue]] | None) -> str:
+            paths = [
+                {"path": str(folder / path)} if isinstance(path := item.get("path"), str) else {}
+                for item in items or ()
+            ]
+            return json.dumps([item | path for item, path in zip(items or (), paths, strict=True)])
+
+        brain = (folder / self.brain).resolve() if self.brain else None
+        return Evidence(brain, placed(self.sources), placed(self.records))
 
     def require_support(self, origin: str) -> None:
         """Evidence that was ignored could have contradicted a claim, so the verdict would not be earned."""
         if named := [key for key in _NOT_SUPPORTED if (self.model_extra or {}).get(key)]:
-            raise InputError(f"{origin}: this version cannot read {' or '.join(named)}. Name only a brain.")
-        if self.lang and self.lang not in _LANGUAGES:
-            raise InputError(f"{origin}: lang {self.lang!r} is not supported. Use {' or '.join(_LANGUAGES)}.")
+            raise InputError(
+                f"{origin}: this version cannot read {' or '.join(named)}. Name a brain, sources or records."
+            )
 
 
 class CaseRunner:
@@ -64,9 +77,13 @@ class CaseRunner:
             case.require_support(origin)
         checker = self._checker(case.evidence(self._folder))
         if extract_only:
-            return checker.extract(case.text, today=today)
+            return checker.extract(case.text, today=today, lang=case.lang)
         return checker.check(
-            case.text, today=today, produced_by=case.produced_by or (), claims=case.claims or ()
+            case.text,
+            today=today,
+            lang=case.lang,
+            produced_by=case.produced_by or (),
+            claims=case.claims or (),
         )
 
     def close(self) -> None:
@@ -78,10 +95,9 @@ class CaseRunner:
         else:
             self._keep_at_most(_MOST_OPEN - 1)
             opened = ExitStack()
-            self._open[evidence] = (
-                opened.enter_context(Checker(**evidence._asdict(), **self._options)),
-                opened,
-            )
+            sources, records = json.loads(evidence.sources), json.loads(evidence.records)
+            checker = Checker(evidence.brain, sources=sources, records=records, **self._options)
+            self._open[evidence] = (opened.enter_context(checker), opened)
         return self._open[evidence][0]
 
     def _keep_at_most(self, number: int) -> None:

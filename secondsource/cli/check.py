@@ -34,6 +34,18 @@ def check(
         list[Path] | None,
         typer.Option(metavar="DIR", help="A gbrain folder or an Obsidian vault. May repeat."),
     ] = None,
+    source: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATH", help="A file, folder or glob of transcripts, briefs or other texts. May repeat."
+        ),
+    ] = None,
+    record: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A JSON record. May repeat.")
+    ] = None,
+    lang: Annotated[
+        str | None, typer.Option(metavar="en|es", help="The text's language. Detected by default.")
+    ] = None,
     produced_by: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="JSON that says how the text was made. That path is no check."),
@@ -65,12 +77,17 @@ def check(
     given = _read_list(claims, list[GivenClaim])
     settings = load_settings().model_copy(update={"we": we} if we else {})
     with Checker(
-        brain or None, engine=engine.value if engine else None, settings=settings, use_cache=not no_cache
+        brain or None,
+        sources=source,
+        records=record,
+        engine=engine.value if engine else None,
+        settings=settings,
+        use_cache=not no_cache,
     ) as checker:
         if extract_only:
-            report = checker.extract(text, today=date)
+            report = checker.extract(text, today=date, lang=lang)
         else:
-            report = checker.check(text, today=date, produced_by=productions, claims=given)
+            report = checker.check(text, today=date, lang=lang, produced_by=productions, claims=given)
             _log.info("This run is kept in %s", store_run(state, report, text, document))
     _show(report, text, output, extract_only)
     raise typer.Exit(Status[report.decision.upper()].value)

@@ -57,7 +57,7 @@ def doctor(
 def _models(multilingual: bool) -> list[_Model]:
     from secondsource.settings_file import load_settings
     from secondsource.tools.models.embedding import EMBEDDING_MODEL, find_embedding, load_embedding
-    from secondsource.tools.models.entailment import MULTILINGUAL, load_entailment
+    from secondsource.tools.models.entailment import load_entailment
     from secondsource.tools.models.entailment_files import find_entailment
     from secondsource.tools.models.pipeline import find_pipeline, load_pipeline
 
@@ -71,5 +71,5 @@ def _models(multilingual: bool) -> list[_Model]:
         ),
         _Model("Embedding", EMBEDDING_MODEL, find_embedding, load_embedding),
         entailment("Entailment", names.entailment, wanted=True),
-        entailment("Multilingual", MULTILINGUAL, wanted=multilingual),
+        entailment("Multilingual", names.multilingual_entailment, wanted=multilingual),
     ]

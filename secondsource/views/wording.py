@@ -65,7 +65,11 @@ def claim_numbers(claims: list[CheckedClaim]) -> str:
 
 
 def place(receipt: Receipt) -> str:
-    return f"{receipt.source}:{receipt.line}" if receipt.source and receipt.line else receipt.source
+    by_line = (
+        receipt.source and receipt.line and (not receipt.place or receipt.place == f"line {receipt.line}")
+    )
+    parts = [f"{receipt.source}:{receipt.line}"] if by_line else [receipt.source, receipt.place]
+    return ", ".join(filter(None, [*parts, receipt.speaker, receipt.date]))
 
 
 def engine_used(report: Report) -> str:

@@ -238,9 +238,9 @@ def test_batch_reports_on_each_case_and_stores_nothing(run):
         ({"id": 1, "text": "", "brain": "brain"}, "empty"),
         ({"id": 1, "text": TRUE, "brain": "absent"}, "absent"),
         ({"id": 1, "text": TRUE, "brain": "brain", "today": "soon"}, "'soon' is not a date"),
-        ({"id": 1, "text": TRUE, "brain": "brain", "lang": "es"}, "lang 'es' is not supported"),
+        ({"id": 1, "text": TRUE, "brain": "brain", "lang": "Spanish"}, "is no language code"),
         ({"id": 1, "text": TRUE, "brain": "brain", "db": "sales"}, "cannot read db"),
-        ({"id": 1, "text": TRUE, "sources": [{"path": "call.txt"}]}, "cannot read sources"),
+        ({"id": 1, "text": TRUE, "sources": [{"path": "call.txt"}]}, "Nothing is at"),
     ],
 )
 def test_a_bad_case_spares_the_rest(run, case, message):

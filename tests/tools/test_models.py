@@ -11,8 +11,9 @@ from typer.testing import CliRunner
 
 from secondsource.cli.doctor import doctor
 from secondsource.schemas.errors import EngineError, ModelUnavailable
+from secondsource.schemas.settings import ModelSettings
 from secondsource.tools.models.embedding import load_embedding
-from secondsource.tools.models.entailment import MULTILINGUAL, load_entailment
+from secondsource.tools.models.entailment import load_entailment
 from secondsource.tools.models.pipeline import find_pipeline, load_pipeline
 from secondsource.tools.models.runtime import Memory
 
@@ -77,7 +78,7 @@ def test_the_graph_gives_what_transformers_gives():
 def test_the_multilingual_model_reads_spanish():
     premise = "Marta abrió la panadería en 1987."
     pairs = [(premise, "Marta abrió una panadería."), (premise, "Marta nunca abrió una panadería.")]
-    assert winners(load_entailment(MULTILINGUAL).score(pairs)) == [0, 2]
+    assert winners(load_entailment(ModelSettings().multilingual_entailment).score(pairs)) == [0, 2]
 
 
 def test_a_score_depends_on_neither_its_batch_nor_other_threads():

@@ -19,7 +19,6 @@ from secondsource.tools.models.entailment_files import (
 )
 from secondsource.tools.models.runtime import Floats, Memory, Network, Tokeniser
 
-MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 _DEFAULT = ModelSettings().entailment
 _LONGEST_WINDOW = 512
 _REMEMBERED_PAIRS = 50_000

@@ -1,0 +1,54 @@
+"""Claims in a language that no parser here can read: a sentence each."""
+
+import re
+from datetime import date
+
+from secondsource.agent.engine import Extraction
+from secondsource.schemas.claim import AsideReason, Claim, SetAside
+from secondsource.tools.dates import find_figures
+from secondsource.tools.documents import Block, read_blocks
+from secondsource.tools.sources.sentences import sentence_spans
+from secondsource.tools.words import fold, quotations, word_lists, words
+
+_NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w")
+
+
+def extract_sentences(text: str, lang: str, today: date) -> Extraction:
+    claims, asides = [], []
+    for block in read_blocks(text):
+        for start, end in sentence_spans(block.text) if block.kind != "cell" else [(0, len(block.text))]:
+            first, last = block.locate(start, end)
+            written = block.text[start:end]
+            if reason := _reason(written, block, lang, today):
+                asides.append(SetAside(start=first, end=last, text=written, reason=reason))
+            else:
+                wording = f"{block.row[0]}, {block.column}: {written}" if block.kind == "cell" else written
+                section = block.headings[-1] if block.headings else ""
+                claims.append(Claim(start=first, end=last, text=wording, section=section))
+    return Extraction(tuple(claims), tuple(asides))
+
+
+def _reason(sentence: str, block: Block, lang: str, today: date) -> AsideReason | None:
+    """Without a parse, only what is plainly no statement is set aside."""
+    if block.kind == "code":
+        return AsideReason.CODE
+    is_label = block.kind == "header" or (
+        block.kind == "cell" and block.column_index == 0 and any(block.row[1:])
+    )
+    if is_label or not words(sentence):
+        return AsideReason.RHETORIC
+    if find_figures(sentence, today, "es") or quotations(sentence) or lang != "es":
+        return None
+    lists, said = word_lists("secondsource.agent.extraction", "spanish"), words(sentence)
+    if set(said) & set(lists["asserting"]):
+        return None
+    if block.kind == "heading":
+        return AsideReason.RHETORIC
+    if _NAME.search(sentence):
+        return None
+    if sentence.rstrip().endswith("?"):
+        return AsideReason.RHETORIC
+    advises = said[0] in lists["imperatives"] or any(
+        f" {cue} " in f" {' '.join(said)} " for cue in map(fold, lists["opinions"])
+    )
+    return AsideReason.OPINION if advises else None

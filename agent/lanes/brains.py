@@ -1,0 +1,65 @@
+"""Check claims against one brain or several."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from secondsource.agent.engine import Engine, Plan
+from secondsource.agent.given import Given
+from secondsource.agent.grounding import grounded
+from secondsource.agent.lanes import data
+from secondsource.agent.lanes.second_reading import unless_code_disagrees
+from secondsource.graphstore.derive.derivation import Deriver
+from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.assertion import Reading
+from secondsource.schemas.claim import Claim
+from secondsource.schemas.errors import EngineError
+from secondsource.schemas.verdict import Verdict
+from secondsource.tools.syntax import Name
+
+
+def by_relevance(derivers: Sequence[Deriver], text: str) -> list[Deriver]:
+    """The brain that knows most of the text's names comes first, and reads it."""
+    if len(derivers) < 2:
+        return list(derivers)
+    return sorted(derivers, key=lambda deriver: -names_known(text, deriver.reader))
+
+
+def verify(
+    excluded: Mapping[Claim, Collection[str]],
+    by_code: Sequence[Claim],
+    given: Given,
+    engine: Engine,
+    derivers: Sequence[Deriver],
+) -> dict[Claim, Verdict]:
+    """A verdict for each claim in `excluded`, which gives the paths that produced it."""
+    claims, (main, *others) = list(excluded), derivers
+    verdicts = data.verify(claims, _plans(claims, given, engine, main.reader), engine, main, excluded)
+    foreign = [engine.name != "local" or claim.origin == "caller" for claim in claims]
+    ours = dict(zip(claims, unless_code_disagrees(claims, verdicts, foreign, by_code, main), strict=True))
+    found: dict[Claim, list[Verdict]] = {claim: [] for claim in claims}
+    for deriver in others:
+        # A brain that knows nobody in a claim has no say on it. Context is in the main brain's slugs.
+        known = [claim for claim in claims if names_known(claim.text, deriver.reader)]
+        bare = [claim.model_copy(update={"context": ()}) for claim in known]
+        paths = {copy: excluded[claim] for copy, claim in zip(bare, known, strict=True)}
+        theirs = data.verify(bare, _plans(bare, given, engine, deriver.reader), engine, deriver, paths)
+        for claim, verdict in zip(known, theirs, strict=True):
+            found[claim].append(verdict)
+    for claim, each in found.items():
+        if not each or names_known(claim.text, main.reader):
+            each.insert(0, ours[claim])
+    return {claim: data.reconciled(each) for claim, each in found.items()}
+
+
+def names_known(text: str, reader: Reader) -> int:
+    marks = (mark for line in text.splitlines() for mark in reader.names.marks(line, reader.today))
+    return sum(isinstance(mark, Name) and bool(mark.slugs) for mark in marks)
+
+
+def _plans(claims: Sequence[Claim], given: Given, engine: Engine, reader: Reader) -> list[Plan | EngineError]:
+    theirs = {claim: given[claim.start, claim.end] for claim in claims if given.get((claim.start, claim.end))}
+    # The most urgent go first, so that they are the last to lose out to a spent budget.
+    ours = sorted((claim for claim in claims if claim not in theirs), key=lambda claim: claim.priority)
+    plans = dict(zip(ours, engine.plan(ours, reader), strict=True))
+    for claim, assertions in theirs.items():
+        plans[claim] = grounded(Plan((Reading(assertions=(min(assertions, key=repr),)),)), claim, reader)
+    return [plans[claim] for claim in claims]
