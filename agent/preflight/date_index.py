@@ -17,12 +17,16 @@ from secondsource.tools.words import words
 
 _OPENING_UNITS = 5
 _VERB_FOLLOWS = re.compile(r" (?!is\b|was\b|and\b|to\b)[a-z]")
-_BARE_YEAR = re.compile(r"(?<![\d$€£.,])(?:1[5-9]|20)\d\d(?![\d%]|[.,]\d| [a-z]+s\b)")
+_BARE_YEAR = re.compile(r"(?<![\w$€£.,#])(?:1[5-9]|20)\d\d(?![\w%]|[.,]\d| [a-z]+s\b| people\b)")
+_MORE_THAN_A_YEAR = re.compile(
+    r"\d0['’]?s|\d[-–/.]\d\d?[-/.]\d|\d{4}(?:[-–/]\d| [a-z]+s\b)|\b1[0-4]\d\d\b|FY|(?:y|d|e|of|de)[ -]\d{4}"
+)
+_SPOKEN_DAY = re.compile(r"(?:st|nd|rd|th) of [A-Z]|[a-z] the \w+(?:st|nd|rd|th)\b|\b[eE]l [a-zé ]{3,14} de ")
 
 
 @cache
 def _date_words() -> frozenset[str]:
-    """A unit with none of these, and no year, is not worth parsing."""
+    """Parsing is slow, and a unit with none of these seldom holds more than a year."""
     found = {"q1", "q2", "q3", "q4", "h1", "h2", "anos", "decada", "year", "month", "yesterday", "ano", "mes"}
     for lang in ("en", "es"):
         known = vocabulary(lang)
@@ -47,7 +51,7 @@ def dates_in(text: str, lang: str, today: date) -> Iterator[Period]:
 
 
 def _is_other_word(text: str, start: int, end: int) -> bool:
-    """ "May cause drowsiness" and "the first half mile" hold no date."""
+    """ "May cause drowsiness" and "the first half hour" hold no date."""
     opens = not text[max(0, start - 2) : start].strip(" ").isalpha()
     is_modal = text[start:end] == "May" and opens and bool(_VERB_FOLLOWS.match(text, end))
     return is_modal or text[start:end].endswith("half")
@@ -142,20 +146,15 @@ def _dates_of(source: Source, today: date) -> Iterator[_Given]:
 
 
 def _periods(text: str, lang: str, said_on: date | None, today: date) -> Iterator[Period]:
-    if _date_words().isdisjoint(words(text)):
-        if not re.search(r"\d{4}|\d0['’]?s|\d/\d", text):
-            return
-    elif lang in ("en", "es"):
-        # "The third of March".
-        yield from (
-            day
-            for day in find_dates(alpha2digit(text, lang, 0), today, lang)
-            if day.precision == "day" and not day.relative
-        )
+    for found in _BARE_YEAR.finditer(text):
+        yield Period(*found.span(), date(int(found[0]), 1, 1), date(int(found[0]), 12, 31), "year")
+    if _date_words().isdisjoint(words(text)) and not _MORE_THAN_A_YEAR.search(text):
+        return
     for period in find_dates(text, said_on or today, lang):
         if not period.relative:
             yield from (period, *_ends(period, text[period.start : period.end], lang, today))
         elif said_on:
             yield replace(period, year_given=True)
-    for found in _BARE_YEAR.finditer(text):
-        yield Period(*found.span(), date(int(found[0]), 1, 1), date(int(found[0]), 12, 31), "year")
+    if _SPOKEN_DAY.search(text):
+        days = find_dates(alpha2digit(text, "es" if lang == "es" else "en", 0), today, lang)
+        yield from (day for day in days if day.precision == "day" and not day.relative)

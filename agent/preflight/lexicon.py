@@ -97,4 +97,12 @@ def is_common(word: str, lang: str) -> bool:
     if lang == "es":
         return bool(_SPANISH_FORM.fullmatch(word))
     english = english_for(load_pipeline())
-    return english.is_common(word) or english.is_common(_PREFIX.sub("", word).removesuffix("ly"))
+    if english.is_common(word) or english.is_common(_PREFIX.sub("", word).removesuffix("ly")):
+        return True
+    # The dictionary lacks "smartphones" and "onboarding". Names are compounds too, but seldom inflected ones.
+    halves = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 3))
+    return (
+        word.endswith(("s", "ing"))
+        and len(word) > 8
+        and any(all(map(english.is_common, pair)) for pair in halves)
+    )

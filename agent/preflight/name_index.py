@@ -100,7 +100,7 @@ class NameIndex:
     def _passages_with(self, key: str) -> set[int]:
         """ "Sales rose" does not attest Rose, nor "us" the US, unless the passage has no capitals at all."""
         holding, capitalised = self._holding.get(key, set()), self._capitalised.get(key, set())
-        if key not in listed("given") and len(key) > 2:
+        if key not in listed("given") and key not in listed("surnames") and len(key) > 2:
             return holding
         if len(key) <= 2 and (key in function_words("en") or key in function_words("es")):
             return {number for number in capitalised if key.upper() in self._text(number).replace(".", "")}

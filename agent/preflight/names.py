@@ -23,6 +23,7 @@ _UNSPOKEN = re.compile(
     r"https?://\S+|www\.\S+|\S{1,64}@\S+|`[^`\n]*`|\[\^?\w{1,12}\]|</?\w[^<>\n]{0,200}>|&\w+;"
 )
 _SEGMENT = re.compile(r"(?:[^:|\"“”«»¿¡—•\n(]|\n(?=[^\W\d]))+")
+_ENGLISH_PAST = re.compile(r"[a-z]{2,}ed|said|told|was|had|came|went|took|gave|left|wrote")
 _SPANISH_PAST = re.compile(r"\w+(?:ó|aba)")
 
 
@@ -119,14 +120,25 @@ class _Finder:
             return not (following and following[0].key in listed("events", "determiners") - {"s"})
         if not title and index + 1 < last and (_is_head(word.key) or word.key in listed("titles")):
             return True
+        if word.key in listed("surnames") and following and _ENGLISH_PAST.fullmatch(following[0].text):
+            return True
         if self.is_known(word.key) or is_common(word.key, self.lang):
             return False
         if self.lang != "es":
-            return True
-        # Without a dictionary, only a verb after it shows a name: Spanish common nouns take an article.
-        verb = words[last] if last < len(words) and not title else None
-        is_verb = verb and (verb.key in listed("es", "verbs") or _SPANISH_PAST.fullmatch(verb.text))
-        return bool(is_verb and verb and verb.gap == " " and not word.key.endswith(("ar", "er", "ir")))
+            return not following or following[0].key != "t"
+        return (
+            not title
+            and not word.key.endswith(("ar", "er", "ir"))
+            and _follows_subject(words[last : last + 2])
+        )
+
+
+def _follows_subject(after: list[Word]) -> bool:
+    """With no Spanish dictionary, what follows must show a name: a common noun would have had an article."""
+    if not after or after[0].gap != " ":
+        return False
+    is_paired = after[0].key == "y" and after[-1].text.istitle()
+    return is_paired or after[0].key in listed("es", "verbs") or bool(_SPANISH_PAST.fullmatch(after[0].text))
 
 
 def _is_head(key: str) -> bool:

@@ -79,6 +79,7 @@ def test_a_table_row_names_its_columns():
         ("{} [UNVERIFIED: one blog]", "unverified"),
         ("{}\nStatus: contradicted", "contradicted"),
         ("- {}\n  - Status: UNVERIFIED", "unverified"),
+        ("⚠️ Unconfirmed: {}", "unverified"),
         ("❌ {}", "contradicted"),
         ("{} ✔️", "verified"),
         ("NO VERIFICADO. {}", "unverified"),
@@ -126,7 +127,9 @@ def test_a_tag_in_a_table():
     assert [unit.standing for unit in found] == ["contradicted", "unverified"]
 
 
-@pytest.mark.parametrize("text", ["The bank verified it.", "Confirmed cases rose.", "It takes ~ 5 hours."])
+@pytest.mark.parametrize(
+    "text", ["The bank verified it.", "Confirmed cases rose.", "It takes ~ 5 hours.", "⚠ It shuts early."]
+)
 def test_ordinary_words_are_not_tags(text):
     assert [(unit.text, unit.standing) for unit in units(text)] == [(text, "plain")]
 

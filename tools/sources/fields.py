@@ -159,7 +159,7 @@ class _Walk:
             if isinstance(value, list) and (tag := standing_named(key)) != "plain":
                 here = replace(here, standing=tag)
             if name and value == name and at.subject[-1:] == (name,):
-                # "Branches: Lakeside" says more than "Lakeside name: Lakeside".
+                # "Shops: Quay" says more than "Quay name: Quay".
                 here = replace(here, subject=tuple(map(_in_words, at.key[-2:-1])) or (key,))
             elif at.speaker and not any(at.subject) and key in listed("fields", "speech"):
                 here = replace(here, subject=())
@@ -174,7 +174,7 @@ class _Walk:
         for index, (item, name) in enumerate(zip(items, names, strict=True)):
             here = replace(at, place=f"{at.place}[{index}]")
             if isinstance(item, dict | list):
-                # "Parking" under "not included" must keep those words; "Lakeside" can do without "branches".
+                # "Lunch" under "not included" must keep those words; "Quay" can do without "shops".
                 negated = tuple(part for part in at.subject if _NEGATED.search(part))
                 here = replace(
                     here,

@@ -20,7 +20,7 @@ _SENT = re.compile(r"(?:Date|Sent|Fecha): +(.+)", re.I)
 
 
 def _headers(text: str) -> list[str]:
-    found = _HEADERS.match(text)
+    found = _HEADERS.match(re.sub(r"\r\n?", "\n", text))
     lines = found[0].strip().splitlines() if found else []
     return lines if any(map(_SENDER.match, lines)) else []
 

@@ -12,11 +12,12 @@ from secondsource.tools.sources.tags import findings
 
 _MARKUP = re.compile(
     r"""!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\))?\) | \[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]
-      | \\([*_#|\[\].-]) | </?(?:b|i|u|em|strong|span|mark|sup|sub)> | \*\*++ | `++ | [\u00ad\u200b]
+      | \\([*_#|\[\].-]) | </?(?:b|i|u|em|strong|span|mark|sup|sub)> | \*\*++ | `++
+      | [\u00ad\u200b\0] | \x1b\[[\d;]*m
       | (?<![\w*])[*_]{1,2}([^\s*_][^*_]{0,200})(?<!\s)[*_]{1,2}(?!\w)""",
     re.X,
 )
-_MAY_HOLD_MARKUP = re.compile(r"[\[\\<*_`\u00ad\u200b]")
+_MAY_HOLD_MARKUP = re.compile(r"[\[\\<*_`\u00ad\u200b\0]")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _LETTER = re.compile(r"[^\W_]")
 

@@ -8,7 +8,7 @@ from secondsource.tools.sources.records import Standing
 from secondsource.tools.sources.vocabulary import listed
 
 _WORST_FIRST: tuple[Standing, ...] = ("contradicted", "unverified", "verified")
-_MARKS: dict[Standing, str] = {"contradicted": "✗✘❌✖", "unverified": "⚠❓", "verified": "✓✔✅☑"}
+_MARKS: dict[Standing, str] = {"contradicted": "✗✘❌✖", "unverified": "❓", "verified": "✓✔✅☑"}
 _MARK = f"[{''.join(_MARKS.values())}]\ufe0f?"
 _LETTER = re.compile(r"\w")
 
@@ -25,7 +25,7 @@ def _hint() -> re.Pattern[str]:
 @cache
 def _tag() -> re.Pattern[str]:
     word = f"(?i:{'|'.join(map(_wording, _WORST_FIRST))})"
-    mark = f"(?:{_MARK}|[~?×])"
+    mark = f"(?:{_MARK}|[~?×]|⚠\ufe0f?)"
     return re.compile(
         rf"""(?:(?i:status|verdict|estado|veredicto)[*]{{0,2}}:[*]{{0,2}}\ ?(?P<status>))?[*_]{{0,2}}
         (?: [\[(]\ ?{mark}?\ ?{word}(?:\ ?[:,—–][^\[\]()]{{0,200}})?\ ?[\])]
