@@ -5,11 +5,16 @@ import re
 from secondsource.agent.lanes.source import verdicts
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.question import Question
-from secondsource.agent.lanes.source.wording import cue, exact, terms
+from secondsource.agent.lanes.source.wording import cue, exact, frame, terms
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.words import fold
 
 _CLAUSE_END = re.compile(r"[,;] ")
+_SILENT = (
+    r"^(?:\w+, )?(?:<source> do(?:es)?(?: not|n't) (?:\w+ly )?|none of <source> )<silence>"
+    r"|\b(?:not|no) (?:\w+ly )?<silence> (?:in|by) <source>$"
+)
+_MENTIONED = 0.4
 _SCOPING = ("negation", "hedge", "condition", "qualifier")
 
 
@@ -37,11 +42,22 @@ def in_another_language(question: Question) -> Verdict:
     return Verdict(
         level=Level.UNVERIFIED,
         reason=Reason.CANNOT_PLAN,
-        notes=(
-            "The local engine judges English and Spanish. In other languages it accepts only a source's own words.",
-        ),
+        notes=("Beyond English and Spanish, the local engine accepts only a source's own words.",),
         cure="Use the source's sentence as it stands, or the Claude engine.",
     )
+
+
+def about_the_text(question: Question) -> Verdict | None:
+    """A lead-in, or a remark on what the sources leave out, says nothing that they could bear out."""
+    silent = frame(_SILENT).search(question.text) and not any(
+        question.share(passage.terms) >= _MENTIONED for passage in question.found
+    )
+    leads_in = question.before_a_colon and frame("^<presenting>").search(question.text)
+    names = {term for name in question.names for term in terms(name, question.lang)}
+    if (silent or leads_in) and all(term in question.evidence.index for term in names):
+        note = "It speaks of the text or its sources, and not of their subject."
+        return Verdict(level=Level.UNVERIFIED, reason=Reason.COLOUR, notes=(note,))
+    return None
 
 
 def forbidden(question: Question, unattested: list[str]) -> Verdict | None:

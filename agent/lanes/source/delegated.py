@@ -1,4 +1,4 @@
-"""Judging by another engine, which cites numbered passages. Code picks them, cuts the quotes and keeps its guards."""
+"""Another engine judges by citing passages. Code picks them, cuts the quotes and keeps its guards."""
 
 from collections.abc import Callable, Sequence
 from itertools import permutations
@@ -102,7 +102,7 @@ def _by_source(question: Question, cited: list[Passage]) -> tuple[list[Passage],
 
 
 def _invented(question: Question, passages: Sequence[Passage]) -> list[str]:
-    """The claim's figures that no rounding, conversion or single step of arithmetic gets from the passages."""
+    """Figures that no rounding, conversion or single step of arithmetic gets from the passages."""
     if question.lang not in ("en", "es"):
         return []
     held = figures.held(passages, question)

@@ -144,10 +144,17 @@ def _speakers_names(passages: Sequence[Passage]) -> dict[tuple[str, str], set[st
     for passage in passages:
         if passage.unit.speaker:
             spoken[passage.source.name, passage.unit.speaker].append(passage)
+    tellers = {
+        passage.source.name: terms(str(passage.unit.value), passage.source.lang)
+        for passage in passages
+        if 0 < len(passage.unit.key) <= 2 and cue("teller", passage.text)
+    }
     names = {}
     for (source, speaker), said in spoken.items():
         lang = said[0].source.lang
         names[source, speaker] = label = set(terms(speaker, lang))
+        if speaker.lower() in ("user", "human"):
+            label.update(tellers.get(source, ()))
         for passage in said[:_INTRODUCED_WITHIN]:
             for run in capitalised(passage.text, lang):
                 before = " ".join(passage.text.partition(run)[0].split()[-3:])

@@ -19,7 +19,8 @@ from secondsource.tools.quantities import Quantity, parse_quantity
 _LISTED = re.compile(r",? ?(?:and |y )?")
 # "By $3 million to $41 million" is no range. What replaces the "to" keeps the offsets.
 _CHANGE_AND_LEVEL = re.compile(r"(\bby (?:[$€£][\d.,]+\w*(?: \w+illion)?|[\d.,]+%) )to (?=[$€£\d])")
-_CHANGE_OR_LEVEL = ("by", "to", "from")
+_CHANGE_OR_LEVEL = {"by", "to", "from"}
+_CLAUSE_BREAK = re.compile(r"[,;] | (?:and|y|but|pero) ")
 # "Over 400" is not a fair way to put 40,000.
 _LOOSEST_BOUND = 3
 _MOST_OPERANDS = 12
@@ -98,7 +99,7 @@ def _measured(figure: Figure, passage: Passage, question: Question) -> Figure:
 
 
 def agree(theirs: Figure, ours: Figure) -> bool | None:
-    """Whether the source's figure bears out the claim's. None if they do not measure the same kind of thing."""
+    """Whether the source's figure bears out the claim's. None if the two cannot be compared."""
     if isinstance(theirs.value, Period) and isinstance(ours.value, Period):
         return _dates_agree(theirs.value, ours.value)
     if isinstance(theirs.value, Quantity) and isinstance(ours.value, Quantity):
@@ -153,7 +154,8 @@ def _is_spelled(
         )
     }
     parts = terms(figure.wording, question.lang)
-    if isinstance(value, Period) and value.precision in ("day", "month", "season"):
+    dated = any(isinstance(other.value, Period) and other.value.year_given for other in figures)
+    if isinstance(value, Period) and value.precision in ("day", "month", "season") and not dated:
         # Sources often give the year once, far from the day.
         present |= {
             part for part in parts if len(part) == 4 and part.isdigit() and part in question.evidence.index
@@ -169,7 +171,7 @@ def compare(question: Question, premise: Sequence[Passage]) -> Comparison:
     for figure in ours:
         twins = [other for other in figures if agree(other, figure)]
         twin = next((each for each in twins if each.wording == figure.wording), twins[0] if twins else None)
-        if twin and (displaced := _displaced(figure, twin, spare, question)):
+        if twin and (displaced := _displaced(figure, twin, figures, spare, question)):
             wording = _respelled(question.text, {figure: displaced.wording})
             return Comparison(wording, missing=(figure,), rival=displaced)
         if twin:
@@ -201,6 +203,8 @@ def _spelling(figure: Figure, twin: Figure, figures: list[Figure]) -> str:
         return twin.wording if is_numeric and figure.value.precision in ("day", "month") else figure.wording
     if figure.value.approximate and len(run := _list_around(twin, figures)) > 1:
         return twin.within[run[0].value.start : run[-1].value.end]
+    if terms(twin.wording, "en") == terms(figure.wording, "en"):
+        return figure.wording
     same = isinstance(twin.value, Quantity) and twin.value.value == figure.value.value
     comparable = bool(twin.unit) == bool(figure.unit) and twin.unit != "date"
     return (
@@ -226,7 +230,9 @@ def _list_around(figure: Figure, figures: list[Figure]) -> list[Figure]:
     return next(run for run in runs if figure in run)
 
 
-def _displaced(figure: Figure, twin: Figure, spare: list[Figure], question: Question) -> Figure | None:
+def _displaced(
+    figure: Figure, twin: Figure, figures: list[Figure], spare: list[Figure], question: Question
+) -> Figure | None:
     """The figure that stands where the claim puts its own, which the source has in another role."""
     if not twin.passage:
         return None
@@ -239,20 +245,28 @@ def _displaced(figure: Figure, twin: Figure, spare: list[Figure], question: Ques
         )
         if len(listed) > 1 and (stray := next(outside, None)):
             return stray
-    for other in spare:
-        if agree(other, figure) is not False or not other.passage:
-            continue
-        if other.passage is twin.passage:
-            roles = (figure.preposition, twin.preposition)
-            if roles[0] == other.preposition != roles[1] and all(role in _CHANGE_OR_LEVEL for role in roles):
-                return other
-        elif twin.passage.is_field and other.passage.is_field:
-            ours, theirs = (
-                _key_terms(each).intersection(question.words) for each in (twin.passage, other.passage)
-            )
-            if ours < theirs:
-                return other
-    return None
+    differing = [other for other in figures if agree(other, figure) is False]
+    if twin.passage.is_field:
+        start, end = figure.value.start, figure.value.end
+        clause = (
+            f"{_CLAUSE_BREAK.split(question.text[:start])[-1]} {_CLAUSE_BREAK.split(question.text[end:])[0]}"
+        )
+        named = set(terms(clause, question.lang))
+        twins = [other.passage for other in figures if other.passage and agree(other, figure)]
+        fields = ((other, other.passage) for other in differing if other.passage and other.passage.is_field)
+        better = (
+            other
+            for other, field in fields
+            if all(each.is_field and _key_terms(each) & named < _key_terms(field) & named for each in twins)
+        )
+        return next(better, None)
+    if (
+        figure.preposition == twin.preposition
+        or not {figure.preposition, twin.preposition} <= _CHANGE_OR_LEVEL
+    ):
+        return None
+    beside = (other for other in differing if other in spare and other.passage is twin.passage)
+    return next((other for other in beside if other.preposition == figure.preposition), None)
 
 
 def _key_terms(passage: Passage) -> set[str]:
@@ -261,7 +275,7 @@ def _key_terms(passage: Passage) -> set[str]:
 
 def worked_out(figure: Figure, figures: Sequence[Figure]) -> str:
     """A sentence that gives the claim's figure as a change between two figures of one passage."""
-    if not isinstance(figure.value, Quantity) or not figure.is_definite and not figure.unit:
+    if not isinstance(figure.value, Quantity) or (not figure.is_definite and not figure.unit):
         return ""
     for old, new in permutations(figures[:_MOST_OPERANDS], 2):
         if isinstance(old.value, Quantity) and isinstance(new.value, Quantity) and old.unit == new.unit:

@@ -44,6 +44,10 @@ class Hearing:
     heard: dict[Passage, Scores] = field(default_factory=dict)
     """The scores of its rivals."""
 
+    @property
+    def best(self) -> Trial | None:
+        return max(self.trials, key=lambda trial: trial.scores.entails, default=None)
+
 
 class LocalJudge:
     def __init__(self, entailment: Callable[[str], Entailment]) -> None:
@@ -68,6 +72,8 @@ class LocalJudge:
         question = hearing.question
         if question.lang not in ("en", "es"):
             hearing.verdict = by_code.in_another_language(question)
+        elif aside := by_code.about_the_text(question):
+            hearing.verdict = aside
         elif same := by_code.verbatim(question):
             hearing.premise = (same,)
         elif settled := by_code.forbidden(question, hearing.unattested) or by_code.against_a_flag(question):
@@ -120,7 +126,7 @@ def _retrieve(hearing: Hearing, embedding: Embedding) -> None:
         holders = (
             each for each in others if each not in premise and figures.is_stated(figure, [each], question)
         )
-        if figure.is_definite and (holder := next(holders, None)):
+        if (figure.is_definite or figure.unit) and (holder := next(holders, None)):
             premise += (holder,)
     hearing.premise = premise
     comparison = figures.compare(question, premise)
@@ -140,39 +146,51 @@ def _unattested_figures(hearing: Hearing, comparison: figures.Comparison) -> lis
 
 
 def _is_close(trial: Trial) -> bool:
-    return trial.scores.entails < _SURE
+    return trial.scores.entails < _SURE and trial.scores.contradicts < _SURELY_AGAINST
 
 
 def decide(hearing: Hearing) -> Verdict:
     if hearing.verdict:
         return hearing.verdict
-    question, heard = hearing.question, hearing.heard
-    best = max(hearing.trials, key=lambda trial: trial.scores.entails, default=None)
+    question, best = hearing.question, hearing.best
     premise = best.premise if best else hearing.premise
-    against = hearing.rivals.against(heard)
-    doubtful = hearing.rivals.doubtful(heard, best.scores.entails if best else float(bool(premise)))
-    if premise and not doubtful and (best is None or _is_borne_out(hearing, best)):
+    against = hearing.rivals.against(hearing.heard)
+    if premise and not _is_barred(hearing) and (best is None or chance(hearing.features) >= 0.5):
         shown = _needed(premise, question)
         if against:
             return verdicts.disputed(shown, against)
-        return verdicts.confirmed(shown, hearing.rivals.seconding(heard))
+        return verdicts.confirmed(shown, hearing.rivals.seconding(hearing.heard))
     unattested = [*hearing.unattested, *(_unattested_figures(hearing, best.comparison) if best else ())]
     if refuted := [passage for passage in against if passage.trust == "refuted"]:
         return verdicts.contradicted(question, refuted, unattested)
-    if doubtful:
+    if doubtful := hearing.rivals.doubtful(hearing.heard, question, premise):
         return verdicts.stated_as_fact(question, doubtful)
     if best and (passages := _contradicting(hearing, best)):
         return verdicts.contradicted(question, passages, unattested, next(iter(against), None))
     return verdicts.uncovered(question, premise, unattested)
 
 
-def is_barred(trial: Trial) -> bool:
-    """No score can make up for a figure that the premise lacks."""
-    return any(figure.is_definite for figure in trial.comparison.missing)
+def is_settled(hearing: Hearing) -> bool:
+    """Whether the fitted weights have no say in whether it passes."""
+    return bool(not hearing.trials or _is_barred(hearing) or hearing.rivals.against(hearing.heard))
 
 
-def _is_borne_out(hearing: Hearing, best: Trial) -> bool:
-    return not is_barred(best) and chance(hearing.features) >= 0.5
+def passes(hearing: Hearing) -> bool:
+    verdict = decide(hearing)
+    return verdict.level in (Level.VERIFIED, Level.LIKELY_ACCURATE) or verdict.reason is Reason.COLOUR
+
+
+def _is_barred(hearing: Hearing) -> bool:
+    """No score makes up for a missing name or figure, or for resting on an unverified finding."""
+    best = hearing.best
+    if best is None:
+        return False
+    lacking = hearing.unattested or any(figure.is_definite for figure in best.comparison.missing)
+    return bool(
+        lacking
+        or best.comparison.rival
+        or hearing.rivals.doubtful(hearing.heard, hearing.question, best.premise)
+    )
 
 
 def _needed(premise: Premise, question: Question) -> list[Passage]:

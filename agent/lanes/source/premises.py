@@ -12,11 +12,13 @@ Premise = tuple[Passage, ...]
 """The passage nearest to the claim comes first."""
 
 _SHORT_WORDS = 70
-_WIDE_WORDS = 110
+_WIDE_WORDS = 105
 # Sources with no more passages than this are compared with a claim by meaning in full.
 _FEW_PASSAGES = 60
 _NEAREST = 10
-_LEAST_GAIN = 0.07
+_LEAST_GAIN = 0.08
+_RELATED = 0.2
+_SIBLINGS = (-2, -1, 1, 2)
 _NEIGHBOURLY = 1.6
 _FRAGMENT_WORDS = 7
 _FIRST_PERSON = {"i": "{}", "i'm": "{} is", "i've": "{} has", "i'll": "{} will", "my": "{}'s", "me": "{}"}
@@ -47,7 +49,9 @@ def short_premise(question: Question, alike: dict[Passage, float]) -> Premise:
             * (0.5 + alike[passage])
             * (_NEIGHBOURLY if any(_are_neighbours(passage, other) for other in chosen) else 1)
             for passage in alike
-            if passage not in chosen and _length([*chosen, passage]) <= _SHORT_WORDS
+            if passage not in chosen
+            and _length([*chosen, passage]) <= _SHORT_WORDS
+            and (alike[passage] >= _RELATED or any(_are_neighbours(passage, other) for other in chosen))
         }
         best = max(gains, key=gains.__getitem__, default=None)
         if best is None or gains[best] < _LEAST_GAIN:
@@ -98,6 +102,8 @@ def _ranked(question: Question, alike: dict[Passage, float]) -> list[Passage]:
     def nearness(passage: Passage) -> float:
         before = question.evidence.beside(passage, -1)
         around = question.evidence.setting(passage) | (before.terms if before else frozenset())
+        if before and before.trust == "refuted" and before.unit.group == passage.unit.group:
+            return question.share(passage.terms | around) + alike[passage]
         score = question.share(passage.terms) + question.share(around - passage.terms) / 3 + alike[passage]
         return score / 2 if passage.text.endswith("?") else score
 
@@ -108,7 +114,14 @@ def _with_context(passage: Passage, question: Question) -> list[Passage]:
     """A passage with the sentence that it leans on, and with the speaker's correction of it."""
     before = question.evidence.beside(passage, -1)
     found = [passage, question.evidence.retraction(passage)]
-    if before and not passage.is_field:
+    if passage.is_field:
+        # A flag that is false can undo all that its neighbours say of the same item.
+        siblings = filter(None, (question.evidence.beside(passage, step) for step in _SIBLINGS))
+        in_list = passage.unit.label
+        found += [
+            e for e in siblings if in_list and e.unit.value is False and e.unit.group == passage.unit.group
+        ]
+    elif before:
         same_group = before.unit.group == passage.unit.group
         answers = before.text.endswith("?") and question.share(before.terms - passage.terms) > 0
         is_fragment = _length([passage]) <= _FRAGMENT_WORDS
@@ -132,7 +145,7 @@ def _speaker(passage: Passage, question: Question) -> str:
         if (held := terms(name, question.lang)) and known.issuperset(held):
             return name
     label = passage.unit.speaker
-    return label.title() if label.isupper() else label
+    return label.title() if label.isupper() or label.islower() else label
 
 
 def _resolved(passage: Passage, question: Question) -> str:

@@ -32,6 +32,7 @@ class Question:
     cited: frozenset[str]
     """The labels in its citation markers."""
     evidence: Evidence
+    before_a_colon: bool
 
     @cached_property
     def words(self) -> dict[str, str]:
@@ -102,7 +103,15 @@ def ask(claim: Claim, text: str, lang: str, today: date, evidence: Evidence) -> 
     before = _SENTENCE_BREAK.split(text[max(claim.start - _SENTENCE_REACH, 0) : claim.start])[-1]
     sentence = before + text[claim.start : claim.end]
     hedged = claim.hedged or bool(cue("hedge", f"{wording} {sentence}"))
-    return Question(wording, lang, today, hedged, _cited(claim, text, evidence), evidence)
+    return Question(
+        wording,
+        lang,
+        today,
+        hedged,
+        _cited(claim, text, evidence),
+        evidence,
+        ":" in text[claim.end - 1 : claim.end + 1],
+    )
 
 
 def _label_in(name: str) -> str:
@@ -118,7 +127,7 @@ def _cited(claim: Claim, text: str, evidence: Evidence) -> frozenset[str]:
     while marker := _MARKER.match(text, at):
         markers.append(marker[1])
         at = marker.end()
-    labels = set()
+    labels: set[str] = set()
     for part in re.split(r"\s?[,;]\s?", ",".join(markers).casefold()) if markers else ():
         span = re.fullmatch(r"(\d{1,3})\s?[–-]\s?(\d{1,3})", part)
         labels |= set(map(str, range(int(span[1]), int(span[2]) + 1))) if span else {part}

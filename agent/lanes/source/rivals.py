@@ -1,11 +1,11 @@
-"""Passages outside a claim's premise that must be heard too: one that agrees does not erase one that does not."""
+"""Passages outside a claim's premise that must be heard too: support does not erase a contradiction."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from secondsource.agent.lanes.source import figures
 from secondsource.agent.lanes.source.evidence import Passage
-from secondsource.agent.lanes.source.premises import worded
+from secondsource.agent.lanes.source.premises import held_terms, worded
 from secondsource.agent.lanes.source.question import Question
 from secondsource.agent.lanes.source.verdicts import are_independent
 from secondsource.agent.lanes.source.wording import cue, terms
@@ -36,12 +36,13 @@ class Rivals:
             or (passage in self.opponents and scores.contradicts >= _SURE)
         ]
 
-    def doubtful(self, heard: Mapping[Passage, Scores], sound_support: float) -> list[Passage]:
-        """The unverified findings that the claim rests on, unless sound passages clearly bear it out."""
-        likely = [
-            each for each, scores in heard.items() if each.trust == "doubtful" and scores.entails >= _LIKELY
-        ]
-        return likely if sound_support < _SURE else []
+    def doubtful(
+        self, heard: Mapping[Passage, Scores], question: Question, premise: Sequence[Passage]
+    ) -> list[Passage]:
+        """The unverified findings that imply the claim and hold more of it than its sound premise does."""
+        sound = question.share(held_terms(premise, question))
+        likely = (each for each in heard if each.trust == "doubtful" and heard[each].entails >= _LIKELY)
+        return [each for each in likely if question.share(held_terms([each], question)) > sound]
 
     def seconding(self, heard: Mapping[Passage, Scores]) -> Passage | None:
         agreeing = (each for each in heard if each.trust == "sound" and heard[each].entails >= _SURE)
@@ -54,7 +55,7 @@ def find_rivals(question: Question, premise: Sequence[Passage]) -> Rivals:
         finding = next((passage for passage in question.found if passage.trust == trust), None)
         if finding and question.share(finding.terms) >= _FINDING:
             pair = (worded([finding], question), question.text)
-            # A claim is false if it implies a refuted statement. It may well be true if it is only implied by one.
+            # What implies a refuted statement is false. What merely follows from one may be true.
             rivals.pairs[finding] = (pair[1], finding.text) if trust == "refuted" else pair
     seconded = False
     for passage in _restatements(question, premise):

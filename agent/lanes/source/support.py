@@ -1,6 +1,7 @@
 """How likely it is that the passages found bear a claim out: a logistic model over general features."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,6 +14,7 @@ from secondsource.tools.models.embedding import Embedding
 from secondsource.tools.models.entailment import Scores
 from secondsource.tools.words import word_lists
 
+_PHRASE_BREAK = re.compile(r"[,;:(]| (?:and|or|with|in|at|on|for|from|by|after|y|o|con|en|por|para|tras) ")
 _SUREST = 0.998
 # Between these cosines, two words go from unrelated to interchangeable.
 _UNRELATED, _SYNONYMOUS = 0.4, 0.7
@@ -60,6 +62,16 @@ def features(
         "new_words": math.log1p(sum(absent)),
         "new_share": sum(absent) / size,
         "newest": max(absent, default=0),
+        "new_phrase": math.log1p(
+            _newest_phrase(question, {t: n for t, n in novelty.items() if t not in question.evidence.index})
+        ),
+        "uncovered_phrase": math.log1p(_newest_phrase(question, novelty)),
+        "multilingual_odds": _log_odds(best.scores.entails)
+        if "es" in (question.lang, nearest.source.lang)
+        else 0,
+        "dropped_rank": bool(cue("runner_up", nearest.text) and cue("superlative", question.text))
+        and not cue("runner_up", question.text),
+        "dropped_condition": bool(cue("qualifier", nearest.text)) and not cue("qualifier", question.text),
         "uncovered_words": math.log1p(sum(novelty.values())),
         "uncovered_share": sum(novelty.values()) / size,
         "scattered": 0 if translated else question.share(held - held_terms(around, question)),
@@ -73,9 +85,16 @@ def features(
         "negation_differs": bool(cue("negation", question.text)) != bool(cue("negation", nearest.text)),
         **{
             f"added_{name}": bool(cue(name, question.text)) and not cue(name, wording)
-            for name in ("superlative", "cause", "sweep", "negation", "earlier", "later")
+            for name in ("superlative", "cause", "sweep", "negation", "earlier", "later", "rate")
         },
     }
+
+
+def _newest_phrase(question: Question, novelty: Mapping[str, float]) -> float:
+    """A paraphrase changes a word here and there. An invention adds a whole phrase or an item of a list."""
+    phrases = (terms(phrase, question.lang) for phrase in _PHRASE_BREAK.split(question.text)[1:])
+    new = (phrase for phrase in phrases if all(term in novelty for term in phrase))
+    return max((sum(novelty[term] for term in phrase) for phrase in new), default=0)
 
 
 def _log_odds(probability: float) -> float:
@@ -84,7 +103,7 @@ def _log_odds(probability: float) -> float:
 
 
 def _novelty(question: Question, premise: Premise, held: set[str], embedding: Embedding) -> dict[str, float]:
-    """For each word of the claim that the premise lacks: 0 if it has a synonym there, up to 1 if nothing like it."""
+    """For each word that the premise lacks: from 0 if it has a synonym there, to 1 if nothing like it."""
     lacking = {term: word for term, word in question.words.items() if term not in held and word.isalpha()}
     offered = spellings(" ".join(passage.text for passage in premise), question.lang)
     spare = [word for term, word in offered.items() if term not in question.words and word.isalpha()]
