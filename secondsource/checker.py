@@ -99,7 +99,7 @@ class Checker:
         """
         if not (self._brains or self._source_specs or self._record_specs):
             raise InputError(
-                "No evidence is named. Give --brain, --source or --record (in Python: brain, sources, records)."
+                "No evidence is named. Give --brain, --source or --record (brain, sources or records)."
             )
         request = flow.Request(
             _checkable(text),

@@ -71,7 +71,7 @@ def check(
     from secondsource.settings_file import load_settings
     from secondsource.validation import parsed_date
 
-    text = _read_document(document)
+    text = read_document(document)
     date = None if today is None else parsed_date(today, "--today")
     productions = _read_list(produced_by, list[Production])
     given = _read_list(claims, list[GivenClaim])
@@ -93,7 +93,7 @@ def check(
     raise typer.Exit(Status[report.decision.upper()].value)
 
 
-def _read_document(document: str) -> str:
+def read_document(document: str) -> str:
     from secondsource.tools.files import decode, read_text
 
     name = "Standard input" if document == "-" else document

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from secondsource.cli.check import _read_document
+from secondsource.cli.check import read_document
 from secondsource.cli.status import Status
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def preflight(
     from secondsource.preflight import pre_flight_check
     from secondsource.validation import parsed_date
 
-    text = _read_document(document)
+    text = read_document(document)
     date = None if today is None else parsed_date(today, "--today")
     result = pre_flight_check(text, source or (), records=record or (), lang=lang, today=date)
     print(result.model_dump_json(indent=2) if output is Format.JSON else "\n".join(_lines(result, text)))
