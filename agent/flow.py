@@ -84,11 +84,11 @@ def _extract(request: Request, engine: Engine, reader: Reader) -> tuple[Extracti
     by_code = extract_by_code(text, reader) if lang == "en" else extract_sentences(text, lang, reader.today)
     extraction = engine.extract(text, by_code, reader)
     if extraction is not by_code:
-        extraction = cross_check(text, extraction, by_code, reader)
+        extraction = cross_check(text, extraction, by_code, reader, lang)
     given: Given = {}
     if request.claims:
         theirs, given = given_claims(request.claims, text, extraction)
-        extraction = cross_check(text, theirs, extraction, reader)
+        extraction = cross_check(text, theirs, extraction, reader, lang)
     claims = sorted(extraction.claims, key=lambda claim: claim.start)
     triaged = triage(claims, reader.english.nlp, reader.today, "es" if lang == "es" else "en")
     return replace(extraction, claims=tuple(triaged)), by_code, given

@@ -1,6 +1,7 @@
 """The engine that asks Claude. Whatever it cannot get an answer to ends as unchecked."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar
 
@@ -19,6 +20,7 @@ from secondsource.schemas.settings import ClaudeSettings
 from secondsource.tools.models.entailment import Entailment
 
 _ITEMS_A_REQUEST = 25
+_WORTH_SHARING = 3
 
 _Reply = TypeVar("_Reply", bound=BaseModel)
 _Form = TypeVar("_Form", PlanForm, JudgementForm)
@@ -58,14 +60,23 @@ class ClaudeEngine:
         ]
 
     def judge(self, cases: Sequence[Case], reader: Reader) -> list[Judgement | EngineError]:
-        items = [{"claim": case.claim, "passages": dict(enumerate(case.passages, 1))} for case in cases]
-        forms = self._ask_each([load_prompt("judge")], items, Judgements, lambda reply: reply.judgements)
-        return [
-            form
-            if isinstance(form, EngineError)
-            else Judgement(form.stance, tuple(number - 1 for number in form.cited))
-            for form in forms
-        ]
+        """Sources that several claims have in common are sent once, not with each claim."""
+        uses = Counter(case.passages for case in cases)
+        groups: dict[tuple[str, ...] | None, list[Case]] = defaultdict(list)
+        for case in cases:
+            groups[case.passages if uses[case.passages] >= _WORTH_SHARING else None].append(case)
+        found: dict[Case, Judgement | EngineError] = {}
+        for shared, group in groups.items():
+            system = [load_prompt("judge"), *([load_prompt("judge_shared")] if shared else [])]
+            items = [{"claim": case.claim} | ({} if shared else _numbered(case.passages)) for case in group]
+            forms = self._ask_each(system, items, Judgements, lambda reply: reply.judgements, shared)
+            for case, form in zip(group, forms, strict=True):
+                found[case] = (
+                    form
+                    if isinstance(form, EngineError)
+                    else Judgement(form.stance, tuple(number - 1 for number in form.cited))
+                )
+        return [found[case] for case in cases]
 
     def close(self) -> None:
         self._client.close()
@@ -76,6 +87,7 @@ class ClaudeEngine:
         items: Sequence[dict[str, Any]],
         schema: type[_Reply],
         forms_of: Callable[[_Reply], list[_Form]],
+        passages: Sequence[str] | None = None,
     ) -> list[_Form | EngineError]:
         """One form for each item. Those that a reply skips, or answers twice, are asked for once more."""
         found: dict[int, _Form | EngineError] = {}
@@ -86,7 +98,10 @@ class ClaudeEngine:
                 [{"number": n, **items[index], **again} for n, index in enumerate(group, 1)]
                 for group in groups
             ]
-            requests = [json.dumps(group, ensure_ascii=False) for group in numbered]
+            requests = [
+                json.dumps(_numbered(passages) | {"cases": group} if passages else group, ensure_ascii=False)
+                for group in numbered
+            ]
             for group, reply in zip(groups, self._client.ask_all(system, requests, schema), strict=True):
                 for number, index in enumerate(group, 1):
                     if isinstance(reply, EngineError):
@@ -97,3 +112,7 @@ class ClaudeEngine:
             "Claude's reply gave no verdict for this claim. Run the check again with --no-cache."
         )
         return [found.get(index, missing) for index in range(len(items))]
+
+
+def _numbered(passages: Sequence[str]) -> dict[str, Any]:
+    return {"passages": dict(enumerate(passages, 1))}

@@ -9,10 +9,14 @@ from secondsource.schemas.claim import Claim, SetAside
 from secondsource.tools.clauses import is_asserted, is_finite, subject_of
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Word
-from secondsource.tools.words import fold, quotations
+from secondsource.tools.words import fold, quotations, words
+
+_LONGEST_ARTICLE = 3
 
 
-def cross_check(text: str, proposed: Extraction, baseline: Extraction, reader: Reader) -> Extraction:
+def cross_check(
+    text: str, proposed: Extraction, baseline: Extraction, reader: Reader, lang: str = "en"
+) -> Extraction:
     """The proposed claims that are sound, and each claim of the baseline that they leave out."""
     known = _Known(text, baseline, reader)
     sound = [claim for claim in proposed.claims if known.holds(claim)]
@@ -21,12 +25,13 @@ def cross_check(text: str, proposed: Extraction, baseline: Extraction, reader: R
         for claim in proposed.claims
         if claim not in sound
     ]
+    accounted_for = _accounted_for if lang == "en" else _accounted_for_unparsed
     unread = [part.stretch for part in proposed.unread]
     left_over = [
         claim
         for claim in baseline.claims
         if not any(map(claim.overlaps, unread))
-        and not _accounted_for(claim, text, sound, proposed.set_aside, reader)
+        and not accounted_for(claim, text, sound, proposed.set_aside, reader)
     ]
     claims = [
         *(claim.model_copy(update={"context": _context(claim, baseline.claims)}) for claim in sound),
@@ -63,6 +68,7 @@ class _Known:
     def __init__(self, text: str, baseline: Extraction, reader: Reader) -> None:
         self._text, self._reader = text, reader
         self._pages = {slug for claim in baseline.claims for slug in claim.context} | {reader.we}
+        self._words = set(words(text))
         self._marks: set[object] = set()
         for wording in [*(claim.text for claim in baseline.claims), *text.splitlines()]:
             marks = reader.names.marks(wording, reader.today)
@@ -86,7 +92,10 @@ class _Known:
             # "Acme's kickoff" may be spelled out as the page's title, "Acme kickoff meeting".
             english = self._reader.english
             return english.content(word.text) <= english.content(self._text)
-        return word.name is not None and word.lower in fold(self._text)
+        own = {part for part in words(word.text) if len(part) > _LONGEST_ARTICLE}
+        return word.name is not None and (
+            word.lower in fold(self._text) or (bool(own) and own <= self._words)
+        )
 
 
 def _accounted_for(
@@ -107,9 +116,24 @@ def _accounted_for(
     return same_polarity and all(_is_kept(word, said, covering, reader) for word in inside)
 
 
+def _accounted_for_unparsed(
+    claim: Claim, text: str, proposed: Sequence[Claim], asides: Sequence[SetAside], reader: Reader
+) -> bool:
+    """With no parse, each figure must be kept, and each long word kept or set aside."""
+    covering = " ".join(other.text for other in proposed if other.overlaps(claim))
+    waved = " ".join(aside.text for aside in asides if aside.overlaps(claim))
+    kept, excused = set(words(covering)), set(words(waved))
+    lost = [
+        word for word in words(claim.text) if word not in kept and (word.isdecimal() or word not in excused)
+    ]
+    return bool(covering or waved) and not any(
+        word.isdecimal() or word == "no" or len(word) > _LONGEST_ARTICLE + 2 for word in lost
+    )
+
+
 def _is_kept(word: Word, said: Sequence[Word], wording: str, reader: Reader) -> bool:
     """Whether a rewording still holds a word of the text. Only references may give way to names."""
-    names = {identity(other) for other in said if other.name and other.name.slug != reader.we}
+    names = {identity(other) for other in said if other.name and identity(other) != reader.we}
     if word.quantity:
         # "The three firms" may be spelled out as their names.
         spelled_out = (
@@ -133,16 +157,16 @@ def _may_be_a_page(noun: Word, reader: Reader) -> bool:
     )
 
 
-def _is_negative(words: Sequence[Word]) -> bool:
-    return any(word.lower in grammar("negators") for word in words)
+def _is_negative(said: Sequence[Word]) -> bool:
+    return any(word.lower in grammar("negators") for word in said)
 
 
 def _is_plainly_a_fact(claim: Claim, written: Sequence[Word], reader: Reader) -> bool:
     """What no reason can set aside: a statement about someone named, or with a figure, date or quotation."""
-    words = words_of(claim.text, claim.context, reader)
-    verbs = [word for word in words if is_finite(word) and is_asserted(word) and word.dep == "ROOT"]
+    said = words_of(claim.text, claim.context, reader)
+    verbs = [word for word in said if is_finite(word) and is_asserted(word) and word.dep == "ROOT"]
     subjects = [word for verb in verbs if (subject := subject_of(verb)) for word in subject.subtree()]
-    measured = any(word.period or (word.quantity and word.quantity.unit) for word in words)
+    measured = any(word.period or (word.quantity and word.quantity.unit) for word in said)
     concrete = measured or bool(quotations(claim.text)) or any(word.name for word in subjects)
     # What "it" or "which" stands for is too uncertain to overrule a reader, and an "if" asserts nothing.
     loose = written[0].lower in ("it", "which", "where", "how") or any(

@@ -232,6 +232,9 @@ def _premises(words: Sequence[Word], in_opinion: bool) -> Iterator[Piece]:
             described = title.subtree()
             if any(word.name or word.dep == "poss" for word in described):
                 yield Piece(name, (*described, name), [name, "is", *described])
+        for owner in name.kids("poss") if in_opinion else ():
+            if owner.name:
+                yield Piece(name, (owner, name), [name, "is", owner, "'s"])
         following = [word for word in words[words.index(name) + 1 :][:3] if word.text != ","][:2]
         if in_opinion and len(following) == 2 and following[0].lower == "by" and following[1].name:
             authors = [word for member in conjuncts(following[1]) for word in (*member.kids("cc"), member)]

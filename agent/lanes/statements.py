@@ -249,16 +249,26 @@ class Statement:
             return "what it refers to"
         if not _joins_all(self._named, cited):
             return "a link between those named"
-        acts = {act for sentence in self._sentences for act in who_does_what(sentence)}
-        told = {
-            act
-            for entry in cited
-            for sentence in self._reader.sentences(entry.text)
-            for act in who_does_what(sentence)
-        }
-        if any((patient, verb, agent) in told - acts for agent, verb, patient in acts - told):
-            return "it that way round"
-        return self._unstated_relation(cited, roots)
+        return self._misaligned(cited) or self._unstated_relation(cited, roots)
+
+    def _misaligned(self, cited: Sequence[Entry]) -> str:
+        """An entailment model is lax about tense, and about who did what to whom."""
+        told = [sentence for entry in cited for sentence in self._reader.sentences(entry.text)]
+        in_the_past = {(word.root, word.tag == "VBD") for sentence in told for word in sentence.words}
+        for verb in (sentence.root for sentence in self._sentences if sentence.root.tag == "VBZ"):
+            if (
+                verb.root != "be"
+                and (verb.root, True) in in_the_past
+                and (verb.root, False) not in in_the_past
+            ):
+                return "it as true today"
+        claimed, stated = (
+            {act for each in side for act in who_does_what(each)} for side in (self._sentences, told)
+        )
+        is_reversed = any(
+            (patient, verb, agent) in stated - claimed for agent, verb, patient in claimed - stated
+        )
+        return "it that way round" if is_reversed else ""
 
     def _unsaid(self, cited: Sequence[Entry]) -> str:
         """A judge's word is not enough for wording that the passages neither hold nor plausibly imply."""
