@@ -1,11 +1,14 @@
 """What code can settle, or forbid, with no model."""
 
 import re
+from collections.abc import Sequence
 
 from secondsource.agent.lanes.source import verdicts
 from secondsource.agent.lanes.source.evidence import Passage
+from secondsource.agent.lanes.source.figures import Comparison, claimed
 from secondsource.agent.lanes.source.question import Question
 from secondsource.agent.lanes.source.wording import cue, exact, frame, terms
+from secondsource.graphstore.derive.values import is_currency
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.words import fold
 
@@ -68,10 +71,29 @@ def forbidden(question: Question, unattested: list[str]) -> Verdict | None:
     return None
 
 
+def overstatement(question: Question, premise: Sequence[Passage], comparison: Comparison) -> str:
+    """The drift, if the claim says more than its premise in a way that entailment models overlook."""
+    text, nearest = question.text, premise[0].text
+    if comparison.unbounded or (cue("doubt", nearest) and not question.hedged and not cue("doubt", text)):
+        return "dropped_qualifier"
+    if cue("runner_up", nearest) and cue("superlative", text) and not cue("runner_up", text):
+        return "superlative_upgrade"
+    sums = (figure for figure in claimed(question) if is_currency(figure.unit))
+    after = (" ".join(fold(text[figure.value.end :]).split()[:2]) for figure in sums)
+    recurring = any(cue("rate", words) for words in after)
+    if recurring and not any(each.is_field or cue("recurring", each.text) for each in premise):
+        return "metric_conflation"
+    return ""
+
+
 def against_a_flag(question: Question) -> Verdict | None:
     """A claim that affirms, by name, a field that is false or has no value."""
     if cue("negation", question.text):
         return None
+    if left_out := next((passage for passage in question.found if _is_left_out(passage, question)), None):
+        return verdicts.uncovered(
+            question, [left_out], (), f"The record lists it under {left_out.unit.place}."
+        )
     flags = [passage for passage in question.found if passage.is_field and _is_named(passage, question)]
     best = max(flags, key=lambda passage: question.share(passage.terms), default=None)
     if best is None or any(
@@ -82,6 +104,20 @@ def against_a_flag(question: Question) -> Verdict | None:
     if best.unit.value is False:
         return verdicts.contradicted(question, [best], ())
     return verdicts.uncovered(question, [best], (), f"The record gives no value for {best.unit.place}.")
+
+
+def _is_left_out(passage: Passage, question: Question) -> bool:
+    """An item of a list such as not_included, named with no sign that it comes apart."""
+    value = passage.unit.value
+    if not (passage.is_field and isinstance(value, str) and passage.unit.place.endswith("]")):
+        return False
+    parts = terms(value, passage.source.lang)
+    named = bool(parts) and all(part in question.words for part in parts)
+    return (
+        named
+        and bool(cue("negation", passage.unit.key[-1].replace("_", " ")))
+        and not cue("apart", question.text)
+    )
 
 
 def _is_named(passage: Passage, question: Question) -> bool:

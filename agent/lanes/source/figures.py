@@ -175,9 +175,11 @@ def compare(question: Question, premise: Sequence[Passage]) -> Comparison:
             wording = _respelled(question.text, {figure: displaced.wording})
             return Comparison(wording, missing=(figure,), rival=displaced)
         if twin:
-            unbounded |= _drops_bound(figure, twin)
+            unbounded |= all(_drops_bound(figure, each) for each in twins) and not cue(
+                "qualifier", question.text
+            )
             spelled[figure] = _spelling(figure, twin, figures)
-        elif working := worked_out(figure, figures):
+        elif cue("change", question.text) and (working := _worked_out(figure, figures)):
             workings.append(working)
         elif not _is_spelled(figure, figures, premise, question):
             missing.append(figure)
@@ -245,7 +247,6 @@ def _displaced(
         )
         if len(listed) > 1 and (stray := next(outside, None)):
             return stray
-    differing = [other for other in figures if agree(other, figure) is False]
     if twin.passage.is_field:
         start, end = figure.value.start, figure.value.end
         clause = (
@@ -253,11 +254,14 @@ def _displaced(
         )
         named = set(terms(clause, question.lang))
         twins = [other.passage for other in figures if other.passage and agree(other, figure)]
-        fields = ((other, other.passage) for other in differing if other.passage and other.passage.is_field)
+        alike = (other for other in figures if other.unit == twin.unit and not agree(other, figure))
+        fields = ((other, other.passage) for other in alike if other.passage and other.passage.is_field)
+        beside_it = [each for each in claimed(question) if each is not figure and each.wording in clause]
         better = (
             other
             for other, field in fields
             if all(each.is_field and _key_terms(each) & named < _key_terms(field) & named for each in twins)
+            and not any(agree(other, each) for each in beside_it)
         )
         return next(better, None)
     if (
@@ -265,7 +269,7 @@ def _displaced(
         or not {figure.preposition, twin.preposition} <= _CHANGE_OR_LEVEL
     ):
         return None
-    beside = (other for other in differing if other in spare and other.passage is twin.passage)
+    beside = (other for other in spare if other.passage is twin.passage and agree(other, figure) is False)
     return next((other for other in beside if other.preposition == figure.preposition), None)
 
 
@@ -273,7 +277,7 @@ def _key_terms(passage: Passage) -> set[str]:
     return set(terms(passage.text.rpartition(": ")[0], passage.source.lang))
 
 
-def worked_out(figure: Figure, figures: Sequence[Figure]) -> str:
+def _worked_out(figure: Figure, figures: Sequence[Figure]) -> str:
     """A sentence that gives the claim's figure as a change between two figures of one passage."""
     if not isinstance(figure.value, Quantity) or (not figure.is_definite and not figure.unit):
         return ""

@@ -64,9 +64,7 @@ class LocalJudge:
         self._try({hearing: premise for hearing, premise in wider.items() if premise != hearing.premise}, ())
         for hearing in tried:
             nearness = max(hearing.alike.values())
-            hearing.features = features(
-                hearing.question, hearing.trials, nearness, len(hearing.unattested), load_embedding()
-            )
+            hearing.features = features(hearing.question, hearing.trials, nearness, load_embedding())
 
     def _prepare(self, hearing: Hearing) -> None:
         question = hearing.question
@@ -167,7 +165,9 @@ def decide(hearing: Hearing) -> Verdict:
         return verdicts.stated_as_fact(question, doubtful)
     if best and (passages := _contradicting(hearing, best)):
         return verdicts.contradicted(question, passages, unattested, next(iter(against), None))
-    return verdicts.uncovered(question, premise, unattested)
+    verdict = verdicts.uncovered(question, premise, unattested)
+    drift = by_code.overstatement(question, premise, best.comparison) if best else ""
+    return verdict.model_copy(update={"drift": drift or verdict.drift})
 
 
 def is_settled(hearing: Hearing) -> bool:
@@ -188,6 +188,7 @@ def _is_barred(hearing: Hearing) -> bool:
     lacking = hearing.unattested or any(figure.is_definite for figure in best.comparison.missing)
     return bool(
         lacking
+        or by_code.overstatement(hearing.question, best.premise, best.comparison)
         or best.comparison.rival
         or hearing.rivals.doubtful(hearing.heard, hearing.question, best.premise)
     )

@@ -13,7 +13,8 @@ Premise = tuple[Passage, ...]
 
 _SHORT_WORDS = 70
 _WIDE_WORDS = 105
-# Sources with no more passages than this are compared with a claim by meaning in full.
+# Sources no longer than this are compared with a claim by meaning in full. Embedding more costs too much.
+_FEW_WORDS = 500
 _FEW_PASSAGES = 60
 _NEAREST = 10
 _LEAST_GAIN = 0.08
@@ -30,7 +31,7 @@ def likeness(question: Question, embedding: Embedding) -> dict[Passage, float]:
     """The passages worth considering, each with the cosine between its meaning and the claim's."""
     evidence = question.evidence
     pool: Iterable[Passage | None] = evidence.passages
-    if len(evidence.passages) > _FEW_PASSAGES:
+    if len(evidence.passages) > _FEW_PASSAGES or evidence.length > _FEW_WORDS:
         best = [passage for passage in question.found if question.may_rest_on(passage)][:_NEAREST]
         pool = [*best, *(evidence.beside(passage, step) for passage in best[:3] for step in (-1, 1))]
     usable = [passage for passage in dict.fromkeys(pool) if passage and question.may_rest_on(passage)]

@@ -35,7 +35,7 @@ def chance(features: Mapping[str, float]) -> float:
 
 
 def features(
-    question: Question, trials: Sequence[Trial], likeness: float, unattested: int, embedding: Embedding
+    question: Question, trials: Sequence[Trial], likeness: float, embedding: Embedding
 ) -> dict[str, float]:
     best = max(trials, key=lambda trial: trial.scores.entails)
     premise = trials[-1].premise
@@ -69,8 +69,6 @@ def features(
         "multilingual_odds": _log_odds(best.scores.entails)
         if "es" in (question.lang, nearest.source.lang)
         else 0,
-        "dropped_rank": bool(cue("runner_up", nearest.text) and cue("superlative", question.text))
-        and not cue("runner_up", question.text),
         "dropped_condition": bool(cue("qualifier", nearest.text)) and not cue("qualifier", question.text),
         "uncovered_words": math.log1p(sum(novelty.values())),
         "uncovered_share": sum(novelty.values()) / size,
@@ -79,9 +77,7 @@ def features(
         "length": math.log(size),
         "new_names": min(sum(term not in question.evidence.index for term in names), 2),
         "distant_names": min(sum(term in question.evidence.index for term in names - held), 2),
-        "unattested": min(unattested, 2),
         "missing_figures": min(len(best.comparison.missing), 2),
-        "unbounded": best.comparison.unbounded,
         "negation_differs": bool(cue("negation", question.text)) != bool(cue("negation", nearest.text)),
         **{
             f"added_{name}": bool(cue(name, question.text)) and not cue(name, wording)

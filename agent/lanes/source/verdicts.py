@@ -125,7 +125,15 @@ def _figure_drift(question: Question, passages: Sequence[Passage]) -> str:
     digits = {term for term in terms(figure.wording, question.lang) if term[0].isdigit()}
     if figure.unit == "date":
         return "wrong_date" if comparison.rival else "invented_date"
-    if digits and digits <= held_terms(passages, question):
+    other_currency = (
+        comparison.rival
+        and is_currency(figure.unit)
+        and is_currency(comparison.rival.unit)
+        and figure.unit != comparison.rival.unit
+    )
+    group = passages[0].unit.group if passages else None
+    beside = [each for each in question.found if each.unit.group == group]
+    if digits and not other_currency and digits <= held_terms([*passages, *beside], question):
         return "metric_conflation"
     if comparison.rival:
         return "wrong_number"
@@ -133,10 +141,10 @@ def _figure_drift(question: Question, passages: Sequence[Passage]) -> str:
 
 
 def _name_drift(question: Question, passages: Sequence[Passage]) -> str:
-    held = held_terms(passages[:1], question)
     for name in question.names:
         parts = terms(name, question.lang)
-        if held.isdisjoint(parts):
+        about = max(passages, key=lambda each: question.share(each.terms.difference(parts)), default=None)
+        if about and held_terms([about], question).isdisjoint(parts):
             if cue("place", " ".join(question.text.partition(name)[0].split()[-2:])):
                 return "moved_location"
             return "swapped_attribution" if all(part in question.evidence.index for part in parts) else ""
