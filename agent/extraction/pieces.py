@@ -62,6 +62,11 @@ def trimmed(words: Sequence[Word]) -> list[Word]:
 def _only_steers(words: Sequence[Word]) -> bool:
     phrase = " ".join(word.text.lower() for word in words)
     topical = phrase.startswith(tuple(f"{opener} " for opener in listed("topic_openers")))
+    addressed = words[0].lower in ("if", "for", "on") and any(
+        w.lower in ("you", "your", "anyone") for w in words
+    )
+    if addressed and not any(word.mark for word in words):
+        return True
     topical |= len(words) == 2 and words[0].lower == "for"
     return phrase in listed("openers") or (
         topical and not any(word.mark or word.is_verb for word in words[1:])

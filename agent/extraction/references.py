@@ -36,6 +36,7 @@ class Discourse:
         self._section: list[str] = []
         self._people: list[str] = []
         self._subjects: list[str] = []
+        self._predicate = ""
         self._last_set = ""
         self._set_age = 0
         self._feminine: dict[str, bool | None] = {}
@@ -87,7 +88,7 @@ class Discourse:
                 parts = [part for part in parts if part not in phrase]
                 parts = self._agreeing(word, parts)
         subjects = [w.text for w in clause if w.name and w.dep.startswith("nsubj")]
-        text = self.notice(render(parts), subjects)
+        text = self.notice(self._with_predicate(piece, parts), subjects)
         self._subjects = subjects or [label for label in self._subjects if text.startswith(label)]
         self._set_age += 1
         if self._set_age > _SET_LASTS:
@@ -96,6 +97,17 @@ class Discourse:
             self._note_set(piece, parts)
             self._note_names(piece)
         return text[:1].upper() + text[1:]
+
+    def _with_predicate(self, piece: Piece, parts: Wording) -> str:
+        """After "Ann attended", "so did Bo" is "Bo attended"."""
+        words = [word for word in piece.words if word.lower != "so"]
+        echoes = len(words) == 2 and words[0].root in grammar("auxiliaries") and words[1].name is not None
+        if echoes and self._predicate:
+            return f"{words[1].text} {self._predicate}"
+        verbs = [word for word in [piece.head, *piece.head.kids("aux", "auxpass")] if word in parts]
+        first = min(map(list(parts).index, verbs), default=0)
+        self._predicate = render(parts[first:]) if first and piece.head.is_verb and not piece.aside else ""
+        return render(parts)
 
     def notice(self, text: str, subjects: Sequence[str] = ()) -> str:
         """Bring a text's names to mind, and return it with short names made whole."""
@@ -149,6 +161,9 @@ class Discourse:
         return None
 
     def _pronoun(self, word: Word, clause: Sequence[Word]) -> str | None:
+        opening = clause[0]
+        if word.lower == "its" and opening is not word and opening.lower in ("it", "we"):
+            return self._pronoun(opening, clause)
         if word.lower in grammar("we") and word.text != "US":
             return self._reader.names.title(self._we) if self._we else None
         if word.lower in grammar("he_or_she"):

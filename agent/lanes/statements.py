@@ -142,6 +142,7 @@ class Statement:
             text = f"In the past, but no longer: {text}" if passage.superseded else text
             stated = frozenset(fact.relation for fact in said.facts if not fact.denied)
             closed = any(found.precision == "range" for found in find_dates(passage.text, reader.today))
+            closed |= not {"until", "former", "formerly", "previously"}.isdisjoint(words(said.text))
             current = not (
                 passage.superseded
                 or closed
@@ -172,7 +173,13 @@ class Statement:
             if reader.names.is_person(slug)
             else []
         )
-        for key, values in {"type": (page.entity.type,), **page.entity.attributes}.items():
+        # That a page is a contractor does not make it "the contractor".
+        definite = any(
+            word.dep == "attr" and word.kids("det")[:1] and word.kids("det")[0].lower == "the"
+            for word in self._words
+        )
+        kind = {} if definite else {"type": (page.entity.type,)}
+        for key, values in {**kind, **page.entity.attributes}.items():
             current = key not in nouns("job_keys") or not jobs or not all(fact.ended for fact in jobs)
             stored = [value.shown for value in Values(pages, reader).of_page(slug, key)]
             told = (

@@ -14,6 +14,7 @@ from secondsource.agent.local.relating import (
     tense,
     workplace,
 )
+from secondsource.graphstore.language.attributes import Attribute
 from secondsource.graphstore.language.catalogue import Fit, Match
 from secondsource.graphstore.language.frames import Argument, Frame, agent_match, frame_of, job_title
 from secondsource.graphstore.language.roles import may_name_an_agent
@@ -40,8 +41,15 @@ class NounPhrases:
         uses = {match.phrase.use for match in self.catalogue.noun_matches(word, word.children)}
         singled_out = word.is_plural or word.dep in ("nsubj", "attr") or bool(word.kids("nummod"))
         named = bool(self.catalogue.types_named(word.lower)) or self.catalogue.is_job(word.lower)
+        named |= word.is_plural and self._sort_named(word) is not None
         predicated = word.dep == "attr" and may_name_an_agent(word.lower, self.draft.reader.english)
         return named or predicated or "agents" in uses or ("objects" in uses and singled_out)
+
+    def _sort_named(self, noun: Word) -> Attribute | None:
+        """In a brain whose releases have `format: album`, "albums" are those releases."""
+        value = self.draft.reader.english.singular(noun.lower)
+        found = self.catalogue.attributes.holding(self.catalogue.vocabulary.types, value)
+        return found[0] if len(found) == 1 and not self.catalogue.is_job(value) else None
 
     def partitive(self, word: Word) -> Word | None:
         """The set in "two of the…", "all of the…" and "the oldest of the…"."""
@@ -210,6 +218,9 @@ class NounPhrases:
         draft, noun = self.draft, frame.head
         draft.use([noun])
         types = self.catalogue.types_named(noun.lower)
+        if not types and things[0].is_variable and (sort := self._sort_named(noun)):
+            types = frozenset([sort.page_type])
+            draft.where(things[0].term, sort.key, "is", draft.reader.english.singular(noun.lower))
         own_types = frozenset(t for thing in named for t in thing.types) or types
         is_kind = bool(types) and (
             not named or all(self.catalogue.can_call(t, noun.lower) for t in own_types)
@@ -299,7 +310,11 @@ class NounPhrases:
                 raise Unreadable(f'whose "{frame.head.text}" is meant')
             return relate(draft, objects, owners, things, frame, when)
         match = agent_match(frame, types, far, catalogue)
-        if match and not (is_kind and not others):
+        # "A contractor" is a kind of page; "the contractor" is somebody's.
+        definite = not things[0].is_variable and any(kid.lower == "the" for kid in frame.head.children)
+        if definite and is_kind and not (match or others):
+            raise Unreadable(f'whose "{frame.head.text}" is meant')
+        if match and (others or definite or not is_kind):
             # In "our visitors at the opening", "our" only says whose the opening was.
             fitting = [o for o in others if catalogue.fit(match.relation, types, o.types) is Fit.RECORDED]
             others = [o for o in others if o in fitting or not (fitting and o.term == draft.reader.we)]

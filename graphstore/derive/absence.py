@@ -118,8 +118,9 @@ def _unrecorded(link: Link, assertion: Assertion, found: Answer, pages: PagesPat
         return f"{member} is recorded with {part}, which may be part of {whole}."
     if link.role:
         roles = [fact.role for fact in between if fact.role]
-        if between and not roles and any(fact.relation in ("works_at", "member_of") for fact in between):
-            return "The brain links the two, but gives no role."
+        vague = [f for f in between if f.relation in ("works_at", "member_of") or f.relation.endswith("_of")]
+        if not roles and (vague or reader.names.is_person(link.target)):
+            return "The brain gives no role between the two."
         is_job = any(catalogue.is_job(word) for word in words(link.role))
         known = (
             (roles and is_job)
