@@ -33,15 +33,17 @@ from secondsource.tools.sources.load import load_records, load_sources
 
 _PENALTY = 0.012
 # A false pass is a worse fault than a false block.
-_COST_OF_A_FALSE_PASS = 2.0
+_COST_OF_A_FALSE_PASS = 1.5
 _STEPS = 600
 _RATE = 0.3
 _FOLDS = 5
 _SHARPNESS = 3
 # Every other feature may only count against a claim, whatever a small sample suggests.
 _IN_FAVOUR = ("entails", "entails_odds", "first_odds", "likeness", "shared_pairs")
-_EITHER_WAY = ("bias", "length")
+
 _HEADER = """# Written by evals/fit_support.py. A weighted sum of zero or more bears a claim out.
+# Fitted to samples of RAGTruth (MIT), SummEdits and Factcheck-Bench (Apache-2.0) and WiCE (ODC-BY), labelled
+# by their annotators, and to model-labelled reports.
 version = 1
 
 [weights]"""
@@ -96,7 +98,7 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
     importance = np.array([1 / sizes[each.suite, each.supported] for each in undecided]) / len(sizes)
     importance *= np.where(labels, 1, _COST_OF_A_FALSE_PASS)
     low = np.array([0 if name in _IN_FAVOUR else -np.inf for name in names])
-    high = np.array([np.inf if name in _IN_FAVOUR + _EITHER_WAY else 0 for name in names])
+    high = np.array([np.inf if name in (*_IN_FAVOUR, "bias") else 0 for name in names])
     penalty = _PENALTY * np.array([name != "bias" for name in names])
     weights, velocity = np.zeros(len(names)), np.zeros(len(names))
     for _ in range(_STEPS):

@@ -74,7 +74,7 @@ def forbidden(question: Question, unattested: list[str]) -> Verdict | None:
 def overstatement(question: Question, premise: Sequence[Passage], comparison: Comparison) -> str:
     """The drift, if the claim says more than its premise in a way that entailment models overlook."""
     text, nearest = question.text, premise[0].text
-    if comparison.unbounded or (cue("doubt", nearest) and not question.hedged and not cue("doubt", text)):
+    if comparison.unbounded or _drops_a_doubt(question, premise[0]):
         return "dropped_qualifier"
     if cue("runner_up", nearest) and cue("superlative", text) and not cue("runner_up", text):
         return "superlative_upgrade"
@@ -84,6 +84,15 @@ def overstatement(question: Question, premise: Sequence[Passage], comparison: Co
     if recurring and not any(each.is_field or cue("recurring", each.text) for each in premise):
         return "metric_conflation"
     return ""
+
+
+def _drops_a_doubt(question: Question, passage: Passage) -> bool:
+    """The passage doubts the very words that the claim asserts."""
+    doubt = cue("doubt", passage.text)
+    if not doubt or question.hedged or cue("doubt", question.text):
+        return False
+    doubted = terms(fold(passage.text).partition(doubt)[2], passage.source.lang)[:2]
+    return bool(doubted) and all(term in question.words for term in doubted)
 
 
 def against_a_flag(question: Question) -> Verdict | None:

@@ -7,6 +7,7 @@ from secondsource.agent.lanes.source.delegated import Judge, delegate
 from secondsource.agent.lanes.source.evidence import Evidence
 from secondsource.agent.lanes.source.local import Hearing, LocalJudge, decide
 from secondsource.agent.lanes.source.question import Question, ask
+from secondsource.agent.lanes.source.wording import terms
 from secondsource.agent.preflight.attestation import Attestation
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Verdict
@@ -45,4 +46,8 @@ class SourceLane:
     def _unattested(self, question: Question) -> list[str]:
         """Names only: dates are compared with the passages, and an event can be put in other words."""
         entities = self._attestation.entities(question.text, question.lang, question.today)
-        return [each.text for each in entities if not each.attested and each.kind not in ("date", "event")]
+        return [
+            each.text
+            for each in entities
+            if not each.attested and each.kind not in ("date", "event") and terms(each.text, question.lang)
+        ]

@@ -7,6 +7,7 @@ from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.question import Question
 from secondsource.agent.lanes.source.wording import capitalised, cue, terms
 from secondsource.tools.models.embedding import Embedding
+from secondsource.tools.words import words
 
 Premise = tuple[Passage, ...]
 """The passage nearest to the claim comes first."""
@@ -19,11 +20,13 @@ _FEW_PASSAGES = 60
 _NEAREST = 10
 _LEAST_GAIN = 0.08
 _RELATED = 0.2
+_EXCHANGE = (2, -2, 3, -3, 4, -4, 5, 6)
 _SIBLINGS = (-2, -1, 1, 2)
 _NEIGHBOURLY = 1.6
 _FRAGMENT_WORDS = 7
 _FIRST_PERSON = {"i": "{}", "i'm": "{} is", "i've": "{} has", "i'll": "{} will", "my": "{}'s", "me": "{}"}
 _SPEAKER = re.compile(r"[\"“][^\"“”]*[\"”]|\b(I(?:['’](?:m|ve|ll))?|[Mm]y|me)\b")
+_SAME_PERSON = {"He": {"he", "him", "his"}, "She": {"she", "her"}}
 _HE_OR_SHE = re.compile(r"(?:He|She)\b")
 
 
@@ -69,7 +72,10 @@ def wide_premise(question: Question, alike: dict[Passage, float], short: Premise
     by_meaning = sorted(ranked, key=lambda passage: -alike[passage])
     before, after = (question.evidence.beside(short[0], step) for step in (-1, 1))
     chosen = list(short)
-    for passage in [*ranked[:1], *by_meaning[:1], before, after, *ranked[1:4]]:
+    # Turns of a chat are short, and mean little apart.
+    exchange = [question.evidence.beside(short[0], step) for step in _EXCHANGE if short[0].unit.speaker]
+    turns = [turn for turn in exchange if turn and turn.unit.group != short[0].unit.group]
+    for passage in [*ranked[:1], *by_meaning[:1], before, after, *ranked[1:4], *turns]:
         if passage and passage not in chosen and question.may_rest_on(passage):
             more = [each for each in _with_context(passage, question) if each not in chosen]
             if _length([*chosen, *more]) <= _WIDE_WORDS:
@@ -154,7 +160,8 @@ def _resolved(passage: Passage, question: Question) -> str:
     text, before = passage.text, question.evidence.beside(passage, -1)
     if passage.source.lang != "en":
         return text
-    if before and _HE_OR_SHE.match(text) and not _HE_OR_SHE.match(before.text):
+    opening = _HE_OR_SHE.match(text)
+    if before and opening and _SAME_PERSON[opening[0]].isdisjoint(words(before.text)):
         names = capitalised(before.text, "en")
         if len(names) == 1 and " " in names[0] and not cue("place", before.text.partition(names[0])[0][-6:]):
             text = _HE_OR_SHE.sub(names[0], text, count=1)

@@ -74,7 +74,6 @@ def features(
         "uncovered_share": sum(novelty.values()) / size,
         "scattered": 0 if translated else question.share(held - held_terms(around, question)),
         "shared_pairs": len(ours & theirs) / max(len(ours), 1),
-        "length": math.log(size),
         "new_names": min(sum(term not in question.evidence.index for term in names), 2),
         "distant_names": min(sum(term in question.evidence.index for term in names - held), 2),
         "missing_figures": min(len(best.comparison.missing), 2),

@@ -9,6 +9,7 @@ from secondsource.tools.words import fold, word_lists
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _EXACT_TOKEN = re.compile(r"(?<!\w)[-−](?=\d)|\d+(?:[.,]\d+)*|[^\W\d_]+|[$€£¥%<>]")
+_INITIALS = re.compile(r"\b([a-z])\.([a-z])\b")
 _THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")
 _CAPITALISED = re.compile(r"(?<![\w'’])[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+)*")
 # Derived forms ("announcement", "announces") and cognates share this much.
@@ -33,13 +34,17 @@ def term_of(word: str, lang: str) -> str:
     return str(stemmer.stemWord(word))[:_STEM_LENGTH]
 
 
+def _words(text: str) -> list[str]:
+    return _TOKEN.findall(_INITIALS.sub(r"\1\2", fold(text)))
+
+
 def spellings(text: str, lang: str) -> dict[str, str]:
     """Each term in order, with a word that it stands for."""
-    return {term: word for word in _TOKEN.findall(fold(text)) if (term := term_of(word, lang))}
+    return {term: word for word in _words(text) if (term := term_of(word, lang))}
 
 
 def terms(text: str, lang: str) -> list[str]:
-    return [term for word in _TOKEN.findall(fold(text)) if (term := term_of(word, lang))]
+    return [term for word in _words(text) if (term := term_of(word, lang))]
 
 
 def exact(text: str) -> str:
