@@ -181,10 +181,12 @@ def passes(hearing: Hearing) -> bool:
 
 
 def _is_barred(hearing: Hearing) -> bool:
-    """No score makes up for a missing name or figure, or for resting on an unverified finding."""
+    """No score makes up for a missing name or figure, an overstatement, or a premise that asserts nothing."""
     best = hearing.best
     if best is None:
         return False
+    if all(passage.text.endswith("?") for passage in best.premise):
+        return True
     lacking = hearing.unattested or any(figure.is_definite for figure in best.comparison.missing)
     return bool(
         lacking

@@ -121,6 +121,8 @@ def _with_context(passage: Passage, question: Question) -> list[Passage]:
     """A passage with the sentence that it leans on, and with the speaker's correction of it."""
     before = question.evidence.beside(passage, -1)
     found = [passage, question.evidence.retraction(passage)]
+    if passage.text.endswith("?"):
+        found.append(question.evidence.beside(passage, 1))
     if passage.is_field:
         # A flag that is false can undo all that its neighbours say of the same item.
         siblings = filter(None, (question.evidence.beside(passage, step) for step in _SIBLINGS))

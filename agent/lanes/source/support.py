@@ -55,9 +55,7 @@ def features(
         "entails": best.scores.entails,
         "entails_odds": _log_odds(best.scores.entails),
         "first_odds": _log_odds(trials[0].scores.entails),
-        "contradicts": min(trial.scores.contradicts for trial in trials),
         "contradicts_odds": _log_odds(min(trial.scores.contradicts for trial in trials)),
-        "contradicts_most": max(trial.scores.contradicts for trial in trials),
         "likeness": likeness,
         "new_words": math.log1p(sum(absent)),
         "new_share": sum(absent) / size,
@@ -65,22 +63,14 @@ def features(
         "new_phrase": math.log1p(
             _newest_phrase(question, {t: n for t, n in novelty.items() if t not in question.evidence.index})
         ),
-        "uncovered_phrase": math.log1p(_newest_phrase(question, novelty)),
-        "multilingual_odds": _log_odds(best.scores.entails)
-        if "es" in (question.lang, nearest.source.lang)
-        else 0,
-        "dropped_condition": bool(cue("qualifier", nearest.text)) and not cue("qualifier", question.text),
-        "uncovered_words": math.log1p(sum(novelty.values())),
         "uncovered_share": sum(novelty.values()) / size,
         "scattered": 0 if translated else question.share(held - held_terms(around, question)),
         "shared_pairs": len(ours & theirs) / max(len(ours), 1),
         "new_names": min(sum(term not in question.evidence.index for term in names), 2),
-        "distant_names": min(sum(term in question.evidence.index for term in names - held), 2),
         "missing_figures": min(len(best.comparison.missing), 2),
-        "negation_differs": bool(cue("negation", question.text)) != bool(cue("negation", nearest.text)),
         **{
             f"added_{name}": bool(cue(name, question.text)) and not cue(name, wording)
-            for name in ("superlative", "cause", "sweep", "negation", "earlier", "later", "rate")
+            for name in ("superlative", "cause", "sweep", "negation", "rate")
         },
     }
 
