@@ -1,6 +1,6 @@
 """When finding nothing proves something, and what to tell the author instead."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from secondsource.graphstore.brain.records import Problem
 from secondsource.graphstore.derive.answers import Answer
@@ -8,6 +8,7 @@ from secondsource.graphstore.derive.facts import Fact
 from secondsource.graphstore.derive.paths import PagesPath, TooManyPages
 from secondsource.graphstore.derive.solver import Solver, declared_types
 from secondsource.graphstore.language.catalogue import Fit
+from secondsource.graphstore.language.lexicon import general_relations
 from secondsource.graphstore.language.reader import Reader
 from secondsource.graphstore.language.roles import same_job
 from secondsource.schemas.assertion import ANY_RELATION, Assertion, Kind, Link, is_named
@@ -116,6 +117,8 @@ def _unrecorded(link: Link, assertion: Assertion, found: Answer, pages: PagesPat
     if found.absent and len(named) == 2 and (part := _part_joined(link, pages, reader)):
         member, whole = map(reader.names.title, (link.source, link.target))
         return f"{member} is recorded with {part}, which may be part of {whole}."
+    if found.absent and (unclear := _perhaps_the_same(link, between, reader)):
+        return f"The brain has {unclear} between the two, which may come to the same thing."
     if link.role:
         roles = [fact.role for fact in between if fact.role]
         vague = [f for f in between if f.relation in ("works_at", "member_of") or f.relation.endswith("_of")]
@@ -141,6 +144,20 @@ def _unrecorded(link: Link, assertion: Assertion, found: Answer, pages: PagesPat
     if stated or (len(named) < 2 and found.agrees and found.origins):
         return ""
     return f"The brain does not record {link.relation} for such pages."
+
+
+def _perhaps_the_same(link: Link, between: Sequence[Fact], reader: Reader) -> str:
+    """A key whose meaning we do not know may be another word for what is claimed."""
+    catalogue = reader.catalogue
+    general = general_relations(reader.english)
+    job = catalogue.job_in(link.relation, "").split()[-1:]
+    akin = catalogue.entailed("works_at", job[0]) - {"works_at"} if job else set()
+    for fact in between:
+        unknown = fact.relation not in general and not catalogue.job_in(fact.relation, fact.role)
+        vague = unknown and fact.source == link.target and link.relation in ("works_at", "member_of")
+        if not fact.denied and (vague or (fact.relation in akin and not fact.ended)):
+            return fact.relation
+    return ""
 
 
 def _part_joined(link: Link, pages: PagesPath, reader: Reader) -> str:

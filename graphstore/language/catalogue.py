@@ -89,9 +89,14 @@ class Catalogue:
         return self._type_noun(page_type) in nouns("dealings")
 
     def is_momentary(self, page_type: str) -> bool:
-        """A meeting, deal or memo has a date, and whoever led it has led it for good. A company goes on."""
-        has = {group for group in ("date", "start") if self.attributes.in_group([page_type], [group])}
-        return self.class_of(page_type) == "event" or self.is_dealing(page_type) or has == {"date"}
+        """A meeting, memo or project has its day, and whoever led it did so for good. A company goes on."""
+        has = {group for group in ("date", "start", "end") if self.attributes.in_group([page_type], [group])}
+        return (
+            self.class_of(page_type) == "event"
+            or self.is_dealing(page_type)
+            or has == {"date"}
+            or "end" in has
+        )
 
     def types_named(self, noun: str) -> frozenset[str]:
         """The page types that a common noun can mean."""
