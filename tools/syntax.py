@@ -280,7 +280,7 @@ def _tag(sentences: Sequence[Sequence[Word]], english: English, hint: bool) -> N
         for at, (word, after) in enumerate(pairwise(words)):
             if word.lower == "total" and after.quantity and at and words[at - 1].lower not in ("a", "the"):
                 shown[at] = "exceed"
-        if shown[-1] in (";", ":", "—", "–", ","):
+        if shown[-1] in (";", "—", "–", ","):
             shown[-1] = "."
         starts: list[bool | int | None] = [True, *[False] * (len(words) - 1)]
         docs.append(Doc(english.nlp.vocab, words=shown, sent_starts=starts))

@@ -217,11 +217,23 @@ def _rule_on_indicative(clause: Clause, figures: bool) -> Ruling:
         return AsideReason.OPINION
     if clause.specific or (clause.past and clause.verbs[0].tag_ not in ("VBZ", "VBP")):
         return "statement"
+    if _is_vague_existence(clause):
+        return AsideReason.OPINION
     subject = clause.subject
     if subject is not None and among(subject, "abstract") and len(clause.subject_words) == 1:
         literal = subject.pos_ == "PRON" or subject.dep_ == "nsubjpass"
         return "statement" if literal and not has_soft_words(clause) else AsideReason.OPINION
     return "unsure" if has_soft_words(clause) and not _describes_a_particular(clause) else "statement"
+
+
+def _is_vague_existence(clause: Clause) -> bool:
+    """ "There are many ways to look at it", but not "there are many toilets"."""
+    things = clause.kids(clause.head, "attr")
+    return (
+        clause.spoken_by("there")
+        and bool(things)
+        and all(among(noun, "vague", "abstract") for noun in things)
+    )
 
 
 def _only_judges(clause: Clause) -> bool:
