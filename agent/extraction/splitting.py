@@ -157,7 +157,13 @@ def _stands_alone(word: Word, sentence: Sentence) -> bool:
     ):
         return False
     if word.dep == "appos":
-        in_list = word in conjuncts(head) or head.dep == "conj"
+        # An acronym in brackets is another name, not a statement.
+        in_list = (
+            word in conjuncts(head)
+            or head.dep == "conj"
+            or word.text.isupper()
+            and not word.kids("prep", "poss")
+        )
         return (
             bool(head.name or head.dep == "attr")
             and not word.mark
