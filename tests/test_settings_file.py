@@ -18,8 +18,8 @@ def test_no_file_means_the_defaults(project):
 
 def test_the_nearest_file_above_counts(project):
     (project / "secondsource.toml").write_text('engine = "claude"')
-    (project / "drafts" / "secondsource.toml").write_text('we = "Oxbeck"\n[claude]\nbudget = 9')
-    assert load_settings() == Settings(we="Oxbeck", claude={"budget": 9})
+    (project / "drafts" / "secondsource.toml").write_text('we = "Marlpit"\n[claude]\nbudget = 9')
+    assert load_settings() == Settings(we="Marlpit", claude={"budget": 9})
 
 
 def test_a_model_folder_is_relative_to_the_file(project):
@@ -36,7 +36,7 @@ def test_a_model_folder_is_relative_to_the_file(project):
         ("[claude]\nbugdet = 1", "claude.bugdet is not a known key. Did you mean claude.budget?"),
         ('model = "some-model"', "Did you mean claude.model?"),
         ("concurency = 2", "Did you mean claude.concurrency?"),
-        ('[claude]\nwe = "Oxbeck"', "Did you mean we?"),
+        ('[claude]\nwe = "Marlpit"', "Did you mean we?"),
         ("[claude]\nxyz = 1", "The keys here are model, budget"),
         ('engine = "other"', "engine is not valid. Input should be 'auto', 'local' or 'claude'."),
         ("[claude]\nbudget = 0", "claude.budget is not valid. Input should be greater than 0."),

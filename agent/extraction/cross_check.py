@@ -135,7 +135,7 @@ def _is_kept(word: Word, said: Sequence[Word], wording: str, reader: Reader) -> 
     """Whether a rewording still holds a word of the text. Only references may give way to names."""
     names = {identity(other) for other in said if other.name and identity(other) != reader.we}
     if word.quantity:
-        # "The three firms" may be spelled out as their names.
+        # "The four labs" may be spelled out as their names.
         spelled_out = (
             word.head is not None and bool(word.head.kids("det")) and word.quantity.value == len(names)
         )

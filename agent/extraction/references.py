@@ -297,7 +297,7 @@ class Discourse:
         return [singular.strip() if part is verb else part for part in parts]
 
     def _note_set(self, piece: Piece, parts: Wording) -> None:
-        """After "Ann has made three investments", "those" are "the investments that Ann has made"."""
+        """After "Ann has filed six patents", "those" are "the patents that Ann has filed"."""
         nouns = [
             word
             for word in piece.words

@@ -119,7 +119,7 @@ def _afterthoughts(verb: Word, sentence: Sentence) -> Iterator[Word]:
 
 
 def _repeats(part: Word | str) -> bool:
-    """The "written or" of "written or co-written"."""
+    """The "led or" of "led or co-led"."""
     if not isinstance(part, Word):
         return False
     verb = part.head if part.lower == "or" else part
@@ -161,8 +161,7 @@ def _stands_alone(word: Word, sentence: Sentence) -> bool:
         in_list = (
             word in conjuncts(head)
             or head.dep == "conj"
-            or word.text.isupper()
-            and not word.kids("prep", "poss")
+            or (word.text.isupper() and not word.kids("prep", "poss"))
         )
         return (
             bool(head.name or head.dep == "attr")

@@ -147,7 +147,7 @@ class Caster:
         draft.negated = False
 
     def sharers(self, frame: Frame) -> list[Argument]:
-        """The "as Bolt" of "the same companies as Bolt", wherever the parser hung it."""
+        """The "as Bolt" of "the same suppliers as Bolt", wherever the parser hung it."""
         same = [word for word in self.draft.sentence.words if word.lower == "same"]
         marks = [w for w in self.draft.sentence.words if same and w.lower == "as" and w.start > same[0].start]
         found = []

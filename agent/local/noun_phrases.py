@@ -266,7 +266,7 @@ class NounPhrases:
         others: Sequence[Thing],
         types: frozenset[str],
     ) -> bool:
-        """ "The three firms" are the three that the document names, if it names just three."""
+        """ "The four labs" are the four that the document names, if it names just four."""
         draft = self.draft
         definite = any(
             word.lower in ("the", "these", "those") and word.head is frame.head for word in frame.words
@@ -364,7 +364,7 @@ class NounPhrases:
         ]
 
     def _by_title(self, frame: Frame, thing: Thing) -> None:
-        """ "Board meetings" are the meetings with "board" in their titles."""
+        """ "Safety reviews" are the reviews with "safety" in their titles."""
         left = [word for word in self.draft.unused(frame.head.kids("compound")) if not word.mark]
         if left and thing.is_variable and any(self.catalogue.class_of(t) == "event" for t in thing.types):
             self.draft.use(left)

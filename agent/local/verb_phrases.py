@@ -108,7 +108,7 @@ class Clauses:
         )
 
     def _led_by_a_noun(self, frame: Frame) -> bool:
-        """ "Ann has made three investments", "Three meetings took place in May": the noun says it all."""
+        """ "Ann holds six patents", "Four hearings fell in May": the noun says it all."""
         draft, nouns = self.draft, self.nouns
         things = nouns.things(frame)
         common = [a for a in things if nouns.is_common(a.word)]
@@ -141,7 +141,7 @@ class Clauses:
         return False
 
     def _in_time(self, frame: Frame) -> bool:
-        """ "The review came before the launch", "The memo followed two days later"."""
+        """ "The review came before the launch", "The memo came two days later"."""
         draft, nouns, verb = self.draft, self.nouns, frame.head
         subject = next(iter(verb.kids("nsubj", "nsubjpass")), None)
         markers = [
@@ -262,7 +262,7 @@ class Clauses:
         return True
 
     def _ranked_by_attribute(self, frame: Frame, known: Sequence[Argument]) -> bool:
-        """ "Our largest cheque went into X": X leads the pages of its kind by that figure."""
+        """ "Our highest fee was for X": X leads the pages of its kind by that figure."""
         draft, ranking = self.draft, ranking_in(self.draft, frame)
         owners = [a for a in known if a.slot == "owner"]
         fields = [a for a in known if a.slot in ("of", "among", "in") and self.nouns.is_common(a.word)]

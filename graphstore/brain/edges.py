@@ -53,12 +53,12 @@ def _meanings(
             return [(text, pages, True)]
     text = next(filter(sole_link, options), options[0])
     if "[" in text:
-        # "[[Oxbeck]] (declined)" may say the opposite of its key.
+        # "[[Marlpit]] (declined)" may say the opposite of its key.
         targets = prose_and_targets(text)[1]
         return [(text, [page for target in targets for page in names.by_link(target, folder, prefer)], False)]
     if "," in text and not value.fields:
         items = [(item, names.by_name(item, folder, prefer), True) for item in list_items(text)]
-        # One known item is not enough: "Oxbeck, Inc." is no list.
+        # One known item is not enough: "Marlpit, Inc." is no list.
         if sum(bool(pages) for _, pages, _ in items) > 1:
             return items
     return [(text, [], True)]

@@ -12,7 +12,7 @@ from secondsource.schemas.verdict import CheckedClaim, Level, Reason
 
 
 def claim(level, **fields):
-    return CheckedClaim(**{"start": 0, "end": 4, "text": "Ilka founded Oxbeck.", "level": level} | fields)
+    return CheckedClaim(**{"start": 0, "end": 4, "text": "Ilka founded Marlpit.", "level": level} | fields)
 
 
 def finding(severity):
@@ -65,9 +65,9 @@ def test_severity(checked, severities):
 
 def test_a_finding_says_where_what_and_how():
     wrong = claim(6, number=4, start=9, section="Team", notes=["works_at, not founded"], cure="Say works at.")
-    [found] = findings_for([wrong], "# Team\r\n\nIlka founded Oxbeck.\n")
+    [found] = findings_for([wrong], "# Team\r\n\nIlka founded Marlpit.\n")
     assert (found.claim, found.location, found.fix) == (4, "Team, line 3", "Say works at.")
-    assert found.problem == "“Ilka founded Oxbeck” is false. works_at, not founded."
+    assert found.problem == "“Ilka founded Marlpit” is false. works_at, not founded."
 
 
 @pytest.mark.parametrize("reason", Reason)

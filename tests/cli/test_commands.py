@@ -119,8 +119,8 @@ def test_standard_input_and_another_state_folder(run):
 
 def test_brains_add_up(run):
     Path("other").mkdir()
-    Path("other/oxbeck.md").write_text("---\ntype: company\ntitle: Oxbeck\nemployees: 9\n---\nA pottery.\n")
-    text = f"{TRUE} Oxbeck has 9 employees."
+    Path("other/marlpit.md").write_text("---\ntype: company\ntitle: Marlpit\nemployees: 9\n---\nA pottery.\n")
+    text = f"{TRUE} Marlpit has 9 employees."
     assert run("check - --brain brain", text).status == 1
     assert run("check - --brain brain --brain other", text).status == 0
 

@@ -16,8 +16,8 @@ from secondsource.views.terminal import render_claims, render_report
 from secondsource.views.wording import one_line
 
 TEXT = (
-    "# Team\r\n\r\nIlka works at Oxbeck and founded Quillmere. It is a joy to visit.\r\n\r\n"
-    "# Money\r\n\r\nOxbeck may have 100 kilns. Sales rose. Costs fell.\r\n"
+    "# Team\r\n\r\nIlka works at Marlpit and founded Quillmere. It is a joy to visit.\r\n\r\n"
+    "# Money\r\n\r\nMarlpit may have 100 kilns. Sales rose. Costs fell.\r\n"
 )
 
 
@@ -42,7 +42,7 @@ REPORT = report_on(
     TEXT,
     [
         claim(
-            1, "Ilka works at Oxbeck", 1, section="Team", receipts=[page("confirms", 3, "company: Oxbeck")]
+            1, "Ilka works at Marlpit", 1, section="Team", receipts=[page("confirms", 3, "company: Marlpit")]
         ),
         claim(
             2,
@@ -88,13 +88,13 @@ def report_full_of(text):
 
 def test_the_text_reads_without_colour():
     shown = printed(render_report(REPORT, TEXT))
-    assert "3  Ilka works at Oxbeck [#1 VERIFIED] and founded Quillmere [#2 FALSE]. It is a joy" in shown
-    assert "7  Oxbeck may have 100 kilns [#3 UNVERIFIED]. Sales rose [#4 UNCHECKED]." in shown
+    assert "3  Ilka works at Marlpit [#1 VERIFIED] and founded Quillmere [#2 FALSE]. It is a joy" in shown
+    assert "7  Marlpit may have 100 kilns [#3 UNVERIFIED]. Sales rose [#4 UNCHECKED]." in shown
     assert "\\r" not in shown
 
 
 def test_claims_are_coloured_and_the_worst_of_an_overlap_shows():
-    claims = [claim(1, "works at", 5), claim(2, "Ilka works at Oxbeck", 1)]
+    claims = [claim(1, "works at", 5), claim(2, "Ilka works at Marlpit", 1)]
     shown = printed(render_report(report_on(TEXT, claims), TEXT), colour=True)
     assert "\x1b[32mIlka \x1b[0m\x1b[31mworks at\x1b[0m" in shown
 
@@ -118,7 +118,7 @@ def test_what_to_do_holds_the_receipts_that_matter():
         "1 hard fail · claude engine, 2 requests, 1,200 tokens in (1,000 cached), 30 out",
     ]
     assert sorted(expected, key=shown.index) == expected
-    assert "company: Oxbeck" not in shown
+    assert "company: Marlpit" not in shown
     assert shown.count("Claude refused.") == 1
 
 
@@ -162,7 +162,7 @@ def test_markdown_holds_the_whole_report():
         "- Fix: Say that she works there.",
         "**Unchecked** · claims 4, 5",
         "### Team",
-        "- Source (pages, confirms): `people/ilka.md:3` “company: Oxbeck”",
+        "- Source (pages, confirms): `people/ilka.md:3` “company: Marlpit”",
         "- Assumed: Ilka is people/ilka.",
         "- Source (graph, contradicts): `?x founded quillmere` → tove",
         "“Visit 15”",
