@@ -30,14 +30,8 @@ def verify(
             if isinstance(plan, EngineError):
                 raise plan
             verdict = _doubtful_name(claim, deriver) or derive_plan(plan, deriver, excluded[claim])
-            if _is_open(verdict) and "pages" not in excluded[claim]:
-                statements[index] = Statement(claim, deriver)
-            elif _may_be_misread(verdict, claim, deriver) and "pages" not in excluded[claim]:
-                statements[index] = Statement(claim, deriver)
-                statements[index].keep_near_quotes()
-            elif _rests_on_absence(verdict) and "pages" not in excluded[claim]:
-                statements[index] = Statement(claim, deriver)
-                statements[index].keep_joint_sentences()
+            if "pages" not in excluded[claim] and (statement := _second_look(claim, verdict, deriver)):
+                statements[index] = statement
         except SecondsourceError as error:
             verdict = unchecked(error)
         verdicts.append(verdict)
@@ -112,6 +106,21 @@ def _derive_reading(reading: Reading, deriver: Deriver, excluded: Collection[str
             "notes": tuple(dict.fromkeys(note for part in shown for note in part.notes)),
         }
     )
+
+
+def _second_look(claim: Claim, verdict: Verdict, deriver: Deriver) -> Statement | None:
+    """The page sentences that could still change a verdict, if any could."""
+    if _is_open(verdict):
+        return Statement(claim, deriver)
+    misread = _may_be_misread(verdict, claim, deriver)
+    if not (misread or _rests_on_absence(verdict)):
+        return None
+    statement = Statement(claim, deriver)
+    if misread:
+        statement.keep_near_quotes()
+    else:
+        statement.keep_joint_sentences()
+    return statement
 
 
 def _is_open(verdict: Verdict) -> bool:
