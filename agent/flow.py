@@ -104,7 +104,9 @@ def _settled(
         verdict = from_brains or from_sources
         assert verdict is not None
         return Lane.SOURCE if from_sources else Lane.DATA if is_data else Lane.WEB, verdict
-    verdict = data.reconciled([from_brains, from_sources] if is_data else [from_sources])
+    # A brain that could not be asked might have contradicted the source.
+    has_a_say = is_data or from_brains.level is None
+    verdict = data.reconciled([from_brains, from_sources] if has_a_say else [from_sources])
     return Lane.SOURCE if verdict is from_sources else Lane.DATA, verdict
 
 

@@ -1,5 +1,6 @@
 """Claims that no assertion expresses, judged against the sentences and fields of the pages that they name."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -227,12 +228,12 @@ class Statement:
         named = {slug for entry in cited for slug in entry.named}
         roots = self._reader.english.roots(text)
         for word in self._words:
-            if word.name and not (word.name.slug in named or fold(word.text) in fold(text)):
+            if word.name and not (word.name.slug in named or _spells(text, word.text)):
                 return f'"{word.text}"'
             if (
                 (word.quantity or word.period)
                 and not self._attests(word.mark, text)
-                and fold(word.text) not in fold(text)
+                and not _spells(text, word.text)
             ):
                 return f'"{word.text}"'
             if (
@@ -333,6 +334,11 @@ class Statement:
                 if compare_dates(replace(held, ambiguous=False), "is", claimed):
                     return True
         return False
+
+
+def _spells(text: str, phrase: str) -> bool:
+    """Whole words and numbers only: 30 does not attest 3, nor "annual" Ann."""
+    return re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(fold(phrase))}(?!\w|[.,]\d)", fold(text)) is not None
 
 
 def _joins_all(named: Sequence[str], cited: Sequence[Entry]) -> bool:
