@@ -9,6 +9,14 @@ class InputError(SecondsourceError):
     """The caller's mistake: a missing file, no evidence, a bad setting. The command exits with 2."""
 
 
+class StoreError(SecondsourceError):
+    """A store failed or timed out on a query. The claim that it concerns ends as unchecked."""
+
+
+class Unanswerable(SecondsourceError):
+    """An assertion does not fit the store: an unknown column, or no single way to join two tables."""
+
+
 class ModelUnavailable(SecondsourceError):
     """A local model could not be fetched, verified or loaded."""
 

@@ -26,6 +26,23 @@ class ModelSettings(Value):
     """The same, for Spanish."""
 
 
+class TableSettings(Value):
+    """What a schema cannot say."""
+
+    metrics: dict[str, str] = {}
+    """Such as revenue = "sum of orders.total where orders.status is not void"."""
+    synonyms: dict[str, str] = {}
+    """A word of the reports, and the table, column, metric or value that it means."""
+    joins: dict[str, str] = {}
+    """Such as "orders.buyer" = "people.id": many rows on the left, one on the right."""
+    fiscal_year_starts: int = Field(default=1, ge=1, le=12)
+    """A month."""
+    day_first: bool | None = None
+    """Whether 01/02/2024 is in February, where a column's own dates do not show it."""
+    timeout: float = Field(default=30, gt=0)
+    """Seconds that one query may take."""
+
+
 class Settings(Value):
     engine: Literal["auto", "local", "claude"] = "auto"
     we: str | None = None
@@ -34,3 +51,4 @@ class Settings(Value):
     """Relations that the brain records only in part: a count or an absence of them proves nothing."""
     claude: ClaudeSettings = ClaudeSettings()
     models: ModelSettings = ModelSettings()
+    tables: TableSettings = TableSettings()

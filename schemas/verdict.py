@@ -6,6 +6,7 @@ from typing import Literal
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.base import Value
 from secondsource.schemas.claim import Claim, Lane
+from secondsource.schemas.table_assertion import TableAssertion
 
 
 class Level(IntEnum):
@@ -36,7 +37,7 @@ Stance = Literal["confirms", "contradicts", "context"]
 class Receipt(Value):
     """Evidence that code can replay: a quote cut from a file, or a query with its result."""
 
-    path: Literal["graph", "pages", "source"]
+    path: Literal["graph", "pages", "source", "sql", "fold", "edges"]
     stance: Stance
     source: str = ""
     """The file that was quoted."""
@@ -50,19 +51,27 @@ class Receipt(Value):
     result: str = ""
 
 
+class Diagnosis(Value):
+    """The slip that would yield a refuted figure. It never changes a level."""
+
+    kind: str
+    explanation: str
+
+
 class Verdict(Value):
     level: Level | None = None
     """None is unchecked, and the notes say why."""
     reason: Reason | None = None
     question: str = ""
     """The assertion in plain words."""
-    assertions: tuple[Assertion, ...] = ()
+    assertions: tuple[Assertion | TableAssertion, ...] = ()
     assumptions: tuple[str, ...] = ()
     receipts: tuple[Receipt, ...] = ()
     notes: tuple[str, ...] = ()
     """What the evidence holds instead, or what kept the checker from deciding."""
     drift: str = ""
     """How the text strayed from its source, such as invented_price."""
+    diagnosis: Diagnosis | None = None
     cure: str = ""
     """What the author or operator can do about it."""
     unattested: tuple[str, ...] = ()

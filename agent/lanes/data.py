@@ -7,7 +7,7 @@ from secondsource.agent.extraction.asides import is_colour
 from secondsource.agent.lanes.statements import Statement
 from secondsource.graphstore.derive.answers import NOTHING_FOUND
 from secondsource.graphstore.derive.derivation import Deriver
-from secondsource.schemas.assertion import Kind, Reading, is_named
+from secondsource.schemas.assertion import Assertion, Kind, Reading, is_named
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import EngineError, SecondsourceError
 from secondsource.schemas.verdict import Level, Reason, Verdict
@@ -146,6 +146,7 @@ def _may_be_misread(verdict: Verdict, claim: Claim, deriver: Deriver) -> bool:
             and not english.content(assertion.measure.attribute) & roots
         )
         for assertion in verdict.assertions
+        if isinstance(assertion, Assertion)
     )
 
 

@@ -1,0 +1,1 @@
+"""Answers assertions about tables, twice over, and explains wrong figures."""

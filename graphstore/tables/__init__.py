@@ -1,0 +1,1 @@
+"""Tables from files and databases, with their keys, joins and units."""

@@ -1,0 +1,79 @@
+"""What is known of a store's tables without asking it a question."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal
+
+ColumnKind = Literal["text", "number", "date", "boolean"]
+FEW_VALUES = 60
+
+
+@dataclass(frozen=True)
+class Column:
+    table: str
+    name: str
+    """A lower-case identifier, made from the header."""
+    header: str
+    """As the user wrote it."""
+    kind: ColumnKind
+    unit: str = ""
+    """As `Quantity.unit`, from the header or the cells."""
+    distinct: int = 0
+    empty: int = 0
+    values: tuple[str, ...] = ()
+    """Every distinct value of a text or boolean column, if there are at most FEW_VALUES."""
+    low: Decimal | date | None = None
+    high: Decimal | date | None = None
+    whole: bool = False
+    """Every value is a whole number."""
+    derived: bool = False
+    """The store made it, as with a full name from its parts."""
+
+    @property
+    def ref(self) -> str:
+        return f"{self.table}.{self.name}"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    """As the user wrote it."""
+    rows: int
+    columns: tuple[Column, ...]
+    key: tuple[str, ...] = ()
+    """The columns that tell its rows apart, if any do: its grain."""
+    label: str = ""
+    """The column by which people call one of its rows, if there is one."""
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Join:
+    """Each row of `table` points at one row of `target` at most."""
+
+    table: str
+    column: str
+    target: str
+    target_column: str
+
+
+@dataclass(frozen=True)
+class Schema:
+    tables: tuple[Table, ...]
+    joins: tuple[Join, ...] = ()
+    fiscal_year_starts: int = 1
+    """A month. A fiscal year is named for the year in which it ends."""
+    warnings: tuple[str, ...] = ()
+    """What was skipped or assumed in reading the tables."""
+
+    @cached_property
+    def by_name(self) -> dict[str, Table]:
+        return {table.name: table for table in self.tables}
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """By `Column.ref`."""
+        return {column.ref: column for table in self.tables for column in table.columns}

@@ -1,0 +1,45 @@
+"""What every store of tables offers."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+from secondsource.graphstore.tables.schema import Schema
+
+if TYPE_CHECKING:
+    from sqlglot import exp
+
+Rows = list[tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class Cell:
+    column: str
+    """A `Column.ref`."""
+    value: str
+    """As stored."""
+
+
+class Store(Protocol):
+    """Queries are in DuckDB's dialect and use the schema's names. A failure raises StoreError."""
+
+    @property
+    def name(self) -> str:
+        """Its path or address, without a password."""
+
+    @property
+    def schema(self) -> Schema: ...
+
+    def refresh(self) -> bool:
+        """Catches up with the data before a check. True if the schema may have changed."""
+
+    def rows(self, query: "exp.Query") -> Rows:
+        """Runs a query that our own code built."""
+
+    def untrusted_rows(self, sql: str) -> Rows:
+        """Runs one SELECT that a model or the producer wrote, locked down and within limits."""
+
+    def cells(self, phrases: Collection[str]) -> Mapping[str, Sequence[Cell]]:
+        """The text cells that spell each phrase. A phrase is `" ".join(words(text))`."""
+
+    def close(self) -> None: ...
