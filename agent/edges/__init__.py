@@ -1,0 +1,1 @@
+"""Claims against a list of edges, whatever their types are called."""

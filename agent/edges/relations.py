@@ -1,0 +1,143 @@
+"""What a type's name says, and which words of a claim say the same."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from os.path import commonprefix
+
+from secondsource.agent.edges.tokens import listed, spaced
+from secondsource.graphstore.language.lexicon import general_relations, nouns
+from secondsource.tools.english import English, grammar
+from secondsource.tools.words import word_lists, words
+
+_SHARED_LETTERS = 5
+_LONGEST_ENDING = 4
+
+
+@dataclass(frozen=True)
+class Sense:
+    """A relation of general English, as one word or phrase expresses it."""
+
+    name: str
+    turned: bool = False
+    """The word's actor is the relation's object: who reports to someone is managed by them."""
+    symmetric: bool = False
+    loose: bool = False
+
+
+@dataclass(frozen=True)
+class Relation:
+    """One type of edge."""
+
+    words: tuple[str, ...]
+    template: str
+    head: str
+    """The word that carries the meaning."""
+    source_acts: bool
+    """The source is the head's actor: true for "founded" and "founder_of", false for "founder"."""
+    senses: frozenset[Sense]
+
+    def says(self, source: str, target: str) -> str:
+        return self.template.format(source=source, target=target)
+
+
+def read_type(name: str, has_literals: bool, english: English) -> Relation:
+    parts = words(spaced(name)) or ["related", "to"]
+    if parts[0] in ("has", "have") and parts[1:] and not _is_participle(parts[1], english):
+        return _noun(parts[1:], english)
+    stated = parts[0] in ("is", "was", "are", "were", "has") and len(parts) > 1
+    parts = parts[1:] if stated else parts
+    first, phrase = parts[0], " ".join(parts)
+    verb = next((word for word in parts[:2] if _is_participle(word, english)), "")
+    ends_open = len(parts) > 1 and parts[-1] in grammar("plain_prepositions")
+    present = first.endswith("s") and english.lemma(first, "verb") not in (None, first)
+    is_verb = bool(verb) and (ends_open or len(parts) == 1 or parts[1] in grammar("plain_prepositions"))
+    if is_verb:
+        passive = stated or has_literals or parts[-1] == "by" or verb in grammar("adjectival")
+        phrase = f"was {phrase}" if passive else phrase
+        head, acts = verb, parts[-1] != "by"
+    elif present and not has_literals and parts[-1] != "of" and (ends_open or len(parts) == 1):
+        head, acts = first, True
+    elif ends_open and parts[-1] != "of" and english.lemma(first, "verb") and not stated:
+        head, acts = first, True
+    elif ends_open:
+        head, phrase = parts[-2], f"is {phrase}"
+        acts = is_agent(head, english)
+    else:
+        return _noun(parts, english)
+    return Relation(tuple(parts), f"{{source}} {phrase} {{target}}.", head, acts, _senses_of(parts, english))
+
+
+def _noun(parts: Sequence[str], english: English) -> Relation:
+    head = next((word for word in parts if is_agent(word, english)), parts[-1])
+    template = f"The {' '.join(parts)} of {{source}} is {{target}}."
+    return Relation(tuple(parts), template, head, not is_agent(head, english), _senses_of(parts, english))
+
+
+def _is_participle(word: str, english: English) -> bool:
+    return english.lemma(word, "verb") not in (None, word) and not word.endswith(("s", "ing"))
+
+
+def is_agent(noun: str, english: English) -> bool:
+    """Whether a noun names who acts (an investor), and not what is acted on (an investment)."""
+    noun = english.singular(noun)
+    if noun in _uses(english):
+        return _uses(english)[noun]
+    return noun.endswith(tuple(nouns("agent_endings"))) and not noun.endswith(("ment", "ee"))
+
+
+def akin(word: str, other: str, english: English) -> bool:
+    """Whether two words are forms of one: supplies and supplier, or long-stemmed acquire and acquisition."""
+    if english.root(word) == english.root(other):
+        return True
+    short, long = sorted((english.root(word), english.root(other)), key=len)
+    if long.removeprefix(short) in ("er", "or", "r") and len(short) > 2:
+        return True
+    shared = len(commonprefix([word, other]))
+    return shared >= _SHARED_LETTERS and len(short) - shared <= 1 and len(long) - shared <= _LONGEST_ENDING
+
+
+def senses_at(said: Sequence[str], at: int, english: English) -> Iterator[tuple[Sense, int]]:
+    """The senses of the phrases that start at a word, each with its length."""
+    roots = tuple(map(english.root, said[at : at + 3]))
+    for phrase, sense in _phrases(english).get(roots[0], ()):
+        if roots[: len(phrase)] == phrase:
+            yield sense, len(phrase)
+
+
+def _senses_of(parts: Sequence[str], english: English) -> frozenset[Sense]:
+    """Only a phrase that spans the name counts: a "former_owner" is no owner."""
+    plain = grammar("plain_prepositions") | listed("sorts")
+    return frozenset(
+        sense
+        for at in range(len(parts))
+        for sense, length in senses_at(parts, at, english)
+        if not sense.loose and plain.issuperset([*parts[:at], *parts[at + length :]])
+    )
+
+
+@cache
+def _phrases(english: English) -> dict[str, list[tuple[tuple[str, ...], Sense]]]:
+    found: dict[str, list[tuple[tuple[str, ...], Sense]]] = {}
+    for relation in general_relations(english).values():
+        for phrase in relation.phrases:
+            if phrase.use in ("verbs", "reversed", "agents", "objects"):
+                sense = Sense(relation.name, phrase.use == "reversed", relation.symmetric, phrase.loose)
+                found.setdefault(phrase.roots[0], []).append((phrase.roots, sense))
+    for pair in _converses():
+        for noun in pair:
+            found.setdefault(english.root(noun), []).append(((english.root(noun),), Sense(pair[0])))
+    return found
+
+
+@cache
+def _uses(english: English) -> dict[str, bool]:
+    phrases = [phrase for relation in general_relations(english).values() for phrase in relation.phrases]
+    found = {each.head: each.use == "agents" for each in phrases if each.use in ("agents", "objects")}
+    # An employer is listed as what one works for, but acts in "employs", which is listed as reversed.
+    found |= {head: True for head in found if head.endswith("er")}
+    return found | {noun: noun == pair[0] for pair in _converses() for noun in pair}
+
+
+def _converses() -> list[list[str]]:
+    return list(word_lists("secondsource.agent.edges", "wording")["converses"])
