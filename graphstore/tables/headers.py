@@ -1,0 +1,123 @@
+"""What a header says: the name to query it by, its unit and its scale."""
+
+import keyword
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from secondsource.tools.words import fold, word_lists, words
+
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_ASIDE = re.compile(r"[(\[]([^)\]]*)[)\]]|(?:,| in |_in_)([^,()\[\]]*)$", re.IGNORECASE)
+_TOKEN = re.compile(r"[a-z]{0,2}\$|[%€£¥₹₩]|°[cf]|km/h|[^\W_]+")
+_LONGEST_NAME = 56  # PostgreSQL cuts names at 63 bytes, and a suffix may follow.
+
+
+def vocabulary(section: str) -> Any:
+    return word_lists("secondsource.graphstore.tables", "tables")[section]
+
+
+def identifier(header: str, fallback: str = "column") -> str:
+    spaced = _HUMP.sub(" ", header).replace("%", " pct ").replace("#", " number ")
+    name = "_".join(re.findall("[a-z0-9]+", fold(spaced)))[:_LONGEST_NAME].rstrip("_") or fallback
+    if name[0].isdigit():
+        return f"{fallback}_{name}"
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+def identifiers(headers: Iterable[str], fallback: str = "column") -> list[str]:
+    """One for each header, all different."""
+    wanted = [identifier(header, fallback) for header in headers]
+    reserved, names = set(wanted), dict[str, None]()
+    for base in wanted:
+        name, number = base, 1
+        while name in names or (number > 1 and name in reserved):
+            number += 1
+            name = f"{base.rstrip('_')}_{number}"
+        names[name] = None
+    return list(names)
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def is_identifier(name: str) -> bool:
+    """Whether a column is named as a key is: `order_id`, `sku`, `id_client`, but not `number_of_beds`."""
+    parts = name.rstrip("_").split("_")
+    return parts[-1] in vocabulary("keys")["identifiers"] or parts[0] == "id"
+
+
+@cache
+def currencies() -> dict[str, str]:
+    listed = word_lists("secondsource.tools", "quantities")["currencies"]
+    return {sign.lower(): code for code, signs in listed.items() for sign in signs}
+
+
+@cache
+def unit_spellings() -> dict[str, str]:
+    lists = word_lists("secondsource.tools", "quantities")
+    spellings = {
+        fold(spelling): unit
+        for group in (lists["en"]["units"], lists["symbols"])
+        for unit, listed in group.items()
+        for spelling in listed
+    }
+    more: dict[str, str] = vocabulary("headers")["more_units"]
+    return spellings | currencies() | more
+
+
+def unit_and_scale(header: str) -> tuple[str, int]:
+    """The unit of a column of numbers, and the power of ten in which it is given."""
+    text = fold(_HUMP.sub(" ", header))
+    tokens = _TOKEN.findall(text)
+    aside = _TOKEN.findall(" ".join(part for found in _ASIDE.findall(text) for part in found))
+    money = next((currencies()[token] for token in reversed(tokens) if token in currencies()), "")
+    scale, scale_word = _scale(tokens, aside, bool(money))
+    if money and "%" not in tokens:
+        return money, scale
+    if "per" in tokens and "cent" not in tokens:
+        # "Cost per km" is not in kilometres.
+        tokens = tokens[: tokens.index("per")]
+        aside = [] if "per" in aside else aside
+    elif "/" in text.replace("km/h", "") and "%" not in tokens:
+        return "", scale
+    return _unit([token for token in tokens if token != scale_word], aside), scale
+
+
+def _scale(tokens: list[str], aside: list[str], is_money: bool) -> tuple[int, str]:
+    scales = vocabulary("headers")["scales"]
+    for at, token in enumerate(tokens):
+        before = tokens[max(at - 1, 0) : at]
+        if token not in scales or (before and (before[0] == "per" or before[0].isdigit())):
+            continue
+        by_money = is_money and any(near in currencies() for near in tokens[max(at - 1, 0) : at + 2])
+        # Alone, "m" is metres and "B" a variant.
+        plain = len(token) > 2 or token in ("bn", "mn")
+        if by_money or (plain and (token in aside or (at == len(tokens) - 1 and at > 0))):
+            return scales[token], token
+    return 0, ""
+
+
+def _unit(tokens: list[str], aside: list[str]) -> str:
+    spellings, doubtful = unit_spellings(), vocabulary("headers")["doubtful_units"]
+    aside = [token for token in aside if token in tokens]
+    if " ".join(aside) in spellings:
+        return spellings[" ".join(aside)]
+    if any(spellings.get(token) == "%" for token in tokens):
+        return "%"
+    bare = [token for token in tokens if token not in aside]
+    for phrase in (" ".join(bare[-2:]), *bare[-1:], *bare[:1]):
+        if phrase in spellings and phrase not in doubtful and len(phrase) > 1:
+            return spellings[phrase]
+    return ""
+
+
+def mentions(header: str, listed: str) -> bool:
+    """Whether a header has a word of one of the lists under [headers]."""
+    return not set(words(_HUMP.sub(" ", header))).isdisjoint(vocabulary("headers")[listed])

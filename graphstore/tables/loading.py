@@ -1,0 +1,48 @@
+"""Puts a table of written cells into DuckDB."""
+
+from typing import TYPE_CHECKING
+
+from secondsource.graphstore.tables.column_types import type_columns
+from secondsource.graphstore.tables.grid import Grid
+from secondsource.graphstore.tables.headers import literal, unit_and_scale
+from secondsource.graphstore.tables.schema import ColumnKind
+from secondsource.graphstore.tables.views import Field, View
+from secondsource.schemas.errors import InputError
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+MOST_COLUMNS = 1000
+_KINDS: dict[str, ColumnKind] = {"VARCHAR": "text", "BOOLEAN": "boolean", "DATE": "date", "TIMESTAMP": "date"}
+_BATCH = 50_000
+_SEPARATOR = "\x1f"  # Cleaning removes it from cells.
+
+
+def load(connection: "DuckDBPyConnection", grid: Grid, source: str, day_first: bool | None) -> View:
+    """Creates the table `source`."""
+    if len(grid.headers) > MOST_COLUMNS:
+        raise InputError(f"{grid.title} has over {MOST_COLUMNS} columns. Keep those that the text needs.")
+    columns = list(zip(*grid.rows, strict=True)) or [() for _ in grid.headers]
+    types = type_columns(grid.headers, columns, grid.mark, day_first)
+    declared = ", ".join(f"c{at} {typed.sql_type}" for at, typed in enumerate(types))
+    connection.execute(f"CREATE TABLE {source} ({declared})")
+    for start in range(0, len(grid.rows), _BATCH):
+        # One string a column is far quicker than a parameter a cell.
+        packed = (
+            _SEPARATOR.join([typed.spelling.get(cell, "") for cell in column[start : start + _BATCH]])
+            for typed, column in zip(types, columns, strict=True)
+        )
+        lists = ", ".join(
+            f"unnest(string_split({literal(text)}, chr(31))) AS c{at}" for at, text in enumerate(packed)
+        )
+        cells = ", ".join(f"nullif(c{at}, '')" for at in range(len(types)))
+        connection.execute(f"INSERT INTO {source} SELECT {cells} FROM (SELECT {lists})")
+    pairs = list(zip(grid.headers, types, strict=True))
+    fields = tuple(
+        Field(header, f"c{at}", _KINDS.get(typed.sql_type, "number"), typed.unit, typed.scaled)
+        for at, (header, typed) in enumerate(pairs)
+    )
+    warnings = [*grid.warnings, *(f"{header!r} {typed.warning}" for header, typed in pairs if typed.warning)]
+    if unit_and_scale(grid.caption)[1]:
+        warnings.append(f"the scale in {grid.caption[:60]!r} is not applied. Put it in the columns' headers.")
+    return View(grid.title, source, fields, grid.caption, warnings=tuple(warnings))

@@ -1,0 +1,95 @@
+"""A source's table as queries see it: under plain names, with exact types and scales multiplied in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from secondsource.graphstore.tables.headers import (
+    identifiers,
+    is_identifier,
+    quoted,
+    unit_and_scale,
+    vocabulary,
+)
+from secondsource.graphstore.tables.schema import ColumnKind
+
+
+@dataclass(frozen=True)
+class Field:
+    header: str
+    sql: str
+    """An expression over the view's source, in the source's dialect."""
+    kind: ColumnKind
+    unit: str = ""
+    scaled: bool = False
+    """The header's scale is already in the values."""
+    name: str = ""
+    derived: bool = False
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A declared foreign key, in the source's own names."""
+
+    header: str
+    target_title: str
+    target_header: str
+    """Empty for the target's key."""
+
+
+@dataclass(frozen=True)
+class View:
+    title: str
+    source: str
+    """What follows FROM."""
+    fields: tuple[Field, ...]
+    caption: str = ""
+    key: tuple[str, ...] = ()
+    """The headers of a declared key."""
+    references: tuple[Reference, ...] = ()
+    warnings: tuple[str, ...] = ()
+    name: str = ""
+
+    @property
+    def select(self) -> str:
+        columns = ", ".join(f"{field.sql} AS {quoted(field.name)}" for field in self.fields)
+        return f"SELECT {columns} FROM {self.source}"
+
+    def name_of(self, header: str) -> str | None:
+        exact = (field.name for field in self.fields if header in (field.header, field.name))
+        loose = (field.name for field in self.fields if header.lower() in (field.header.lower(), field.name))
+        return next(exact, None) or next(loose, None)
+
+
+def named(views: Sequence[View]) -> list[View]:
+    """The views with their names, units and derived columns."""
+    names = identifiers((view.title for view in views), "table")
+    return [replace(view, name=name, fields=_fields(view)) for view, name in zip(views, names, strict=True)]
+
+
+def find_view(views: Sequence[View], title: str) -> View | None:
+    exact = (view for view in views if title in (view.title, view.name))
+    loose = (view for view in views if title.lower() in (view.title.lower(), view.name))
+    return next(exact, None) or next(loose, None)
+
+
+def _fields(view: View) -> tuple[Field, ...]:
+    names = identifiers(field.header for field in view.fields)
+    fields = [_measured(replace(field, name=name)) for field, name in zip(view.fields, names, strict=True)]
+    first, last = (
+        next((field for field in fields if field.name in listed and field.kind == "text"), None)
+        for listed in (vocabulary("keys")["first_names"], vocabulary("keys")["last_names"])
+    )
+    if first and last and "full_name" not in names:
+        joined = f"nullif(concat_ws(' ', {first.sql}, {last.sql}), '')"
+        fields.append(Field("full name", joined, "text", name="full_name", derived=True))
+    return tuple(fields)
+
+
+def _measured(field: Field) -> Field:
+    if field.kind != "number" or is_identifier(field.name):
+        return field
+    unit, scale = unit_and_scale(field.header)
+    sql = field.sql
+    if scale and not field.scaled and field.unit != "%":
+        sql = f"({sql} * CAST({10**scale} AS DECIMAL(19, 0)))"
+    return replace(field, sql=sql, unit=field.unit or unit)
