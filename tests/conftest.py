@@ -4,6 +4,7 @@ import os
 
 import pytest
 from loopback import ClaudeServer
+from postgres import postgres_server, postgres_url  # noqa: F401
 
 from secondsource.tools.files import cache_folder
 

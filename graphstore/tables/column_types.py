@@ -6,13 +6,15 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import time
 from decimal import Context, Decimal
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from secondsource.graphstore.tables.cell_dates import has_short_year, is_season, read_date
 from secondsource.graphstore.tables.cell_numbers import EXACT, Mark, Written, read_number
 from secondsource.graphstore.tables.headers import identifier, is_identifier, mentions, vocabulary
 
 T = TypeVar("T")
+Origin = Literal["program", "commas", "semicolons"]
+"""A program's numbers have a decimal point. So do most between commas; between semicolons it is open."""
 
 _SPACES = re.compile("[\u00a0\u2007\u2009\u202f]")
 _UNSEEN = re.compile("[\u200b\ufeff\x00\x1f\ud800-\udfff]")
@@ -40,14 +42,13 @@ def clean(cell: str) -> str:
 
 
 def decimal_type(whole_digits: int, places: int) -> str:
-    """Wide enough that the product of two such columns does not overflow."""
-    return f"DECIMAL({18 if whole_digits + places <= 9 else 38}, {places})"
+    """The narrow type is quicker, and has room for a product with a rate."""
+    return f"DECIMAL({18 if whole_digits + places <= 12 else 38}, {places})"
 
 
 def type_columns(
-    headers: Sequence[str], columns: Sequence[Sequence[str]], mark: Mark | None, day_first: bool | None
+    headers: Sequence[str], columns: Sequence[Sequence[str]], origin: Origin, day_first: bool | None
 ) -> list[Typed]:
-    """`mark` is the decimal mark that the file's format suggests, if it suggests one."""
     nulls, blanks = (set(vocabulary("cells")[name]) for name in ("nulls", "blanks"))
     present = [[cell for cell in dict.fromkeys(column) if cell not in nulls] for column in columns]
     filled = [[cell for cell in cells if cell.lower() not in blanks] for cells in present]
@@ -56,10 +57,9 @@ def type_columns(
         for header, cells in zip(headers, filled, strict=True)
     ]
     shown = {marks[0] for written in numbers if written and len(marks := _marks(written.values())) == 1}
-    if mark is None and len(shown) == 1:
-        mark = shown.pop()
-    elif shown == {","}:
-        mark = None
+    mark: Mark | None = None if origin == "commas" and shown == {","} else "."
+    if origin == "semicolons":
+        mark = shown.pop() if len(shown) == 1 else None
     typed = []
     for header, cells, content, written in zip(headers, present, filled, numbers, strict=True):
         found = _as_dates(header, content, day_first) or (

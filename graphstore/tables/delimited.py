@@ -22,22 +22,18 @@ def read_delimited(title: str, text: str) -> Grid | None:
         if not _fit(text[:_SAMPLE], separator):
             separator = ","
     # Tab-separated files are often written with no quoting, so a quotation mark there may be text.
-    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE)[: 1 + (separator == "\t")]:
+    for quoted in (True, False) if separator == "\t" else (True,):
         reader = csv.reader(
             io.StringIO(text, newline=""),
             delimiter=separator,
-            quoting=quoting,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
             skipinitialspace=True,
             strict=True,
         )
         try:
-            grid = find_table(title, reader, delimited=True)
+            return find_table(title, reader, "semicolons" if separator == ";" else "commas")
         except csv.Error as error:
             problem = f"{title}: cannot read line {reader.line_num} ({error}). Check its quotation marks."
-            continue
-        if grid and separator == ";":
-            grid.mark = None
-        return grid
     raise InputError(problem)
 
 

@@ -1,19 +1,21 @@
 """Finds the table in a sheet of cells: below its titles, above its notes, and without its totals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import NamedTuple
 
 from secondsource.graphstore.tables.cell_dates import read_date
-from secondsource.graphstore.tables.cell_numbers import Mark, read_number
-from secondsource.graphstore.tables.column_types import clean
+from secondsource.graphstore.tables.column_types import Origin, clean
 from secondsource.graphstore.tables.headers import vocabulary
+from secondsource.graphstore.tables.totals import find_totals, is_figure, total_label
+from secondsource.graphstore.tables.views import Reference
 from secondsource.schemas.errors import InputError
 from secondsource.tools.words import words
 
 _HEAD = 50
-_MARKS: tuple[Mark, Mark] = (".", ",")
+_MOST_LISTED = 12
+MOST_CELLS = 30_000_000
+MOST_COLUMNS = 1000
 
 
 @dataclass
@@ -23,9 +25,11 @@ class Grid:
     title: str
     headers: list[str]
     rows: list[list[str]]
-    mark: Mark | None = "."
+    origin: Origin
     caption: str = ""
     warnings: list[str] = field(default_factory=list)
+    key: tuple[str, ...] = ()
+    references: tuple[Reference, ...] = ()
 
 
 class _Row(NamedTuple):
@@ -41,11 +45,24 @@ class _Row(NamedTuple):
         return f"row {self.line} ({' '.join(self.filled)[:60]!r})"
 
 
-def find_table(title: str, sheet: Iterable[Sequence[str]], *, delimited: bool) -> Grid | None:
-    """None if the sheet is empty. In `delimited` text, a row that is too long has its cells shifted."""
+def cleaned(title: str, sheet: Iterable[Sequence[str]]) -> Iterator[list[str]]:
+    """The rows with their cells trimmed, within the limits on size."""
+    widest = 1
+    for count, row in enumerate(sheet, 1):
+        widest = max(widest, len(row))
+        if widest > MOST_COLUMNS or widest * count > MOST_CELLS:
+            raise InputError(
+                f"{title} has over {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells. Save it as Parquet."
+            )
+        whole = "".join(row)
+        yield list(map(str.strip if whole.isascii() and whole.isprintable() else clean, row))
+
+
+def find_table(title: str, sheet: Iterable[Sequence[str]], origin: Origin) -> Grid | None:
+    """None if the sheet is empty."""
     rows: list[_Row] = []
-    for line, written in enumerate(sheet, 1):
-        if any(cells := [clean(cell) for cell in written]):
+    for line, cells in enumerate(cleaned(title, sheet), 1):
+        if any(cells):
             rows.append(_Row(line, cells, bool(rows) and rows[-1].line < line - 1))
     if not rows:
         return None
@@ -57,30 +74,37 @@ def find_table(title: str, sheet: Iterable[Sequence[str]], *, delimited: bool) -
     notes = _notes_position(header, body)
     skipped += [f"{row}, a note" for row in body[notes:]]
     del body[notes:]
-    if delimited and (long := next((row for row in body if any(row.cells[len(header.cells) :])), None)):
+    # In delimited text, a row that is too long has had its cells shifted.
+    if origin != "program" and (
+        long := next((row for row in body if any(row.cells[len(header.cells) :])), None)
+    ):
         raise InputError(
             f"{title}: {long} has more cells than the header. Quote cells that hold the separator."
         )
     width = max(len(row.cells) for row in (header, *body))
     for row in (header, *body):
         row.cells.extend([""] * (width - len(row.cells)))
-    body, totals = _without_totals(body)
-    skipped += [f"{row}, a total" for row in totals]
-    warnings = [f"skipped {what}." for what in skipped]
-    if any(_is_figure(cell) and not cell.isdecimal() and not read_date(cell) for cell in header.cells):
+    totals, doubtful = find_totals([row.cells for row in body])
+    skipped += [f"{body[at]}, a total" for at in sorted(totals)]
+    warnings = [f"skipped {what}." for what in skipped[:_MOST_LISTED]]
+    if skipped[_MOST_LISTED:]:
+        warnings.append(f"skipped {len(skipped) - _MOST_LISTED} more such rows.")
+    if doubtful:
+        warnings.append(
+            f"kept {body[doubtful[0]]}, which is no sum of the rows above. If a total, remove it."
+        )
+    body = [row for at, row in enumerate(body) if at not in totals]
+    if any(is_figure(cell) and not cell.isdecimal() and not read_date(cell) for cell in header.cells):
         warnings.append(f"{header} is read as the header. If it is data, add a header above it.")
     used = [at for at in range(width) if header.cells[at] or any(row.cells[at] for row in body)]
     return Grid(
         title,
         [header.cells[at] for at in used],
         [row.cells if len(used) == width else [row.cells[at] for at in used] for row in body],
+        origin,
         caption=" ".join(cell for row in rows[:start] for cell in row.filled),
         warnings=warnings,
     )
-
-
-def _is_figure(cell: str) -> bool:
-    return read_number(cell) is not None or read_date(cell) is not None
 
 
 def _header_position(rows: Sequence[_Row]) -> int:
@@ -94,8 +118,8 @@ def _header_position(rows: Sequence[_Row]) -> int:
         # A header may leave columns unnamed, but then no fuller row of names follows it.
         outdone = (
             len(below.filled) > size
-            and not any(map(_is_figure, below.filled))
-            and any(_is_figure(cell) for later in rows[at + 2 :] for cell in later.filled)
+            and not any(map(is_figure, below.filled))
+            and any(is_figure(cell) for later in rows[at + 2 :] for cell in later.filled)
         )
         preamble = below.after_gap or row.filled[0].endswith(":") or len(row.cells) < width
         if (lacks_corner or (size * 2 > width and not preamble)) and not outdone:
@@ -114,73 +138,11 @@ def _notes_position(header: _Row, body: Sequence[_Row]) -> int:
         text, alone = row.filled[0], len(row.filled) == 1
         opening = words(text)[:1]
         worded = text[0] in "*†©#" or (bool(opening) and opening[0] in vocabulary("rows")["notes"])
-        out_of_place = bool(first and row.cells[0]) and all(map(_is_figure, first)) and not _is_figure(text)
+        out_of_place = bool(first and row.cells[0]) and all(map(is_figure, first)) and not is_figure(text)
         apart = row.after_gap and not any(earlier.after_gap for earlier in body[1:at])
         if worded and (apart or ":" in text or (alone and width > 1 and " " in text)):
             return at
         prose = alone and " " in text and (apart or len(row.cells) < width or text.endswith("."))
-        if width > 1 and not _total_words(row) and (prose or (out_of_place and (alone or apart))):
+        if width > 1 and not total_label(row.cells) and (prose or (out_of_place and (alone or apart))):
             return at
     return len(body)
-
-
-def _total_words(row: _Row) -> list[str]:
-    """The words of a cell that begins or ends as the label of a total does."""
-    totals = vocabulary("rows")["totals"]
-    for cell in row.cells[:3]:
-        lower = cell.lower()
-        if any(map(lower.__contains__, totals)) and (said := words(cell)):
-            if said[0] in totals or said[-1] in totals:
-                return said
-    return []
-
-
-def _without_totals(body: Sequence[_Row]) -> tuple[list[_Row], list[_Row]]:
-    """A firm may be called Total, so the label alone is not enough."""
-    lists = vocabulary("rows")
-    plain = {*lists["totals"], *lists["beside_totals"]}
-    kept: list[_Row] = []
-    totals: list[_Row] = []
-    section = 0
-    for at, row in enumerate(body):
-        said, is_last = _total_words(row), at == len(body) - 1
-        if said and kept:
-            bare = plain.issuperset(said) and not {"all", "overall"}.intersection(said)
-            alone = sum(not _is_figure(cell) for cell in row.filled) == 1
-            sparser = len(row.filled) < min(len(other.filled) for other in kept[-5:])
-            is_total = (
-                (bare and alone and (is_last or sparser or len(said) > 1 or said[0].startswith("sub")))
-                or _adds_up(row, kept[section:], 1 if sparser or bare else 2)
-                or ((is_last or bare) and _adds_up(row, kept, 2))
-            )
-        elif said and at == 0:
-            is_total = _adds_up(row, body[1:], 2)
-        elif totals and totals[-1] is body[at - 1] and not _is_figure(row.filled[0]):
-            is_total = plain.issuperset(words(row.filled[0]) or [""])
-        else:
-            unlabelled = is_last and not row.cells[0] and all(map(_is_figure, row.filled))
-            is_total = unlabelled and all(other.cells[0] for other in kept) and _adds_up(row, kept, 2)
-        if is_total:
-            totals.append(row)
-            section = len(kept)
-        else:
-            kept.append(row)
-    return kept, totals
-
-
-def _adds_up(total: _Row, rows: Sequence[_Row], fewest: int) -> bool:
-    """Whether some figure of the row is the sum of those in its column."""
-    if len(rows) < fewest:
-        return False
-    for at, cell in enumerate(total.cells):
-        if not (claimed := read_number(cell)):
-            continue
-        for mark in _MARKS:
-            if (expected := claimed.value(mark)) and _sums_to(expected, rows, at, mark):
-                return True
-    return False
-
-
-def _sums_to(expected: Decimal, rows: Sequence[_Row], at: int, mark: Mark) -> bool:
-    values = (number.value(mark) for row in rows if (number := read_number(row.cells[at])))
-    return abs(sum(filter(None, values), Decimal(0)) - expected) <= abs(expected) / 100_000

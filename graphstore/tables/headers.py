@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -26,17 +26,17 @@ def identifier(header: str, fallback: str = "column") -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
-def identifiers(headers: Iterable[str], fallback: str = "column") -> list[str]:
-    """One for each header, all different."""
+def identifiers(headers: Sequence[str], fallback: str = "column") -> list[str]:
+    """One for each header, all different. A header that is a name already keeps it."""
     wanted = [identifier(header, fallback) for header in headers]
-    reserved, names = set(wanted), dict[str, None]()
-    for base in wanted:
-        name, number = base, 1
-        while name in names or (number > 1 and name in reserved):
+    names, taken = list(wanted), set[str]()
+    for at in sorted(range(len(wanted)), key=lambda at: headers[at].lower() != wanted[at]):
+        number = 1
+        while names[at] in taken or (number > 1 and names[at] in wanted):
             number += 1
-            name = f"{base.rstrip('_')}_{number}"
-        names[name] = None
-    return list(names)
+            names[at] = f"{wanted[at].rstrip('_')}_{number}"
+        taken.add(names[at])
+    return names
 
 
 def quoted(name: str) -> str:

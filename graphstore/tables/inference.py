@@ -5,18 +5,20 @@ from difflib import get_close_matches
 
 from secondsource.graphstore.tables.joins import infer_joins
 from secondsource.graphstore.tables.keys import is_unique, with_key
-from secondsource.graphstore.tables.profile import Ask, profile
+from secondsource.graphstore.tables.profiling import Ask, profile
 from secondsource.graphstore.tables.schema import Join, Schema, Table
 from secondsource.graphstore.tables.views import View, find_view
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import TableSettings
 
 
-def infer_schema(store: str, views: Sequence[View], settings: TableSettings, ask: Ask) -> Schema:
+def infer_schema(
+    store: str, views: Sequence[View], settings: TableSettings, ask: Ask, skipped: Sequence[View]
+) -> Schema:
     tables = {view.name: with_key(profile(view, ask), _declared_key(view), ask) for view in views}
     if not any(table.rows for table in tables.values()):
         raise InputError(f"{store} holds no table with any rows. Name a store that has the data.")
-    warnings = [f"{view.title}: {warning}" for view in views for warning in view.warnings]
+    warnings = [f"{view.title}: {warning}" for view in (*views, *skipped) for warning in view.warnings]
     known = {(join.table, join.column): join for join in _declared_joins(views, tables, ask)}
     for left, right in settings.joins.items():
         ends = [_find_column(views, ref) for ref in (left, right)]

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from secondsource.graphstore.tables.headers import is_identifier, quoted, vocabulary
 from secondsource.graphstore.tables.keys import can_identify, is_own_identifier, is_unique, subject
-from secondsource.graphstore.tables.profile import SAMPLE, Ask
+from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.schema import Column, Join, Table
 from secondsource.tools.words import stem
 
@@ -147,6 +147,7 @@ def _share_found(table: Table, column: Column, target: Column, evidence: _Eviden
     found, total = ask(
         f"SELECT count(there.v), count(*) FROM (SELECT DISTINCT {name} AS v FROM "
         f"(SELECT {name} FROM {quoted(table.name)} WHERE {name} IS NOT NULL LIMIT {SAMPLE}) AS head) AS here "
-        f"LEFT JOIN (SELECT {quoted(target.name)} AS v FROM {quoted(target.table)}) AS there ON here.v = there.v"
+        f"LEFT JOIN (SELECT {quoted(target.name)} AS v FROM {quoted(target.table)}) AS there "
+        "ON here.v = there.v"
     )[0]
     return float(found / total) if total else 0

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from secondsource.graphstore.tables.headers import is_identifier, quoted, vocabulary
-from secondsource.graphstore.tables.profile import SAMPLE, Ask
+from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.schema import Column, Table
 from secondsource.tools.words import stem
 

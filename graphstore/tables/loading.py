@@ -7,12 +7,10 @@ from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.headers import literal, unit_and_scale
 from secondsource.graphstore.tables.schema import ColumnKind
 from secondsource.graphstore.tables.views import Field, View
-from secondsource.schemas.errors import InputError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-MOST_COLUMNS = 1000
 _KINDS: dict[str, ColumnKind] = {"VARCHAR": "text", "BOOLEAN": "boolean", "DATE": "date", "TIMESTAMP": "date"}
 _BATCH = 50_000
 _SEPARATOR = "\x1f"  # Cleaning removes it from cells.
@@ -20,10 +18,8 @@ _SEPARATOR = "\x1f"  # Cleaning removes it from cells.
 
 def load(connection: "DuckDBPyConnection", grid: Grid, source: str, day_first: bool | None) -> View:
     """Creates the table `source`."""
-    if len(grid.headers) > MOST_COLUMNS:
-        raise InputError(f"{grid.title} has over {MOST_COLUMNS} columns. Keep those that the text needs.")
     columns = list(zip(*grid.rows, strict=True)) or [() for _ in grid.headers]
-    types = type_columns(grid.headers, columns, grid.mark, day_first)
+    types = type_columns(grid.headers, columns, grid.origin, day_first)
     declared = ", ".join(f"c{at} {typed.sql_type}" for at, typed in enumerate(types))
     connection.execute(f"CREATE TABLE {source} ({declared})")
     for start in range(0, len(grid.rows), _BATCH):
@@ -45,4 +41,4 @@ def load(connection: "DuckDBPyConnection", grid: Grid, source: str, day_first: b
     warnings = [*grid.warnings, *(f"{header!r} {typed.warning}" for header, typed in pairs if typed.warning)]
     if unit_and_scale(grid.caption)[1]:
         warnings.append(f"the scale in {grid.caption[:60]!r} is not applied. Put it in the columns' headers.")
-    return View(grid.title, source, fields, grid.caption, warnings=tuple(warnings))
+    return View(grid.title, source, fields, grid.caption, grid.key, grid.references, tuple(warnings))

@@ -1,58 +1,90 @@
-"""Tables from files or text, queried by DuckDB in this process."""
+"""Tables from files or text, queried by DuckDB on this machine."""
 
 from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-import duckdb
-
-from secondsource.graphstore.tables.cell_index import CellIndex
 from secondsource.graphstore.tables.grid import Grid
-from secondsource.graphstore.tables.headers import quoted
-from secondsource.graphstore.tables.inference import infer_schema
-from secondsource.graphstore.tables.loading import load
-from secondsource.graphstore.tables.store import Cell, Rows
-from secondsource.graphstore.tables.views import named
-from secondsource.schemas.errors import StoreError
+from secondsource.graphstore.tables.sandbox import run_apart
+from secondsource.graphstore.tables.schema import Schema
+from secondsource.graphstore.tables.snapshot import Snapshot
+from secondsource.graphstore.tables.snapshot_cache import SnapshotCache
+from secondsource.graphstore.tables.sources import Identity, Source, find_sources, identity
+from secondsource.graphstore.tables.store import Cell, Rows, failed, timed_out
+from secondsource.schemas.errors import InputError, StoreError
 from secondsource.schemas.settings import TableSettings
 
 if TYPE_CHECKING:
     from sqlglot import exp
 
+_WORTH_CACHING = 200_000
+"""Bytes."""
+
 
 class LocalStore:
-    def __init__(self, name: str, grids: Sequence[Grid], settings: TableSettings) -> None:
-        self.name = name
-        self._connection = duckdb.connect()
-        self._connection.execute("CREATE SCHEMA loaded")
-        views = named(
-            [
-                load(self._connection, grid, f"loaded.t{at}", settings.day_first)
-                for at, grid in enumerate(grids)
-            ]
-        )
-        for view in views:
-            self._connection.execute(f"CREATE VIEW {quoted(view.name)} AS {view.select}")
-        self.schema = infer_schema(name, views, settings, self._ask)
-        self._index = CellIndex(self.schema, self._ask)
+    def __init__(self, origin: Path | Sequence[Grid], settings: TableSettings) -> None:
+        self._settings = settings
+        self._path = origin.absolute() if isinstance(origin, Path) else None
+        self._identity: Identity = ()
+        self._in_place: tuple[list[Source], Identity] = [], ()
+        if isinstance(origin, Path):
+            self.name = str(origin)
+            self._snapshot = self._read(origin, find_sources(origin))
+        else:
+            self.name = ", ".join(grid.title for grid in origin)
+            self._snapshot = Snapshot(self.name, origin, settings, None)
+
+    @property
+    def schema(self) -> Schema:
+        return self._snapshot.schema
 
     def refresh(self) -> bool:
-        return False
+        if self._path is None or identity(sources := find_sources(self._path)) == self._identity:
+            return False
+        # A process may attach a DuckDB file only once. If the new reading fails, queries fail too.
+        self._snapshot.close()
+        self._identity = ()
+        self._snapshot = self._read(self._path, sources)
+        return True
 
     def rows(self, query: "exp.Query") -> Rows:
-        return self._ask(query.sql("duckdb"))
+        from secondsource.graphstore.tables.dialects import for_duckdb
+
+        return self._if_unchanged(self._snapshot.ask(for_duckdb(query, self.schema)))
 
     def untrusted_rows(self, sql: str) -> Rows:
-        raise StoreError("This store runs only the checker's own queries.")
+        from secondsource.graphstore.tables.untrusted import vetted, within_limit
+
+        query = vetted(sql, self._snapshot.views).sql("duckdb", comments=False)
+        outcome = run_apart(self._snapshot.replica(), query, self._settings.timeout)
+        if outcome[0] == "rows":
+            return self._if_unchanged(within_limit(outcome[1]))
+        if outcome[0] == "timeout":
+            raise timed_out(self.name, self._settings.timeout)
+        raise failed(self.name, outcome[1])
 
     def cells(self, phrases: Collection[str]) -> Mapping[str, Sequence[Cell]]:
-        return self._index.find(phrases)
+        return self._snapshot.index.find(phrases)
 
     def close(self) -> None:
-        self._connection.close()
+        self._snapshot.close()
 
-    def _ask(self, sql: str) -> Rows:
-        try:
-            with self._connection.cursor() as cursor:
-                return cursor.execute(sql).fetchall()
-        except duckdb.Error as error:
-            raise StoreError(f"A query on {self.name} failed: {str(error).splitlines()[0]}") from error
+    def _read(self, path: Path, sources: Sequence[Source]) -> Snapshot:
+        before = identity(sources)
+        is_large = sum(size for _, size, *_ in before) > _WORTH_CACHING
+        cache = SnapshotCache(path, before, self._settings) if is_large else None
+        in_place = [source for source in sources if source.in_place]
+        self._in_place = in_place, identity(in_place)
+        snapshot = Snapshot(self.name, sources, self._settings, cache)
+        if identity(sources) != before:
+            snapshot.close()
+            raise InputError(f"{self.name} changed while it was being read. Try again when it is complete.")
+        self._identity = before
+        return snapshot
+
+    def _if_unchanged(self, rows: Rows) -> Rows:
+        """Keys and types were proven for the files as they were."""
+        sources, expected = self._in_place
+        if identity(sources) != expected:
+            raise StoreError(f"{self.name} changed during the check. Run the check again.")
+        return rows

@@ -1,28 +1,71 @@
 """Opens a store of tables from what the user named."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from secondsource.graphstore.tables.delimited import read_delimited
+from secondsource.graphstore.tables.grid import Grid
+from secondsource.graphstore.tables.postgres_address import parse_address
 from secondsource.graphstore.tables.store import Store
+from secondsource.schemas.base import Value
+from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import TableSettings
-from secondsource.tools.files import read_text
 
 StoreSpec = str | os.PathLike[str] | Sequence[Mapping[str, object]]
+"""A path, a PostgreSQL URL, or tables given as {"name", "caption"?, "csv"}."""
+
+# A URL that has been through Path has lost one of its slashes.
+_URL = re.compile(r"\s*(?:jdbc:)?([a-z][a-z0-9]+)(?:\+\w+)?://?(.*)", re.IGNORECASE | re.DOTALL)
+
+
+class _InlineTable(Value):
+    name: str
+    caption: str | None = None
+    csv: str
 
 
 def open_store(spec: StoreSpec, settings: TableSettings) -> Store:
+    """Reads the store's schema. The caller closes it."""
+    origin: Path | list[Grid]
+    if not isinstance(spec, str | os.PathLike):
+        origin = _inline_grids(spec)
+    elif url := _URL.fullmatch(text := os.fspath(spec)):
+        if url[1].lower() not in ("postgres", "postgresql"):
+            raise InputError(
+                f"Cannot open a {url[1]}:// address. Name a file, a folder or a postgresql:// URL."
+            )
+        from secondsource.graphstore.tables.postgres_store import PostgresStore
+
+        return PostgresStore(parse_address(f"postgresql://{url[2].strip()}"), settings)
+    elif not text or (re.search(r"password\s*=|:.*@", text) and not os.path.lexists(text)):
+        # It may hold a password, so it is not repeated.
+        raise InputError("The tables are named by neither a path nor a postgresql:// URL. Give one of those.")
+    else:
+        origin = Path(text).expanduser()
     from secondsource.graphstore.tables.local_store import LocalStore
 
-    if isinstance(spec, str | os.PathLike):
-        path = Path(spec)
-        files = sorted(path.glob("*.csv")) if path.is_dir() else [path]
-        grids = [read_delimited(file.stem, read_text(file)) for file in files]
-        return LocalStore(str(path), [grid for grid in grids if grid], settings)
-    inline = []
-    for table in spec:
-        if grid := read_delimited(str(table["name"]), str(table["csv"])):
-            grid.caption = str(table.get("caption") or grid.caption)
-            inline.append(grid)
-    return LocalStore("the given tables", inline, settings)
+    return LocalStore(origin, settings)
+
+
+def _inline_grids(tables: Sequence[Mapping[str, object]]) -> list[Grid]:
+    if not isinstance(tables, Sequence) or not tables:
+        raise InputError('No tables were given. Give a list of {"name", "csv"}.')
+    grids = []
+    for number, given in enumerate(tables, 1):
+        try:
+            table = _InlineTable.model_validate(given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise InputError(
+                f"Table {number}, {''.join(map(str, problem['loc'])) or 'as a whole'}: {problem['msg']}. "
+                'Give "name", "csv" and, if you like, "caption", each as text.'
+            ) from None
+        if not (grid := read_delimited(table.name, table.csv.removeprefix("\ufeff"))):
+            raise InputError(f"The table {table.name!r} is empty. Give its header and rows as CSV.")
+        grid.caption = table.caption or grid.caption
+        grids.append(grid)
+    return grids

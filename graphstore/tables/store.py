@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from secondsource.graphstore.tables.schema import Schema
+from secondsource.schemas.errors import StoreError
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -43,3 +44,15 @@ class Store(Protocol):
         """The text cells that spell each phrase. A phrase is `" ".join(words(text))`."""
 
     def close(self) -> None: ...
+
+
+def first_line(error: object) -> str:
+    return str(error).strip().partition("\n")[0][:300].rstrip(".!")
+
+
+def failed(store: str, cause: object) -> StoreError:
+    return StoreError(f"A query on {store} failed: {first_line(cause)}.")
+
+
+def timed_out(store: str, seconds: float) -> StoreError:
+    return StoreError(f"A query on {store} took over {seconds:g} s. Raise tables.timeout to allow it.")

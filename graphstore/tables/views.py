@@ -17,7 +17,7 @@ from secondsource.graphstore.tables.schema import ColumnKind
 class Field:
     header: str
     sql: str
-    """An expression over the view's source, in the source's dialect."""
+    """An expression over the view's source, in DuckDB's dialect."""
     kind: ColumnKind
     unit: str = ""
     scaled: bool = False
@@ -62,7 +62,7 @@ class View:
 
 def named(views: Sequence[View]) -> list[View]:
     """The views with their names, units and derived columns."""
-    names = identifiers((view.title for view in views), "table")
+    names = identifiers([view.title for view in views], "table")
     return [replace(view, name=name, fields=_fields(view)) for view, name in zip(views, names, strict=True)]
 
 
@@ -73,7 +73,7 @@ def find_view(views: Sequence[View], title: str) -> View | None:
 
 
 def _fields(view: View) -> tuple[Field, ...]:
-    names = identifiers(field.header for field in view.fields)
+    names = identifiers([field.header for field in view.fields])
     fields = [_measured(replace(field, name=name)) for field, name in zip(view.fields, names, strict=True)]
     first, last = (
         next((field for field in fields if field.name in listed and field.kind == "text"), None)

@@ -28,7 +28,8 @@ def profile(view: View, ask: Ask) -> Table:
     sampled = ask(f"SELECT {counts} FROM (SELECT * FROM {table} LIMIT {SAMPLE}) AS head")[0]
     columns = []
     for at, field in enumerate(view.fields):
-        filled, low, high, fractions = [*(next(totals) for _ in measures[at]), None, None, None][:4]
+        filled = next(totals)
+        low, high, fractions = [*(next(totals) for _ in measures[at][1:]), None, None, None][:3]
         distinct, seen = sampled[2 * at : 2 * at + 2]
         if rows > SAMPLE and distinct * 2 > seen:
             # Short of all, so that nobody takes an estimate for proof of a key.

@@ -1,0 +1,75 @@
+"""Parquet and DuckDB files, which are queried where they lie."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from secondsource.graphstore.tables.declared_types import Family, typed_fields
+from secondsource.graphstore.tables.headers import literal, quoted
+from secondsource.graphstore.tables.profiling import Ask
+from secondsource.graphstore.tables.views import Reference, View
+from secondsource.schemas.errors import StoreError
+
+_FAMILIES: dict[Family, tuple[str, ...]] = {
+    "text or date": ("VARCHAR",),
+    "name": ("UUID", "ENUM", "TIME"),
+    "integer": ("TINYINT", "SMALLINT", "INTEGER", "UTINYINT", "USMALLINT", "UINTEGER"),
+    "decimal": ("DECIMAL", "BIGINT", "UBIGINT", "HUGEINT", "UHUGEINT"),
+    "float": ("FLOAT",),
+    "double": ("DOUBLE",),
+    "date": ("DATE",),
+    "timestamp": ("TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS", "TIMESTAMP WITH TIME ZONE"),
+    "boolean": ("BOOLEAN",),
+}
+_FAMILY_OF = {sql_type: family for family, types in _FAMILIES.items() for sql_type in types}
+
+
+def parquet_source(files: Sequence[Path]) -> str:
+    # DuckDB takes each path for a pattern.
+    paths = ", ".join(literal("".join(f"[{c}]" if c in "*?[" else c for c in str(file))) for file in files)
+    options = "union_by_name = true" if len(files) > 1 else "hive_partitioning = false"
+    return f"read_parquet([{paths}], {options})"
+
+
+def view_of(title: str, source: str, ask: Ask) -> View:
+    columns, warnings = [], []
+    for header, sql_type, *_ in ask(f"DESCRIBE SELECT * FROM {source}"):
+        if not sql_type.endswith("]") and (family := _FAMILY_OF.get(sql_type.partition("(")[0])):
+            columns.append((header, family))
+        else:
+            warnings.append(f"skipped the column {header!r}, of type {sql_type[:40]}.")
+    return View(title, source, typed_fields(source, columns, ask), warnings=tuple(warnings))
+
+
+def attached_views(catalog: str, ask: Ask) -> Iterator[View]:
+    """The tables and views of an attached DuckDB file. One that cannot be read has no fields."""
+    here = f"database_name = {literal(catalog)}"
+    constraints = ask(
+        "SELECT schema_name, table_name, constraint_type, constraint_column_names, referenced_table, "
+        f"referenced_column_names FROM duckdb_constraints() WHERE {here}"
+    )
+    listed = ask(
+        f"SELECT schema_name, table_name, comment, false FROM duckdb_tables() WHERE {here} UNION ALL "
+        f"SELECT schema_name, view_name, comment, true FROM duckdb_views() WHERE {here} ORDER BY 4, 1, 2"
+    )
+    for schema, name, comment, is_view in listed:
+        prefix = "" if schema == "main" else f"{schema}."
+        source = f"{catalog}.{quoted(schema)}.{quoted(name)}"
+        try:
+            view = view_of(prefix + name, source, ask)
+        except StoreError:
+            if not is_view:
+                raise
+            yield View(prefix + name, source, (), warnings=("skipped: the view fails or reads other files.",))
+            continue
+        own = [constraint[2:] for constraint in constraints if constraint[:2] == (schema, name)]
+        yield replace(
+            view,
+            caption=comment or "",
+            key=next((tuple(columns) for kind, columns, _, _ in own if kind == "PRIMARY KEY"), ()),
+            references=tuple(
+                Reference(columns[0], prefix + target, target_columns[0])
+                for kind, columns, target, target_columns in own
+                if kind == "FOREIGN KEY" and len(columns) == 1
+            ),
+        )

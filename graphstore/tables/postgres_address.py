@@ -1,0 +1,42 @@
+"""A PostgreSQL URL, parted from its secrets."""
+
+import re
+from dataclasses import dataclass, field
+
+from secondsource.schemas.errors import InputError
+
+
+@dataclass(frozen=True)
+class Address:
+    name: str
+    """Fit to show."""
+    parameters: dict[str, str] = field(repr=False)
+
+    def hide(self, text: str) -> str:
+        for key in ("password", "sslpassword"):
+            if secret := self.parameters.get(key):
+                # A password may equal the name of the user or the database, which are shown anyway.
+                text = text if secret in self.name else text.replace(secret, "***")
+        return text
+
+
+def parse_address(url: str) -> Address:
+    import psycopg
+    from psycopg.conninfo import conninfo_to_dict
+
+    rest = url.partition("://")[2]
+    try:
+        parsed = conninfo_to_dict(f"postgresql://{rest}")
+    except (psycopg.Error, ValueError):
+        parsed = None  # The error quotes the URL, so it must not be the context of ours.
+    parameters = {key: str(value) for key, value in (parsed or {}).items()}
+    # An unescaped @ or / puts part of a password where the host or the database should be.
+    misplaced = "@" in rest and (rest.count("@") > 1 or re.search("[/?]", rest.partition("@")[0]))
+    if parsed is None or misplaced or not re.fullmatch("[0-9,]*", parameters.get("port", "")):
+        raise InputError(
+            "The PostgreSQL URL is malformed. Write postgresql://user:password@host:port/database, "
+            "with %40 for @, %2F for / and %25 for % inside a part."
+        )
+    user, host, port, database = (parameters.get(key, "") for key in ("user", "host", "port", "dbname"))
+    name = f"postgresql://{user}{'@' * bool(user)}{host}{':' * bool(port)}{port}/{database}"
+    return Address(name, parameters)

@@ -1,0 +1,186 @@
+"""Tables on a PostgreSQL server, which does all the work, in one read-only snapshot for each check."""
+
+import threading
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing, suppress
+from datetime import date, datetime
+from typing import Any
+
+import psycopg
+import sqlglot
+from psycopg.abc import Buffer
+from psycopg.types.datetime import DateLoader, TimestampLoader
+from sqlglot import exp
+
+from secondsource.graphstore.tables.cell_index import CellIndex
+from secondsource.graphstore.tables.dialects import for_postgres
+from secondsource.graphstore.tables.headers import vocabulary
+from secondsource.graphstore.tables.inference import infer_schema
+from secondsource.graphstore.tables.postgres_address import Address
+from secondsource.graphstore.tables.postgres_catalog import server_views
+from secondsource.graphstore.tables.sandbox import MOST_BYTES, MOST_ROWS
+from secondsource.graphstore.tables.schema import Schema
+from secondsource.graphstore.tables.store import Cell, Rows, failed, first_line, timed_out
+from secondsource.graphstore.tables.untrusted import refusal, vetted, within_limit
+from secondsource.graphstore.tables.views import View, named
+from secondsource.schemas.errors import InputError, StoreError
+from secondsource.schemas.settings import TableSettings
+
+_CONNECTION_DEFAULTS = {"connect_timeout": "10", "application_name": "secondsource"}
+# LOCAL, so that nothing outlasts the transaction on a pooled connection. An idle snapshot holds
+# back the server's vacuum, so the server may end it; the next refresh connects again.
+_SETTINGS = """
+    SET LOCAL statement_timeout = {timeout}; SET LOCAL idle_in_transaction_session_timeout = '20min';
+    SET LOCAL standard_conforming_strings = on; SET LOCAL DateStyle = ISO; SET LOCAL search_path = pg_catalog;
+    SAVEPOINT unlocked
+"""
+_PLAIN_TYPES = (
+    *exp.DataType.NUMERIC_TYPES,
+    *exp.DataType.TEMPORAL_TYPES,
+    *(exp.DataType.build(name).this for name in ("text", "varchar", "boolean", "interval")),
+)
+
+
+class _EndlessDate(DateLoader):
+    def load(self, data: Buffer) -> date:
+        return {b"infinity": date.max, b"-infinity": date.min}.get(bytes(data)) or super().load(data)
+
+
+class _EndlessTimestamp(TimestampLoader):
+    def load(self, data: Buffer) -> datetime:
+        return {b"infinity": datetime.max, b"-infinity": datetime.min}.get(bytes(data)) or super().load(data)
+
+
+class PostgresStore:
+    def __init__(self, address: Address, settings: TableSettings) -> None:
+        self.name = address.name
+        self._address = address
+        self._settings = settings
+        self._lock = threading.RLock()
+        self._version = ""
+        self._views: list[View] = []
+        self._selects: dict[str, exp.Query] = {}
+        self.schema = Schema(())
+        self._index = CellIndex(self.schema, self._ask)
+        self._connection = self._connect()
+        self.refresh()
+
+    def refresh(self) -> bool:
+        with self._lock:
+            try:
+                return self._catch_up()
+            except BaseException as error:
+                self.close()
+                if isinstance(error, StoreError):
+                    raise InputError(f"Cannot read the tables. {error}") from None
+                raise
+
+    def rows(self, query: exp.Query) -> Rows:
+        return self._run(self._translated(query))
+
+    def untrusted_rows(self, sql: str) -> Rows:
+        query = vetted(sql, self._views)
+        for node in query.walk():
+            if not _is_allowed(node):
+                raise refusal(f"{node.sql('duckdb')[:80]!r} is not allowed on a server")
+        limited = f"SELECT * FROM ({self._translated(query)}) AS result LIMIT {MOST_ROWS + 1}"
+        return within_limit(self._run(limited, streamed=True))
+
+    def cells(self, phrases: Collection[str]) -> Mapping[str, Sequence[Cell]]:
+        return self._index.find(phrases)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        parameters: dict[str, Any] = _CONNECTION_DEFAULTS | self._address.parameters
+        parameters["client_encoding"] = "utf8"
+        try:
+            connection = psycopg.connect(prepare_threshold=None, **parameters)
+        except (psycopg.Error, UnicodeError) as error:
+            # Raised below, so that the driver's error, which holds the password, is not chained.
+            cause = first_line(self._address.hide(str(error)))
+        else:
+            connection.read_only = True
+            connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+            connection.adapters.register_loader("date", _EndlessDate)
+            connection.adapters.register_loader("timestamp", _EndlessTimestamp)
+            return connection
+        raise InputError(f"Cannot reach {self.name}: {cause}. Check the URL and that the server is up.")
+
+    def _catch_up(self) -> bool:
+        with suppress(psycopg.Error):
+            self._connection.rollback()
+        if self._connection.closed:
+            self._connection = self._connect()
+        try:
+            # The snapshot's bounds stay the same until somebody on the server writes.
+            start = "SELECT CAST(txid_current_snapshot() AS text), CAST(current_schemas(false) AS text[])"
+            [(version, schemas)] = self._connection.execute(start).fetchall()
+            timeout = max(1, round(self._settings.timeout * 1000))
+            self._connection.execute(_SETTINGS.format(timeout=timeout).encode())
+        except psycopg.Error as error:
+            raise failed(self.name, self._address.hide(str(error))) from None
+        if version == self._version:
+            return False
+        self._version, self._selects = "", {}
+        found = list(server_views(schemas, self._run, self._ask))
+        self._views = named([view for view in found if view.fields])
+        self._selects = {
+            view.name: sqlglot.parse_one(view.select, read="duckdb", into=exp.Select) for view in self._views
+        }
+        skipped = [view for view in found if not view.fields]
+        self.schema = infer_schema(self.name, self._views, self._settings, self._ask, skipped)
+        self._index = CellIndex(self.schema, self._ask)
+        self._version = version
+        return True
+
+    def _ask(self, sql: str) -> Rows:
+        return self._run(self._translated(sqlglot.parse_one(sql, read="duckdb")))
+
+    def _translated(self, query: exp.Expr) -> str:
+        try:
+            return for_postgres(query, self._selects, self.schema)
+        except (sqlglot.errors.SqlglotError, RecursionError) as error:
+            raise failed(self.name, error) from None
+
+    def _run(self, sql: str, *, streamed: bool = False) -> Rows:
+        with self._lock:
+            try:
+                with self._connection.cursor() as cursor:
+                    return _stream(cursor, sql) if streamed else cursor.execute(sql.encode()).fetchall()
+            except psycopg.errors.QueryCanceled:
+                problem = timed_out(self.name, self._settings.timeout)
+            except (psycopg.Error, UnicodeError) as error:
+                problem = failed(self.name, self._address.hide(str(error)))
+            finally:
+                # This keeps the snapshot through an error, and frees locks that would hold up a migration.
+                with suppress(psycopg.Error):
+                    self._connection.execute("ROLLBACK TO unlocked")
+        raise problem
+
+
+def _stream(cursor: psycopg.Cursor[Any], sql: str) -> Rows:
+    """Streaming also means the extended protocol, in which the server takes only one statement."""
+    rows, size = [], 0
+    with closing(cursor.stream(sql.encode())) as stream:  # type: ignore[type-var]
+        for row in stream:
+            rows.append(row)
+            size += sum(len(value) for value in row if isinstance(value, str))
+            if size > MOST_BYTES:
+                raise refusal("its result is too large")
+    return rows
+
+
+def _is_allowed(node: exp.Expr) -> bool:
+    allowed = vocabulary("server")
+    match node:
+        case exp.Anonymous():
+            return node.name.lower() in allowed["named_functions"]
+        case exp.DataType():
+            return node.this in _PLAIN_TYPES
+        case exp.Var():
+            return node.name.isalpha()
+        case exp.Table():
+            return isinstance(node.this, exp.Identifier)
+    return node.key in allowed["syntax"] or node.key in allowed["functions"]

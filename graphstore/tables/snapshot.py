@@ -1,0 +1,167 @@
+"""One reading of a store's files, in a DuckDB database that can reach nothing else."""
+
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import duckdb
+
+from secondsource.graphstore.tables.cell_index import CellIndex
+from secondsource.graphstore.tables.delimited import read_delimited
+from secondsource.graphstore.tables.grid import Grid
+from secondsource.graphstore.tables.headers import literal, quoted
+from secondsource.graphstore.tables.in_place import attached_views, parquet_source, view_of
+from secondsource.graphstore.tables.inference import infer_schema
+from secondsource.graphstore.tables.json_lines import read_json_lines
+from secondsource.graphstore.tables.loading import load
+from secondsource.graphstore.tables.snapshot_cache import SnapshotCache
+from secondsource.graphstore.tables.sources import FORMATS, Source
+from secondsource.graphstore.tables.sqlite_file import read_sqlite
+from secondsource.graphstore.tables.store import Rows, failed, first_line, timed_out
+from secondsource.graphstore.tables.views import View, named
+from secondsource.graphstore.tables.workbook import read_workbook
+from secondsource.schemas.errors import InputError, StoreError
+from secondsource.schemas.settings import TableSettings
+from secondsource.tools.files import read_text
+
+_MOST_TEXT_BYTES = 300_000_000
+_LOADED = "_loaded"
+_OFFLINE = (
+    "SET autoinstall_known_extensions = false",
+    "SET autoload_known_extensions = false",
+    "SET GLOBAL python_enable_replacements = false",
+    "SET GLOBAL TimeZone = 'UTC'",
+)
+
+
+class Snapshot:
+    def __init__(
+        self, name: str, given: Sequence[Source | Grid], settings: TableSettings, cache: SnapshotCache | None
+    ) -> None:
+        self._name = name
+        self._timeout = settings.timeout
+        self._scratch = tempfile.TemporaryDirectory(prefix="secondsource-")
+        self._folder = Path(self._scratch.name)
+        self._copied = False
+        self._copying = threading.Lock()
+        self._connection = duckdb.connect(
+            config={"memory_limit": "1400MB", "temp_directory": str(self._folder / "spill")}
+        )
+        try:
+            self._read(given, settings, cache)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, StoreError | duckdb.Error):
+                cause = first_line(error.__cause__ or error)
+                raise InputError(
+                    f"Cannot read {name}: {cause}. Check that it is whole and that nothing is writing to it."
+                ) from error
+            raise
+        self.index = CellIndex(self.schema, self.ask)
+
+    def _read(
+        self, given: Sequence[Source | Grid], settings: TableSettings, cache: SnapshotCache | None
+    ) -> None:
+        self._setup = _setup(given, self._folder)
+        self._connection.execute(";".join(self._setup))
+        if learned := cache and cache.read(self._folder):
+            self.views, self.schema, self._copied = learned.views, learned.schema, True
+            self._connection.execute(";".join(self._definitions("TABLE")))
+        else:
+            found = [view for at, each in enumerate(given) for view in self._views(at, each, settings)]
+            self.views = named([view for view in found if view.fields])
+            self._connection.execute(";".join(map(_creation, self.views)))
+            skipped = [view for view in found if not view.fields]
+            self.schema = infer_schema(self._name, self.views, settings, self.ask, skipped)
+            if cache:
+                cache.write(self.views, self.schema, self._copies())
+        self._connection.execute(f"SET max_execution_time = {max(1, round(self._timeout * 1000))}")
+
+    def _views(self, at: int, given: Source | Grid, settings: TableSettings) -> Iterator[View]:
+        if isinstance(given, Grid):
+            yield load(self._connection, given, f"{_LOADED}.t{at}", settings.day_first)
+        elif given.format == "parquet":
+            yield view_of(given.title, parquet_source(given.files), self.ask)
+        elif given.format == "duckdb":
+            yield from attached_views(f"_file{at}", self.ask)
+        elif grids := _grids(given):
+            for number, grid in enumerate(grids):
+                yield load(self._connection, grid, f"{_LOADED}.t{at}_{number}", settings.day_first)
+        else:
+            why = f"it is not a {FORMATS} file" if given.format == "unread" else "it is empty"
+            yield View(given.files[0].name, "", (), warnings=(f"skipped: {why}.",))
+
+    def ask(self, sql: str) -> Rows:
+        try:
+            with self._connection.cursor() as cursor:
+                return cursor.execute(sql).fetchall()
+        except duckdb.InterruptException:
+            raise timed_out(self._name, self._timeout) from None
+        except duckdb.Error as error:
+            raise failed(self._name, error) from error
+
+    def replica(self) -> list[str]:
+        """Statements that give another process the same tables."""
+        self._copies()
+        return [*self._setup, *self._definitions("VIEW")]
+
+    def close(self) -> None:
+        self._connection.close()
+        self._scratch.cleanup()
+
+    def _loaded(self) -> dict[str, Path]:
+        sources = (view.source for view in self.views if view.source.startswith(_LOADED))
+        return {source: self._folder / f"{source}.parquet" for source in sources}
+
+    def _copies(self) -> list[Path]:
+        with self._copying:
+            for source, copy in () if self._copied else self._loaded().items():
+                self.ask(f"COPY {source} TO {literal(str(copy))}")
+            self._copied = True
+        return list(self._loaded().values())
+
+    def _definitions(self, kind: str) -> list[str]:
+        copies = self._loaded().items()
+        loads = [f"CREATE {kind} {source} AS FROM {parquet_source([copy])}" for source, copy in copies]
+        return [*loads, *map(_creation, self.views)]
+
+
+def _creation(view: View) -> str:
+    return f"CREATE VIEW {quoted(view.name)} AS {view.select}"
+
+
+def _setup(given: Sequence[Source | Grid], scratch: Path) -> list[str]:
+    sources = {at: each for at, each in enumerate(given) if isinstance(each, Source)}
+    paths = [
+        literal(str(file)) for each in sources.values() if each.format == "parquet" for file in each.files
+    ]
+    return [
+        *_OFFLINE,
+        *(
+            f"ATTACH {literal(str(source.files[0]))} AS _file{at} (TYPE duckdb, READ_ONLY)"
+            for at, source in sources.items()
+            if source.format == "duckdb"
+        ),
+        f"SET allowed_paths = [{', '.join(paths)}]",
+        f"SET allowed_directories = [{literal(str(scratch))}]",
+        "SET enable_external_access = false",
+        f"CREATE SCHEMA {_LOADED}",
+    ]
+
+
+def _grids(source: Source) -> list[Grid]:
+    path = source.files[0]
+    if source.format == "workbook":
+        return read_workbook(path)
+    if source.format == "sqlite":
+        return read_sqlite(path)
+    if source.format == "unread":
+        return []
+    if path.is_file() and path.stat().st_size > _MOST_TEXT_BYTES:
+        raise InputError(f"{path} is over {_MOST_TEXT_BYTES // 10**6} MB. Save it as Parquet.")
+    read = read_json_lines if source.format == "json lines" else read_delimited
+    grid = read(str(path), read_text(path))
+    if grid:
+        grid.title = source.title
+    return [grid] if grid else []

@@ -1,0 +1,70 @@
+"""Keeps what was learned of a large store, for as long as its files stay the same."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from secondsource.graphstore.tables.schema import Schema
+from secondsource.graphstore.tables.sources import Identity
+from secondsource.graphstore.tables.views import View
+from secondsource.schemas.settings import TableSettings
+from secondsource.tools.files import cache_folder, write_atomically
+
+VERSION = 1
+"""Raise it when a change to reading or inference would give another result for the same files."""
+
+
+@dataclass(frozen=True)
+class Learned:
+    stamp: str
+    views: list[View]
+    schema: Schema
+    digests: dict[str, str]
+    """Of the Parquet copy of each table that had to be parsed."""
+
+
+class SnapshotCache:
+    """One entry for each store. Any fault in it only costs a fresh reading."""
+
+    def __init__(self, path: Path, identity: Identity, settings: TableSettings) -> None:
+        self.folder = cache_folder().absolute() / "tables" / _digest(str(path.absolute()))[:32]
+        relevant = (settings.joins, settings.day_first, settings.fiscal_year_starts)
+        self._stamp = _digest(repr((VERSION, identity, relevant)))
+
+    def read(self, scratch: Path) -> Learned | None:
+        """Puts the tables' copies in `scratch`, where no other process can replace them."""
+        with suppress(OSError, ValueError):
+            digest, _, text = (self.folder / "learned.json").read_text(encoding="utf-8").partition("\n")
+            if digest != _digest(text):
+                return None
+            learned = TypeAdapter(Learned).validate_json(text)
+            if learned.stamp == self._stamp and all(
+                _file_digest(shutil.copyfile(self.folder / name, scratch / name)) == expected
+                for name, expected in learned.digests.items()
+            ):
+                return learned
+        return None
+
+    def write(self, views: list[View], schema: Schema, copies: Sequence[Path]) -> None:
+        with suppress(OSError):
+            shutil.rmtree(self.folder, ignore_errors=True)
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            for copy in copies:
+                shutil.copyfile(copy, self.folder / copy.name)
+            learned = Learned(self._stamp, views, schema, {copy.name: _file_digest(copy) for copy in copies})
+            text = TypeAdapter(Learned).dump_json(learned).decode()
+            write_atomically(self.folder / "learned.json", f"{_digest(text)}\n{text}")
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

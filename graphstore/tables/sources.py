@@ -1,0 +1,111 @@
+"""Which files a path stands for, and whether they have changed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from secondsource.schemas.errors import InputError
+
+Format = Literal["delimited", "json lines", "workbook", "sqlite", "parquet", "duckdb", "unread"]
+Identity = tuple[tuple[str, int, int, int, int], ...]
+
+_SUFFIXES: dict[Format, tuple[str, ...]] = {
+    "delimited": (".csv", ".tsv", ".tab", ".psv"),
+    "json lines": (".jsonl", ".ndjson"),
+    "workbook": (".xlsx", ".xlsm"),
+    "parquet": (".parquet", ".pq"),
+    "unread": (".xls", ".xlsb", ".ods", ".numbers", ".json", ".gz", ".zip", ".arrow", ".feather"),
+}
+_FORMAT_OF = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes}
+_DATABASES = (".db", ".sqlite", ".sqlite3", ".db3", ".duckdb", ".ddb")
+_PART = re.compile(r"(?:part|data|chunk)[-_.]?[0-9].*|[0-9a-f_-]+")
+_LOGS = ("-wal", ".wal")
+FORMATS = "CSV, TSV, JSON Lines, xlsx, Parquet, SQLite or DuckDB"
+
+
+@dataclass(frozen=True)
+class Source:
+    title: str
+    format: Format
+    files: tuple[Path, ...]
+    """Only a Parquet table has several."""
+
+    @property
+    def in_place(self) -> bool:
+        return self.format in ("parquet", "duckdb")
+
+
+def find_sources(path: Path) -> list[Source]:
+    try:
+        if path.is_dir():
+            return _in_folder(path.absolute())
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not a regular file. Save the table to one.")
+        kind = _database_format(path) or _FORMAT_OF.get(path.suffix.lower())
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
+        ) from error
+    if kind is None and path.suffix.lower() in (".txt", ""):
+        kind = "delimited"
+    if kind is None or kind == "unread":
+        raise InputError(f"{path} is not a kind of table that can be read. Save it as {FORMATS}.")
+    return [Source(path.stem, kind, (path.absolute(),))]
+
+
+def identity(sources: Sequence[Source]) -> Identity:
+    found = []
+    for source in sources:
+        logs = _LOGS if source.format in ("sqlite", "duckdb") else ()
+        for file in (*source.files, *(Path(f"{source.files[0].resolve()}{log}") for log in logs)):
+            try:
+                stat = file.stat()
+            except OSError:
+                continue
+            # A reader may touch a log's metadata, but never its contents.
+            changed = 0 if logs and file != source.files[0] else stat.st_ctime_ns
+            found.append((str(file), stat.st_size, stat.st_mtime_ns, changed, stat.st_ino))
+    return tuple(found)
+
+
+def _database_format(path: Path) -> Format | None:
+    with path.open("rb") as file:
+        start = file.read(16)
+    if start == b"SQLite format 3\0":
+        return "sqlite"
+    return "duckdb" if start[8:12] == b"DUCK" and b"\0" in start else None
+
+
+def _is_shown(path: Path) -> bool:
+    return not path.name.startswith((".", "~$", "_temporary", "_delta_log"))
+
+
+def _parts(folder: Path) -> tuple[Path, ...]:
+    """The files of one Parquet table that was written in parts."""
+    files = sorted(file for file in folder.rglob("*.parquet") if file.is_file())
+    files = [file for file in files if all(_is_shown(Path(step)) for step in file.relative_to(folder).parts)]
+    paths = [file.relative_to(folder) for file in files]
+    named_as_parts = all(
+        all("=" in step for step in path.parts[:-1]) and (len(path.parts) > 1 or _PART.fullmatch(path.stem))
+        for path in paths
+    )
+    # A Delta table keeps the files of rows that were deleted.
+    return tuple(files) if named_as_parts and not (folder / "_delta_log").exists() else ()
+
+
+def _in_folder(folder: Path) -> list[Source]:
+    own_parts = _parts(folder)
+    sources = [Source(folder.resolve().name, "parquet", own_parts)] if own_parts else []
+    for entry in filter(_is_shown, sorted(folder.iterdir())):
+        suffix = entry.suffix.lower()
+        if entry.is_dir():
+            if not own_parts and (parts := _parts(entry)):
+                sources.append(Source(entry.name.removesuffix(".parquet"), "parquet", parts))
+            elif not own_parts and any(file.suffix.lower() in _FORMAT_OF for file in entry.iterdir()):
+                sources.append(Source(entry.name, "unread", (entry,)))
+        elif entry not in own_parts and (suffix in _FORMAT_OF or suffix in _DATABASES):
+            kind = _database_format(entry) if suffix in _DATABASES else _FORMAT_OF[suffix]
+            sources.append(Source(entry.stem, kind or "unread", (entry,)))
+    return sources

@@ -1,0 +1,67 @@
+"""A SQLite file's tables. Its columns may hold any type, so their cells are read as written ones are."""
+
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+from secondsource.graphstore.tables.grid import Grid, cleaned
+from secondsource.graphstore.tables.headers import quoted
+from secondsource.graphstore.tables.views import Reference
+from secondsource.schemas.errors import InputError
+from secondsource.tools.files import decode
+
+_TABLES = r"""
+    SELECT name FROM sqlite_master AS own
+    WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' AND NOT EXISTS (
+        SELECT 1 FROM sqlite_master AS search WHERE search.sql LIKE 'CREATE VIRTUAL%'
+        AND (own.name = search.name OR own.name GLOB search.name || '_*'))
+"""
+
+
+def read_sqlite(path: Path) -> list[Grid]:
+    # Even a reader makes a log beside the file, unless told that nobody is writing.
+    in_use = any(Path(f"{path.resolve()}{suffix}").exists() for suffix in ("-wal", "-journal"))
+    address = f"{path.resolve().as_uri()}?mode=ro{'' if in_use else '&immutable=1'}"
+    try:
+        with closing(sqlite3.connect(address, uri=True)) as connection:
+            connection.text_factory = lambda data: decode(data.replace(b"\0", b""), str(path))
+            connection.execute("BEGIN")
+            return [_table(connection, name) for (name,) in connection.execute(_TABLES).fetchall()]
+    except sqlite3.Error as error:
+        raise InputError(f"Cannot read {path} as SQLite: {error}. Check that the file is whole.") from error
+
+
+def _table(connection: sqlite3.Connection, title: str) -> Grid:
+    columns = connection.execute(
+        "SELECT name, upper(type), pk FROM pragma_table_xinfo(?)", [title]
+    ).fetchall()
+    links = connection.execute(
+        'SELECT id, "from", "table", "to" FROM pragma_foreign_key_list(?)', [title]
+    ).fetchall()
+    widths = Counter(link[0] for link in links)
+    listed = ", ".join(
+        f"CASE {quoted(name)} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE {quoted(name)} END"
+        if declared.startswith("BOOL")
+        else quoted(name)
+        for name, declared, _ in columns
+    )
+    rows = (
+        ["" if value is None or isinstance(value, bytes) else str(value) for value in row]
+        for row in connection.execute(f"SELECT {listed} FROM {quoted(title)}")
+    )
+    return Grid(
+        title,
+        [name for name, _, _ in columns],
+        list(cleaned(title, rows)),
+        "program",
+        warnings=[
+            f"{name!r} is binary, and is read as empty." for name, kind, _ in columns if kind == "BLOB"
+        ],
+        key=tuple(name for name, _, place in sorted(columns, key=lambda column: column[2]) if place),
+        references=tuple(
+            Reference(column, target, target_column or "")
+            for link, column, target, target_column in links
+            if widths[link] == 1
+        ),
+    )

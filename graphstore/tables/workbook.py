@@ -1,0 +1,105 @@
+"""Excel workbooks: a table for each sheet."""
+
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import date, time, timedelta
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from secondsource.graphstore.tables.grid import Grid, find_table
+from secondsource.schemas.errors import InputError
+
+_MOST_EXPANDED = 500_000_000
+_UNSAVED_FORMULA = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
+_UNNAMED = re.compile(r"(?:sheet|hoja|tabelle|feuil|blad|foglio) ?[0-9]*", re.IGNORECASE)
+# A format may name a locale, as [$-409], or a currency and a locale, as [$€-407].
+_BRACKETED = re.compile(r"\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]")
+_CURRENCY = re.compile(r"[A-Z]{0,2}\$|[€£¥₹₩]|\b(?:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN)\b")
+
+
+def read_workbook(path: Path) -> list[Grid]:
+    try:
+        with zipfile.ZipFile(path) as archive, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")
+            if sum(member.file_size for member in archive.infolist()) > _MOST_EXPANDED:
+                raise InputError(f"{path} expands to over {_MOST_EXPANDED // 10**6} MB. Save it as Parquet.")
+            grids = list(_sheets(path, archive))
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its parsers raise.
+        raise InputError(
+            f"Cannot read {path} as a workbook ({type(error).__name__}). Save it as .xlsx, with no password."
+        ) from error
+    for grid in grids:
+        if _UNNAMED.fullmatch(grid.title):
+            grid.title = path.stem if len(grids) == 1 else f"{path.stem} {grid.title}"
+    return grids
+
+
+def _sheets(path: Path, archive: zipfile.ZipFile) -> Iterator[Grid]:
+    from openpyxl import load_workbook  # type: ignore[import-untyped]
+
+    with path.open("rb") as file, closing(load_workbook(file, read_only=True, data_only=True)) as book:
+        for sheet in book.worksheets:
+            # The streaming reader shows neither merged cells nor formulas that lack a saved result.
+            markup = archive.read(sheet._worksheet_path)
+            formulas = None
+            if _UNSAVED_FORMULA.search(markup):
+                formulas = load_workbook(file, read_only=True)[sheet.title]
+            if grid := find_table(sheet.title, _rows(sheet, formulas, markup), "program"):
+                if sheet.sheet_state != "visible":
+                    grid.warnings.append("the sheet is hidden, and is read all the same.")
+                yield grid
+
+
+def _rows(sheet: Any, formulas: Any, markup: bytes) -> Iterator[list[str]]:
+    from openpyxl.utils import range_boundaries  # type: ignore[import-untyped]
+
+    merges: dict[int, list[tuple[int, int]]] = {}
+    for ref in _MERGED.findall(markup):
+        left, top, right, bottom = range_boundaries(ref.decode())
+        if left == right:
+            merges.setdefault(top, []).append((left - 1, bottom))
+    # Some programs save wrong dimensions, which would cut the sheet short.
+    for each in filter(None, (sheet, formulas)):
+        each.reset_dimensions()
+    written = formulas.iter_rows(values_only=True) if formulas else None
+    carried: dict[int, tuple[str, int]] = {}
+    for line, cells in enumerate(sheet.iter_rows(), 1):
+        row = [_text(cell) for cell in cells]
+        if written:
+            row = [text or str(formula or "") for text, formula in zip(row, next(written), strict=True)]
+        # A label merged down several rows belongs to each. An amount must still count once.
+        for at, bottom in merges.get(line, ()):
+            if at < len(row) and not isinstance(cells[at].value, int | float):
+                carried[at] = row[at], bottom
+        for at, (text, bottom) in carried.items():
+            if line <= bottom and any(row):
+                row += [""] * (at + 1 - len(row))
+                row[at] = text
+        while row and not row[-1]:
+            row.pop()
+        yield row
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if value is None or isinstance(value, str | bool | date | time | timedelta):
+        return "" if value is None else str(value)
+    # Excel keeps fifteen digits; those beyond are noise.
+    number = Decimal(value if isinstance(value, int) else f"{value:.15g}")
+    shown = _BRACKETED.sub(r"\1", cell.number_format or "")
+    if "%" in re.sub(r'"[^"]*"|\\.', "", shown):
+        return f"{number.scaleb(2):f}%"
+    if "%" in shown:
+        return f"{number:f}%"
+    if currency := _CURRENCY.search(shown):
+        return f"{currency[0]}{number:f}"
+    if re.fullmatch("00+", shown) and isinstance(value, int):
+        return str(value).zfill(len(shown))
+    return f"{number:f}"
