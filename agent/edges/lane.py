@@ -1,23 +1,36 @@
 """The edge lane's front door."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 
-from secondsource.agent.edges.linking import Mention, link
-from secondsource.agent.edges.local import LocalJudge
+from secondsource.agent.edges.delegated import delegate
+from secondsource.agent.edges.linking import FULL_STOP, Mention, link
+from secondsource.agent.edges.local import judge
+from secondsource.agent.edges.recorded import as_recorded
 from secondsource.agent.edges.statement import Statement
 from secondsource.agent.edges.store import Store
+from secondsource.agent.edges.support import Supporter
+from secondsource.agent.edges.tokens import listed, tokens
 from secondsource.agent.engine import Engine
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import EngineError, ModelUnavailable
-from secondsource.schemas.verdict import Level, Verdict
+from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.models.entailment import Entailment
 
-_BREAK = re.compile(r"(?<=[.!?])[\"”’)]*\s+(?=[^a-z])|\s*\n\s*|\s*\|\s*")
-_LOOK_BACK = 600
+_BREAK = re.compile(
+    rf"{FULL_STOP}[\"”’)]*\s+(?=[^a-z])|\s*\|\s*|\n\s*\n\s*|\n(?=[ \t]*(?:[-*+#>]|\d+\.))|^#.*\n", re.M
+)
+_SENTENCES_IN_MIND = 6
+_ENGLISH_ONLY = Verdict(
+    level=Level.UNVERIFIED,
+    reason=Reason.CANNOT_PLAN,
+    notes=("The local engine checks only English against edges.",),
+    cure="Use the Claude engine.",
+)
 
 
 class EdgeLane:
@@ -33,34 +46,90 @@ class EdgeLane:
     ) -> None:
         self.edges, self.reader = edges, reader
         self._store = Store(edges, reader.english, reader.today)
-        self._local = LocalJudge(partial(entailment, "en"))
+        self._supporter = Supporter(partial(entailment, "en"))
 
     def verify(self, claims: Sequence[Claim], text: str, lang: str, engine: Engine) -> dict[Claim, Verdict]:
-        mentions = link(text, self._store, lang)
-        breaks = [
-            0,
-            *(found.end() for found in _BREAK.finditer(text) if not _inside(found.start(), mentions)),
-            len(text),
-        ]
+        if engine.name == "local" and lang != "en":
+            return dict.fromkeys(claims, _ENGLISH_ONLY)
+        document = _Document(text, self._store, lang)
+        if engine.name == "local":
+            return {
+                claim: _or_unchecked(partial(self._hear, claim, document)) or Verdict() for claim in claims
+            }
+        statements = {claim: document.claim(claim) for claim in claims}
+        settled = {
+            claim: verdict
+            for claim, statement in statements.items()
+            if lang == "en" and (verdict := _or_unchecked(partial(as_recorded, statement, self._supporter)))
+        }
+        rest = [claim for claim in statements if claim not in settled]
+        judged = delegate([statements[claim] for claim in rest], partial(engine.judge, reader=self.reader))
+        return settled | dict(zip(rest, judged, strict=True))
 
-        @cache
-        def hear(wording: str, start: int) -> Verdict:
-            earlier = [each for each in mentions if start - _LOOK_BACK <= each.start < start]
-            return self._local.hear(Statement(wording, self._store, lang, earlier))
-
-        found = {}
-        for claim in claims:
-            start = max(at for at in breaks if at <= claim.start)
-            end = min(at for at in breaks if at >= claim.end)
-            try:
-                whole = hear(text[start:end].strip(), start)
-                found[claim] = (
-                    whole if whole.level is Level.LIKELY_ACCURATE else hear(f"{claim.text}.", claim.start)
-                )
-            except (ModelUnavailable, EngineError) as error:
-                found[claim] = Verdict(notes=(str(error),))
-        return found
+    def _hear(self, claim: Claim, document: "_Document") -> Verdict:
+        """Claims are cut out with no knowledge of the store's names, so the whole sentence is heard first."""
+        own, sentence = document.claim(claim), document.sentence(claim)
+        whole = judge(sentence, self._supporter, may_refute=False)
+        said = {name for mention in sentence.mentions for name in mention.nodes}
+        cited = " ".join(receipt.result for receipt in whole.receipts).replace("_", " ")
+        # A name that the claim takes from a heading or a pronoun must be among those that were checked.
+        is_same = all(
+            any(name in said or name in cited for name in mention.nodes) or mention.text in sentence.text
+            for mention in own.names
+        )
+        if (whole.level is Level.LIKELY_ACCURATE and is_same) or whole.reason is Reason.AMBIGUOUS:
+            return whole
+        return judge(own, self._supporter, may_refute=True)
 
 
-def _inside(at: int, mentions: Sequence[Mention]) -> bool:
-    return any(mention.start < at < mention.end for mention in mentions)
+class _Document:
+    """A text in sentences that never end inside one of the store's names."""
+
+    def __init__(self, text: str, store: Store, lang: str) -> None:
+        self._text, self._store, self._lang = text, store, lang
+        self._mentions: list[Mention] = []
+        self._breaks = [0]
+        for paragraph in re.finditer(r"(?:.+\n?)+\s*", text):
+            names = [each.moved(paragraph.start()) for each in link(paragraph[0], store, lang)]
+            breaks = _BREAK.finditer(text, *paragraph.span())
+            self._mentions += names
+            self._breaks += [
+                found.end()
+                for found in breaks
+                if not any(each.start < found.end() < each.end for each in names)
+            ]
+        self._breaks.append(len(text))
+
+    def claim(self, claim: Claim) -> Statement:
+        return Statement(f"{claim.text.rstrip('.')}.", self._store, self._lang, self._earlier(claim.start))
+
+    def sentence(self, claim: Claim) -> Statement:
+        start = self._breaks[bisect_right(self._breaks, claim.start) - 1]
+        end = self._breaks[min(bisect_left(self._breaks, claim.end), len(self._breaks) - 1)]
+        return Statement(
+            " ".join(self._text[start:end].split()), self._store, self._lang, self._earlier(start)
+        )
+
+    def _earlier(self, position: int) -> list[Mention]:
+        """The names since the last sentence that had a name as its topic."""
+        at = bisect_right(self._breaks, position) - 1
+        start = self._breaks[at]
+        for start in reversed(self._breaks[max(at - _SENTENCES_IN_MIND, 0) : at]):
+            first = next(
+                (each for each in self._between(start, position) if not (each.plain or each.figure)), None
+            )
+            lead = {word.lower for word in tokens(self._text[start : first.start])} if first else set()
+            if first and lead.isdisjoint(listed("pronouns")) and len(lead) < 4:
+                break
+        return self._between(start, position)
+
+    def _between(self, start: int, end: int) -> list[Mention]:
+        first, last = (bisect_left(self._mentions, at, key=lambda each: each.start) for at in (start, end))
+        return self._mentions[first:last]
+
+
+def _or_unchecked(hear: Callable[[], Verdict | None]) -> Verdict | None:
+    try:
+        return hear()
+    except (ModelUnavailable, EngineError) as error:
+        return Verdict(notes=(str(error),))

@@ -12,7 +12,8 @@ from secondsource.tools.dates import find_figures
 
 _LONGEST_NAME = 24
 _MOST_NAMESAKES = 200
-_OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;\n|])[\s\"“‘'(*_#>-]*$")
+FULL_STOP = r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St))(?<!Mrs)[.!?]"
+_OPENS_SENTENCE = re.compile(rf"(?:^|{FULL_STOP}|[:;\n|])[\s\"“‘'(*_#>-]*$")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Mention:
     partial: bool = False
     """It is part of a longer name."""
 
+    def moved(self, by: int) -> "Mention":
+        return replace(self, start=self.start + by, end=self.end + by)
+
     def overlaps(self, other: "Mention | Token") -> bool:
         return self.start < other.end and other.start < self.end
 
@@ -43,6 +47,8 @@ def link(text: str, store: Store, lang: str) -> list[Mention]:
     names = [
         name for at in range(len(said)) for name in _names_at(text, said[at : at + _LONGEST_NAME], store)
     ]
+    whole = [name for name in names if not (name.partial or name.plain)]
+    names = [name for name in names if not (name.partial and any(_cuts(name, other) for other in whole))]
     kept: list[Mention] = []
     for mention in sorted([*figures, *names], key=lambda each: (each.start - each.end, each.partial)):
         twin = next((each for each in kept if (each.start, each.end) == (mention.start, mention.end)), None)
@@ -53,6 +59,10 @@ def link(text: str, store: Store, lang: str) -> list[Mention]:
     rest = [token for token in said if not any(each.overlaps(token) for each in kept)]
     kept += [Mention(*token[:3]) for token in rest if _is_name(token, text, lang)]
     return _joined(sorted(kept, key=lambda mention: mention.start), text)
+
+
+def _cuts(one: Mention, other: Mention) -> bool:
+    return one.overlaps(other) and not (one.start <= other.start and other.end <= one.end)
 
 
 def _names_at(text: str, run: Sequence[Token], store: Store) -> Iterator[Mention]:
@@ -76,6 +86,7 @@ def _names_at(text: str, run: Sequence[Token], store: Store) -> Iterator[Mention
             continue
         whole = store.named.get(key, [])
         short = [] if whole else [name for name in holders if _shortens(key, name, store)]
+        short = [name for name in short if not plain or keys(name)[0] in key]
         implied = [] if plain else store.implied.get(key, [])[:_MOST_NAMESAKES]
         if nodes := tuple(dict.fromkeys([*whole, *short, *implied])):
             written = text[first.start : last.end]
@@ -115,16 +126,16 @@ def _is_name(token: Token, text: str, lang: str, titles: bool = False) -> bool:
 
 def _ends_sentence(text: str, before: Token, after: Token) -> bool:
     gap = text[before.end : after.start]
-    return "\n\n" in gap or "|" in gap or (". " in gap and len(before.lower) > 9)
+    return "\n\n" in gap or "|" in gap or (". " in gap and len(before.lower) > 9) or ";" in gap
 
 
 def _joined(mentions: Sequence[Mention], text: str) -> list[Mention]:
-    """Unknown words in a row are one name. So are the halves of two names: "Ann" Park and Bo "Lee"."""
+    """Unknown words in a row are one name. After a short form they make another: Ann Roe is not Ann Lee."""
     found: list[Mention] = []
     for mention in mentions:
         before = found[-1] if found and text[found[-1].end : mention.start] in (" ", "-") else None
-        pair = (before, mention) if before else ()
-        if before and all(not (each.figure or each.nodes) for each in pair):
+        is_open = before and not (before.figure or before.plain) and (before.partial or not before.nodes)
+        if before and is_open and not (mention.figure or mention.nodes):
             found[-1] = Mention(before.start, mention.end, text[before.start : mention.end])
         else:
             found.append(mention)

@@ -1,37 +1,86 @@
-"""The local judge. A statement must say each edge that it rests on, and those edges must say all of it."""
+"""The local judge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from secondsource.agent.edges import verdicts
+from secondsource.agent.edges.direction import direction, roles
+from secondsource.agent.edges.linking import Mention
+from secondsource.agent.edges.recorded import as_recorded
 from secondsource.agent.edges.statement import Statement, Tie
+from secondsource.agent.edges.store import agrees
+from secondsource.agent.edges.support import Support, Supporter
+from secondsource.schemas.edge import Edge
 from secondsource.schemas.verdict import Verdict
-from secondsource.tools.models.entailment import Entailment
 
-_LIKELY = 0.5
+_MOST_RIVALS = 3
 
 
-class LocalJudge:
-    def __init__(self, model: Callable[[], Entailment]) -> None:
-        self._model = model
+def judge(statement: Statement, supporter: Supporter, may_refute: bool) -> Verdict:
+    if verdict := as_recorded(statement, supporter):
+        return verdict
+    support = supporter.weigh(statement, statement.ties)
+    if support:
+        return verdicts.borne(statement, support.ties)
+    # It is wrong if it would be borne out had one edge run the other way, or had another value.
+    for supposed, edges, note in islice(_rivals(statement, support), _MOST_RIVALS if may_refute else 0):
+        otherwise = supporter.weigh(statement, [*support.ties, supposed])
+        if otherwise and supposed in otherwise.ties:
+            return verdicts.contradicted(edges, note)
+    near = [tie.edge for tie in statement.ties]
+    if support.names:
+        return verdicts.unborne(near, support.names)
+    if support.words:
+        return verdicts.uncovered(
+            near, f"No edge says {verdicts.quoted(word.text for word in support.words)}."
+        )
+    return verdicts.uncovered(near, "No edge joins the things that it names.")
 
-    def hear(self, statement: Statement) -> Verdict:
-        ties = [tie for tie in statement.ties if not statement.runs_backwards(tie)]
-        if ties and not statement.loose_names(ties):
-            ties = self._stated(statement, ties)
-        edges = [tie.edge for tie in statement.ties]
-        if loose := statement.loose_names(ties):
-            return verdicts.uncovered(
-                edges, f"No edge says this of {verdicts.quoted(m.text for m in loose)}.", loose
-            )
-        if not ties:
-            return verdicts.uncovered(edges, "No edge joins the things that it names.")
-        premise = " ".join(dict.fromkeys(map(statement.worded, ties)))
-        if self._model().score([(premise, statement.text)])[0].entails < _LIKELY:
-            return verdicts.uncovered(
-                edges, f"The edges do not say all this. {[w.text for w in statement.loose_words(ties)]}"
-            )
-        return verdicts.confirmed(tie.edge for tie in ties)
 
-    def _stated(self, statement: Statement, ties: Sequence[Tie]) -> list[Tie]:
-        scores = self._model().score([(statement.text, statement.worded(tie)) for tie in ties])
-        return [tie for tie, score in zip(ties, scores, strict=True) if score.entails >= _LIKELY]
+def _rivals(statement: Statement, support: Support) -> Iterator[tuple[Tie, Sequence[Edge], str]]:
+    for tie in statement.ties:
+        edge = tie.edge
+        if direction(statement, tie) is False:
+            turned = Edge(source=edge.target, type=edge.type, target=edge.source)
+            yield Tie(turned, tie.target, tie.source), [edge], "The edges have it the other way round"
+    # An edge that joins two of the things named speaks for the statement, unless it is one of a list.
+    used = {tie.edge for tie in statement.ties}
+    found = [
+        (tie, edges)
+        for loose in support.names
+        for tie, edges in _other_values(statement, loose)
+        if used.isdisjoint(edges) or any(role.mention == loose for role in roles(statement, tie.edge.type))
+    ]
+    for tie, edges in sorted(found, key=lambda rival: not statement.cues(rival[0].edge.type)):
+        yield tie, edges, "The edges record instead"
+
+
+def _other_values(statement: Statement, loose: Mention) -> Iterator[tuple[Tie, list[Edge]]]:
+    store = statement.store
+    value = loose.nodes[0] if loose.nodes else loose.text
+    for name, mention in statement.ends.items():
+        if (
+            mention is None
+            or mention == loose
+            or mention.plain
+            or (mention.partial and len(mention.nodes) > 1)
+        ):
+            continue
+        for edge_type, edges in _by_type(store.outgoing.get(name, ())).items():
+            if loose.figure:
+                differs = all(agrees(store.figure(edge), loose.figure) is False for edge in edges)
+            else:
+                differs = bool(statement.cues(edge_type)) and not store.figure(edges[0])
+            if differs and edge_type not in {each.type for each in store.between.get((name, value), ())}:
+                yield Tie(Edge(source=name, type=edge_type, target=value), mention, loose), edges
+        for edge_type, edges in _by_type(store.incoming.get(name, ())).items():
+            is_recorded = edge_type in {each.type for each in store.between.get((value, name), ())}
+            if statement.cues(edge_type) and not (loose.figure or is_recorded):
+                yield Tie(Edge(source=value, type=edge_type, target=name), loose, mention), edges
+
+
+def _by_type(edges: Sequence[Edge]) -> dict[str, list[Edge]]:
+    found: dict[str, list[Edge]] = {}
+    for edge in edges:
+        found.setdefault(edge.type, []).append(edge)
+    return found

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from os.path import commonprefix
+from functools import cache, lru_cache
 
 from secondsource.agent.edges.tokens import listed, spaced
 from secondsource.graphstore.language.lexicon import general_relations, nouns
 from secondsource.tools.english import English, grammar
-from secondsource.tools.words import word_lists, words
-
-_SHARED_LETTERS = 5
-_LONGEST_ENDING = 4
+from secondsource.tools.words import stem, word_lists, words
 
 
 @dataclass(frozen=True)
@@ -30,15 +26,16 @@ class Relation:
     """One type of edge."""
 
     words: tuple[str, ...]
-    template: str
+    templates: tuple[str, ...]
     head: str
     """The word that carries the meaning."""
-    source_acts: bool
+    source_acts: bool | None
     """The source is the head's actor: true for "founded" and "founder_of", false for "founder"."""
     senses: frozenset[Sense]
 
-    def says(self, source: str, target: str) -> str:
-        return self.template.format(source=source, target=target)
+    def says(self, source: str, target: str) -> list[str]:
+        """The edge as a sentence, in each way that it can be put."""
+        return [template.format(source=source, target=target) for template in self.templates]
 
 
 def read_type(name: str, has_literals: bool, english: English) -> Relation:
@@ -48,30 +45,36 @@ def read_type(name: str, has_literals: bool, english: English) -> Relation:
     stated = parts[0] in ("is", "was", "are", "were", "has") and len(parts) > 1
     parts = parts[1:] if stated else parts
     first, phrase = parts[0], " ".join(parts)
+    acts: bool | None
     verb = next((word for word in parts[:2] if _is_participle(word, english)), "")
     ends_open = len(parts) > 1 and parts[-1] in grammar("plain_prepositions")
-    present = first.endswith("s") and english.lemma(first, "verb") not in (None, first)
+    may_act = parts[-1] != "of" and (ends_open or len(parts) == 1) and english.lemma(first, "verb")
+    present = may_act and may_act != first and first.endswith("s") and not has_literals
+    infinitive = may_act and ends_open and not stated
     is_verb = bool(verb) and (ends_open or len(parts) == 1 or parts[1] in grammar("plain_prepositions"))
-    if is_verb:
+    if is_verb and (ends_open or verb.endswith("ed") or not english.lemma(verb, "noun")):
         passive = stated or has_literals or parts[-1] == "by" or verb in grammar("adjectival")
         phrase = f"was {phrase}" if passive else phrase
-        head, acts = verb, parts[-1] != "by"
-    elif present and not has_literals and parts[-1] != "of" and (ends_open or len(parts) == 1):
-        head, acts = first, True
-    elif ends_open and parts[-1] != "of" and english.lemma(first, "verb") and not stated:
+        head, acts = verb, None if has_literals else parts[-1] != "by"
+    elif present or infinitive:
         head, acts = first, True
     elif ends_open:
         head, phrase = parts[-2], f"is {phrase}"
         acts = is_agent(head, english)
     else:
         return _noun(parts, english)
-    return Relation(tuple(parts), f"{{source}} {phrase} {{target}}.", head, acts, _senses_of(parts, english))
+    return Relation(
+        tuple(parts), (f"{{source}} {phrase} {{target}}.",), head, acts, _senses_of(parts, english)
+    )
 
 
 def _noun(parts: Sequence[str], english: English) -> Relation:
     head = next((word for word in parts if is_agent(word, english)), parts[-1])
-    template = f"The {' '.join(parts)} of {{source}} is {{target}}."
-    return Relation(tuple(parts), template, head, not is_agent(head, english), _senses_of(parts, english))
+    noun = " ".join(parts)
+    templates = (f"The {noun} of {{source}} is {{target}}.", f"{{source}} has {{target}} as a {noun}.")
+    senses = _senses_of(parts, english)
+    acts = False if is_agent(head, english) else True if senses else None
+    return Relation(tuple(parts), templates, head, acts, senses)
 
 
 def _is_participle(word: str, english: English) -> bool:
@@ -81,20 +84,25 @@ def _is_participle(word: str, english: English) -> bool:
 def is_agent(noun: str, english: English) -> bool:
     """Whether a noun names who acts (an investor), and not what is acted on (an investment)."""
     noun = english.singular(noun)
-    if noun in _uses(english):
-        return _uses(english)[noun]
+    for form in (noun, f"{noun}s"):
+        if form in _uses(english):
+            return _uses(english)[form]
     return noun.endswith(tuple(nouns("agent_endings"))) and not noun.endswith(("ment", "ee"))
 
 
 def akin(word: str, other: str, english: English) -> bool:
-    """Whether two words are forms of one: supplies and supplier, or long-stemmed acquire and acquisition."""
-    if english.root(word) == english.root(other):
-        return True
-    short, long = sorted((english.root(word), english.root(other)), key=len)
-    if long.removeprefix(short) in ("er", "or", "r") and len(short) > 2:
-        return True
-    shared = len(commonprefix([word, other]))
-    return shared >= _SHARED_LETTERS and len(short) - shared <= 1 and len(long) - shared <= _LONGEST_ENDING
+    """Whether two words are forms of one, as "supplies" and "supplier" are."""
+    return not _bases(word, english).isdisjoint(_bases(other, english))
+
+
+@lru_cache(maxsize=50_000)
+def _bases(word: str, english: English) -> frozenset[str]:
+    wording = word_lists("secondsource.agent.edges", "wording")
+    noun = english.singular(word)
+    verbs = [noun.removesuffix(old) + new for old, new in wording["derivations"] if noun.endswith(old)]
+    found = {english.root(word), *(stem(verb) for verb in verbs if english.lemma(verb, "verb"))}
+    families = [set(map(english.root, family)) for family in wording["families"]]
+    return frozenset(found.union(*(family for family in families if family & found)))
 
 
 def senses_at(said: Sequence[str], at: int, english: English) -> Iterator[tuple[Sense, int]]:
@@ -135,7 +143,8 @@ def _uses(english: English) -> dict[str, bool]:
     phrases = [phrase for relation in general_relations(english).values() for phrase in relation.phrases]
     found = {each.head: each.use == "agents" for each in phrases if each.use in ("agents", "objects")}
     # An employer is listed as what one works for, but acts in "employs", which is listed as reversed.
-    found |= {head: True for head in found if head.endswith("er")}
+    turned = {each.roots[0] for each in phrases if each.use == "reversed"}
+    found |= {head: True for head in found if head.removesuffix("er") in turned}
     return found | {noun: noun == pair[0] for pair in _converses() for noun in pair}
 
 

@@ -2,26 +2,33 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import permutations
 
 from secondsource.agent.edges.linking import Mention, link
-from secondsource.agent.edges.relations import akin, is_agent, senses_at
-from secondsource.agent.edges.store import Figure, Store, bare, node, qualifier
+from secondsource.agent.edges.relations import akin, senses_at
+from secondsource.agent.edges.store import Store, agrees, bare, node, qualifier
 from secondsource.agent.edges.tokens import Token, keys, listed, spaced, tokens
-from secondsource.graphstore.derive.values import compare_dates, compare_numbers, in_year
+from secondsource.agent.preflight.lexicon import peoples
+from secondsource.graphstore.language.lexicon import nouns
 from secondsource.schemas.edge import Edge
-from secondsource.tools.dates import Period
 from secondsource.tools.english import grammar
-from secondsource.tools.quantities import Quantity
+from secondsource.tools.syntax import Name, Word, parse, split_words
+from secondsource.tools.words import fold
 
-_BY = re.compile(r",? by,? (?:the |both )?")
-_OBJECT = re.compile(r" (?:(?:of|to|in|at|for|with|on|into) )?(?:the )?")
-_OF = re.compile(r"(?: company)? (?:of|to|in) (?:the )?")
-_IS = re.compile(r"(?: company)?,? (?:is|was|are|were),? (?:the )?")
-_POSSESSIVE = re.compile(r"\.?['’]s? (?:\w+ )?")
-_PASSIVE = re.compile(r"\b(?:is|was|are|were|been|being) (?:\w+ly |also |later )?$")
+_POINTERS_TRIED = 2
+_FOUNDS = re.compile(r"\b(?:did|to|help|helped) (?:co-?)?found$")
+
+
+@dataclass(frozen=True)
+class Cue:
+    """Words of the statement that say what some words of a type's name do."""
+
+    words: tuple[Token, ...]
+    parts: frozenset[str]
+    turned: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,150 +40,166 @@ class Tie:
     target: Mention | None
 
 
-@dataclass(frozen=True)
-class Cue:
-    """Words of the statement that name a type."""
-
-    words: tuple[Token, ...]
-    directed: bool = False
-    turned: bool = False
-
-
 class Statement:
     def __init__(self, text: str, store: Store, lang: str, earlier: Sequence[Mention] = ()) -> None:
-        self.text, self.store, self.english = text, store, store.english
-        self.mentions = link(text, store, lang)
+        """`earlier` holds the names that a pronoun or a short form may stand for."""
+        self.text, self.store, self.english, self.lang = text, store, store.english, lang
+        in_mind = {name for mention in earlier for name in mention.nodes}
+        self.mentions = [
+            replace(each, nodes=tuple(name for name in each.nodes if name in in_mind) or each.nodes)
+            if each.partial
+            else each
+            for each in link(text, store, lang)
+        ]
+        self.names = [mention for mention in self.mentions if not mention.plain]
         self.words = [
-            token
+            # Without its ending, "did not found" would be read as a form of "find".
+            token._replace(lower="founded") if _FOUNDS.search(text, 0, token.end) else token
             for token in tokens(text)
-            if not any(mention.overlaps(token) and not mention.plain for mention in self.mentions)
+            if not any(mention.overlaps(token) for mention in self.names)
         ]
         """Those outside names and figures."""
-        self.earlier = earlier if self.says(listed("anaphors")) else ()
+        self.earlier = earlier if earlier and self.pointers else ()
+        self.cues = cache(self._cues)
+
+    def with_name(self, old: Mention, new: Mention) -> "Statement":
+        other = copy(self)
+        other.names = [new if each == old else each for each in self.names]
+        return other
+
+    def without(self, pattern: re.Pattern[str]) -> "Statement":
+        return Statement(pattern.sub("", self.text), self.store, self.lang, self.earlier)
 
     def says(self, wanted: frozenset[str]) -> list[Token]:
         return [word for word in self.words if word.lower in wanted]
 
     @cached_property
-    def ends(self) -> dict[str, list[Mention | None]]:
-        found: dict[str, list[Mention | None]] = {}
+    def ends(self) -> dict[str, Mention | None]:
+        """Each node in play, and the words that name it most exactly."""
+        found: dict[str, Mention | None] = {}
         for mention in self.mentions:
             for name in mention.nodes:
-                found.setdefault(name, []).append(mention)
-        return {name: [None] for mention in self.earlier for name in mention.nodes} | found
+                if name not in found or keys(mention.text) == keys(bare(name)):
+                    found[name] = mention
+        return dict.fromkeys(name for mention in self.earlier for name in mention.nodes) | found
 
     @cached_property
     def ties(self) -> list[Tie]:
         found = [
-            Tie(edge, source, target)
+            Tie(edge, self.ends[one], self.ends[other])
             for one, other in permutations(self.ends, 2)
             for edge in self.store.between.get((one, other), ())
-            for source in self.ends[one]
-            for target in self.ends[other]
-            if source != target
+            if self.ends[one] != self.ends[other]
         ]
         for figure in (mention for mention in self.mentions if mention.figure):
             found += [
-                Tie(edge, sources[0], figure)
-                for name, sources in self.ends.items()
+                Tie(edge, source, figure)
+                for name, source in self.ends.items()
                 for edge in self.store.outgoing.get(name, ())
-                if sources[0] != figure and agrees(self.store.figure(edge), figure.figure)
+                if source != figure and agrees(self.store.figure(edge), figure.figure)
             ]
         return list(dict.fromkeys(found))
 
     def spelled(self, tie: Tie) -> tuple[str, str]:
         """The edge's ends in the statement's own words, so that no model has to match names or figures."""
-        source = tie.source.text if tie.source else bare(node(tie.edge.source))
-        return source, tie.target.text if tie.target else bare(node(tie.edge.target))
+        return _spelling(tie.source, tie.edge.source), _spelling(tie.target, tie.edge.target)
 
-    def worded(self, tie: Tie) -> str:
+    def worded(self, tie: Tie) -> list[str]:
         return self.store.relation(tie.edge.type).says(*self.spelled(tie))
 
-    def cues(self, edge_type: str) -> list[Cue]:
-        return list(self._cues(edge_type))
+    def resolved(self, tie: Tie) -> Iterator[str]:
+        """The statement, with the end that was named earlier in place of words that may point to it."""
+        if tie.source and tie.target:
+            yield self.text
+            return
+        name = self.spelled(tie)[tie.source is not None]
+        cued = {word.end for cue in self.cues(tie.edge.type) for word in cue.words}
+        for pointer in self.pointers[:_POINTERS_TRIED]:
+            lead, rest = self.text[: pointer.start], self.text[pointer.end :]
+            if pointer.lower in listed("possessives"):
+                yield f"{lead}{name}'s{rest}"
+            elif any(pointer.start < end <= pointer.end for end in cued):
+                yield f"{lead}{name}'s {pointer.text.partition(' ')[2]}{rest}"
+            else:
+                yield f"{lead}{'in ' * (pointer.lower == 'there')}{name}{rest}"
 
-    def _cues(self, edge_type: str) -> Iterator[Cue]:
+    @cached_property
+    def parsed(self) -> dict[int, Word]:
+        """The words of the parse tree, by where they start."""
+        marks = [Name(each.start, each.end) for each in self.mentions if not (each.plain or each.figure)]
+        figures = [each.figure for each in self.mentions if each.figure]
+        words = split_words(self.text, [*marks, *figures], self.english)
+        parse(self.text, [words] if words else [], self.english)
+        return {word.start: word for word in words}
+
+    @cached_property
+    def pointers(self) -> list[Token]:
+        """Pronouns, and then phrases such as "the firm", which may stand for something named earlier."""
+        found = self.says(listed("pronouns"))
+        for word in self.parsed.values():
+            noun = word.head
+            if word.lower in listed("determiners") and word.dep == "det" and noun and noun.is_noun:
+                described = noun.kids("appos", "compound") and any(each.name for each in noun.children)
+                if not (described or noun.dep in ("attr", "appos", "title")):
+                    found.append(Token(word.start, noun.end, self.text[word.start : noun.end], noun.lower))
+        return found
+
+    def _cues(self, edge_type: str) -> list[Cue]:
         relation, said = self.store.relation(edge_type), [word.lower for word in self.words]
         own = [part for part in relation.words if not self.is_empty(part)] or relation.words
-        symmetric = any(sense.symmetric for sense in relation.senses)
+        found = []
         for at, word in enumerate(self.words):
             if same := [part for part in own if akin(part, word.lower, self.english)]:
-                yield Cue((word,), relation.head in same and not symmetric)
-                continue
-            for sense, length in senses_at(said, at, self.english):
-                for ours in relation.senses:
-                    if ours.name == sense.name and not sense.loose:
-                        phrase = tuple(self.words[at : at + length])
-                        yield Cue(phrase, not symmetric, ours.turned != sense.turned)
+                found.append(Cue((word,), frozenset(same)))
+            found += [
+                Cue(tuple(self.words[at : at + length]), frozenset(own), ours.turned != sense.turned)
+                for sense, length in senses_at(said, at, self.english)
+                for ours in relation.senses
+                if ours.name == sense.name and not sense.loose and (length > 1 or not same)
+            ]
+        return found
 
-    def roles(self, edge_type: str) -> list[tuple[Mention, bool]]:
-        """The names that stand next to a word for this type, and whether that makes each the source."""
-        acts = self.store.relation(edge_type).source_acts
-        return [
-            (mention, (is_actor == acts) != cue.turned)
-            for cue in self.cues(edge_type)
-            if cue.directed
-            for mention, is_actor in self._actors(cue)
-        ]
-
-    def _actors(self, cue: Cue) -> Iterator[tuple[Mention, bool]]:
-        content = [word for word in cue.words if word.lower not in grammar("plain_prepositions")]
-        first, last = cue.words[0], (content or cue.words)[-1]
-        names = [mention for mention in self.mentions if not mention.overlaps(first) and not mention.figure]
-        before = next((each for each in reversed(names) if each.end <= first.start), None)
-        after = next((each for each in names if each.start >= last.end), None)
-        lead = self.text[before.end : first.start] if before else ""
-        gap = self.text[last.end : after.start] if after else ""
-        inflected = self.english.lemma(first.lower, "verb") not in (None, first.lower)
-        owned = bool(_POSSESSIVE.fullmatch(lead))
-        if after and _BY.fullmatch(gap):
-            yield after, True
-        elif inflected and not owned and not gap.startswith(" of") and not _IS.fullmatch(gap):
-            passive = _PASSIVE.search(self.text[: first.start])
-            if after and _OBJECT.fullmatch(gap) and not passive:
-                yield after, False
-        elif self.english.lemma(last.lower, "noun"):
-            agent = is_agent(last.lower, self.english)
-            if before and owned:
-                yield before, not agent
-            elif after and _OF.fullmatch(gap):
-                yield after, not agent
-            elif after and _IS.fullmatch(gap):
-                yield after, agent
-
-    def runs_backwards(self, tie: Tie) -> bool:
-        roles = self.roles(tie.edge.type)
-        fits = [
-            is_source == (each == tie.source) for each, is_source in roles if each in (tie.source, tie.target)
-        ]
-        return bool(fits) and not any(fits)
+    def unsaid(self, edge_type: str) -> set[str]:
+        """The words of a type's name that the statement has nothing for."""
+        covered = {part for cue in self.cues(edge_type) for part in cue.parts}
+        own = {part for part in self.store.relation(edge_type).words if not self.is_empty(part)}
+        return own - covered - {word.lower for word in tokens(self.text)}
 
     def is_empty(self, word: str) -> bool:
-        if word in listed("weighty") or word in grammar("doubts") or word in grammar("ended"):
+        if word in weighty():
             return False
         return (
             len(word) < 2
             or self.english.is_function_word(word)
             or word in grammar("empty") | grammar("now") | listed("links")
             or self.english.singular(word) in listed("sorts")
+            or word in nouns("honorifics")
         )
 
     def loose_names(self, ties: Sequence[Tie]) -> list[Mention]:
         """The names and figures that none of these edges bears."""
         held = self._held(ties)
         touched = {end for tie in ties for end in (tie.source, tie.target)}
+        nodes = {node(end) for tie in ties for end in (tie.edge.source, tie.edge.target)}
         return [
             mention
             for mention in self.mentions
             if not (mention in touched or mention.plain or held.issuperset(keys(mention.text)))
+            and nodes.isdisjoint(mention.nodes)
         ]
 
     def loose_words(self, ties: Sequence[Tie]) -> list[Token]:
         """The words with a meaning that none of these edges spells out."""
         held = self._held(ties)
+        measures = [
+            key for tie in ties if tie.target and tie.target.figure for key in keys(spaced(tie.edge.target))
+        ]
+        units = [word for word in self.words if any(key.startswith(word.key) for key in measures)]
         cued = {word for tie in ties for cue in self.cues(tie.edge.type) for word in cue.words}
         return [
-            word for word in self.words if not (word in cued or word.key in held or self.is_empty(word.lower))
+            word
+            for word in self.words
+            if not (word in cued or word.key in held or word in units or self.is_empty(word.lower))
         ]
 
     def _held(self, ties: Sequence[Tie]) -> set[str]:
@@ -192,17 +215,14 @@ class Statement:
         return {key for part in parts for key in keys(part)}
 
 
-def agrees(held: Figure | None, claimed: Figure | None) -> bool | None:
-    """None where the two cannot be compared. A bare number in the store takes the claim's unit."""
-    if isinstance(held, Quantity) and isinstance(claimed, Period):
-        return held.value == claimed.first.year if claimed.precision == "year" else None
-    if isinstance(held, Period) and isinstance(claimed, Period):
-        dated = claimed if claimed.year_given or claimed.relative else in_year(claimed, held.first.year)
-        if claimed.ambiguous and claimed.precision == "day" and claimed.first.day == claimed.first.month:
-            dated = replace(dated, ambiguous=False)
-        return compare_dates(held, "is", dated)
-    if isinstance(held, Period) and isinstance(claimed, Quantity):
-        return None if claimed.unit or claimed.approximate else claimed.value == held.first.year or None
-    if isinstance(held, Quantity) and isinstance(claimed, Quantity):
-        return compare_numbers(held if held.unit else replace(held, unit=claimed.unit), "is", claimed)
-    return None
+@cache
+def weighty() -> frozenset[str]:
+    """Words that change what is asserted, however small they are."""
+    lists = ("doubts", "ended", "modals", "negators")
+    return listed("weighty").union(*map(grammar, lists), listed("exclusives"), nouns("lesser"))
+
+
+def _spelling(mention: Mention | None, end: str) -> str:
+    """A country is not spelled as its people are."""
+    is_people = mention and fold(mention.text) in peoples() and set(keys(mention.text)).isdisjoint(keys(end))
+    return mention.text if mention and not is_people else bare(node(end))

@@ -1,7 +1,7 @@
 """The edges, indexed by their ends and by the words of their names."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
@@ -10,6 +10,7 @@ from functools import cache
 from secondsource.agent.edges.relations import Relation, read_type
 from secondsource.agent.edges.tokens import keys, spaced
 from secondsource.agent.preflight.lexicon import listed
+from secondsource.graphstore.derive.values import compare_dates, compare_numbers, in_year
 from secondsource.schemas.edge import Edge
 from secondsource.tools.dates import Period, parse_date
 from secondsource.tools.english import English
@@ -49,6 +50,18 @@ class Store:
         self.relation = cache(self._relation)
         self.figure = cache(self._figure)
 
+    def conflicts(self, edge: Edge) -> list[Edge]:
+        """Other figures for the same thing, where the store as a rule holds just one."""
+        ours = self.figure(edge)
+        siblings = (
+            [each for each in self.outgoing[node(edge.source)] if each.type == edge.type] if ours else []
+        )
+        others = [each for each in siblings if self.figure(each) and agrees(self.figure(each), ours) is False]
+        if not others:
+            return []
+        held = Counter(node(each.source) for each in self.of_type[edge.type] if each.source != edge.source)
+        return others if len(held) > 1 and max(held.values()) == 1 else []
+
     def _index(self, name: str) -> None:
         first, *regions = bare(name).split(", ")
         for key in dict.fromkeys(filter(None, _spellings(name, first))):
@@ -72,7 +85,7 @@ class Store:
         number = parse_quantity(value)
         for unit in (spaced(qualifier(edge.target)).lower(), suffix.lower(), suffix.upper()):
             measured = parse_quantity(f"{value} {unit}") if number else None
-            if measured and not (measured.unit == "year" and re.fullmatch(r"\d{4}", value)):
+            if measured and measured.unit and not (measured.unit == "year" and re.fullmatch(r"\d{4}", value)):
                 return replace(measured, start=0, end=0)
         return number
 
@@ -104,3 +117,19 @@ def _same_place() -> dict[Key, list[Key]]:
     groups = word_lists("secondsource.agent.preflight", "names")["places"]
     spelled = [[keys(name) for name in re.split("[,|]", group) if name.strip()] for group in groups]
     return {key: group for group in spelled for key in group}
+
+
+def agrees(held: Figure | None, claimed: Figure | None) -> bool | None:
+    """None where the two cannot be compared. A bare number in the store takes the claim's unit."""
+    if isinstance(held, Quantity) and isinstance(claimed, Period):
+        return held.value == claimed.first.year if claimed.precision == "year" else None
+    if isinstance(held, Period) and isinstance(claimed, Period):
+        dated = claimed if claimed.year_given or claimed.relative else in_year(claimed, held.first.year)
+        if claimed.ambiguous and claimed.precision == "day" and claimed.first.day == claimed.first.month:
+            dated = replace(dated, ambiguous=False)
+        return compare_dates(held, "is", dated)
+    if isinstance(held, Period) and isinstance(claimed, Quantity):
+        return None if claimed.unit or claimed.approximate else claimed.value == held.first.year or None
+    if isinstance(held, Quantity) and isinstance(claimed, Quantity):
+        return compare_numbers(held if held.unit else replace(held, unit=claimed.unit), "is", claimed)
+    return None

@@ -1,0 +1,157 @@
+"""Whether edges bear a statement out. It must say each of them, and between them they must say all of it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from secondsource.agent.edges.direction import direction, unfilled
+from secondsource.agent.edges.linking import Mention
+from secondsource.agent.edges.relations import is_agent, senses_at
+from secondsource.agent.edges.statement import Statement, Tie, weighty
+from secondsource.agent.edges.tokens import Token
+from secondsource.tools.english import grammar
+from secondsource.tools.models.entailment import Entailment
+
+_LIKELY = 0.5
+# For an edge that the statement is known to say, and a phrase that may be its wording: one label in three.
+_PLAUSIBLE = 1 / 3
+_CLAUSE_BREAK = re.compile(r"[,;:()]|\b(?:and|but|who|which|that|where|while|whose|he|she|it|they)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Support:
+    ties: Sequence[Tie]
+    names: Sequence[Mention] = ()
+    words: Sequence[Token] = ()
+    """These two hold what no edge bears."""
+
+    def __bool__(self) -> bool:
+        return bool(self.ties) and not (self.names or self.words)
+
+
+def candidates(statement: Statement, ties: Sequence[Tie]) -> list[Tie]:
+    """Without those that run backwards, or that say less: a "former_owner" owns nothing."""
+    return [
+        tie
+        for tie in ties
+        if direction(statement, tie) is not False
+        and weighty().isdisjoint(statement.unsaid(tie.edge.type) - {"part"})
+    ]
+
+
+def unborne(statement: Statement, ties: Sequence[Tie]) -> list[Mention]:
+    return statement.loose_names(ties) or unfilled(statement, ties)
+
+
+class Supporter:
+    """Code settles what it can, and an entailment model the rest."""
+
+    def __init__(self, model: Callable[[], Entailment]) -> None:
+        self._model = model
+
+    def weigh(self, statement: Statement, ties: Sequence[Tie]) -> Support:
+        ties = candidates(statement, ties)
+        if not unborne(statement, ties):
+            ties = [tie for tie in ties if _spells_out(statement, tie, ties) or self._says(statement, tie)]
+        if (names := unborne(statement, ties)) or not ties:
+            return Support(ties, names)
+        words = [word for word in statement.loose_words(ties) if not _only_refers(statement, word)]
+        if foreign := [word for word in words if _names_another_relation(statement, word, ties)]:
+            return Support(ties, words=foreign)
+        words = [word for word in words if not self._follows(statement, word, ties)]
+        if words:
+            premise = " ".join(dict.fromkeys(statement.worded(tie)[0] for tie in ties))
+            words = [] if self._entails(premise, statement.text) else words
+        return Support(ties, words=words)
+
+    def _says(self, statement: Statement, tie: Tie) -> bool:
+        return any(self._entails(*pair) for pair in product(statement.resolved(tie), statement.worded(tie)))
+
+    def _follows(self, statement: Statement, word: Token, ties: Sequence[Tie]) -> bool:
+        return any(
+            self._entails(" ".join(statement.worded(tie)), each, _PLAUSIBLE)
+            for tie, each in _probes(statement, word, ties)
+        )
+
+    def _entails(self, premise: str, hypothesis: str, least: float = _LIKELY) -> bool:
+        return self._model().score([(premise, hypothesis)])[0].entails >= least
+
+
+def _spells_out(statement: Statement, tie: Tie, ties: Sequence[Tie]) -> bool:
+    """The type's own words stand next to one end, and nothing but the other end can go with them."""
+    relation = statement.store.relation(tie.edge.type)
+    is_figure = bool(tie.target and tie.target.figure)
+    if statement.unsaid(tie.edge.type) and not is_figure:
+        return False
+    if relation.source_acts is not None and not is_figure and not direction(statement, tie):
+        return False
+    rivals = [word for other in ties for cue in statement.cues(other.edge.type) for word in cue.words]
+    one_source = len({each.source for each in ties}) == 1
+    ends = [end for end in (tie.source, tie.target) if end]
+    for cue in statement.cues(tie.edge.type):
+        span = [*ends, *cue.words] if not one_source else [*cue.words, *filter(None, [tie.target])]
+        start, end = min(each.start for each in span), max(each.end for each in span)
+        own = {word for each in statement.cues(tie.edge.type) for word in each.words}
+        fellows = [
+            each.target for each in ties if (each.source, each.edge.type) == (tie.source, tie.edge.type)
+        ]
+        between = [
+            *(word for word in rivals if word not in own or (word not in cue.words and not one_source)),
+            *(name for name in statement.names if name not in (*ends, *fellows)),
+        ]
+        if not any(start < each.start < end for each in between):
+            return True
+    return False
+
+
+def _only_refers(statement: Statement, word: Token) -> bool:
+    """A noun that just picks out a thing, as in "the bakery" or "the bakery Crumb"."""
+    parsed = statement.parsed.get(word.start)
+    if not parsed or not parsed.is_noun or word.lower in weighty() or is_agent(word.lower, statement.english):
+        return False
+    if any(senses_at([word.lower], 0, statement.english)) or parsed.kids("prep"):
+        return False
+    is_pointer = any(pointer.end == word.end for pointer in statement.pointers)
+    beside = any(
+        statement.text[word.end : name.start] in (" ", ", ") for name in statement.names if name.nodes
+    )
+    follows = any(statement.text[name.end : word.start] == " " for name in statement.names if name.nodes)
+    if follows and parsed.dep in ("nsubj", "nsubjpass"):
+        return True
+    return (is_pointer and parsed.dep != "dobj") or (beside and parsed.dep not in ("dobj", "attr"))
+
+
+def _names_another_relation(statement: Statement, word: Token, ties: Sequence[Tie]) -> bool:
+    """Law 4. Where general English knows both the word and every type, no model may equate them."""
+    return any(not sense.loose for sense, _ in senses_at([word.lower], 0, statement.english)) and all(
+        statement.store.relation(tie.edge.type).senses for tie in ties
+    )
+
+
+def _probes(statement: Statement, word: Token, ties: Sequence[Tie]) -> Iterator[tuple[Tie, str]]:
+    """The phrase around a word, as a sentence about the two ends of an edge that it may belong to."""
+    text = statement.text
+    named = [end for tie in ties for end in (tie.source, tie.target) if end]
+    before = max((each for each in named if each.end <= word.start), key=lambda each: each.end, default=None)
+    after = min((each for each in named if each.start >= word.end), key=lambda each: each.start, default=None)
+    start = before.end if before else 0
+    start = max([start, *(found.end() for found in _CLAUSE_BREAK.finditer(text, start, word.start))])
+    stop = _CLAUSE_BREAK.search(text, word.end, after.start if after else len(text))
+    end = stop.start() if stop else after.start if after else len(text)
+    phrase = text[start:end].strip(" .")
+    inside = [each for each in statement.parsed.values() if start <= each.start < end]
+    verb = next((each for each in inside if each.is_verb), None)
+    if verb is None or verb.tag in ("VBN", "VBG"):
+        phrase = f"is {phrase[0].lower()}{phrase[1:]}"
+    for tie in ties:
+        source, target = statement.spelled(tie)
+        if after and (not stop or not text[stop.end() : after.start].strip()):
+            if after == tie.target or (after == tie.source and not (tie.target and tie.target.figure)):
+                yield tie, f"{source if after == tie.target else target} {phrase} {after.text}."
+        elif before and before.figure and before == tie.target:
+            yield tie, f"{source} has {target} {text[start:end].strip(' .')}."
+        elif before and before in (tie.source, tie.target):
+            yield tie, f"{before.text} {phrase}."
+            if phrase.split()[-1] in grammar("plain_prepositions") or "where" in text[: before.start]:
+                yield tie, f"{before.text} {phrase} in {source if before == tie.target else target}."
