@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
+from secondsource.agent.tables.plan import TablePlan
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.assertion import Reading
 from secondsource.schemas.claim import Claim, SetAside, Stretch
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.report import Usage
+
+if TYPE_CHECKING:
+    from secondsource.agent.tables.document import TableDocument
 
 
 @dataclass(frozen=True)
@@ -41,9 +45,9 @@ class Case:
 
 @dataclass(frozen=True)
 class Judgement:
-    stance: Literal["supported", "contradicted", "unsupported"]
+    stance: Literal["supported", "contradicted", "disputed", "unsupported"]
     cited: tuple[int, ...] = ()
-    """Indexes into the case's passages."""
+    """Indexes into the case's passages. In a dispute, the last is against the claim and the rest for it."""
 
 
 class Engine(Protocol):
@@ -55,10 +59,12 @@ class Engine(Protocol):
 
     def start_check(self) -> None: ...
 
-    def extract(self, text: str, by_code: Extraction, reader: Reader) -> Extraction:
+    def extract(self, text: str, by_code: Extraction, reader: Reader, for_tables: bool = False) -> Extraction:
         """`by_code` is the deterministic extraction, against which any other is cross-checked."""
 
     def plan(self, claims: Sequence[Claim], reader: Reader) -> list[Plan | EngineError]: ...
+
+    def plan_tables(self, claims: Sequence[Claim], document: "TableDocument") -> list[TablePlan | EngineError]: ...
 
     def judge(self, cases: Sequence[Case], reader: Reader) -> list[Judgement | EngineError]: ...
 

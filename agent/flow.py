@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from secondsource.agent.engine import Engine, Extraction
 from secondsource.agent.extraction.by_code import extract_by_code
@@ -12,9 +13,11 @@ from secondsource.agent.extraction.directives import find_directives
 from secondsource.agent.extraction.editorial import with_editorial_marks
 from secondsource.agent.extraction.other_languages import extract_sentences
 from secondsource.agent.extraction.triage import triage
-from secondsource.agent.given import Given, excluded_paths, given_claims, within_the_callers_limits
-from secondsource.agent.lanes import brains, data
+from secondsource.agent.given import Given, given_claims, productions_of, within_the_callers_limits
+from secondsource.agent.lanes import brains
+from secondsource.agent.lanes.colour import is_only_colour
 from secondsource.agent.lanes.given_sources import GivenSources
+from secondsource.agent.lanes.verdicts import reconciled, unchecked
 from secondsource.agent.report import build_report
 from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.graphstore.language.reader import Reader
@@ -23,6 +26,11 @@ from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason, Verdict
 from secondsource.tools.words import words
 
+if TYPE_CHECKING:
+    from secondsource.agent.edges.lane import EdgeLane
+    from secondsource.agent.lanes.given_tables import GivenTables
+    from secondsource.agent.tables.document import TableDocument
+
 # Factual prose holds 30 to 60 claims in 3,500 words. Short texts vary too much to judge.
 _FEWEST_CLAIMS_A_WORD = 30 / 3500
 _LONG_TEXT = 700
@@ -30,7 +38,7 @@ _PROBLEMS_SHOWN = 10
 _ENGLISH_ONLY = Verdict(
     level=Level.UNVERIFIED,
     reason=Reason.CANNOT_PLAN,
-    notes=("The local engine checks only English against a brain.",),
+    notes=("The local engine checks only English against a brain or tables.",),
     cure="Use the Claude engine.",
 )
 
@@ -43,46 +51,78 @@ class Request:
     claims: Sequence[GivenClaim] = ()
 
 
+@dataclass(frozen=True)
+class Evidence:
+    reader: Reader
+    """One with no brain."""
+    brains: Sequence[Deriver] = ()
+    tables: Sequence["GivenTables"] = ()
+    edges: "EdgeLane | None" = None
+    sources: GivenSources | None = None
+
+
 def extract_only(request: Request, engine: Engine, reader: Reader) -> Report:
     extraction, _, _ = _extract(request, engine, reader)
     return _report(request.text, engine, extraction, [Verdict()] * len(extraction.claims), ())
 
 
-def check(
-    request: Request,
-    engine: Engine,
-    derivers: Sequence[Deriver],
-    sources: GivenSources | None = None,
-) -> Report:
-    """`derivers` holds one for each brain. There must be a brain or a source."""
-    derivers = brains.by_relevance(derivers, request.text)
-    reader = derivers[0].reader if derivers or sources is None else sources.reader
-    extraction, by_code, given = _extract(request, engine, reader)
-    excluded = excluded_paths(extraction.claims, request.produced_by, request.text)
-    claims = list(excluded)
-    from_brains: dict[Claim, Verdict] = {}
-    if derivers and request.lang != "en" and engine.name == "local":
-        from_brains = dict.fromkeys(claims, _ENGLISH_ONLY)
-    elif derivers:
-        from_brains = brains.verify(excluded, by_code.claims, given, engine, derivers)
+def check(request: Request, engine: Engine, evidence: Evidence) -> Report:
+    derivers = brains.by_relevance(evidence.brains, request.text)
+    reader = derivers[0].reader if derivers else evidence.reader
+    documents = [tables.read(request.text, reader.today) for tables in evidence.tables]
+    documents.sort(key=lambda document: -sum(bool(plan.readings) for plan in document.plans.values()))
+    extraction, by_code, given = _extract(request, engine, reader, next(iter(documents), None))
+    made_by = productions_of(extraction.claims, request.produced_by, request.text)
+    claims = list(made_by)
+    is_readable = request.lang == "en" or engine.name != "local"
+    stores: list[dict[Claim, Verdict]] = []
+    if not is_readable and (derivers or documents):
+        stores.append(dict.fromkeys(claims, _ENGLISH_ONLY))
+    if is_readable and derivers:
+        excluded = {claim: {each.method for each in made} for claim, made in made_by.items()}
+        stores.append(brains.verify(excluded, by_code.claims, given, engine, derivers))
+    if is_readable and documents:
+        from secondsource.agent.lanes import given_tables
+
+        stores += [given_tables.verify(made_by, {}, document, engine) for document in documents]
+    if evidence.edges:
+        stores.append(evidence.edges.verify(claims, request.text, request.lang, engine))
+    sources = evidence.sources
     from_sources = sources.verify(claims, request.text, request.lang, engine) if sources else {}
     routed, verdicts = [], []
     for claim in claims:
-        lane, verdict = _settled(claim, from_brains.get(claim), from_sources.get(claim), derivers)
+        is_named = any(brains.names_known(claim.text, deriver.reader) for deriver in derivers)
+        lane, verdict = _settled([store[claim] for store in stores], from_sources.get(claim), is_named)
+        if (
+            lane is Lane.WEB
+            and verdict.reason is Reason.CANNOT_PLAN
+            and documents
+            and is_only_colour(claim, reader)
+        ):
+            verdict = verdict.model_copy(update={"reason": Reason.COLOUR})
         is_record = lane is Lane.SOURCE and sources is not None and sources.rests_on_fields(verdict)
         routed.append(claim.model_copy(update={"lane": Lane.DATA if is_record else lane}))
         verdicts.append(within_the_callers_limits(verdict, claim, given))
     routed, void_marks = with_editorial_marks(routed, request.text)
-    extraction = replace(extraction, claims=tuple(routed), warnings=(*extraction.warnings, *void_marks))
+    assumed = [warning for tables in evidence.tables for warning in tables.store.schema.warnings]
+    extraction = replace(
+        extraction, claims=tuple(routed), warnings=(*extraction.warnings, *void_marks, *assumed)
+    )
     problems = [problem.message for deriver in derivers for problem in deriver.brain.problems]
     return _report(request.text, engine, extraction, verdicts, problems)
 
 
-def _extract(request: Request, engine: Engine, reader: Reader) -> tuple[Extraction, Extraction, Given]:
+def _extract(
+    request: Request, engine: Engine, reader: Reader, tables: "TableDocument | None" = None
+) -> tuple[Extraction, Extraction, Given]:
     text, lang = request.text, request.lang
     engine.start_check()
     by_code = extract_by_code(text, reader) if lang == "en" else extract_sentences(text, lang, reader.today)
-    extraction = engine.extract(text, by_code, reader)
+    if tables and lang == "en":
+        from secondsource.agent.lanes.given_tables import with_table_claims
+
+        by_code = with_table_claims(by_code, tables)
+    extraction = engine.extract(text, by_code, reader, tables is not None)
     if extraction is not by_code:
         extraction = cross_check(text, extraction, by_code, reader, lang)
     given: Given = {}
@@ -95,18 +135,15 @@ def _extract(request: Request, engine: Engine, reader: Reader) -> tuple[Extracti
 
 
 def _settled(
-    claim: Claim, from_brains: Verdict | None, from_sources: Verdict | None, derivers: Sequence[Deriver]
+    from_stores: Sequence[Verdict], from_sources: Verdict | None, is_named: bool
 ) -> tuple[Lane, Verdict]:
     """Brain first: only a claim that touches nothing in the user's data or sources belongs to the web."""
-    named = any(brains.names_known(claim.text, deriver.reader) for deriver in derivers)
-    is_data = from_brains is not None and (named or bool(from_brains.assertions))
-    if from_brains is None or from_sources is None:
-        verdict = from_brains or from_sources
-        assert verdict is not None
-        return Lane.SOURCE if from_sources else Lane.DATA if is_data else Lane.WEB, verdict
-    # A brain that could not be asked might have contradicted the source.
-    has_a_say = is_data or from_brains.level is None
-    verdict = data.reconciled([from_brains, from_sources] if has_a_say else [from_sources])
+    # A store that could not be asked might have contradicted the rest.
+    heard = [each for each in from_stores if each.assertions or each.receipts or each.level is None]
+    heard += from_stores[:1] if is_named and from_stores[0] not in heard else ()
+    if not (heard or from_sources):
+        return Lane.WEB, from_stores[0]
+    verdict = reconciled([*heard, *([from_sources] if from_sources else [])])
     return Lane.SOURCE if verdict is from_sources else Lane.DATA, verdict
 
 
@@ -117,7 +154,7 @@ def _report(
     for part in extraction.unread:
         start, end = part.stretch.start, part.stretch.end
         unread = Claim(start=start, end=end, text=" ".join(text[start:end].split()), origin="cross_check")
-        pairs.append((unread, data.unchecked(f"This stretch was not read. {part.why}")))
+        pairs.append((unread, unchecked(f"This stretch was not read. {part.why}")))
     seen: Counter[str] = Counter()
     claims = []
     for number, (claim, verdict) in enumerate(sorted(pairs, key=lambda pair: pair[0].start), 1):

@@ -57,17 +57,14 @@ def within_the_callers_limits(verdict: Verdict, claim: Claim, given: Given) -> V
     return verdict
 
 
-def excluded_paths(
+def productions_of(
     claims: Sequence[Claim], produced_by: Sequence[Production], text: str
-) -> dict[Claim, set[str]]:
+) -> dict[Claim, list[Production]]:
     whole = [Stretch(start=0, end=len(text))]
     made = [
-        (entry.method, _places(entry.quote, text, "produced_by") if entry.quote else whole)
-        for entry in produced_by
+        (entry, _places(entry.quote, text, "produced_by") if entry.quote else whole) for entry in produced_by
     ]
-    return {
-        claim: {method for method, places in made if any(map(claim.overlaps, places))} for claim in claims
-    }
+    return {claim: [entry for entry, places in made if any(map(claim.overlaps, places))] for claim in claims}
 
 
 def _places(quote: str, text: str, option: str) -> list[Stretch]:

@@ -135,7 +135,7 @@ def measure_check(folder: Path) -> dict[str, float]:
         def check(document: str) -> None:
             brain.refresh()
             deriver = Deriver(brain, reader, entailment, ())
-            reports.append(flow.check(flow.Request(document), LocalEngine(entailment), [deriver]))
+            reports.append(flow.check(flow.Request(document), LocalEngine(entailment), flow.Evidence(deriver.reader, [deriver])))
 
         entailment()
         check(warm_up)

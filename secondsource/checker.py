@@ -9,31 +9,25 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from datetime import date
 from functools import cache
-from pathlib import Path
 from typing import Any, Self
 
 from secondsource.agent import flow
 from secondsource.agent.engine import Engine
-from secondsource.agent.lanes.given_sources import GivenSources
 from secondsource.agent.local.engine import LocalEngine
-from secondsource.graphstore import Brain
-from secondsource.graphstore.derive.derivation import Deriver
-from secondsource.graphstore.language.reader import Reader
+from secondsource.evidence import Named, OpenEvidence, Place, Spec
 from secondsource.schemas.claim import GivenClaim, Production
+from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
 from secondsource.schemas.settings import Settings
 from secondsource.settings_file import load_settings
-from secondsource.tools.english import english_for
 from secondsource.tools.models.entailment import Entailment, load_entailment
-from secondsource.tools.models.pipeline import load_pipeline
-from secondsource.tools.sources.load import load_records, load_sources
 from secondsource.tools.sources.vocabulary import detect_language
 from secondsource.validation import validated
 
-Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
-Spec = str | os.PathLike[str] | Mapping[str, Any]
+Paths = Place | Sequence[Place] | None
 Texts = Spec | Sequence[Spec] | None
+Rows = Sequence[Mapping[str, Any]] | None
 Productions = Sequence[Production | Mapping[str, Any]]
 GivenClaims = Sequence[GivenClaim | Mapping[str, Any]]
 
@@ -45,6 +39,9 @@ class Checker:
 
     Args:
         brain: A folder of Markdown pages, or several.
+        db: A table file, a folder of them, a DuckDB or SQLite file or a PostgreSQL URL; or several.
+        tables: Tables as text: {"name", "csv", "caption"?}.
+        edges: A graph: {"source", "type", "target"}, with any type names.
         sources: Files, folders or globs; or texts, as {"name", "text", "url"?, "date"?}.
         records: JSON files; or records, as {"name", "json"}.
         engine: "local", "claude" or "auto", which is Claude where ANTHROPIC_API_KEY is set.
@@ -56,6 +53,9 @@ class Checker:
         self,
         brain: Paths = None,
         *,
+        db: Paths = None,
+        tables: Rows = None,
+        edges: Rows = None,
         sources: Texts = None,
         records: Texts = None,
         engine: str | None = None,
@@ -64,20 +64,17 @@ class Checker:
     ) -> None:
         self._settings = settings or load_settings()
         self._use_cache = use_cache
-        self._source_specs, self._record_specs = _listed(sources), _listed(records)
-        self._given: GivenSources | None = None
         self._models: dict[str, Entailment] = {}
         self._turn = threading.Lock()
-        self._readers: dict[Brain | None, Reader] = {}
-        folders = [brain] if isinstance(brain, str | os.PathLike) else list(brain or ())
-        if any(not os.fspath(folder) for folder in folders):
-            raise InputError("The brain's path is empty. Give the folder that holds its pages.")
+        graph = validated(list[Edge], edges or [], "edges")
+        named = Named(_listed(brain), _listed(db), _listed(tables), graph, _listed(sources), _listed(records))
         with ExitStack() as opened:
             self._engine = opened.enter_context(
                 closing(self._make_engine(engine or self._settings.engine, use_cache))
             )
-            distinct = {Path(folder).resolve(): Path(folder) for folder in folders}
-            self._brains = [opened.enter_context(Brain(folder)) for folder in distinct.values()]
+            self._evidence = opened.enter_context(
+                closing(OpenEvidence(named, self._settings, self._entailment))
+            )
             self._opened: ExitStack | None = opened.pop_all()
 
     def check(
@@ -97,9 +94,9 @@ class Checker:
             produced_by: How the text was made. That path never counts as a check.
             claims: The producer's own claims, with or without assertions. They earn level 2 at most.
         """
-        if not (self._brains or self._source_specs or self._record_specs):
+        if not self._evidence.named:
             raise InputError(
-                "No evidence is named. Give --brain, --source or --record (brain, sources or records)."
+                "No evidence is named. Give --brain, --db, --source or --record (brain, db, sources or records)."
             )
         request = flow.Request(
             _checkable(text),
@@ -108,13 +105,10 @@ class Checker:
             validated(list[GivenClaim], claims, "claims"),
         )
         with self._turn:
-            partly = self._settings.partial_relations
-            derivers = [
-                Deriver(brain, self._reader(brain, today), self._entailment, partly) for brain in self._brains
-            ]
+            evidence = self._evidence.as_of(self._today(today))
             for model in () if self._use_cache else self._models.values():
                 model.clear()
-            return flow.check(request, self._engine, derivers, self._sources(today))
+            return flow.check(request, self._engine, evidence)
 
     async def acheck(
         self,
@@ -133,7 +127,7 @@ class Checker:
     def extract(self, text: str, *, today: date | None = None, lang: str | None = None) -> Report:
         """Number and triage a text's claims, and leave them unchecked. It needs no evidence."""
         with self._turn:
-            reader = self._reader(next(iter(self._brains), None), today)
+            reader = self._evidence.reader(next(iter(self._evidence.brains), None), self._today(today))
             return flow.extract_only(
                 flow.Request(_checkable(text), _language(text, lang)), self._engine, reader
             )
@@ -161,28 +155,10 @@ class Checker:
         name = models.entailment if lang == "en" else models.multilingual_entailment
         return self._models.setdefault(name, load_entailment(name))
 
-    def _sources(self, today: date | None) -> GivenSources | None:
-        """Read again for each check, and indexed again only if they have changed."""
-        if not (self._source_specs or self._record_specs):
-            return None
-        found = [*load_sources(self._source_specs)] if self._source_specs else []
-        found += load_records(self._record_specs) if self._record_specs else []
-        reader = self._reader(None, today)
-        if self._given is None or self._given.sources != found or self._given.reader is not reader:
-            self._given = GivenSources(found, self._entailment, reader)
-        return self._given
-
-    def _reader(self, brain: Brain | None, today: date | None) -> Reader:
+    def _today(self, today: date | None) -> date:
         if self._opened is None:
             raise InputError("This Checker is closed. Make a new one.")
-        today = validated(date, today, "today") if today else date.today()
-        changed = brain is not None and brain.refresh()
-        if changed or brain not in self._readers or self._readers[brain].today != today:
-            english = english_for(load_pipeline(self._settings.models.spacy))
-            we = self._settings.we
-            known = [other for other in self._brains if we and other.resolve(we).slugs]
-            self._readers[brain] = Reader(english, brain, today, we if brain in known or not known else None)
-        return self._readers[brain]
+        return validated(date, today, "today") if today else date.today()
 
     def _make_engine(self, name: str, use_cache: bool) -> Engine:
         if name not in ("auto", "local", "claude"):
@@ -208,6 +184,9 @@ def fact_check(
     text: str,
     *,
     brain: Paths = None,
+    db: Paths = None,
+    tables: Rows = None,
+    edges: Rows = None,
     sources: Texts = None,
     records: Texts = None,
     engine: str | None = None,
@@ -218,7 +197,16 @@ def fact_check(
     claims: GivenClaims = (),
 ) -> Report:
     """Check one text. See `Checker` for the arguments, and use it to check many."""
-    with Checker(brain, sources=sources, records=records, engine=engine, settings=settings) as checker:
+    with Checker(
+        brain,
+        db=db,
+        tables=tables,
+        edges=edges,
+        sources=sources,
+        records=records,
+        engine=engine,
+        settings=settings,
+    ) as checker:
         return checker.check(text, today=today, lang=lang, produced_by=produced_by, claims=claims)
 
 
@@ -228,7 +216,7 @@ def _announce_local_engine() -> None:
     _log.info("Using the local engine. Nothing leaves this machine.")
 
 
-def _listed(specs: Texts) -> list[Spec]:
+def _listed(specs: Texts) -> list[Any]:
     return [specs] if isinstance(specs, str | os.PathLike | Mapping) else list(specs or ())
 
 

@@ -7,10 +7,14 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from secondsource.agent.claude import extracting, planning
+from secondsource.agent.claude import extracting, planning, table_planning
 from secondsource.agent.claude.client import ClaudeClient
 from secondsource.agent.claude.forms import Extracted, JudgementForm, Judgements, PlanForm, Plans
+from secondsource.agent.claude.table_forms import TablePlanForm, TablePlans
 from secondsource.agent.engine import Case, Extraction, Judgement, Plan
+from secondsource.agent.tables.describing import described
+from secondsource.agent.tables.document import TableDocument
+from secondsource.agent.tables.plan import TablePlan
 from secondsource.graphstore.language.reader import Reader
 from secondsource.prompts import load_prompt
 from secondsource.schemas.claim import Claim
@@ -23,7 +27,7 @@ _ITEMS_A_REQUEST = 25
 _WORTH_SHARING = 3
 
 _Reply = TypeVar("_Reply", bound=BaseModel)
-_Form = TypeVar("_Form", PlanForm, JudgementForm)
+_Form = TypeVar("_Form", PlanForm, TablePlanForm, JudgementForm)
 
 
 class ClaudeEngine:
@@ -43,12 +47,11 @@ class ClaudeEngine:
     def start_check(self) -> None:
         self._client.start_check()
 
-    def extract(self, text: str, by_code: Extraction, reader: Reader) -> Extraction:
+    def extract(self, text: str, by_code: Extraction, reader: Reader, for_tables: bool = False) -> Extraction:
         parts, we = extracting.batches(text), reader.names.title(reader.we or "")
         requests = [extracting.request_for(text, part, we) for part in parts]
-        return extracting.located(
-            text, parts, self._client.ask_all([load_prompt("extract")], requests, Extracted)
-        )
+        system = [load_prompt("extract"), *([load_prompt("extract_tables")] if for_tables else [])]
+        return extracting.located(text, parts, self._client.ask_all(system, requests, Extracted))
 
     def plan(self, claims: Sequence[Claim], reader: Reader) -> list[Plan | EngineError]:
         masked = [planning.Masked(claim, reader) for claim in claims]
@@ -56,6 +59,19 @@ class ClaudeEngine:
         forms = self._ask_each(system, [each.request() for each in masked], Plans, lambda reply: reply.plans)
         return [
             form if isinstance(form, EngineError) else each.plan(form, self._entailment)
+            for each, form in zip(masked, forms, strict=True)
+        ]
+
+    def plan_tables(self, claims: Sequence[Claim], document: TableDocument) -> list[TablePlan | EngineError]:
+        masked = [table_planning.MaskedClaim(claim, document) for claim in claims]
+        tables = described(document.lexicon.schema, document.lexicon.settings) | {
+            "today": str(document.today)
+        }
+        system = [load_prompt("plan_tables"), json.dumps(tables, ensure_ascii=False)]
+        items, shared = [each.request() for each in masked], {"notes": table_planning.notes(document, claims)}
+        forms = self._ask_each(system, items, TablePlans, lambda reply: reply.plans, shared)
+        return [
+            form if isinstance(form, EngineError) else each.plan(form)
             for each, form in zip(masked, forms, strict=True)
         ]
 
@@ -69,7 +85,13 @@ class ClaudeEngine:
         for shared, group in groups.items():
             system = [load_prompt("judge"), *([load_prompt("judge_shared")] if shared else [])]
             items = [{"claim": case.claim} | ({} if shared else _numbered(case.passages)) for case in group]
-            forms = self._ask_each(system, items, Judgements, lambda reply: reply.judgements, shared)
+            forms = self._ask_each(
+                system,
+                items,
+                Judgements,
+                lambda reply: reply.judgements,
+                _numbered(shared) if shared else None,
+            )
             for case, form in zip(group, forms, strict=True):
                 found[case] = (
                     form
@@ -87,7 +109,7 @@ class ClaudeEngine:
         items: Sequence[dict[str, Any]],
         schema: type[_Reply],
         forms_of: Callable[[_Reply], list[_Form]],
-        passages: Sequence[str] | None = None,
+        shared: dict[str, Any] | None = None,
     ) -> list[_Form | EngineError]:
         """One form for each item. Those that a reply skips, or answers twice, are asked for once more."""
         found: dict[int, _Form | EngineError] = {}
@@ -99,7 +121,7 @@ class ClaudeEngine:
                 for group in groups
             ]
             requests = [
-                json.dumps(_numbered(passages) | {"cases": group} if passages else group, ensure_ascii=False)
+                json.dumps(shared | {"cases": group} if shared else group, ensure_ascii=False)
                 for group in numbered
             ]
             for group, reply in zip(groups, self._client.ask_all(system, requests, schema), strict=True):

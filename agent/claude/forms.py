@@ -8,7 +8,7 @@ from secondsource.schemas.assertion import Kind
 from secondsource.schemas.claim import AsideReason
 
 # The case of an enum's value can drift.
-_Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class FoundClaim(BaseModel):
@@ -19,7 +19,7 @@ class FoundClaim(BaseModel):
 
 class FoundAside(BaseModel):
     quote: str
-    reason: Annotated[AsideReason, _Lower]
+    reason: Annotated[AsideReason, Lower]
 
 
 class Extracted(BaseModel):
@@ -32,32 +32,32 @@ class LinkForm(BaseModel):
     relation: str
     target: str
     role: str = ""
-    tense: Annotated[Literal["now", "ended", "ever"], _Lower]
+    tense: Annotated[Literal["now", "ended", "ever"], Lower]
     negated: bool = False
 
 
 class FilterForm(BaseModel):
     of: str
     attribute: str
-    op: Annotated[Literal["is", "is_not", "under", "at_most", "over", "at_least", "during"], _Lower] = "is"
+    op: Annotated[Literal["is", "is_not", "under", "at_most", "over", "at_least", "during"], Lower] = "is"
     values: list[str]
 
 
 class MeasureForm(BaseModel):
-    function: Annotated[Literal["value", "count", "sum", "average", "min", "max"], _Lower] = "value"
+    function: Annotated[Literal["value", "count", "sum", "average", "min", "max"], Lower] = "value"
     of: str
     attribute: str = ""
     event: str = ""
 
 
 class AssertionForm(BaseModel):
-    kind: Annotated[Kind, _Lower]
+    kind: Annotated[Kind, Lower]
     links: list[LinkForm] = []
     filters: list[FilterForm] = []
     subject: str = ""
     measure: MeasureForm | None = None
     baseline: MeasureForm | None = None
-    order: Annotated[Literal["highest", "lowest"], _Lower] = "highest"
+    order: Annotated[Literal["highest", "lowest"], Lower] = "highest"
     position: int = 1
     negated: bool = False
     answer: int = 0
@@ -78,7 +78,7 @@ class Plans(BaseModel):
 
 class JudgementForm(BaseModel):
     number: int
-    stance: Annotated[Literal["supported", "contradicted", "unsupported"], _Lower]
+    stance: Annotated[Literal["supported", "contradicted", "disputed", "unsupported"], Lower]
     cited: list[int]
 
 

@@ -1,11 +1,11 @@
 """Blind planning: Claude sees claims with their answers masked, and the store's vocabulary, not its facts."""
 
 import json
-import re
 from collections.abc import Callable
 from typing import Any
 
 from secondsource.agent.claude.forms import PlanForm
+from secondsource.agent.claude.masks import apart, masked, span_of
 from secondsource.agent.engine import Plan
 from secondsource.agent.grounding import grounded
 from secondsource.agent.local.planner import plan_claims
@@ -58,21 +58,17 @@ class Masked:
     def __init__(self, claim: Claim, reader: Reader) -> None:
         self._claim, self._reader = claim, reader
         marks = reader.names.marks(claim.text, reader.today, claim.context)
-        spans = [span for answer in claim.answers if (span := _span_of(answer, claim.text))]
+        spans = [span for answer in claim.answers if (span := span_of(answer, claim.text))]
         # In "Acme is her second company" the place says what is asked, and the winner is the answer.
         places = {(mark.start, mark.end) for mark in marks if isinstance(mark, Quantity) and mark.ordinal}
         winner = [(mark.start, mark.end) for mark in marks if isinstance(mark, Name)][:1]
         spans = [other for span in spans for other in (winner if span in places else [span])]
         if not claim.answers:
             spans = [
-                span for answer in _likely_answers(claim, reader) if (span := _span_of(answer, claim.text))
+                span for answer in _likely_answers(claim, reader) if (span := span_of(answer, claim.text))
             ]
         # A mask takes in the whole of "about $4M", or code would compare only part of it.
-        figures = [mark for mark in marks if not isinstance(mark, Name)]
-        spans = sorted({_widened(span, figures) for span in spans})
-        self._spans = [
-            span for span, before in zip(spans, [(0, 0), *spans], strict=False) if span[0] >= before[1]
-        ]
+        self._spans = apart(spans, [(mark.start, mark.end) for mark in marks if not isinstance(mark, Name)])
         self._answers = [claim.text[start:end] for start, end in self._spans]
         self._names = [
             mark
@@ -87,9 +83,7 @@ class Masked:
             for name in self._names
             if name.slug
         }
-        for number, (start, end) in reversed(list(enumerate(self._spans, 1))):
-            text = f"{text[:start]}[{self._kind(text[start:end])} {number}]{text[end:]}"
-        return {"text": text, "pages": pages}
+        return {"text": masked(text, self._spans, self._kind), "pages": pages}
 
     def plan(self, form: PlanForm, entailment: Callable[[], Entailment]) -> Plan:
         readings = []
@@ -149,23 +143,3 @@ def _likely_answers(claim: Claim, reader: Reader) -> list[str]:
         {word for said in nouns("directions").values() for word in said} if " than " in claim.text else set()
     )
     return [*figures, *(word for word in words(claim.text) if word in directions)]
-
-
-def _span_of(answer: str, text: str) -> tuple[int, int] | None:
-    """In "of Ann and Bo, Ann is older", the answer is the Ann that stands outside the list."""
-    found = [
-        match.span()
-        for match in re.finditer(rf"(?<!\w){re.escape(answer.strip())}(?!\w)", text, re.IGNORECASE)
-    ]
-
-    def is_listed(span: tuple[int, int]) -> bool:
-        return text[: span[0]].endswith((" and ", " or ")) or text[span[1] :].startswith(
-            (", ", " and ", " or ")
-        )
-
-    return min(found, key=is_listed, default=None)
-
-
-def _widened(span: tuple[int, int], figures: list[Quantity | Period]) -> tuple[int, int]:
-    touched = [figure for figure in figures if figure.start < span[1] and span[0] < figure.end]
-    return min([span[0], *(f.start for f in touched)]), max([span[1], *(f.end for f in touched)])

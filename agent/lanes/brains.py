@@ -7,6 +7,7 @@ from secondsource.agent.given import Given
 from secondsource.agent.grounding import grounded
 from secondsource.agent.lanes import data
 from secondsource.agent.lanes.second_reading import unless_code_disagrees
+from secondsource.agent.lanes.verdicts import reconciled
 from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.assertion import Reading
@@ -47,7 +48,7 @@ def verify(
     for claim, each in found.items():
         if not each or names_known(claim.text, main.reader):
             each.insert(0, ours[claim])
-    return {claim: data.reconciled(each) for claim, each in found.items()}
+    return {claim: reconciled(each) for claim, each in found.items()}
 
 
 def names_known(text: str, reader: Reader) -> int:

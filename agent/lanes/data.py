@@ -3,8 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from secondsource.agent.engine import Engine, Plan
-from secondsource.agent.extraction.asides import is_colour
+from secondsource.agent.lanes.colour import is_only_colour
 from secondsource.agent.lanes.statements import Statement
+from secondsource.agent.lanes.verdicts import ambiguous, joined, side_of, unchecked
 from secondsource.graphstore.derive.answers import NOTHING_FOUND
 from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.schemas.assertion import Assertion, Kind, Reading, is_named
@@ -50,44 +51,19 @@ def verify(
     ]
 
 
-def reconciled(verdicts: Sequence[Verdict]) -> Verdict:
-    """One store's silence does not outweigh another's word; their contradiction is a dispute."""
-    sides = {_side(verdict): verdict for verdict in reversed(verdicts)}
-    if {2, 5} <= sides.keys():
-        receipts = (*sides[2].receipts, *sides[5].receipts)
-        notes = ("The evidence disagrees.", *sides[5].notes)
-        return sides[2].model_copy(update={"level": Level.DISPUTED, "receipts": receipts, "notes": notes})
-    return next(sides[side] for side in (5, 4, 0, 2, 3) if side in sides)
-
-
-def unchecked(why: object) -> Verdict:
-    return Verdict(notes=(str(why),))
-
-
 def derive_plan(plan: Plan, deriver: Deriver, excluded: Collection[str] = ()) -> Verdict:
     if not plan.readings:
         note = f"The checker could not work out {plan.obstacle}."
         cure = "Reword it as one plain statement that names who and what, or use the Claude engine."
         return Verdict(level=Level.UNVERIFIED, reason=Reason.CANNOT_PLAN, notes=(note,), cure=cure)
     verdicts = [_derive_reading(reading, deriver, excluded) for reading in plan.readings]
-    sides = {_side(verdict) for verdict in verdicts}
+    sides = {side_of(verdict) for verdict in verdicts}
     # Where a relation or a page had to be guessed, a mismatch may be the guess's fault.
     guessed = len(verdicts) > 1 and all(map(_rests_on_absence, verdicts))
     guessed |= sides == {5} and any(reading.guessed for reading in plan.readings)
     if len(sides) == 1 and not guessed:
         return min(verdicts, key=lambda verdict: abs((verdict.level or 0) - 3.5))
-    notes = tuple(f"{verdict.question} {' '.join(verdict.notes) or 'That agrees.'}" for verdict in verdicts)
-    return Verdict(
-        level=Level.UNVERIFIED,
-        reason=Reason.AMBIGUOUS,
-        notes=("Its wording leaves something open, and it does not hold on every reading.", *notes),
-        receipts=tuple(receipt for verdict in verdicts for receipt in verdict.receipts),
-        cure="Reword it to say which reading is meant.",
-    )
-
-
-def _side(verdict: Verdict) -> int:
-    return {1: 2, 6: 5}.get(verdict.level or 0, verdict.level or 0)
+    return ambiguous(verdicts, "Reword it to say which reading is meant.")
 
 
 def _derive_reading(reading: Reading, deriver: Deriver, excluded: Collection[str]) -> Verdict:
@@ -95,17 +71,7 @@ def _derive_reading(reading: Reading, deriver: Deriver, excluded: Collection[str
     if not reading.assertions or any(assertion.kind is Kind.STATEMENT for assertion in reading.assertions):
         return Verdict(level=Level.UNVERIFIED, reason=Reason.NOT_COVERED)
     parts = [deriver.derive(assertion, excluded) for assertion in reading.assertions]
-    worst = max(parts, key=lambda part: part.level or 0)
-    shown = parts if _side(worst) == 2 else [part for part in parts if _side(part) == _side(worst)]
-    return worst.model_copy(
-        update={
-            "question": " ".join(dict.fromkeys(part.question for part in parts)),
-            "assertions": reading.assertions,
-            "assumptions": reading.assumptions,
-            "receipts": tuple(dict.fromkeys(receipt for part in shown for receipt in part.receipts)),
-            "notes": tuple(dict.fromkeys(note for part in shown for note in part.notes)),
-        }
-    )
+    return joined(parts, reading.assertions, reading.assumptions)
 
 
 def _second_look(claim: Claim, verdict: Verdict, deriver: Deriver) -> Statement | None:
@@ -137,7 +103,7 @@ def _rests_on_absence(verdict: Verdict) -> bool:
 def _may_be_misread(verdict: Verdict, claim: Claim, deriver: Deriver) -> bool:
     """ "Has 180 members" may be a sentence on the page, not a count of linked pages or the `staff` field."""
     roots, english = deriver.reader.english.content(claim.text), deriver.reader.english
-    return _side(verdict) == 5 and all(
+    return side_of(verdict) == 5 and all(
         assertion.kind is Kind.COUNT
         or (
             assertion.kind is Kind.ATTRIBUTE
@@ -183,7 +149,6 @@ def _with_unattested(verdict: Verdict, claim: Claim, deriver: Deriver) -> Verdic
         or not (mark.slugs or deriver.brain.search(claim.text[mark.start : mark.end], 1))
     ]
     quoted = [text for text in quotations(claim.text) if not deriver.brain.search(text, 1)]
-    sentences = deriver.reader.sentences(claim.text, claim.context)
-    colour = not verdict.assertions and all(is_colour([word.token for word in s.words]) for s in sentences)
+    colour = not verdict.assertions and is_only_colour(claim, deriver.reader)
     reason = Reason.COLOUR if colour and verdict.reason is not Reason.AMBIGUOUS else verdict.reason
     return verdict.model_copy(update={"unattested": (*unattested, *quoted), "reason": reason})

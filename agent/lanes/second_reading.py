@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from secondsource.agent.lanes.data import derive_plan, unchecked
+from secondsource.agent.lanes.data import derive_plan
+from secondsource.agent.lanes.verdicts import unchecked
 from secondsource.agent.local.planner import plan_claims
 from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.schemas.claim import Claim

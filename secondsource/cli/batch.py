@@ -24,7 +24,8 @@ def batch(
 ) -> None:
     """Check many cases, and print one JSON report a line.
 
-    A case has id, text and any of brain, sources and records (paths are relative to the file).
+    A case has id, text and any of brain, db, tables, edges, sources and records (paths are relative to
+    the file).
     It may have lang, today, produced_by and claims.
     One that fails prints its id and error, and the rest go on.
 

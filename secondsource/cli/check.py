@@ -34,6 +34,10 @@ def check(
         list[Path] | None,
         typer.Option(metavar="DIR", help="A gbrain folder or an Obsidian vault. May repeat."),
     ] = None,
+    db: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH|URL", help="A table file, a folder of them, or a database. May repeat."),
+    ] = None,
     source: Annotated[
         list[str] | None,
         typer.Option(
@@ -78,6 +82,7 @@ def check(
     settings = load_settings().model_copy(update={"we": we} if we else {})
     with Checker(
         brain or None,
+        db=db,
         sources=source,
         records=record,
         engine=engine.value if engine else None,

@@ -1,0 +1,1 @@
+"""Reads claims about tables, and plans them with no language model."""

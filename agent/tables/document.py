@@ -1,0 +1,176 @@
+"""Reads a document from top to bottom against one store, and plans each claim in its scope."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from secondsource.agent.tables.fitting import Fitter
+from secondsource.agent.tables.lexicon import Lexicon
+from secondsource.agent.tables.mentions import Mentions
+from secondsource.agent.tables.periods import Calendar
+from secondsource.agent.tables.plan import TablePlan, TableReading
+from secondsource.agent.tables.planner import Planned, plan
+from secondsource.agent.tables.questions.question import Desk
+from secondsource.agent.tables.scope import Discourse, Setting
+from secondsource.agent.tables.segments import results, segments
+from secondsource.agent.tables.terms import Term, Terms, cued
+from secondsource.schemas.claim import Claim, Stretch
+from secondsource.tools.documents import Block, read_blocks
+
+_SUBJECT_LINES = ("subject", "re", "period", "scope")
+
+
+@dataclass
+class TableDocument:
+    text: str
+    today: date
+    lexicon: Lexicon
+    mentions: Mentions
+    plans: dict[Claim, TablePlan] = field(default_factory=dict)
+    """Every stretch of every sentence, whether or not it could be planned."""
+    sentences: list[tuple[Stretch, list[Claim]]] = field(default_factory=list)
+    notes: list[Stretch] = field(default_factory=list)
+    """Sentences that only say what the figures cover."""
+
+    def plan_for(self, claim: Claim) -> TablePlan:
+        """The plan for a stretch, however it was cut."""
+        plans = [plan for part, plan in self.plans.items() if part.overlaps(claim)]
+        if len(plans) == 1 or (failed := [each for each in plans if not each.readings]):
+            return plans[0] if len(plans) == 1 else failed[0]
+        if not plans or any(len(each.readings) > 1 for each in plans):
+            return TablePlan(obstacle="what it says of the tables")
+        reading = TableReading(
+            tuple(assertion for each in plans for assertion in each.readings[0].assertions)
+        )
+        return TablePlan((reading,), guesses=tuple(guess for each in plans for guess in each.guesses))
+
+
+def read_document(text: str, fitter: Fitter, today: date) -> TableDocument:
+    blocks = [block for block in read_blocks(text) if block.kind not in ("code", "header")]
+    mentions = Mentions([_as_text(block) for block in blocks], fitter.lexicon, today)
+    reader = _Reader(fitter, TableDocument(text, today, fitter.lexicon, mentions))
+    for block in blocks:
+        reader.read(block)
+    return reader.document
+
+
+def _as_text(block: Block) -> str:
+    """A cell is read with its row's label and its column's header."""
+    if block.kind != "cell" or not block.column_index:
+        return block.text
+    is_list_of_fields = len(block.row) == 2 and block.column.lower() in (
+        "",
+        "value",
+        "figure",
+        "detail",
+        "details",
+    )
+    return f"{block.row[0]}{'' if is_list_of_fields else ' / ' + block.column} = {block.text}"
+
+
+class _Reader:
+    def __init__(self, fitter: Fitter, document: TableDocument) -> None:
+        self.document, mentions = document, document.mentions
+        calendar = Calendar(document.today, fitter.lexicon.schema.fiscal_year_starts)
+        self.desk, self.mentions = Desk(fitter, calendar, mentions.favoured), mentions
+        self.discourse = Discourse(fitter.lexicon, fitter.finder, calendar)
+
+    def read(self, block: Block) -> None:
+        path = (*block.headings, block.text) if block.kind == "heading" else block.headings
+        self.discourse.enter(path)
+        if block.kind == "cell":
+            self._read_cell(block)
+            return
+        local = [self._setting(each) for each in (block.lead_in, block.label) if each]
+        for sentence in self.mentions.sentences(block.text):
+            self.discourse.next_sentence()
+            if (
+                block.label
+                and sentence[-1].end <= len(block.label)
+                and sentence[0].lower not in _SUBJECT_LINES
+            ):
+                continue
+            self._read_sentence(block, sentence, tuple(local))
+
+    def _setting(self, text: str) -> Setting:
+        return self.discourse.setting(self.mentions.sentences(text)[-1], "heading")
+
+    def _read_sentence(self, block: Block, sentence: Terms, local: tuple[Setting, ...]) -> None:
+        whole = self._stretch(block, sentence)
+        is_title = block.kind == "heading" or (sentence[0].lower in _SUBJECT_LINES and ":" in block.text[:10])
+        if is_title:
+            self.discourse.settings.append(self.discourse.setting(sentence, "heading"))
+            if not results(sentence):
+                return
+        if self._is_a_note(sentence):
+            self.discourse.settings.append(self.discourse.setting(sentence, "definition"))
+            self.document.notes.append(whole)
+            return
+        if sentence[-1].text == "?":
+            return
+        claims = [self._plan(block, part, part, local) for part in segments(sentence)]
+        self.document.sentences.append((whole, claims))
+
+    def _is_a_note(self, sentence: Terms) -> bool:
+        """It speaks of the report's figures, not of the things that they are about."""
+        cue = cued(sentence, "scoping", "excluding", "including")
+        if cue is None or results(sentence) or cued(sentence, "highest", "lowest", "up", "down"):
+            return False
+        meanings, leading = self.document.lexicon.meanings, sentence[: sentence.index(cue) + 1]
+        subject = next((term for term in leading if term.is_noun or term.name), None)
+        is_passive = len(leading) > 1 and leading[-2].root == "be" and cue.cued("excluding", "including")
+        opens = subject is None or cue.lower.startswith("here")
+        is_about_figures = subject is not None and (
+            subject.root in meanings.words["reports"] or self.discourse.is_measure(subject)
+        )
+        setting = self.discourse.setting(sentence, "definition")
+        return bool(setting.filters or setting.when or setting.lifted) and (
+            is_passive or opens or is_about_figures
+        )
+
+    def _read_cell(self, block: Block) -> None:
+        if not block.column_index:
+            return
+        text = _as_text(block)
+        terms = [term for sentence in self.mentions.sentences(text) for term in sentence]
+        shift = len(text) - len(block.text)
+        own = [term for term in terms if term.start >= shift]
+        if not own:
+            return
+        self.discourse.lose_track()
+        label = [term for term in terms if term not in own and not term.is_punctuation]
+        local = tuple(self._setting(each) for each in (block.header[0],) if each)
+        for part in segments(own):
+            said = [*label, *part] if self.discourse.distance else part
+            claim = self._plan(block, said, part, local, shift)
+            self.document.sentences.append((claim, [claim]))
+
+    def _plan(
+        self, block: Block, terms: Terms, spanned: Terms, local: tuple[Setting, ...], shift: int = 0
+    ) -> Claim:
+        context = self.discourse.context(terms, local)
+        planned = plan(self.desk, terms, context)
+        self._follow(planned, terms)
+        place = self._stretch(block, spanned, shift)
+        wording = _as_text(block)[terms[0].start : terms[-1].end].replace(" = ", ": ").replace(" / ", ", ")
+        claim = Claim(
+            start=place.start,
+            end=place.end,
+            text=wording[:1].upper() + wording[1:],
+            section=block.headings[-1] if block.headings else "",
+            answers=planned.answers,
+        )
+        self.document.plans[claim] = planned.plan
+        return claim
+
+    def _follow(self, planned: Planned, terms: Terms) -> None:
+        if planned.focus:
+            self.discourse.remember(planned.focus)
+            return
+        if results(terms):
+            self.discourse.lose_track()
+        self.discourse.notice(terms)
+
+    def _stretch(self, block: Block, terms: Sequence[Term], shift: int = 0) -> Stretch:
+        start, end = block.locate(terms[0].start - shift, terms[-1].end - shift)
+        return Stretch(start=start, end=end)

@@ -1,0 +1,59 @@
+"""The table lane: derive each planned claim, and settle on one verdict."""
+
+from collections.abc import Sequence
+
+from secondsource.agent.lanes.verdicts import ambiguous, joined, side_of, unchecked
+from secondsource.agent.tables.plan import TablePlan, TableReading
+from secondsource.graphstore.figures.derivation import TableDeriver
+from secondsource.schemas.errors import StoreError
+from secondsource.schemas.table_assertion import TableAssertion
+from secondsource.schemas.verdict import Level, Reason, Verdict
+
+Produced = Sequence[str | None]
+"""The producer's queries for a claim. None is one that was used but not given."""
+
+_AGREES, _CONTRADICTS = 2, 5
+_REWORD = (
+    "Name the table's own terms, define them under [tables] in secondsource.toml, or use the Claude engine."
+)
+
+
+def settle(plan: TablePlan, deriver: TableDeriver, produced: Produced = ()) -> Verdict:
+    if not plan.readings:
+        note = f"The checker could not work out {plan.obstacle}."
+        return Verdict(level=Level.UNVERIFIED, reason=Reason.CANNOT_PLAN, notes=(note,), cure=_REWORD)
+    try:
+        return _settled(plan, deriver, produced)
+    except StoreError as error:
+        return unchecked(error)
+
+
+def _settled(plan: TablePlan, deriver: TableDeriver, produced: Produced) -> Verdict:
+    verdicts = [_derived(reading, deriver, produced) for reading in plan.readings]
+    if len({side_of(verdict) for verdict, _ in verdicts}) > 1:
+        return _ambiguous([verdict for verdict, _ in verdicts])
+    verdict, decisive = min(verdicts, key=lambda each: abs((each[0].level or 0) - 3.5))
+    if side_of(verdict) != _CONTRADICTS:
+        return verdict
+    if plan.guesses:
+        note = f"It does not hold as the checker read it, but the checker had to guess {plan.guesses[0]}."
+        changes = {"level": Level.UNVERIFIED, "reason": Reason.AMBIGUOUS, "cure": _REWORD}
+        return verdict.model_copy(update=changes | {"notes": (note, verdict.question, *verdict.notes)})
+    for excuse in plan.excuses:
+        other, _ = _derived(excuse, deriver, ())
+        if side_of(other) == _AGREES:
+            return _ambiguous([verdict, other])
+    return verdict.model_copy(update={"diagnosis": deriver.diagnose(decisive, produced)})
+
+
+def _derived(
+    reading: TableReading, deriver: TableDeriver, produced: Produced
+) -> tuple[Verdict, TableAssertion]:
+    """A claim is as good as its worst assertion, which is returned with the verdict."""
+    parts = [(deriver.derive(assertion, produced), assertion) for assertion in reading.assertions]
+    decisive = max(parts, key=lambda part: part[0].level or 0)[1]
+    return joined([verdict for verdict, _ in parts], reading.assertions, reading.assumptions), decisive
+
+
+def _ambiguous(verdicts: Sequence[Verdict]) -> Verdict:
+    return ambiguous(verdicts, "Say which is meant, in the text or as a definition in secondsource.toml.")

@@ -1,0 +1,242 @@
+"""Joins English words to a store's own names for its tables and columns."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from os.path import commonprefix
+
+from secondsource.agent.tables.terms import Term
+from secondsource.agent.tables.wording import cue_phrases, meanings_for
+from secondsource.graphstore.figures.routes import route
+from secondsource.graphstore.tables.schema import Column, Table
+from secondsource.graphstore.tables.store import Cell, Store
+from secondsource.schemas.errors import InputError, Unanswerable
+from secondsource.schemas.settings import TableSettings
+from secondsource.tools.english import English, grammar
+from secondsource.tools.models.embedding import load_embedding
+from secondsource.tools.words import words
+
+Roots = frozenset[str]
+
+SAME, SYNONYM, KINDRED = 1.0, 0.8, 0.7
+_SMALL_TABLE = 30
+_REMEMBERED = 20_000
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column, as the rows of `table` have it: their own, or through a join that has a role."""
+
+    ref: str
+    table: str
+    column: Column
+    name: Roots
+    role: Roots = frozenset()
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How one table's rows get to another's."""
+
+    hops: int
+    fans_out: bool
+    words: Roots
+    """The names of the tables and join columns on the way."""
+
+
+class Lexicon:
+    """Good for one version of a store."""
+
+    def __init__(self, store: Store, english: English, settings: TableSettings) -> None:
+        self.store, self.schema, self.english = store, store.schema, english
+        self.settings, self.meanings = settings, meanings_for(english)
+        self._defined: dict[str, set[str]] = defaultdict(set)
+        self.named_values: dict[str, tuple[Cell, ...]] = {}
+        for word, meant in settings.synonyms.items():
+            self._define(word, meant)
+        self.reach = lru_cache(_REMEMBERED)(self._reach)
+        self.link = lru_cache(_REMEMBERED)(self._link)
+        self.nearness = lru_cache(_REMEMBERED)(self._nearness)
+
+    def name_of(self, identifier: str) -> Roots:
+        """The words of a table's or column's name that carry meaning."""
+        said = [word for word in words(identifier) if word not in grammar("plain_prepositions")]
+        roots = frozenset(
+            self.english.root(self.english.singular(word)) for word in said or words(identifier)
+        )
+        return (roots - self.meanings.headers["identifiers"]) or roots
+
+    def table_name(self, table: str) -> Roots:
+        return self.name_of(table)
+
+    @cached_property
+    def roles(self) -> dict[str, Roots]:
+        """What each table's rows are called by the columns that point at them."""
+        found: dict[str, Roots] = defaultdict(frozenset)
+        for join in self.schema.joins:
+            found[join.target] |= self.name_of(join.column)
+        return found
+
+    @cached_property
+    def fields(self) -> dict[str, tuple[Field, ...]]:
+        """By `Column.ref`, the plain one first."""
+        return {ref: tuple(self._fields_of(column)) for ref, column in self.schema.columns.items()}
+
+    @cached_property
+    def vocabulary(self) -> Roots:
+        names = [*self.schema.by_name, *(column.name for column in self.schema.columns.values())]
+        return frozenset(root for name in names for root in self.name_of(name))
+
+    @cached_property
+    def captions(self) -> Roots:
+        return frozenset(root for table in self.schema.tables for root in self.english.roots(table.caption))
+
+    @cached_property
+    def values_by_root(self) -> dict[str, tuple[Cell, ...]]:
+        found: dict[str, tuple[Cell, ...]] = {}
+        for cell in self._listed_cells():
+            if self.is_category(cell.column):
+                key = " ".join(self.english.roots(cell.value))
+                found[key] = (*found.get(key, ()), cell)
+        return found
+
+    @cached_property
+    def values_by_part(self) -> dict[str, tuple[Cell, ...]]:
+        """The listed values of several words, by a first or last word that no other has."""
+        found: dict[str, list[Cell]] = defaultdict(list)
+        for cell in self._listed_cells():
+            if len(parts := words(cell.value)) > 1:
+                for part in {parts[0], parts[-1]}:
+                    found[part].append(cell)
+        return {
+            part: tuple(cells) for part, cells in found.items() if len({cell.value for cell in cells}) == 1
+        }
+
+    def is_category(self, ref: str) -> bool:
+        column = self.schema.columns[ref]
+        rows = self.schema.by_name[column.table].rows
+        return bool(column.values) and (rows <= _SMALL_TABLE or column.distinct * 2 <= rows)
+
+    def is_name_part(self, ref: str) -> bool:
+        table = self.schema.by_name[self.schema.columns[ref].table]
+        return any(column.derived for column in table.columns) and "name" in ref.rpartition(".")[2]
+
+    def is_known(self, word: str) -> bool:
+        """Whether a word has a use other than naming a value."""
+        root = self.english.root(word)
+        lists = [*self.meanings.words.values(), *self.meanings.amounts.values()]
+        return (
+            root in self.vocabulary
+            or root in self._defined
+            or tuple(words(word)) in cue_phrases()
+            or self.english.is_function_word(word)
+            or any(root in listed for listed in lists)
+        )
+
+    def is_entity(self, table: str) -> bool:
+        """Its rows are named things, as against events."""
+        return bool(self.schema.by_name[table].label)
+
+    def identifies(self, ref: str) -> bool:
+        """Whether a value of this column stands for one row."""
+        column = self.schema.columns[ref]
+        table = self.schema.by_name[column.table]
+        unique = column.kind == "text" and column.distinct == table.rows
+        return unique or column.name == table.label or table.key == (column.name,) or self.is_name_part(ref)
+
+    def key_of(self, table: str) -> str:
+        """A column that every row has, and that tells rows apart if one does."""
+        found = self.schema.by_name[table]
+        fullest = min(found.columns, key=lambda column: (column.empty, -column.distinct))
+        return f"{table}.{found.key[0] if len(found.key) == 1 else found.label or fullest.name}"
+
+    def numeric_key(self, noun: str, number: int) -> str | None:
+        if self.english.singular(noun) != noun.lower():
+            return None
+        fitting: list[tuple[float, str]] = []
+        for table in self.schema.tables:
+            column = self.schema.columns[self.key_of(table.name)]
+            strength = self.link(noun.lower(), self.table_name(table.name)) / len(self.table_name(table.name))
+            is_noun = not noun.endswith("ed") and column.kind == "number" and table.key == (column.name,)
+            if is_noun and strength and column.low is not None and column.low <= number:  # type: ignore[operator]
+                fitting.append((strength, column.ref))
+        return max(fitting)[1] if fitting else None
+
+    def is_joining(self, column: Column) -> bool:
+        return any((join.table, join.column) == (column.table, column.name) for join in self.schema.joins)
+
+    def strength(self, term: Term, name: Roots) -> float:
+        """How well a word stands for some word of a name."""
+        return max((self.link(word, name) for word in words(term.text)), default=0) if term.is_plain else 0
+
+    def coverage(self, terms: Iterable[Term], name: Roots) -> float:
+        """How much of a name the words spell."""
+        said = list(terms)
+        each = (max((self.strength(term, frozenset([root])) for term in said), default=0) for root in name)
+        return sum(each) / max(len(name), 1)
+
+    def _link(self, word: str, name: Roots) -> float:
+        root = self.english.root(self.english.singular(word))
+        if root in name or self._defined.get(root, set()) & name:
+            return SAME
+        if self.english.is_function_word(word) and root not in self.meanings.synonyms:
+            return 0
+        if self.meanings.synonyms.get(root, set()) & name:
+            return SYNONYM
+        return KINDRED if any(self._is_kindred(root, word, other) for other in name) else 0
+
+    def _is_kindred(self, root: str, word: str, other: str) -> bool:
+        """Resolve and resolution; quantity and its abbreviation."""
+        shared = len(commonprefix([root, other]))
+        if shared >= 5 and shared >= min(len(root), len(other)) - 2:
+            return True
+        short = len(other) >= 3 and not self.english.is_common(other) and len(word) > len(other) + 2
+        return short and (word.startswith(other) or (len(other) > 3 and word.startswith(other[1:])))
+
+    def _nearness(self, word: str, identifier: str) -> float:
+        """The cosine between a word's meaning and a name's."""
+        rows = load_embedding().embed([self.english.singular(word), self._spoken(identifier)])
+        return float(rows[0] @ rows[1])
+
+    def _spoken(self, identifier: str) -> str:
+        return " ".join(map(self.english.singular, words(identifier)))
+
+    def _reach(self, start: str, end: str) -> Reach | None:
+        if start == end:
+            return Reach(0, False, self.table_name(end))
+        try:
+            steps = route(self.schema, start, end)
+        except Unanswerable:
+            return None
+        names = [
+            name for step in steps for name in (step.table, step.column, step.target, step.target_column)
+        ]
+        roots = frozenset(root for name in names for root in self.name_of(name))
+        return Reach(len(steps), any(step.to_many for step in steps), roots)
+
+    def _fields_of(self, column: Column) -> Iterator[Field]:
+        name = self.name_of(column.name)
+        yield Field(column.ref, column.table, column, name)
+        into = [join for join in self.schema.joins if join.target == column.table]
+        for join in into:
+            if join.table == join.target or sum(other.table == join.table for other in into) > 1:
+                ref = f"{join.table}.{join.column}.{column.name}"
+                role = frozenset(self.english.roots(join.column)) - self.meanings.headers["identifiers"]
+                yield Field(ref, join.table, column, name, role - self.table_name(join.target))
+
+    def _listed_cells(self) -> Iterator[Cell]:
+        for column in self.schema.columns.values():
+            if column.kind == "text":
+                yield from (Cell(column.ref, value) for value in column.values)
+
+    def _define(self, word: str, meant: str) -> None:
+        phrase = " ".join(words(meant))
+        known: dict[str, Table | Column] = {**self.schema.by_name, **self.schema.columns}
+        if cells := () if meant in known else self.store.cells([phrase]).get(phrase):
+            self.named_values[" ".join(words(word))] = tuple(cells)
+        elif meant in known or "." not in meant:
+            for root in self.english.roots(word):
+                self._defined[root] |= self.name_of(meant.rpartition(".")[2])
+        elif meant.partition(".")[0] in self.schema.by_name:
+            raise InputError(f'The synonym "{word}" means {meant}, but there is no such column. Correct it.')

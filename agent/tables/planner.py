@@ -1,0 +1,142 @@
+"""The local planner: the reading that accounts for all of a claim's words, and its rivals."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from secondsource.agent.tables.filters import Filter, Option
+from secondsource.agent.tables.fitting import Fit, Sketch
+from secondsource.agent.tables.plan import TablePlan, TableReading
+from secondsource.agent.tables.questions.changes import Change, direction_of
+from secondsource.agent.tables.questions.facts import Fact
+from secondsource.agent.tables.questions.figures import Amount
+from secondsource.agent.tables.questions.question import Desk, Question
+from secondsource.agent.tables.questions.ranks import Rank, superlative_of
+from secondsource.agent.tables.questions.shares import Share, sweeping
+from secondsource.agent.tables.scope import Context, Focus
+from secondsource.agent.tables.segments import is_total_of, results
+from secondsource.agent.tables.shaping import Shaper
+from secondsource.agent.tables.terms import Terms
+from secondsource.schemas.errors import Unanswerable
+from secondsource.schemas.table_assertion import Condition
+
+_TIED, _CLOSE = 0.02, 0.45
+_MOST_EXCUSES = 8
+_TAKINGS = ("revenue", "sales", "income", "turnover", "takings")
+
+
+@dataclass(frozen=True)
+class Planned:
+    plan: TablePlan
+    focus: Focus | None = None
+    answers: tuple[str, ...] = ()
+
+
+def plan(desk: Desk, terms: Terms, context: Context) -> Planned:
+    try:
+        question = _kind_of(terms)(desk, terms, context)
+        found = list(_readings(question, question.sketch))
+        if not found:
+            raise Unanswerable(_obstacle(question))
+    except Unanswerable as error:
+        return Planned(TablePlan(obstacle=str(error)))
+    best, reading = found[0]
+    rivals = [other for fit, other in found[1:] if best.score - fit.score <= _TIED]
+    excuses = [other for _, other in found[1:]]
+    for sketch in _without_a_choice(question.sketch, best):
+        for fit, other in list(_readings(question, sketch, best))[:1]:
+            (rivals if best.score - fit.score <= _TIED and _is_a_tie(fit, best) else excuses).append(other)
+    for filters, when in context.doubts:
+        with suppress(Unanswerable):
+            other_way = type(question)(desk, terms, replace(context, filters=filters, when=when))
+            excuses += [other for _, other in _readings(other_way, other_way.sketch, best)][:1]
+    if stricter := _leaving_out_void(question, best):
+        (rivals if any(term.lower in _TAKINGS for term in terms) else excuses).append(stricter)
+    readings = tuple(dict.fromkeys([reading, *rivals]))
+    excuses = [other for other in dict.fromkeys(excuses) if other not in readings][:_MOST_EXCUSES]
+    made = TablePlan(readings, tuple(excuses), tuple(dict.fromkeys(best.guesses)))
+    return Planned(made, question.focus(best), tuple(term.text for term in question.answers))
+
+
+def _kind_of(terms: Terms) -> type[Question]:
+    claimed = results(terms)
+    if superlative_of(terms):
+        return Rank
+    if direction_of(terms):
+        return Change
+    if any(term.quantity and (term.quantity.unit == "%" or is_total_of(term, terms)) for term in claimed):
+        return Share
+    if claimed:
+        return Amount
+    return Share if sweeping(terms) else Fact
+
+
+def _readings(
+    question: Question, sketch: Sketch, like: Fit | None = None
+) -> Iterator[tuple[Fit, TableReading]]:
+    """Those that leave no word over and come close to the best. A better fit that leaves one bars them."""
+    fits = question.desk.fitter.fits(sketch, [like.measure] if like else question.measures())
+    for fit in fits:
+        if fits[0].score - fit.score > _CLOSE:
+            return
+        if not fit.unexplained and (reading := _reading(question, sketch, fit)):
+            yield fit, reading
+
+
+def _reading(question: Question, sketch: Sketch, fit: Fit) -> TableReading | None:
+    try:
+        return TableReading(question.assertions(Shaper(question.lexicon, sketch, fit, question.summary)))
+    except Unanswerable:
+        return None
+
+
+def _obstacle(question: Question) -> str:
+    fits = question.desk.fitter.fits(question.sketch, question.measures())
+    if not fits:
+        return "which table and column it is about"
+    if fits[0].unexplained:
+        return f"what {' and '.join(f'“{term.text}”' for term in fits[0].unexplained)} means in the tables"
+    question.assertions(Shaper(question.lexicon, question.sketch, fits[0], question.summary))
+    return "what it asks"
+
+
+def _without_a_choice(sketch: Sketch, best: Fit) -> Iterator[Sketch]:
+    chosen = [each.options[0].of for each in best.bound if each.origin in ("own", "heading")]
+    for ref in [*chosen, *(field.ref for field in (best.date, best.group) if field)]:
+        yield replace(sketch, banned=frozenset({ref}))
+
+
+def _is_a_tie(other: Fit, best: Fit) -> bool:
+    """The same claim on another column, as against a reading that drops a part of it."""
+    return (
+        len(other.bound) == len(best.bound)
+        and bool(other.date) == bool(best.date)
+        and other.choices >= best.choices - _TIED
+    )
+
+
+def _leaving_out_void(question: Question, fit: Fit) -> TableReading | None:
+    """Where the claim says nothing of cancelled rows, the author may have left them out."""
+    lexicon = question.lexicon
+    settled = {condition.of for each in fit.bound for condition in each.options[0].conditions}
+    for column in lexicon.schema.columns.values():
+        reach = lexicon.reach(fit.measure.table, column.table)
+        void = tuple(
+            v for v in column.values if lexicon.meanings.words["void"] & set(lexicon.english.roots(v))
+        )
+        is_status = void and lexicon.name_of(column.name) & lexicon.meanings.headers["status"]
+        if (
+            is_status
+            and reach
+            and not reach.fans_out
+            and column.ref not in settled | question.lifted
+            and not fit.measure.defined
+            and (not reach.hops or not lexicon.is_entity(column.table))
+        ):
+            leaving = Filter(
+                (Option((Condition(of=column.ref, values=void),), column.table),),
+                negated=True,
+                origin="definition",
+            )
+            return _reading(question, question.sketch, replace(fit, bound=[*fit.bound, leaving]))
+    return None

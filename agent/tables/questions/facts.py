@@ -1,0 +1,102 @@
+"""Claims with no figure: what one row holds, and whether there are such rows at all."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from secondsource.agent.tables.filters import Filter
+from secondsource.agent.tables.fitting import Fit, Sketch
+from secondsource.agent.tables.measures import Measure
+from secondsource.agent.tables.questions.question import Question
+from secondsource.agent.tables.scope import Focus
+from secondsource.agent.tables.shaping import Shaper
+from secondsource.agent.tables.terms import Term, cued
+from secondsource.schemas.errors import Unanswerable
+from secondsource.schemas.table_assertion import Ask, Figure, TableAssertion
+
+
+class Fact(Question):
+    def describe(self) -> Sketch:
+        self.denial = next(
+            (t for t in self.terms if t.cued("negation") and t.lower not in ("without", "non")), None
+        )
+        self.only = cued(self.terms, "only")
+        sketch = self.outline([term for term in (self.denial, self.only) if term])
+        self.stated = [term for term in self.terms if term.period][:1]
+        self.answers = [*self.stated, *[term for term in self.terms if term.cells][-1:]]
+        return replace(sketch, previous=None, measures=False)
+
+    def measures(self) -> Sequence[Measure]:
+        return [each for each in super().measures() if each.kind == "rows" and not each.defined]
+
+    def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
+        fit = shaper.fit
+        subject = self._subject(fit)
+        said = [each for each in fit.bound if each.origin == "own" and each is not subject]
+        if fit.guesses or self._says_more(fit) or not (said or (self.stated and fit.date)):
+            raise Unanswerable("what it says of which rows")
+        if self.only and subject:
+            return (self._sole(shaper, subject),)
+        if self.only or not (subject or self.denial):
+            raise Unanswerable("what it says of which rows")
+        simple = all(self._is_a_cell(each, shaper) for each in said) and (
+            not fit.date or fit.date.table == fit.measure.table
+        )
+        if self.denial or not subject or not simple or not shaper.is_pinned([subject]):
+            return (TableAssertion(ask=Ask.EXISTS, figure=shaper.figure(), negated=bool(self.denial)),)
+        row = Figure(function="value", table=fit.measure.table, where=subject.options[0].conditions)
+        cells = [(each.options[0].of, "; ".join(each.options[0].conditions[0].values)) for each in said]
+        if self.stated and fit.date and fit.when:
+            period = self.stated[0].period
+            if fit.when.first.year == 1 or fit.when.last.year == 9999 or not (period and period.year_given):
+                return (TableAssertion(ask=Ask.EXISTS, figure=shaper.figure()),)
+            cells.append((fit.date.ref, self.stated[0].text))
+        return tuple(
+            TableAssertion(ask=Ask.VALUE, figure=row.model_copy(update={"of": of}), answer=answer)
+            for of, answer in cells
+        )
+
+    def focus(self, fit: Fit) -> Focus:
+        subject = self._subject(fit)
+        return Focus(filters=(subject,) if subject else (), subject=subject)
+
+    def _subject(self, fit: Fit) -> Filter | None:
+        """The row that it is about."""
+        named = [
+            each
+            for each in fit.bound
+            if not each.negated
+            and not each.is_presence
+            and each.options[0].of in self.lexicon.fields
+            and self.lexicon.identifies(each.options[0].of)
+        ]
+        return min(named, key=lambda each: each.options[0].table != fit.measure.table, default=None)
+
+    def _is_a_cell(self, said: Filter, shaper: Shaper) -> bool:
+        reach = self.lexicon.reach(shaper.measure.table, said.options[0].table)
+        return (
+            not said.negated
+            and said.options[0].conditions[0].op == "is"
+            and bool(reach and not reach.fans_out)
+        )
+
+    def _says_more(self, fit: Fit) -> bool:
+        """That two things share a row does not show that one founded, owns or runs the other."""
+        lexicon = self.lexicon
+        if not lexicon.is_entity(fit.measure.table):
+            return False
+        names = [
+            option.name | option.role | reach.words
+            for each in fit.bound
+            for option in each.options
+            if (reach := lexicon.reach(fit.measure.table, option.table))
+        ]
+        names += [fit.date.name, *lexicon.meanings.moments.values()] if fit.date else []
+
+        def is_borne(verb: Term) -> bool:
+            return (
+                verb.root in lexicon.meanings.words["states"]
+                or bool(verb.cells)
+                or any(lexicon.strength(verb, name) for name in names)
+            )
+
+        return not all(is_borne(term) for term in self.terms if term.is_verb and term.pos != "AUX")

@@ -1,0 +1,28 @@
+"""Claims that state a count or an amount."""
+
+from dataclasses import replace
+
+from secondsource.agent.tables.fitting import Fit, Sketch
+from secondsource.agent.tables.questions.question import Question
+from secondsource.agent.tables.scope import Focus
+from secondsource.agent.tables.shaping import Shaper
+from secondsource.agent.tables.terms import cued
+from secondsource.schemas.errors import Unanswerable
+from secondsource.schemas.table_assertion import Ask, TableAssertion
+
+
+class Amount(Question):
+    def describe(self) -> Sketch:
+        result, *others = self.results
+        if others or result.quantity is None:
+            raise Unanswerable("which of its figures belongs to what")
+        unit = result.quantity.unit
+        return self.outline((), unit, () if unit else self.nouns_after(result))
+
+    def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
+        if cued(self.terms, "share") and not shaper.measure.name & {term.root for term in self.terms}:
+            raise Unanswerable("what the rate is a part of")
+        return (TableAssertion(ask=Ask.VALUE, figure=shaper.figure(), answer=self.results[0].text),)
+
+    def focus(self, fit: Fit) -> Focus:
+        return replace(super().focus(fit), is_a_set=True)

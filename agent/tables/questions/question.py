@@ -1,0 +1,145 @@
+"""What all kinds of question share."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from secondsource.agent.tables.filters import Filter
+from secondsource.agent.tables.fitting import Fit, Fitter, Sketch
+from secondsource.agent.tables.measures import Measure, dimension
+from secondsource.agent.tables.periods import Calendar
+from secondsource.agent.tables.scope import Context, Focus
+from secondsource.agent.tables.segments import results
+from secondsource.agent.tables.shaping import Shaper
+from secondsource.agent.tables.terms import Term, Terms, cued
+from secondsource.schemas.errors import Unanswerable
+from secondsource.schemas.table_assertion import Summary, TableAssertion
+
+_BEFORE_THE_NOUN = ("of", "the", "our", "your", "his", "her", "its", "their", "those", "these", "'s", "more")
+_AGE = ("older", "oldest", "younger", "youngest", "newer", "newest")
+_MERIT = ("better", "best", "worse", "worst", "improved")
+
+
+@dataclass(frozen=True)
+class Desk:
+    """What a question is worked out with."""
+
+    fitter: Fitter
+    calendar: Calendar
+    favoured: Counter[str]
+
+
+class Question(ABC):
+    """Made from a claim's words. Raises Unanswerable, with what could not be worked out."""
+
+    sketch: Sketch
+
+    def __init__(self, desk: Desk, terms: Terms, context: Context) -> None:
+        self.desk, self.terms, self.context = desk, terms, context
+        self.lexicon, self.finder = desk.fitter.lexicon, desk.fitter.finder
+        self.results = results(terms)
+        self.answers: list[Term] = list(self.results)
+        """The words that give the claimed result. No reading is chosen by what they say."""
+        self.sketch = self.describe()
+
+    @abstractmethod
+    def describe(self) -> Sketch: ...
+
+    @abstractmethod
+    def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]: ...
+
+    def measures(self) -> Sequence[Measure]:
+        return self.desk.fitter.measures
+
+    def focus(self, fit: Fit) -> Focus:
+        named = [each for each in fit.bound if each.origin == "own" and self._is_subject(each)]
+        when = fit.when and replace(fit.when, column=fit.date.ref if fit.date else "")
+        return Focus(
+            fit.measure, self.summary, tuple(fit.bound), when or self.sketch.when, next(iter(named), None)
+        )
+
+    @property
+    def summary(self) -> Summary:
+        if cued(self.terms, "median"):
+            return "median"
+        if cued(self.terms, "average", "typical") or any(t.lower == "apiece" for t in self.terms):
+            return "average"
+        names_nothing = not any(term.is_noun and not term.cells for term in self.terms)
+        is_a_count = any(term.quantity and not term.quantity.unit for term in self.results) and not cued(
+            self.terms, "from_level", "up", "down"
+        )
+        return (
+            self.context.previous.summary
+            if names_nothing and not is_a_count and not cued(self.terms, "total")
+            else ""
+        )
+
+    def outline(self, skipped: Iterable[Term], unit: str | None = None, nouns: Terms = ()) -> Sketch:
+        """The rows and period that the words describe, leaving out `skipped`."""
+        context = self.context
+        if context.lost:
+            raise Unanswerable(f"what “{context.lost.text}” refers to")
+        gone = {*skipped, *context.used, *self.answers}
+        when, dating = self.desk.calendar.stated([t for t in self.terms if t not in gone], context.around)
+        if when and context.when and not when.is_always:
+            when = replace(when, hints=context.when.hints, column=context.when.column * context.refers_back)
+        leads = (self.terms[at - 1] for term in dating if (at := self.terms.index(term)))
+        gone |= {*dating, *(lead for lead in leads if lead.cued("before", "after"))}
+        found = self.finder.find(self.terms, list(gone))
+        self.lifted = found.lifted | context.lifted
+        inherited = (each for each in context.filters if not any(o.of in found.lifted for o in each.options))
+        return Sketch(
+            terms=tuple(term for term in self.terms if term not in found.used),
+            sentence=tuple(self.terms),
+            filters=(*found.filters, *inherited),
+            when=when or context.when,
+            unit=unit,
+            nouns=tuple(noun for noun in nouns if noun not in found.used),
+            hints=context.hints,
+            previous=context.previous.measure,
+            refers_back=context.refers_back,
+            favoured=self.desk.favoured,
+        )
+
+    def nouns_after(self, term: Term) -> list[Term]:
+        """The noun phrase that a number, "more" or "most" counts."""
+        found: list[Term] = []
+        for other in self.terms[self.terms.index(term) + 1 :]:
+            is_modifier = (
+                other.cells or other.period or other.cues or other.pos == "ADJ" or other.dep == "amod"
+            )
+            if other.is_noun or (not found and self.names_a_table(other)):
+                found.append(other)
+                if other.is_plural:
+                    break
+            elif other.lower == "'s":
+                found.clear()
+            elif (
+                found
+                or not (is_modifier or other.lower in _BEFORE_THE_NOUN)
+                or other.cued("against", "hinges")
+                and other.lower != "of"
+            ):
+                break
+        return found
+
+    def names_a_table(self, term: Term) -> bool:
+        tables = self.lexicon.schema.by_name
+        is_plural = term.lower.endswith("s")
+        return is_plural and any(
+            self.lexicon.strength(term, self.lexicon.table_name(name)) == 1 for name in tables
+        )
+
+    def is_reversed(self, word: Term, measure: Measure) -> bool:
+        """The oldest has the lowest date but the highest age, and the best time is the lowest."""
+        if word.lower in _AGE:
+            return measure.kind != "date"
+        if word.lower in ("fastest", "faster", "slowest", "slower"):
+            return dimension(measure.unit) == "speed"
+        return word.lower in _MERIT and dimension(measure.unit) == "time"
+
+    def _is_subject(self, found: Filter) -> bool:
+        return not found.negated and any(
+            term.name and term.dep not in ("amod", "compound") for term in found.terms
+        )

@@ -1,0 +1,347 @@
+"""Claims about what comes first, last or at some place, and about the extreme figure itself."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from secondsource.agent.tables.filters import Filter
+from secondsource.agent.tables.fitting import Fit, Sketch
+from secondsource.agent.tables.lexicon import Field
+from secondsource.agent.tables.questions.question import Question
+from secondsource.agent.tables.scope import Focus
+from secondsource.agent.tables.shaping import Shaper
+from secondsource.agent.tables.terms import Term, Terms, after, before, cued
+from secondsource.schemas.errors import Unanswerable
+from secondsource.schemas.table_assertion import Ask, Figure, TableAssertion
+from secondsource.tools.dates import Period
+
+_DETERMINERS = ("the", "our", "your", "a", "an", '"', "“", "”")
+
+
+def superlative_of(terms: Terms) -> Term | None:
+    """The word that puts something at a place in an order."""
+    for term in terms:
+        previous, following = before(terms, term), after(terms, term, ("any", "all", "every", "the"))
+        if term.cued("highest", "lowest") and not (
+            previous and previous.lower == "at" and term.lower in ("least", "most")
+        ):
+            is_share = (
+                term.cued("most")
+                and (previous is None or previous.text == ",")
+                and not (following and following.pos in ("ADJ", "ADV"))
+            )
+            if not is_share and not (term.cued("passing") and following and following.quantity):
+                return term
+        if (
+            term.lower == "than"
+            and (next_ := after(terms, term))
+            and next_.lower.split()[0] in ("any", "anyone", "anybody", "anywhere", "every")
+        ):
+            return cued(terms, "up", "down")
+    if terms[0].lower in ("no", "nobody", "none") and any(term.lower == "than" for term in terms):
+        return cued(terms, "up", "down")
+    placed = next(
+        (
+            t
+            for t in terms
+            if t.quantity
+            and t.quantity.ordinal
+            and (p := before(terms, t, ("in", "a", "close", "distant")))
+            and (p.cued("ranks") or p.lower == "the")
+        ),
+        None,
+    )
+    return placed or next(
+        (term for term in terms if term.cued("second") and (term.lower != "next" or term.pos != "ADJ")), None
+    )
+
+
+class Rank(Question):
+    def describe(self) -> Sketch:
+        word = superlative_of(self.terms)
+        assert word is not None
+        self.word = word
+        self.place = next((t for t in self.terms if t.quantity and t.quantity.ordinal), None)
+        self.winners = self._winners()
+        self.referred = None if self.winners else self._referred_winner()
+        self.answers = [*self.winners, *self.results]
+        self.cycle = self._cycle()
+        self.goes_on = word.cued("second") or (word is self.place and self.context.previous.group is not None)
+        groups = self._groups()
+        if not (groups or self.cycle or self.results):
+            raise Unanswerable("what is being ranked")
+        skipped = [
+            t for t in self.terms if t is word or t is self.place or t.cued("other") or t.root == self.cycle
+        ]
+        skipped += [self.terms[0]] if self.terms[0].cued("negation") else []
+        unit = self.results[0].quantity.unit if self.results and self.results[0].quantity else None
+        counted = (
+            self.results[0]
+            if unit == ""
+            else word
+            if word.lower in ("most", "fewest", "more", "fewer")
+            else None
+        )
+        sketch = self.outline(
+            skipped, None if unit == "%" else unit, self.nouns_after(counted) if counted else ()
+        )
+        filters = [
+            each
+            for each in sketch.filters
+            if each is not self.referred and not (self.referred and each.overlaps(self.referred))
+        ]
+        if self.goes_on and self.context.previous.group:
+            filters += [
+                replace(each, origin="referred")
+                for each in self.context.previous.filters
+                if each not in filters
+            ]
+            sketch = replace(sketch, refers_back=True, when=sketch.when or self.context.previous.when)
+        named = replace(word, cues=frozenset({"same"}), mark=None)
+        return replace(sketch, filters=tuple(filters), groups=groups, terms=(*sketch.terms, named))
+
+    def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
+        if cued(self.terms, "share") and not shaper.measure.name & {term.root for term in self.terms}:
+            raise Unanswerable("how rates are ranked")
+        if len(self.results) > 1 or any(
+            t.quantity and t.quantity.unit == "%" != shaper.measure.unit for t in self.results
+        ):
+            raise Unanswerable("which of its figures belongs to what")
+        lowest = self._is_lowest(shaper.fit)
+        if not (self.winners or self.referred):
+            return (
+                TableAssertion(
+                    ask=Ask.VALUE, figure=self._extreme(shaper, lowest), answer=self.results[0].text
+                ),
+            )
+        figure = shaper.figure(per=self._per(shaper.fit))
+        if lowest and figure.function == "max":
+            figure = figure.model_copy(update={"function": "min"})
+        if any(
+            t.quantity and (p := before(self.terms, t)) and p.lower == "the" and t is not self.place
+            for t in self.terms
+        ):
+            shaper.fit.guesses.append("which contenders are meant")
+        rank = TableAssertion(
+            ask=Ask.RANK,
+            figure=figure,
+            order="lowest" if lowest else "highest",
+            position=self._position(),
+            allows_ties=bool(cued(self.terms, "tied")) or self.terms[0].cued("negation"),
+            answer="; ".join(self._spelled(shaper.fit)),
+        )
+        return (rank, *self._winners_figure(shaper))
+
+    def focus(self, fit: Fit) -> Focus:
+        winner = self._winner_filter(fit)
+        focus = replace(
+            super().focus(fit),
+            group=fit.group,
+            position=self._position(),
+            order_is_lowest=self._is_lowest(fit),
+        )
+        if self.cycle and self.winners[0].period:
+            return replace(focus, won=self.desk.calendar.of(self.winners[0], self.terms, self.context.around))
+        return replace(focus, subject=winner or focus.subject)
+
+    def _is_lowest(self, fit: Fit) -> bool:
+        if self.goes_on and not self.word.cued("highest", "lowest"):
+            return self.context.previous.order_is_lowest
+        return self.word.cued("lowest", "down") != self.is_reversed(self.word, fit.measure)
+
+    def _position(self) -> int:
+        if self.place and self.place.quantity:
+            return int(self.place.quantity.value)
+        follows = cued(self.terms, "second")
+        return (
+            (2 if follows.lower.startswith("runner") else max(self.context.previous.position, 1) + 1)
+            if follows
+            else 1
+        )
+
+    def _winners(self) -> list[Term]:
+        """Told by their place in the sentence, never by which they are."""
+        free = [t for t in self.terms if self._can_win(t) and self._stands_free(t)]
+        nouns = [term for term in self.terms if term.is_noun and not term.cells]
+        if not any(t.cells or t.period for t in free):
+            # "Web orders were the largest channel"
+            free += [
+                t
+                for t in self.terms
+                if t.cells and not self._is_governed(t) and any(self._is_called(t, noun) for noun in nouns)
+            ]
+        free.sort(
+            key=lambda t: (not any(self._is_called(t, noun) for noun in nouns), bool(t.period), not t.name)
+        )
+        if (
+            not free
+            or (self.results and not free[0].name and not free[0].period)
+            or (free[0].period and self.context.used)
+        ):
+            return []
+        listed = free[:1]
+        while (
+            (other := after(self.terms, listed[-1], (",", "and")))
+            and other in free
+            and other is not after(self.terms, listed[-1])
+        ):
+            listed.append(other)
+        return listed
+
+    def _can_win(self, term: Term) -> bool:
+        return bool(
+            term.name
+            or (term.period and term.period.precision != "range")
+            or (term.cells and term is not self.word and not term.is_verb)
+        )
+
+    def _stands_free(self, term: Term) -> bool:
+        following = after(self.terms, term, ('"', "”"))
+        modifies = following is not None and (
+            following.lower == "'s"
+            or (following.is_noun and not self._is_its_kind(term, following) and following.dep != "ROOT")
+            or bool(following.period and term.period)
+        )
+        return not modifies and not self._is_governed(term)
+
+    def _is_governed(self, term: Term) -> bool:
+        lead = before(self.terms, term, _DETERMINERS)
+        last = (
+            after(self.terms, term, _DETERMINERS) is None
+            and lead is not None
+            and (verb := before(self.terms, lead)) is not None
+            and verb.is_verb
+            and verb.start > self.word.start
+            and not term.period
+        )
+        if lead and lead.lower == "than":
+            return not self.terms[0].cued("negation")
+        return lead is not None and lead.pos in ("ADP", "SCONJ") and not lead.cued("second") and not last
+
+    def _is_its_kind(self, term: Term, noun: Term) -> bool:
+        """ "The North region"."""
+        return not noun.is_plural and self._is_called(term, noun)
+
+    def _is_called(self, term: Term, noun: Term) -> bool:
+        if term.period:
+            return noun.root == term.period.precision
+        lexicon = self.lexicon
+        return any(
+            lexicon.strength(noun, self._called(lexicon.fields[cell.column][0])) for cell in term.cells
+        )
+
+    def _called(self, field: Field) -> frozenset[str]:
+        lexicon = self.lexicon
+        if not lexicon.identifies(field.column.ref):
+            return field.name
+        return lexicon.table_name(field.column.table) | lexicon.roles[field.column.table]
+
+    def _referred_winner(self) -> Filter | None:
+        """ "It is the largest", "they placed the most"; but not "its largest order"."""
+        pronoun = next(iter(self.context.used), None)
+        pronoun = pronoun or cued(self.terms[:1], "they", "it", "he")
+        if pronoun and pronoun.lower in ("his", "her", "its", "their"):
+            return None
+        if not pronoun and (self.results or not self.context.refers_back):
+            return None
+        named = [
+            each
+            for each in self.context.filters
+            if each.origin in ("referred", "heading") and not each.is_presence and not each.negated
+        ]
+        return next(
+            (each for each in named if self.lexicon.identifies(each.options[0].of)), next(iter(named), None)
+        )
+
+    def _cycle(self) -> str:
+        """The unit of time that is ranked, if one is."""
+        first = self.winners[0] if self.winners else None
+        if first and first.period and not first.cells:
+            return first.period.precision
+        return "weekday" if first and first.text.removesuffix("s") in self.lexicon.meanings.weekdays else ""
+
+    def _groups(self) -> tuple[Field, ...]:
+        lexicon = self.lexicon
+        if self.referred:
+            return tuple(
+                f
+                for fields in lexicon.fields.values()
+                for f in fields
+                if any(f.ref == o.of for o in self.referred.options)
+            )
+        if self.cycle or not self.winners:
+            return ()
+        if cells := self.winners[0].cells:
+            return tuple(field for cell in cells for field in lexicon.fields[cell.column])
+        nouns = [term for term in self.terms if term.is_noun and not term.is_plural]
+        labels = [lexicon.fields[f"{t.name}.{t.label}"][0] for t in lexicon.schema.tables if t.label]
+        plain = [fields[0] for fields in lexicon.fields.values() if fields[0].column.values]
+        return tuple(
+            f
+            for f in [*labels, *plain]
+            if any(lexicon.strength(noun, self._called(f)) == 1 for noun in nouns)
+        )
+
+    def _per(self, fit: Fit) -> str:
+        if self.cycle:
+            date = fit.date or next((d for d in self.desk.fitter.dates if d.table == fit.measure.table), None)
+            date = date or next(
+                (
+                    d
+                    for d in self.desk.fitter.dates
+                    if (r := self.lexicon.reach(fit.measure.table, d.table))
+                    and not r.fans_out
+                    and not self.lexicon.is_entity(d.table)
+                ),
+                None,
+            )
+            if date is None or self.cycle not in self.lexicon.meanings.words["calendar"]:
+                raise Unanswerable("which date the ranking goes by")
+            return f"{self.cycle}({date.ref})" if date.column.kind == "date" else date.ref
+        assert fit.group is not None
+        is_row = fit.group.ref == fit.group.column.ref and self.lexicon.identifies(fit.group.ref)
+        return self.lexicon.key_of(fit.group.table) if is_row else fit.group.ref
+
+    def _winner_filter(self, fit: Fit) -> Filter | None:
+        found = self.referred or (
+            self.finder.value(self.winners) if self.winners and self.winners[0].cells else None
+        )
+        options = tuple(o for o in (found.options if found else ()) if fit.group and o.of == fit.group.ref)
+        return replace(found, options=options) if found and options else None
+
+    def _spelled(self, fit: Fit) -> Sequence[str]:
+        if winner := self._winner_filter(fit):
+            return winner.options[0].conditions[0].values
+        return [self._dated(term, term.period) if term.period else term.text for term in self.winners]
+
+    def _dated(self, term: Term, period: Period) -> str:
+        when = self.desk.calendar.of(term, self.terms, self.sketch.when or self.context.around)
+        needs_a_year = (
+            not period.year_given and period.precision in ("month", "quarter") and self.sketch.when is None
+        )
+        return f"{term.text} {when.first.year}" if needs_a_year and self.context.around else term.text
+
+    def _winners_figure(self, shaper: Shaper) -> list[TableAssertion]:
+        if not self.results:
+            return []
+        winner = self._winner_filter(shaper.fit)
+        when = (
+            self.desk.calendar.of(self.winners[0], self.terms, shaper.fit.when)
+            if self.cycle and self.winners[0].period
+            else None
+        )
+        if not (winner or (when and shaper.fit.date)):
+            raise Unanswerable("whose figure is given")
+        figure = shaper.figure([*shaper.fit.bound, *([winner] if winner else [])], when)
+        return [TableAssertion(ask=Ask.VALUE, figure=figure, answer=self.results[0].text)]
+
+    def _extreme(self, shaper: Shaper, lowest: bool) -> Figure:
+        """The largest order is one row; the top customer is a sum of rows."""
+        end = "min" if lowest else "max"
+        if self._position() != 1:
+            raise Unanswerable("whose figure is given")
+        per = next(filter(None, map(shaper.grouped_by, self.nouns_after(self.word)[-1:])), "")
+        if per and not cued(self.terms, "single"):
+            return shaper.figure(per=per).model_copy(update={"then": end})
+        if shaper.measure.is_count or shaper.summary:
+            raise Unanswerable("what is being ranked")
+        return shaper.rows(shaper.fit.bound).model_copy(update={"function": end})
