@@ -1,0 +1,102 @@
+"""Conditions whose values are read as the type of what they test."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from secondsource.graphstore.figures.expressions import (
+    CYCLES,
+    Expression,
+    Part,
+    is_currency,
+    kind_of,
+    unit_of,
+)
+from secondsource.graphstore.figures.periods import place_in_cycle, span_of, year_in
+from secondsource.graphstore.figures.units import in_unit
+from secondsource.schemas.errors import Unanswerable
+from secondsource.schemas.table_assertion import Condition, Operator
+from secondsource.tools.quantities import parse_quantity
+from secondsource.tools.words import word_lists
+
+_ORDERED = ("under", "at_most", "over", "at_least")
+
+
+@dataclass(frozen=True)
+class Check:
+    """An empty cell passes none but `empty`."""
+
+    of: Expression
+    op: Operator
+    values: tuple[Any, ...] = ()
+    """Texts, truths or numbers. Those for a date are spans, as are ranges of numbers."""
+
+
+def check_of(condition: Condition, of: Expression) -> Check:
+    op, texts, kind = condition.op, condition.values, kind_of(of)
+    if op in ("empty", "not_empty"):
+        return Check(of, op)
+    if not texts:
+        raise Unanswerable(f"The condition on {condition.of or 'the figure'} has no value.")
+    if (op == "contains" and kind != "text") or (op in _ORDERED and kind in ("text", "boolean")):
+        raise Unanswerable(f'"{op}" does not apply to {condition.of}, which holds {kind} values.')
+    if isinstance(of, Part):
+        return _on_part(of, op, texts)
+    if kind == "text":
+        if any("\0" in text or not text for text in texts):
+            raise Unanswerable(f"The condition on {condition.of} has a value that is not text.")
+        return Check(of, op, texts)
+    if kind == "number":
+        return Check(of, op, tuple(_numbers(text, unit_of(of)) for text in texts))
+    return Check(of, op, _all_read(texts, [*map(span_of if kind == "date" else truth_of, texts)], kind))
+
+
+def truth_of(text: str) -> bool | None:
+    truths = word_lists("secondsource.graphstore.figures", "answers")["truth"]
+    said = text.strip().lower()
+    return True if said in truths["true"] else False if said in truths["false"] else None
+
+
+def _all_read(texts: tuple[str, ...], values: list[Any], kind: str) -> tuple[Any, ...]:
+    if None in values:
+        raise Unanswerable(f'"{texts[values.index(None)]}" is not a {kind.replace("_", " ")}.')
+    return tuple(values)
+
+
+def _numbers(text: str, unit: str) -> tuple[Decimal, Decimal]:
+    ends = []
+    for end in text.split("..", 1):
+        quantity = parse_quantity(end)
+        if quantity is None or quantity.approximate:
+            raise Unanswerable(f'"{text}" is not a number.')
+        if quantity.unit and (unit or not is_currency(quantity.unit)):
+            converted = in_unit(quantity, unit)
+            if not converted:
+                raise Unanswerable(f'"{text}" is not in the unit of the column that it is tested against.')
+            quantity = converted[0]
+        ends.append(quantity.value)
+    return ends[0], ends[-1]
+
+
+def _on_part(part: Part, op: Operator, texts: tuple[str, ...]) -> Check:
+    spans = [span_of(text) for text in texts]
+    if part.name in ("day", "month", "quarter", "year") and None not in spans:
+        return Check(part.of, op, tuple(spans))
+    dated = part.name in CYCLES and all(year_in(text) for text in texts)
+    if not dated:
+        part = replace(part, name={**CYCLES, "day": "day_of_month"}.get(part.name, part.name))
+    ranges = []
+    for text in texts:
+        ends = [_part_number(end, part.name) for end in text.split("..", 1)]
+        ranges.append(None if None in ends else (Decimal(ends[0] or 0), Decimal(ends[-1] or 0)))
+    return Check(part, op, _all_read(texts, ranges, part.name))
+
+
+def _part_number(text: str, part: str) -> int | None:
+    year = year_in(text)
+    if part in ("year", "fiscal_year"):
+        return year
+    place = place_in_cycle(text, part)
+    if part not in CYCLES:
+        return None if year else place
+    return year * (100 if part == "month" else 10) + place if year and place else None
