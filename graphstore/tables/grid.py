@@ -1,10 +1,11 @@
 """Finds the table in a sheet of cells: below its titles, above its notes, and without its totals."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from secondsource.graphstore.tables.cell_dates import read_date
+from secondsource.graphstore.tables.cell_numbers import read_number
 from secondsource.graphstore.tables.column_types import Origin, clean
 from secondsource.graphstore.tables.headers import vocabulary
 from secondsource.graphstore.tables.totals import find_totals, is_figure, total_label
@@ -12,6 +13,7 @@ from secondsource.graphstore.tables.views import Reference
 from secondsource.schemas.errors import InputError
 from secondsource.tools.words import words
 
+_YEAR = re.compile("(?:19|20)[0-9]{2}")
 _HEAD = 50
 _MOST_LISTED = 12
 MOST_CELLS = 30_000_000
@@ -94,7 +96,7 @@ def find_table(title: str, sheet: Iterable[Sequence[str]], origin: Origin) -> Gr
             f"kept {body[doubtful[0]]}, which is no sum of the rows above. If a total, remove it."
         )
     body = [row for at, row in enumerate(body) if at not in totals]
-    if any(is_figure(cell) and not cell.isdecimal() and not read_date(cell) for cell in header.cells):
+    if any(map(_is_amount, header.filled)):
         warnings.append(f"{header} is read as the header. If it is data, add a header above it.")
     used = [at for at in range(width) if header.cells[at] or any(row.cells[at] for row in body)]
     return Grid(
@@ -105,6 +107,11 @@ def find_table(title: str, sheet: Iterable[Sequence[str]], origin: Origin) -> Gr
         caption=" ".join(cell for row in rows[:start] for cell in row.filled),
         warnings=warnings,
     )
+
+
+def _is_amount(cell: str) -> bool:
+    """A figure that would not head a column, as a year or a date may."""
+    return read_number(cell) is not None and not _YEAR.fullmatch(cell)
 
 
 def _header_position(rows: Sequence[_Row]) -> int:
@@ -122,6 +129,9 @@ def _header_position(rows: Sequence[_Row]) -> int:
             and any(is_figure(cell) for later in rows[at + 2 :] for cell in later.filled)
         )
         preamble = below.after_gap or row.filled[0].endswith(":") or len(row.cells) < width
+        leads = size > 1 and not below.after_gap and any(map(_is_amount, below.filled))
+        if leads and not any(map(is_figure, row.filled)):
+            return at
         if (lacks_corner or (size * 2 > width and not preamble)) and not outdone:
             return at
     return 0

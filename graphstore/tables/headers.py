@@ -74,19 +74,17 @@ def unit_spellings() -> dict[str, str]:
 
 def unit_and_scale(header: str) -> tuple[str, int]:
     """The unit of a column of numbers, and the power of ten in which it is given."""
-    text = fold(_HUMP.sub(" ", header))
+    text = re.sub("(?<!km)/", " per ", fold(_HUMP.sub(" ", header)))
     tokens = _TOKEN.findall(text)
     aside = _TOKEN.findall(" ".join(part for found in _ASIDE.findall(text) for part in found))
     money = next((currencies()[token] for token in reversed(tokens) if token in currencies()), "")
     scale, scale_word = _scale(tokens, aside, bool(money))
     if money and "%" not in tokens:
         return money, scale
-    if "per" in tokens and "cent" not in tokens:
+    if "per" in tokens and not {"cent", "%"}.intersection(tokens):
         # "Cost per km" is not in kilometres.
         tokens = tokens[: tokens.index("per")]
         aside = [] if "per" in aside else aside
-    elif "/" in text.replace("km/h", "") and "%" not in tokens:
-        return "", scale
     return _unit([token for token in tokens if token != scale_word], aside), scale
 
 

@@ -1,5 +1,6 @@
 """Parquet and DuckDB files, which are queried where they lie."""
 
+import glob
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,9 +25,13 @@ _FAMILIES: dict[Family, tuple[str, ...]] = {
 _FAMILY_OF = {sql_type: family for family, types in _FAMILIES.items() for sql_type in types}
 
 
+def as_pattern(file: Path) -> str:
+    """DuckDB takes each path for a pattern."""
+    return glob.escape(str(file))
+
+
 def parquet_source(files: Sequence[Path]) -> str:
-    # DuckDB takes each path for a pattern.
-    paths = ", ".join(literal("".join(f"[{c}]" if c in "*?[" else c for c in str(file))) for file in files)
+    paths = ", ".join(literal(as_pattern(file)) for file in files)
     options = "union_by_name = true" if len(files) > 1 else "hive_partitioning = false"
     return f"read_parquet([{paths}], {options})"
 

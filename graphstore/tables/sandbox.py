@@ -47,7 +47,7 @@ def _run(setup: Sequence[str], sql: str, timeout: float) -> Outcome:
             config={"memory_limit": _MEMORY_LIMIT, "temp_directory": "", "threads": 2}
         )
         limits = [
-            f"SET max_execution_time = {max(1, round(timeout * 1000))}",
+            f"SET GLOBAL max_execution_time = {max(1, round(timeout * 1000))}",
             "SET lock_configuration = true",
         ]
         connection.execute(";".join([*setup, "SET enable_progress_bar = false", *limits]))

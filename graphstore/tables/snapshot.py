@@ -11,7 +11,7 @@ from secondsource.graphstore.tables.cell_index import CellIndex
 from secondsource.graphstore.tables.delimited import read_delimited
 from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.headers import literal, quoted
-from secondsource.graphstore.tables.in_place import attached_views, parquet_source, view_of
+from secondsource.graphstore.tables.in_place import as_pattern, attached_views, parquet_source, view_of
 from secondsource.graphstore.tables.inference import infer_schema
 from secondsource.graphstore.tables.json_lines import read_json_lines
 from secondsource.graphstore.tables.loading import load
@@ -76,7 +76,7 @@ class Snapshot:
             self.schema = infer_schema(self._name, self.views, settings, self.ask, skipped)
             if cache:
                 cache.write(self.views, self.schema, self._copies())
-        self._connection.execute(f"SET max_execution_time = {max(1, round(self._timeout * 1000))}")
+        self._connection.execute(f"SET GLOBAL max_execution_time = {max(1, round(self._timeout * 1000))}")
 
     def _views(self, at: int, given: Source | Grid, settings: TableSettings) -> Iterator[View]:
         if isinstance(given, Grid):
@@ -133,9 +133,8 @@ def _creation(view: View) -> str:
 
 def _setup(given: Sequence[Source | Grid], scratch: Path) -> list[str]:
     sources = {at: each for at, each in enumerate(given) if isinstance(each, Source)}
-    paths = [
-        literal(str(file)) for each in sources.values() if each.format == "parquet" for file in each.files
-    ]
+    files = [file for each in sources.values() if each.format == "parquet" for file in each.files]
+    paths = map(literal, {*map(str, files), *map(as_pattern, files)})
     return [
         *_OFFLINE,
         *(

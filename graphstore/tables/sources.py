@@ -20,7 +20,7 @@ _SUFFIXES: dict[Format, tuple[str, ...]] = {
 }
 _FORMAT_OF = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes}
 _DATABASES = (".db", ".sqlite", ".sqlite3", ".db3", ".duckdb", ".ddb")
-_PART = re.compile(r"(?:part|data|chunk)[-_.]?[0-9].*|[0-9a-f_-]+")
+_PART = re.compile(r"(?:part|chunk)[-_.]?[0-9].*|data_[0-9]{1,3}|[0-9a-f_-]{16,}")
 _LOGS = ("-wal", ".wal")
 FORMATS = "CSV, TSV, JSON Lines, xlsx, Parquet, SQLite or DuckDB"
 

@@ -1,0 +1,174 @@
+"""How headers and cells are read."""
+
+import csv
+import io
+from datetime import date, datetime
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from secondsource.graphstore.tables.cell_dates import read_date
+from secondsource.graphstore.tables.cell_numbers import read_number
+from secondsource.graphstore.tables.delimited import read_delimited
+from secondsource.graphstore.tables.headers import identifiers, unit_and_scale
+from secondsource.schemas.errors import InputError
+
+seeded = settings(derandomize=True, deadline=None, database=None)
+
+
+@pytest.fixture
+def column(inline, ask):
+    def read(cells, header="value", separator=",", **options):
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator).writerows([("row", header), *enumerate(cells)])
+        store = inline(options, t=text.getvalue())
+        values = [row[1] for row in ask(store, "SELECT * FROM t")]
+        return values, store.schema.tables[0].columns[1], " ".join(store.schema.warnings)
+
+    return read
+
+
+def test_names_are_plain_and_distinct():
+    headers = ["Price ($)", "price", "Año", "class", "2024", "", "unitCost", "Growth %", "名前"]
+    names = [
+        "price_2",
+        "price",
+        "ano",
+        "class_",
+        "column_2024",
+        "column",
+        "unit_cost",
+        "growth_pct",
+        "column_2",
+    ]
+    assert identifiers(headers) == names
+
+
+@pytest.mark.parametrize(
+    ("header", "unit", "scale"),
+    [
+        ("fee_eur", "EUR", 0),
+        ("Weight (kg)", "kg", 0),
+        ("wait_minutes", "minute", 0),
+        ("Hours worked", "hour", 0),
+        ("Height (m)", "m", 0),
+        ("Width (mm)", "mm", 0),
+        ("margin_pct", "%", 0),
+        ("Sales ($000)", "USD", 3),
+        ("Sales, USD m", "USD", 6),
+        ("Sales (£'000)", "GBP", 3),
+        ("Visitors (thousands)", "", 3),
+        ("Output (million tonnes)", "tonne", 6),
+        ("Cases per million", "", 0),
+        ("Cases (per 100 000)", "", 0),
+        ("Fare ($ per km)", "USD", 0),
+        ("Rent ($/m)", "USD", 0),
+        ("litres_per_km", "litre", 0),
+        ("Year", "", 0),
+        ("price_min", "", 0),
+        ("plan_b", "", 0),
+    ],
+)
+def test_a_header_gives_unit_and_scale(header, unit, scale):
+    assert unit_and_scale(header) == (unit, scale)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "unit"),
+    [
+        (["0.1", "0.20", "N/A", ""], ["0.1", "0.2", None, None], ""),
+        (["$1,200.50", "($300)", "-$4", "$-"], ["1200.5", "-300", "-4", None], "USD"),
+        (["1.200,50 €", "3,00 €"], ["1200.5", "3"], "EUR"),
+        (["1\u202f200", "1'000'000", "12,34,567", "−5", "7-"], ["1200", "1e6", "1234567", "-5", "-7"], ""),
+        (["12.5%", "3 %", "0"], ["12.5", "3", "0"], "%"),
+        (["$1.5M", "$20k"], ["1500000", "20000"], "USD"),
+        (["12 kg", "7.5kg"], ["12", "7.5"], "kg"),
+        (["0.30000000000000004", "1.5E+3"], ["0.3", "1500"], ""),
+    ],
+)
+def test_numbers_are_exact(column, cells, values, unit):
+    found, described, warnings = column(cells)
+    assert found == [value and Decimal(value) for value in values]
+    assert (described.kind, described.unit, warnings) == ("number", unit, "")
+
+
+def test_a_scale_is_multiplied_in_once(column):
+    assert column(["1.25", "3"], "Sales ($000)")[0] == [1250, 3000]
+    assert column(["$1.25m", "$3m"], "Sales ($m)")[0] == [1_250_000, 3_000_000]
+
+
+@pytest.mark.parametrize(
+    "cells", [["01234", "98765"], ["NA", "NO"], ["1.2.10", "1.3.11"], ["2010-11"], ["F"]]
+)
+def test_codes_stay_text(column, cells):
+    assert column(cells)[::2] == (cells, "")
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "said"),
+    [
+        (["$5", "€6"], ",", "mixes units"),
+        (["0.5", "50%"], ",", "mixes units"),
+        (["1.5", "2,5"], ",", "mixes decimal"),
+        (["1", "2", "about 3"], ",", "'about 3' is not a number"),
+        (["12.500", "1.250"], ";", "decimals or thousands"),
+        (["01/02/2024", "03/04/2024"], ",", "tables.day_first"),
+        (["13/02/2024", "02/13/2024"], ",", "mixes day-first"),
+    ],
+)
+def test_a_doubtful_column_is_text_with_a_warning(column, cells, separator, said):
+    values, _, warnings = column(cells, separator=separator)
+    assert values == cells
+    assert said in warnings
+
+
+def test_one_column_shows_the_decimal_mark_of_another(inline, ask):
+    assert ask(inline(t="a;b\n12.500;0,5\n"), "SELECT * FROM t") == [(12500, Decimal("0.5"))]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2024-03-25", "2024/3/25", "25/03/2024", "3/25/24", "25.03.2024", "25-Mar-24", "20240325"),
+        *("March 25th, 2024", "Mon, 25 Mar 2024", "25 de marzo de 2024", "2024-03-25T00:00:00Z"),
+    ],
+)
+def test_spellings_of_a_date(column, cell):
+    assert column([cell], "Due date")[0] == [date(2024, 3, 25)]
+
+
+def test_the_order_of_day_and_month(column):
+    assert column(["01/02/2024", "13/02/2024"], day_first=False)[0][0] == date(2024, 2, 1)
+    assert column(["01/02/2024"], day_first=True)[0] == [date(2024, 2, 1)]
+    assert column(["01/02/2024 12:30 AM"], day_first=False)[0] == [datetime(2024, 1, 2, 0, 30)]
+
+
+def test_booleans_and_text(column):
+    assert column(["Yes", "no", "n/a"])[0] == [True, False, None]
+    assert column([" Cafe\u0301\u00a0Noir ", "it's"])[0] == ["Café Noir", "it's"]
+
+
+@seeded
+@given(st.decimals(-(10**9), 10**9, places=2))
+def test_a_formatted_number_reads_back(number):
+    assert read_number(f"{number:,}").with_point == number
+    assert read_number(f"{number:,}".translate(str.maketrans(",.", ".,"))).with_comma == number
+
+
+@seeded
+@given(st.dates(date(1000, 1, 1)), st.sampled_from(["%d/%m/%Y", "%d %B %Y", "%b %d, %Y", "%Y.%m.%d"]))
+def test_a_formatted_date_reads_back(day, form):
+    assert read_date(day.strftime(form))[0].date() == day
+
+
+@seeded
+@given(st.lists(st.sampled_from([*',;\t"\n\r\0.-(%01²', "Total", "Source: ", "May ", "\n\n"]), max_size=40))
+def test_any_text_gives_a_rectangle_or_a_clear_error(pieces):
+    try:
+        grid = read_delimited("t", "".join(pieces))
+    except InputError as error:
+        assert "\n" not in str(error)
+    else:
+        assert grid is None or all(len(row) == len(grid.headers) for row in grid.rows)
