@@ -15,6 +15,7 @@ from secondsource.agent.tables.scope import Discourse, Setting
 from secondsource.agent.tables.segments import results, segments
 from secondsource.agent.tables.terms import Term, Terms, cued
 from secondsource.schemas.claim import Claim, Stretch
+from secondsource.tools.clauses import is_finite
 from secondsource.tools.documents import Block, read_blocks
 
 _SUBJECT_LINES = ("subject", "re", "period", "scope")
@@ -100,12 +101,16 @@ class _Reader:
         is_title = block.kind == "heading" or (sentence[0].lower in _SUBJECT_LINES and ":" in block.text[:10])
         if is_title:
             self.discourse.settings.append(self.discourse.setting(sentence, "heading"))
-            if not results(sentence):
+            has_unit = any(term.quantity and term.quantity.unit for term in sentence)
+            if not (results(sentence) and (has_unit or any(map(is_finite, sentence[:-1])))):
                 return
         if self._is_a_note(sentence):
             self.discourse.settings.append(self.discourse.setting(sentence, "definition"))
             self.document.notes.append(whole)
             return
+        if not any(map(is_finite, sentence)) and not results(sentence) and cued(sentence, "all", "all_time"):
+            # "All statuses again."
+            self.discourse.settings.append(self.discourse.setting(sentence, "definition"))
         if sentence[-1].text == "?":
             return
         claims = [self._plan(block, part, part, local) for part in segments(sentence)]
@@ -113,18 +118,20 @@ class _Reader:
 
     def _is_a_note(self, sentence: Terms) -> bool:
         """It speaks of the report's figures, not of the things that they are about."""
-        cue = cued(sentence, "scoping", "excluding", "including")
+        cue = cued(sentence, "scoping", "excluding", "including", "defining")
         if cue is None or results(sentence) or cued(sentence, "highest", "lowest", "up", "down"):
             return False
         meanings, leading = self.document.lexicon.meanings, sentence[: sentence.index(cue) + 1]
         subject = next((term for term in leading if term.is_noun or term.name), None)
         is_passive = len(leading) > 1 and leading[-2].root == "be" and cue.cued("excluding", "including")
-        opens = subject is None or cue.lower.startswith("here")
+        opens = subject is None or cue.lower.startswith("here") or bool(cued(sentence, "defining"))
         is_about_figures = subject is not None and (
-            subject.root in meanings.words["reports"] or self.discourse.is_measure(subject)
+            any(term.root in meanings.words["reports"] for term in leading[:-1])
+            or subject.root in meanings.words["reports"]
+            or self.discourse.is_measure(subject)
         )
         setting = self.discourse.setting(sentence, "definition")
-        return bool(setting.filters or setting.when or setting.lifted) and (
+        return bool(setting.filters or setting.when or setting.lifted or setting.dating) and (
             is_passive or opens or is_about_figures
         )
 
@@ -167,8 +174,9 @@ class _Reader:
         if planned.focus:
             self.discourse.remember(planned.focus)
             return
-        if results(terms):
+        if results(terms) or cued(terms, "highest", "lowest"):
             self.discourse.lose_track()
+            self.discourse.is_lost = True
         self.discourse.notice(terms)
 
     def _stretch(self, block: Block, terms: Sequence[Term], shift: int = 0) -> Stretch:

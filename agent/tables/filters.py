@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from secondsource.agent.tables.lexicon import KINDRED, Lexicon, Roots
+from secondsource.agent.tables.lexicon import KINDRED, SYNONYM, Lexicon, Roots
 from secondsource.agent.tables.measures import Measure, dimension
 from secondsource.agent.tables.segments import is_figure, results
 from secondsource.agent.tables.terms import Term, Terms, after, before
@@ -61,6 +61,7 @@ class Found:
 class FilterFinder:
     def __init__(self, lexicon: Lexicon, measures: Sequence[Measure]) -> None:
         self._lexicon, self._measures = lexicon, measures
+        self._present: dict[str, tuple[Option, ...]] = {}
 
     def find(self, terms: Terms, skipped: Sequence[Term] = ()) -> Found:
         """`skipped` are the claim's answers, and words that the question has used."""
@@ -70,7 +71,9 @@ class FilterFinder:
             if term in found.used:
                 continue
             if term.cells and not (term.period or term in claimed):
-                self._add(found, self.value(_listed_with(term, terms, found.used)), terms)
+                self._add(
+                    found, self._placed(self.value(_listed_with(term, terms, found.used)), terms), terms
+                )
             elif term.quantity and term not in claimed and is_figure(term, terms):
                 self._add(found, self._limit(term, terms), terms)
             elif term.cued("including", "all"):
@@ -92,9 +95,29 @@ class FilterFinder:
         ]
         return Filter(tuple(options), tuple(terms), terms[0].loose if len(terms) == 1 else 0)
 
+    def _placed(self, found: Filter, terms: Terms) -> Filter:
+        """The words beside a value may tell two columns apart: "from Leeds to York"."""
+        lead, following = before(terms, found.terms[0], ("the",)), after(terms, found.terms[-1])
+        beyond = following and after(terms, following)
+        leaves = (
+            following is not None and following.lower == "to" and beyond is not None and bool(beyond.cells)
+        )
+        said = ["from"] if leaves else [term.lower for term in (lead, following) if term and term.is_plain]
+        options = (
+            replace(
+                each,
+                weight=0.4
+                * max((self._lexicon.link(word, each.name | each.role) for word in said), default=0),
+            )
+            for each in found.options
+        )
+        return replace(found, options=tuple(options))
+
     def presence(self, term: Term) -> Filter | None:
         """That a row has what the word names: a related row, a filled cell or a flag."""
-        options = tuple(self._presences(term))
+        if term.is_plain and term.lower not in self._present:
+            self._present[term.lower] = tuple(self._presences(term))
+        options = self._present[term.lower] if term.is_plain else ()
         return Filter(options, (term,)) if options else None
 
     def rows_of(self, table: str) -> Filter:
@@ -116,7 +139,7 @@ class FilterFinder:
                     yield Option(
                         (Condition(of=column.ref, values=(flag,)),), table.name, name, weight=strength
                     )
-                elif strength and column.empty:
+                elif strength and strength != SYNONYM and column.empty:
                     condition = Condition(of=column.ref, op="not_empty")
                     yield Option((condition,), table.name, name, weight=strength - 0.05 * len(name))
 
@@ -143,6 +166,15 @@ class FilterFinder:
             and column.values
             and self._lexicon.strength(noun, self._lexicon.name_of(column.name)) == 1
         }
+        for table in self._lexicon.schema.tables:
+            if (
+                noun
+                and cue.cued("all")
+                and self._lexicon.strength(noun, self._lexicon.table_name(table.name))
+            ):
+                found.lifted |= {
+                    column.ref for column in table.columns if self._lexicon.identifies(column.ref)
+                }
         if noun and named:
             found.lifted |= named
             found.used.update([cue, noun])
@@ -225,6 +257,8 @@ def _listed_with(first: Term, terms: Terms, used: set[Term]) -> list[Term]:
 def _governor(own: Terms, terms: Terms, used: set[Term]) -> Term | None:
     """The "not", "excluding" or "including" that a value falls under."""
     at = terms.index(own[0])
+    if at == 1 and own[0].name and terms[0].lower in ("after", "behind"):
+        return terms[0]
     for term in reversed(terms[max(at - _NEGATION_REACH, 0) : at]):
         if term.cued("negation", "excluding", "including") and term not in used:
             return term

@@ -1,14 +1,15 @@
 """Tries each measure against a claim's words, and scores how well it accounts for all of them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from secondsource.agent.tables.dating import LIKELY, DateChoice
 from secondsource.agent.tables.filters import Filter, FilterFinder, Option
 from secondsource.agent.tables.lexicon import KINDRED, SAME, Field, Lexicon, Roots
 from secondsource.agent.tables.measures import Measure, dimension
 from secondsource.agent.tables.periods import When
-from secondsource.agent.tables.terms import Term, Terms, after, before, cued
+from secondsource.agent.tables.terms import Term, after, before, cued, modifies
 from secondsource.tools.english import grammar
 
 _A_HOP = 0.08
@@ -37,6 +38,7 @@ class Sketch:
     hints: Roots = frozenset()
     previous: Measure | None = None
     refers_back: bool = False
+    guesses: tuple[str, ...] = ()
     measures: bool = True
     """False where the claim only says what some row holds."""
     favoured: Counter[str] = field(default_factory=Counter)
@@ -74,7 +76,7 @@ class _Trial:
     def __init__(self, fitter: Fitter, sketch: Sketch, measure: Measure) -> None:
         self.fitter, self.lexicon, self.sketch, self.measure = fitter, fitter.lexicon, sketch, measure
         self.words = self.lexicon.meanings.words
-        self.fit = Fit(measure, measure.prior)
+        self.fit = Fit(measure, measure.prior, guesses=list(sketch.guesses))
         self.gains = dict.fromkeys(sketch.terms, 0.0)
         self.visited = {measure.table}
         self.names = [measure.of or measure.table, measure.table]
@@ -94,14 +96,17 @@ class _Trial:
             return None
         if not self._dates() or self._counts_one_named_row():
             return None
+        if not self.sketch.measures:
+            self.fit.score += any(self._pins(each.options[0]) for each in self.fit.bound)
         self._account()
         return self.fit
 
     def _counts_one_named_row(self) -> bool:
         options = (each.options[0] for each in self.fit.bound if not each.negated and not each.is_presence)
-        own = [option.of for option in options if option.table == self.measure.table]
-        pins = any(ref in self.lexicon.fields and self.lexicon.identifies(ref) for ref in own)
-        return pins and self.measure.kind == "rows" and self.sketch.measures
+        return any(map(self._pins, options)) and self.measure.kind == "rows" and self.sketch.measures
+
+    def _pins(self, option: Option) -> bool:
+        return option.table == self.measure.table and self.lexicon.identifies(option.of)
 
     def _explain(self, name: Roots, worth: float = 1) -> None:
         for term, gain in self.gains.items():
@@ -111,6 +116,9 @@ class _Trial:
         """Whether the measure suits the result's unit, and something in the claim asks for it."""
         measure, sketch, lexicon = self.measure, self.sketch, self.lexicon
         self._explain(measure.name)
+        self.gains.update(
+            {term: gain / 3 for term, gain in self.gains.items() if term.cued("total") and term.is_verb}
+        )
         if measure.kind == "rows":
             self._explain(lexicon.roles[measure.table], 0.9)
         named = max(self.gains.values(), default=0)
@@ -124,16 +132,21 @@ class _Trial:
         in_unit = bool(kind) and (kind in measure.amounts or kind == dimension(measure.unit))
         if kind and not in_unit and (measure.unit or measure.is_count or not named):
             return False
-        if measure.of in sketch.banned or (measure.kind == "date") != (sketch.unit == "date") and not asked:
+        if measure.of in sketch.banned or (measure.kind == "date" and (sketch.unit is not None or not asked)):
             return False
         self.fit.score += 0.3 * lexicon.coverage(sketch.terms, measure.name) + 0.3 * bool(asked)
-        self.fit.score -= 0.4 * (sketch.unit == "" and "money" in measure.amounts)
+        if sketch.unit == "" and "money" in measure.amounts:
+            if sketch.nouns and not any(lexicon.strength(noun, measure.name) for noun in sketch.nouns):
+                return False
+            self.fit.score -= 0.4
         counted = self._counted()
         if not (named >= KINDRED or counted):
             self.fit.score += self._by_context()
             if sketch.measures and not (asked or in_unit or self._follows_on()):
                 self.fit.guesses.append("what is measured")
-        return measure.kind != "distinct" or (counted or named) >= KINDRED or measure == sketch.previous
+        spelled = lexicon.coverage(sketch.terms, measure.name - {"name"} or measure.name) >= 0.6
+        is_asked = spelled or (counted >= KINDRED and bool(cued(sketch.sentence, "distinct")))
+        return measure.kind != "distinct" or is_asked or measure == sketch.previous
 
     def _counted(self) -> float:
         measure, lexicon, nouns = self.measure, self.lexicon, self.sketch.nouns
@@ -168,6 +181,7 @@ class _Trial:
                 if measure.kind == "rows"
                 else -0.3 * (not measure.is_count and "quantity" not in measure.amounts)
             )
+        score += 0.3 * (measure.kind == "rows" and bool(cued(sketch.sentence, "share")))
         if measure == sketch.previous:
             return score + (0.6 if sketch.refers_back else 0.35)
         return (
@@ -180,7 +194,9 @@ class _Trial:
         reach = self.lexicon.reach(self.measure.table, table)
         if reach is None:
             return None
-        fanning = _FANNING if self.measure.is_count else _FANNING_AN_AMOUNT
+        fanning = (
+            _FANNING * (1 if self.sketch.measures else 4) if self.measure.is_count else _FANNING_AN_AMOUNT
+        )
         return _A_HOP * reach.hops + fanning * reach.fans_out
 
     def _appeal(self, ref: str, table: str, name: Roots, role: Roots) -> float | None:
@@ -193,12 +209,8 @@ class _Trial:
         said = lexicon.coverage(terms, name - {"name"}) + 0.3 * lexicon.coverage(terms, owner)
         said += lexicon.coverage(terms, role) - 0.1 if role else 0
         hinted = _HINT * bool(self.sketch.hints & (name - {"name"} | owner))
-        favoured = 0.05 * min(self.sketch.favoured[ref], 4)
-        small = (
-            0.02
-            * -len(str(lexicon.schema.by_name[table].rows))
-            * ("." in ref and ref in lexicon.fields and lexicon.identifies(ref))
-        )
+        favoured = 0.06 * min(self.sketch.favoured[ref], 8)
+        small = 0.02 * -len(str(lexicon.schema.by_name[table].rows)) * lexicon.identifies(ref)
         return 0.4 * said + hinted + favoured + small - min(cost, 0.5 * cost + 0.1)
 
     def _visit(self, ref: str, table: str, name: Roots) -> None:
@@ -232,6 +244,7 @@ class _Trial:
             option: appeal + option.weight
             for option in wanted.options
             if (appeal := self._appeal(option.of, option.table, option.name, option.role)) is not None
+            if not self._is_taken(option, wanted)
         }
         if not appeals:
             return False
@@ -246,10 +259,16 @@ class _Trial:
                 self._explain(self.lexicon.meanings.amounts[kind], 0.5)
         return True
 
+    def _is_taken(self, option: Option, wanted: Filter) -> bool:
+        """No cell holds two values."""
+        taken = (each.options[0] for each in self.fit.bound if each.origin == "own" and not each.negated)
+        is_a_value = wanted.origin == "own" and not wanted.negated and option.conditions[0].op == "is"
+        return is_a_value and any(other.of == option.of and other.conditions[0].op == "is" for other in taken)
+
     def _means_the_value(self, loose: Filter) -> bool:
         """ "Paid" may be a status, or may only name the measure or the date."""
         term, lexicon = loose.terms[0], self.lexicon
-        if self.gains.get(term, 0) >= loose.loose - 0.1 and not _modifies(term, self.sketch.sentence):
+        if self.gains.get(term, 0) >= loose.loose - 0.25 and not modifies(term, self.sketch.sentence):
             return False
         following = after(self.sketch.sentence, term, ("the",))
         is_idiom = (
@@ -259,7 +278,7 @@ class _Trial:
         )
         if is_idiom or (loose.loose < SAME and term.root in self.words["events"] | self.words["fillers"]):
             return False
-        names_a_date = self.sketch.when and term.is_verb and not _modifies(term, self.sketch.sentence)
+        names_a_date = self.sketch.when and term.is_verb and not modifies(term, self.sketch.sentence)
         dates = (each for each in self.fitter.dates if each.table == loose.options[0].table)
         return not (names_a_date and any(lexicon.strength(term, each.name) == SAME for each in dates))
 
@@ -268,6 +287,8 @@ class _Trial:
         if (
             self.gains[term] >= 0.55
             or (term.cues and not term.is_noun)
+            or term.cued("share")
+            or term.root == "date"
             or not (found := self.fitter.finder.presence(term))
         ):
             return
@@ -276,7 +297,9 @@ class _Trial:
             self._bind(replace(found, options=options))
 
     def _can_require(self, option: Option, term: Term) -> bool:
-        if term.root in self.words["fillers"] | self.words["states"] and option.weight < 0.85:
+        article = before(self.sketch.sentence, term) if term in self.sketch.sentence else None
+        is_common = term.root in self.words["fillers"] | self.words["states"]
+        if is_common and (option.weight < 0.85 or (article and article.lower == "the")):
             return False
         is_flag = option.conditions[0].op == "is"
         is_table = option.of == self.lexicon.key_of(option.table)
@@ -301,9 +324,15 @@ class _Trial:
         if wanted.only_for and not wanted.only_for & asked:
             return True
         options = tuple(option for option in wanted.options if self._applies(option, wanted))
-        if not (options and self._bind(replace(wanted, options=options))) and wanted.origin == "heading":
-            self.fit.score -= 0.3
-            self.fit.guesses.append("whether the heading applies")
+        if self.measure.kind == "rows" and self.sketch.measures and any(map(self._pins, options)):
+            options = tuple(option for option in options if not self._pins(option))
+            if not options:
+                return True
+        if not (options and self._bind(replace(wanted, options=options))):
+            self.fit.score -= 0.3 * (wanted.origin == "heading" or not self.measure.is_count)
+            self.fit.guesses += [f"whether the {wanted.origin} applies"] * (
+                wanted.origin == "heading" or not self.measure.is_count
+            )
         return True
 
     def _applies(self, option: Option, wanted: Filter) -> bool:
@@ -315,76 +344,27 @@ class _Trial:
         when = self.sketch.when
         if when is None or when.is_always:
             return True
-        appeals = dict(self._date_appeals(when))
+        dates = [each for each in self.fitter.dates if each.ref not in self.sketch.banned]
+        is_named = self.measure.kind in ("amount", "level") and "-" not in self.measure.of
+        spare = [
+            t for t in self.sketch.sentence if not (is_named and self.lexicon.strength(t, self.measure.name))
+        ]
+        choice = DateChoice(self.lexicon, self.measure.table, spare, self.visited)
+        appeals = choice.appeals(dates, when)
         best = max(appeals, key=appeals.__getitem__, default=None)
-        is_standing = self.lexicon.is_entity(self.measure.table) and not when.own and not when.column
-        if best is None or (is_standing and appeals[best] < 0.5):
-            self.fit.score -= 0.15 if best is None and not is_standing else 0
+        is_doubtful = self.lexicon.is_entity(self.measure.table) and (best is None or appeals[best] < LIKELY)
+        if best is None or (is_doubtful and not when.own and not when.column):
+            # Things stay, so a heading's period need not narrow them.
+            self.fit.score -= 0.15 * (not is_doubtful)
             return not when.own
-        if self.lexicon.is_entity(self.measure.table) and appeals[best] < 0.5:
+        if is_doubtful:
             self.fit.guesses.append("which date is meant")
         self.fit.date, self.fit.when = best, when
         self.fit.choices += appeals[best]
         self._visit(best.ref, best.table, best.name)
-        for moment in self.lexicon.meanings.moments.values():
-            if moment & best.name or (
-                best.name <= {"date", *self.lexicon.table_name(best.table)} and "new" in moment
-            ):
-                self.gains.update(
-                    {term: max(gain, 0.5) for term, gain in self.gains.items() if term.root in moment}
-                )
+        moment = choice.moment_of(best)
+        self.gains.update({term: max(gain, 0.5) for term, gain in self.gains.items() if term.root in moment})
         return True
-
-    def _date_appeals(self, when: When) -> Iterator[tuple[Field, float]]:
-        lexicon, meanings = self.lexicon, self.lexicon.meanings
-        said = [
-            term
-            for term in self.sketch.sentence
-            if term.is_plain and not _is_status(term, self.sketch.sentence)
-        ]
-        acts = any(t.is_verb and t.root not in self.words["states"] for t in self.sketch.terms)
-        for at, each in enumerate(self.fitter.dates):
-            reach = lexicon.reach(self.measure.table, each.table)
-            if (
-                not reach
-                or each.ref in self.sketch.banned
-                or (each.column.kind != "date" and when.months % 12)
-            ):
-                continue
-            name = each.name - {"date", "year"}
-            generic = name <= lexicon.table_name(each.table)
-            moment = next((words for words in meanings.moments.values() if words & name), frozenset())
-            worded = max((lexicon.strength(term, name) for term in said), default=0) * (0.3 if generic else 1)
-            worded = max(
-                worded,
-                0.7
-                * any(term.root in moment and not term.is_noun for term in said)
-                * (not reach.hops or each.table in self.visited),
-            )
-            appeal = max(
-                worded, 1.1 * bool(when.hints & name and not generic), 1.2 * (each.ref == when.column)
-            )
-            appeal += 0.2 * (not each.column.empty) - 0.07 * sum(
-                o.table == each.table for o in self.fitter.dates[:at]
-            )
-            appeal -= bool(name & meanings.headers["birth"]) * (not worded)
-            if reach.hops and lexicon.is_entity(each.table):
-                appeal -= 0.4
-            if reach.fans_out and not lexicon.is_entity(self.measure.table) and self._is_dated():
-                appeal -= 1
-            elif reach.fans_out:
-                through = any(
-                    t in self.visited
-                    and t != self.measure.table
-                    and (r := lexicon.reach(t, each.table))
-                    and not r.fans_out
-                    for t in self.visited
-                )
-                appeal += 0.55 if through else 0.45 * acts - 0.05 - 0.4 * (not acts)
-            yield each, appeal - 0.06 * reach.hops
-
-    def _is_dated(self) -> bool:
-        return any(each.table == self.measure.table for each in self.fitter.dates)
 
     def _account(self) -> None:
         for term, gain in self.gains.items():
@@ -407,11 +387,11 @@ class _Trial:
             )
         if term.is_punctuation or term.cues:
             return True
-        if term.lower in self.words["restrictive"] or term.root in self.words["restrictive"]:
+        if term.lower in self.lexicon.meanings.restrictive:
             return False
-        if term.root in self.words["fillers"] | self.words["states"] | self.lexicon.captions:
+        if term.root in self.words["fillers"] | self.lexicon.captions:
             return True
-        if term.root in self.words["events"]:
+        if term.root in self.words["events"] | self.words["states"]:
             return term.is_verb or term.root not in self.lexicon.vocabulary
         if self._only_sets_the_scene(term):
             return True
@@ -448,30 +428,20 @@ class _Trial:
     def _may_pass(self, term: Term) -> bool:
         """A word that the store lacks may still be only the author's name for what the reading has."""
         if (
-            term.root in self.words["outcomes"] | self.words["restrictive"]
+            term.root in self.words["outcomes"]
+            or term.lower in self.lexicon.meanings.restrictive
             or not self._is_strange(term)
             or term.cues
         ):
             return False
         previous = before(self.sketch.sentence, term, ('"', "”"))
         if term.is_verb:
-            return not _modifies(term, self.sketch.sentence) and (
+            return not modifies(term, self.sketch.sentence) and (
                 not term.kids("auxpass") or self._nearest(term) >= _RELATED
             )
-        if term.is_noun and previous and previous.cells and not _modifies(term, self.sketch.sentence):
+        if term.is_noun and previous and previous.cells and not modifies(term, self.sketch.sentence):
             return True
-        return self._nearest(term) >= (_NEAR if _modifies(term, self.sketch.sentence) else _RELATED)
+        return self._nearest(term) >= (_NEAR if modifies(term, self.sketch.sentence) else _RELATED)
 
     def _nearest(self, term: Term) -> float:
         return max(self.lexicon.nearness(term.lower, name.rpartition(".")[2]) for name in self.names)
-
-
-def _modifies(term: Term, sentence: Terms) -> bool:
-    """It stands before a noun, as an adjective does."""
-    following = after(sentence, term)
-    is_finite = term.tag in ("VBD", "VBZ", "VBP") and term.dep != "amod"
-    return following is not None and (following.is_noun or following.lower == "ones") and not is_finite
-
-
-def _is_status(term: Term, sentence: Terms) -> bool:
-    return bool(term.cells) and _modifies(term, sentence)

@@ -1,6 +1,6 @@
 """Joins English words to a store's own names for its tables and columns."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -56,10 +56,12 @@ class Lexicon:
         for word, meant in settings.synonyms.items():
             self._define(word, meant)
         self.reach = lru_cache(_REMEMBERED)(self._reach)
+        self.name_of = lru_cache(_REMEMBERED)(self._name_of)
+        self._strength = lru_cache(_REMEMBERED)(self._strength_of)
         self.link = lru_cache(_REMEMBERED)(self._link)
         self.nearness = lru_cache(_REMEMBERED)(self._nearness)
 
-    def name_of(self, identifier: str) -> Roots:
+    def _name_of(self, identifier: str) -> Roots:
         """The words of a table's or column's name that carry meaning."""
         said = [word for word in words(identifier) if word not in grammar("plain_prepositions")]
         roots = frozenset(
@@ -74,6 +76,9 @@ class Lexicon:
     def roles(self) -> dict[str, Roots]:
         """What each table's rows are called by the columns that point at them."""
         found: dict[str, Roots] = defaultdict(frozenset)
+        for table in self.schema.tables:
+            if len(table.key) == 1 and table.key[0] not in ("id", "name"):
+                found[table.name] = self.name_of(table.key[0]) - self.meanings.headers["identifiers"]
         for join in self.schema.joins:
             found[join.target] |= self.name_of(join.column)
         return found
@@ -90,7 +95,14 @@ class Lexicon:
 
     @cached_property
     def captions(self) -> Roots:
-        return frozenset(root for table in self.schema.tables for root in self.english.roots(table.caption))
+        """Words for the store as a whole: its tables' captions, and a prefix that several columns share."""
+        prefixes = Counter(
+            column.name.partition("_")[0] for column in self.schema.columns.values() if "_" in column.name
+        )
+        shared = [word for word, uses in prefixes.items() if uses > 1 and not self.english.is_common(word)]
+        return frozenset(
+            self.english.roots(" ".join([*shared, *(table.caption for table in self.schema.tables)]))
+        )
 
     @cached_property
     def values_by_root(self) -> dict[str, tuple[Cell, ...]]:
@@ -134,22 +146,33 @@ class Lexicon:
             or any(root in listed for listed in lists)
         )
 
+    def names_a_table(self, word: str) -> bool:
+        return any(self._strength(word, self.table_name(table)) >= SYNONYM for table in self.schema.by_name)
+
     def is_entity(self, table: str) -> bool:
         """Its rows are named things, as against events."""
-        return bool(self.schema.by_name[table].label)
+        found = self.schema.by_name[table]
+        return bool(found.label and found.key)
 
     def identifies(self, ref: str) -> bool:
         """Whether a value of this column stands for one row."""
+        if ref not in self.schema.columns:
+            return False
         column = self.schema.columns[ref]
         table = self.schema.by_name[column.table]
         unique = column.kind == "text" and column.distinct == table.rows
-        return unique or column.name == table.label or table.key == (column.name,) or self.is_name_part(ref)
+        return (
+            unique
+            or (column.name == table.label and bool(table.key))
+            or table.key == (column.name,)
+            or self.is_name_part(ref)
+        )
 
     def key_of(self, table: str) -> str:
         """A column that every row has, and that tells rows apart if one does."""
         found = self.schema.by_name[table]
-        fullest = min(found.columns, key=lambda column: (column.empty, -column.distinct))
-        return f"{table}.{found.key[0] if len(found.key) == 1 else found.label or fullest.name}"
+        fullest = min(found.columns, key=lambda column: (column.empty, not self.is_joining(column)))
+        return f"{table}.{found.key[0] if len(found.key) == 1 else fullest.name}"
 
     def numeric_key(self, noun: str, number: int) -> str | None:
         if self.english.singular(noun) != noun.lower():
@@ -168,7 +191,11 @@ class Lexicon:
 
     def strength(self, term: Term, name: Roots) -> float:
         """How well a word stands for some word of a name."""
-        return max((self.link(word, name) for word in words(term.text)), default=0) if term.is_plain else 0
+        return self._strength(term.text, name) if term.is_plain else 0
+
+    def _strength_of(self, text: str, name: Roots) -> float:
+        bare = text[:-1] if text[:-1].isupper() and text.endswith("s") else text
+        return max((self.link(word, name) for word in words(bare)), default=0)
 
     def coverage(self, terms: Iterable[Term], name: Roots) -> float:
         """How much of a name the words spell."""

@@ -71,6 +71,8 @@ def _of_column(column: Column, table: Table, lexicon: Lexicon) -> Measure | None
         return None
     if column.kind == "date" or is_year(column, lexicon):
         return Measure("date", table.name, column.ref, name, "", frozenset({"date"}))
+    if lexicon.identifies(column.ref):
+        return None
     if column.kind == "text" or column.name.rpartition("_")[2] in ("id", "code", "zip"):
         return Measure("distinct", table.name, column.ref, name, prior=-0.2)
     kind = dimension(column.unit)
@@ -83,12 +85,17 @@ def _of_column(column: Column, table: Table, lexicon: Lexicon) -> Measure | None
     if "money" in amounts and name & headers["price"]:
         amounts.add("price")
     dated = any(other.kind == "date" for other in table.columns)
-    prior = 0.2 * bool(name & headers["takings"]) + 0.1 * dated - 0.15 * is_level
+    prior = (
+        0.2 * bool(name & headers["takings"])
+        + 0.1 * dated
+        - 0.15 * is_level
+        - 0.1 * lexicon.is_entity(table.name)
+    )
     return Measure(
         "level" if is_level else "amount",
         table.name,
         column.ref,
-        name - lexicon.name_of(column.unit) or name,
+        name - lexicon.name_of(column.unit) - lexicon.table_name(table.name) or name,
         column.unit,
         frozenset(amounts),
         prior if "money" in amounts else 0,
@@ -107,7 +114,15 @@ def _products(measures: list[Measure], lexicon: Lexicon) -> Iterator[Measure]:
         if reaches:
             price = min(reaches, key=lambda measure: (reaches[measure], "price" not in measure.name))
             of = f"{quantity.of} * {price.of}"
-            yield Measure("amount", quantity.table, of, frozenset(), price.unit, frozenset({"money"}), 0.2)
+            yield Measure(
+                "amount",
+                quantity.table,
+                of,
+                frozenset(),
+                price.unit,
+                frozenset({"money"}),
+                -0.4 if lexicon.is_entity(quantity.table) else 0.15,
+            )
 
 
 def _spans(measures: list[Measure], lexicon: Lexicon) -> Iterator[Measure]:

@@ -80,11 +80,14 @@ class Mentions:
             span for span, phrase in runs(text, 4) if " " in phrase and tuple(phrase.split()) in cue_phrases()
         ]
         found = find_figures(text, self._today)
-        quantities = [each for each in found if isinstance(each, Quantity)]
         figures: list[Quantity | Period] = []
         for figure in found:
             written = text[figure.start : figure.end]
-            if len(quantities) > 1 and figure in quantities and _YEAR.fullmatch(written):
+            if (
+                _YEAR.fullmatch(written)
+                and isinstance(figure, Quantity)
+                and not text[: figure.start].endswith("= ")
+            ):
                 year = int(written)
                 figures.append(Period(figure.start, figure.end, date(year, 1, 1), date(year, 12, 31), "year"))
             elif (
@@ -114,6 +117,9 @@ class Mentions:
         common = self._english.is_common(written)
         quoted = text[start - 1 : start] in ('"', "“") and text[end : end + 1] in ('"', "”", ",", ".")
         opens = bool(_OPENS_SENTENCE.search(text[max(start - 6, 0) : start])) and written[1:].islower()
+        is_a_kind = " " not in written and self._lexicon.names_a_table(written)
+        if not quoted and is_a_kind:
+            return Term(written, start, end, fold(written), cells=cells, loose=_AS_WRITTEN)
         if quoted or not common or (not written.islower() and not (opens and end < len(text))):
             if len(written) < 3 and not written.isupper():
                 return None
@@ -164,7 +170,11 @@ class Mentions:
             strange = [
                 word
                 for word in words(found.group())
-                if not self._lexicon.is_known(word) and not self._lexicon.link(word, self._lexicon.vocabulary)
+                if not self._lexicon.is_known(word)
+                and not any(
+                    self._lexicon.link(each, self._lexicon.vocabulary)
+                    for each in (word, word.removesuffix("s"))
+                )
             ]
             is_ordinary = all(map(self._english.is_common, strange)) and (
                 opens or "=" in text or text.istitle()

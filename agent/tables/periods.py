@@ -81,6 +81,10 @@ class Calendar:
             return when, used
         if always := cued(terms, "all_time"):
             return When(), [always]
+        lifting = cued(terms, "including")
+        reached = terms[terms.index(lifting) :][:4] if lifting else []
+        if ends := [at for at, term in enumerate(reached) if term.lower in ("date", "year", "when")]:
+            return When(), list(reached[: ends[0] + 1])
         whole = cued(terms, "this_year")
         if whole and around and not around.is_always:
             return replace(around.year(), own=True), [whole]

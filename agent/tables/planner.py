@@ -8,7 +8,7 @@ from secondsource.agent.tables.filters import Filter, Option
 from secondsource.agent.tables.fitting import Fit, Sketch
 from secondsource.agent.tables.plan import TablePlan, TableReading
 from secondsource.agent.tables.questions.changes import Change, direction_of
-from secondsource.agent.tables.questions.facts import Fact
+from secondsource.agent.tables.questions.facts import Fact, FirstOrLastDate, is_first_or_last_date
 from secondsource.agent.tables.questions.figures import Amount
 from secondsource.agent.tables.questions.question import Desk, Question
 from secondsource.agent.tables.questions.ranks import Rank, superlative_of
@@ -50,16 +50,23 @@ def plan(desk: Desk, terms: Terms, context: Context) -> Planned:
         with suppress(Unanswerable):
             other_way = type(question)(desk, terms, replace(context, filters=filters, when=when))
             excuses += [other for _, other in _readings(other_way, other_way.sketch, best)][:1]
+    excuses += _plain_average(reading)
     if stricter := _leaving_out_void(question, best):
         (rivals if any(term.lower in _TAKINGS for term in terms) else excuses).append(stricter)
     readings = tuple(dict.fromkeys([reading, *rivals]))
     excuses = [other for other in dict.fromkeys(excuses) if other not in readings][:_MOST_EXCUSES]
     made = TablePlan(readings, tuple(excuses), tuple(dict.fromkeys(best.guesses)))
-    return Planned(made, question.focus(best), tuple(term.text for term in question.answers))
+    return Planned(
+        made,
+        replace(question.focus(best), is_guessed=bool(best.guesses)),
+        tuple(term.text for term in question.answers),
+    )
 
 
 def _kind_of(terms: Terms) -> type[Question]:
     claimed = results(terms)
+    if is_first_or_last_date(terms):
+        return FirstOrLastDate
     if superlative_of(terms):
         return Rank
     if direction_of(terms):
@@ -113,6 +120,15 @@ def _is_a_tie(other: Fit, best: Fit) -> bool:
         and bool(other.date) == bool(best.date)
         and other.choices >= best.choices - _TIED
     )
+
+
+def _plain_average(reading: TableReading) -> list[TableReading]:
+    """ "Guests paid $90 on average" may be for each guest or for each stay."""
+    first = reading.assertions[0]
+    if not (first.figure and first.figure.then == "average" and first.figure.function == "sum"):
+        return []
+    figure = first.figure.model_copy(update={"function": "average", "per": "", "then": ""})
+    return [TableReading((first.model_copy(update={"figure": figure}),))]
 
 
 def _leaving_out_void(question: Question, fit: Fit) -> TableReading | None:

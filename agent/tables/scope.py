@@ -7,7 +7,7 @@ from secondsource.agent.tables.lexicon import Field, Lexicon, Roots
 from secondsource.agent.tables.measures import Measure
 from secondsource.agent.tables.periods import Calendar, When
 from secondsource.agent.tables.segments import results
-from secondsource.agent.tables.terms import Term, Terms, after, before, cued
+from secondsource.agent.tables.terms import Term, Terms, after, before, cued, modifies
 from secondsource.schemas.table_assertion import Summary
 from secondsource.tools.clauses import is_finite, tense_of
 
@@ -22,6 +22,8 @@ class Setting:
     headings: tuple[str, ...]
     filters: Filters = ()
     when: When | None = None
+    dating: Roots = frozenset()
+    """Words for the date that periods go by."""
     hints: Roots = frozenset()
     lifted: frozenset[str] = frozenset()
     """Columns on which every value is said to count."""
@@ -43,6 +45,7 @@ class Focus:
     group: Field | None = None
     position: int = 0
     order_is_lowest: bool = False
+    is_guessed: bool = False
     won: When | None = None
     """The month or year that a rank put first."""
 
@@ -60,6 +63,8 @@ class Context:
     doubts: tuple[tuple[Filters, When | None], ...] = ()
     """Other scopes that the author may have had in mind."""
     lifted: frozenset[str] = frozenset()
+    dating: Roots = frozenset()
+    guesses: tuple[str, ...] = ()
     lost: Term | None = None
     """A pronoun with nothing to refer to."""
 
@@ -76,6 +81,8 @@ class Discourse:
     counted: Focus | None = None
     thing: Filter | None = None
     resumes: Focus | None = None
+    is_lost: bool = False
+    """The last claim with a result could not be planned."""
     last_when: When | None = None
     distance: int = 2
     """From the last planned claim: 0 in its sentence, 1 in its paragraph, 2 beyond."""
@@ -87,7 +94,7 @@ class Discourse:
         self.headings, self.distance = headings, 2
 
     def next_sentence(self) -> None:
-        self.distance = max(self.distance, 1)
+        self.distance, self.is_lost = max(self.distance, 1), False
         self.previous, self.resumes = self.resumes or self.previous, None
 
     def setting(self, terms: Terms, origin: Origin) -> Setting:
@@ -105,28 +112,51 @@ class Discourse:
         elif len(years) > 1 or (is_dated and not cued(terms, "since")):
             when = None
         roots = frozenset(term.root for term in terms if term.is_plain)
+        dated = [term for term in terms if (following := after(terms, term)) and following.root == "date"]
+        dated = dated or [
+            term for term in terms if term.tag in ("VBN", "VBD") and not (term.cells or modifies(term, terms))
+        ]
+        dating = frozenset(term.root for term in dated if not term.cues)
         found = self.finder.find([term for term in terms if not (term.quantity and not term.cells)])
         named = frozenset(
             term.root for term in terms[:2] if term.is_noun and not term.cells and self.is_measure(term)
         )
+        named = frozenset() if any(term.lower in ("and", ",") for term in terms[:3]) else named
+        # "Refunds and late orders" names two topics, neither of which narrows the other.
+        is_a_list = origin == "heading" and any(term.lower in ("and", "&") for term in terms)
         filters = [
-            replace(each, origin=origin, loose=0, only_for=named if origin == "definition" else frozenset())
+            replace(
+                each,
+                origin="heading" if self._names_one(each) else origin,
+                loose=0,
+                only_for=named if origin == "definition" else frozenset(),
+            )
             for each in found.filters
-            if not each.is_presence and self._is_meant(each, terms)
+            if not each.is_presence
+            and self._is_meant(each, terms)
+            and not (is_a_list and not each.terms[-1].name)
         ]
         resets = origin == "heading" and bool(cued(terms, "all", "whole", "other"))
         return Setting(
             self.headings,
             tuple(filters),
-            when and replace(when, hints=roots, own=False),
+            when and replace(when, own=False),
+            dating,
             roots,
             frozenset(found.lifted),
             resets,
         )
 
+    def _has_topic(self) -> bool:
+        return any(each.origin == "heading" for each in self._standing()[0])
+
+    def _names_one(self, found: Filter) -> bool:
+        return not found.negated and any(self.lexicon.identifies(option.of) for option in found.options)
+
     def notice(self, terms: Terms) -> None:
         """A sentence with no claim in it may still name what the next one is about."""
-        named = next((term for term in terms if term.cells and term.name), None)
+        names = [term for term in terms if term.cells and (term.name or term.text[0].isupper())]
+        named = min(names, key=lambda term: not term.dep.startswith("nsubj"), default=None)
         if named:
             self.thing = self.finder.value([named])
             self.they = Focus(filters=(self.thing,), subject=self.thing)
@@ -139,14 +169,14 @@ class Discourse:
             and focus.is_a_set
             and bool(self.counted and focus.measure and focus.measure.is_count)
         )
-        self.previous, self.distance = focus, 0
+        self.previous, self.distance, self.is_lost = focus, 0, False
         if is_an_aside:
             self.resumes = self.counted
             return
         self.resumes = None
         self.last_when = focus.when or self.last_when
         self.thing = focus.subject or self.thing
-        if focus.is_a_set or focus.subject:
+        if focus.is_a_set or (focus.subject and (self._names_one(focus.subject) or not self._has_topic())):
             self.they = focus
         if focus.is_a_set:
             self.counted = focus
@@ -156,66 +186,72 @@ class Discourse:
         self.previous, self.they, self.counted, self.resumes = Focus(), None, None, None
 
     def context(self, terms: Terms, extra: tuple[Setting, ...] = ()) -> Context:
-        filters, when, hints = self._standing(extra)
+        filters, standing, hints = self._standing(extra)
         pronoun, referent = self._referent(terms)
-        if pronoun and referent is None:
-            has_topic = (
-                any(each.origin == "heading" for each in filters) or pronoun.cued("that") or pronoun.is_noun
-            )
-            return Context(
-                filters, when, when, hints, self.previous, True, lost=None if has_topic else pronoun
-            )
         referred = self._referred(referent, pronoun) if referent else ()
         kept = tuple(each for each in filters if not any(map(each.overlaps, referred)))
+        when, others = self._when(terms, standing, referent)
+        doubts = [((*referred, *kept), other) for other in others]
+        doubts.append((tuple(each for each in kept if each.origin == "definition"), when))
+        if not referent and self.distance < 2:
+            doubts.append(((*self._referred(self.previous, None), *kept), when))
+        has_topic = any(each.origin == "heading" for each in filters)
+        is_adrift = pronoun is not None and referent is None and not has_topic
+        is_cut_off = self.is_lost and (self._continues(terms) or pronoun is not None)
+        active = self._active(extra)
+        return Context(
+            filters=(*referred, *kept),
+            when=when,
+            around=when or self.last_when,
+            hints=hints,
+            previous=self.previous,
+            refers_back=bool(referent or pronoun),
+            used=(pronoun,) if pronoun else (),
+            doubts=tuple(doubts),
+            lifted=frozenset(ref for setting in active for ref in setting.lifted),
+            dating=next((setting.dating for setting in reversed(active) if setting.dating), frozenset()),
+            guesses=("what it refers to",)
+            * (is_adrift or is_cut_off or bool(referent and referent.is_guessed)),
+            lost=pronoun if pronoun and is_adrift and not (standing and pronoun.cued("they")) else None,
+        )
+
+    def _when(
+        self, terms: Terms, standing: When | None, referent: Focus | None
+    ) -> tuple[When | None, list[When | None]]:
+        """The period that a claim with none of its own is about, and the others that it might be."""
         near = self.previous.when if self.distance < 2 else None
         is_past = any(is_finite(term) and tense_of(term) == "past" for term in terms)
-        chosen = when
+        chosen = standing
         if referent and (given := referent.won or referent.when):
             chosen = replace(given, own=False)
-        elif near and (self.distance == 0 or when is None) and (is_past or not any(map(is_finite, terms))):
+        elif (
+            near and (self.distance == 0 or standing is None) and (is_past or not any(map(is_finite, terms)))
+        ):
             chosen = replace(near, own=False, column="")
-        whens = [when, near, self.last_when, *([] if is_past and chosen == when else [None])]
-        doubts = [
-            ((*referred, *kept), other and replace(other, own=False))
-            for other in whens
-            if _differ(other, chosen)
+        is_sure = chosen == standing and (is_past or not any(map(is_finite, terms)))
+        others = [standing, near, self.last_when, *([] if is_sure else [None])]
+        return chosen, [other and replace(other, own=False) for other in others if _differ(other, chosen)]
+
+    def _active(self, extra: tuple[Setting, ...]) -> list[Setting]:
+        return [
+            each for each in [*self.settings, *extra] if each.headings == self.headings[: len(each.headings)]
         ]
-        doubts.append((tuple(each for each in kept if each.origin == "definition"), chosen))
-        if not referent and self.distance < 2:
-            doubts.append(((*self._referred(self.previous, None), *kept), chosen))
-        around = chosen or self.last_when
-        lifted = frozenset(ref for setting in self.settings for ref in setting.lifted)
-        used = (pronoun,) if pronoun else ()
-        return Context(
-            (*referred, *kept),
-            chosen,
-            around,
-            hints,
-            self.previous,
-            bool(referent),
-            used,
-            tuple(doubts),
-            lifted,
-        )
 
     def _standing(self, extra: tuple[Setting, ...] = ()) -> tuple[Filters, When | None, Roots]:
         filters: Filters = ()
         when, hints = None, frozenset[str]()
-        for setting in [*self.settings, *extra]:
-            if setting.headings == self.headings[: len(setting.headings)]:
-                filters = tuple(
-                    each
-                    for each in filters
-                    if not (
-                        any(map(each.overlaps, setting.filters))
-                        or (setting.resets and each.origin == "heading")
-                    )
+        for setting in self._active(extra):
+            filters = tuple(
+                each
+                for each in filters
+                if not (
+                    any(map(each.overlaps, setting.filters)) or (setting.resets and each.origin == "heading")
                 )
-                filters += setting.filters
-                if setting.when and when:
-                    when = replace(setting.when, hints=setting.when.hints | when.hints)
-                when = when if setting.when is None or when else setting.when
-                hints |= setting.hints
+            )
+            filters = tuple(each for each in filters if not any(o.of in setting.lifted for o in each.options))
+            filters += setting.filters
+            when = setting.when or when
+            hints |= setting.hints
         return filters, when, hints
 
     def _referent(self, terms: Terms) -> tuple[Term | None, Focus | None]:
@@ -234,12 +270,21 @@ class Discourse:
             return term, single
         if self.distance == 0 and self._continues(terms):
             return None, self.previous
+        if self.distance < 2 and _is_bare_superlative(terms):
+            return None, replace(self.previous, when=self.previous.when if self.previous.is_a_set else None)
         return None, self.counted if self.distance < 2 and _is_bare_number(terms) else None
 
     def _points_back(self, term: Term, terms: Terms) -> bool:
         earlier = terms[: terms.index(term)]
         if term.lower in ("there", "here"):
             return term.dep != "expl" and term.lower == "there" and bool(earlier) and bool(self.thing)
+        if (
+            term.lower == "it"
+            and (verb := after(terms, term))
+            and verb.root == "take"
+            and not self._is_about_one()
+        ):
+            return False
         if term.cued("he", "it", "they"):
             has_own = any(other.name or (other.is_plural and term.cued("they")) for other in earlier)
             follows_of = bool(earlier) and earlier[-1].lower == "of" and term.lower not in _POSSESSIVE
@@ -252,6 +297,9 @@ class Discourse:
             return not earlier or (is_determiner and earlier[-1].lower in ("of", "in", "from"))
         return self._is_definite(term, terms)
 
+    def _is_about_one(self) -> bool:
+        return self.distance < 2 and self.previous.subject is not None
+
     def _is_subject(self, earlier: Terms) -> bool:
         """Whether a noun that comes before a pronoun may be what it stands for."""
         return any(is_finite(term) for term in earlier) and not any(term.cued("we") for term in earlier[:1])
@@ -263,6 +311,7 @@ class Discourse:
             return False
         if (
             terms.index(article) > 2
+            or any(other.lower == "of" for other in terms[: terms.index(article)])
             or not following
             or not (following.is_verb or following.lower == "'s" or following.pos == "ADV")
         ):
@@ -270,6 +319,13 @@ class Discourse:
         topics = [each for each in (self.thing, *self._standing()[0]) if each and each.origin != "definition"]
         names = [
             option.name | self.lexicon.table_name(option.table) for each in topics for option in each.options
+        ]
+        tables = [option.table for option in self.thing.options] if self.thing else []
+        names += [
+            self.lexicon.table_name(other)
+            for table in tables
+            for other in self.lexicon.schema.by_name
+            if (reach := self.lexicon.reach(table, other)) and not reach.fans_out
         ]
         is_known = self.lexicon.is_known(term.lower) or any(other.name for other in terms)
         return bool(topics) and (not is_known or any(self.lexicon.strength(term, name) for name in names))
@@ -318,6 +374,13 @@ class Discourse:
 
 def _differ(one: When | None, other: When | None) -> bool:
     return (one and (one.first, one.last)) != (other and (other.first, other.last))
+
+
+def _is_bare_superlative(terms: Terms) -> bool:
+    """ "The largest is ..." is the largest of what was just spoken of."""
+    return (
+        len(terms) > 2 and terms[0].lower == "the" and terms[1].cued("highest", "lowest") and terms[2].is_verb
+    )
 
 
 def _is_bare_number(terms: Terms) -> bool:

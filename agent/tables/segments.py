@@ -84,6 +84,8 @@ def _is_limit(term: Term, terms: Terms, figures: list[Term]) -> bool:
         return False
     if figures[0] is term:
         return one_sided and not cued(earlier, "highest", "lowest")
+    if figures[0].quantity and figures[0].quantity.unit not in ("", "%") and not previous.is_noun:
+        return False
     is_range = term.text.lower().startswith("between")
     counted = figures[0].quantity is not None and figures[0].quantity.unit in ("", "%")
     following = after(terms, term)
@@ -135,7 +137,14 @@ def _stands_alone(piece: Terms) -> bool:
     compares = cued(piece, *_COMPARING, "second") and cued(
         piece, "against", "year_before", "period_before", "second"
     )
-    return bool(results(piece) or compares or any(is_finite(term) or _acts(term, piece) for term in piece))
+    return bool(
+        results(piece) or compares or any(_is_main_verb(term, piece) or _acts(term, piece) for term in piece)
+    )
+
+
+def _is_main_verb(term: Term, piece: Terms) -> bool:
+    """Not that of "of those that failed"."""
+    return is_finite(term) and not (piece[0].pos == "ADP" and cued(piece[: piece.index(term)], "that", "we"))
 
 
 def _acts(term: Term, piece: Terms) -> bool:

@@ -107,7 +107,8 @@ class Shaper:
             return self.grouped_by(noun)
         own = lexicon.table_name(self.measure.table)
         named = any(term.is_noun and lexicon.strength(term, own) >= KINDRED for term in terms)
-        if self.measure.kind == "level" or (named and not self.measure.is_count):
+        adds_up = self.measure.kind == "amount" and self.measure.amounts & {"money", "quantity"} and not named
+        if not (adds_up or self.measure.is_count):
             return ""
         return next(filter(None, (self.grouped_by(term) for term in terms if term.is_noun)), "")
 

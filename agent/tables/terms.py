@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from secondsource.agent.tables.wording import cue_phrases
@@ -10,7 +11,7 @@ from secondsource.graphstore.tables.store import Cell
 from secondsource.tools.syntax import Word
 from secondsource.tools.words import fold, words
 
-_TOKEN = re.compile(r"n['’]t\b|['’]s\b|[^\W_]+?(?=n['’]t\b)|[^\W_]+|[^\s-]")
+_TOKEN = re.compile(r"n['’]t\b|['’](?:s|ve|re|d|ll|m)\b|[^\W_]+?(?=n['’]t\b)|[^\W_]+|[^\s-]")
 _LONGEST_CUE = 4
 
 
@@ -25,7 +26,7 @@ class Term(Word):
     def cued(self, *cues: str) -> bool:
         return not self.cues.isdisjoint(cues)
 
-    @property
+    @cached_property
     def is_plain(self) -> bool:
         """A word, as against a name, a figure or punctuation."""
         return not self.mark and not self.is_punctuation
@@ -93,3 +94,10 @@ def after(terms: Terms, term: Term, skipping: Sequence[str] = ()) -> Term | None
 
 def cued(terms: Terms, *cues: str) -> Term | None:
     return next((term for term in terms if term.cued(*cues)), None)
+
+
+def modifies(term: Term, terms: Terms) -> bool:
+    """It stands before a noun, as an adjective does."""
+    following = after(terms, term) if term in terms else None
+    is_finite = term.tag in ("VBD", "VBZ", "VBP") and term.dep != "amod"
+    return following is not None and (following.is_noun or following.lower == "ones") and not is_finite

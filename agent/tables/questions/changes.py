@@ -31,7 +31,7 @@ def direction_of(terms: Terms) -> Term | None:
         if not is_limit and not (
             is_particle
             and previous
-            and previous.root not in ("be", "go", "finish", "end", "edg", "tick", "move", "trend")
+            and previous.root not in ("be", "go", "finish", "edg", "tick", "move", "trend")
         ):
             return term
     return cued(terms, "change") if any(term.quantity for term in terms) else None

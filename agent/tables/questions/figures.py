@@ -22,6 +22,8 @@ class Amount(Question):
     def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
         if cued(self.terms, "share") and not shaper.measure.name & {term.root for term in self.terms}:
             raise Unanswerable("what the rate is a part of")
+        if self.terms[0].lower.startswith("over ") and self.context.refers_back:
+            shaper.fit.guesses.append("whether “over” means more than")
         return (TableAssertion(ask=Ask.VALUE, figure=shaper.figure(), answer=self.results[0].text),)
 
     def focus(self, fit: Fit) -> Focus:

@@ -12,7 +12,7 @@ from secondsource.agent.tables.periods import Calendar
 from secondsource.agent.tables.scope import Context, Focus
 from secondsource.agent.tables.segments import results
 from secondsource.agent.tables.shaping import Shaper
-from secondsource.agent.tables.terms import Term, Terms, cued
+from secondsource.agent.tables.terms import Term, Terms, after, cued
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Summary, TableAssertion
 
@@ -63,7 +63,7 @@ class Question(ABC):
     def summary(self) -> Summary:
         if cued(self.terms, "median"):
             return "median"
-        if cued(self.terms, "average", "typical") or any(t.lower == "apiece" for t in self.terms):
+        if cued(self.terms, "average", "typical") or self._is_for_each():
             return "average"
         names_nothing = not any(term.is_noun and not term.cells for term in self.terms)
         is_a_count = any(term.quantity and not term.quantity.unit for term in self.results) and not cued(
@@ -75,6 +75,18 @@ class Question(ABC):
             else ""
         )
 
+    def _is_for_each(self) -> bool:
+        """ "$9 per order" is an average, and "$9 per month" need not be."""
+        each = cued(self.terms[self.terms.index(self.results[0]) :] if self.results else self.terms, "each")
+        noun = each and after(self.terms, each)
+        if each is None or each.lower == "every":
+            return False
+        tables = self.lexicon.schema.by_name
+        is_a_table = noun and any(
+            self.lexicon.strength(noun, self.lexicon.table_name(name)) for name in tables
+        )
+        return noun is None or each.lower == "apiece" or bool(is_a_table)
+
     def outline(self, skipped: Iterable[Term], unit: str | None = None, nouns: Terms = ()) -> Sketch:
         """The rows and period that the words describe, leaving out `skipped`."""
         context = self.context
@@ -83,20 +95,25 @@ class Question(ABC):
         gone = {*skipped, *context.used, *self.answers}
         when, dating = self.desk.calendar.stated([t for t in self.terms if t not in gone], context.around)
         if when and context.when and not when.is_always:
-            when = replace(when, hints=context.when.hints, column=context.when.column * context.refers_back)
+            when = replace(when, column=context.when.column * context.refers_back)
         leads = (self.terms[at - 1] for term in dating if (at := self.terms.index(term)))
         gone |= {*dating, *(lead for lead in leads if lead.cued("before", "after"))}
         found = self.finder.find(self.terms, list(gone))
         self.lifted = found.lifted | context.lifted
-        inherited = (each for each in context.filters if not any(o.of in found.lifted for o in each.options))
+        inherited = (
+            each
+            for each in context.filters
+            if each.origin == "referred" or not any(o.of in found.lifted for o in each.options)
+        )
         return Sketch(
             terms=tuple(term for term in self.terms if term not in found.used),
             sentence=tuple(self.terms),
             filters=(*found.filters, *inherited),
-            when=when or context.when,
+            when=(chosen := when or context.when) and replace(chosen, hints=context.dating),
             unit=unit,
             nouns=tuple(noun for noun in nouns if noun not in found.used),
             hints=context.hints,
+            guesses=context.guesses,
             previous=context.previous.measure,
             refers_back=context.refers_back,
             favoured=self.desk.favoured,
@@ -106,6 +123,8 @@ class Question(ABC):
         """The noun phrase that a number, "more" or "most" counts."""
         found: list[Term] = []
         for other in self.terms[self.terms.index(term) + 1 :]:
+            if other.cued("average", "total", "highest", "lowest") and not found:
+                continue
             is_modifier = (
                 other.cells or other.period or other.cues or other.pos == "ADJ" or other.dep == "amod"
             )
@@ -141,5 +160,7 @@ class Question(ABC):
 
     def _is_subject(self, found: Filter) -> bool:
         return not found.negated and any(
-            term.name and term.dep not in ("amod", "compound") for term in found.terms
+            (term.name and term.dep not in ("amod", "compound"))
+            or (term.cells and term.dep.startswith("nsubj"))
+            for term in found.terms
         )

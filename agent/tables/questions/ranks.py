@@ -33,7 +33,7 @@ def superlative_of(terms: Terms) -> Term | None:
                 return term
         if (
             term.lower == "than"
-            and (next_ := after(terms, term))
+            and (next_ := after(terms, term, ("in", "at", "for", "from", "on", "by", "to", "did")))
             and next_.lower.split()[0] in ("any", "anyone", "anybody", "anywhere", "every")
         ):
             return cued(terms, "up", "down")
@@ -169,6 +169,9 @@ class Rank(Question):
                 for t in self.terms
                 if t.cells and not self._is_governed(t) and any(self._is_called(t, noun) for noun in nouns)
             ]
+        named = [term for term in self.terms if term.name and term.cells]
+        if not free and len(named) == 1 and not (self.results or self.context.used):
+            free = named
         free.sort(
             key=lambda t: (not any(self._is_called(t, noun) for noun in nouns), bool(t.period), not t.name)
         )
@@ -239,7 +242,9 @@ class Rank(Question):
         """ "It is the largest", "they placed the most"; but not "its largest order"."""
         pronoun = next(iter(self.context.used), None)
         pronoun = pronoun or cued(self.terms[:1], "they", "it", "he")
-        if pronoun and pronoun.lower in ("his", "her", "its", "their"):
+        if pronoun and (
+            pronoun.lower in ("his", "her", "its", "their") or (self.results and pronoun is not self.terms[0])
+        ):
             return None
         if not pronoun and (self.results or not self.context.refers_back):
             return None

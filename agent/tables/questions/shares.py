@@ -69,6 +69,13 @@ class Share(Question):
         ends = [] if verb_came else finite or verbs[-1:]
         return rest[: min(ends, default=len(rest))]
 
+    def _is_every_row(self, found: Filter, fit: Fit) -> bool:
+        return (
+            found.is_presence
+            and not found.negated
+            and found.options[0].of == self.lexicon.key_of(fit.measure.table)
+        )
+
     def _part(self, fit: Fit) -> list[Filter]:
         comma = next((term for term in self.terms if term.text == ","), None)
         opens = self.terms[0].pos == "ADP" and comma is not None and comma.start < self.answers[0].start
@@ -79,7 +86,9 @@ class Share(Question):
             return beside or own
         pronoun_is_part = any(term not in outer for term in self.context.used) and bool(self.whole)
         steps_out = bool(cued(self.whole, "whole")) and not cued(self.whole, "they", "it", "he")
-        referred = [each for each in fit.bound if each.origin == "referred" and not each.is_presence]
+        referred = [
+            each for each in fit.bound if each.origin == "referred" and not self._is_every_row(each, fit)
+        ]
         headed = [each for each in fit.bound if each.origin == "heading"]
         if own and not (pronoun_is_part and steps_out):
             return own if self.whole or len(own) == 1 else own[-1:]
