@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from secondsource.graphstore.figures.diagnosis import diagnose
 from secondsource.graphstore.figures.equivalence import Normalised, normalised
 from secondsource.graphstore.figures.fold import SMALL_TABLE, Fold, TooManyPartials
 from secondsource.graphstore.figures.judging import Judge, Side
@@ -64,7 +65,7 @@ class TableDeriver:
 
     def diagnose(self, assertion: TableAssertion, produced: Sequence[str | None] = ()) -> Diagnosis | None:
         """The slip that would yield a refuted answer, if there is a likely one."""
-        return None
+        return diagnose(assertion, produced, self._sides, self.today)
 
     def _paths(self, assertion: TableAssertion, produced: Sequence[str | None]) -> list[_Path]:
         found: list[tuple[Literal["sql", "fold"], Sequence[Side]]] = []

@@ -130,7 +130,7 @@ class Judge:
             raise ambiguous(f"Several rows fit, and they differ: {shown}.", _WHICH_ROW)
         return Comparison(whole, shown)
 
-    def _numbers(self) -> tuple[Decimal, Decimal]:
+    def numbers(self) -> tuple[Decimal, Decimal]:
         if len(self.sides) != 2:
             raise Unanswerable("The assertion has no baseline.")
         figure, baseline = map(_lone_value, self.sides)
@@ -145,7 +145,7 @@ class Judge:
         claimed = _one_figure(share_in(self.assertion.answer), self.assertion.answer)
         if self.plan is None:
             return self._one(_lone_value(self.sides[0]))
-        part, whole = self._numbers()
+        part, whole = self.numbers()
         if not whole:
             raise not_covered("The whole is zero, so there is no share of it.")
         percent = 100 * part / whole
@@ -156,7 +156,7 @@ class Judge:
         claimed = change_in(self.assertion.answer)
         if self.plan is None:
             return self._written_change()
-        figure, baseline = self._numbers()
+        figure, baseline = self.numbers()
         dated = self.plan.kind == "date"
         if dated and claimed.size and claimed.size.unit in ("%", "x"):
             raise Unanswerable("Dates differ by a length of time, not by a proportion.")

@@ -33,8 +33,9 @@ _SETTLED = "CAST({} AS DECIMAL(38, 9))"
 _SMALL_WHOLE = 2**31
 
 
-def by_query(plan: Plan, store: Store) -> Result:
-    sql = query_for(plan)
+def by_query(plan: Plan, store: Store, repeated_by: Route = ()) -> Result:
+    """`repeated_by` makes a lone figure fan out on purpose, which only a diagnosis wants."""
+    sql = query_for(plan, repeated_by)
     rows = run(store, sql)
     if not plan.lists:
         return Result(scalar(rows[0][0]), queries=(sql,))
@@ -43,10 +44,14 @@ def by_query(plan: Plan, store: Store) -> Result:
     )
 
 
-def query_for(plan: Plan) -> str:
+def query_for(plan: Plan, repeated_by: Route = ()) -> str:
     aliases = (f"t{number}" for number in count())
     if plan.per is None:
         rows = _Rows(plan.scope, aliases)
+        if repeated_by:
+            rows.filters.append(
+                f"{rows.reach(repeated_by)}.{quoted(repeated_by[-1].target_column)} IS NOT NULL"
+            )
         return rows.select(_figure(plan, rows))
     groups = _named_groups(plan, aliases)
     if plan.function == "value":
@@ -130,14 +135,18 @@ class _Rows:
         self.joins.append(f"JOIN ({pairs}) AS {alias} ON {alias}.owner = {key}")
         return f"{alias}.item"
 
-    def cell(self, ref: Ref) -> str:
-        for depth, step in enumerate(ref.route):
-            if ref.route[: depth + 1] not in self.reached:
-                alias = self.reached[ref.route[: depth + 1]] = next(self.aliases)
-                pointer = f"{self.reached[ref.route[:depth]]}.{quoted(step.column)}"
+    def reach(self, steps: Route) -> str:
+        """The alias of the table at the end of a route."""
+        for depth, step in enumerate(steps):
+            if steps[: depth + 1] not in self.reached:
+                alias = self.reached[steps[: depth + 1]] = next(self.aliases)
+                pointer = f"{self.reached[steps[:depth]]}.{quoted(step.column)}"
                 target = f"{quoted(step.target)} AS {alias}"
                 self.joins.append(f"LEFT JOIN {target} ON {alias}.{quoted(step.target_column)} = {pointer}")
-        return f"{self.reached[ref.route]}.{quoted(ref.column.name)}"
+        return self.reached[steps]
+
+    def cell(self, ref: Ref) -> str:
+        return f"{self.reach(ref.route)}.{quoted(ref.column.name)}"
 
     def value(self, expression: Expression) -> str:
         match expression:
