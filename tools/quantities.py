@@ -153,6 +153,9 @@ class _Wording:
             return _plain(first), False
         if first.unit and second.unit and first.unit != second.unit:
             return _plain(first), False
+        opener = self._opener(text, first) if link.isalpha() and not between else ""
+        if opener in self.words["differences"] and (first.unit or first.scale):
+            return _plain(first), False
         is_change = link.isalpha() and word_before(text, first.start).lower() in self.words["changes"]
         shared = first
         # In "5 to 7 million" the scale is shared; in "900 to 1.2 million" it is not.
@@ -166,6 +169,11 @@ class _Wording:
         return Quantity(
             start, second.end, shared.value, shared.value, second.value, shared.unit, False, True
         ), True
+
+    def _opener(self, text: str, numeral: Numeral) -> str:
+        """The word before a figure and its bound words."""
+        bound = ending_at(self.leading, text, numeral.start)
+        return word_before(text, bound.start() if bound else numeral.start).lower()
 
     def bound(self, text: str, quantity: Quantity, floor: int, ceiling: int) -> Quantity:
         """The quantity with any bound words that lie between `floor` and `ceiling`."""

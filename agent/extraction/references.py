@@ -39,6 +39,7 @@ class Discourse:
         self._predicate = ""
         self._last_set = ""
         self._set_age = 0
+        self._set_is_named = False
         self._feminine: dict[str, bool | None] = {}
         self._we = reader.we
         self._strangers: dict[str, bool] = {}
@@ -162,6 +163,8 @@ class Discourse:
 
     def _pronoun(self, word: Word, clause: Sequence[Word]) -> str | None:
         opening = clause[0]
+        if self._reader.brain is None and self._is_open_to_doubt(word, clause):
+            return None
         if word.lower == "its" and opening is not word and opening.lower in ("it", "we"):
             return self._pronoun(opening, clause)
         if word.lower in grammar("we") and word.text != "US":
@@ -187,6 +190,17 @@ class Discourse:
         else:
             return None
         return found.label if found else None
+
+    def _is_open_to_doubt(self, pronoun: Word, clause: Sequence[Word]) -> bool:
+        """With no pages to go by, a wrong name is worse than a pronoun, which a source can match as it is."""
+        if _is_partitive(pronoun):
+            return False
+        if pronoun.lower in grammar("they") and not self._set_is_named:
+            return True
+        subjects = [word for word in clause if word.dep.startswith("nsubj") and word.start < pronoun.start]
+        if pronoun.lower in grammar("it"):
+            return bool(subjects) or not pronoun.dep.startswith(("nsubj", "poss"))
+        return any(word.name or word.lower in grammar("he_or_she") for word in subjects)
 
     def _nearest(
         self, word: Word, clause: Sequence[Word], suits: Callable[[_Referent], bool]
@@ -305,7 +319,7 @@ class Discourse:
         ]
         for subject in piece.head.kids("nsubj", "nsubjpass"):
             if subject.is_plural and subject in parts and subject.kids("poss") and not nouns:
-                self._last_set, self._set_age = render(parts[: list(parts).index(subject) + 1]), 0
+                self._remember(render(parts[: list(parts).index(subject) + 1]), is_named=True)
         for noun in (nouns or piece.head.kids("dobj"))[:1] if piece.head in parts else ():
             countable = noun.lower != "people" and not any(
                 kid.lower in ("the", "these", "those") for kid in noun.children
@@ -321,16 +335,17 @@ class Discourse:
                 ]
                 rest = render([part for part in kept if part not in named])
                 if " that " not in rest:
-                    self._set_age = 0
-                    self._last_set = f"{render(['the', *named])} that {re.sub('^The ', 'the ', rest)}"
+                    self._remember(f"{render(['the', *named])} that {re.sub('^The ', 'the ', rest)}")
 
     def _note_names(self, piece: Piece) -> None:
         """After "Ann and Bo attended", "they" are Ann and Bo."""
         for subject in piece.head.kids("nsubj", "nsubjpass"):
             members = conjuncts(subject)
             if len(members) > 1 and all(member.name for member in members):
-                self._set_age = 0
-                self._last_set = " and ".join(member.text for member in members)
+                self._remember(" and ".join(member.text for member in members), is_named=True)
+
+    def _remember(self, members: str, is_named: bool = False) -> None:
+        self._last_set, self._set_age, self._set_is_named = members, 0, is_named
 
 
 def _is_partitive(word: Word) -> bool:
@@ -340,6 +355,8 @@ def _is_partitive(word: Word) -> bool:
 def _is_dummy(it: Word) -> bool:
     """ "It is hard to say", "it took her a year to finish"."""
     verb = it.head
+    if verb is not None and verb.kids("ccomp") and (it.dep == "nsubjpass" or verb.lower in ("'s", "’s")):
+        return True
     return (
         it.dep == "nsubj"
         and verb is not None

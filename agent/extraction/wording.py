@@ -20,7 +20,8 @@ def wording_of(head: Word, words: list[Word], cuts: set[Word]) -> Wording:
     described = (head.dep == "appos" and (above.name or above.dep == "attr")) or (
         head.tag == "VBN" and not counted
     )
-    if not described and not (head.lower == "with" and any(w.quantity or w.lower == "its" for w in words)):
+    owned = head.lower == "with" and any(w.quantity or w.lower == "its" for w in words)
+    if not described and not (owned and not _referent(above).is_plural):
         main = next(up for up in head.ancestors() if up in cuts)
         return [*wording_of(main, trimmed(own_words(main, cuts)), cuts), ",", *words]
     owner = _phrase(_referent(above), cuts)

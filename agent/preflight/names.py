@@ -15,6 +15,7 @@ from secondsource.agent.preflight.lexicon import (
     listed,
     peoples,
 )
+from secondsource.tools.english import grammar
 from secondsource.tools.sources.sentences import sentence_spans
 from secondsource.tools.words import fold
 
@@ -183,6 +184,8 @@ def is_telling(name: Name) -> bool:
     """Whether it names anything: "the French", "CEO" and "Monday" do not."""
     idle = (listed("ordinary"), listed("titles"), listed("connectors"), peoples(), calendar_words())
     if name.keys and name.keys[-1] in peoples() and all(key in listed("regions") for key in name.keys[:-1]):
+        return False
+    if len(name.keys) == 1 and name.words[0].text.istitle() and name.keys[0] in grammar("plain_prepositions"):
         return False
     return any(len(key) > 1 and not any(key in words for words in idle) for key in name.keys)
 

@@ -29,6 +29,7 @@ def missing(script, source):
         ("The Kelbyites rowed.", "Kelby rowed."),
         ("Bob Voss rowed.", "Robert Voss rowed."),
         ("Ada Voss rowed.", "Ada Voss: I rowed.\nHost: Far?"),
+        ("Ada Voss said, To the boats!", "Ada Voss had a boat."),
         ("She left in 1968.", "I left in sixty-eight."),
         ("She left in the sixties.", "I left in sixty-eight."),
         ("She left in nineteen sixty-eight.", "I left in March 1968."),

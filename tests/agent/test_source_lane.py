@@ -222,6 +222,35 @@ def test_code_guards_a_judges_pass(claim, source, cited, level):
     assert verdict_on(claim, source, judge=citing("supported", cited)).level == level
 
 
+def test_a_judge_can_report_passages_that_conflict():
+    sources = ("The choir has 40 singers.", "The choir has 25 singers.")
+    verdict = verdict_on("The choir has 40 singers", *sources, judge=citing("disputed", "choir"))
+    assert verdict.level == 4
+    assert [(each.stance, each.quote) for each in verdict.receipts] == [
+        ("confirms", sources[0]),
+        ("contradicts", sources[1]),
+    ]
+    assert verdict_on("The choir has 40 singers", *sources, judge=citing("disputed", "40")).level == 3
+
+
+def test_a_version_in_the_title_holds_for_the_sections_under_it():
+    fixes = "\n".join(f"- Loomkit no longer drops sync job {number}." for number in range(100, 170))
+    notes = f"# Release 3.2\n\n## Fixes\n\n{fixes}\n\n## New\n\n- Loomkit adds offline sync for 4 devices."
+    assert verdict_on("Loomkit 3.2 adds offline sync", notes).level == 2
+    assert verdict_on("Loomkit 3.4 adds offline sync", notes).level >= 3
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Therefore, the steps are as follows",
+        "Therefore, I am unable to answer the question",
+    ],
+)
+def test_a_lead_in_or_a_refusal_is_no_claim_about_the_subject(remark):
+    assert verdict_on(remark, NUMBERED, after=":", entailment=no_model).reason is Reason.COLOUR
+
+
 def test_a_judges_failure_leaves_the_claim_unchecked():
     verdict = verdict_on(
         "The lido opens in May", BRIEF, judge=lambda cases: [EngineError("The budget is spent.")]

@@ -115,3 +115,15 @@ def test_a_rounded_figure_covers_the_true_value_and_a_count_only_itself(number):
     assert parse_quantity(f"${Decimal(number) / 10**6:,.1f}M").covers(Decimal(number))
     count = parse_quantity(f"{number:,}")
     assert [count.covers(Decimal(number + step)) for step in (-1, 0, 1)] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("It fell by $3M to $41M.", [3_000_000, 41_000_000]),
+        ("It rose by about 2% to 9%.", [2, 9]),
+        ("It rose by 3 to 5%.", [3]),
+    ],
+)
+def test_a_change_and_its_new_level_are_no_range(text, values):
+    assert [quantity.value for quantity in find_quantities(text)] == values

@@ -51,13 +51,17 @@ def in_another_language(question: Question) -> Verdict:
 
 
 def about_the_text(question: Question) -> Verdict | None:
-    """A lead-in, or a remark on what the sources leave out, says nothing that they could bear out."""
+    """A lead-in, a refusal or a remark on what the sources leave out says nothing for them to bear out."""
     silent = frame(_SILENT).search(question.text) and not any(
         question.share(passage.terms) >= _MENTIONED for passage in question.found
     )
-    leads_in = question.before_a_colon and frame("^<presenting>").search(question.text)
+    leads_in = question.before_a_colon and frame("^<presenting>|\\b<announcing>:?$").search(question.text)
+    declines = frame("<declining>").search(question.text)
+    has_figures = any(figure.is_definite and figure.unit for figure in claimed(question))
     names = {term for name in question.names for term in terms(name, question.lang)}
-    if (silent or leads_in) and all(term in question.evidence.index for term in names):
+    if (silent or ((leads_in or declines) and not has_figures)) and all(
+        term in question.evidence.index for term in names
+    ):
         note = "It speaks of the text or its sources, and not of their subject."
         return Verdict(level=Level.UNVERIFIED, reason=Reason.COLOUR, notes=(note,))
     return None
@@ -93,45 +97,3 @@ def _drops_a_doubt(question: Question, passage: Passage) -> bool:
         return False
     doubted = terms(fold(passage.text).partition(doubt)[2], passage.source.lang)[:2]
     return bool(doubted) and all(term in question.words for term in doubted)
-
-
-def against_a_flag(question: Question) -> Verdict | None:
-    """A claim that affirms, by name, a field that is false or has no value."""
-    if cue("negation", question.text):
-        return None
-    if left_out := next((passage for passage in question.found if _is_left_out(passage, question)), None):
-        return verdicts.uncovered(
-            question, [left_out], (), f"The record lists it under {left_out.unit.place}."
-        )
-    flags = [passage for passage in question.found if passage.is_field and _is_named(passage, question)]
-    best = max(flags, key=lambda passage: question.share(passage.terms), default=None)
-    if best is None or any(
-        other.unit.value is True and question.share(other.terms) >= question.share(best.terms)
-        for other in flags
-    ):
-        return None
-    if best.unit.value is False:
-        return verdicts.contradicted(question, [best], ())
-    return verdicts.uncovered(question, [best], (), f"The record gives no value for {best.unit.place}.")
-
-
-def _is_left_out(passage: Passage, question: Question) -> bool:
-    """An item of a list such as not_included, named with no sign that it comes apart."""
-    value = passage.unit.value
-    if not (passage.is_field and isinstance(value, str) and passage.unit.place.endswith("]")):
-        return False
-    parts = terms(value, passage.source.lang)
-    named = bool(parts) and all(part in question.words for part in parts)
-    return (
-        named
-        and bool(cue("negation", passage.unit.key[-1].replace("_", " ")))
-        and not cue("apart", question.text)
-    )
-
-
-def _is_named(passage: Passage, question: Question) -> bool:
-    if not (passage.unit.value is None or isinstance(passage.unit.value, bool)):
-        return False
-    name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{2})|_", " ", passage.unit.key[-1])
-    parts = terms(name, passage.source.lang)
-    return bool(parts) and not cue("negation", fold(name)) and all(part in question.words for part in parts)

@@ -8,7 +8,7 @@ from secondsource.agent.lanes.source import by_code, figures, verdicts
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.question import Question
 from secondsource.schemas.errors import EngineError
-from secondsource.schemas.verdict import Verdict
+from secondsource.schemas.verdict import Level, Verdict
 from secondsource.tools.dates import Period
 from secondsource.tools.quantities import Quantity
 
@@ -64,6 +64,8 @@ def _worded(passage: Passage) -> str:
 def _verdict(
     question: Question, judgement: Judgement, cited: list[Passage], unattested: list[str]
 ) -> Verdict:
+    if judgement.stance == "disputed":
+        return _dispute(question, cited, unattested)
     if judgement.stance == "unsupported" or not cited:
         nearest = cited or question.found[:1]
         if nearest and nearest[0].trust == "doubtful" and not question.hedged:
@@ -85,6 +87,15 @@ def _verdict(
     if missing := [*unattested, *_invented(question, usable)]:
         return verdicts.uncovered(question, usable, missing)
     return verdicts.confirmed(*_by_source(question, usable))
+
+
+def _dispute(question: Question, cited: list[Passage], unattested: list[str]) -> Verdict:
+    """Each side must stand as it would alone. A dispute never passes, even if one side falls."""
+    against = _verdict(question, Judgement("contradicted"), cited[-1:], unattested)
+    support = _verdict(question, Judgement("supported"), cited[:-1], unattested)
+    if against.level is not Level.UNVERIFIED and support.level is not Level.UNVERIFIED:
+        return verdicts.disputed(cited[:-1], cited[-1:])
+    return verdicts.uncovered(question, cited, support.unattested, "The passages may disagree about it.")
 
 
 def _holds_the_claim(question: Question, passages: Sequence[Passage]) -> bool:

@@ -24,6 +24,8 @@ _SECOND_THOUGHT = re.compile(r" [—–-] |; ")
 _LONGEST = 80
 _STRIDE = 55
 _INTRODUCED_WITHIN = 6
+_TITLED_WITHIN = 3
+_VERSION = re.compile(r"(?:(?:[A-Z][\w-]*|version|release) v?|\bv)\d+(?:\.\d+)+")
 # In a longer source, only speech is searched for spoken years.
 _SHORT_SOURCE = 2000
 
@@ -49,6 +51,11 @@ class Passage:
         """A short value under a key, as opposed to prose."""
         value = self.unit.value
         return bool(self.unit.key) and not (isinstance(value, str) and len(value.split()) > 8)
+
+    @property
+    def is_review(self) -> bool:
+        """Someone's opinion, kept under a key that says so."""
+        return not self.is_field and bool(cue("reviews", " ".join(self.unit.key).replace("_", " ")))
 
     def receipt(self, stance: Stance) -> Receipt:
         unit = self.unit
@@ -79,6 +86,7 @@ class Evidence:
             for each in self.passages
         )
         self.length = sum(passage.text.count(" ") + 1 for passage in self.passages)
+        self.fields = [passage for passage in self.passages if passage.is_field]
         self.labels = {passage.unit.label.casefold() for passage in self.passages} - {""}
         self.currencies = {
             source.name: unit.value
@@ -100,6 +108,12 @@ class Evidence:
     def setting(self, passage: Passage) -> frozenset[str]:
         """The terms that a passage need not repeat: its speaker and its heading."""
         return self.names_of_speaker(passage).union(terms(passage.unit.heading, passage.source.lang))
+
+    def version(self, passage: Passage) -> str:
+        """The release that a source's first heading names, unless the passage's own heading names one."""
+        first = next((unit.heading for unit in passage.source.units[:_TITLED_WITHIN] if unit.heading), "")
+        found = _VERSION.search(passage.unit.heading) or _VERSION.search(first)
+        return found[0] if found else ""
 
     def retraction(self, passage: Passage) -> Passage | None:
         """The next sentence, if the speaker corrects themselves in it."""

@@ -17,8 +17,7 @@ from secondsource.tools.phrases import word_before
 from secondsource.tools.quantities import Quantity, parse_quantity
 
 _LISTED = re.compile(r",? ?(?:and |y )?")
-# "By $3 million to $41 million" is no range. What replaces the "to" keeps the offsets.
-_CHANGE_AND_LEVEL = re.compile(r"(\bby (?:[$€£][\d.,]+\w*(?: \w+illion)?|[\d.,]+%) )to (?=[$€£\d])")
+_STAR_SCALE = re.compile(r"stars? out of 5\b.{0,8}$|out of 5(?:\.0)?[ -]stars?.?$")
 _CHANGE_OR_LEVEL = {"by", "to", "from"}
 _CLAUSE_BREAK = re.compile(r"[,;] | (?:and|y|but|pero) ")
 # "Over 400" is not a fair way to put 40,000.
@@ -43,6 +42,8 @@ class Figure:
         """Small counts in words, such as "two sisters", often sum up what a source only lists."""
         if isinstance(self.value, Period):
             return not self.value.relative
+        if self.value.value == 5 and _STAR_SCALE.search(self.within, 0, self.value.end + len(" stars")):
+            return False
         return any(map(str.isdigit, self.wording)) or is_currency(self.unit) or self.value.value > 12
 
     @property
@@ -66,8 +67,7 @@ class Comparison:
 
 @lru_cache(maxsize=4096)
 def _found(text: str, today: date, lang: str) -> tuple[Figure, ...]:
-    apart = _CHANGE_AND_LEVEL.sub(r"\1 ; ", text)
-    return tuple(Figure(each, text[each.start : each.end], text) for each in find_figures(apart, today, lang))
+    return tuple(Figure(each, text[each.start : each.end], text) for each in find_figures(text, today, lang))
 
 
 def claimed(question: Question) -> tuple[Figure, ...]:
@@ -108,6 +108,9 @@ def agree(theirs: Figure, ours: Figure) -> bool | None:
 
 
 def _dates_agree(theirs: Period, ours: Period) -> bool | None:
+    if theirs.relative and not ours.relative:
+        # A source's "last month" is counted from the day it was written, not from today.
+        return None
     if not ours.year_given and not ours.relative:
         ours = in_year(ours, theirs.first.year)
     if ours.first <= theirs.first and theirs.last <= ours.last:
@@ -153,6 +156,8 @@ def _is_spelled(
             f"{passage.text} {passage.unit.heading} {passage.unit.date} {passage.source.date}", question.lang
         )
     }
+    if not figure.unit:
+        present.update(*(terms(question.evidence.version(passage), question.lang) for passage in passages))
     parts = terms(figure.wording, question.lang)
     dated = any(isinstance(other.value, Period) and other.value.year_given for other in figures)
     if isinstance(value, Period) and value.precision in ("day", "month", "season") and not dated:
@@ -178,7 +183,8 @@ def compare(question: Question, premise: Sequence[Passage]) -> Comparison:
             unbounded |= all(_drops_bound(figure, each) for each in twins) and not cue(
                 "qualifier", question.text
             )
-            spelled[figure] = _spelling(figure, twin, figures)
+            is_translated = twin.passage and twin.passage.source.lang != question.lang
+            spelled[figure] = figure.wording if is_translated else _spelling(figure, twin, figures)
         elif cue("change", question.text) and (working := _worked_out(figure, figures)):
             workings.append(working)
         elif not _is_spelled(figure, figures, premise, question):
@@ -203,6 +209,8 @@ def _spelling(figure: Figure, twin: Figure, figures: list[Figure]) -> str:
     if isinstance(figure.value, Period):
         is_numeric = isinstance(twin.value, Period) and not any(map(str.isalpha, twin.wording))
         return twin.wording if is_numeric and figure.value.precision in ("day", "month") else figure.wording
+    if figure.unit and not twin.unit:
+        return figure.wording
     if figure.value.approximate and len(run := _list_around(twin, figures)) > 1:
         return twin.within[run[0].value.start : run[-1].value.end]
     if terms(twin.wording, "en") == terms(figure.wording, "en"):

@@ -7,15 +7,19 @@ from secondsource.agent.lanes.source import by_code, figures, verdicts
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.premises import Premise, likeness, short_premise, wide_premise, worded
 from secondsource.agent.lanes.source.question import Question
+from secondsource.agent.lanes.source.records import by_fields
 from secondsource.agent.lanes.source.rivals import Rivals, find_rivals
-from secondsource.agent.lanes.source.support import Trial, chance, features
+from secondsource.agent.lanes.source.support import Trial, chance, score_features, wording_features
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.models.embedding import Embedding, load_embedding
 from secondsource.tools.models.entailment import Entailment, Scores
 
 Pair = tuple[str, str]
 
+_PASS = 0.5
+_SLACK = 0.0
 _SURE = 0.9
+_GOOD_SCORE = Scores(0.95, 0.045, 0.005)
 _SURELY_AGAINST = 0.97
 # A contradiction counts only from passages that hold this much of the claim, and so speak of the same thing.
 _SAME_SUBJECT = 0.6
@@ -54,17 +58,19 @@ class LocalJudge:
         self._entailment = entailment
 
     def hear(self, hearings: Sequence[Hearing]) -> None:
-        """Gathers all that `decide` needs, in two batches of entailment."""
+        """Gathers all that `decide` needs, in two batches of entailment. Few claims need the second."""
         for hearing in hearings:
             self._prepare(hearing)
         still_open = [hearing for hearing in hearings if not hearing.verdict]
         self._try({hearing: hearing.premise for hearing in still_open if hearing.alike}, still_open)
         tried = [hearing for hearing in still_open if hearing.trials]
-        wider = {h: wide_premise(h.question, h.alike, h.premise) for h in tried if _is_close(h.trials[0])}
-        self._try({hearing: premise for hearing, premise in wider.items() if premise != hearing.premise}, ())
+        wider = {hearing: wide_premise(hearing.question, hearing.alike, hearing.premise) for hearing in tried}
+        for hearing, wide in wider.items():
+            by_wording = wording_features(hearing.question, wide, hearing.alike, load_embedding())
+            hearing.features = by_wording | score_features(hearing.trials)
+        self._try({h: wide for h, wide in wider.items() if wide != h.premise and _is_close(h, wide)}, ())
         for hearing in tried:
-            nearness = max(hearing.alike.values())
-            hearing.features = features(hearing.question, hearing.trials, nearness, load_embedding())
+            hearing.features |= score_features(hearing.trials)
 
     def _prepare(self, hearing: Hearing) -> None:
         question = hearing.question
@@ -74,7 +80,7 @@ class LocalJudge:
             hearing.verdict = aside
         elif same := by_code.verbatim(question):
             hearing.premise = (same,)
-        elif settled := by_code.forbidden(question, hearing.unattested) or by_code.against_a_flag(question):
+        elif settled := by_code.forbidden(question, hearing.unattested) or by_fields(question):
             hearing.verdict = settled
         elif not self._entailment(question.lang).fits(question.text):
             hearing.verdict = _TOO_LONG
@@ -143,8 +149,16 @@ def _unattested_figures(hearing: Hearing, comparison: figures.Comparison) -> lis
     ]
 
 
-def _is_close(trial: Trial) -> bool:
-    return trial.scores.entails < _SURE and trial.scores.contradicts < _SURELY_AGAINST
+def _is_close(hearing: Hearing, wide: Premise) -> bool:
+    """Whether the claim fails on its short premise, and a good score on the wide one would change that."""
+    [first] = hearing.trials
+    if first.scores.entails >= _SURE or first.scores.contradicts >= _SURELY_AGAINST or hearing.unattested:
+        return False
+    hoped = Trial(wide, figures.compare(hearing.question, wide), _GOOD_SCORE)
+    if any(figure.is_definite for figure in hoped.comparison.missing):
+        return False
+    fails = chance(hearing.features) < _PASS + _SLACK or _is_barred(hearing)
+    return fails and chance(hearing.features | score_features([first, hoped])) >= _PASS - _SLACK
 
 
 def decide(hearing: Hearing) -> Verdict:
@@ -153,7 +167,7 @@ def decide(hearing: Hearing) -> Verdict:
     question, best = hearing.question, hearing.best
     premise = best.premise if best else hearing.premise
     against = hearing.rivals.against(hearing.heard)
-    if premise and not _is_barred(hearing) and (best is None or chance(hearing.features) >= 0.5):
+    if premise and not _is_barred(hearing) and (best is None or chance(hearing.features) >= _PASS):
         shown = _needed(premise, question)
         if against:
             return verdicts.disputed(shown, against)

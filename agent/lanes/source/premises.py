@@ -21,11 +21,13 @@ _NEAREST = 10
 _LEAST_GAIN = 0.08
 _RELATED = 0.2
 _EXCHANGE = (2, -2, 3, -3, 4, -4, 5, 6)
+_SECTION = range(1, 7)
 _SIBLINGS = (-2, -1, 1, 2)
 _NEIGHBOURLY = 1.6
 _FRAGMENT_WORDS = 7
-_FIRST_PERSON = {"i": "{}", "i'm": "{} is", "i've": "{} has", "i'll": "{} will", "my": "{}'s", "me": "{}"}
-_SPEAKER = re.compile(r"[\"“][^\"“”]*[\"”]|\b(I(?:['’](?:m|ve|ll))?|[Mm]y|me)\b")
+_FIRST_PERSON = {"i": "{}", "me": "{}", "my": "{}'s", "i'll": "{} will"}
+_FIRST_PERSON |= {"i'm": "{} is", "i am": "{} is", "i've": "{} has", "i have": "{} has"}
+_SPEAKER = re.compile(r"[\"“][^\"“”]*[\"”]|\b(I(?:['’](?:m|ve|ll)| am| have)?|[Mm]y|me)\b")
 _SAME_PERSON = {"He": {"he", "him", "his"}, "She": {"she", "her"}}
 _HE_OR_SHE = re.compile(r"(?:He|She)\b")
 
@@ -75,7 +77,10 @@ def wide_premise(question: Question, alike: dict[Passage, float], short: Premise
     # Turns of a chat are short, and mean little apart.
     exchange = [question.evidence.beside(short[0], step) for step in _EXCHANGE if short[0].unit.speaker]
     turns = [turn for turn in exchange if turn and turn.unit.group != short[0].unit.group]
-    for passage in [*ranked[:1], *by_meaning[:1], before, after, *ranked[1:4], *turns]:
+    # A heading says nothing by itself, and in another language only its name leads to what is under it.
+    following = filter(None, (question.evidence.beside(short[0], step) for step in _SECTION))
+    section = [each for each in following if each.unit.heading == short[0].text.rstrip(".")]
+    for passage in [*section, *ranked[:1], *by_meaning[:1], before, after, *ranked[1:4], *turns]:
         if passage and passage not in chosen and question.may_rest_on(passage):
             more = [each for each in _with_context(passage, question) if each not in chosen]
             if _length([*chosen, *more]) <= _WIDE_WORDS:
@@ -97,6 +102,10 @@ def worded(premise: Sequence[Passage], question: Question) -> str:
         if heading:
             parts.append(f"{passage.unit.heading}:")
             wanted -= heading
+        version = question.evidence.version(passage)
+        if number := wanted.intersection(terms(version, passage.source.lang)[-1:]):
+            parts.append(f"{version}:")
+            wanted -= number
         text = _resolved(passage, question)
         if passage.unit.speaker not in ("", speaker) and text == passage.text:
             parts.append(f"{_speaker(passage, question)}:")

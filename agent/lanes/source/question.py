@@ -71,6 +71,7 @@ class Question:
             quoted
             for quoted in quotations(self.text)
             if len(quoted.split()) >= _SHORTEST_QUOTATION
+            and not _is_title(quoted, self.lang)
             and not all(self._is_said(part) for part in _ELLIPSIS.split(quoted) if exact(part).strip())
         ]
 
@@ -99,6 +100,7 @@ class Question:
 def ask(claim: Claim, text: str, lang: str, today: date, evidence: Evidence) -> Question:
     wording = " ".join(frame(_POINTERS).sub(" ", _MARKER.sub("", claim.text)).split()) or claim.text
     if not quotations(wording):
+        wording = frame("<numbered>").sub(r"the \g<kind>", wording)
         wording = with_years_in_digits(wording, lang, today)
     before = _SENTENCE_BREAK.split(text[max(claim.start - _SENTENCE_REACH, 0) : claim.start])[-1]
     sentence = before + text[claim.start : claim.end]
@@ -112,6 +114,12 @@ def ask(claim: Claim, text: str, lang: str, today: date, evidence: Evidence) -> 
         evidence,
         ":" in text[claim.end - 1 : claim.end + 1],
     )
+
+
+def _is_title(quoted: str, lang: str) -> bool:
+    """A title is attested like any other name."""
+    telling = [word for word in quoted.split() if len(word) > 2 and terms(word, lang)]
+    return len(telling) > 2 and all(word.istitle() for word in telling)
 
 
 def _label_in(name: str) -> str:

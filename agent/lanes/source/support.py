@@ -6,15 +6,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from secondsource.agent.lanes.source.figures import Comparison
+from secondsource.agent.lanes.source import swaps
+from secondsource.agent.lanes.source.evidence import Passage
+from secondsource.agent.lanes.source.figures import Comparison, claimed
 from secondsource.agent.lanes.source.premises import Premise, held_terms
 from secondsource.agent.lanes.source.question import Question
-from secondsource.agent.lanes.source.wording import cue, spellings, terms
+from secondsource.agent.lanes.source.wording import cue, frame, spellings, terms
 from secondsource.tools.models.embedding import Embedding
 from secondsource.tools.models.entailment import Scores
 from secondsource.tools.words import word_lists
 
 _PHRASE_BREAK = re.compile(r"[,;:(]| (?:and|or|with|in|at|on|for|from|by|after|y|o|con|en|por|para|tras) ")
+_ITEM_BREAK = re.compile(r", | (?:and|or|y|o) ")
 _SUREST = 0.998
 # Between these cosines, two words go from unrelated to interchangeable.
 _UNRELATED, _SYNONYMOUS = 0.4, 0.7
@@ -34,11 +37,22 @@ def chance(features: Mapping[str, float]) -> float:
     return 1 / (1 + math.exp(-sum(weight * features[name] for name, weight in weights.items())))
 
 
-def features(
-    question: Question, trials: Sequence[Trial], likeness: float, embedding: Embedding
-) -> dict[str, float]:
+def score_features(trials: Sequence[Trial]) -> dict[str, float]:
     best = max(trials, key=lambda trial: trial.scores.entails)
-    premise = trials[-1].premise
+    return {
+        "entails": best.scores.entails,
+        "entails_odds": _log_odds(best.scores.entails),
+        "first_odds": _log_odds(trials[0].scores.entails),
+        "contradicts_odds": _log_odds(min(trial.scores.contradicts for trial in trials)),
+        "contradicts": best.scores.contradicts,
+        "missing_figures": min(len(best.comparison.missing), 2),
+    }
+
+
+def wording_features(
+    question: Question, premise: Premise, alike: Mapping[Passage, float], embedding: Embedding
+) -> dict[str, float]:
+    """What can be measured without the entailment model."""
     held = held_terms(premise, question)
     nearest = premise[0]
     around = [nearest, *filter(None, (question.evidence.beside(nearest, step) for step in (-2, -1, 1)))]
@@ -50,13 +64,32 @@ def features(
     ours = set(pairwise(terms(question.text, question.lang)))
     theirs = set(pairwise(terms(wording, question.lang)))
     size = max(len(question.words), 1)
+    swapped = [] if translated else list(swaps.substitutes(question, premise))
     return {
         "bias": 1.0,
-        "entails": best.scores.entails,
-        "entails_odds": _log_odds(best.scores.entails),
-        "first_odds": _log_odds(trials[0].scores.entails),
-        "contradicts_odds": _log_odds(min(trial.scores.contradicts for trial in trials)),
-        "likeness": likeness,
+        "borrowed_name": swaps.borrowed_name(question, premise),
+        "borrowed_figure": swaps.borrowed_figure(question, premise),
+        "swapped": any(term in question.evidence.index for term in swapped),
+        "swapped_name": any(term in names or term[0].isdigit() for term in swapped),
+        "replaced": max((novelty.get(term, 0) for term in swapped), default=0),
+        "size": math.log(size) - 2,
+        "specific": bool(names or claimed(question)),
+        "figures": min(len(claimed(question)), 2),
+        "anchored": max(question.share(held_terms([passage], question)) for passage in premise),
+        "covered": question.share(held),
+        "known": question.share({term for term in question.words if term in question.evidence.index}),
+        "opinion": bool(cue("opinion", question.text)) and any(each.is_review for each in premise),
+        "meta": bool(frame("<source>").search(question.text)),
+        "translated": translated,
+        "spanish": question.lang == "es",
+        "speech": bool(nearest.unit.speaker),
+        "field": nearest.is_field,
+        "modal": bool(cue("qualifier", question.text)),
+        "dropped_negation": bool(cue("negation", nearest.text)) and not cue("negation", question.text),
+        "new_item": sum(
+            novelty.get(term, 0) for term in _items(question) if term not in question.evidence.index
+        ),
+        "likeness": max(alike.values()),
         "new_words": math.log1p(sum(absent)),
         "new_share": sum(absent) / size,
         "newest": max(absent, default=0),
@@ -67,12 +100,17 @@ def features(
         "scattered": 0 if translated else question.share(held - held_terms(around, question)),
         "shared_pairs": len(ours & theirs) / max(len(ours), 1),
         "new_names": min(sum(term not in question.evidence.index for term in names), 2),
-        "missing_figures": min(len(best.comparison.missing), 2),
         **{
             f"added_{name}": bool(cue(name, question.text)) and not cue(name, wording)
             for name in ("superlative", "cause", "sweep", "negation", "rate")
         },
     }
+
+
+def _items(question: Question) -> set[str]:
+    """The terms that stand alone as items of a list."""
+    items = (terms(item, question.lang) for item in _ITEM_BREAK.split(question.text)[1:])
+    return {item[0] for item in items if len(item) == 1}
 
 
 def _newest_phrase(question: Question, novelty: Mapping[str, float]) -> float:
