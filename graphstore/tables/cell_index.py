@@ -11,7 +11,9 @@ from secondsource.tools.words import words
 
 _MOST_HELD = 300_000
 """Values kept in memory. Columns that do not fit are searched in the store."""
+_MOST_FETCHED = 500_000
 _LONGEST = 300
+_OTHER = "'[^ -~]'"
 
 Found = dict[str, list[Cell]]
 
@@ -20,17 +22,17 @@ class CellIndex:
     def __init__(self, schema: Schema, ask: Ask) -> None:
         self._schema = schema
         self._ask = ask
+        self._searched: Found = {}
 
     def find(self, phrases: Collection[str]) -> Found:
         held, unheld = self._contents
-        found = {phrase: list(held[phrase]) for phrase in phrases if phrase in held}
-        wanted = set(phrases) - {""}
-        for column in unheld if wanted else ():
-            matches: Found = {}
-            _add(matches, column, self._search(column, wanted))
-            for phrase in wanted.intersection(matches):
-                found.setdefault(phrase, []).extend(matches[phrase])
-        return found
+        if unheld and (new := set(phrases) - self._searched.keys()):
+            matches: Found = {phrase: [] for phrase in new}
+            for column in unheld:
+                _add(matches, column, self._search(column, new))
+            self._searched.update(matches)
+        cells = ((phrase, held.get(phrase, []) + self._searched.get(phrase, [])) for phrase in phrases)
+        return {phrase: found for phrase, found in cells if found}
 
     @cached_property
     def _contents(self) -> tuple[Found, list[Column]]:
@@ -61,16 +63,22 @@ class CellIndex:
                 _add(held, column, sorted(its_values))
             else:
                 unheld.append(column)
+        for column in unheld:
+            # SQL folds only ASCII as we do.
+            _add(held, column, self._matching(column, f"regexp_matches({quoted(column.name)}, {_OTHER})"))
         return held, unheld
 
     def _search(self, column: Column, phrases: Collection[str]) -> list[str]:
-        """A superset of the matches. SQL folds ASCII as we do; other cells are folded here."""
         name = quoted(column.name)
-        wanted = ", ".join(map(literal, sorted(phrases)))
         folded = f"trim(regexp_replace(lower({name}), '[^a-z0-9]+', ' ', 'g'))"
+        wanted = ", ".join(map(literal, sorted(phrases)))
+        return self._matching(column, f"{folded} IN ({wanted}) AND NOT regexp_matches({name}, {_OTHER})")
+
+    def _matching(self, column: Column, condition: str) -> list[str]:
+        name = quoted(column.name)
         rows = self._ask(
-            f"SELECT DISTINCT {name} FROM {quoted(column.table)} WHERE length({name}) <= {_LONGEST} "
-            f"AND ({folded} IN ({wanted}) OR regexp_matches({name}, '[^ -~]'))"
+            f"SELECT DISTINCT {name} FROM {quoted(column.table)} "
+            f"WHERE length({name}) <= {_LONGEST} AND {condition} LIMIT {_MOST_FETCHED}"
         )
         return sorted(value for (value,) in rows)
 

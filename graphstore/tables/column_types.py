@@ -14,12 +14,13 @@ from secondsource.graphstore.tables.headers import identifier, is_identifier, me
 
 T = TypeVar("T")
 Origin = Literal["program", "commas", "semicolons"]
-"""A program's numbers have a decimal point. So do most between commas; between semicolons it is open."""
+"""What wrote the cells. Only between semicolons is a decimal comma as likely as a point."""
 
 _SPACES = re.compile("[\u00a0\u2007\u2009\u202f]")
 _UNSEEN = re.compile("[\u200b\ufeff\x00\x1f\ud800-\udfff]")
 _COMPACT_DATE = re.compile(r"((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])")
 _FLOAT_DIGITS = Context(prec=15)
+_SERIAL_DAYS = range(20_000, 60_000)
 _MOST_PLACES = 12
 _MOST_DIGITS = 18
 
@@ -57,7 +58,7 @@ def type_columns(
         for header, cells in zip(headers, filled, strict=True)
     ]
     shown = {marks[0] for written in numbers if written and len(marks := _marks(written.values())) == 1}
-    mark: Mark | None = None if origin == "commas" and shown == {","} else "."
+    mark: Mark | None = None if shown == {","} else "."
     if origin == "semicolons":
         mark = shown.pop() if len(shown) == 1 else None
     typed = []
@@ -114,7 +115,10 @@ def _as_numbers(header: str, written: dict[str, Written], mark: Mark | None) -> 
     else:
         sql_type = decimal_type(digits, places) if places else "BIGINT"
     spelling = {cell: f"{value:f}" for cell, value in values.items()}
-    return Typed(sql_type, spelling, max(units, default=""), any(read.scaled for read in written.values()))
+    serials = mentions(header, "dates") and all(int(value) in _SERIAL_DAYS for value in values.values())
+    warning = "is read as numbers. If they are a spreadsheet's days, format them as dates." * serials
+    scaled = any(read.scaled for read in written.values())
+    return Typed(sql_type, spelling, max(units, default=""), scaled, warning)
 
 
 def _without_noise(value: Decimal) -> Decimal:
@@ -126,7 +130,7 @@ def _without_noise(value: Decimal) -> Decimal:
 
 
 def _as_dates(header: str, cells: Sequence[str], day_first: bool | None) -> Typed | None:
-    compact = mentions(header, "dates")
+    compact = mentions(header, "dates") and not is_identifier(identifier(header))
     readings = _read_all(
         cells,
         lambda cell: read_date(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from secondsource.graphstore.tables.cell_numbers import read_number
 from secondsource.graphstore.tables.column_types import Origin, clean
-from secondsource.graphstore.tables.headers import vocabulary
+from secondsource.graphstore.tables.headers import unit_and_scale, vocabulary
 from secondsource.graphstore.tables.totals import find_totals, is_figure, total_label
 from secondsource.graphstore.tables.views import Reference
 from secondsource.schemas.errors import InputError
@@ -86,6 +86,11 @@ def find_table(title: str, sheet: Iterable[Sequence[str]], origin: Origin) -> Gr
     width = max(len(row.cells) for row in (header, *body))
     for row in (header, *body):
         row.cells.extend([""] * (width - len(row.cells)))
+    if len(body) > 1 and _gives_units(body[0], body[1]):
+        units = body.pop(0)
+        skipped.append(f"{units}, read as units")
+        for at, unit in enumerate(units.cells):
+            header.cells[at] += f" ({unit.strip('()[]')})" * _is_unit(unit)
     totals, doubtful = find_totals([row.cells for row in body])
     skipped += [f"{body[at]}, a total" for at in sorted(totals)]
     warnings = [f"skipped {what}." for what in skipped[:_MOST_LISTED]]
@@ -135,6 +140,16 @@ def _header_position(rows: Sequence[_Row]) -> int:
         if (lacks_corner or (size * 2 > width and not preamble)) and not outdone:
             return at
     return 0
+
+
+def _is_unit(cell: str) -> bool:
+    return any(unit_and_scale(f"({cell.strip('()[]')})")) and len(words(cell)) < 4 and not is_figure(cell)
+
+
+def _gives_units(row: _Row, below: _Row) -> bool:
+    """Whether the row has nothing but units above numbers, or a dash where there is no unit."""
+    pairs = [(cell, under) for cell, under in zip(row.cells, below.cells, strict=True) if cell]
+    return all(cell in "-–—" or (_is_unit(cell) and is_figure(under)) for cell, under in pairs)
 
 
 def _notes_position(header: _Row, body: Sequence[_Row]) -> int:

@@ -17,7 +17,8 @@ def infer_schema(
 ) -> Schema:
     tables = {view.name: with_key(profile(view, ask), _declared_key(view), ask) for view in views}
     if not any(table.rows for table in tables.values()):
-        raise InputError(f"{store} holds no table with any rows. Name a store that has the data.")
+        why = next((f" ({view.title}: {note[:-1]})" for view in skipped for note in view.warnings), "")
+        raise InputError(f"{store} holds no table with any rows{why}. Name a store that has the data.")
     warnings = [f"{view.title}: {warning}" for view in (*views, *skipped) for warning in view.warnings]
     known = {(join.table, join.column): join for join in _declared_joins(views, tables, ask)}
     for left, right in settings.joins.items():

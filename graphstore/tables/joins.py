@@ -15,12 +15,13 @@ class _Evidence(IntEnum):
     """The strongest first."""
 
     NAMES_TABLE = 0
-    ENDS_WITH_TABLE = 1
-    SAME_NAME = 2
+    SAME_NAME = 1
+    ENDS_WITH_TABLE = 2
     ROLE = 3
     VALUES = 4
 
 
+_SHORT_LIST = 10_000
 # The share of a column's distinct values that the target must hold. Real exports have orphans.
 _NEEDED = {
     _Evidence.NAMES_TABLE: 0.5,
@@ -36,11 +37,12 @@ def infer_joins(tables: Sequence[Table], known: Sequence[Join], ask: Ask) -> tup
     joins, warnings = list(known), []
     settled = {(join.table, join.column) for join in known}
     targets = [(table, column) for table in tables for column in _targets(table)]
+    overlap = _Overlap(ask)
     for table in tables:
         for column in table.columns:
             if (table.name, column.name) in settled or column.derived or not can_identify(column):
                 continue
-            found = _best_targets(table, column, targets, ask)
+            found = _best_targets(table, column, targets, overlap)
             if len({target.table for target, _ in found}) > 1:
                 names = " or ".join(target.ref for target, _ in found)
                 warnings.append(f"{column.ref} may point at {names}. Say which in tables.joins.")
@@ -62,20 +64,21 @@ def _targets(table: Table) -> Iterator[Column]:
 
 
 def _best_targets(
-    table: Table, column: Column, targets: Sequence[tuple[Table, Column]], ask: Ask
+    table: Table, column: Column, targets: Sequence[tuple[Table, Column]], overlap: "_Overlap"
 ) -> list[tuple[Column, float]]:
     """The targets that fit equally well, each with the share of the column's values that it holds."""
     proposals: dict[tuple[_Evidence, int], list[tuple[Table, Column]]] = {}
     for other, target in targets:
         comparable = target is not column and target.kind == column.kind and column.distinct
-        if comparable and (rank := _evidence(table, column, other, target)):
+        rank = comparable and _evidence(table, column, other, target)
+        if rank and (table.rows > SAMPLE or column.distinct * _NEEDED[rank[0]] <= target.distinct):
             proposals.setdefault(rank, []).append((other, target))
     for rank in sorted(proposals):
         shares = [
             (target, share)
             for other, target in proposals[rank]
-            if (share := _share_found(table, column, target, rank[0], ask)) >= _NEEDED[rank[0]]
-            and (other.key == (target.name,) or is_unique(other, [target.name], ask))
+            if (share := overlap.share(column, target)) >= _NEEDED[rank[0]]
+            and (other.key == (target.name,) or is_unique(other, [target.name], overlap.ask))
         ]
         if shares:
             best = max(share for _, share in shares)
@@ -86,25 +89,26 @@ def _best_targets(
 def _evidence(table: Table, column: Column, other: Table, target: Column) -> tuple[_Evidence, int] | None:
     """Why the column might point at the target, and its place among others with the same reason."""
     is_text, is_key = column.kind == "text", table.key == (column.name,)
-    if is_own_identifier(column) and (is_key or not subject(column.name)):
-        return None
     name = column.name.removesuffix("_name") if is_text else column.name
     said, own = subject(name), subject(other.name)
     marked = is_identifier(name) or is_text
-    if other is not table and own:
-        # A whole number called `orders` counts them, where one called `order` points at one.
-        if (said == own and (marked or not name.endswith("s"))) or (
-            name.endswith("id") and subject(name[:-2]) == own
-        ):
-            return _Evidence.NAMES_TABLE, 0
-        if column.name == target.name and said and marked and is_own_identifier(target):
-            return _Evidence.SAME_NAME, 0
-    if marked and said and own and not is_key and (said[-len(own) :] == own or said == own[-1:]):
-        return _Evidence.ENDS_WITH_TABLE, 0
+    # A whole number called `orders` counts them, where one called `order` points at one.
+    names_table = (said == own and (marked or not name.endswith("s"))) or (
+        name.endswith("id") and subject(name[:-2]) == own
+    )
+    if own and names_table and own != subject(table.name):
+        return _Evidence.NAMES_TABLE, 0
+    if is_own_identifier(column) and (is_key or not said):
+        return None
     if other is not table and column.name == target.name and said and is_identifier(name):
-        return _Evidence.SAME_NAME, 1
-    if not is_key and (place := _role(name, marked, other is table, own)) is not None:
-        return _Evidence.ROLE, place
+        return _Evidence.SAME_NAME, not is_own_identifier(target)
+    # The rows of a table may be named better by its key: `Roster`, with `Employee No`.
+    things = [own, subject(target.name)] if is_identifier(target.name) else [own]
+    if marked and not is_key and any(_ends_with(said, thing) for thing in things):
+        return _Evidence.ENDS_WITH_TABLE, 0
+    places = [place for thing in things if (place := _role(name, marked, other is table, thing)) is not None]
+    if places and not is_key:
+        return _Evidence.ROLE, min(places)
     if is_text:
         # Two lists of names may overlap without one pointing at the other.
         own_name = column.name == table.label and (
@@ -112,6 +116,15 @@ def _evidence(table: Table, column: Column, other: Table, target: Column) -> tup
         )
         return (_Evidence.VALUES, 0) if column.distinct > 1 and not own_name else None
     return (_Evidence.VALUES, 0) if marked and not is_key and _is_distinctive(target) else None
+
+
+def _ends_with(said: tuple[str, ...], thing: tuple[str, ...]) -> bool:
+    """As `billing_address` does with `address`, and `cust` with `customer`."""
+    if not said or not thing:
+        return False
+    return said[-len(thing) :] == thing or (
+        len(said) == 1 and len(said[0]) > 2 and thing[-1].startswith(said[0])
+    )
 
 
 def _role(name: str, marked: bool, is_own_table: bool, table: tuple[str, ...]) -> int | None:
@@ -137,17 +150,38 @@ def _is_distinctive(target: Column) -> bool:
     return isinstance(target.low, Decimal) and target.low >= max(100, target.distinct // 10)
 
 
-def _share_found(table: Table, column: Column, target: Column, evidence: _Evidence, ask: Ask) -> float:
-    if column.values and target.values:
-        return len(set(column.values) & set(target.values)) / len(column.values)
-    if column.distinct * _NEEDED[evidence] > target.distinct and table.rows <= SAMPLE:
-        return 0
-    # Uniqueness of the target is what keeps a join from fanning out, so a sample will do on this side.
+class _Overlap:
+    """Compares short lists of values here, so that the queries do not grow with the pairs of columns."""
+
+    def __init__(self, ask: Ask) -> None:
+        self.ask = ask
+        self._values: dict[str, set[object]] = {}
+
+    def share(self, column: Column, target: Column) -> float:
+        """How many of the column's values the target holds. A sample of them will do."""
+        if max(column.distinct, target.distinct) < _SHORT_LIST:
+            own, held = self._listed(column, _sampled(column)), self._listed(target, _selected(target))
+            if len(held) < _SHORT_LIST:
+                return len(own & held) / len(own)
+        [(found, total)] = self.ask(
+            f"SELECT count(there.v), count(*) FROM (SELECT DISTINCT v FROM ({_sampled(column)}) AS head) "
+            f"AS here LEFT JOIN ({_selected(target)}) AS there ON here.v = there.v"
+        )
+        return float(found / total)
+
+    def _listed(self, column: Column, select: str) -> set[object]:
+        if column.values:
+            return set(column.values)
+        if select not in self._values:
+            rows = self.ask(f"SELECT DISTINCT v FROM ({select}) AS listed LIMIT {_SHORT_LIST}")
+            self._values[select] = {value for (value,) in rows}
+        return self._values[select]
+
+
+def _selected(column: Column) -> str:
     name = quoted(column.name)
-    found, total = ask(
-        f"SELECT count(there.v), count(*) FROM (SELECT DISTINCT {name} AS v FROM "
-        f"(SELECT {name} FROM {quoted(table.name)} WHERE {name} IS NOT NULL LIMIT {SAMPLE}) AS head) AS here "
-        f"LEFT JOIN (SELECT {quoted(target.name)} AS v FROM {quoted(target.table)}) AS there "
-        "ON here.v = there.v"
-    )[0]
-    return float(found / total) if total else 0
+    return f"SELECT {name} AS v FROM {quoted(column.table)} WHERE {name} IS NOT NULL"
+
+
+def _sampled(column: Column) -> str:
+    return f"{_selected(column)} LIMIT {SAMPLE}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from itertools import combinations
 
 from secondsource.graphstore.tables.headers import is_identifier, quoted, vocabulary
@@ -30,19 +31,23 @@ def is_own_identifier(column: Column) -> bool:
 def is_unique(table: Table, names: Sequence[str], ask: Ask) -> bool:
     """Exactly so, leaving aside rows in which one of the columns is empty."""
     columns = [column for column in table.columns if column.name in names]
-    if len(columns) == 1:
-        filled = table.rows - columns[0].empty
-        if columns[0].distinct == filled or table.rows <= SAMPLE or columns[0].distinct < filled - 1:
-            return columns[0].distinct == filled
-    listed = ", ".join(map(quoted, names))
+    if len(columns) == 1 and (table.rows <= SAMPLE or columns[0].distinct == table.rows):
+        return columns[0].distinct == table.rows - columns[0].empty
+    repeats = f"GROUP BY {', '.join(map(quoted, names))} HAVING count(*) > 1"
+    if len(columns) == 1 and columns[0].whole and _fits_bigint(columns[0]):
+        # A bit for each number, 32 to a group, takes a fraction of the time and memory.
+        number = f"CAST({quoted(names[0])} AS BIGINT)"
+        bit = f"CAST(1 AS BIGINT) << CAST({number} & 31 AS INT)"
+        repeats = f"GROUP BY {number} >> 5 HAVING sum({bit}) <> bit_or({bit})"
     present = " AND ".join(f"{quoted(name)} IS NOT NULL" for name in names)
     whole = quoted(table.name)
     # A repeat usually shows in the first rows, which saves reading the rest.
     sources = [f"(SELECT * FROM {whole} LIMIT {SAMPLE}) AS head"] * (table.rows > SAMPLE) + [whole]
-    return not any(
-        ask(f"SELECT 1 FROM {source} WHERE {present} GROUP BY {listed} HAVING count(*) > 1 LIMIT 1")
-        for source in sources
-    )
+    return not any(ask(f"SELECT 1 FROM {source} WHERE {present} {repeats} LIMIT 1") for source in sources)
+
+
+def _fits_bigint(column: Column) -> bool:
+    return all(isinstance(end, Decimal) and abs(end) < 2**62 for end in (column.low, column.high))
 
 
 def with_key(table: Table, declared: Sequence[str], ask: Ask) -> Table:

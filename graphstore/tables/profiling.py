@@ -19,6 +19,9 @@ SAMPLE = 100_000
 """Beyond this many rows, the number of distinct values is estimated unless a key depends on it."""
 
 
+_MOST_LISTED = 10_000
+
+
 def profile(view: View, ask: Ask) -> Table:
     table = quoted(view.name)
     measures = [_measures(field) for field in view.fields]
@@ -31,9 +34,8 @@ def profile(view: View, ask: Ask) -> Table:
         filled = next(totals)
         low, high, fractions = [*(next(totals) for _ in measures[at][1:]), None, None, None][:3]
         distinct, seen = sampled[2 * at : 2 * at + 2]
-        if rows > SAMPLE and distinct * 2 > seen:
-            # Short of all, so that nobody takes an estimate for proof of a key.
-            distinct = min(distinct * filled // seen, filled - 1) if seen < filled else distinct
+        if seen < filled:
+            distinct = _estimate(distinct, seen, filled)
         columns.append(
             Column(
                 view.name,
@@ -62,6 +64,13 @@ def _measures(field: Field) -> list[str]:
     return measures
 
 
+def _estimate(distinct: int, seen: int, filled: int) -> int:
+    """From how often values repeat in a sample. Short of all, so that nobody takes it for proof of a key."""
+    if distinct * 2 <= seen:
+        return max(distinct, 1)
+    return max(1, min(seen * seen // (2 * (seen - distinct)) if distinct < seen else filled, filled - 1))
+
+
 def _bound(value: Any) -> Decimal | date | None:
     if isinstance(value, datetime):
         return value.date()
@@ -76,7 +85,7 @@ def _with_values(columns: Sequence[Column], rows: int, ask: Ask) -> tuple[Column
     if few:
         parts = (
             f"SELECT {at}, CAST(v AS TEXT) FROM (SELECT DISTINCT {quoted(column.name)} AS v "
-            f"FROM {quoted(column.table)} LIMIT {SAMPLE}) AS listed WHERE v IS NOT NULL"
+            f"FROM {quoted(column.table)} LIMIT {_MOST_LISTED}) AS listed WHERE v IS NOT NULL"
             for at, column in enumerate(few)
         )
         for part in batched_union(list(parts)):

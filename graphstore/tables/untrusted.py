@@ -66,7 +66,7 @@ def _parsed(sql: str) -> exp.Query:
         raise refusal(f"it is over {_LONGEST:,} characters long")
     try:
         parsed = sqlglot.parse(sql, read="duckdb")
-    except (sqlglot.errors.SqlglotError, RecursionError):
+    except Exception:  # On odd arguments to a function, sqlglot raises whatever its builder does.
         raise refusal("it does not parse as SQL") from None
     statements = [each for each in parsed if each and not isinstance(each, exp.Semicolon)]
     if len(statements) != 1 or not isinstance(query := statements[0], exp.Query) or query.find(*_WRITES):

@@ -145,6 +145,10 @@ def test_the_order_of_day_and_month(column):
     assert column(["01/02/2024 12:30 AM"], day_first=False)[0] == [datetime(2024, 1, 2, 0, 30)]
 
 
+def test_serial_days_are_pointed_out(column):
+    assert "format them as dates" in column(["45376", "45383"], "Start date")[2]
+
+
 def test_booleans_and_text(column):
     assert column(["Yes", "no", "n/a"])[0] == [True, False, None]
     assert column([" Cafe\u0301\u00a0Noir ", "it's"])[0] == ["Café Noir", "it's"]

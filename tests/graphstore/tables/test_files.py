@@ -65,6 +65,12 @@ def test_rows_that_are_not_data_are_skipped_aloud(inline, ask, above, below, ski
     assert skipped in " ".join(store.schema.warnings)
 
 
+def test_a_row_of_units_joins_the_header(inline, ask):
+    store = inline(t="Crop,Yield,Sales,Plots\n,(kg),$000,-\nRye,5,1.5,2\n")
+    assert [column.unit for column in store.schema.tables[0].columns] == ["", "kg", "USD", ""]
+    assert ask(store, "SELECT * FROM t") == [("Rye", 5, 1500, 2)]
+
+
 def test_subtotals_are_skipped(inline, ask):
     store = inline(t="area,shop,n\nEast,a,1\nEast,b,2\nEast Total,,3\nWest,c,5\nWest Total,,5\nTotal,,8\n")
     assert ask(store, "SELECT count(*), sum(n) FROM t") == [(3, 8)]
@@ -166,7 +172,8 @@ def test_a_folder_with_a_table_in_parts(tmp_path, opened, ask):
 
 def test_a_large_table_is_judged_by_all_its_rows(tmp_path, opened, ask):
     select = """SELECT i AS id, least(i, 349998) AS code, if(i = 349999, 0.125, 0.5)::DOUBLE AS fee,
-        if(i = 349999, 'late', 'early') AS stage, if(i = 7, 'Zoë!', 'Note-' || i) AS note FROM range(350000) t(i)"""
+        if(i = 349999, 'late', 'early') AS stage, if(i = 7, 'Zoë!', 'Note-' || i) AS note
+        FROM range(350000) t(i)"""
     store = opened(parquet(tmp_path / "t.parquet", select))
     columns = store.schema.columns
     assert store.schema.tables[0].key == ("id",)

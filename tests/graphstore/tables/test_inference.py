@@ -55,6 +55,15 @@ def test_joins_need_evidence(inline, sales, expected):
     assert joins(store) == expected | {"staff.manager_id>staff.id"}
 
 
+def test_spreadsheet_headers(inline):
+    store = inline(
+        Crew="Employee #,Name\n1,Ada\n2,Bo\n",
+        Customers="Customer No.,Name\n1,Kestrel\n2,Osprey\n",
+        Jobs="Job No.,Cust No.,Approved By\n1,2,2\n2,2,1\n",
+    )
+    assert joins(store) == {"jobs.cust_no>customers.customer_no", "jobs.approved_by>crew.employee_number"}
+
+
 def test_a_target_that_repeats_is_no_target(inline):
     assert not joins(inline(shops="shop_id,name\n1,a\n1,b\n2,c\n", sales="shop_id\n1\n2\n2\n"))
 

@@ -9,6 +9,7 @@ import psycopg
 import pytest
 from postgres import PASSWORD
 
+from secondsource.graphstore.tables import cell_index, keys, profiling
 from secondsource.graphstore.tables.schema import Join
 from secondsource.graphstore.tables.store import Cell
 from secondsource.schemas.errors import InputError, StoreError
@@ -81,6 +82,23 @@ def test_the_schema(farm, opened):
     assert store.cells(["hofn 5", "none"]) == {"hofn 5": [Cell("barns.name", "Höfn 5%")]}
 
 
+def test_tables_too_large_to_hold(postgres_url, opened, monkeypatch):
+    for module in (keys, profiling):
+        monkeypatch.setattr(module, "SAMPLE", 100)
+    monkeypatch.setattr(cell_index, "_MOST_HELD", 10)
+    run(
+        postgres_url,
+        """CREATE TABLE t AS SELECT least(i, 199) AS id, -i AS t_id, 'Né-' || i AS a, 'No-' || i AS b
+        FROM generate_series(1, 200) AS i""",
+    )
+    store = opened(postgres_url)
+    assert store.schema.tables[0].key == ("t_id",)
+    assert store.cells(["ne 7", "no 8", "n 7"]) == {
+        "ne 7": [Cell("t.a", "Né-7")],
+        "no 8": [Cell("t.b", "No-8")],
+    }
+
+
 def test_aggregates_and_dates(farm, opened, ask):
     store = opened(farm)
     assert {sql: ask(store, f"{sql} FROM milk_sales")[0] for sql in ANSWERS} == ANSWERS
@@ -97,7 +115,8 @@ def test_joins_and_subqueries(farm, opened, ask):
 
 def test_untrusted_sql_may_use_either_spelling(farm, opened):
     query = """SELECT "Barns"."Name", sum("Price ($)") AS "Price ($)", count(price) -- why not
-        FROM "Milk Sales" JOIN "Barns" ON "Milk Sales".home = barns.TAG GROUP BY 1 ORDER BY "Price ($)" LIMIT 1;"""
+        FROM "Milk Sales" JOIN "Barns" ON "Milk Sales".home = barns.TAG
+        GROUP BY 1 ORDER BY "Price ($)" LIMIT 1;"""
     assert opened(farm).untrusted_rows(query) == [("Höfn 5%", Decimal("2.03"), 2)]
 
 
