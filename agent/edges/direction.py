@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from secondsource.agent.edges.linking import Mention
 from secondsource.agent.edges.relations import Relation, is_agent
@@ -22,6 +23,7 @@ _SUBJECT = re.compile(r"\.? (?:(?:has|have|had|did|does|also|later) )?(?:co-)?")
 _GOVERNED = re.compile(r"\b(?:of|at|in|from|for|with|by) (?:the )?$", re.I)
 _PREDICATE = re.compile(r"\b(?:is|was|are|were) (?:the|an?) $")
 _LISTED = re.compile(r"\.?(,|,? and) (?:the )?")
+_AND = re.compile(r"\.? and (?:(?:for|in|at|to|with|by) )?(?:the )?")
 _LIST_ENDS = re.compile(r"\s*(?:[.,;)]|$|(?:and|in|on|for)\b)")
 
 
@@ -42,7 +44,7 @@ class Role:
 
 def roles(statement: Statement, edge_type: str) -> list[Role]:
     relation = statement.store.relation(edge_type)
-    if any(sense.symmetric for sense in relation.senses):
+    if relation.symmetric:
         return []
     return [
         Role(cue, mention, (is_actor == (relation.source_acts is not False)) != cue.turned)
@@ -78,6 +80,31 @@ def unfilled(statement: Statement, ties: Sequence[Tie]) -> list[Mention]:
             key = (role.cue.words[0].start, role.mention)
             filled[key] = filled.get(key, False) or fits
     return [mention for (_, mention), is_filled in filled.items() if not is_filled]
+
+
+def unlike(statement: Statement, ties: Sequence[Tie]) -> list[Mention]:
+    """In "Ann runs Acme and Bolt", Bolt needs an edge like the one that Acme has."""
+
+    def links(name: Mention) -> set[tuple[str, Mention | None]]:
+        return {
+            (tie.edge.type, tie.source if tie.target == name else tie.target)
+            for tie in ties
+            if name in (tie.source, tie.target)
+        }
+
+    found = []
+    for one, other in pairwise(statement.names):
+        is_pair = _AND.fullmatch(statement.text, one.end, other.start) and not (one.figure or other.figure)
+        if is_pair and (one.start == 0 or _LIST_ENDS.match(statement.text, other.end)):
+            earlier = statement.names[: statement.names.index(other)]
+            ours, theirs = (
+                {link for name in earlier for link in links(name) if link[1] != other},
+                links(other),
+            )
+            named = {end for edge_type, end in theirs if statement.cues(edge_type)}
+            if ours and theirs and ours.isdisjoint(theirs) and named.isdisjoint(end for _, end in ours):
+                found.append(other)
+    return found
 
 
 def _actors(statement: Statement, cue: Cue, relation: Relation) -> Iterator[tuple[Mention, bool]]:
@@ -125,7 +152,8 @@ def _around_verb(
         return
     if found:
         yield from ((each, False) for each in after)
-    if subject and (found or not gap.startswith((" in ", " at ", " on "))):
+    describes = cue.words[0].lower in grammar("adjectival") or gap.startswith((" in ", " at ", " on "))
+    if subject and (found or not describes):
         yield subject, True
 
 

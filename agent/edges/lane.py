@@ -12,7 +12,7 @@ from secondsource.agent.edges.recorded import as_recorded
 from secondsource.agent.edges.statement import Statement
 from secondsource.agent.edges.store import Store
 from secondsource.agent.edges.support import Supporter
-from secondsource.agent.edges.tokens import listed, tokens
+from secondsource.agent.edges.tokens import keys, listed, tokens
 from secondsource.agent.engine import Engine
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import Claim
@@ -69,7 +69,7 @@ class EdgeLane:
     def _hear(self, claim: Claim, document: "_Document") -> Verdict:
         """Claims are cut out with no knowledge of the store's names, so the whole sentence is heard first."""
         own, sentence = document.claim(claim), document.sentence(claim)
-        whole = judge(sentence, self._supporter, may_refute=False)
+        whole = judge(sentence, self._supporter)
         said = {name for mention in sentence.mentions for name in mention.nodes}
         cited = " ".join(receipt.result for receipt in whole.receipts).replace("_", " ")
         # A name that the claim takes from a heading or a pronoun must be among those that were checked.
@@ -79,7 +79,7 @@ class EdgeLane:
         )
         if (whole.level is Level.LIKELY_ACCURATE and is_same) or whole.reason is Reason.AMBIGUOUS:
             return whole
-        return judge(own, self._supporter, may_refute=True)
+        return judge(own, self._supporter, sentence)
 
 
 class _Document:
@@ -101,14 +101,24 @@ class _Document:
         self._breaks.append(len(text))
 
     def claim(self, claim: Claim) -> Statement:
-        return Statement(f"{claim.text.rstrip('.')}.", self._store, self._lang, self._earlier(claim.start))
+        return self._statement(f"{claim.text.rstrip('.')}.", claim.start, claim.section)
 
     def sentence(self, claim: Claim) -> Statement:
         start = self._breaks[bisect_right(self._breaks, claim.start) - 1]
         end = self._breaks[min(bisect_left(self._breaks, claim.end), len(self._breaks) - 1)]
-        return Statement(
-            " ".join(self._text[start:end].split()), self._store, self._lang, self._earlier(start)
+        return self._statement(
+            " ".join(self._text[start:end].split()).removeprefix("- "), start, claim.section
         )
+
+    def _statement(self, wording: str, start: int, section: str) -> Statement:
+        """Under a heading that names a thing, "Based in Leeds" is about that thing."""
+        found = Statement(wording, self._store, self._lang, self._earlier(start))
+        is_a_fragment = (
+            len(found.names) == 1 and found.names[0].start > 0 and not (found.ties or found.pointers)
+        )
+        if is_a_fragment and keys(section) in self._store.named:
+            return Statement(f"{section}: {wording[0].lower()}{wording[1:]}", self._store, self._lang)
+        return found
 
     def _earlier(self, position: int) -> list[Mention]:
         """The names since the last sentence that had a name as its topic."""

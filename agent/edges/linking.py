@@ -9,10 +9,11 @@ from secondsource.agent.edges.tokens import Token, keys, listed, tokens
 from secondsource.agent.preflight import lexicon
 from secondsource.graphstore.language.lexicon import nouns
 from secondsource.tools.dates import find_figures
+from secondsource.tools.english import grammar
 
 _LONGEST_NAME = 24
 _MOST_NAMESAKES = 200
-FULL_STOP = r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St))(?<!Mrs)[.!?]"
+FULL_STOP = r"(?<!\b[A-Z])(?<!\.[a-z])(?<!\b(?:Mr|Ms|Dr|St))(?<!Mrs)[.!?]"
 _OPENS_SENTENCE = re.compile(rf"(?:^|{FULL_STOP}|[:;\n|])[\s\"“‘'(*_#>-]*$")
 
 
@@ -82,15 +83,22 @@ def _names_at(text: str, run: Sequence[Token], store: Store) -> Iterator[Mention
         key += (last.key,)
         holders = [name for name in holders if last.key in keys(name) and key.count(last.key) == 1]
         plain = not any(_is_name(token, text, "en", titles=True) for token in run[: at + 1])
-        if plain and all(store.english.is_function_word(token.lower) for token in run[: at + 1]):
+        if plain and all(_is_small(token.lower, store) for token in run[: at + 1]):
             continue
         whole = store.named.get(key, [])
+        # A graph of services or files writes its names in lower case.
+        plain = plain and not any(name.islower() and name in store.outgoing for name in whole)
+        plain = plain and not (whole and not all(map(store.english.is_common, key)))
         short = [] if whole else [name for name in holders if _shortens(key, name, store)]
-        short = [name for name in short if not plain or keys(name)[0] in key]
+        short = [name for name in short if not first.text.islower() or keys(name)[0] in key]
         implied = [] if plain else store.implied.get(key, [])[:_MOST_NAMESAKES]
         if nodes := tuple(dict.fromkeys([*whole, *short, *implied])):
             written = text[first.start : last.end]
             yield Mention(first.start, last.end, written, nodes, plain=plain, partial=not (whole or implied))
+
+
+def _is_small(word: str, store: Store) -> bool:
+    return store.english.is_function_word(word) or word in grammar("doubts")
 
 
 def _shortens(key: tuple[str, ...], name: str, store: Store) -> bool:

@@ -67,7 +67,7 @@ def _denied(affirmed: Statement) -> Iterator[Edge]:
     for edge_type in filter(affirmed.cues, affirmed.store.of_type):
         for source, target in (affirmed.names, affirmed.names[::-1]):
             tie = Tie(Edge(source=source.nodes[0], type=edge_type, target=target.nodes[0]), source, target)
-            symmetric = any(sense.symmetric for sense in affirmed.store.relation(edge_type).senses)
+            symmetric = affirmed.store.relation(edge_type).symmetric
             is_whole = not (affirmed.unsaid(edge_type) or affirmed.loose_words([tie]))
             if is_whole and (symmetric or direction(affirmed, tie)):
                 yield tie.edge

@@ -33,6 +33,10 @@ class Relation:
     """The source is the head's actor: true for "founded" and "founder_of", false for "founder"."""
     senses: frozenset[Sense]
 
+    @property
+    def symmetric(self) -> bool:
+        return self.words[-1] == "with" or any(sense.symmetric for sense in self.senses)
+
     def says(self, source: str, target: str) -> list[str]:
         """The edge as a sentence, in each way that it can be put."""
         return [template.format(source=source, target=target) for template in self.templates]
@@ -59,7 +63,8 @@ def read_type(name: str, has_literals: bool, english: English) -> Relation:
     elif present or infinitive:
         head, acts = first, True
     elif ends_open:
-        head, phrase = parts[-2], f"is {phrase}"
+        is_held = parts[-1] in ("in", "at") and not stated and not is_agent(parts[-2], english)
+        head, phrase = parts[-2], f"has a {phrase}" if is_held else f"is {phrase}"
         acts = is_agent(head, english)
     else:
         return _noun(parts, english)
@@ -87,7 +92,8 @@ def is_agent(noun: str, english: English) -> bool:
     for form in (noun, f"{noun}s"):
         if form in _uses(english):
             return _uses(english)[form]
-    return noun.endswith(tuple(nouns("agent_endings"))) and not noun.endswith(("ment", "ee"))
+    is_passive = noun.endswith(("ment", "ee")) or noun in listed("sorts")
+    return noun.endswith(tuple(nouns("agent_endings"))) and not is_passive
 
 
 def akin(word: str, other: str, english: English) -> bool:
@@ -115,7 +121,7 @@ def senses_at(said: Sequence[str], at: int, english: English) -> Iterator[tuple[
 
 def _senses_of(parts: Sequence[str], english: English) -> frozenset[Sense]:
     """Only a phrase that spans the name counts: a "former_owner" is no owner."""
-    plain = grammar("plain_prepositions") | listed("sorts")
+    plain = (grammar("plain_prepositions") - {"to", "from"}) | listed("sorts")
     return frozenset(
         sense
         for at in range(len(parts))

@@ -1,6 +1,7 @@
 """One wording of a claim, with the edges that join the things it names."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from secondsource.agent.preflight.lexicon import peoples
 from secondsource.graphstore.language.lexicon import nouns
 from secondsource.schemas.edge import Edge
 from secondsource.tools.english import grammar
+from secondsource.tools.quantities import Quantity
 from secondsource.tools.syntax import Name, Word, parse, split_words
 from secondsource.tools.words import fold
 
@@ -56,9 +58,9 @@ class Statement:
             # Without its ending, "did not found" would be read as a form of "find".
             token._replace(lower="founded") if _FOUNDS.search(text, 0, token.end) else token
             for token in tokens(text)
-            if not any(mention.overlaps(token) for mention in self.names)
+            if not any(each.overlaps(token) for each in self.names if each.nodes or each.figure)
         ]
-        """Those outside names and figures."""
+        """Those outside figures and the store's names."""
         self.earlier = earlier if earlier and self.pointers else ()
         self.cues = cache(self._cues)
 
@@ -81,7 +83,17 @@ class Statement:
             for name in mention.nodes:
                 if name not in found or keys(mention.text) == keys(bare(name)):
                     found[name] = mention
-        return dict.fromkeys(name for mention in self.earlier for name in mention.nodes) | found
+        regions = {
+            name: each for mention in self.names for each in self._regions(mention) for name in each.nodes
+        }
+        earlier = [each for mention in self.earlier for each in (mention, *self._regions(mention))]
+        return dict.fromkeys(name for mention in earlier for name in mention.nodes) | regions | found
+
+    def _regions(self, mention: Mention) -> Iterator[Mention]:
+        """Whoever names "Leeds, England" names England too."""
+        region = mention.text.partition(", ")[2]
+        if nodes := self.store.named.get(keys(region)) if region and mention.nodes else None:
+            yield Mention(mention.end - len(region), mention.end, region, tuple(nodes))
 
     @cached_property
     def ties(self) -> list[Tie]:
@@ -186,7 +198,19 @@ class Statement:
             for mention in self.mentions
             if not (mention in touched or mention.plain or held.issuperset(keys(mention.text)))
             and nodes.isdisjoint(mention.nodes)
+            and not self._counts_them(mention, ties)
         ]
+
+    def _counts_them(self, mention: Mention, ties: Sequence[Tie]) -> bool:
+        """Whether it is the "two" of "two of its suppliers are Acme and Bolt"."""
+        figure, rest = mention.figure, self.text[mention.end :]
+        if (
+            not isinstance(figure, Quantity)
+            or figure.unit
+            or not re.match(r" of (?:the|its|their|which)\b", rest)
+        ):
+            return False
+        return figure.value in Counter(tie.edge.type for tie in ties).values()
 
     def loose_words(self, ties: Sequence[Tie]) -> list[Token]:
         """The words with a meaning that none of these edges spells out."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from secondsource.tools.words import fold, word_lists
 
 # Dotted initials are one word, so that "B.B.C." is "BBC".
-_TOKEN = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+|(?:[^\W_]|[\u0300-\u036f])+")
+_TOKEN = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_])|\. [A-Z](?=\.))+|(?:[^\W_]|[\u0300-\u036f])+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
@@ -24,7 +24,7 @@ class Token(NamedTuple):
 
 def tokens(text: str) -> list[Token]:
     return [
-        Token(*found.span(), found[0], fold(found[0]).replace(".", "")) for found in _TOKEN.finditer(text)
+        Token(*found.span(), found[0], re.sub("[. ]", "", fold(found[0]))) for found in _TOKEN.finditer(text)
     ]
 
 

@@ -36,6 +36,7 @@ Kestrow | customer | Zelkova
 Kestrow | registered_in | Portugal
 Kestrow | consideredBuying | Tessary (software)
 Brightloom | based_in | Leeds
+Brightloom | based_in | United Kingdom
 Brightloom | foundedOn | 2019-03-04
 Brightloom | annualRevenueUsd | 4230000
 Brightloom | headcount | 48
@@ -43,6 +44,16 @@ Quillon | headcount | 12
 Kestrow | headcount | 300
 Zelkova | headcount | 70
 Zelkova | headcount | 95
+Olmar | lentTo | Pellin
+Olmar | licensesTo | Fernway
+Fernway | buys_from | Tarrow
+Fernway | partneredWith | Pellin
+Fernway | office_in | Oslo
+Fernway | revenue_2023 | $5M
+Fernway | revenue_2024 | $7M
+Tarrow | sued | Pellin
+Tarrow | isPublic | false
+svc-billing | dependsOn | svc-auth
 Kestrow | warehouse_size | 20000 (square metres)
 """
 EDGES = [
@@ -66,7 +77,7 @@ TRUE = [
     "Dana Whitlock is the CEO of Norvane.",
     "Brightloom's supplier is Kestrow.",
     "Zelkova is a customer of Kestrow.",
-    "Kestrow is a Portuguese company.",
+    "Brightloom is a British company.",
     "Brightloom was founded on 4 March 2019.",
     "Maren Okoye founded Brightloom in 2019.",
     "Brightloom has annual revenue of $4.2M.",
@@ -79,6 +90,12 @@ TRUE = [
     "Brightloom has two founders.",
     "Halden Capital invested in three companies.",
     "Kestrow is the only supplier of Brightloom.",
+    "Pellin borrowed from Olmar.",
+    "Tarrow sells to Fernway.",
+    "Pellin is a partner of Fernway.",
+    "Fernway's revenue was $7M in 2024.",
+    "svc-billing depends on svc-auth.",
+    "# Fernway\n\n- Has an office in Oslo",
 ]
 WRONG = [
     "Quillon acquired Norvane.",
@@ -100,6 +117,8 @@ WRONG = [
     "Halden Capital hasn't invested in Quillon.",
     "Brightloom has three founders.",
     "Maren Okoye is the sole founder of Brightloom.",
+    "Tarrow was sued by Pellin.",
+    "svc-auth depends on svc-billing.",
 ]
 UNSUPPORTED = [
     "Halden Capital owns Brightloom.",
@@ -144,6 +163,14 @@ UNSUPPORTED = [
     "Lena Voss did not found Brightloom.",
     "Halden Capital invested in three banks.",
     "Halden Capital invested only in Quillon.",
+    "Olmar borrowed from Pellin.",
+    "Olmar licenses from Fernway.",
+    "Fernway bought Tarrow.",
+    "Fernway is headquartered in Oslo.",
+    "Fernway's revenue was $5M in 2024.",
+    "Tarrow is public.",
+    "It is false that Tarrow sued Pellin.",
+    "Priya Raman's husband works at Brightloom.",
 ]
 
 
