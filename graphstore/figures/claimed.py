@@ -15,6 +15,7 @@ _BARE_FRACTION = re.compile(
     r"\b(?:an?|one|two|three|four)[- ](?:third|quarter|fifth|sixth|eighth|tenth)s?$", re.I
 )
 _OUT_OF = re.compile(r"\s(?:in|out of)(?: every)?\s", re.I)
+_ARTICLE = re.compile(r"\ban? ", re.I)
 _SIGN = re.compile(r"([-+−])[$€£]?\d")
 
 
@@ -37,6 +38,8 @@ def amount_in(answer: str) -> Quantity | None:
     named = wording()["counts"].get(" ".join(words(answer)))
     text = _readable(answer) if named is None else str(named)
     found = find_quantities(text)
+    if not found and find_quantities(one := _ARTICLE.sub("1 ", text, count=1)):
+        text, found = one, [quantity for quantity in find_quantities(one) if quantity.unit]
     if len(found) == 2 and (joined := _joined(*found)):
         found = [joined]
     if len(found) != 1 or set(_around(text, found[0])) & set(wording()["negators"]):

@@ -22,7 +22,7 @@ from secondsource.graphstore.figures.names import text_of
 from secondsource.graphstore.figures.restating import Wording
 from secondsource.graphstore.figures.results import Result, Scalar
 from secondsource.graphstore.figures.sides import Sides
-from secondsource.graphstore.figures.slips import Slip, Slips
+from secondsource.graphstore.figures.slips import Slip, Slips, qualified
 from secondsource.graphstore.figures.sql import by_query
 from secondsource.schemas.errors import StoreError, Unanswerable
 from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAssertion
@@ -65,8 +65,8 @@ class _Search:
         self.judge, self.sides, self.produced = judge, sides, produced
         self.assertion, self.store, self.schema = judge.assertion, sides.store, sides.store.schema
         assert self.assertion.figure is not None
-        self.figure = self.assertion.figure
-        self.baseline = self.assertion.baseline if len(judge.sides) > 1 else None
+        self.figure, baseline = qualified(self.assertion.figure), self.assertion.baseline
+        self.baseline = qualified(baseline) if baseline and len(judge.sides) > 1 else None
         trees = filter(None, (normalised(sql, self.schema) for sql in produced))
         self.traces = " ".join(str(shape) for tree in trees for shape in tree.every)
         self.claimed = self._claimed()
@@ -211,7 +211,7 @@ class _Search:
         for slip in Slips(baseline, self.schema).all():
             if is_share and slip.kind not in ("inner_join_drop", "join_fanout"):
                 said = f"a share of another whole: {slip.explanation}"
-                slip = Slip("wrong_denominator", said, slip.odds, slip.update, slip.old, slip.new)
+                slip = Slip("wrong_denominator", said, 1.5 * slip.odds, slip.update, slip.old, slip.new)
             if is_share or slip.kind == "wrong_period":
                 yield self._slip(slip, figure, slip.applied(baseline))
         if is_share:

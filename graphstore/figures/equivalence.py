@@ -34,8 +34,8 @@ class Normalised:
     """That, and what its subqueries compute on the way."""
 
     def repeats(self, other: "Normalised") -> bool:
-        """It computes what the other computes."""
-        return bool(self.outer & other.every)
+        """It computes what the other computes, or only names or summarises the other's groups."""
+        return bool({*self.outer, *(shape for shape in self.every if shape.groups)} & other.every)
 
 
 @dataclass
@@ -90,6 +90,9 @@ Sources = dict[str, _Relation]
 class _Reducer:
     def __init__(self, schema: Schema) -> None:
         self.tables = {bare(name): table for table in schema.tables for name in (table.title, table.name)}
+        self.row_counts = {
+            f"count(@{ref})": "count(*)" for ref, column in schema.columns.items() if not column.empty
+        }
         self.seen: set[Shape] = set()
 
     def relation(self, node: exp.Expr, named: Mapping[str, _Relation], outer: list[Sources]) -> _Relation:
@@ -157,8 +160,9 @@ class _Reducer:
         found.groups |= set(_groups(select, spelling))
         for ordered in select.args["order"].expressions if select.args.get("order") else ():
             spelling.of(ordered.this)
-        # The least spelling of a group's own name is that name.
         found.measures |= spelling.measures
+        found.measures = {(self.row_counts.get(text, text), only) for text, only in found.measures}
+        # The least spelling of a group's own name is that name.
         own = {f"min({group})": group for group in found.groups}
         found.measures = {measure for measure in found.measures if measure[0] not in own}
         found.columns = {name: own.get(text, text) for name, text in found.columns.items()}

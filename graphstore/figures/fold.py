@@ -94,14 +94,9 @@ class _Folding:
         if settled and plan.measure and is_local(plan.measure):
             if plan.function == "distinct" and plan.per is None:
                 return self._done(self._distinct(reading, plan.measure))
-            if (
-                plan.by_row
-                and plan.things
-                and plan.lists
-                and not plan.having
-                and kind_of(plan.measure) != "boolean"
-            ):
-                return self._listed(self._best_rows(reading, plan.measure, plan.things))
+            ranks_rows = plan.by_row and plan.lists and not plan.having and kind_of(plan.measure) != "boolean"
+            if ranks_rows and plan.things and (best := self._best_rows(plan.measure, plan.things)):
+                return self._listed(best)
         tallies = self._tallies(reading, scope)
         if plan.per is None:
             return self._done(finish(plan.function, tallies.get(True, [])))
@@ -134,16 +129,27 @@ class _Folding:
         around = "SELECT LEAST(uses, 2), COUNT(*) FROM ({}) AS seen(uses, item) GROUP BY LEAST(uses, 2)"
         return sum(values for uses, values in self._rows(reading, around) if uses)
 
-    def _best_rows(self, reading: Reading, measure: Expression, things: Things) -> list[tuple[Any, Any, Any]]:
-        key, label, figure = (
-            self._getter(of, reading) for of in (Ref(things.key), Ref(things.label), measure)
-        )
-        reading.best(measure, self.plan.lowest_first, MOST_GROUPS)
-        return [(key(row), label(row), figure(row)) for row in self._rows(reading)]
+    def _best_rows(self, measure: Expression, things: Things) -> list[tuple[Any, Any, Any]] | None:
+        """Counts rows by value to find where the leaders end, then fetches those. None if nearly all lead."""
+        counted, rows = (self.fold.reading(self.plan.scope.table.name) for _ in range(2))
+        counted.narrow(self.plan.scope)
+        rows.narrow(self.plan.scope)
+        value, times = self._getter(measure, counted), counted.partial("COUNT")
+        counted.leading(measure, self.plan.lowest_first)
+        values = self._rows(counted)
+        if sum(map(times, values)) < MOST_GROUPS:
+            return None
+        key, label, figure = (self._getter(of, rows) for of in (Ref(things.key), Ref(things.label), measure))
+        last = value(values[-1])
+        if not isinstance(last, date):
+            # The bound is loose, because a float may not survive being written out.
+            last = Decimal(last) + (abs(Decimal(last)) + 1) / (1000 if self.plan.lowest_first else -1000)
+        rows.leading(measure, self.plan.lowest_first, round(last, 6) if isinstance(last, Decimal) else last)
+        return [(key(row), label(row), figure(row)) for row in self._rows(rows)]
 
     def _tallies(self, reading: Reading, scope: Scope) -> dict[Any, Tally]:
         groups_for, entry_for = self._sorter(scope, reading), self._entry(reading)
-        if reading.reduces:
+        if reading.reduces and (not reading.keys or (scope.group and is_local(scope.group))):
             read = [check.of for check in self.plan.scope.checks]
             reading.slice(scope.table, [*read, *filter(None, [self.plan.measure])])
         tallies: dict[Any, Tally] = defaultdict(list)

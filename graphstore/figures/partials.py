@@ -19,14 +19,14 @@ from secondsource.graphstore.figures.expressions import (
     kind_of,
     refs,
 )
-from secondsource.graphstore.figures.plan import Branch, Scope
+from secondsource.graphstore.figures.plan import MOST_GROUPS, Branch, Scope
 from secondsource.graphstore.figures.routes import Route
 from secondsource.graphstore.figures.spelling import literal, quoted
 from secondsource.graphstore.tables.schema import Table
 
 Row = tuple[Any, ...]
 Getter = Callable[[Row], Any]
-_MOST_SLICES = 400
+_FEW_SLICES, _MOST_SLICES = 4, 400
 
 
 class Reading:
@@ -58,18 +58,25 @@ class Reading:
         return self._column(f"{aggregate}({value})")
 
     def slice(self, table: Table, read: list[Expression]) -> None:
-        """Splits a lone aggregate by some other key, so that the store never computes the figure itself."""
-        few = [
-            column for column in table.columns if 1 < column.distinct <= _MOST_SLICES and not column.derived
+        """Splits the aggregates by one more key, so that the store never computes the figure itself."""
+        used = {ref.column.ref for expression in read for ref in refs(expression)}
+        others = [
+            c for c in table.columns if c.distinct > 1 and not c.derived and quoted(c.name) not in self.keys
         ]
-        if few and not self.keys:
-            used = {ref.column.ref for expression in read for ref in refs(expression)}
+        few = [column for column in others if column.distinct <= (_FEW_SLICES if self.keys else _MOST_SLICES)]
+        if few:
             self.key(Ref(min(few, key=lambda column: (column.ref not in used, column.distinct))))
+        elif whole := next((column for column in others if column.whole and column.kind == "number"), None):
+            self.keys.append(f"{quoted(whole.name)} % 2")
 
-    def best(self, expression: Expression, lowest_first: bool, count: int) -> None:
-        """Keeps only the leading rows, as they are."""
-        self.filters.append(f"{_value(expression)} IS NOT NULL")
-        self.order = f" ORDER BY {_value(expression)} {'ASC' if lowest_first else 'DESC'} LIMIT {count}"
+    def leading(self, expression: Expression, lowest_first: bool, bound: Any = None) -> None:
+        """Keeps the leading values; or, given the worst value that matters, the leading rows as they are."""
+        value = _value(expression)
+        self.filters.append(f"{value} IS NOT NULL")
+        if bound is not None:
+            self.filters.append(f"{value} {'<=' if lowest_first else '>='} {literal(bound)}")
+            self.keys.clear()
+        self.order = f" ORDER BY {value} {'ASC' if lowest_first else 'DESC'} LIMIT {MOST_GROUPS}"
 
     def narrow(self, scope: Scope) -> Scope:
         """Hands the store the conditions that it can apply, and returns the rest."""
@@ -89,9 +96,7 @@ class Reading:
     def sql(self) -> str:
         where = f" WHERE {' AND '.join(self.filters)}" if self.filters else ""
         grouped = f" GROUP BY {', '.join(self.keys)}" if self.reduces and self.keys else ""
-        return (
-            f"SELECT {', '.join(self.columns) or 1} FROM {quoted(self.table)}{where}{self.order or grouped}"
-        )
+        return f"SELECT {', '.join(self.columns) or 1} FROM {quoted(self.table)}{where}{grouped}{self.order}"
 
     def _column(self, sql: str) -> Getter:
         if sql not in self.columns:

@@ -8,7 +8,7 @@ from secondsource.graphstore.figures.plan import Plan
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAssertion
 
-_FUNCTIONS = {"sum": "total", "min": "lowest", "max": "highest", "distinct": "number of different"}
+_FUNCTIONS = {"sum": "sum of", "min": "lowest", "max": "highest", "distinct": "number of different"}
 _OPERATORS = {"is_not": "is not", "at_most": "is at most", "at_least": "is at least", "contains": "contains"}
 _OPERATORS |= {
     "is": "is",
@@ -19,8 +19,8 @@ _OPERATORS |= {
 }
 _IN_TIME = {"is": "is in", "is_not": "is not in", "under": "is before", "over": "is after"}
 _IN_TIME |= {"at_most": "is in or before", "at_least": "is in or after"}
-_NAME = re.compile(r"\w+(?:\.\w+)+")
-_CALL = re.compile(r"(\w+)\(([^()]*)\)")
+_PART = re.compile(r"(\w+)\(([\w.]+)\)")
+_NAME = re.compile(r"([\w.]+)(\s*\()?")
 
 
 def ordinal(place: int) -> str:
@@ -35,8 +35,9 @@ class Wording:
         self.figure, self.schema = figure, schema
 
     def expression(self, text: str) -> str:
-        named = _NAME.sub(lambda found: self._column(found[0]), _CALL.sub(_of, text))
-        return named.replace(" * ", " × ")
+        if part := _PART.fullmatch(text.strip()):
+            return f"{part[1].replace('_', ' ')} of {self._column(part[2])}"
+        return _NAME.sub(lambda at: at[0] if at[2] else self._column(at[1]), text).replace(" * ", " × ")
 
     def condition(self, condition: Condition) -> str:
         dated = condition.of and kind_of(resolve(condition.of, self.schema, self.figure.table)) == "date"
@@ -78,13 +79,17 @@ class Wording:
             said += f", where {' and '.join(map(self.condition, figure.having))}"
         if figure.then == "count":
             return f"the number of groups, taking {said}"
-        return f"the {_FUNCTIONS.get(figure.then, figure.then)} of {said}" if figure.then else said
+        return (
+            f"the {_FUNCTIONS.get(figure.then, figure.then).removesuffix(' of')} of {said}"
+            if figure.then
+            else said
+        )
 
     def _column(self, name: str) -> str:
         if name.replace(".", "").isdecimal():
             return name
         column = next(refs(resolve(name, self.schema, self.figure.table))).column
-        table, *links, _ = name.lower().split(".")
+        table, *links = name.lower().split(".")[:-1] or [self.figure.table]
         if links:
             return f"{column.header} of {self.schema.columns[f'{table}.{links[0]}'].header}"
         foreign = column.table != self.figure.table
@@ -120,7 +125,3 @@ def assumptions(plans: list[Plan]) -> tuple[str, ...]:
         if plan.counts or plan.scope.excluded:
             found.append("This holds as recorded: the tables are taken to be complete.")
     return tuple(dict.fromkeys(found))
-
-
-def _of(call: re.Match[str]) -> str:
-    return f"{call[1].replace('_', ' ')} of {call[2]}"

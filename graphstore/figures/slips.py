@@ -1,5 +1,6 @@
 """The ways in which a query for a figure commonly goes wrong, each as a change to the figure."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -12,6 +13,7 @@ from secondsource.graphstore.figures.routes import Route, steps_from
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.table_assertion import Condition, Figure
 
+_BARE_COLUMN = re.compile(r"(?<![\w.])(?!\d+\b)\w+(?![\w.]|\s*\()")
 _FARTHEST = 3
 _RIVALS = {
     "sum": ("average", "count", "max"),
@@ -44,6 +46,20 @@ class Slip:
         if self.new and (self.old is None or self.old in figure.where):
             where.append(self.new)
         return figure.model_copy(update={"where": tuple(where), **self.update})
+
+
+def qualified(figure: Figure) -> Figure:
+    """With every column's table spelt out, so that the figure can be moved to another table."""
+
+    def spelt(text: str) -> str:
+        return _BARE_COLUMN.sub(rf"{figure.table}.\g<0>", text)
+
+    update: dict[str, Any] = {"of": spelt(figure.of), "per": spelt(figure.per)}
+    for slot, conditions in (("where", figure.where), ("without", figure.without)):
+        update[slot] = tuple(
+            condition.model_copy(update={"of": spelt(condition.of)}) for condition in conditions
+        )
+    return figure.model_copy(update=update)
 
 
 class Slips:
