@@ -18,6 +18,7 @@ Origin = Literal["program", "commas", "semicolons"]
 
 _SPACES = re.compile("[\u00a0\u2007\u2009\u202f]")
 _UNSEEN = re.compile("[\u200b\ufeff\x00\x1f\ud800-\udfff]")
+_PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,17})(?:\.([0-9]{1,6}))?")
 _COMPACT_DATE = re.compile(r"((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])")
 _FLOAT_DIGITS = Context(prec=15)
 _SERIAL_DAYS = range(20_000, 60_000)
@@ -53,19 +54,21 @@ def type_columns(
     nulls, blanks = (set(vocabulary("cells")[name]) for name in ("nulls", "blanks"))
     present = [[cell for cell in dict.fromkeys(column) if cell not in nulls] for column in columns]
     filled = [[cell for cell in cells if cell.lower() not in blanks] for cells in present]
+    plain = [_as_plain_numbers(header, cells) for header, cells in zip(headers, filled, strict=True)]
     numbers = [
-        None if mentions(header, "spelled") else _read_all(cells, read_number)
-        for header, cells in zip(headers, filled, strict=True)
+        None if settled or mentions(header, "spelled") else _read_all(cells, read_number)
+        for header, cells, settled in zip(headers, filled, plain, strict=True)
     ]
     shown = {marks[0] for written in numbers if written and len(marks := _marks(written.values())) == 1}
+    if any(settled and settled.sql_type != "BIGINT" for settled in plain):
+        shown.add(".")
     mark: Mark | None = None if shown == {","} else "."
     if origin == "semicolons":
         mark = shown.pop() if len(shown) == 1 else None
     typed = []
-    for header, cells, content, written in zip(headers, present, filled, numbers, strict=True):
-        found = _as_dates(header, content, day_first) or (
-            _as_numbers(header, written, mark) if written else _as_booleans(content)
-        )
+    for header, cells, content, found, written in zip(headers, present, filled, plain, numbers, strict=True):
+        found = found or _as_dates(header, content, day_first)
+        found = found or (_as_numbers(header, written, mark) if written else _as_booleans(content))
         if found is None or found.sql_type == "VARCHAR":
             warning = found.warning if found else _strays(header, content)
             found = Typed(spelling={cell: cell for cell in cells}, warning=warning)
@@ -85,6 +88,20 @@ def _read_all(cells: Sequence[str], read: Callable[[str], T | None]) -> dict[str
 def _marks(numbers: Collection[Written]) -> list[Mark]:
     both: tuple[Mark, Mark] = (".", ",")
     return [mark for mark in both if all(number.value(mark) is not None for number in numbers)]
+
+
+def _as_plain_numbers(header: str, cells: Sequence[str]) -> Typed | None:
+    """A short cut for what most large files hold: bare numbers that can be read in only one way."""
+    if not cells or mentions(header, "spelled") or mentions(header, "dates"):
+        return None
+    shapes = {
+        (len(found[1]), len(found[2] or "")) if found else None for found in map(_PLAIN.fullmatch, cells)
+    }
+    digits, places = ({shape[at] for shape in shapes if shape} for at in (0, 1))
+    if None in shapes or (max(places) and (places <= {0, 3} or is_identifier(identifier(header)))):
+        return None
+    sql_type = decimal_type(max(digits), max(places)) if max(places) else "BIGINT"
+    return Typed(sql_type, dict(zip(cells, cells, strict=True)))
 
 
 def _as_numbers(header: str, written: dict[str, Written], mark: Mark | None) -> Typed:
@@ -123,7 +140,8 @@ def _as_numbers(header: str, written: dict[str, Written], mark: Mark | None) -> 
 
 def _without_noise(value: Decimal) -> Decimal:
     """0.30000000000000004 is how a program prints 0.3."""
-    if int(value.as_tuple().exponent) < -6:
+    _, digits, exponent = value.as_tuple()
+    if int(exponent) < -6 and len(digits) <= 17:
         rounded = value.normalize(_FLOAT_DIGITS)
         return rounded if int(rounded.as_tuple().exponent) >= -6 else value.normalize(EXACT)
     return value

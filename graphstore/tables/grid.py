@@ -16,7 +16,7 @@ from secondsource.tools.words import words
 _YEAR = re.compile("(?:19|20)[0-9]{2}")
 _HEAD = 50
 _MOST_LISTED = 12
-MOST_CELLS = 30_000_000
+MOST_CELLS = 20_000_000
 MOST_COLUMNS = 1000
 
 
