@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from secondsource.agent.tables.lexicon import Field, Lexicon, Reach, Roots
 from secondsource.agent.tables.periods import When
-from secondsource.agent.tables.terms import Terms, modifies
+from secondsource.agent.tables.terms import Term, Terms, after, modifies
 
 LIKELY = 0.5
 """The appeal of a date that some word asks for."""
@@ -22,12 +22,15 @@ class DateChoice:
     def appeals(self, dates: Sequence[Field], when: When) -> dict[Field, float]:
         is_dated = any(each.table == self.table for each in dates) and not self.lexicon.is_entity(self.table)
         found = {}
-        for at, date in enumerate(dates):
+        for date in dates:
             reach = self.lexicon.reach(self.table, date.table)
             if reach and (date.column.kind == "date" or when.months % 12 == 0):
-                later = 0.07 * sum(other.table == date.table for other in dates[:at])
+                later = 0.07 * self._place(date)
                 found[date] = (
-                    self._asked(date, when) + self._usual(date) - later - self._far(date, reach, is_dated)
+                    self._asked(date, when)
+                    + self._usual(date)
+                    - later
+                    - self._far(date, reach, is_dated) * (date.ref != when.column)
                 )
         return found
 
@@ -37,12 +40,15 @@ class DateChoice:
         named = next((words for words in moments.values() if words & date.name), frozenset())
         return named or (moments["start"] if self._is_namesake(date) or "sinc" in date.name else named)
 
+    def _place(self, date: Field) -> int:
+        columns = self.lexicon.schema.by_name[date.table].columns
+        return sum(other.kind == "date" for other in columns[: columns.index(date.column)])
+
     def _is_namesake(self, date: Field) -> bool:
         return date.name - {"date", "year"} <= self.lexicon.table_name(date.table)
 
     def _asked(self, date: Field, when: When) -> float:
-        # In "paid orders", paid is a status and says nothing of the date.
-        said = [t for t in self.terms if t.is_plain and not (t.cells and modifies(t, self.terms))]
+        said = [t for t in self.terms if t.is_plain and not self._describes_a_thing(t)]
         name, is_namesake = date.name - {"date", "year"}, self._is_namesake(date)
         own = name - self.lexicon.table_name(date.table)
         named = max((self.lexicon.strength(term, own) for term in said), default=0)
@@ -55,6 +61,15 @@ class DateChoice:
             named, 0.7 * implied * (0.6 if is_namesake and not self.lexicon.is_entity(date.table) else 1)
         )
         return max(by_name, (0.3 if is_namesake else 1.1) * hinted, 1.2 * (date.ref == when.column))
+
+    def _describes_a_thing(self, term: Term) -> bool:
+        """ "Paid orders" and "shipping costs" say nothing of the date. "New members" does."""
+        following = after(self.terms, term)
+        return (
+            modifies(term, self.terms)
+            and term.lower != "new"
+            and not (following and following.root == "date")
+        )
 
     def _usual(self, date: Field) -> float:
         is_birth = bool(date.name & self.lexicon.meanings.headers["birth"])

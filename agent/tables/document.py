@@ -17,7 +17,9 @@ from secondsource.agent.tables.terms import Term, Terms, cued
 from secondsource.schemas.claim import Claim, Stretch
 from secondsource.tools.clauses import is_finite
 from secondsource.tools.documents import Block, read_blocks
+from secondsource.tools.words import words
 
+_ADDRESS_LINES = ("to", "from", "cc", "date")
 _SUBJECT_LINES = ("subject", "re", "period", "scope")
 
 
@@ -69,6 +71,16 @@ def _as_text(block: Block) -> str:
     return f"{block.row[0]}{'' if is_list_of_fields else ' / ' + block.column} = {block.text}"
 
 
+def _defines_a_word(sentence: Terms) -> bool:
+    """ "A sale is a paid order"."""
+    said = [term.lower for term in sentence[:4]]
+    return (
+        said[:1] in (["a"], ["an"])
+        and said[2:] in (["is", "a"], ["is", "an"], ["is", "any"])
+        and not any(term.mark for term in sentence)
+    )
+
+
 class _Reader:
     def __init__(self, fitter: Fitter, document: TableDocument) -> None:
         self.document, mentions = document, document.mentions
@@ -97,6 +109,8 @@ class _Reader:
         return self.discourse.setting(self.mentions.sentences(text)[-1], "heading")
 
     def _read_sentence(self, block: Block, sentence: Terms, local: tuple[Setting, ...]) -> None:
+        if sentence[0].lower in _ADDRESS_LINES and len(sentence) > 1 and sentence[1].text == ":":
+            return
         whole = self._stretch(block, sentence)
         is_title = block.kind == "heading" or (sentence[0].lower in _SUBJECT_LINES and ":" in block.text[:10])
         if is_title:
@@ -115,18 +129,28 @@ class _Reader:
             return
         claims = [self._plan(block, part, part, local) for part in segments(sentence)]
         self.document.sentences.append((whole, claims))
+        opens_the_text = not any(plan.readings for plan in self.document.plans.values())
+        if opens_the_text and not results(sentence) and any(term.loose == 1 for term in sentence):
+            self.discourse.unread = True
 
     def _is_a_note(self, sentence: Terms) -> bool:
         """It speaks of the report's figures, not of the things that they are about."""
         cue = cued(sentence, "scoping", "excluding", "including", "defining")
+        if _defines_a_word(sentence):
+            return True
         if cue is None or results(sentence) or cued(sentence, "highest", "lowest", "up", "down"):
             return False
         meanings, leading = self.document.lexicon.meanings, sentence[: sentence.index(cue) + 1]
         subject = next((term for term in leading if term.is_noun or term.name), None)
         is_passive = len(leading) > 1 and leading[-2].root == "be" and cue.cued("excluding", "including")
-        opens = subject is None or cue.lower.startswith("here") or bool(cued(sentence, "defining"))
+        opens = (
+            subject is None
+            or cue is sentence[0]
+            or cue.lower.startswith("here")
+            or bool(cued(sentence, "defining"))
+        )
         is_about_figures = subject is not None and (
-            any(term.root in meanings.words["reports"] for term in leading[:-1])
+            any(term.root in meanings.words["reports"] for term in leading if not term.is_verb)
             or subject.root in meanings.words["reports"]
             or self.discourse.is_measure(subject)
         )
@@ -146,11 +170,24 @@ class _Reader:
             return
         self.discourse.lose_track()
         label = [term for term in terms if term not in own and not term.is_punctuation]
+        for term in label:
+            if (
+                term.cells
+                and text[term.start : term.end] == block.row[0]
+                and self._heads(block.header[0], term)
+            ):
+                term.loose = 0
         local = tuple(self._setting(each) for each in (block.header[0],) if each)
         for part in segments(own):
             said = [*label, *part] if self.discourse.distance else part
             claim = self._plan(block, said, part, local, shift)
             self.document.sentences.append((claim, [claim]))
+
+    def _heads(self, header: str, value: Term) -> bool:
+        """Whether a header names the column or table that holds a value."""
+        lexicon = self.document.lexicon
+        names = [lexicon.name_of(cell.column) for cell in value.cells]
+        return any(lexicon.link(word, name) for word in words(header) for name in names)
 
     def _plan(
         self, block: Block, terms: Terms, spanned: Terms, local: tuple[Setting, ...], shift: int = 0

@@ -36,6 +36,8 @@ class Sketch:
     groups: tuple[Field, ...] = ()
     """For a rank, the columns that may hold its contenders."""
     hints: Roots = frozenset()
+    topic: Roots = frozenset()
+    """The nouns of the lead-in or remark just before it."""
     previous: Measure | None = None
     refers_back: bool = False
     guesses: tuple[str, ...] = ()
@@ -57,6 +59,8 @@ class Fit:
     when: When | None = None
     unexplained: list[Term] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)
+    passed_over: bool = False
+    """It takes some word that the store lacks to add nothing."""
     choices: float = 0
     """How well the columns chosen for its values, date and groups suit the words."""
 
@@ -96,8 +100,8 @@ class _Trial:
             return None
         if not self._dates() or self._counts_one_named_row():
             return None
-        if not self.sketch.measures:
-            self.fit.score += any(self._pins(each.options[0]) for each in self.fit.bound)
+        is_pinned = any(self._pins(each.options[0]) and not each.is_presence for each in self.fit.bound)
+        self.fit.score += is_pinned * (0.2 if self.sketch.measures else 1)
         self._account()
         return self.fit
 
@@ -132,21 +136,58 @@ class _Trial:
         in_unit = bool(kind) and (kind in measure.amounts or kind == dimension(measure.unit))
         if kind and not in_unit and (measure.unit or measure.is_count or not named):
             return False
-        if measure.of in sketch.banned or (measure.kind == "date" and (sketch.unit is not None or not asked)):
+        if measure.of in sketch.banned or (
+            measure.kind == "date" and (sketch.unit is not None or not self._asks_for("date"))
+        ):
+            return False
+        if (
+            "time" in measure.amounts
+            and not measure.defined
+            and " - " in measure.of
+            and not (in_unit or self._asks_for("time"))
+        ):
             return False
         self.fit.score += 0.3 * lexicon.coverage(sketch.terms, measure.name) + 0.3 * bool(asked)
         if sketch.unit == "" and "money" in measure.amounts:
-            if sketch.nouns and not any(lexicon.strength(noun, measure.name) for noun in sketch.nouns):
+            if sketch.nouns and lexicon.coverage(sketch.nouns, measure.name) < KINDRED:
                 return False
             self.fit.score -= 0.4
         counted = self._counted()
         if not (named >= KINDRED or counted):
             self.fit.score += self._by_context()
-            if sketch.measures and not (asked or in_unit or self._follows_on()):
+            if sketch.measures and not (
+                asked or in_unit or self._follows_on() or sketch.topic & measure.name
+            ):
                 self.fit.guesses.append("what is measured")
+        if (
+            not measure.is_count
+            and sketch.measures
+            and not named
+            and not self._follows_on()
+            and self._has_a_twin()
+        ):
+            self.fit.guesses.append("which amount is meant")
         spelled = lexicon.coverage(sketch.terms, measure.name - {"name"} or measure.name) >= 0.6
         is_asked = spelled or (counted >= KINDRED and bool(cued(sketch.sentence, "distinct")))
         return measure.kind != "distinct" or is_asked or measure == sketch.previous
+
+    def _asks_for(self, amount: str) -> bool:
+        return any(term.root in self.lexicon.meanings.amounts[amount] for term in self.gains)
+
+    def _has_a_twin(self) -> bool:
+        """Whether its table holds another amount of the kind, with as good a claim to be the one meant."""
+        measure = self.measure
+        others = (
+            each for each in self.fitter.measures if each.table == measure.table and each is not measure
+        )
+        return any(
+            each.name
+            and each.amounts & measure.amounts
+            and each.prior >= measure.prior
+            and each.kind == measure.kind
+            and measure.name
+            for each in others
+        )
 
     def _counted(self) -> float:
         measure, lexicon, nouns = self.measure, self.lexicon, self.sketch.nouns
@@ -181,6 +222,7 @@ class _Trial:
                 if measure.kind == "rows"
                 else -0.3 * (not measure.is_count and "quantity" not in measure.amounts)
             )
+        score += 0.45 * (bool(sketch.topic & measure.name) and not (measure.is_count and sketch.unit))
         score += 0.3 * (measure.kind == "rows" and bool(cued(sketch.sentence, "share")))
         if measure == sketch.previous:
             return score + (0.6 if sketch.refers_back else 0.35)
@@ -293,8 +335,12 @@ class _Trial:
         ):
             return
         options = tuple(option for option in found.options if self._can_require(option, term))
-        if options:
-            self._bind(replace(found, options=options))
+        if options and self._bind(replace(found, options=options)):
+            chosen = self.fit.bound[-1].options[0]
+            if self.lexicon.coverage(self.sketch.terms, chosen.name) < KINDRED or (
+                term.is_verb and term.root not in self.words["events"]
+            ):
+                self.fit.guesses.append(f"what “{term.text}” means")
 
     def _can_require(self, option: Option, term: Term) -> bool:
         article = before(self.sketch.sentence, term) if term in self.sketch.sentence else None
@@ -373,6 +419,7 @@ class _Trial:
                 continue
             if self._may_pass(term):
                 self.fit.guesses.append(f"what “{term.text}” means")
+                self.fit.passed_over = True
             else:
                 self.fit.unexplained.append(term)
                 self.fit.score -= 0.6

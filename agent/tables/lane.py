@@ -30,6 +30,8 @@ def settle(plan: TablePlan, deriver: TableDeriver, produced: Produced = ()) -> V
 
 def _settled(plan: TablePlan, deriver: TableDeriver, produced: Produced) -> Verdict:
     verdicts = [_derived(reading, deriver, produced) for reading in plan.readings]
+    # A rival reading on which there is nothing to count is not what the author had in mind.
+    verdicts = [each for each in verdicts if each[0].reason is not Reason.NOT_COVERED] or verdicts
     if len({side_of(verdict) for verdict, _ in verdicts}) > 1:
         return _ambiguous([verdict for verdict, _ in verdicts])
     verdict, decisive = min(verdicts, key=lambda each: abs((each[0].level or 0) - 3.5))

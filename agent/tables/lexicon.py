@@ -216,7 +216,7 @@ class Lexicon:
     def _is_kindred(self, root: str, word: str, other: str) -> bool:
         """Resolve and resolution; quantity and its abbreviation."""
         shared = len(commonprefix([root, other]))
-        if shared >= 5 and shared >= min(len(root), len(other)) - 2:
+        if shared >= 5 and shared >= min(len(root), len(other)) - 1:
             return True
         short = len(other) >= 3 and not self.english.is_common(other) and len(word) > len(other) + 2
         return short and (word.startswith(other) or (len(other) > 3 and word.startswith(other[1:])))

@@ -1,11 +1,12 @@
 """The local planner: the reading that accounts for all of a claim's words, and its rivals."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from secondsource.agent.tables.filters import Filter, Option
 from secondsource.agent.tables.fitting import Fit, Sketch
+from secondsource.agent.tables.lexicon import Field
 from secondsource.agent.tables.plan import TablePlan, TableReading
 from secondsource.agent.tables.questions.changes import Change, direction_of
 from secondsource.agent.tables.questions.facts import Fact, FirstOrLastDate, is_first_or_last_date
@@ -21,7 +22,7 @@ from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Condition
 
 _TIED, _CLOSE = 0.02, 0.45
-_MOST_EXCUSES = 8
+_MOST_EXCUSES = 12
 _TAKINGS = ("revenue", "sales", "income", "turnover", "takings")
 
 
@@ -43,7 +44,7 @@ def plan(desk: Desk, terms: Terms, context: Context) -> Planned:
     best, reading = found[0]
     rivals = [other for fit, other in found[1:] if best.score - fit.score <= _TIED]
     excuses = [other for _, other in found[1:]]
-    for sketch in _without_a_choice(question.sketch, best):
+    for sketch in _without_a_choice(question.sketch, best, desk.fitter.dates):
         for fit, other in list(_readings(question, sketch, best))[:1]:
             (rivals if best.score - fit.score <= _TIED and _is_a_tie(fit, best) else excuses).append(other)
     for filters, when in context.doubts:
@@ -107,10 +108,13 @@ def _obstacle(question: Question) -> str:
     return "what it asks"
 
 
-def _without_a_choice(sketch: Sketch, best: Fit) -> Iterator[Sketch]:
+def _without_a_choice(sketch: Sketch, best: Fit, every_date: Sequence[Field]) -> Iterator[Sketch]:
+    dates = [each for each in every_date if best.date and each.table in (best.date.table, best.measure.table)]
     chosen = [each.options[0].of for each in best.bound if each.origin in ("own", "heading")]
     for ref in [*chosen, *(field.ref for field in (best.date, best.group) if field)]:
         yield replace(sketch, banned=frozenset({ref}))
+    for other in dates if best.date else ():
+        yield replace(sketch, banned=frozenset(each.ref for each in dates if each is not other))
 
 
 def _is_a_tie(other: Fit, best: Fit) -> bool:

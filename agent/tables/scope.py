@@ -57,6 +57,7 @@ class Context:
     around: When | None = None
     """The period that gives a bare month or quarter its year."""
     hints: Roots = frozenset()
+    topic: Roots = frozenset()
     previous: Focus = Focus()
     refers_back: bool = False
     used: tuple[Term, ...] = ()
@@ -81,6 +82,13 @@ class Discourse:
     counted: Focus | None = None
     thing: Filter | None = None
     resumes: Focus | None = None
+    thing_is_fresh: bool = False
+    """It was named or meant by the last claim or remark."""
+    topic: Roots = frozenset()
+    is_zoomed_out: bool = False
+    """The paragraph has turned from its heading's subject to the whole."""
+    unread: bool = False
+    """A remark may have set a scope in words that could not be read."""
     is_lost: bool = False
     """The last claim with a result could not be planned."""
     last_when: When | None = None
@@ -91,10 +99,11 @@ class Discourse:
         """A new block."""
         if headings != self.headings:
             self.they = self.counted = self.thing = None
-        self.headings, self.distance = headings, 2
+        self.headings, self.distance, self.topic = headings, 2, frozenset()
+        self.is_lost = self.is_zoomed_out = False
 
     def next_sentence(self) -> None:
-        self.distance, self.is_lost = max(self.distance, 1), False
+        self.distance = max(self.distance, 1)
         self.previous, self.resumes = self.resumes or self.previous, None
 
     def setting(self, terms: Terms, origin: Origin) -> Setting:
@@ -112,11 +121,7 @@ class Discourse:
         elif len(years) > 1 or (is_dated and not cued(terms, "since")):
             when = None
         roots = frozenset(term.root for term in terms if term.is_plain)
-        dated = [term for term in terms if (following := after(terms, term)) and following.root == "date"]
-        dated = dated or [
-            term for term in terms if term.tag in ("VBN", "VBD") and not (term.cells or modifies(term, terms))
-        ]
-        dating = frozenset(term.root for term in dated if not term.cues)
+        dating = self._dating(terms) if origin == "definition" or when else frozenset()
         found = self.finder.find([term for term in terms if not (term.quantity and not term.cells)])
         named = frozenset(
             term.root for term in terms[:2] if term.is_noun and not term.cells and self.is_measure(term)
@@ -147,6 +152,24 @@ class Discourse:
             resets,
         )
 
+    def _dating(self, terms: Terms) -> Roots:
+        """The words by which a note says which date counts."""
+        is_about_time = any(
+            term.period
+            or term.root in ("date", "year", "month", "quarter")
+            or term.cued("this_year", "this_period")
+            for term in terms
+        )
+        dated = [
+            term
+            for term in terms
+            if (following := after(terms, term, ("in", "out"))) and following.root == "date"
+        ]
+        dated = dated or [
+            term for term in terms if not (modifies(term, terms) and term.cells) and not term.is_plural
+        ]
+        return frozenset(term.root for term in dated if is_about_time and term.is_plain and not term.cues)
+
     def _has_topic(self) -> bool:
         return any(each.origin == "heading" for each in self._standing()[0])
 
@@ -157,7 +180,9 @@ class Discourse:
         """A sentence with no claim in it may still name what the next one is about."""
         names = [term for term in terms if term.cells and (term.name or term.text[0].isupper())]
         named = min(names, key=lambda term: not term.dep.startswith("nsubj"), default=None)
+        self.topic = frozenset(term.root for term in terms if term.is_noun)
         if named:
+            self.thing_is_fresh = True
             self.thing = self.finder.value([named])
             self.they = Focus(filters=(self.thing,), subject=self.thing)
 
@@ -176,6 +201,9 @@ class Discourse:
         self.resumes = None
         self.last_when = focus.when or self.last_when
         self.thing = focus.subject or self.thing
+        self.thing_is_fresh = bool(
+            self.thing and any(map(self.thing.overlaps, [*focus.filters, *filter(None, [focus.subject])]))
+        )
         if focus.is_a_set or (focus.subject and (self._names_one(focus.subject) or not self._has_topic())):
             self.they = focus
         if focus.is_a_set:
@@ -186,7 +214,9 @@ class Discourse:
         self.previous, self.they, self.counted, self.resumes = Focus(), None, None, None
 
     def context(self, terms: Terms, extra: tuple[Setting, ...] = ()) -> Context:
+        self.is_zoomed_out |= bool(cued(terms[:2], "everywhere"))
         filters, standing, hints = self._standing(extra)
+        filters = tuple(each for each in filters if each.origin != "heading" or not self.is_zoomed_out)
         pronoun, referent = self._referent(terms)
         referred = self._referred(referent, pronoun) if referent else ()
         kept = tuple(each for each in filters if not any(map(each.overlaps, referred)))
@@ -197,13 +227,19 @@ class Discourse:
             doubts.append(((*self._referred(self.previous, None), *kept), when))
         has_topic = any(each.origin == "heading" for each in filters)
         is_adrift = pronoun is not None and referent is None and not has_topic
-        is_cut_off = self.is_lost and (self._continues(terms) or pronoun is not None)
+        is_cut_off = self.is_lost and (
+            self._continues(terms) or _is_bare_number(terms) or pronoun is not None
+        )
+        is_stale = pronoun is not None and pronoun.cued("it") and not (self.thing_is_fresh or has_topic)
         active = self._active(extra)
+        if any(each.filters and each.headings != self.headings for each in active):
+            doubts.append((referred, when))
         return Context(
             filters=(*referred, *kept),
             when=when,
             around=when or self.last_when,
             hints=hints,
+            topic=self.topic or (active[-1].hints if active else frozenset()),
             previous=self.previous,
             refers_back=bool(referent or pronoun),
             used=(pronoun,) if pronoun else (),
@@ -211,7 +247,8 @@ class Discourse:
             lifted=frozenset(ref for setting in active for ref in setting.lifted),
             dating=next((setting.dating for setting in reversed(active) if setting.dating), frozenset()),
             guesses=("what it refers to",)
-            * (is_adrift or is_cut_off or bool(referent and referent.is_guessed)),
+            * (is_adrift or is_cut_off or is_stale or bool(referent and referent.is_guessed))
+            + ("what the note on scope means",) * self.unread,
             lost=pronoun if pronoun and is_adrift and not (standing and pronoun.cued("they")) else None,
         )
 
@@ -264,7 +301,7 @@ class Discourse:
             if term.cued("they"):
                 return term, self.they
             if term.cued("that") or (
-                term.lower == "it" and self.distance < 2 and not self.previous.subject and not self.thing
+                term.lower == "it" and self.distance < 2 and not self.thing_is_fresh and not self._has_topic()
             ):
                 return term, self.previous if self.previous.measure else None
             return term, single

@@ -56,7 +56,7 @@ def is_any(term: Term) -> bool:
 def is_total_of(term: Term, terms: Terms) -> Term | None:
     """For the 120 of "30 of our 120 rooms", the 30."""
     link = before(terms, term, _ARTICLES)
-    part = before(terms, link, ("out",)) if link and link.lower == "of" else None
+    part = before(terms, link) if link and link.lower in ("of", "out of") else None
     return part if part and part.quantity and not (term.quantity and term.quantity.unit == "%") else None
 
 
@@ -132,7 +132,12 @@ def _joins_statements(left: Terms, rest: Terms) -> bool:
 
 def _stands_alone(piece: Terms) -> bool:
     opening = next((term for term in piece if not term.cued("joiners")), piece[0])
-    if opening.cued("excluding", "including") or opening.lower in ("among", "if", "when", "once"):
+    if (opening.cued("excluding", "including") and not results(piece)) or opening.lower in (
+        "among",
+        "if",
+        "when",
+        "once",
+    ):
         return False
     compares = cued(piece, *_COMPARING, "second") and cued(
         piece, "against", "year_before", "period_before", "second"
@@ -175,6 +180,9 @@ def _at_each_result(terms: list[Term]) -> list[list[Term]]:
         hinge = next(
             (term for term in reversed(between) if term.cued("hinges") and term.lower != "of"), second
         )
+        following = after(terms, second)
+        if hinge is second and not (following and following.is_noun):
+            continue
         cut = terms.index(hinge)
         return [terms[:cut], *_at_each_result(terms[cut:])]
     return [terms]

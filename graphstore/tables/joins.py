@@ -98,6 +98,8 @@ def _evidence(table: Table, column: Column, other: Table, target: Column) -> tup
     )
     if own and names_table and own != subject(table.name):
         return _Evidence.NAMES_TABLE, 0
+    if is_text and not is_key and other is not table and other.key == (column.name,) == (target.name,):
+        return _Evidence.SAME_NAME, 0
     if is_own_identifier(column) and (is_key or not said):
         return None
     if other is not table and column.name == target.name and said and is_identifier(name):

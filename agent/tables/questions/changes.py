@@ -13,6 +13,7 @@ from secondsource.agent.tables.terms import Term, Terms, after, before, cued
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, Figure, TableAssertion
 
+_SIDES = ("year_before", "period_before", "same_period", "average", "whole", "other")
 _TO_THE_SIDE = ("the", "a", "an", "in", "at", "by", "for", "our", "of", "did", "that", "those", "'s")
 
 
@@ -20,11 +21,16 @@ def direction_of(terms: Terms) -> Term | None:
     """The word that says which way a comparison goes."""
     for term in terms:
         following, previous = after(terms, term), before(terms, term)
-        if _outdoes(term) or (term.quantity and term.quantity.unit == "x"):
+        if _outdoes(term) or _is_a_multiple(term, terms):
             return term
         if term.quantity and term.quantity.unit == "%" and _is_a_ratio(term, terms):
             return term
         if not term.cued("up", "down", "flat") or (term.cells and not term.is_verb):
+            continue
+        has_a_side = any(
+            other.cells or other.period or other.cued(*_SIDES) for other in terms[terms.index(term) + 1 :]
+        )
+        if term.cued("against") and not has_a_side:
             continue
         is_limit = following is not None and following.quantity and following not in results(terms)
         is_particle = term.lower in ("up", "down") and previous is not None and previous.is_verb
@@ -35,6 +41,15 @@ def direction_of(terms: Terms) -> Term | None:
         ):
             return term
     return cued(terms, "change") if any(term.quantity for term in terms) else None
+
+
+def _is_a_multiple(term: Term, terms: Terms) -> bool:
+    """Not the count in "it came up four times"."""
+    is_a_count = term.lower.endswith((" times", "twice")) and not any(
+        other.lower in ("than", "as", "what", "that", "the") or other.cued("flat")
+        for other in terms[terms.index(term) + 1 :][:2]
+    )
+    return term.quantity is not None and term.quantity.unit == "x" and not is_a_count
 
 
 def _outdoes(term: Term) -> bool:
@@ -160,8 +175,7 @@ class Change(Question):
 
     def _leads_to_a_side(self, pivot: Term, bare: bool = False) -> bool:
         following = after(self.terms, pivot, ("the", "our", "of", "what") if bare else _TO_THE_SIDE)
-        sides = ("year_before", "period_before", "same_period", "average", "whole", "other")
-        return following is not None and bool(following.cells or following.period or following.cued(*sides))
+        return following is not None and bool(following.cells or following.period or following.cued(*_SIDES))
 
     def _periods(
         self, now: When | None, earlier: Terms, ends: tuple[When, When] | None

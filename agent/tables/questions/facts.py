@@ -48,7 +48,7 @@ class Fact(Question):
             and not any(map(self.names_a_table, self.terms))
         ):
             raise Unanswerable("what it denies")
-        if fit.guesses or self._says_more(fit) or not (said or (self.stated and fit.date)):
+        if fit.passed_over or self._says_more(fit) or not (said or (self.stated and fit.date)):
             raise Unanswerable("what it says of which rows")
         if self.only and subject:
             return (self._sole(shaper, subject),)

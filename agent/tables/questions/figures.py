@@ -16,7 +16,7 @@ class Amount(Question):
         result, *others = self.results
         if others or result.quantity is None:
             raise Unanswerable("which of its figures belongs to what")
-        unit = result.quantity.unit
+        unit = result.quantity.unit.replace("x", "")
         return self.outline((), unit, () if unit else self.nouns_after(result))
 
     def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
@@ -24,7 +24,11 @@ class Amount(Question):
             raise Unanswerable("what the rate is a part of")
         if self.terms[0].lower.startswith("over ") and self.context.refers_back:
             shaper.fit.guesses.append("whether “over” means more than")
-        return (TableAssertion(ask=Ask.VALUE, figure=shaper.figure(), answer=self.results[0].text),)
+        return (
+            TableAssertion(
+                ask=Ask.VALUE, figure=shaper.figure(), answer=self.results[0].text.removesuffix(" times")
+            ),
+        )
 
     def focus(self, fit: Fit) -> Focus:
         return replace(super().focus(fit), is_a_set=True)

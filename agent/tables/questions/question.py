@@ -34,6 +34,7 @@ class Question(ABC):
     """Made from a claim's words. Raises Unanswerable, with what could not be worked out."""
 
     sketch: Sketch
+    is_a_share = False
 
     def __init__(self, desk: Desk, terms: Terms, context: Context) -> None:
         self.desk, self.terms, self.context = desk, terms, context
@@ -105,6 +106,8 @@ class Question(ABC):
             for each in context.filters
             if each.origin == "referred" or not any(o.of in found.lifted for o in each.options)
         )
+        if cued(self.terms, "everywhere") and not self.is_a_share:
+            inherited = (each for each in context.filters if each.origin != "heading")
         return Sketch(
             terms=tuple(term for term in self.terms if term not in found.used),
             sentence=tuple(self.terms),
@@ -113,6 +116,7 @@ class Question(ABC):
             unit=unit,
             nouns=tuple(noun for noun in nouns if noun not in found.used),
             hints=context.hints,
+            topic=context.topic,
             guesses=context.guesses,
             previous=context.previous.measure,
             refers_back=context.refers_back,

@@ -22,6 +22,8 @@ def sweeping(terms: Terms) -> Term | None:
 
 
 class Share(Question):
+    is_a_share = True
+
     def describe(self) -> Sketch:
         if not self.results and (word := sweeping(self.terms)):
             self.answers = [word]
@@ -30,10 +32,12 @@ class Share(Question):
         return self.outline((), "" if len(self.answers) > 1 else None, nouns)
 
     def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
-        if shaper.measure.unit == "%" or shaper.measure.kind == "level":
+        if shaper.measure.unit == "%" or (
+            shaper.measure.kind == "level" and not shaper.measure.unit and not self.whole
+        ):
             return (TableAssertion(ask=Ask.VALUE, figure=shaper.figure(), answer=self.answers[0].text),)
         part = self._part(shaper.fit)
-        if shaper.summary or not part:
+        if shaper.summary or not part or shaper.measure.kind == "level":
             raise Unanswerable("what is a part of what")
         figure, baseline = shaper.figure(), shaper.figure([e for e in shaper.fit.bound if e not in part])
         if figure.function == "value":
