@@ -14,6 +14,7 @@ from secondsource.tools.words import word_lists
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 # Thirds and the like are carried to many places, and must not miss a bound by the last of them.
 _SETTLED = Context(prec=13)
+_ABOUT_A_PRECISE_FIGURE = Decimal("0.025")
 _UNKNOWN_UNIT = "Put the unit in the column's header, or state the figure as the column keeps it."
 
 
@@ -51,6 +52,27 @@ def covers(claimed: Quantity, value: Decimal) -> bool:
 
 
 def compare_amount(value: Decimal, scale: Scale, claimed: Quantity) -> Comparison:
+    found = _compared(value, scale, claimed)
+    if found.agrees and found.number is not None and _stretches(claimed, found.number):
+        said = f"The tables give {found.shown}, which is further off than the claim's digits suggest."
+        raise ambiguous(said, "Use what the tables give, or round it further.")
+    return found
+
+
+def _stretches(claimed: Quantity, number: Decimal) -> bool:
+    """Three digits promise more than "about" takes back: 171 is about 180, but hardly about 179."""
+    if not claimed.approximate or claimed.low is None or claimed.high is None:
+        return False
+    is_about = claimed.low < claimed.value < claimed.high
+    digits = len(claimed.value.normalize().as_tuple().digits)
+    return (
+        is_about
+        and 3 <= digits < 12
+        and abs(number - claimed.value) > _ABOUT_A_PRECISE_FIGURE * abs(claimed.value)
+    )
+
+
+def _compared(value: Decimal, scale: Scale, claimed: Quantity) -> Comparison:
     unit = claimed.unit
     if unit == scale.unit or not unit or (scale.counts and unit == "x"):
         return Comparison(covers(claimed, value), amount_text(value, scale.unit, claimed), value)

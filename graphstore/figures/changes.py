@@ -32,8 +32,7 @@ def compare_change(figure: Decimal, baseline: Decimal, scale: Scale, claimed: Ch
             raise Unanswerable("Percentage points compare two rates, and these figures are not rates.")
         sized = compare_amount(points, Scale("pp"), size)
     elif size.unit == "%":
-        percent = 100 * _part(gap, abs(baseline))
-        sized = Comparison(covers(size, percent), amount_text(percent, "%", size), percent)
+        sized = compare_amount(100 * _part(gap, abs(baseline)), Scale("%"), size)
         if is_rate and direction == claimed.direction and not sized.agrees and covers(size, points):
             said = (
                 f"The rate is {direction} {amount_text(points, 'pp')}, which is {sized.shown} of what it was."

@@ -2,22 +2,27 @@
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import product
 from typing import Any
+
+from rapidfuzz.distance import Levenshtein
 
 from secondsource.graphstore.figures.expressions import (
     CYCLES,
     Expression,
     Part,
+    Ref,
     is_currency,
     kind_of,
     unit_of,
 )
 from secondsource.graphstore.figures.periods import place_in_cycle, span_of, year_in
 from secondsource.graphstore.figures.units import in_unit
+from secondsource.graphstore.tables.schema import Column
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Condition, Operator
 from secondsource.tools.quantities import parse_quantity
-from secondsource.tools.words import word_lists
+from secondsource.tools.words import word_lists, words
 
 _ORDERED = ("under", "at_most", "over", "at_least")
 
@@ -45,6 +50,8 @@ def check_of(condition: Condition, of: Expression) -> Check:
     if kind == "text":
         if any("\0" in text or not text for text in texts):
             raise Unanswerable(f"The condition on {condition.of} has a value that is not text.")
+        if isinstance(of, Ref) and op != "contains":
+            _refuse_near_misses(texts, of.column)
         return Check(of, op, texts)
     if kind == "number":
         return Check(of, op, tuple(_numbers(text, unit_of(of)) for text in texts))
@@ -55,6 +62,18 @@ def truth_of(text: str) -> bool | None:
     truths = word_lists("secondsource.graphstore.figures", "answers")["truth"]
     said = text.strip().lower()
     return True if said in truths["true"] else False if said in truths["false"] else None
+
+
+def _refuse_near_misses(texts: tuple[str, ...], column: Column) -> None:
+    """A misspelt value matches no row, which would pass for "none"."""
+    held = {value.lower() for value in column.values}
+    if any(text.lower() in held for text in texts):
+        return
+    for text, value in product(texts, column.values):
+        ours, theirs = "".join(words(text)), "".join(words(value))
+        slips = 1 if ours.isalpha() and len(ours) > 5 else 0
+        if ours and Levenshtein.distance(ours, theirs) <= slips:
+            raise Unanswerable(f'{column.header} has no value "{text}", though it has "{value}".')
 
 
 def _all_read(texts: tuple[str, ...], values: list[Any], kind: str) -> tuple[Any, ...]:

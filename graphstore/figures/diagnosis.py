@@ -137,10 +137,13 @@ class _Search:
         return [Side(side.plan, Result(value)) for side, value in zip(self.judge.sides, values, strict=True)]
 
     def _flipped(self) -> Diagnosis | None:
-        if self.assertion.ask is not Ask.CHANGE:
+        if self.baseline is None:
             return None
         figure, baseline = self.judge.numbers()
-        is_multiple = self.claimed is not None and self.claimed.unit == "x"
+        is_share = self.assertion.ask is Ask.SHARE
+        if is_share and figure <= baseline:
+            return None
+        is_multiple = is_share or (self.claimed is not None and self.claimed.unit == "x")
         if self.claimed is None or is_multiple:
             mirrored = self.judge.sides[::-1]
         else:
@@ -250,6 +253,11 @@ class _Search:
                 asked = f",{condition.values[0].lower()})"
                 swapped = f"(@{of.column.table}." in self.traces and asked not in self.traces
                 odds = 0.2 / max(2, of.column.distinct - 1) * (_BORNE_OUT**2 if swapped else 1)
+                if asked in self.traces:
+                    odds *= _BELIED
+                # What both sides are about is the subject, and less often mistaken than the part.
+                if self.assertion.ask is Ask.SHARE and self.baseline and condition in self.baseline.where:
+                    odds /= 3
                 yield _Candidate(odds, partial(self._other_row, condition))
 
     def _other_row(self, condition: Condition) -> Diagnosis | None:

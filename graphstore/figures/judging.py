@@ -10,7 +10,6 @@ from secondsource.graphstore.figures.amounts import (
     Scale,
     amount_text,
     compare_amount,
-    covers,
     scale_of,
 )
 from secondsource.graphstore.figures.changes import compare_change
@@ -148,9 +147,8 @@ class Judge:
         part, whole = self.numbers()
         if not whole:
             raise not_covered("The whole is zero, so there is no share of it.")
-        percent = 100 * part / whole
-        shown = f"{amount_text(percent, '%', claimed)} ({self.shown(part)} of {self.shown(whole)})"
-        return Comparison(covers(claimed, percent), shown, percent)
+        found = compare_amount(100 * part / whole, Scale("%"), claimed)
+        return replace(found, shown=f"{found.shown} ({self.shown(part)} of {self.shown(whole)})")
 
     def _change(self) -> Comparison:
         claimed = change_in(self.assertion.answer)

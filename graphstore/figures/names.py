@@ -1,7 +1,7 @@
 """Which of a result's groups or values an answer names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -19,10 +19,11 @@ from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.dates import find_dates
 from secondsource.tools.quantities import find_quantities
-from secondsource.tools.words import word_lists, words
+from secondsource.tools.words import words
 
 _LIST_BREAK = re.compile(r"(,? (?:and|&) |, )")
-_PLURAL = re.compile(r"(?<=\w\w)(?:ies|y|(?<=ch|sh|ss)es|(?<=x)es|(?<!s)s)$")
+_PLURAL = re.compile(r"(?<=\w\w)(?:(?<=ch|sh|ss)es|(?<=x)es|(?<!s)s)$")
+_MARKS = re.compile(r"(?<=\w)[+#]+|(?<=\w)-$|^-(?=\d)")
 _FULL_NAME = "Give the name as the tables spell it."
 
 
@@ -79,7 +80,7 @@ class Names:
         pieces, names = _LIST_BREAK.split(answer), []
         while pieces:
             runs = ("".join(pieces[:end]) for end in range(len(pieces), 1, -2))
-            name = next((run for run in runs if self._spelt(run) or self.stored(run)), pieces[0])
+            name = next((run for run in runs if self._spelt(run, _plain) or self.stored(run)), pieces[0])
             names.append(name)
             pieces = pieces[len(_LIST_BREAK.split(name)) + 1 :]
         return names
@@ -109,19 +110,14 @@ class Names:
             if truth_of(name) is None:
                 raise Unanswerable(f'"{name}" is neither yes nor no.')
             return [group for group in self.groups if group.name is truth_of(name)]
-        exact = self._spelt(name)
+        exact = self._spelt(name, str.casefold) or self._spelt(name, _folded)
         if exact or self.stored(name):
             return exact
-        return self._loosely(name) or self._by_key(name)
+        return self._spelt(name, _plain) or self._loosely(name) or self._by_key(name)
 
-    def _spelt(self, name: str) -> list[Group]:
-        """Marks and small words count only where they tell two names apart, as with "C" and "C++"."""
-        for form in (str.casefold, _plain):
-            wanted = form(name.strip(' "“”'))
-            found = [group for group in self.groups if wanted and form(text_of(group.name)) == wanted]
-            if found:
-                return found
-        return []
+    def _spelt(self, name: str, form: Callable[[str], object]) -> list[Group]:
+        wanted = form(name.strip(' "“”'))
+        return [group for group in self.groups if wanted and form(text_of(group.name)) == wanted]
 
     def _periods(self, name: str, part: str) -> list[Group]:
         year = year_in(name)
@@ -171,17 +167,22 @@ class Names:
         return found
 
 
+def _folded(name: str) -> tuple[str, ...]:
+    """Its words, and the marks that tell "C" from "C++" or "A" from "A-"."""
+    return (*words(name), *_MARKS.findall(name))
+
+
 def _plain(name: str) -> tuple[str, ...]:
-    said = words(name)
-    kept = [word for word in said if word not in wording()["name_fillers"]] or said
+    """Without plurals or small words, and under one alias."""
+    said = _folded(name)
+    kept = [word for word in said if word not in wording()["name_fillers"] or len(word) == 1] or said
     alias = _aliases().get(" ".join(kept))
-    marks = tuple(re.findall(r"(?<=\w)[+#]+|(?<=\w)-$|^-(?=\d)", name))
-    return (alias,) if alias else (*(_PLURAL.sub("", word) for word in kept), *marks)
+    return (alias,) if alias else tuple(_PLURAL.sub("", re.sub("ies$", "y", word)) for word in kept)
 
 
 def _initials(short: str, full: str) -> bool:
     letters = short.removeprefix("the ").replace(".", "")
-    small = word_lists("secondsource.graphstore.figures", "answers")["name_fillers"]
+    small = wording()["name_fillers"]
     initials = "".join(word[0] for word in words(full) if word not in (*small, "of"))
     return letters.isupper() and len(letters) > 1 and letters.lower() == initials
 

@@ -100,12 +100,15 @@ class Slips:
         ):
             said = f"the number of all the rows, with those where {of} is empty"
             yield Slip("null_handling", said, 0.2, {"function": "count", "of": ""}, shows="count(*)")
-        if figure.function == "count" and not figure.per:
-            for join in self.schema.joins:
-                if join.table == figure.table and not figure.of:
-                    said = f"the number of different {self._title(join.target)}, not of {self.table.title}"
-                    update = {"function": "distinct", "of": f"{join.table}.{join.column}"}
-                    yield Slip("wrong_aggregate", said, 0.01, update, shows="distinct(")
+        for join in () if figure.per else self.schema.joins:
+            update = {"function": "distinct", "of": f"{join.table}.{join.column}"}
+            said = f"the number of different rows of {self._title(join.target)}"
+            if join.table == figure.table and figure.function == "distinct":
+                yield Slip("rows_not_distinct", f"{said}, not of different {of} values", 0.05, update)
+            elif join.table == figure.table and figure.function == "count" and not figure.of:
+                yield Slip(
+                    "wrong_aggregate", f"{said}, not of {self.table.title}", 0.01, update, shows="distinct("
+                )
 
     def _denominators(self) -> Iterator[Slip]:
         figure = self.figure
@@ -208,11 +211,13 @@ def _neighbours(span: Span) -> list[Span]:
         return [(first + shift, last + shift) for shift in (first - after, after - first)]
     months = 12 * (after.year - first.year) + after.month - first.month
     shifts = dict.fromkeys([-12, -months, months, 12, -24, 24])
-    return [
+    shifted = [
         (_later(first, shift), _later(after, shift) - timedelta(days=1))
         for shift in shifts
         if abs(shift) < 30
     ]
+    whole_year = (date(first.year, 1, 1), date(first.year, 12, 31))
+    return [shifted[0], whole_year, *shifted[1:]] if months < 12 else shifted
 
 
 def _later(start: date, months: int) -> date:

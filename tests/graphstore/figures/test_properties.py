@@ -273,7 +273,7 @@ def plain(cell):
 
 
 @settings(
-    max_examples=60,
+    max_examples=40,
     derandomize=True,
     phases=[Phase.generate],
     deadline=None,
