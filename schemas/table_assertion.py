@@ -8,6 +8,9 @@ Figures and conditions speak of *expressions*:
 | `trips.origin_id.city` | a column of the row that a join column points at |
 | `lines.price * lines.quantity` | arithmetic, with + - * / and numbers; one date less another is in days |
 | `month(orders.placed)` | also day, weekday, quarter, year, fiscal_quarter and fiscal_year |
+| `month_of_year(orders.placed)` | pools the years, as do quarter_of_year and day_of_month |
+
+A month or quarter is that of one year. A condition may still name it in any year: "March", "Q2".
 """
 
 from enum import StrEnum

@@ -41,7 +41,7 @@ class Wording:
 
     def condition(self, condition: Condition) -> str:
         dated = condition.of and kind_of(resolve(condition.of, self.schema, self.figure.table)) == "date"
-        operator, values = _OPERATORS[condition.op], condition.values
+        operator, values = _OPERATORS[condition.op], () if "empty" in condition.op else condition.values
         if dated and values:
             operator = _IN_TIME[condition.op]
             values = tuple(span_name(span) if (span := span_of(value)) else value for value in values)

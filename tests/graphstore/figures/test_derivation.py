@@ -1,6 +1,8 @@
 from dataclasses import replace
 from datetime import date
 
+import duckdb
+import psycopg
 import pytest
 
 from secondsource.graphstore.figures.derivation import TableDeriver
@@ -153,8 +155,6 @@ def test_a_join_that_breaks_its_promise_is_disputed(nursery, asking):
 
 
 def test_a_server_does_the_work(postgres_url, asking):
-    import psycopg
-
     with psycopg.connect(postgres_url) as connection:
         connection.execute(
             'CREATE TABLE "Kilns" (id int PRIMARY KEY, "Glaze" text, fired timestamp, cost numeric)'
@@ -223,4 +223,27 @@ def test_more_groups_than_are_kept(asking, small_table):
         asking("value: value lots mass", "3.5"),
     ]
     assert [deriver.derive(assertion).level for assertion in asked] == [1, 6, 1, 1, 3]
+    store.close()
+
+
+@pytest.mark.parametrize("small_table", [0, 1000])
+def test_times_floats_and_sums_across_tables(tmp_path, asking, small_table):
+    with duckdb.connect(tmp_path / "ferries.duckdb") as connection:
+        connection.execute("""
+            CREATE TABLE ports (id INT PRIMARY KEY, name TEXT, founded DATE);
+            CREATE TABLE trips (origin_id INT REFERENCES ports, gone TIMESTAMP, back TIMESTAMP, fuel DOUBLE);
+            INSERT INTO ports VALUES (1, 'Aby', '2020-01-01'), (2, 'Bex', '2021-01-01');
+            INSERT INTO trips VALUES (1, '2024-01-01 10:00', '2024-01-01 15:00', 0.1),
+                (1, '2024-02-01 23:30', '2024-02-03 00:30', 0.2), (2, '2024-02-01', NULL, 0.3);
+        """)
+    store = open_store(tmp_path / "ferries.duckdb", TableSettings())
+    deriver = TableDeriver(store, date(2026, 2, 1), small_table)
+    asked = [
+        ("value: average trips back - gone", "15 hours"),
+        ("value: sum trips fuel | per ports.id | figure is 0.3 | then count", "two"),
+        ("value: count ports | trips.gone-ports.founded over 1200", "one"),
+        ("value: value trips trips.origin_id.name | back empty", "Bex"),
+        ("change: value ports founded | id is 1 vs value ports founded | id is 2", "a year earlier"),
+    ]
+    assert [deriver.derive(asking(*each)).level for each in asked] == [1] * len(asked)
     store.close()
