@@ -43,6 +43,45 @@ class TableSettings(Value):
     """Seconds that one query may take."""
 
 
+Rank = Literal[
+    "primary", "documentation", "wikipedia", "journalism", "database", "research", "archive", "community",
+    "unranked", "social",
+]  # fmt: skip
+"""Kinds of site, best first."""
+
+
+class WebSettings(Value):
+    provider: Literal["wikipedia", "brave", "searxng", "anthropic"] = "wikipedia"
+    contact: str = ""
+    """An address for the User-Agent. Wikimedia allows far more requests to those who give one."""
+    wikipedia_url: str = "https://{lang}.wikipedia.org"
+    brave_url: str = "https://api.search.brave.com"
+    searxng_url: str = ""
+    anthropic_url: str = "https://api.anthropic.com"
+    wayback_url: str = "https://archive.org"
+    results: int = Field(default=5, ge=1, le=20)
+    """Pages read for each query."""
+    concurrency: int = Field(default=16, ge=1, le=64)
+    """Requests in flight at once."""
+    pace: float = Field(default=0.3, ge=0)
+    """Seconds between the starts of two requests to one host."""
+    timeout: float = Field(default=20, gt=0)
+    """Seconds that one request may take, to its last byte."""
+    max_bytes: int = Field(default=10_000_000, gt=0)
+    """The size of a response, once decompressed."""
+    max_retry_after: float = Field(default=30, ge=0)
+    """The longest Retry-After that is waited for, in seconds."""
+    cache_hours: float = Field(default=24, ge=0)
+    private_hosts: tuple[str, ...] = ()
+    """Hosts, as "name" or "name:port", that may be fetched although their address is not public."""
+    private_names: tuple[str, ...] = ()
+    """Words that keep a claim from ever becoming a query, such as a project's code name."""
+    ranks: dict[Rank, tuple[str, ...]] = {}
+    """Domains for each kind of site. They take precedence over the built-in ones."""
+    owners: dict[str, tuple[str, ...]] = {}
+    """An organisation's name, and the domains that it owns."""
+
+
 class Settings(Value):
     engine: Literal["auto", "local", "claude"] = "auto"
     we: str | None = None
@@ -52,3 +91,4 @@ class Settings(Value):
     claude: ClaudeSettings = ClaudeSettings()
     models: ModelSettings = ModelSettings()
     tables: TableSettings = TableSettings()
+    web: WebSettings = WebSettings()

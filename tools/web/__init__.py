@@ -1,0 +1,1 @@
+"""The web as an instrument: guarded fetching, pages and search."""

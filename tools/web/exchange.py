@@ -1,0 +1,96 @@
+"""One request to an address that the guard has checked, within limits of time and size."""
+
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from functools import cache
+from http.client import HTTPException
+from typing import NamedTuple
+
+import certifi
+from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.exceptions import HTTPError
+
+from secondsource.schemas.settings import WebSettings
+from secondsource.tools.web.errors import FetchError
+from secondsource.tools.web.guard import Target
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+def exchange(
+    target: Target, addresses: Sequence[str], headers: Mapping[str, str], settings: WebSettings
+) -> Answer:
+    """A bare connection reads no proxy, cookie or .netrc from the environment."""
+    deadline = time.monotonic() + settings.timeout
+    too_slow = FetchError(f"{target.host} took over {settings.timeout:g} seconds (web.timeout).")
+    try:
+        with closing(_connected(target, addresses, settings.timeout)) as connection:
+            # A socket's timeout is for each read, so a host that drips bytes would never meet it.
+            watchdog = threading.Timer(deadline - time.monotonic(), _cut, [connection.sock])
+            watchdog.daemon = True
+            watchdog.start()
+            try:
+                connection.request(
+                    "GET", target.path, headers={**headers, "Host": target.authority}, preload_content=False
+                )
+                with closing(connection.getresponse()) as response:
+                    body = response.read(settings.max_bytes + 1, decode_content=True)
+                    # Only a further read notices that the body was cut short.
+                    body += response.read(1, decode_content=True)
+            finally:
+                watchdog.cancel()
+    except (OSError, HTTPError, HTTPException, ValueError) as error:
+        if time.monotonic() >= deadline:
+            raise too_slow from error
+        why = "its certificate is not valid" if isinstance(error, ssl.SSLCertVerificationError) else ""
+        raise FetchError(f"The connection to {target.host} failed: {why or type(error).__name__}.") from error
+    if time.monotonic() >= deadline:
+        raise too_slow
+    if len(body) > settings.max_bytes:
+        raise FetchError(f"{target.host} sent over {settings.max_bytes:,} bytes (web.max_bytes).")
+    return Answer(response.status, response.headers, body)
+
+
+def _connected(target: Target, addresses: Sequence[str], timeout: float) -> HTTPConnection:
+    for address in addresses[:-1]:
+        with suppress(OSError, HTTPError):
+            return _connect(target, address, timeout / len(addresses), timeout)
+    return _connect(target, addresses[-1], timeout / len(addresses), timeout)
+
+
+def _connect(target: Target, address: str, patience: float, timeout: float) -> HTTPConnection:
+    connection = (
+        HTTPSConnection(
+            address, target.port, timeout=patience, server_hostname=target.host, ssl_context=tls()
+        )
+        if target.scheme == "https"
+        else HTTPConnection(address, target.port, timeout=patience)
+    )
+    try:
+        connection.connect()
+    except BaseException:
+        connection.close()
+        raise
+    connection.timeout = timeout
+    return connection
+
+
+@cache
+def tls() -> ssl.SSLContext:
+    """The system's authorities, and certifi's for a Python that ships with none."""
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return context
+
+
+def _cut(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
