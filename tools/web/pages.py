@@ -1,10 +1,10 @@
 """A response as a page: its main text, without menus or readers' comments."""
 
+import datetime
 import hashlib
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, datetime
 from email.message import Message
 from itertools import groupby
 
@@ -24,12 +24,12 @@ _PARSING = threading.Lock()
 @dataclass(frozen=True)
 class Page:
     url: str
-    fetched: datetime
+    fetched: datetime.datetime
     sha256: str
     """Of the body as it was served."""
     units: tuple[Unit, ...]
     title: str = ""
-    date: date | None = None
+    date: datetime.date | None = None
     """The date that the page states for itself."""
     author: str = ""
     markup_text: str = ""
@@ -86,7 +86,7 @@ def _with_html(page: Page, html: str) -> Page:
         # The extract's own line numbers would mean nothing to a reader of the page.
         units=tuple(replace(unit, place="", line=None) for unit in units_of_lines(html_lines(main))),
         title=about.title or "",
-        date=date.fromisoformat(about.date) if about.date else None,
+        date=datetime.date.fromisoformat(about.date) if about.date else None,
         author=about.author or "",
         markup_text="\n".join([*parts, *comments]),
     )
