@@ -58,7 +58,7 @@ def verify(
 
 
 def with_table_claims(by_code: Extraction, document: TableDocument) -> Extraction:
-    """Sentences that speak of the tables are cut where their results part, and notes on scope are set aside."""
+    """Sentences about the tables are cut where their results part, and notes on scope are set aside."""
     claims, asides = list(by_code.claims), list(by_code.set_aside)
     for sentence, parts in document.sentences:
         stated = [part for part in parts if _is_stated(part, document.plans[part], by_code)]

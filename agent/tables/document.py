@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from secondsource.agent.tables.discourse import Discourse
 from secondsource.agent.tables.fitting import Fitter
 from secondsource.agent.tables.lexicon import Lexicon
 from secondsource.agent.tables.mentions import Mentions
@@ -11,7 +12,7 @@ from secondsource.agent.tables.periods import Calendar
 from secondsource.agent.tables.plan import TablePlan, TableReading
 from secondsource.agent.tables.planner import Planned, plan
 from secondsource.agent.tables.questions.question import Desk
-from secondsource.agent.tables.scope import Discourse, Setting
+from secondsource.agent.tables.scope import Scope, Setting
 from secondsource.agent.tables.segments import results, segments
 from secondsource.agent.tables.terms import Term, Terms, cued
 from secondsource.schemas.claim import Claim, Stretch
@@ -20,6 +21,7 @@ from secondsource.tools.documents import Block, read_blocks
 from secondsource.tools.words import words
 
 _ADDRESS_LINES = ("to", "from", "cc", "date")
+_BARE_HEADERS = ("", "value", "figure", "detail", "details")
 _SUBJECT_LINES = ("subject", "re", "period", "scope")
 
 
@@ -61,24 +63,8 @@ def _as_text(block: Block) -> str:
     """A cell is read with its row's label and its column's header."""
     if block.kind != "cell" or not block.column_index:
         return block.text
-    is_list_of_fields = len(block.row) == 2 and block.column.lower() in (
-        "",
-        "value",
-        "figure",
-        "detail",
-        "details",
-    )
+    is_list_of_fields = len(block.row) == 2 and block.column.lower() in _BARE_HEADERS
     return f"{block.row[0]}{'' if is_list_of_fields else ' / ' + block.column} = {block.text}"
-
-
-def _defines_a_word(sentence: Terms) -> bool:
-    """ "A sale is a paid order"."""
-    said = [term.lower for term in sentence[:4]]
-    return (
-        said[:1] in (["a"], ["an"])
-        and said[2:] in (["is", "a"], ["is", "an"], ["is", "any"])
-        and not any(term.mark for term in sentence)
-    )
 
 
 class _Reader:
@@ -86,7 +72,8 @@ class _Reader:
         self.document, mentions = document, document.mentions
         calendar = Calendar(document.today, fitter.lexicon.schema.fiscal_year_starts)
         self.desk, self.mentions = Desk(fitter, calendar, mentions.favoured), mentions
-        self.discourse = Discourse(fitter.lexicon, fitter.finder, calendar)
+        self.scope = Scope(fitter.lexicon, fitter.finder, calendar)
+        self.discourse = Discourse(self.scope)
 
     def read(self, block: Block) -> None:
         path = (*block.headings, block.text) if block.kind == "heading" else block.headings
@@ -106,7 +93,7 @@ class _Reader:
             self._read_sentence(block, sentence, tuple(local))
 
     def _setting(self, text: str) -> Setting:
-        return self.discourse.setting(self.mentions.sentences(text)[-1], "heading")
+        return self.scope.setting(self.mentions.sentences(text)[-1], "heading")
 
     def _read_sentence(self, block: Block, sentence: Terms, local: tuple[Setting, ...]) -> None:
         if sentence[0].lower in _ADDRESS_LINES and len(sentence) > 1 and sentence[1].text == ":":
@@ -114,17 +101,17 @@ class _Reader:
         whole = self._stretch(block, sentence)
         is_title = block.kind == "heading" or (sentence[0].lower in _SUBJECT_LINES and ":" in block.text[:10])
         if is_title:
-            self.discourse.settings.append(self.discourse.setting(sentence, "heading"))
+            self.scope.adopt(sentence, "heading")
             has_unit = any(term.quantity and term.quantity.unit for term in sentence)
             if not (results(sentence) and (has_unit or any(map(is_finite, sentence[:-1])))):
                 return
-        if self._is_a_note(sentence):
-            self.discourse.settings.append(self.discourse.setting(sentence, "definition"))
-            self.document.notes.append(whole)
+        if self.scope.is_a_note(sentence):
+            self.scope.adopt(sentence, "definition")
+            self.document.notes += [whole] if self.scope.says_nothing_else(sentence) else []
             return
         if not any(map(is_finite, sentence)) and not results(sentence) and cued(sentence, "all", "all_time"):
             # "All statuses again."
-            self.discourse.settings.append(self.discourse.setting(sentence, "definition"))
+            self.scope.adopt(sentence, "definition")
         if sentence[-1].text == "?":
             return
         claims = [self._plan(block, part, part, local) for part in segments(sentence)]
@@ -132,32 +119,6 @@ class _Reader:
         opens_the_text = not any(plan.readings for plan in self.document.plans.values())
         if opens_the_text and not results(sentence) and any(term.loose == 1 for term in sentence):
             self.discourse.unread = True
-
-    def _is_a_note(self, sentence: Terms) -> bool:
-        """It speaks of the report's figures, not of the things that they are about."""
-        cue = cued(sentence, "scoping", "excluding", "including", "defining")
-        if _defines_a_word(sentence):
-            return True
-        if cue is None or results(sentence) or cued(sentence, "highest", "lowest", "up", "down"):
-            return False
-        meanings, leading = self.document.lexicon.meanings, sentence[: sentence.index(cue) + 1]
-        subject = next((term for term in leading if term.is_noun or term.name), None)
-        is_passive = len(leading) > 1 and leading[-2].root == "be" and cue.cued("excluding", "including")
-        opens = (
-            subject is None
-            or cue is sentence[0]
-            or cue.lower.startswith("here")
-            or bool(cued(sentence, "defining"))
-        )
-        is_about_figures = subject is not None and (
-            any(term.root in meanings.words["reports"] for term in leading if not term.is_verb)
-            or subject.root in meanings.words["reports"]
-            or self.discourse.is_measure(subject)
-        )
-        setting = self.discourse.setting(sentence, "definition")
-        return bool(setting.filters or setting.when or setting.lifted or setting.dating) and (
-            is_passive or opens or is_about_figures
-        )
 
     def _read_cell(self, block: Block) -> None:
         if not block.column_index:

@@ -1,68 +1,20 @@
 """Tries each measure against a claim's words, and scores how well it accounts for all of them."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from secondsource.agent.tables.dating import LIKELY, DateChoice
 from secondsource.agent.tables.filters import Filter, FilterFinder, Option
-from secondsource.agent.tables.lexicon import KINDRED, SAME, Field, Lexicon, Roots
-from secondsource.agent.tables.measures import Measure, dimension
-from secondsource.agent.tables.periods import When
-from secondsource.agent.tables.terms import Term, after, before, cued, modifies
-from secondsource.tools.english import grammar
+from secondsource.agent.tables.lexicon import KINDRED, SAME, Lexicon, Roots
+from secondsource.agent.tables.measures import Measure
+from secondsource.agent.tables.measuring import HINT, Measuring
+from secondsource.agent.tables.sketch import Fit, Sketch
+from secondsource.agent.tables.terms import Term, after, before, modifies
 
 _A_HOP = 0.08
 _FANNING = 0.25
 # An amount filtered through rows of which it has many is seldom what a claim means.
 _FANNING_AN_AMOUNT = 2
-_HINT = 0.2
-_NEAR, _RELATED = 0.5, 0.3
-
-
-@dataclass(frozen=True)
-class Sketch:
-    """What a claim says of the rows and the measure, with its answers taken out."""
-
-    terms: tuple[Term, ...]
-    """The words still to be accounted for."""
-    sentence: tuple[Term, ...]
-    filters: tuple[Filter, ...] = ()
-    when: When | None = None
-    unit: str | None = None
-    """That of the result; None where the result is a share, a change or a rank."""
-    nouns: tuple[Term, ...] = ()
-    """The words for what is counted, with the head last."""
-    groups: tuple[Field, ...] = ()
-    """For a rank, the columns that may hold its contenders."""
-    hints: Roots = frozenset()
-    topic: Roots = frozenset()
-    """The nouns of the lead-in or remark just before it."""
-    previous: Measure | None = None
-    refers_back: bool = False
-    guesses: tuple[str, ...] = ()
-    measures: bool = True
-    """False where the claim only says what some row holds."""
-    favoured: Counter[str] = field(default_factory=Counter)
-    banned: frozenset[str] = frozenset()
-    """Columns to do without, so as to find the next best reading."""
-
-
-@dataclass
-class Fit:
-    measure: Measure
-    score: float = 0
-    bound: list[Filter] = field(default_factory=list)
-    """Each with its one chosen option."""
-    group: Field | None = None
-    date: Field | None = None
-    when: When | None = None
-    unexplained: list[Term] = field(default_factory=list)
-    guesses: list[str] = field(default_factory=list)
-    passed_over: bool = False
-    """It takes some word that the store lacks to add nothing."""
-    choices: float = 0
-    """How well the columns chosen for its values, date and groups suit the words."""
 
 
 class Fitter:
@@ -76,17 +28,15 @@ class Fitter:
         return sorted(filter(None, tried), key=lambda fit: -fit.score)
 
 
-class _Trial:
+class _Trial(Measuring):
     def __init__(self, fitter: Fitter, sketch: Sketch, measure: Measure) -> None:
-        self.fitter, self.lexicon, self.sketch, self.measure = fitter, fitter.lexicon, sketch, measure
-        self.words = self.lexicon.meanings.words
-        self.fit = Fit(measure, measure.prior, guesses=list(sketch.guesses))
-        self.gains = dict.fromkeys(sketch.terms, 0.0)
+        super().__init__(fitter.lexicon, fitter.measures, sketch, measure)
+        self.fitter = fitter
         self.visited = {measure.table}
         self.names = [measure.of or measure.table, measure.table]
 
     def run(self) -> Fit | None:
-        if not (self._measures() and self._groups()):
+        if not (self.suits() and self._groups()):
             return None
         own = [each for each in self.sketch.filters if each.origin == "own"]
         if not all(self._bind(each) for each in own if not each.loose):
@@ -112,126 +62,6 @@ class _Trial:
     def _pins(self, option: Option) -> bool:
         return option.table == self.measure.table and self.lexicon.identifies(option.of)
 
-    def _explain(self, name: Roots, worth: float = 1) -> None:
-        for term, gain in self.gains.items():
-            self.gains[term] = max(gain, worth * self.lexicon.strength(term, name))
-
-    def _measures(self) -> bool:
-        """Whether the measure suits the result's unit, and something in the claim asks for it."""
-        measure, sketch, lexicon = self.measure, self.sketch, self.lexicon
-        self._explain(measure.name)
-        self.gains.update(
-            {term: gain / 3 for term, gain in self.gains.items() if term.cued("total") and term.is_verb}
-        )
-        if measure.kind == "rows":
-            self._explain(lexicon.roles[measure.table], 0.9)
-        named = max(self.gains.values(), default=0)
-        for term in self.gains:
-            if any(term.root in lexicon.meanings.amounts[kind] for kind in measure.amounts):
-                weak = term.root in self.words["events"] or term.root in self.words["fillers"]
-                self.gains[term] = max(self.gains[term], 0.4 if weak else 0.85)
-        asked = max(self.gains.values(), default=0)
-        self._explain(lexicon.table_name(measure.table), 0.9)
-        kind = dimension(sketch.unit or "")
-        in_unit = bool(kind) and (kind in measure.amounts or kind == dimension(measure.unit))
-        if kind and not in_unit and (measure.unit or measure.is_count or not named):
-            return False
-        if measure.of in sketch.banned or (
-            measure.kind == "date" and (sketch.unit is not None or not self._asks_for("date"))
-        ):
-            return False
-        if (
-            "time" in measure.amounts
-            and not measure.defined
-            and " - " in measure.of
-            and not (in_unit or self._asks_for("time"))
-        ):
-            return False
-        self.fit.score += 0.3 * lexicon.coverage(sketch.terms, measure.name) + 0.3 * bool(asked)
-        if sketch.unit == "" and "money" in measure.amounts:
-            if sketch.nouns and lexicon.coverage(sketch.nouns, measure.name) < KINDRED:
-                return False
-            self.fit.score -= 0.4
-        counted = self._counted()
-        if not (named >= KINDRED or counted):
-            self.fit.score += self._by_context()
-            if sketch.measures and not (
-                asked or in_unit or self._follows_on() or sketch.topic & measure.name
-            ):
-                self.fit.guesses.append("what is measured")
-        if (
-            not measure.is_count
-            and sketch.measures
-            and not named
-            and not self._follows_on()
-            and self._has_a_twin()
-        ):
-            self.fit.guesses.append("which amount is meant")
-        spelled = lexicon.coverage(sketch.terms, measure.name - {"name"} or measure.name) >= 0.6
-        is_asked = spelled or (counted >= KINDRED and bool(cued(sketch.sentence, "distinct")))
-        return measure.kind != "distinct" or is_asked or measure == sketch.previous
-
-    def _asks_for(self, amount: str) -> bool:
-        return any(term.root in self.lexicon.meanings.amounts[amount] for term in self.gains)
-
-    def _has_a_twin(self) -> bool:
-        """Whether its table holds another amount of the kind, with as good a claim to be the one meant."""
-        measure = self.measure
-        others = (
-            each for each in self.fitter.measures if each.table == measure.table and each is not measure
-        )
-        return any(
-            each.name
-            and each.amounts & measure.amounts
-            and each.prior >= measure.prior
-            and each.kind == measure.kind
-            and measure.name
-            for each in others
-        )
-
-    def _counted(self) -> float:
-        measure, lexicon, nouns = self.measure, self.lexicon, self.sketch.nouns
-        name = measure.name | (lexicon.roles[measure.table] if measure.kind == "rows" else frozenset())
-        fitting = [lexicon.strength(noun, name) for noun in nouns]
-        strength = max([0.7 * each for each in fitting[:-1]] + fitting[-1:], default=0)
-        if nouns and not strength and not measure.unit and self._is_strange(nouns[-1]):
-            near = lexicon.nearness(nouns[-1].lower, (measure.of or measure.table).rpartition(".")[2])
-            if near >= _NEAR:
-                strength = self.gains[nouns[-1]] = near
-                self.fit.guesses.append(f"what “{nouns[-1].text}” are")
-        self.fit.score += strength + 0.3 * (
-            measure.kind == "distinct" and bool(cued(self.sketch.sentence, "distinct"))
-        )
-        return strength
-
-    def _follows_on(self) -> bool:
-        previous = self.sketch.previous
-        counts_the_same = self.measure.kind == "rows" and previous and previous.table == self.measure.table
-        return self.measure == previous or bool(counts_the_same and self.sketch.unit in ("", None))
-
-    def _by_context(self) -> float:
-        measure, sketch = self.measure, self.sketch
-        hinted = bool(sketch.hints & measure.name) or any(
-            sketch.hints & self.lexicon.meanings.amounts[kind] - self.words["events"]
-            for kind in measure.amounts - {"count"}
-        )
-        score = _HINT * hinted + _HINT / 2 * bool(sketch.hints & self.lexicon.table_name(measure.table))
-        if sketch.unit == "" and not cued(sketch.sentence, "average", "median"):
-            score += (
-                0.3
-                if measure.kind == "rows"
-                else -0.3 * (not measure.is_count and "quantity" not in measure.amounts)
-            )
-        score += 0.45 * (bool(sketch.topic & measure.name) and not (measure.is_count and sketch.unit))
-        score += 0.3 * (measure.kind == "rows" and bool(cued(sketch.sentence, "share")))
-        if measure == sketch.previous:
-            return score + (0.6 if sketch.refers_back else 0.35)
-        return (
-            score
-            + 0.3 * self._follows_on()
-            + 0.05 * bool(sketch.previous and sketch.previous.table == measure.table)
-        )
-
     def _cost(self, table: str) -> float | None:
         reach = self.lexicon.reach(self.measure.table, table)
         if reach is None:
@@ -250,7 +80,7 @@ class _Trial:
         owner = lexicon.table_name(table) | lexicon.roles[table]
         said = lexicon.coverage(terms, name - {"name"}) + 0.3 * lexicon.coverage(terms, owner)
         said += lexicon.coverage(terms, role) - 0.1 if role else 0
-        hinted = _HINT * bool(self.sketch.hints & (name - {"name"} | owner))
+        hinted = HINT * bool(self.sketch.hints & (name - {"name"} | owner))
         favoured = 0.06 * min(self.sketch.favoured[ref], 8)
         small = 0.02 * -len(str(lexicon.schema.by_name[table].rows)) * lexicon.identifies(ref)
         return 0.4 * said + hinted + favoured + small - min(cost, 0.5 * cost + 0.1)
@@ -258,8 +88,8 @@ class _Trial:
     def _visit(self, ref: str, table: str, name: Roots) -> None:
         reach = self.lexicon.reach(self.measure.table, table)
         assert reach is not None
-        self._explain(name, 0.9)
-        self._explain(reach.words, 0.8)
+        self.explain(name, 0.9)
+        self.explain(reach.words, 0.8)
         self.fit.score -= (self._cost(table) or 0) * (table not in self.visited)
         if reach.fans_out and not self.measure.is_count:
             self.fit.guesses.append("how the amount is shared among related rows")
@@ -298,7 +128,7 @@ class _Trial:
             self.fit.score += 0.1 * (appeals[option] - option.weight)
             self.gains.update({term: wanted.loose or 0.7 for term in wanted.terms if term in self.gains})
             for kind in option.tally.amounts if option.tally else ():
-                self._explain(self.lexicon.meanings.amounts[kind], 0.5)
+                self.explain(self.lexicon.meanings.amounts[kind], 0.5)
         return True
 
     def _is_taken(self, option: Option, wanted: Filter) -> bool:
@@ -375,11 +205,14 @@ class _Trial:
             if not options:
                 return True
         if not (options and self._bind(replace(wanted, options=options))):
-            self.fit.score -= 0.3 * (wanted.origin == "heading" or not self.measure.is_count)
-            self.fit.guesses += [f"whether the {wanted.origin} applies"] * (
-                wanted.origin == "heading" or not self.measure.is_count
-            )
+            self._drop(wanted)
         return True
+
+    def _drop(self, wanted: Filter) -> None:
+        """A note on orders says nothing of how many customers there are, but it may bear on any amount."""
+        if wanted.origin == "heading" or not self.measure.is_count:
+            self.fit.score -= 0.3
+            self.fit.guesses.append(f"whether the {wanted.origin} applies")
 
     def _applies(self, option: Option, wanted: Filter) -> bool:
         reach = self.lexicon.reach(self.measure.table, option.table)
@@ -391,7 +224,7 @@ class _Trial:
         if when is None or when.is_always:
             return True
         dates = [each for each in self.fitter.dates if each.ref not in self.sketch.banned]
-        is_named = self.measure.kind in ("amount", "level") and "-" not in self.measure.of
+        is_named = self.measure.kind in ("amount", "level") and not self.measure.is_span
         spare = [
             t for t in self.sketch.sentence if not (is_named and self.lexicon.strength(t, self.measure.name))
         ]
@@ -415,80 +248,11 @@ class _Trial:
     def _account(self) -> None:
         for term, gain in self.gains.items():
             self.fit.score += gain
-            if gain or self._is_idle(term):
+            if gain or self.leftovers.is_idle(term):
                 continue
-            if self._may_pass(term):
+            if self.leftovers.may_pass(term, self.names):
                 self.fit.guesses.append(f"what “{term.text}” means")
                 self.fit.passed_over = True
             else:
                 self.fit.unexplained.append(term)
                 self.fit.score -= 0.6
-
-    def _is_idle(self, term: Term) -> bool:
-        """It narrows nothing."""
-        if term.mark:
-            return term.quantity is not None
-        if term.cued("negation", "absent", "excluding", "up", "down", "highest", "lowest", "before", "after"):
-            return term.lower in ("up", "down", "after") and (
-                term.dep in ("prt", "prep") or term.pos == "ADV"
-            )
-        if term.is_punctuation or term.cues:
-            return True
-        if term.lower in self.lexicon.meanings.restrictive:
-            return False
-        if term.root in self.words["fillers"] | self.lexicon.captions:
-            return True
-        if term.root in self.words["events"] | self.words["states"]:
-            return term.is_verb or term.root not in self.lexicon.vocabulary
-        if self._only_sets_the_scene(term):
-            return True
-        closed = term.lower in grammar("empty") or self.lexicon.english.is_function_word(term.lower)
-        return closed or term.pos in ("ADV", "ADP", "INTJ")
-
-    def _only_sets_the_scene(self, term: Term) -> bool:
-        """ "By region," and "a month" beside a monthly amount."""
-        sentence = self.sketch.sentence
-        previous = before(sentence, term)
-        if term.root in self.words["calendar"] and previous and previous.lower in ("a", "per", "each"):
-            return not self.measure.is_count
-        comma = next((other for other in sentence if other.text == ","), None)
-        opens = (
-            comma is not None
-            and term.start < comma.start
-            and sentence[0].lower in ("by", "among", "on", "across", "as for")
-        )
-        return (
-            opens
-            and term.is_noun
-            and bool(self.lexicon.strength(term, self.lexicon.vocabulary) or sentence[0].lower == "on")
-        )
-
-    def _is_strange(self, term: Term) -> bool:
-        lexicon = self.lexicon
-        return (
-            term.is_plain
-            and not term.cells
-            and not lexicon.strength(term, lexicon.vocabulary)
-            and not self._is_idle(term)
-        )
-
-    def _may_pass(self, term: Term) -> bool:
-        """A word that the store lacks may still be only the author's name for what the reading has."""
-        if (
-            term.root in self.words["outcomes"]
-            or term.lower in self.lexicon.meanings.restrictive
-            or not self._is_strange(term)
-            or term.cues
-        ):
-            return False
-        previous = before(self.sketch.sentence, term, ('"', "”"))
-        if term.is_verb:
-            return not modifies(term, self.sketch.sentence) and (
-                not term.kids("auxpass") or self._nearest(term) >= _RELATED
-            )
-        if term.is_noun and previous and previous.cells and not modifies(term, self.sketch.sentence):
-            return True
-        return self._nearest(term) >= (_NEAR if modifies(term, self.sketch.sentence) else _RELATED)
-
-    def _nearest(self, term: Term) -> float:
-        return max(self.lexicon.nearness(term.lower, name.rpartition(".")[2]) for name in self.names)

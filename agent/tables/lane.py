@@ -45,7 +45,9 @@ def _settled(plan: TablePlan, deriver: TableDeriver, produced: Produced) -> Verd
         other, _ = _derived(excuse, deriver, ())
         if side_of(other) == _AGREES:
             return _ambiguous([verdict, other])
-    return verdict.model_copy(update={"diagnosis": deriver.diagnose(decisive, produced)})
+    diagnosis = deriver.diagnose(decisive, produced)
+    notes = (*verdict.notes, *([diagnosis.explanation] if diagnosis else []))
+    return verdict.model_copy(update={"diagnosis": diagnosis, "notes": notes})
 
 
 def _derived(

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from secondsource.agent.tables.terms import Term
 from secondsource.agent.tables.wording import cue_phrases, meanings_for
@@ -215,7 +216,7 @@ class Lexicon:
 
     def _is_kindred(self, root: str, word: str, other: str) -> bool:
         """Resolve and resolution; quantity and its abbreviation."""
-        shared = len(commonprefix([root, other]))
+        shared = Prefix.similarity(root, other)
         if shared >= 5 and shared >= min(len(root), len(other)) - 1:
             return True
         short = len(other) >= 3 and not self.english.is_common(other) and len(word) > len(other) + 2

@@ -26,6 +26,10 @@ class Measure:
     """The user's own definition."""
 
     @property
+    def is_span(self) -> bool:
+        return self.kind == "level" and " - " in self.of
+
+    @property
     def is_count(self) -> bool:
         return self.kind in ("rows", "distinct")
 

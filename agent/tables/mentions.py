@@ -84,6 +84,12 @@ class Mentions:
         for figure in found:
             written = text[figure.start : figure.end]
             if (
+                written.isalpha()
+                and written.lower() in self._lexicon.vocabulary
+                and getattr(figure, "ordinal", False)
+            ):
+                continue
+            if (
                 _YEAR.fullmatch(written)
                 and isinstance(figure, Quantity)
                 and not text[: figure.start].endswith("= ")

@@ -5,18 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from secondsource.agent.tables.filters import Filter, Option
-from secondsource.agent.tables.fitting import Fit, Sketch
+from secondsource.agent.tables.focus import Context, Focus
 from secondsource.agent.tables.lexicon import Field
 from secondsource.agent.tables.plan import TablePlan, TableReading
 from secondsource.agent.tables.questions.changes import Change, direction_of
 from secondsource.agent.tables.questions.facts import Fact, FirstOrLastDate, is_first_or_last_date
 from secondsource.agent.tables.questions.figures import Amount
 from secondsource.agent.tables.questions.question import Desk, Question
-from secondsource.agent.tables.questions.ranks import Rank, superlative_of
+from secondsource.agent.tables.questions.ranks import Rank
 from secondsource.agent.tables.questions.shares import Share, sweeping
-from secondsource.agent.tables.scope import Context, Focus
+from secondsource.agent.tables.questions.winners import superlative_of
 from secondsource.agent.tables.segments import is_total_of, results
 from secondsource.agent.tables.shaping import Shaper
+from secondsource.agent.tables.sketch import Fit, Sketch
 from secondsource.agent.tables.terms import Terms
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Condition

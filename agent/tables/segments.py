@@ -1,5 +1,7 @@
 """Cuts a sentence into stretches that each claim one result, and tells results from limits."""
 
+from itertools import pairwise
+
 from secondsource.agent.tables.terms import Term, Terms, after, before, cued
 from secondsource.tools.clauses import is_finite
 
@@ -100,7 +102,7 @@ def _is_limit(term: Term, terms: Terms, figures: list[Term]) -> bool:
 
 
 def _follows_a_verb(term: Term, terms: Terms) -> bool:
-    """ "Are priced at $2" and "have a score of 5" limit the rows. "40 orders with $900" gives a second result."""
+    """ "Are priced at $2" and "a score of 5" limit the rows. "40 orders with $900" is a second result."""
     previous = before(terms, term)
     anchor = previous and (previous if previous.is_verb else before(terms, previous))
     return bool(
@@ -171,7 +173,7 @@ def _opens_a_clause(piece: Terms, previous: Terms, later: list[list[Term]]) -> b
 
 def _at_each_result(terms: list[Term]) -> list[list[Term]]:
     found = results(terms)
-    for first, second in zip(found, found[1:], strict=False):
+    for first, second in pairwise(found):
         link = before(terms, second)
         is_level = link and (link.cued("from_level") or link.lower == "to") and cued(terms, *_COMPARING)
         if is_level or is_total_of(second, terms):

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from secondsource.agent.tables.filters import Filter
-from secondsource.agent.tables.fitting import Fit, Sketch
 from secondsource.agent.tables.lexicon import KINDRED, Lexicon
 from secondsource.agent.tables.periods import When
+from secondsource.agent.tables.sketch import Fit, Sketch
 from secondsource.agent.tables.terms import Term, after, cued
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Condition, Figure, Function, Operator, Summary

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from secondsource.agent.tables.filters import Filter
-from secondsource.agent.tables.fitting import Sketch
 from secondsource.agent.tables.periods import When
 from secondsource.agent.tables.questions.question import Question
 from secondsource.agent.tables.segments import results
 from secondsource.agent.tables.shaping import Shaper
+from secondsource.agent.tables.sketch import Sketch
 from secondsource.agent.tables.terms import Term, Terms, after, before, cued
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, Figure, TableAssertion

@@ -6,13 +6,13 @@ from datetime import date
 from itertools import product
 
 from secondsource.agent.tables.filters import Filter
-from secondsource.agent.tables.fitting import Fit, Sketch
+from secondsource.agent.tables.focus import Focus
 from secondsource.agent.tables.measures import Measure
 from secondsource.agent.tables.periods import When
 from secondsource.agent.tables.questions.question import Question
-from secondsource.agent.tables.scope import Focus
 from secondsource.agent.tables.segments import results
 from secondsource.agent.tables.shaping import Shaper
+from secondsource.agent.tables.sketch import Fit, Sketch
 from secondsource.agent.tables.terms import Term, Terms, before, cued
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, Figure, TableAssertion

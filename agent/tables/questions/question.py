@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from secondsource.agent.tables.filters import Filter
-from secondsource.agent.tables.fitting import Fit, Fitter, Sketch
+from secondsource.agent.tables.fitting import Fitter
+from secondsource.agent.tables.focus import Context, Focus
 from secondsource.agent.tables.measures import Measure, dimension
 from secondsource.agent.tables.periods import Calendar
-from secondsource.agent.tables.scope import Context, Focus
 from secondsource.agent.tables.segments import results
 from secondsource.agent.tables.shaping import Shaper
+from secondsource.agent.tables.sketch import Fit, Sketch
 from secondsource.agent.tables.terms import Term, Terms, after, cued
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Summary, TableAssertion
@@ -141,8 +142,7 @@ class Question(ABC):
             elif (
                 found
                 or not (is_modifier or other.lower in _BEFORE_THE_NOUN)
-                or other.cued("against", "hinges")
-                and other.lower != "of"
+                or (other.cued("against", "hinges") and other.lower != "of")
             ):
                 break
         return found

@@ -4,55 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from secondsource.agent.tables.filters import Filter
-from secondsource.agent.tables.fitting import Fit, Sketch
+from secondsource.agent.tables.focus import Focus
 from secondsource.agent.tables.lexicon import Field
 from secondsource.agent.tables.questions.question import Question
-from secondsource.agent.tables.scope import Focus
+from secondsource.agent.tables.questions.winners import Winners, called, superlative_of
 from secondsource.agent.tables.shaping import Shaper
-from secondsource.agent.tables.terms import Term, Terms, after, before, cued
+from secondsource.agent.tables.sketch import Fit, Sketch
+from secondsource.agent.tables.terms import Term, after, before, cued
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, Figure, TableAssertion
 from secondsource.tools.dates import Period
-
-_DETERMINERS = ("the", "our", "your", "a", "an", '"', "“", "”")
-
-
-def superlative_of(terms: Terms) -> Term | None:
-    """The word that puts something at a place in an order."""
-    for term in terms:
-        previous, following = before(terms, term), after(terms, term, ("any", "all", "every", "the"))
-        if term.cued("highest", "lowest") and not (
-            previous and previous.lower == "at" and term.lower in ("least", "most")
-        ):
-            is_share = (
-                term.cued("most")
-                and (previous is None or previous.text == ",")
-                and not (following and following.pos in ("ADJ", "ADV"))
-            )
-            if not is_share and not (term.cued("passing") and following and following.quantity):
-                return term
-        if (
-            term.lower == "than"
-            and (next_ := after(terms, term, ("in", "at", "for", "from", "on", "by", "to", "did")))
-            and next_.lower.split()[0] in ("any", "anyone", "anybody", "anywhere", "every")
-        ):
-            return cued(terms, "up", "down")
-    if terms[0].lower in ("no", "nobody", "none") and any(term.lower == "than" for term in terms):
-        return cued(terms, "up", "down")
-    placed = next(
-        (
-            t
-            for t in terms
-            if t.quantity
-            and t.quantity.ordinal
-            and (p := before(terms, t, ("in", "a", "close", "distant")))
-            and (p.cued("ranks") or p.lower == "the")
-        ),
-        None,
-    )
-    return placed or next(
-        (term for term in terms if term.cued("second") and (term.lower != "next" or term.pos != "ADJ")), None
-    )
 
 
 class Rank(Question):
@@ -61,7 +22,7 @@ class Rank(Question):
         assert word is not None
         self.word = word
         self.place = next((t for t in self.terms if t.quantity and t.quantity.ordinal), None)
-        self.winners = self._winners()
+        self.winners = Winners(self.lexicon, self.terms, word, bool(self.context.used)).named()
         self.referred = None if self.winners else self._referred_winner()
         self.answers = [*self.winners, *self.results]
         self.cycle = self._cycle()
@@ -158,86 +119,6 @@ class Rank(Question):
             else 1
         )
 
-    def _winners(self) -> list[Term]:
-        """Told by their place in the sentence, never by which they are."""
-        free = [t for t in self.terms if self._can_win(t) and self._stands_free(t)]
-        nouns = [term for term in self.terms if term.is_noun and not term.cells]
-        if not any(t.cells or t.period for t in free):
-            # "Web orders were the largest channel"
-            free += [
-                t
-                for t in self.terms
-                if t.cells and not self._is_governed(t) and any(self._is_called(t, noun) for noun in nouns)
-            ]
-        named = [term for term in self.terms if term.name and term.cells]
-        if not free and len(named) == 1 and not (self.results or self.context.used):
-            free = named
-        free.sort(
-            key=lambda t: (not any(self._is_called(t, noun) for noun in nouns), bool(t.period), not t.name)
-        )
-        if (
-            not free
-            or (self.results and not free[0].name and not free[0].period)
-            or (free[0].period and self.context.used)
-        ):
-            return []
-        listed = free[:1]
-        while (
-            (other := after(self.terms, listed[-1], (",", "and")))
-            and other in free
-            and other is not after(self.terms, listed[-1])
-        ):
-            listed.append(other)
-        return listed
-
-    def _can_win(self, term: Term) -> bool:
-        return bool(
-            term.name
-            or (term.period and term.period.precision != "range")
-            or (term.cells and term is not self.word and not term.is_verb)
-        )
-
-    def _stands_free(self, term: Term) -> bool:
-        following = after(self.terms, term, ('"', "”"))
-        modifies = following is not None and (
-            following.lower == "'s"
-            or (following.is_noun and not self._is_its_kind(term, following) and following.dep != "ROOT")
-            or bool(following.period and term.period)
-        )
-        return not modifies and not self._is_governed(term)
-
-    def _is_governed(self, term: Term) -> bool:
-        lead = before(self.terms, term, _DETERMINERS)
-        last = (
-            after(self.terms, term, _DETERMINERS) is None
-            and lead is not None
-            and (verb := before(self.terms, lead)) is not None
-            and verb.is_verb
-            and verb.start > self.word.start
-            and not term.period
-        )
-        if lead and lead.lower == "than":
-            return not self.terms[0].cued("negation")
-        return lead is not None and lead.pos in ("ADP", "SCONJ") and not lead.cued("second") and not last
-
-    def _is_its_kind(self, term: Term, noun: Term) -> bool:
-        """ "The North region"."""
-        return not noun.is_plural and self._is_called(term, noun)
-
-    def _is_called(self, term: Term, noun: Term) -> bool:
-        if term.period:
-            return noun.root == term.period.precision
-        lexicon = self.lexicon
-        return any(
-            lexicon.strength(noun, self._called(lexicon.fields[cell.column][0])) for cell in term.cells
-        )
-
-    def _called(self, field: Field) -> frozenset[str]:
-        lexicon = self.lexicon
-        if not lexicon.identifies(field.column.ref):
-            return field.name
-        return lexicon.table_name(field.column.table) | lexicon.roles[field.column.table]
-
     def _referred_winner(self) -> Filter | None:
         """ "It is the largest", "they placed the most"; but not "its largest order"."""
         pronoun = next(iter(self.context.used), None)
@@ -283,7 +164,7 @@ class Rank(Question):
         return tuple(
             f
             for f in [*labels, *plain]
-            if any(lexicon.strength(noun, self._called(f)) == 1 for noun in nouns)
+            if any(lexicon.strength(noun, called(lexicon, f)) == 1 for noun in nouns)
         )
 
     def _per(self, fit: Fit) -> str:
@@ -342,7 +223,8 @@ class Rank(Question):
     def _extreme(self, shaper: Shaper, lowest: bool) -> Figure:
         """The largest order is one row; the top customer is a sum of rows."""
         end = "min" if lowest else "max"
-        if self._position() != 1:
+        size = after(self.terms, self.word)
+        if self._position() != 1 or (size and size.quantity and size not in self.results):
             raise Unanswerable("whose figure is given")
         per = next(filter(None, map(shaper.grouped_by, self.nouns_after(self.word)[-1:])), "")
         if per and not cued(self.terms, "single"):

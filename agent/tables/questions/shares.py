@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from secondsource.agent.tables.filters import Filter
-from secondsource.agent.tables.fitting import Fit, Sketch
+from secondsource.agent.tables.focus import Focus
 from secondsource.agent.tables.questions.question import Question
-from secondsource.agent.tables.scope import Focus
 from secondsource.agent.tables.shaping import Shaper
+from secondsource.agent.tables.sketch import Fit, Sketch
 from secondsource.agent.tables.terms import Term, Terms, after, cued
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, TableAssertion
