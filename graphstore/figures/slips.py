@@ -165,6 +165,11 @@ class Slips:
                 yield Slip(
                     "inner_join_drop", said, odds * (0.9 if last.to_many else 0.3), new=present, shows=shows
                 )
+            if figure.function == "distinct" and last.target in used and all(s.to_many for s in steps):
+                of = self.wording.expression(figure.of)
+                said = f"the number of rows of {theirs}, not of different {of} values"
+                update = {"table": last.target, "function": "count"}
+                yield Slip("rows_not_distinct", said, 0.3, update, lacks="distinct(")
             if not last.to_many or figure.function not in ("count", "sum", "average", "median"):
                 continue
             said = f"what comes out when a join repeats each row of {ours} once for each of its {theirs} rows"

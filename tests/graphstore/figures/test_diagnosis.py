@@ -34,6 +34,7 @@ BEST = "rank: sum orders total | per growers.grower_id"
         (YEARS, "down 64.4%", "flipped_direction", "higher"),
         (YEARS.replace("change", "share"), "less than two-thirds", "flipped_direction", "higher"),
         (f"{TOTAL} | placed is 2025-Q4", "$831.25", "wrong_period", "for 2025, not for Q4 2025"),
+        ("value: distinct growers county | orders.status is paid", "five", "rows_not_distinct", "orders"),
         (YEARS, "lower", "flipped_direction", "higher"),
         (BEST, "Hugo Lindqvist", "invented_entity", "Hugo Lindqvist"),
         ("value: count trays | plant is Moonwort", "three", "invented_entity", "Moonwort"),
