@@ -36,6 +36,18 @@ class Usage(Value):
     output_tokens: int = 0
 
 
+class Query(Value):
+    """What a search provider or the archive was asked."""
+
+    provider: str
+    text: str
+    claims: tuple[int, ...] = ()
+    """The numbers of the claims that it was for."""
+    cached: bool = False
+    """An earlier check sent it, and this one used that answer."""
+    error: str = ""
+
+
 class Report(Value):
     schema_version: Literal[1] = 1
     decision: Decision
@@ -48,6 +60,7 @@ class Report(Value):
     set_aside: tuple[SetAside, ...] = ()
     corrections: tuple[Correction, ...] = ()
     warnings: tuple[str, ...] = ()
+    queries: tuple[Query, ...] = ()
     usage: Usage = Usage()
 
     def raise_unless_ships(self) -> None:

@@ -58,6 +58,7 @@ class WebSettings(Value):
     brave_url: str = "https://api.search.brave.com"
     searxng_url: str = ""
     anthropic_url: str = "https://api.anthropic.com"
+    anthropic_model: str = "claude-sonnet-5-5"
     wayback_url: str = "https://archive.org"
     results: int = Field(default=5, ge=1, le=20)
     """Pages read for each query."""
@@ -65,6 +66,8 @@ class WebSettings(Value):
     """Requests in flight at once."""
     pace: float = Field(default=0.3, ge=0)
     """Seconds between the starts of two requests to one host."""
+    search_pace: float | None = Field(default=None, ge=0)
+    """The same for the search provider. By default, what its documented limit allows."""
     timeout: float = Field(default=20, gt=0)
     """Seconds that one request may take, to its last byte."""
     max_bytes: int = Field(default=10_000_000, gt=0)
@@ -76,6 +79,8 @@ class WebSettings(Value):
     """Hosts, as "name" or "name:port", that may be fetched although their address is not public."""
     private_names: tuple[str, ...] = ()
     """Words that keep a claim from ever becoming a query, such as a project's code name."""
+    public_names: tuple[str, ...] = ()
+    """Names that may be searched for although the user's own evidence holds them."""
     ranks: dict[Rank, tuple[str, ...]] = {}
     """Domains for each kind of site. They take precedence over the built-in ones."""
     owners: dict[str, tuple[str, ...]] = {}

@@ -37,7 +37,7 @@ Stance = Literal["confirms", "contradicts", "context"]
 class Receipt(Value):
     """Evidence that code can replay: a quote cut from a file, or a query with its result."""
 
-    path: Literal["graph", "pages", "source", "sql", "fold", "edges"]
+    path: Literal["graph", "pages", "source", "sql", "fold", "edges", "web"]
     stance: Stance
     source: str = ""
     """The file that was quoted."""
@@ -49,6 +49,14 @@ class Receipt(Value):
     quote: str = ""
     query: str = ""
     result: str = ""
+    url: str = ""
+    """Where a web page was read: after any redirects, or in an archive."""
+    fetched: str = ""
+    """When, in ISO 8601."""
+    sha256: str = ""
+    """Of the page as it was served."""
+    rank: str = ""
+    """Its kind of site, such as primary or journalism."""
 
 
 class Diagnosis(Value):

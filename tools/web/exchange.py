@@ -26,7 +26,11 @@ class Answer(NamedTuple):
 
 
 def exchange(
-    target: Target, addresses: Sequence[str], headers: Mapping[str, str], settings: WebSettings
+    target: Target,
+    addresses: Sequence[str],
+    headers: Mapping[str, str],
+    settings: WebSettings,
+    sent: bytes | None = None,
 ) -> Answer:
     """A bare connection reads no proxy, cookie or .netrc from the environment."""
     deadline = time.monotonic() + settings.timeout
@@ -39,7 +43,11 @@ def exchange(
             watchdog.start()
             try:
                 connection.request(
-                    "GET", target.path, headers={**headers, "Host": target.authority}, preload_content=False
+                    "GET" if sent is None else "POST",
+                    target.path,
+                    sent,
+                    {**headers, "Host": target.authority},
+                    preload_content=False,
                 )
                 with closing(connection.getresponse()) as response:
                     body = response.read(settings.max_bytes + 1, decode_content=True)

@@ -52,7 +52,7 @@ class Fetcher:
     ) -> None:
         self.settings = settings
         self.cache = WebCache(settings.cache_hours if use_cache else 0)
-        self._resolve = resolve
+        self.resolve = resolve
         self._lock = threading.Lock()
         self._next_start: dict[str, float] = {}
         self._closed_until: dict[str, float] = {}
@@ -84,25 +84,28 @@ class Fetcher:
             self.cache.put(key, [response.url, response.status, response.content_type, body, fetched])
         return response
 
+    def post(self, url: str, headers: Mapping[str, str], body: bytes) -> Response:
+        """Never cached, and never redirected."""
+        return _response(url, self._ask(target_of(url), headers, body))
+
     def _follow(self, url: str, headers: Mapping[str, str]) -> Response:
         first = target = target_of(url)
         for _ in range(_MOST_REDIRECTS + 1):
             answer = self._ask(target, headers if target.origin == first.origin else {})
             url = target.origin + target.path
             if answer.status not in _REDIRECTS or "location" not in answer.headers:
-                now = datetime.now(UTC).replace(microsecond=0)
-                return Response(url, answer.status, answer.headers.get("content-type", ""), answer.body, now)
+                return _response(url, answer)
             try:
                 target = target_of(urljoin(url, answer.headers["location"]))
             except ValueError as error:
                 raise Refused(f"{target.host} redirects to something that is not a URL.") from error
         raise FetchError(f"{first.host} redirects more than {_MOST_REDIRECTS} times.")
 
-    def _ask(self, target: Target, headers: Mapping[str, str]) -> Answer:
-        addresses = checked_addresses(target, self.settings.private_hosts, self._resolve)
+    def _ask(self, target: Target, headers: Mapping[str, str], body: bytes | None = None) -> Answer:
+        addresses = checked_addresses(target, self.settings.private_hosts, self.resolve)
         for _ in range(_ATTEMPTS):
             self._await_turn(target.host)
-            answer = exchange(target, addresses, {**self._headers, **headers}, self.settings)
+            answer = exchange(target, addresses, {**self._headers, **headers}, self.settings, body)
             if answer.status not in _BUSY:
                 break
             wait = _retry_after(answer.headers.get("retry-after", ""))
@@ -128,6 +131,11 @@ class Fetcher:
                     self._next_start[host] = now + self.settings.pace
                     return
             time.sleep(wait)
+
+
+def _response(url: str, answer: Answer) -> Response:
+    now = datetime.now(UTC).replace(microsecond=0)
+    return Response(url, answer.status, answer.headers.get("content-type", ""), answer.body, now)
 
 
 def _retry_after(header: str) -> float:

@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 import threading
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from email.message import Message
@@ -19,6 +20,10 @@ from secondsource.tools.web.fetching import Response
 
 # trafilatura shares one parser among its callers.
 _PARSING = threading.Lock()
+_UNSEEN = (
+    "//body//*[@hidden or contains(translate(@style, ' ', ''), 'display:none')"
+    " or contains(translate(@style, ' ', ''), 'visibility:hidden')] | //sup[contains(@class, 'reference')]"
+)
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,11 @@ def _decoded(body: bytes, charset: str | None) -> str:
 
 
 def _with_html(page: Page, html: str) -> Page:
-    import trafilatura
+    with warnings.catch_warnings():
+        # It looks for SOCKS support, which only its own downloader would use.
+        warnings.filterwarnings("ignore", "SOCKS support")
+        import trafilatura
+    from trafilatura.settings import Extractor
 
     tree = trafilatura.load_html(html)
     if tree is None:
@@ -80,7 +89,12 @@ def _with_html(page: Page, html: str) -> Page:
     comments = (part.partition("-->")[0] for part in html.split("<!--")[1:])
     # A guess from a copyright line or from the body's dates is not a stated date.
     about = trafilatura.extract_metadata(tree, extensive=False)
-    main = trafilatura.extract(tree, output_format="html", include_comments=False, fast=True) or ""
+    for element in tree.xpath(_UNSEEN):
+        element.drop_tree()
+    options = Extractor(output_format="html", comments=False, fast=True)
+    # Otherwise a short page is run together into one line, menus and all.
+    options.min_extracted_size = 1
+    main = trafilatura.extract(tree, options=options) or ""
     return replace(
         page,
         # The extract's own line numbers would mean nothing to a reader of the page.

@@ -1,0 +1,55 @@
+"""The web addresses that a Markdown text cites, and where it cites them."""
+
+import re
+from dataclasses import dataclass
+
+from secondsource.tools.documents import read_blocks
+
+# Brackets belong to an address only in pairs, as in /wiki/Mercury_(planet).
+_URL = re.compile(r"https?://(?:[^\s<>()\[\]\"`|]|\([^\s<>()]*\))+", re.I)
+_NOT_PROSE = re.compile(r"`[^`\n]+`|<!--.*?-->|!\[[^\]\n]*\]\([^)\n]*\)|<img\b[^>]*>", re.S)
+_DEFINITION = re.compile(r"^ {0,3}(?:[-*] )?(?:\[(\^?[^\]\n]+)\]:?|(\d{1,3})[.)]) .*$", re.M)
+_MARKER = re.compile(r"\[(\^?[^\[\]\n]+)\](?![(\[:][^^\d])")
+
+
+@dataclass(frozen=True)
+class Link:
+    url: str
+    start: int
+    end: int
+    """The address itself, or a marker such as [^1] that stands for it."""
+
+
+def find_links(text: str) -> list[Link]:
+    """In order. Addresses in code, comments and images cite nothing."""
+    prose = list(text)
+    code = (
+        block.locate(0, len(block.text)) for block in read_blocks(text) if block.kind == "code" and block.text
+    )
+    for start, end in [*code, *(found.span() for found in _NOT_PROSE.finditer(text))]:
+        prose[start:end] = " " * (end - start)
+    text = "".join(prose)
+    links = _written(text, 0, len(text))
+    defined = {
+        (found[1] or found[2]).casefold(): (found, _written(text, *found.span()))
+        for found in _DEFINITION.finditer(text)
+    }
+    for marker in _MARKER.finditer(text):
+        for label in re.split(r", ?", marker[1].casefold()):
+            definition, targets = defined.get(label, (None, []))
+            if definition and not definition.start() <= marker.start() < definition.end():
+                links += [Link(target.url, *marker.span()) for target in targets]
+    return sorted(links, key=lambda link: link.start)
+
+
+def without_addresses(text: str) -> str:
+    return _URL.sub("", text)
+
+
+def _written(text: str, start: int, end: int) -> list[Link]:
+    links = []
+    for found in _URL.finditer(text, start, end):
+        written = found[0] if text.endswith("](", 0, found.start()) else found[0].rstrip(".,;:!?'*_”’")
+        url = written.replace("&amp;", "&").partition("#")[0]
+        links.append(Link(url, found.start(), found.start() + len(written)))
+    return links

@@ -1,0 +1,147 @@
+"""The search providers. Each turns a query into URLs; snippets are never used."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+from urllib.parse import quote, urlencode
+
+from secondsource.schemas.errors import InputError
+from secondsource.schemas.settings import WebSettings
+from secondsource.tools.web.errors import SearchError
+from secondsource.tools.web.fetching import Fetcher, Response
+
+_ANTHROPIC_VERSION = "2026-10-21"
+_ANTHROPIC_TOOL = {
+    "type": "web_search_20260318",
+    "name": "web_search",
+    "max_uses": 1,
+    "allowed_callers": ["direct"],
+}
+_ANTHROPIC_TASK = "Run one web search for the user's message, word for word. Then reply only: done."
+_ANTHROPIC_TURNS = 3
+_ANTHROPIC_TOKENS = 4000
+
+Relayed = Callable[[str], None]
+"""Told of each query that a provider sends on in words of its own."""
+
+
+class Provider(Protocol):
+    @property
+    def url(self) -> str: ...
+
+    def find(self, fetcher: Fetcher, query: str, lang: str, relayed: Relayed) -> list[str]:
+        """Best first. An error that came with status 200 is a `SearchError` too."""
+
+
+def provider_for(settings: WebSettings) -> Provider:
+    match settings.provider:
+        case "wikipedia":
+            return Wikipedia(settings.wikipedia_url.rstrip("/"))
+        case "brave":
+            return Brave(settings.brave_url.rstrip("/"), _key("BRAVE_API_KEY"))
+        case "anthropic":
+            key = _key("ANTHROPIC_API_KEY")
+            return Anthropic(settings.anthropic_url.rstrip("/"), key, settings.anthropic_model)
+        case "searxng":
+            if not settings.searxng_url:
+                raise InputError("SearXNG needs an address. Set web.searxng_url in secondsource.toml.")
+            return Searxng(settings.searxng_url.rstrip("/"))
+
+
+@dataclass(frozen=True)
+class Wikipedia:
+    url: str
+
+    def find(self, fetcher: Fetcher, query: str, lang: str, relayed: Relayed) -> list[str]:
+        site = self.url.replace("{lang}", "es" if lang == "es" else "en")
+        asked = {"action": "query", "list": "search", "srsearch": query, "srlimit": fetcher.settings.results}
+        reply = json_of(fetcher.get(f"{site}/w/api.php?{urlencode(asked)}&format=json", fresh=True))
+        if "error" in reply:
+            raise SearchError(f"It reported the error {reply['error']['code']}.")
+        return [f"{site}/wiki/{quote(hit['title'].replace(' ', '_'))}" for hit in reply["query"]["search"]]
+
+
+@dataclass(frozen=True, repr=False)
+class Brave:
+    url: str
+    key: str
+
+    def find(self, fetcher: Fetcher, query: str, lang: str, relayed: Relayed) -> list[str]:
+        asked = urlencode({"q": query, "count": fetcher.settings.results})
+        headers = {"Accept": "application/json", "X-Subscription-Token": self.key}
+        reply = json_of(fetcher.get(f"{self.url}/res/v1/web/search?{asked}", headers, fresh=True))
+        if reply["type"] != "search":
+            raise SearchError(f"It reported the error {reply['error']['code']}.")
+        # With no results, the section is left out.
+        return [hit["url"] for hit in (reply.get("web") or {}).get("results", ())]
+
+
+@dataclass(frozen=True)
+class Searxng:
+    url: str
+
+    def find(self, fetcher: Fetcher, query: str, lang: str, relayed: Relayed) -> list[str]:
+        response = fetcher.get(f"{self.url}/search?{urlencode({'q': query, 'format': 'json'})}", fresh=True)
+        if response.status == 403:
+            raise SearchError("It answered with status 403. Add json to search.formats in its settings.")
+        reply = json_of(response)
+        if not reply["results"] and (silent := reply.get("unresponsive_engines")):
+            raise SearchError(f"Its engines did not answer: {', '.join(name for name, *_ in silent)}.")
+        return [hit["url"] for hit in reply["results"]]
+
+
+@dataclass(frozen=True, repr=False)
+class Anthropic:
+    """Without the SDK, which would take proxies and headers from the environment and bypass the guard."""
+
+    url: str
+    key: str
+    model: str
+
+    def find(self, fetcher: Fetcher, query: str, lang: str, relayed: Relayed) -> list[str]:
+        messages: list[dict[str, Any]] = [{"role": "user", "content": query}]
+        for _ in range(_ANTHROPIC_TURNS):
+            reply = self._ask(fetcher, messages)
+            blocks = reply["content"]
+            for block in blocks:
+                if block["type"] == "server_tool_use":
+                    relayed(block["input"]["query"])
+            results = [block["content"] for block in blocks if block["type"] == "web_search_tool_result"]
+            if results and isinstance(results[0], dict):
+                raise SearchError(f"It reported the error {results[0]['error_code']}.")
+            if results:
+                return [hit["url"] for hit in results[0]]
+            if reply["stop_reason"] != "pause_turn":
+                break
+            messages.append({"role": "assistant", "content": blocks})
+        raise SearchError("The model ran no search.")
+
+    def _ask(self, fetcher: Fetcher, messages: list[dict[str, Any]]) -> Any:
+        headers = {
+            "Content-Type": "application/json",
+            "anthropic-version": _ANTHROPIC_VERSION,
+            "x-api-key": self.key,
+        }
+        body = {
+            "model": self.model,
+            "max_tokens": _ANTHROPIC_TOKENS,
+            "system": _ANTHROPIC_TASK,
+            "tools": [_ANTHROPIC_TOOL],
+            "messages": messages,
+        }
+        return json_of(fetcher.post(f"{self.url}/v1/messages", headers, json.dumps(body).encode()))
+
+
+def json_of(response: Response) -> Any:
+    if not response.ok:
+        raise SearchError(f"It answered with status {response.status}.")
+    return json.loads(response.body)
+
+
+def _key(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        raise InputError(f"This search provider needs a key. Set {variable}, or change web.provider.")
+    return key
