@@ -1,0 +1,162 @@
+"""What in a claim can drift, and the time that the claim speaks of."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from secondsource.agent.freshness.wording import blanked, listed, phrases, without_urls
+from secondsource.schemas.claim import Claim
+from secondsource.tools.dates import Period, find_dates
+from secondsource.tools.phrases import any_of
+from secondsource.tools.quantities import Quantity, find_quantities
+
+_VERSION = re.compile(
+    r"(?<![\w.$])(?:v(?=\d)|(?<=version )(?=\d)|(?=\d+\.\d))"
+    r"(\d{1,9}(?:\.\d{1,9}){0,4}(?:\.x|[-.]?(?:alpha|beta|rc|dev|post|a|b)[.-]?\d{0,9})?)(?![\w%]|\.\d)",
+    re.I,
+)
+_CLAUSE_BREAK = re.compile(r"[,;:]\s|[()—]")
+_SENTENCE_BREAK = re.compile(r"[.!?][\"”»]?\s|\n\s*\n|\n(?=\s*[-*+|#])")
+_REACH = 400
+
+
+@dataclass(frozen=True)
+class Drift:
+    kind: str
+    start: int
+    end: int
+    """Of its figure, or else of its cue."""
+    count: Quantity | None = None
+    period: str = ""
+    """What the count is per, if anything."""
+    version: str = ""
+
+    @property
+    def metric(self) -> str:
+        return f"{self.kind} a {self.period}" if self.period else self.kind
+
+    @property
+    def has_value(self) -> bool:
+        return bool(self.count or self.version)
+
+    def covers(self, value: Decimal | str) -> bool:
+        """Whether the stated value is still right. Version 2.3 covers 2.3.1, but not 2.30."""
+        if isinstance(value, Decimal):
+            return self.count is not None and self.count.covers(value)
+        stated, current = self.version.lower().removesuffix(".x").split("."), value.lower().split(".")
+        return stated == (current + ["0"] * len(stated))[: len(stated)]
+
+
+def find_drifts(text: str, today: date, lang: str) -> list[Drift]:
+    """What the text says of the present. A value outranks a mere cue, and one cue stands for the rest."""
+    text = without_urls(text)
+    quantities = find_quantities(text, lang)
+    found = [
+        drift
+        for kind in listed("kinds")
+        for drift in _of_kind(kind, text, quantities)
+        if not phrases("kinds", kind, "unless").search(_clause(text, drift))
+    ]
+    undated = text
+    for drift in found:
+        undated = blanked(undated, drift.start, drift.end) if drift.has_value else undated
+    dates = find_dates(undated, today, lang)
+    present = [drift for drift in found if not _is_past(drift, text, dates)]
+    return [drift for drift in present if drift.has_value] or present[:1]
+
+
+def versions_in(text: str) -> list[str]:
+    return _VERSION.findall(text)
+
+
+def dated_as_of(claim: Claim, text: str, today: date, lang: str) -> Period | None:
+    """The time that the claim, its sentence, its heading or an earlier note on all figures gives for it."""
+    before = _SENTENCE_BREAK.split(text[max(claim.start - _REACH, 0) : claim.start])[-1]
+    after = _SENTENCE_BREAK.split(text[max(claim.end - 1, 0) : claim.end + _REACH])[0]
+    sentence = before + text[claim.start : claim.end - 1] + after
+    general = rf"\b{any_of(listed('time', 'everything'))}(?: \w+){{0,3}}:? ({_as_of()}.{{0,40}})"
+    notes = re.findall(general, text[: claim.start], re.I)
+    for scope in (claim.text, sentence, claim.section, *notes[-1:]):
+        for cue in re.finditer(rf"\b{_as_of()}\s(?:the\s)?(?:end\sof\s)?", scope, re.I):
+            dates = find_dates(scope[cue.end() :], today, lang)
+            return dates[0] if dates and dates[0].start == 0 else None
+    return None
+
+
+def _as_of() -> str:
+    return any_of(listed("time", "as_of"))
+
+
+def _of_kind(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift]:
+    rules = listed("kinds", kind)
+    if "nouns" in rules:
+        yield from _counts(kind, text, quantities)
+        return
+    cue = phrases("kinds", kind, "cues").search(text)
+    for pattern in rules.get("patterns", ()):
+        cue = cue or re.search(pattern.replace("<figure>", r"(?:\w+ ){0,2}\d\S*"), text, re.I)
+    if cue and kind == "version":
+        # Of several numbers, the one nearest the cue.
+        numbers = sorted(_VERSION.finditer(text), key=lambda number: abs(number.start() - cue.end()))
+        yield from (Drift(kind, *number.span(), version=number[1]) for number in numbers[:1])
+    elif cue and (quantities or not rules.get("needs_figure")):
+        yield Drift(kind, *cue.span())
+
+
+def _counts(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift]:
+    rules = listed("kinds", kind)
+    noun, between = any_of(rules["nouns"]), any_of(listed("counts", "between"))
+    patterns = [
+        rf"<figure>[ -](?:(?:{between}|(?-i:[A-Z]\w*)) ){{0,3}}{noun}",
+        rf"\b{noun}(?::| count:?| count (?:is|of|stands at)| (?:are|stand at|total)) <figure>",
+        *rules.get("patterns", ()),
+    ]
+    pattern = re.compile("|".join(patterns).replace("<figure>", "\0"), re.I)
+    for count in quantities:
+        if count.unit or count.ordinal or count.value < rules.get("least", 0):
+            continue
+        if pattern.search(
+            f"{text[max(count.start - _REACH, 0) : count.start]}\0{text[count.end :][:_REACH]}"
+        ):
+            drift = Drift(kind, count.start, count.end, count)
+            if not phrases("counts", "changes").search(_clause(text, drift)):
+                yield Drift(kind, count.start, count.end, count, _period(text, count, quantities))
+
+
+def _period(text: str, count: Quantity, quantities: list[Quantity]) -> str:
+    """The words after a figure are its own up to the next one; those before the first are the first's."""
+    start = 0 if count is quantities[0] else count.start
+    end = next((other.start for other in quantities if other.start > count.start and not other.unit), None)
+    periods = listed("counts", "periods")
+    return next((name for name in periods if phrases("counts", "periods", name).search(text[start:end])), "")
+
+
+def _clause_span(text: str, drift: Drift) -> tuple[int, int]:
+    start = max((found.end() for found in _CLAUSE_BREAK.finditer(text, 0, drift.start)), default=0)
+    following = _CLAUSE_BREAK.search(text, drift.end)
+    return start, following.start() if following else len(text)
+
+
+def _clause(text: str, drift: Drift) -> str:
+    return text[slice(*_clause_span(text, drift))]
+
+
+def _is_past(drift: Drift, text: str, dates: list[Period]) -> bool:
+    """A past verb or a date in its clause, or a date that opens the claim, makes it an event."""
+    if phrases("time", "as_of").search(text):
+        return False
+    start, end = _clause_span(text, drift)
+    clause = text[start:end]
+    if phrases("time", "past").search(clause) and not phrases("time", "lasting").search(clause):
+        return True
+    return any(
+        (start <= period.start < end or _opens(text, period))
+        and not (period.relative or phrases("time", "ongoing").search(text[: period.start][-12:]))
+        for period in dates
+    )
+
+
+def _opens(text: str, period: Period) -> bool:
+    return len(text[: period.start].split()) <= 1 and text[period.end : period.end + 1] in (",", ":")
