@@ -1,6 +1,6 @@
 """Follows a document's claims in order, to find what "they", "it" and a bare number refer to."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from secondsource.agent.tables.filters import Filter
 from secondsource.agent.tables.focus import Context, Filters, Focus
@@ -17,7 +17,7 @@ _POSSESSIVE = ("their", "theirs", "its", "his", "her")
 @dataclass
 class Discourse:
     scope: Scope
-    previous: Focus = Focus()
+    previous: Focus = field(default_factory=Focus)
     they: Focus | None = None
     counted: Focus | None = None
     thing: Filter | None = None
@@ -48,10 +48,11 @@ class Discourse:
 
     def notice(self, terms: Terms) -> None:
         """A sentence with no claim in it may still name what the next one is about."""
-        names = [term for term in terms if term.cells and (term.name or term.text[0].isupper())]
+        names = [term for term in terms if term.cells and (term.name or term.loose == 1)]
         named = min(names, key=lambda term: not term.dep.startswith("nsubj"), default=None)
         self.topic = frozenset(term.root for term in terms if term.is_noun)
-        if named:
+        self.they = self.they and replace(self.they, is_guessed=True)
+        if named and not cued(terms[:1], "it", "he", "they"):
             self.thing_is_fresh = True
             self.thing = self.scope.finder.value([named])
             self.they = Focus(filters=(self.thing,), subject=self.thing)
@@ -166,7 +167,8 @@ class Discourse:
     def _points_back(self, term: Term, terms: Terms) -> bool:
         earlier = terms[: terms.index(term)]
         if term.lower in ("there", "here"):
-            return term.dep != "expl" and term.lower == "there" and bool(earlier) and bool(self.thing)
+            is_a_place = term.dep != "expl" or (bool(earlier) and earlier[-1].tag in ("VBN", "VBD", "NNS"))
+            return is_a_place and term.lower == "there" and bool(earlier) and bool(self.thing)
         if (
             term.lower == "it"
             and (verb := after(terms, term))

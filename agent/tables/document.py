@@ -107,6 +107,7 @@ class _Reader:
                 return
         if self.scope.is_a_note(sentence):
             self.scope.adopt(sentence, "definition")
+            self.discourse.unread |= not self.scope.is_read_in_full(sentence)
             self.document.notes += [whole] if self.scope.says_nothing_else(sentence) else []
             return
         if not any(map(is_finite, sentence)) and not results(sentence) and cued(sentence, "all", "all_time"):
@@ -117,8 +118,12 @@ class _Reader:
         claims = [self._plan(block, part, part, local) for part in segments(sentence)]
         self.document.sentences.append((whole, claims))
         opens_the_text = not any(plan.readings for plan in self.document.plans.values())
-        if opens_the_text and not results(sentence) and any(term.loose == 1 for term in sentence):
-            self.discourse.unread = True
+        if opens_the_text and not results(sentence) and any(self._may_narrow(term) for term in sentence):
+            self.scope.adopt(sentence, "definition")
+            self.discourse.unread |= not (cued(sentence, "only") and self.scope.is_read_in_full(sentence))
+
+    def _may_narrow(self, term: Term) -> bool:
+        return term.loose == 1 or term.root in self.document.lexicon.meanings.words["outcomes"]
 
     def _read_cell(self, block: Block) -> None:
         if not block.column_index:

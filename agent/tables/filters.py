@@ -146,6 +146,11 @@ class FilterFinder:
     def _add(self, found: Found, new: Filter, terms: Terms) -> None:
         if not new.options:
             return
+        at = terms.index(new.terms[-1])
+        if [term.lower for term in terms[at + 1 : at + 3]] == ["or", "not"]:
+            found.lifted.update(option.of for option in new.options)
+            found.used.update(terms[at : at + 3])
+            return
         governor = _governor(new.terms, terms, found.used)
         if governor and governor.cued("including"):
             found.lifted.update(option.of for option in new.options)

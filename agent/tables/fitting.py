@@ -57,6 +57,8 @@ class _Trial(Measuring):
 
     def _counts_one_named_row(self) -> bool:
         options = (each.options[0] for each in self.fit.bound if not each.negated and not each.is_presence)
+        if self.measure.kind == "distinct":
+            return any(option.of == self.measure.of for option in options)
         return any(map(self._pins, options)) and self.measure.kind == "rows" and self.sketch.measures
 
     def _pins(self, option: Option) -> bool:
@@ -148,11 +150,18 @@ class _Trial(Measuring):
             and following is not None
             and (following.cued("this_period", "this_year") or following.period)
         )
-        if is_idiom or (loose.loose < SAME and term.root in self.words["events"] | self.words["fillers"]):
+        if is_idiom or (
+            loose.loose < SAME
+            and term.root in (self.words["events"] | self.words["fillers"]) - self._telling(term)
+        ):
             return False
         names_a_date = self.sketch.when and term.is_verb and not modifies(term, self.sketch.sentence)
         dates = (each for each in self.fitter.dates if each.table == loose.options[0].table)
         return not (names_a_date and any(lexicon.strength(term, each.name) == SAME for each in dates))
+
+    def _telling(self, term: Term) -> Roots:
+        """ "We opened 40 cases" says that they came about, and "40 open cases" what became of them."""
+        return self.words["outcomes"] if modifies(term, self.sketch.sentence) else frozenset()
 
     def _as_a_presence(self, term: Term) -> None:
         """A word that nothing else explains may ask for a related row, a filled cell or a flag."""
@@ -242,12 +251,22 @@ class _Trial(Measuring):
         self.fit.choices += appeals[best]
         self._visit(best.ref, best.table, best.name)
         moment = choice.moment_of(best)
+        # A date that few rows have marks what became of them. One that most have does not say who lost.
+        if best.column.empty * 2 < self.lexicon.schema.by_name[best.table].rows:
+            moment -= self.words["outcomes"]
         self.gains.update({term: max(gain, 0.5) for term, gain in self.gains.items() if term.root in moment})
         return True
+
+    def _is_narrowed(self) -> bool:
+        """Whether some status is asked for."""
+        columns, status = self.lexicon.schema.columns, self.lexicon.meanings.headers["status"]
+        return any(each.options[0].name & status for each in self.fit.bound if each.options[0].of in columns)
 
     def _account(self) -> None:
         for term, gain in self.gains.items():
             self.fit.score += gain
+            if 0 < gain < 0.9 and term.root in self.words["outcomes"] and not self._is_narrowed():
+                self.fit.guesses.append(f"what “{term.text}” means")
             if gain or self.leftovers.is_idle(term):
                 continue
             if self.leftovers.may_pass(term, self.names):

@@ -19,12 +19,16 @@ class Leftovers:
         if term.mark:
             return term.quantity is not None and not term.quantity.ordinal
         if term.cued("negation", "absent", "excluding", "up", "down", "highest", "lowest", "before", "after"):
-            return term.lower in ("up", "down", "after") and (
-                term.dep in ("prt", "prep") or term.pos == "ADV"
-            )
+            previous = before(self.sentence, term) if term in self.sentence else None
+            if term.lower == "after":
+                return previous is not None and previous.root == "look"
+            return term.lower in ("up", "down") and (term.dep in ("prt", "prep") or term.pos == "ADV")
         if term.is_punctuation or term.cues:
             return True
-        if term.lower in self.lexicon.meanings.restrictive:
+        is_a_state = term.root in self.words["outcomes"] and (
+            term.tag not in ("VBD", "VBP", "VBZ") or modifies(term, self.sentence)
+        )
+        if is_a_state or term.lower in self.lexicon.meanings.restrictive:
             return False
         if term.root in self.words["fillers"] | self.lexicon.captions:
             return True

@@ -112,7 +112,12 @@ class Lexicon:
             if self.is_category(cell.column):
                 key = " ".join(self.english.roots(cell.value))
                 found[key] = (*found.get(key, ()), cell)
-        return found
+        # "Lost" picks out "Closed Lost".
+        parts: dict[str, tuple[Cell, ...]] = {}
+        for key, cells in found.items():
+            for root in self.meanings.words["outcomes"].intersection(key.split()):
+                parts[root] = (*parts.get(root, ()), *cells)
+        return parts | found
 
     @cached_property
     def values_by_part(self) -> dict[str, tuple[Cell, ...]]:
@@ -192,7 +197,8 @@ class Lexicon:
 
     def strength(self, term: Term, name: Roots) -> float:
         """How well a word stands for some word of a name."""
-        return self._strength(term.text, name) if term.is_plain else 0
+        found = self._strength(term.text, name) if term.is_plain else 0
+        return 0 if found < SAME and term.cued("share") else found
 
     def _strength_of(self, text: str, name: Roots) -> float:
         bare = text[:-1] if text[:-1].isupper() and text.endswith("s") else text

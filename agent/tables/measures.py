@@ -95,6 +95,7 @@ def _of_column(column: Column, table: Table, lexicon: Lexicon) -> Measure | None
         - 0.15 * is_level
         - 0.1 * lexicon.is_entity(table.name)
     )
+    prior -= 0.35 * bool(name & headers["aside"])
     return Measure(
         "level" if is_level else "amount",
         table.name,

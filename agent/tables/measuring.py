@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from secondsource.agent.tables.leftovers import NEAR, Leftovers
-from secondsource.agent.tables.lexicon import KINDRED, Lexicon, Roots
+from secondsource.agent.tables.lexicon import KINDRED, SAME, Lexicon, Roots
 from secondsource.agent.tables.measures import Measure, dimension
 from secondsource.agent.tables.sketch import Fit, Sketch
 from secondsource.agent.tables.terms import cued
+from secondsource.tools.words import words
 
 HINT = 0.2
 """The worth of a word that stands in a heading or note, and not in the claim."""
@@ -43,11 +44,27 @@ class Measuring:
         self.fit.score += 0.3 * self.lexicon.coverage(sketch.terms, measure.name) + 0.3 * bool(asked)
         self.fit.score -= 0.4 * (sketch.unit == "" and "money" in measure.amounts)
         counted = self._counted()
+        if sketch.nouns and not counted and not self.leftovers.is_idle(sketch.nouns[-1]):
+            self.fit.guesses.append(f"what “{sketch.nouns[-1].text}” are")
+        if (
+            measure.kind == "rows"
+            and cued(sketch.sentence, "distinct")
+            and counted < SAME
+            and not self.lexicon.is_entity(measure.table)
+        ):
+            self.fit.guesses.append("what is counted")
+        is_bare_count = (
+            sketch.unit == "" and not sketch.nouns and not cued(sketch.sentence, "average", "median")
+        )
+        if is_bare_count and sketch.refers_back and measure.kind == "rows" and self._follows_on():
+            self.fit.score += sketch.opens_with_the_count
         if not (named >= KINDRED or counted):
             self.fit.score += self._by_context()
             self._own_up(bool(asked or in_unit))
         spelled = self.lexicon.coverage(sketch.terms, measure.name - {"name"} or measure.name) >= 0.6
-        is_asked = spelled or (counted >= KINDRED and bool(cued(sketch.sentence, "distinct")))
+        is_asked = (
+            spelled and (counted or not sketch.nouns or self.leftovers.is_idle(sketch.nouns[-1]))
+        ) or (counted >= KINDRED and bool(cued(sketch.sentence, "distinct")))
         return measure.kind != "distinct" or is_asked or measure == sketch.previous
 
     def _named(self) -> float:
@@ -112,6 +129,9 @@ class Measuring:
     def _counted(self) -> float:
         measure, lexicon, nouns = self.measure, self.lexicon, self.sketch.nouns
         name = measure.name | (lexicon.roles[measure.table] if measure.kind == "rows" else frozenset())
+        if measure.kind == "distinct":
+            said = [word for word in words(measure.of.rpartition(".")[2]) if word != "name"]
+            name = lexicon.name_of(said[-1]) if said else name
         fitting = [lexicon.strength(noun, name) for noun in nouns]
         strength = max([0.7 * each for each in fitting[:-1]] + fitting[-1:], default=0)
         if nouns and not strength and not measure.unit and self.leftovers.is_strange(nouns[-1]):

@@ -58,6 +58,12 @@ class Mentions:
             figure.cells = next(
                 (v.cells for v in values if (v.start, v.end) == (figure.start, figure.end)), ()
             )
+        # "Autumn 2025" may be the name of a term, and is then better matched as one.
+        figures = [
+            each
+            for each in figures
+            if not (each.cells and each.period and each.period.precision in ("season", "range"))
+        ]
         # A first name that is a cell of its own still means the person whom the document names in full.
         parts = [
             v for v in values if v.lower in self._short and self._lexicon.is_name_part(v.cells[0].column)

@@ -57,6 +57,16 @@ class Scope:
         setting = self.setting(sentence, "definition")
         return bool(setting.filters or setting.when or setting.lifted or setting.dating)
 
+    def is_read_in_full(self, note: Terms) -> bool:
+        """Whether each of its words that may pick out rows has become a condition."""
+        setting = self.setting(note, "definition")
+        used = {term for each in setting.filters for term in each.terms}
+        outcomes = self.lexicon.meanings.words["outcomes"]
+        spare = (
+            term for term in note if term not in used and not (term.is_noun or term.root in setting.dating)
+        )
+        return bool(setting.lifted) or not any(term.root in outcomes or term.loose == 1 for term in spare)
+
     def says_nothing_else(self, note: Terms) -> bool:
         """A note with a strange name or deed in it may be making a claim as well."""
         lexicon = self.lexicon
@@ -79,19 +89,7 @@ class Scope:
         return self._is_measure(subject) or any(term.root in reports for term in leading if not term.is_verb)
 
     def setting(self, terms: Terms, origin: Origin) -> Setting:
-        years = [term for term in terms if term.period and term.period.precision == "year"]
-        is_dated = any(
-            term.period
-            and (
-                term.period.precision == "day" or (term.period.relative and term.period.precision == "range")
-            )
-            for term in terms
-        )
-        when, _ = self.calendar.stated(terms, self.standing()[1])
-        if cued(terms, "all_time") and origin == "definition":
-            when = When()
-        elif len(years) > 1 or (is_dated and not cued(terms, "since")):
-            when = None
+        when = When() if cued(terms, "all_time") and origin == "definition" else self._period(terms)
         roots = frozenset(term.root for term in terms if term.is_plain)
         dating = self._dating(terms) if origin == "definition" or when else frozenset()
         found = self.finder.find([term for term in terms if not (term.quantity and not term.cells)])
@@ -110,7 +108,10 @@ class Scope:
             )
             for each in found.filters
             if not each.is_presence
-            and self._is_meant(each, terms)
+            and (
+                (origin == "definition" and (each.loose == 1 or each.terms[-1].tag in ("VBN", "VBD")))
+                or self._is_meant(each, terms)
+            )
             and not (is_a_list and not each.terms[-1].name)
         ]
         resets = origin == "heading" and bool(cued(terms, "all", "whole", "other"))
@@ -119,10 +120,29 @@ class Scope:
             tuple(filters),
             when and replace(when, own=False),
             dating,
-            roots,
+            roots if origin == "heading" else frozenset(),
             frozenset(found.lifted),
             resets,
         )
+
+    def _period(self, terms: Terms) -> When | None:
+        """Not the report's own date, the month that it plans for, or one of several years."""
+        periods = [term.period for term in terms if term.period]
+        when, _ = self.calendar.stated(terms, self.standing()[1])
+        is_a_day = any(
+            each.precision == "day" or (each.relative and each.precision == "range") for each in periods
+        )
+        is_ahead = any(
+            each.precision == "month" and not each.year_given and each.last >= self.calendar.today
+            for each in periods
+        )
+        if (
+            sum(each.precision == "year" for each in periods) > 1
+            or is_ahead
+            or (is_a_day and not cued(terms, "since"))
+        ):
+            return None
+        return when
 
     def standing(self, extra: tuple[Setting, ...] = ()) -> tuple[Filters, When | None, Roots]:
         filters: Filters = ()
@@ -179,6 +199,8 @@ class Scope:
             and not self.lexicon.is_joining(each)
             and not self.lexicon.identifies(each.ref)
         )
+        if self.lexicon.names_a_table(term.lower) and term.root not in self.lexicon.meanings.amounts["money"]:
+            return False
         return term.root in self.lexicon.meanings.amounts["money"] or any(
             term.root in name for name in numeric
         )

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from secondsource.agent.tables.measures import dimension
 from secondsource.agent.tables.terms import Term, Terms, after, before, cued
 from secondsource.tools.clauses import is_finite
 
@@ -43,8 +44,8 @@ def is_figure(term: Term, terms: Terms) -> bool:
     if term.lower in ("one", "1") and previous and previous.lower in ("number", "no", ".", "#"):
         return False
     if term.lower == "one" and not (following and (following.is_noun or following.lower in ("of", "in"))):
-        return term.dep in ("nsubj", "nsubjpass", "dobj") and not term.kids("det", "amod")
-    if previous and previous.lower in _SET_SIZES and not quantity.unit:
+        return term.dep in ("nsubj", "nsubjpass") and not term.kids("det", "amod")
+    if previous and previous.lower in _SET_SIZES and dimension(quantity.unit) in ("", "time"):
         return bool(is_total_of(term, terms))
     return not _is_top_of_scale(term, terms)
 

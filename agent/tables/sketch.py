@@ -31,6 +31,8 @@ class Sketch:
     previous: Measure | None = None
     refers_back: bool = False
     guesses: tuple[str, ...] = ()
+    opens_with_the_count: bool = False
+    """As in "twelve have left": what is counted was said before."""
     measures: bool = True
     """False where the claim only says what some row holds."""
     favoured: Counter[str] = field(default_factory=Counter)

@@ -30,7 +30,7 @@ def direction_of(terms: Terms) -> Term | None:
         has_a_side = any(
             other.cells or other.period or other.cued(*_SIDES) for other in terms[terms.index(term) + 1 :]
         )
-        if term.cued("against") and not has_a_side:
+        if term.cued("against") and (not has_a_side or (following and following.quantity)):
             continue
         is_limit = following is not None and following.quantity and following not in results(terms)
         is_particle = term.lower in ("up", "down") and previous is not None and previous.is_verb

@@ -17,7 +17,9 @@ class Amount(Question):
         if others or result.quantity is None:
             raise Unanswerable("which of its figures belongs to what")
         unit = result.quantity.unit.replace("x", "")
-        return self.outline((), unit, () if unit else self.nouns_after(result))
+        sketch = self.outline((), unit, () if unit else self.nouns_after(result))
+        opens = not any(term.is_noun for term in self.terms[: self.terms.index(result)])
+        return replace(sketch, opens_with_the_count=opens)
 
     def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
         if cued(self.terms, "share") and not shaper.measure.name & {term.root for term in self.terms}:

@@ -73,7 +73,7 @@ class Question(ABC):
         )
         return (
             self.context.previous.summary
-            if names_nothing and not is_a_count and not cued(self.terms, "total")
+            if names_nothing and not is_a_count and not cued(self.terms, "total", "highest", "lowest")
             else ""
         )
 
