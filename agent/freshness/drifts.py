@@ -8,12 +8,13 @@ from decimal import Decimal
 
 from secondsource.agent.freshness.wording import blanked, listed, phrases, without_urls
 from secondsource.schemas.claim import Claim
-from secondsource.tools.dates import Period, find_dates
+from secondsource.tools.dates import Period, find_dates, parse_date
 from secondsource.tools.phrases import any_of
 from secondsource.tools.quantities import Quantity, find_quantities
+from secondsource.tools.words import fold
 
 _VERSION = re.compile(
-    r"(?<![\w.$])(?:v(?=\d)|(?<=version )(?=\d)|(?=\d+\.\d))"
+    r"(?<![\w.$])(?:v(?=\d)|(?<=version )(?=\d)|(?=\d+\.[\dx]))"
     r"(\d{1,9}(?:\.\d{1,9}){0,4}(?:\.x|[-.]?(?:alpha|beta|rc|dev|post|a|b)[.-]?\d{0,9})?)(?![\w%]|\.\d)",
     re.I,
 )
@@ -41,6 +42,10 @@ class Drift:
     def has_value(self) -> bool:
         return bool(self.count or self.version)
 
+    def subject_in(self, text: str) -> str:
+        """The part of its text that says whose value it is."""
+        return text[: self.start] if self.count else text
+
     def covers(self, value: Decimal | str) -> bool:
         """Whether the stated value is still right. Version 2.3 covers 2.3.1, but not 2.30."""
         if isinstance(value, Decimal):
@@ -52,12 +57,14 @@ class Drift:
 def find_drifts(text: str, today: date, lang: str) -> list[Drift]:
     """What the text says of the present. A value outranks a mere cue, and one cue stands for the rest."""
     text = without_urls(text)
-    quantities = find_quantities(text, lang)
+    # In "downloaded 900 times" the figure is a count, not a multiple.
+    quantities = find_quantities(re.sub(r"(?<= )times\b", "_____", text), lang)
     found = [
         drift
         for kind in listed("kinds")
         for drift in _of_kind(kind, text, quantities)
         if not phrases("kinds", kind, "unless").search(_clause(text, drift))
+        and not (drift.has_value and phrases("counts", "denials").search(_clause(text, drift)))
     ]
     undated = text
     for drift in found:
@@ -65,6 +72,13 @@ def find_drifts(text: str, today: date, lang: str) -> list[Drift]:
     dates = find_dates(undated, today, lang)
     present = [drift for drift in found if not _is_past(drift, text, dates)]
     return [drift for drift in present if drift.has_value] or present[:1]
+
+
+def telling_words(text: str) -> list[str]:
+    """As written, the words that say whose value a text gives, or that say anything more."""
+    frame = listed("counts", "frame")
+    found = re.findall(r"[^\W_]+", _VERSION.sub(" ", without_urls(text)))
+    return [word for word in found if fold(word) not in frame]
 
 
 def versions_in(text: str) -> list[str]:
@@ -82,7 +96,9 @@ def dated_as_of(claim: Claim, text: str, today: date, lang: str) -> Period | Non
         for cue in re.finditer(rf"\b{_as_of()}\s(?:the\s)?(?:end\sof\s)?", scope, re.I):
             dates = find_dates(scope[cue.end() :], today, lang)
             return dates[0] if dates and dates[0].start == 0 else None
-    return None
+    # A bare year in brackets is more likely that of a launch or a citation.
+    bracketed = (parse_date(inside, today, lang) for inside in re.findall(r"\(([^()]*)\)", sentence))
+    return next((each for each in bracketed if each and each.precision != "year"), None)
 
 
 def _as_of() -> str:
@@ -98,9 +114,14 @@ def _of_kind(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift
     for pattern in rules.get("patterns", ()):
         cue = cue or re.search(pattern.replace("<figure>", r"(?:\w+ ){0,2}\d\S*"), text, re.I)
     if cue and kind == "version":
-        # Of several numbers, the one nearest the cue.
-        numbers = sorted(_VERSION.finditer(text), key=lambda number: abs(number.start() - cue.end()))
-        yield from (Drift(kind, *number.span(), version=number[1]) for number in numbers[:1])
+        for number in _VERSION.finditer(text):
+            if number.start() >= cue.end():
+                is_linked = re.search(rules["number_after"], text[cue.end() : number.start()], re.I)
+            else:
+                is_linked = re.search(rules["number_before"], text[number.end() : cue.start()], re.I)
+            if is_linked:
+                yield Drift(kind, *number.span(), version=number[1])
+                return
     elif cue and (quantities or not rules.get("needs_figure")):
         yield Drift(kind, *cue.span())
 

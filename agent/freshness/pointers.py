@@ -36,8 +36,8 @@ def services() -> dict[str, Any]:
 def pointers_of(drift: Drift, claim: str, witnesses: Sequence[Witness]) -> Pointers:
     listing = _listing(drift, claim, witnesses)
     cited = _public_urls([text for each in witnesses for text in (each.quote, each.passage, *_cited(each))])
-    homes = _public_urls([value for each in witnesses for value in _values(each, "home_keys")])
-    if listing or cited:
+    homes = _public_urls([value for each in witnesses for value in _values(each, "home_keys", "code_keys")])
+    if listing or cited or (listed("kinds", drift.kind, "of_software") and _is_software(claim, witnesses)):
         is_outside = True
     elif phrases("outside", "first_person").search(claim):
         is_outside = False
@@ -48,8 +48,14 @@ def pointers_of(drift: Drift, claim: str, witnesses: Sequence[Witness]) -> Point
     return Pointers(listing, tuple(dict.fromkeys([*cited, *homes])), is_outside)
 
 
-def _values(witness: Witness, keys: str) -> list[str]:
-    return [value for key in listed("outside", keys) for value in witness.fields.get(key, ())]
+def _values(witness: Witness, *lists: str) -> list[str]:
+    keys = (key for name in lists for key in listed("outside", name))
+    return [value for key in keys for value in witness.fields.get(key, ())]
+
+
+def _is_software(claim: str, witnesses: Sequence[Witness]) -> bool:
+    released = (service for service in services()["services"].values() if "version" in service["asks"])
+    return any(any(_candidates(service, claim, _spaced(claim), witnesses)) for service in released)
 
 
 def _cited(witness: Witness) -> list[str]:
@@ -77,13 +83,15 @@ def _is_public(url: str) -> bool:
         parts = urlsplit(url)
     except ValueError:
         return False
+    if parts.username or not set(listed("outside", "secrets")).isdisjoint(words(parts.query)):
+        return False
     host = parts.hostname or ""
     try:
         address = ipaddress.ip_address(host)
     except ValueError:
         is_own = any(f".{host}".endswith(f".{own}") for own in listed("outside", "private_hosts"))
-        return not (is_own or parts.username) and ("." in host or host == "localhost")
-    return not parts.username and (address.is_global or address.is_loopback)
+        return not is_own and ("." in host or host == "localhost")
+    return address.is_global or address.is_loopback
 
 
 def _listing(drift: Drift, claim: str, witnesses: Sequence[Witness]) -> Listing | None:
@@ -95,7 +103,7 @@ def _listing(drift: Drift, claim: str, witnesses: Sequence[Witness]) -> Listing 
         for key in named or known
         if drift.metric in known[key]["asks"] and (named or not known[key].get("only_if_named"))
     ]
-    subject = _spaced(claim[: drift.start] if drift.count else claim)
+    subject = _spaced(drift.subject_in(claim))
     for service in able:
         for names in _candidates(known[service], claim, subject, witnesses):
             distinct = {name.lower().removesuffix(".git") for name in names}

@@ -1,26 +1,26 @@
-"""Looks a value up again. Only a name or URL that the evidence holds is sent, never the claim."""
+"""Looks a value up again. Only a URL or the name of a repository or package is sent, never the claim."""
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from urllib.parse import quote
 
 from secondsource.agent.extraction.directives import find_directives
-from secondsource.agent.freshness.drifts import Drift, find_drifts, versions_in
+from secondsource.agent.freshness.drifts import Drift, find_drifts, telling_words, versions_in
 from secondsource.agent.freshness.pointers import Listing, Pointers, services
-from secondsource.agent.freshness.wording import listed, without_urls
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import EngineError, ModelUnavailable
 from secondsource.schemas.freshness import FreshnessSettings
 from secondsource.schemas.verdict import Level, Receipt, Verdict
-from secondsource.tools.sources.records import Source
+from secondsource.tools.sources.records import Source, Unit
 from secondsource.tools.sources.vocabulary import detect_language
 from secondsource.tools.web.fetching import Fetcher, FetchError, Response
 from secondsource.tools.web.pages import Page, read_page
-from secondsource.tools.words import words
+from secondsource.tools.words import fold, words
 
 Judge = Callable[[Claim, Source], Verdict]
 
@@ -50,6 +50,16 @@ class Prober:
         self._endpoints: dict[str, str] = services()["endpoints"] | settings.endpoints
         self._answers: dict[str, Response | FetchError] = {}
 
+    def fetch_ahead(self, wanted: Iterable[tuple[Drift, Pointers]]) -> None:
+        """The first URL of each probe, all at once, so that slow hosts do not add up."""
+        urls = {
+            url
+            for drift, pointers in wanted
+            for url in ([self._asked(pointers.listing, drift)[0]] if pointers.listing else pointers.pages[:1])
+        }
+        with ThreadPoolExecutor(self._fetcher.settings.concurrency) as pool:
+            list(pool.map(self._fetch, urls))
+
     def probe(self, claim: Claim, drift: Drift, pointers: Pointers, window: int) -> Probed:
         """A service's word is final: a page that quotes its figure may lag behind it."""
         if pointers.listing:
@@ -62,22 +72,29 @@ class Prober:
                 failures.append(str(failure))
         raise ProbeFailed(" ".join(failures) or "The evidence names no page, repository or package for it.")
 
-    def _get(self, url: str) -> Response:
+    def _fetch(self, url: str) -> Response | FetchError:
         if url not in self._answers:
             try:
                 self._answers[url] = self._fetcher.get(url, fresh=True)
             except FetchError as error:
                 self._answers[url] = error
-        answer = self._answers[url]
+        return self._answers[url]
+
+    def _get(self, url: str) -> Response:
+        answer = self._fetch(url)
         if isinstance(answer, FetchError):
             raise ProbeFailed(str(answer))
         if not answer.ok:
             raise ProbeFailed(f"{url} answered with status {answer.status}.")
         return answer
 
-    def _ask(self, listing: Listing, drift: Drift) -> Probed:
+    def _asked(self, listing: Listing, drift: Drift) -> tuple[str, str]:
+        """The URL, and the field of its reply."""
         endpoint, path, field = services()["services"][listing.service]["asks"][drift.metric]
-        url = self._endpoints[endpoint].rstrip("/") + path.format(name=quote(listing.name, safe="/@"))
+        return self._endpoints[endpoint].rstrip("/") + path.format(name=quote(listing.name, safe="/@")), field
+
+    def _ask(self, listing: Listing, drift: Drift) -> Probed:
+        url, field = self._asked(listing, drift)
         response = self._get(url)
         try:
             found = json.loads(response.body)
@@ -109,14 +126,12 @@ class Prober:
 
     def _value_on(self, page: Page, claim: Claim, drift: Drift) -> Probed:
         lang = "es" if detect_language(page.text) == "es" else "en"
-        subject = _names(claim.text, drift)
+        subject = set(map(fold, telling_words(drift.subject_in(claim.text))))
         stated = {
             other.count.value if other.count else other.version: (other, unit.quote)
             for unit in page.units
             for other in find_drifts(unit.text, self._today, lang)
-            if other.metric == drift.metric
-            and subject
-            and subject <= (_names(unit.text, other) or set(words(unit.heading or page.title)))
+            if other.metric == drift.metric and _is_about(subject, other, unit, page)
         }
         if len(stated) != 1:
             how_many = "more than one value" if stated else "no value"
@@ -169,7 +184,10 @@ class Prober:
         )
 
 
-def _names(text: str, drift: Drift) -> set[str]:
-    """The words by which a sentence says whose value it gives."""
-    before = words(without_urls(text[: drift.start] if drift.count else text))
-    return {word for word in before if not any(map(str.isdigit, word[:2]))} - set(listed("counts", "frame"))
+def _is_about(subject: set[str], drift: Drift, unit: Unit, page: Page) -> bool:
+    """The sentence names the subject and nobody else; or it names nobody, and its heading does."""
+    said = telling_words(drift.subject_in(unit.text))
+    if not said:
+        return bool(subject) and subject <= set(words(unit.heading or page.title))
+    names = {fold(word) for word in said if word[0].isupper()}
+    return bool(subject) and names <= subject <= set(map(fold, said))

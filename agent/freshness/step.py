@@ -1,11 +1,12 @@
 """The freshness step of the flow."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
-from secondsource.agent.freshness.drifts import Drift, dated_as_of, find_drifts
+from secondsource.agent.freshness.drifts import Drift, dated_as_of, find_drifts, telling_words
 from secondsource.agent.freshness.pointers import Pointers, pointers_of
 from secondsource.agent.freshness.probes import Judge, Probed, ProbeFailed, Prober
 from secondsource.agent.freshness.renewals import Renewal, last_renewal, set_renewal
@@ -19,12 +20,13 @@ from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
 from secondsource.tools.quantities import find_quantities
 from secondsource.tools.sources.records import Source
 from secondsource.tools.web.fetching import Fetcher
-from secondsource.tools.words import words
+from secondsource.tools.words import fold, words
 
 if TYPE_CHECKING:
     from secondsource.graphstore.tables.store import Store
 
 _ACCURATE = (Level.VERIFIED, Level.LIKELY_ACCURATE)
+_WRONG = (Level.LIKELY_INACCURATE, Level.FALSE)
 
 
 def review(
@@ -43,7 +45,8 @@ def review(
     """The numbered claims again, in order, and a finding without an id for each that has gone stale.
 
     A claim whose value has changed comes back at level 5 in the web lane. Its finding here says all
-    that the gate's own would, so the report should keep only this one for that claim.
+    that the gate's own would, so the report should keep only this one for that claim. One that only expired
+    evidence refutes, and that a service bears out today, comes back at level 2 with a P2 finding.
 
     Args:
         fetcher: None when the web is off. Nothing is probed then.
@@ -62,7 +65,10 @@ def review(
     private = fetcher.settings.private_names if fetcher else ()
     witnesses = Witnesses(brains, sources, stores, today)
     step = _Review(text, today, "es" if lang == "es" else "en", settings, witnesses, prober, private)
-    reviewed = [step.of(claim) for claim in claims]
+    expired = [step.expired_in(claim) for claim in claims]
+    if prober:
+        prober.fetch_ahead((each.drift, each.pointers) for found in expired for each in found if each.is_due)
+    reviewed = [step.settle(claim, found) for claim, found in zip(claims, expired, strict=True)]
     return [claim for claim, _ in reviewed], [finding for _, finding in reviewed if finding]
 
 
@@ -76,6 +82,14 @@ class _Expired:
     """A sentence that gives the evidence's age."""
     is_past: bool
     """The claim dates itself before today, so today's value says nothing about it."""
+    is_secret: bool
+    key: str
+    renewal: Renewal | None
+    """An earlier probe that is still within the window."""
+
+    @property
+    def is_due(self) -> bool:
+        return not (self.is_past or self.is_secret or self.renewal)
 
 
 @dataclass(frozen=True)
@@ -88,19 +102,26 @@ class _Review:
     prober: Prober | None
     private_names: Sequence[str]
 
-    def of(self, claim: CheckedClaim) -> tuple[CheckedClaim, Finding | None]:
-        if claim.level not in _ACCURATE:
-            return claim, None
+    def expired_in(self, claim: CheckedClaim) -> list[_Expired]:
+        if claim.level not in (*_ACCURATE, *_WRONG):
+            return []
+        drifts = find_drifts(claim.text, self.today, self.lang)
+        expired = [found for drift in drifts if (found := self._expired(claim, drift))]
+        return [each for each in expired if claim.level in _ACCURATE or _is_only_a_value(claim, each)]
+
+    def settle(self, claim: CheckedClaim, expired: Sequence[_Expired]) -> tuple[CheckedClaim, Finding | None]:
+        if expired and claim.level in _WRONG:
+            return self._overrule(claim, expired[0])
         findings = []
-        for drift in find_drifts(claim.text, self.today, self.lang):
-            if claim.level in _ACCURATE and (expired := self._expired(claim, drift)):
-                claim, finding = self._renew(claim, expired)
+        for each in expired:
+            if claim.level in _ACCURATE:
+                claim, finding = self._renew(claim, each)
                 findings += [finding] if finding else []
         return claim, min(findings, key=lambda finding: finding.severity, default=None)
 
     def _expired(self, claim: CheckedClaim, drift: Drift) -> _Expired | None:
-        confirming = (receipt for receipt in claim.receipts if receipt.stance == "confirms")
-        behind = self.witnesses.behind(claim, confirming)
+        stance = "confirms" if claim.level in _ACCURATE else "contradicts"
+        behind = self.witnesses.behind(claim, (each for each in claim.receipts if each.stance == stance))
         # A receipt for another part of the claim does not date this one.
         behind = [witness for witness in behind if self._states(witness, drift)] or behind
         pointers = pointers_of(drift, claim.text, behind)
@@ -116,11 +137,18 @@ class _Review:
         if age <= window and (window or past):
             return None
         why = (
-            f"It rests on {witness.name}, from {day} by {dated.basis}: {_days(age)} old"
+            f"The evidence, {witness.name}, is from {day} by {dated.basis}: {_days(age)} old"
             f"{' at the date that the claim gives' if past else ''}. "
             + (f"Such a claim keeps for {_days(window)}." if window else "Such a claim is always probed.")
         )
-        return _Expired(drift, pointers, window, witness.name, why, past is not None)
+        key = repr((claim.text, drift.metric, pointers.listing or pointers.pages))
+        renewal = last_renewal(key) if window and not past else None
+        if renewal and not 0 <= (self.today - renewal.day).days <= window:
+            renewal = None
+        is_secret = any(
+            f" {' '.join(words(name))} " in f" {' '.join(words(key))} " for name in self.private_names
+        )
+        return _Expired(drift, pointers, window, witness.name, why, past is not None, is_secret, key, renewal)
 
     def _states(self, witness: Witness, drift: Drift) -> bool:
         if drift.count:
@@ -131,11 +159,9 @@ class _Review:
         if expired.is_past:
             fix = "Give the date of the evidence, or add evidence from that time."
             return claim, self._finding(claim, self.settings.expired_severity, "has expired", expired, fix)
-        key = repr((claim.text, expired.drift.metric, expired.pointers.listing or expired.pointers.pages))
-        renewal = last_renewal(key)
-        if renewal and expired.window and 0 <= (self.today - renewal.day).days <= expired.window:
-            return _renewed(claim, renewal), None
-        if self.prober is None or self._is_private(claim, expired.pointers):
+        if expired.renewal:
+            return _renewed(claim, expired.renewal), None
+        if self.prober is None or expired.is_secret:
             how = "Check it by hand" if self.prober else "Check again with --web"
             fix = f"{how}, update {expired.source}, or date the claim with “as of”."
             return claim, self._finding(claim, self.settings.expired_severity, "has expired", expired, fix)
@@ -148,12 +174,31 @@ class _Review:
             )
             return claim, self._finding(claim, "P1", fault, expired, fix)
         renewal = Renewal(version=1, day=self.today, receipt=probed.receipt) if probed.holds else None
-        set_renewal(key, renewal)
+        set_renewal(expired.key, renewal)
         return (_renewed(claim, renewal), None) if renewal else self._changed(claim, expired, probed)
 
-    def _is_private(self, claim: CheckedClaim, pointers: Pointers) -> bool:
-        said = f" {' '.join(words(f'{claim.text} {pointers.listing or pointers.pages}'))} "
-        return any(f" {' '.join(words(name))} " in said for name in self.private_names)
+    def _overrule(self, claim: CheckedClaim, expired: _Expired) -> tuple[CheckedClaim, Finding | None]:
+        """Otherwise a text that took the fix for a stale figure would be refuted by the same stale notes."""
+        renewal = expired.renewal
+        if self.prober and expired.is_due:
+            with suppress(ProbeFailed):
+                probed = self.prober.probe(claim, expired.drift, expired.pointers, expired.window)
+                renewal = Renewal(version=1, day=self.today, receipt=probed.receipt) if probed.holds else None
+                set_renewal(expired.key, renewal)
+        if renewal is None:
+            return claim, None
+        fault = f"is borne out by {renewal.receipt.url}, but not by evidence that has expired"
+        overruled = {
+            "level": Level.LIKELY_ACCURATE,
+            "lane": Lane.WEB,
+            "receipts": (renewal.receipt, *map(_as_context, claim.receipts)),
+            "drift": "",
+            "diagnosis": None,
+            "cure": "",
+            "unattested": (),
+        }
+        finding = self._finding(claim, "P2", fault, expired, f"Update {expired.source}.")
+        return claim.model_copy(update=overruled), finding
 
     def _changed(
         self, claim: CheckedClaim, expired: _Expired, probed: Probed
@@ -183,6 +228,13 @@ class _Review:
             problem=f"“{claim.text.strip().removesuffix('.')}” {fault}. {expired.why}",
             fix=fix,
         )
+
+
+def _is_only_a_value(claim: CheckedClaim, expired: _Expired) -> bool:
+    """It names a repository or package and gives its value, so a service can settle all of it."""
+    drift, listing = expired.drift, expired.pointers.listing
+    said = telling_words(f"{claim.text[: drift.start]} {claim.text[drift.end :]}")
+    return listing is not None and set(map(fold, said)) <= set(words(listing.name))
 
 
 def _renewed(claim: CheckedClaim, renewal: Renewal) -> CheckedClaim:
