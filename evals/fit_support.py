@@ -31,15 +31,15 @@ from secondsource.tools.models.entailment import Entailment, load_entailment
 from secondsource.tools.models.pipeline import load_pipeline
 from secondsource.tools.sources.load import load_records, load_sources
 
-_PENALTY = 0.012
+_PENALTY = 0.005
 # A false pass is a worse fault than a false block.
-_COST_OF_A_FALSE_PASS = 1.5
+_COST_OF_A_FALSE_PASS = 1.35
 _STEPS = 600
 _RATE = 0.3
 _FOLDS = 5
 _SHARPNESS = 3
 # Every other feature may only count against a claim, whatever a small sample suggests.
-_IN_FAVOUR = ("entails", "entails_odds", "first_odds", "likeness", "shared_pairs")
+_IN_FAVOUR = ("entails_odds", "likeness", "shared_pairs", "anchored", "known", "opinion")
 
 _HEADER = """# Written by evals/fit_support.py. A weighted sum of zero or more bears a claim out.
 # Fitted to samples of RAGTruth (MIT), SummEdits and Factcheck-Bench (Apache-2.0) and WiCE (ODC-BY), labelled

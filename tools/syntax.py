@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from secondsource.tools.dates import Period
 from secondsource.tools.english import English, grammar
 from secondsource.tools.quantities import Quantity
+from secondsource.tools.sources.vocabulary import listed
 from secondsource.tools.words import fold, word_lists
 
 if TYPE_CHECKING:
@@ -150,6 +151,7 @@ def split_sentences(words: Sequence[Word], stops: str = "") -> list[list[Word]]:
     """Sentences, cut also at any of the given punctuation outside quotations and brackets."""
     sentences: list[list[Word]] = [[]]
     quoted, depth, closing = False, 0, False
+    leading = listed("abbreviations", "leading")
     for index, word in enumerate(words):
         attached = index > 0 and words[index - 1].end == word.start
         if closing and not (attached and word.is_punctuation):
@@ -160,7 +162,9 @@ def split_sentences(words: Sequence[Word], stops: str = "") -> list[list[Word]]:
         sentences[-1].append(word)
         quoted = word.text == "“" or (word.text != "”" and quoted != (word.text == '"'))
         depth += (word.text == "(") - (word.text == ")")
-        closing |= word.text in (".", "!", "?") or (word.text in stops and not quoted and depth <= 0)
+        shortens = attached and word.text == "." and words[index - 1].lower.split()[-1] in leading
+        ends = word.text in (".", "!", "?") and not shortens
+        closing |= ends or (word.text in stops and not quoted and depth <= 0)
     return [sentence for sentence in sentences if sentence]
 
 

@@ -195,8 +195,11 @@ def _rule_on_modal(clause: Clause) -> Ruling | None:
         return None
     judged = any(among(token, "judging") for token in [clause.head, *clause.predicate])
     if modal == "will":
-        arranged = among(clause.head, "arranged") and not judged and not is_hedged(clause.tokens)
-        return "statement" if arranged and concrete(clause.predicate) else AsideReason.FORECAST
+        arranged = among(clause.head, "arranged") and concrete(clause.predicate)
+        is_fixed = arranged or pattern("appointed").search(clause.text)
+        return (
+            "statement" if is_fixed and not judged and not is_hedged(clause.tokens) else AsideReason.FORECAST
+        )
     if modal in ("should", "ought"):
         return AsideReason.OPINION
     if modal == "would":

@@ -193,13 +193,15 @@ class Discourse:
 
     def _is_open_to_doubt(self, pronoun: Word, clause: Sequence[Word]) -> bool:
         """With no pages to go by, a wrong name is worse than a pronoun, which a source can match as it is."""
-        if _is_partitive(pronoun):
+        if _is_partitive(pronoun) or pronoun.lower in grammar("we"):
             return False
         if pronoun.lower in grammar("they") and not self._set_is_named:
             return True
         subjects = [word for word in clause if word.dep.startswith("nsubj") and word.start < pronoun.start]
+        if not pronoun.dep.startswith(("nsubj", "poss")):
+            return True
         if pronoun.lower in grammar("it"):
-            return bool(subjects) or not pronoun.dep.startswith(("nsubj", "poss"))
+            return bool(subjects)
         return any(word.name or word.lower in grammar("he_or_she") for word in subjects)
 
     def _nearest(

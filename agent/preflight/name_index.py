@@ -121,7 +121,7 @@ class NameIndex:
         runs = [[key for key in run if key not in listed("titles") and key != "s"] for run in runs]
         pairs = [pair for run in runs for pair in pairwise(run)]
         if len(phrase[0]) == 1:
-            first_names = [first for first, last in pairs if last in forms[-1]]
+            first_names = [first for first, last in pairs if last in forms[0]]
             return not first_names or any(first.startswith(phrase[0]) for first in first_names)
         if any(all(each.intersection(run) for each in forms) for run in runs):
             return True

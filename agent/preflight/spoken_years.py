@@ -47,6 +47,7 @@ class _Speech:
         self.number = re.compile(number, re.I | re.X)
         months = "|".join(names[0] for names in vocabulary(lang)["months"])
         self.cue = re.compile(rf"\b(?:{say['cues']}|(?:{months}) (?:of|del)),? $", re.I)
+        self.month = re.compile(rf" (?:of |de )?(?:{months})\b", re.I)
         self.weak_cue = re.compile(rf"\b{say['weak_cues']} $", re.I)
         self.full_cue = re.compile(rf"(?:\b(?:{say['full_cues']}|{months})|^|[.,]) ?$", re.I)
         self.ratio = re.compile(
@@ -72,6 +73,8 @@ class _Speech:
     def _are_years(self, chain: list[re.Match[str]]) -> bool:
         first, text = chain[0], chain[0].string
         before = text[max(0, first.start() - _LOOK_BACK) : first.start()]
+        if chain[-1][0].isdigit() and self.month.match(text, chain[-1].end()):
+            return False
         if first[0][0] in "'’‘":
             return bool(self.ending.match(text, chain[-1].end()) or self.cue.search(before))
         if first["century"] and first["century"].lower() != "twenty" and self.cue.search(before):

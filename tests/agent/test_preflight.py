@@ -29,6 +29,8 @@ def missing(script, source):
         ("The Kelbyites rowed.", "Kelby rowed."),
         ("Bob Voss rowed.", "Robert Voss rowed."),
         ("Ada Voss rowed.", "Ada Voss: I rowed.\nHost: Far?"),
+        ("It is at 12 W Quay Road.", "Find us at 12 W Quay Road."),
+        ("It has been out since 19 March.", "It came out on 19 March 2026."),
         ("Ada Voss said, To the boats!", "Ada Voss had a boat."),
         ("She left in 1968.", "I left in sixty-eight."),
         ("She left in the sixties.", "I left in sixty-eight."),

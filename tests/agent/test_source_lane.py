@@ -131,6 +131,37 @@ def test_drift_is_caught_and_named(claim, source, drift):
     assert (verdict.level >= 3, verdict.drift) == (True, drift)
 
 
+@pytest.mark.parametrize(
+    ("claim", "source", "lang"),
+    [
+        ("Corvel made a net profit of £620,000", "Corvel's operating profit was £620,000.", "en"),
+        (
+            "The pond is behind the inn",
+            "The inn is old. The pond is behind the mill, a mile from the inn.",
+            "en",
+        ),
+        ("Orla is Corvel's biggest client", "Orla is one of their three biggest clients at Corvel.", "en"),
+        ("The kit includes a saw, a drill and a level", '{"kit": {"includes": ["saw", "drill"]}}', "en"),
+        ("El censo contó 900 especies", "El censo contó 900 garzas y 40 especies.", "es"),
+        ("Pablo Sanz vendía las ollas", "Pablo Sanz hizo el horno. Marta Ruiz vendía las ollas.", "es"),
+        (
+            "Las ollas se cuecen en Olvera",
+            "Las ollas se cuecen en Arcos y los pedidos salen de Olvera.",
+            "es",
+        ),
+    ],
+)
+def test_the_sources_own_words_in_other_roles_do_not_pass(claim, source, lang):
+    assert verdict_on(claim, source, lang=lang).level >= 3
+
+
+def test_a_summary_of_reviews_must_follow_their_drift():
+    reviews = '{"reviews": [{"text": "Lovely patio with a river view, but service was awful and slow."}]}'
+    assert verdict_on("One customer praised the patio and its river view", reviews).level == 2
+    assert verdict_on("One customer praised the fast service", reviews).level >= 3
+    assert verdict_on("One customer praised the live jazz and the cocktails", reviews).level >= 3
+
+
 def test_the_last_sentence_of_a_long_source_counts():
     filler = " ".join(f"Shelf {number} holds {number % 7 + 2} jars." for number in range(3000))
     verdict = verdict_on("The Tolby weir was built in 1931", f"{filler} The Tolby weir was built in 1913.")

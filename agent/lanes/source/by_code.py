@@ -10,7 +10,7 @@ from secondsource.agent.lanes.source.question import Question
 from secondsource.agent.lanes.source.wording import cue, exact, frame, terms
 from secondsource.graphstore.derive.values import is_currency
 from secondsource.schemas.verdict import Level, Reason, Verdict
-from secondsource.tools.words import fold
+from secondsource.tools.words import fold, words
 
 _CLAUSE_END = re.compile(r"[,;] ")
 _SILENT = (
@@ -78,16 +78,35 @@ def forbidden(question: Question, unattested: list[str]) -> Verdict | None:
 def overstatement(question: Question, premise: Sequence[Passage], comparison: Comparison) -> str:
     """The drift, if the claim says more than its premise in a way that entailment models overlook."""
     text, nearest = question.text, premise[0].text
-    if comparison.unbounded or _drops_a_doubt(question, premise[0]):
+    widens = (
+        cue("limit", nearest) and cue("sweep", text) and not (cue("limit", text) or cue("sweep", nearest))
+    )
+    if _leans_on_a_void_item(question, premise):
         return "dropped_qualifier"
-    if cue("runner_up", nearest) and cue("superlative", text) and not cue("runner_up", text):
+    if comparison.unbounded or widens or _drops_a_doubt(question, premise[0]):
+        return "dropped_qualifier"
+    ranks = (cue("runner_up", passage.text) for passage in premise)
+    outranked = cue("runner_up", nearest) or any(rank and rank.split()[-1] in words(text) for rank in ranks)
+    if outranked and cue("superlative", text) and not cue("runner_up", text):
         return "superlative_upgrade"
     sums = (figure for figure in claimed(question) if is_currency(figure.unit))
     after = (" ".join(fold(text[figure.value.end :]).split()[:2]) for figure in sums)
-    recurring = any(cue("rate", words) for words in after)
+    recurring = any(cue("rate", wording) for wording in after)
     if recurring and not any(each.is_field or cue("recurring", each.text) for each in premise):
         return "metric_conflation"
     return ""
+
+
+def _leans_on_a_void_item(question: Question, premise: Sequence[Passage]) -> bool:
+    """It names an item that a flag rules out, and says more of it than the item's own fields do."""
+    for flag in premise:
+        if flag.unit.value is False and flag.unit.label and cue("in_force", flag.text):
+            name = terms(flag.unit.heading, flag.source.lang)
+            item = [each for each in question.evidence.fields if each.unit.group == flag.unit.group]
+            beyond = question.share(set(question.words).difference(*(each.terms for each in item)))
+            if name and all(term in question.words for term in name) and beyond >= _MENTIONED / 2:
+                return not cue("negation", question.text)
+    return False
 
 
 def _drops_a_doubt(question: Question, passage: Passage) -> bool:

@@ -52,11 +52,6 @@ class Passage:
         value = self.unit.value
         return bool(self.unit.key) and not (isinstance(value, str) and len(value.split()) > 8)
 
-    @property
-    def is_review(self) -> bool:
-        """Someone's opinion, kept under a key that says so."""
-        return not self.is_field and bool(cue("reviews", " ".join(self.unit.key).replace("_", " ")))
-
     def receipt(self, stance: Stance) -> Receipt:
         unit = self.unit
         return Receipt(
@@ -87,6 +82,8 @@ class Evidence:
         )
         self.length = sum(passage.text.count(" ") + 1 for passage in self.passages)
         self.fields = [passage for passage in self.passages if passage.is_field]
+        keys = {key for passage in self.passages if not passage.is_field for key in passage.unit.key}
+        self.has_reviews = any(cue("reviews", key.replace("_", " ")) for key in keys)
         self.labels = {passage.unit.label.casefold() for passage in self.passages} - {""}
         self.currencies = {
             source.name: unit.value

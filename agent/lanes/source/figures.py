@@ -18,6 +18,7 @@ from secondsource.tools.quantities import Quantity, parse_quantity
 
 _LISTED = re.compile(r",? ?(?:and |y )?")
 _STAR_SCALE = re.compile(r"stars? out of 5\b.{0,8}$|out of 5(?:\.0)?[ -]stars?.?$")
+_NEXT_WORD = re.compile(r" [^\W\d]+")
 _CHANGE_OR_LEVEL = {"by", "to", "from"}
 _CLAUSE_BREAK = re.compile(r"[,;] | (?:and|y|but|pero) ")
 # "Over 400" is not a fair way to put 40,000.
@@ -67,7 +68,9 @@ class Comparison:
 
 @lru_cache(maxsize=4096)
 def _found(text: str, today: date, lang: str) -> tuple[Figure, ...]:
-    return tuple(Figure(each, text[each.start : each.end], text) for each in find_figures(text, today, lang))
+    found = (Figure(each, text[each.start : each.end], text) for each in find_figures(text, today, lang))
+    # An item of a list may open with "May help".
+    return tuple(figure for figure in found if figure.wording != "May" or figure.value.start)
 
 
 def claimed(question: Question) -> tuple[Figure, ...]:
@@ -272,6 +275,11 @@ def _displaced(
             and not any(agree(other, each) for each in beside_it)
         )
         return next(better, None)
+    counted = _counted(figure, question.lang)
+    if counted and all(_counted(each, question.lang) != counted for each in figures if agree(each, figure)):
+        near = (other for other in spare if other.passage is twin.passage and agree(other, figure) is False)
+        if other_count := next((other for other in near if _counted(other, question.lang) == counted), None):
+            return other_count
     if (
         figure.preposition == twin.preposition
         or not {figure.preposition, twin.preposition} <= _CHANGE_OR_LEVEL
@@ -279,6 +287,12 @@ def _displaced(
         return None
     beside = (other for other in spare if other.passage is twin.passage and agree(other, figure) is False)
     return next((other for other in beside if other.preposition == figure.preposition), None)
+
+
+def _counted(figure: Figure, lang: str) -> list[str]:
+    """The term for what a bare number counts."""
+    noun = _NEXT_WORD.match(figure.within, figure.value.end)
+    return terms(noun[0], lang) if noun and not figure.unit else []
 
 
 def _key_terms(passage: Passage) -> set[str]:

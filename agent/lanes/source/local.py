@@ -9,7 +9,13 @@ from secondsource.agent.lanes.source.premises import Premise, likeness, short_pr
 from secondsource.agent.lanes.source.question import Question
 from secondsource.agent.lanes.source.records import by_fields
 from secondsource.agent.lanes.source.rivals import Rivals, find_rivals
-from secondsource.agent.lanes.source.support import Trial, chance, score_features, wording_features
+from secondsource.agent.lanes.source.support import (
+    Trial,
+    chance,
+    is_too_weak,
+    score_features,
+    wording_features,
+)
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.models.embedding import Embedding, load_embedding
 from secondsource.tools.models.entailment import Entailment, Scores
@@ -17,7 +23,6 @@ from secondsource.tools.models.entailment import Entailment, Scores
 Pair = tuple[str, str]
 
 _PASS = 0.5
-_SLACK = 0.0
 _SURE = 0.9
 _GOOD_SCORE = Scores(0.95, 0.045, 0.005)
 _SURELY_AGAINST = 0.97
@@ -157,8 +162,8 @@ def _is_close(hearing: Hearing, wide: Premise) -> bool:
     hoped = Trial(wide, figures.compare(hearing.question, wide), _GOOD_SCORE)
     if any(figure.is_definite for figure in hoped.comparison.missing):
         return False
-    fails = chance(hearing.features) < _PASS + _SLACK or _is_barred(hearing)
-    return fails and chance(hearing.features | score_features([first, hoped])) >= _PASS - _SLACK
+    fails = chance(hearing.features) < _PASS or _is_barred(hearing)
+    return fails and chance(hearing.features | score_features([first, hoped])) >= _PASS
 
 
 def decide(hearing: Hearing) -> Verdict:
@@ -204,6 +209,7 @@ def _is_barred(hearing: Hearing) -> bool:
     lacking = hearing.unattested or any(figure.is_definite for figure in best.comparison.missing)
     return bool(
         lacking
+        or is_too_weak(hearing.question, best, hearing.features)
         or by_code.overstatement(hearing.question, best.premise, best.comparison)
         or best.comparison.rival
         or hearing.rivals.doubtful(hearing.heard, hearing.question, best.premise)

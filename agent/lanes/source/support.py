@@ -11,7 +11,7 @@ from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.figures import Comparison, claimed
 from secondsource.agent.lanes.source.premises import Premise, held_terms
 from secondsource.agent.lanes.source.question import Question
-from secondsource.agent.lanes.source.wording import cue, frame, spellings, terms
+from secondsource.agent.lanes.source.wording import cue, spellings, terms
 from secondsource.tools.models.embedding import Embedding
 from secondsource.tools.models.entailment import Scores
 from secondsource.tools.words import word_lists
@@ -19,6 +19,10 @@ from secondsource.tools.words import word_lists
 _PHRASE_BREAK = re.compile(r"[,;:(]| (?:and|or|with|in|at|on|for|from|by|after|y|o|con|en|por|para|tras) ")
 _ITEM_BREAK = re.compile(r", | (?:and|or|y|o) ")
 _SUREST = 0.998
+_PLAINLY_BORROWED, _BORROWED = 0.8, 0.6
+_TORN = 0.33
+_LEAST_IN_SPANISH, _LEAST_IF_BORROWED, _LEAST_IF_SHORT = 0.85, 0.5, 0.15
+_SHORT_CLAIM = 5
 # Between these cosines, two words go from unrelated to interchangeable.
 _UNRELATED, _SYNONYMOUS = 0.4, 0.7
 
@@ -37,14 +41,33 @@ def chance(features: Mapping[str, float]) -> float:
     return 1 / (1 + math.exp(-sum(weight * features[name] for name, weight in weights.items())))
 
 
+def is_too_weak(question: Question, best: Trial, features: Mapping[str, float]) -> bool:
+    """What no weights may outvote."""
+    if features["contrasts"] or features["borrowed_in_a_sentence"] > _PLAINLY_BORROWED:
+        return True
+    if swaps.moves_a_place(question, best.premise) or _adds_to_a_list(question, best.premise):
+        return True
+    is_precise = any(passage.is_field for passage in best.premise[:1]) or bool(claimed(question))
+    if is_precise and best.scores.contradicts > _TORN:
+        return True
+    if features["borrowed_name"] > _BORROWED and best.scores.entails < _LEAST_IF_BORROWED:
+        return True
+    if question.lang != "en":
+        # The other features lean on an English embedding, and this model misses more swaps.
+        return best.scores.entails < _LEAST_IN_SPANISH or features["borrowed_name"] > _BORROWED
+    # A short claim has too few words for their presence to show anything.
+    return (
+        len(question.words) <= _SHORT_CLAIM
+        and best.scores.entails < _LEAST_IF_SHORT
+        and not features["opinion"]
+    )
+
+
 def score_features(trials: Sequence[Trial]) -> dict[str, float]:
     best = max(trials, key=lambda trial: trial.scores.entails)
     return {
-        "entails": best.scores.entails,
         "entails_odds": _log_odds(best.scores.entails),
-        "first_odds": _log_odds(trials[0].scores.entails),
         "contradicts_odds": _log_odds(min(trial.scores.contradicts for trial in trials)),
-        "contradicts": best.scores.contradicts,
         "missing_figures": min(len(best.comparison.missing), 2),
     }
 
@@ -55,9 +78,13 @@ def wording_features(
     """What can be measured without the entailment model."""
     held = held_terms(premise, question)
     nearest = premise[0]
-    around = [nearest, *filter(None, (question.evidence.beside(nearest, step) for step in (-2, -1, 1)))]
     translated = nearest.source.lang != question.lang
     novelty = {} if translated else _novelty(question, premise, held, embedding)
+    sums_up = question.evidence.has_reviews and bool(cue("opinion", question.text))
+    if sums_up:
+        novelty = {
+            term: novel for term, novel in novelty.items() if not cue("reception", question.words[term])
+        }
     absent = [novel for term, novel in novelty.items() if term not in question.evidence.index]
     names = {term for name in question.names for term in terms(name, question.lang)}
     wording = " ".join(passage.text for passage in premise)
@@ -68,24 +95,15 @@ def wording_features(
     return {
         "bias": 1.0,
         "borrowed_name": swaps.borrowed_name(question, premise),
-        "borrowed_figure": swaps.borrowed_figure(question, premise),
+        "borrowed_in_a_sentence": swaps.borrowed_in_a_sentence(question, premise),
+        "contrasts": not translated and swaps.contrasts(question, premise),
         "swapped": any(term in question.evidence.index for term in swapped),
         "swapped_name": any(term in names or term[0].isdigit() for term in swapped),
         "replaced": max((novelty.get(term, 0) for term in swapped), default=0),
-        "size": math.log(size) - 2,
-        "specific": bool(names or claimed(question)),
-        "figures": min(len(claimed(question)), 2),
         "anchored": max(question.share(held_terms([passage], question)) for passage in premise),
-        "covered": question.share(held),
         "known": question.share({term for term in question.words if term in question.evidence.index}),
-        "opinion": bool(cue("opinion", question.text)) and any(each.is_review for each in premise),
-        "meta": bool(frame("<source>").search(question.text)),
-        "translated": translated,
-        "spanish": question.lang == "es",
-        "speech": bool(nearest.unit.speaker),
-        "field": nearest.is_field,
-        "modal": bool(cue("qualifier", question.text)),
-        "dropped_negation": bool(cue("negation", nearest.text)) and not cue("negation", question.text),
+        # Entailment models seldom grant that "Lovely patio!" bears out "Guests praised the patio".
+        "opinion": sums_up,
         "new_item": sum(
             novelty.get(term, 0) for term in _items(question) if term not in question.evidence.index
         ),
@@ -97,14 +115,25 @@ def wording_features(
             _newest_phrase(question, {t: n for t, n in novelty.items() if t not in question.evidence.index})
         ),
         "uncovered_share": sum(novelty.values()) / size,
-        "scattered": 0 if translated else question.share(held - held_terms(around, question)),
         "shared_pairs": len(ours & theirs) / max(len(ours), 1),
         "new_names": min(sum(term not in question.evidence.index for term in names), 2),
         **{
             f"added_{name}": bool(cue(name, question.text)) and not cue(name, wording)
-            for name in ("superlative", "cause", "sweep", "negation", "rate")
+            for name in ("superlative", "sweep")
         },
     }
+
+
+def _adds_to_a_list(question: Question, premise: Premise) -> bool:
+    """It runs through a record's list, with one item more that the sources never name."""
+    listed = [each for each in premise if each.is_field and each.unit.place.endswith("]")]
+    same_language = all(each.source.lang == question.lang for each in listed)
+    named = sum(
+        not question.words.keys().isdisjoint(terms(str(each.unit.value), question.lang)) for each in listed
+    )
+    return (
+        same_language and named > 1 and any(term not in question.evidence.index for term in _items(question))
+    )
 
 
 def _items(question: Question) -> set[str]:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cache
+from itertools import product
 
-from secondsource.agent.lanes.source import figures
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.premises import held_terms
 from secondsource.agent.lanes.source.question import Question
 from secondsource.agent.lanes.source.wording import capitalised, cue, terms
+from secondsource.tools.words import fold, word_lists
 
 _CLAUSE = re.compile(r"(?:(?![,;] | (?:and|but|while|whereas|y|pero|mientras) ).)+")
 _LONGEST_SWAP = 3
@@ -33,6 +35,58 @@ def borrowed_name(question: Question, premise: Sequence[Passage]) -> float:
     return max(shares)
 
 
+def borrowed_in_a_sentence(question: Question, premise: Sequence[Passage]) -> float:
+    """The same between the clauses of one sentence: by how much another name's clause fits better."""
+    leads = [0.0]
+    for name, passage in product(_names(question, premise), premise):
+        lang = passage.source.lang
+        clauses = {each: frozenset(terms(each, lang)) for each in _CLAUSE.findall(passage.text)}
+        own = [held - name for held in clauses.values() if held & name]
+        if not own or min(map(len, own)) < _LEAST_CONTEXT:
+            continue
+        for clause, held in clauses.items():
+            others = (terms(other, lang) for other in capitalised(clause, lang))
+            if name.isdisjoint(held) and any(map(question.words.keys().isdisjoint, others)):
+                lead = question.share(held) - max(map(question.share, own))
+                leads.append(lead / max(1 - question.share(name), 0.01))
+    return max(leads)
+
+
+def moves_a_place(question: Question, premise: Sequence[Passage]) -> bool:
+    """The claim has "behind the school", and the premise has "behind" only with something else."""
+    for side in ("opposite", "behind", "beside"):
+        ours = _landmark(side, question.text, question.lang)
+        alike = (each for each in premise if each.source.lang == question.lang)
+        theirs = [found for each in alike if (found := _landmark(side, each.text, question.lang))]
+        if ours and theirs and all(map(ours.isdisjoint, theirs)) and ours & held_terms(premise, question):
+            return True
+    return False
+
+
+def _landmark(side: str, text: str, lang: str) -> set[str]:
+    wording = cue(side, text)
+    phrase = _CLAUSE.search(fold(text).partition(f"{wording} ")[2]) if wording else None
+    return set(terms(phrase[0], lang)[:_LONGEST_SWAP]) if phrase else set()
+
+
+def contrasts(question: Question, premise: Sequence[Passage]) -> bool:
+    """The claim says "net" or "north" where the nearest passage says "gross" or "south", and none agrees."""
+    held = held_terms(premise, question)
+    nearest = max(premise, key=lambda passage: question.share(passage.terms))
+    for rivals in _contrasts(question.lang):
+        ours = [word for word in rivals if not word.isdisjoint(question.words)]
+        theirs = [word for word in rivals if word & nearest.terms and word not in ours]
+        if theirs and any(word.isdisjoint(held) for word in ours):
+            return True
+    return False
+
+
+@cache
+def _contrasts(lang: str) -> list[list[frozenset[str]]]:
+    lines = word_lists(__package__, "wording")["contrasts"].splitlines()
+    return [[frozenset(terms(word, lang)) for word in line.split()] for line in lines]
+
+
 def _names(question: Question, premise: Sequence[Passage]) -> list[frozenset[str]]:
     """A lone opening word is a name if the sources give it a capital too."""
     opening = question.text.split()[0]
@@ -40,29 +94,6 @@ def _names(question: Question, premise: Sequence[Passage]) -> list[frozenset[str
         opening in name.split() for each in premise for name in capitalised(each.text, each.source.lang)
     )
     return [frozenset(terms(name, question.lang)) for name in [*question.names, *[opening] * is_name]]
-
-
-def borrowed_figure(question: Question, premise: Sequence[Passage]) -> float:
-    """By how much a clause with another figure fits the claim better than any clause with its own."""
-    held, ours = figures.held(premise, question), figures.claimed(question)
-    spare = [other for other in held if not any(figures.agree(other, figure) for figure in ours)]
-    leads = [0.0]
-    for figure in ours:
-        wanted = _clause_terms(figure, question.lang).difference(terms(figure.wording, question.lang))
-        twins = [other for other in held if figures.agree(other, figure)]
-        rivals = [other for other in spare if figures.agree(other, figure) is False]
-        if twins and rivals and wanted:
-            own, other = (
-                max(question.share(wanted & _clause_terms(each, question.lang)) for each in side)
-                for side in (twins, rivals)
-            )
-            leads.append((other - own) / max(question.share(wanted), 0.01))
-    return max(leads)
-
-
-def _clause_terms(figure: figures.Figure, lang: str) -> set[str]:
-    clauses = (each[0] for each in _CLAUSE.finditer(figure.within) if each.end() > figure.value.start)
-    return set(terms(next(clauses, ""), lang))
 
 
 def substitutes(question: Question, premise: Sequence[Passage]) -> Iterator[str]:
