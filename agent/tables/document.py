@@ -118,12 +118,9 @@ class _Reader:
         claims = [self._plan(block, part, part, local) for part in segments(sentence)]
         self.document.sentences.append((whole, claims))
         opens_the_text = not any(plan.readings for plan in self.document.plans.values())
-        if opens_the_text and not results(sentence) and any(self._may_narrow(term) for term in sentence):
+        if opens_the_text and not results(sentence) and any(map(self.scope.may_narrow, sentence)):
             self.scope.adopt(sentence, "definition")
             self.discourse.unread |= not (cued(sentence, "only") and self.scope.is_read_in_full(sentence))
-
-    def _may_narrow(self, term: Term) -> bool:
-        return term.loose == 1 or term.root in self.document.lexicon.meanings.words["outcomes"]
 
     def _read_cell(self, block: Block) -> None:
         if not block.column_index:

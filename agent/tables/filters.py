@@ -111,7 +111,18 @@ class FilterFinder:
             )
             for each in found.options
         )
-        return replace(found, options=tuple(options))
+        superior = 0.5 if _is_superior(found.terms[0], terms) else -1
+        return replace(
+            found, options=tuple(replace(o, weight=superior) if self._is_own_kind(o) else o for o in options)
+        )
+
+    def _is_own_kind(self, option: Option) -> bool:
+        """It follows a column that points at its own table, as a manager's id does."""
+        joins = self._lexicon.schema.joins
+        return any(
+            join.table == join.target and option.of.startswith(f"{join.table}.{join.column}.")
+            for join in joins
+        )
 
     def presence(self, term: Term) -> Filter | None:
         """That a row has what the word names: a related row, a filled cell or a flag."""
@@ -221,6 +232,19 @@ class FilterFinder:
         if measure.kind not in ("amount", "level") or not (fits or (named >= KINDRED and not measure.unit)):
             return None
         return named + measure.prior
+
+
+def _is_superior(name: Term, terms: Terms) -> bool:
+    """Ann, in "Bo reports to Ann", "Ann manages Bo" and "Bo's manager is Ann"."""
+
+    def is_over(term: Term) -> bool:
+        lead = before(terms, term)
+        return lead is not None and lead.lower in ("to", "by", "under")
+
+    lead, following = before(terms, name), after(terms, name)
+    is_under = name.dep == "dobj" or (lead and lead.lower == "of") or (following and following.lower == "'s")
+    others = [term for term in terms if term.name and term is not name]
+    return is_over(name) or not (is_under or any(map(is_over, others)) or not others)
 
 
 def _yes(kind: str, values: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal, InvalidOperation
 
 from secondsource.agent.tables.document import TableDocument
+from secondsource.agent.tables.measures import dimension
 from secondsource.agent.tables.segments import is_figure
 from secondsource.agent.tables.terms import Term, Terms
 from secondsource.schemas.table_assertion import Condition, TableAssertion
@@ -55,10 +56,11 @@ def _is_bounded(conditions: Sequence[Condition], years: range) -> bool:
 
 def _has_a_limit(conditions: Sequence[Condition], term: Term) -> bool:
     assert term.quantity is not None
-    for value in (value for each in conditions for value in each.values):
+    is_physical = dimension(term.quantity.unit) not in ("", "money", "%")
+    for each, value in ((each, value) for each in conditions for value in each.values):
         try:
             # A limit with a unit may have been put in the column's own.
-            if Decimal(value) == term.quantity.value or term.quantity.unit:
+            if Decimal(value) == term.quantity.value or (is_physical and each.op != "is"):
                 return True
         except InvalidOperation:
             continue

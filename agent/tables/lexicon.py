@@ -54,13 +54,13 @@ class Lexicon:
         self.settings, self.meanings = settings, meanings_for(english)
         self._defined: dict[str, set[str]] = defaultdict(set)
         self.named_values: dict[str, tuple[Cell, ...]] = {}
-        for word, meant in settings.synonyms.items():
-            self._define(word, meant)
         self.reach = lru_cache(_REMEMBERED)(self._reach)
         self.name_of = lru_cache(_REMEMBERED)(self._name_of)
         self._strength = lru_cache(_REMEMBERED)(self._strength_of)
         self.link = lru_cache(_REMEMBERED)(self._link)
         self.nearness = lru_cache(_REMEMBERED)(self._nearness)
+        for word, meant in settings.synonyms.items():
+            self._define(word, meant)
 
     def _name_of(self, identifier: str) -> Roots:
         """The words of a table's or column's name that carry meaning."""

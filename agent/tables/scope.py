@@ -61,11 +61,14 @@ class Scope:
         """Whether each of its words that may pick out rows has become a condition."""
         setting = self.setting(note, "definition")
         used = {term for each in setting.filters for term in each.terms}
-        outcomes = self.lexicon.meanings.words["outcomes"]
         spare = (
             term for term in note if term not in used and not (term.is_noun or term.root in setting.dating)
         )
-        return bool(setting.lifted) or not any(term.root in outcomes or term.loose == 1 for term in spare)
+        return bool(setting.lifted) or not any(self.may_narrow(term) for term in spare)
+
+    def may_narrow(self, term: Term) -> bool:
+        words = self.lexicon.meanings.words
+        return (term.loose == 1 or term.root in words["outcomes"]) and term.root not in words["fillers"]
 
     def says_nothing_else(self, note: Terms) -> bool:
         """A note with a strange name or deed in it may be making a claim as well."""
@@ -108,10 +111,7 @@ class Scope:
             )
             for each in found.filters
             if not each.is_presence
-            and (
-                (origin == "definition" and (each.loose == 1 or each.terms[-1].tag in ("VBN", "VBD")))
-                or self._is_meant(each, terms)
-            )
+            and ((origin == "definition" and self._is_a_state(each)) or self._is_meant(each, terms))
             and not (is_a_list and not each.terms[-1].name)
         ]
         resets = origin == "heading" and bool(cued(terms, "all", "whole", "other"))
@@ -204,6 +204,13 @@ class Scope:
         return term.root in self.lexicon.meanings.amounts["money"] or any(
             term.root in name for name in numeric
         )
+
+    def _is_a_state(self, found: Filter) -> bool:
+        """ "Won" in a note picks out rows. "Opened" only says that they came about, and "team" is anyone's."""
+        term, words = found.terms[-1], self.lexicon.meanings.words
+        if found.loose == 1:
+            return term.root not in words["fillers"]
+        return term.tag in ("VBN", "VBD") and term.root not in words["events"]
 
     def _is_meant(self, found: Filter, terms: Terms) -> bool:
         """A heading's ordinary words are often values by chance."""

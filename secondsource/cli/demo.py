@@ -1,5 +1,6 @@
 """`secondsource demo`: a real check of the bundled example, before and after it is mended."""
 
+import json
 import shlex
 from datetime import date
 from pathlib import Path
@@ -10,15 +11,20 @@ EXAMPLE = Path(__file__).parents[1] / "example"
 
 _TODAY = date(2026, 6, 1)
 _STEPS = (
+    (
+        "sales.md",
+        "block",
+        "An agent's query joined each order to its lines. Running it again only repeats the slip.",
+    ),
     ("report.md", "block", "An agent wrote this briefing from its notes, so it all looks true."),
     ("mended.md", "ship", "The same briefing, mended."),
 )
 
 
 def demo() -> None:
-    """Block a faulty example report, then ship it mended.
+    """Block two faulty example reports, then ship one mended.
 
-    Both are really checked, with the local engine. The first run downloads its models.
+    All are really checked, with the local engine. The first run downloads its models.
     """
     from rich.console import Console
     from rich.panel import Panel
@@ -34,10 +40,16 @@ def demo() -> None:
     # The user's other settings describe their own brain, not this one.
     settings = Settings(models=load_settings().models)
     surprises = []
-    with Checker(EXAMPLE / "brain", engine="local", settings=settings) as checker:
+    with (
+        Checker(EXAMPLE / "brain", engine="local", settings=settings) as notes,
+        Checker(db=EXAMPLE / "shop", engine="local", settings=settings) as shop,
+    ):
         for name, expected, introduction in _STEPS:
-            text = read_text(EXAMPLE / name)
-            report = checker.check(text, today=_TODAY)
+            text, queries = read_text(EXAMPLE / name), (EXAMPLE / name).with_suffix(".json")
+            if queries.exists():
+                report = shop.check(text, today=_TODAY, produced_by=json.loads(read_text(queries)))
+            else:
+                report = notes.check(text, today=_TODAY)
             console.print(Panel(Text(introduction), title=name, title_align="left"), "")
             console.print(render_report(report, text), "")
             if report.decision != expected:
