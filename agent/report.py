@@ -1,14 +1,23 @@
 """The last step of the flow: checked claims go through the gate and become a report."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
+from secondsource.agent.engine import Extraction
+from secondsource.agent.extraction.directives import find_directives
 from secondsource.agent.gate import decide, findings_for
-from secondsource.schemas.claim import SetAside
+from secondsource.agent.lanes.verdicts import unchecked
+from secondsource.schemas.claim import Claim, SetAside
 from secondsource.schemas.report import Finding, Report, Usage
-from secondsource.schemas.verdict import CheckedClaim
+from secondsource.schemas.verdict import CheckedClaim, Verdict
+from secondsource.tools.words import words
 
+# Factual prose holds 30 to 60 claims in 3,500 words. Short texts vary too much to judge.
+_FEWEST_CLAIMS_A_WORD = 30 / 3500
+_LONG_TEXT = 700
+_PROBLEMS_SHOWN = 10
 _NO_CLAIMS = "The document holds no checkable claim, so nothing was verified."
 
 
@@ -21,9 +30,13 @@ def build_report(
     warnings: Sequence[str],
     usage: Usage,
     extra_findings: Sequence[Finding] = (),
+    stale: Sequence[Finding] = (),
 ) -> Report:
     """Text that could not be read must come in as an unchecked claim, or the report may ship without it."""
-    outcome = decide(claims, [*findings_for(claims, text), *extra_findings])
+    # A changed figure's own finding says all that the gate's would.
+    changed = {finding.claim for finding in stale if finding.severity == "P0"}
+    usual = [finding for finding in findings_for(claims, text) if finding.claim not in changed]
+    outcome = decide(claims, [*usual, *stale, *extra_findings])
     return Report(
         decision=outcome.decision,
         confidence=outcome.confidence,
@@ -35,4 +48,46 @@ def build_report(
         set_aside=tuple(set_aside),
         warnings=tuple(dict.fromkeys([*warnings, *([] if claims else [_NO_CLAIMS])])),
         usage=usage,
+    )
+
+
+def numbered(text: str, extraction: Extraction, verdicts: Sequence[Verdict]) -> list[CheckedClaim]:
+    """The claims with their verdicts, in the order of the text. A stretch that was not read is one too."""
+    pairs = list(zip(extraction.claims, verdicts, strict=True))
+    for part in extraction.unread:
+        start, end = part.stretch.start, part.stretch.end
+        unread = Claim(start=start, end=end, text=" ".join(text[start:end].split()), origin="cross_check")
+        pairs.append((unread, unchecked(f"This stretch was not read. {part.why}")))
+    seen: Counter[str] = Counter()
+    claims = []
+    for number, (claim, verdict) in enumerate(sorted(pairs, key=lambda pair: pair[0].start), 1):
+        key = " ".join(words(claim.text))
+        seen[key] += 1
+        stable = hashlib.sha256(f"{key} {seen[key]}".encode()).hexdigest()[:12]
+        claims.append(CheckedClaim(**{**dict(claim), **dict(verdict), "number": number, "id": stable}))
+    return claims
+
+
+def brain_warnings(problems: Sequence[str]) -> list[str]:
+    hidden = len(problems) - _PROBLEMS_SHOWN
+    more = f"The brain has {hidden} more problems. See `secondsource brain stats`."
+    return [*problems[:_PROBLEMS_SHOWN], *([more] if hidden > 0 else [])]
+
+
+def too_few(claims: Sequence[CheckedClaim], text: str) -> list[str]:
+    length = len(text.split())
+    if length >= _LONG_TEXT and len(claims) < length * _FEWEST_CLAIMS_A_WORD:
+        return [f"Only {len(claims)} claims were found in {length} words. Read what was set aside."]
+    return []
+
+
+def directive_findings(text: str) -> list[Finding]:
+    return [_directive(text, start, end) for start, end in find_directives(text)]
+
+
+def _directive(text: str, start: int, end: int) -> Finding:
+    line = text.count("\n", 0, start) + 1
+    problem = f"“{' '.join(text[start:end].split())}” addresses the checker. It was not followed."
+    return Finding(
+        id="", severity="P2", claim=None, location=f"Line {line}", problem=problem, fix="Remove it."
     )

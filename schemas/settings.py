@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from secondsource.schemas.base import Value
+from secondsource.schemas.freshness import FreshnessSettings
 
 
 class ClaudeSettings(Value):
@@ -29,11 +30,11 @@ class ModelSettings(Value):
 class TableSettings(Value):
     """What a schema cannot say."""
 
-    metrics: dict[str, str] = {}
+    metrics: dict[str, str] = Field(default_factory=dict)
     """Such as revenue = "sum of orders.total where orders.status is not void"."""
-    synonyms: dict[str, str] = {}
+    synonyms: dict[str, str] = Field(default_factory=dict)
     """A word of the reports, and the table, column, metric or value that it means."""
-    joins: dict[str, str] = {}
+    joins: dict[str, str] = Field(default_factory=dict)
     """Such as "orders.buyer" = "people.id": many rows on the left, one on the right."""
     fiscal_year_starts: int = Field(default=1, ge=1, le=12)
     """A month."""
@@ -81,9 +82,9 @@ class WebSettings(Value):
     """Words that keep a claim from ever becoming a query, such as a project's code name."""
     public_names: tuple[str, ...] = ()
     """Names that may be searched for although the user's own evidence holds them."""
-    ranks: dict[Rank, tuple[str, ...]] = {}
+    ranks: dict[Rank, tuple[str, ...]] = Field(default_factory=dict)
     """Domains for each kind of site. They take precedence over the built-in ones."""
-    owners: dict[str, tuple[str, ...]] = {}
+    owners: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """An organisation's name, and the domains that it owns."""
 
 
@@ -93,7 +94,8 @@ class Settings(Value):
     """The page that "we" means where the text does not say."""
     partial_relations: tuple[str, ...] = ()
     """Relations that the brain records only in part: a count or an absence of them proves nothing."""
+    web: WebSettings = WebSettings()
     claude: ClaudeSettings = ClaudeSettings()
     models: ModelSettings = ModelSettings()
     tables: TableSettings = TableSettings()
-    web: WebSettings = WebSettings()
+    freshness: FreshnessSettings = FreshnessSettings()

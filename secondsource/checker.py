@@ -44,9 +44,10 @@ class Checker:
         edges: A graph: {"source", "type", "target"}, with any type names.
         sources: Files, folders or globs; or texts, as {"name", "text", "url"?, "date"?}.
         records: JSON files; or records, as {"name", "json"}.
+        web: Whether public claims may be searched for, and links and stale figures fetched.
         engine: "local", "claude" or "auto", which is Claude where ANTHROPIC_API_KEY is set.
         settings: By default, those of the nearest secondsource.toml.
-        use_cache: Whether to reuse what models answered in earlier checks.
+        use_cache: Whether to reuse what models and the web answered in earlier checks.
     """
 
     def __init__(
@@ -58,6 +59,7 @@ class Checker:
         edges: Rows = None,
         sources: Texts = None,
         records: Texts = None,
+        web: bool = False,
         engine: str | None = None,
         settings: Settings | None = None,
         use_cache: bool = True,
@@ -66,14 +68,17 @@ class Checker:
         self._use_cache = use_cache
         self._models: dict[str, Entailment] = {}
         self._turn = threading.Lock()
+        web = validated(bool, web, "web")
         graph = validated(list[Edge], edges or [], "edges")
-        named = Named(_listed(brain), _listed(db), _listed(tables), graph, _listed(sources), _listed(records))
+        named = Named(
+            _listed(brain), _listed(db), _listed(tables), graph, _listed(sources), _listed(records), web
+        )
         with ExitStack() as opened:
             self._engine = opened.enter_context(
-                closing(self._make_engine(engine or self._settings.engine, use_cache))
+                closing(self._make_engine(engine or self._settings.engine, use_cache, web))
             )
             self._evidence = opened.enter_context(
-                closing(OpenEvidence(named, self._settings, self._entailment))
+                closing(OpenEvidence(named, self._settings, self._entailment, use_cache))
             )
             self._opened: ExitStack | None = opened.pop_all()
 
@@ -96,7 +101,8 @@ class Checker:
         """
         if not self._evidence.named:
             raise InputError(
-                "No evidence is named. Give --brain, --db, --source or --record (brain, db, sources or records)."
+                "No evidence is named. Give --brain, --db, --source, --record or --web "
+                "(brain, db, sources, records or web)."
             )
         request = flow.Request(
             _checkable(text),
@@ -160,11 +166,13 @@ class Checker:
             raise InputError("This Checker is closed. Make a new one.")
         return validated(date, today, "today") if today else date.today()
 
-    def _make_engine(self, name: str, use_cache: bool) -> Engine:
+    def _make_engine(self, name: str, use_cache: bool, web: bool) -> Engine:
         if name not in ("auto", "local", "claude"):
             raise InputError(f'There is no engine "{name}". Choose auto, local or claude.')
+        if web:
+            _announce_web(self._settings.web.provider)
         if name == "local" or (name == "auto" and not os.environ.get("ANTHROPIC_API_KEY", "").strip()):
-            _announce_local_engine()
+            _announce_local_engine(web)
             return LocalEngine(self._entailment)
         from secondsource.agent.claude.engine import ClaudeEngine
 
@@ -189,6 +197,7 @@ def fact_check(
     edges: Rows = None,
     sources: Texts = None,
     records: Texts = None,
+    web: bool = False,
     engine: str | None = None,
     settings: Settings | None = None,
     today: date | None = None,
@@ -204,6 +213,7 @@ def fact_check(
         edges=edges,
         sources=sources,
         records=records,
+        web=web,
         engine=engine,
         settings=settings,
     ) as checker:
@@ -211,9 +221,14 @@ def fact_check(
 
 
 @cache
-def _announce_local_engine() -> None:
+def _announce_local_engine(web: bool) -> None:
     """Once, however many checkers a batch opens."""
-    _log.info("Using the local engine. Nothing leaves this machine.")
+    _log.info("Using the local engine.%s", "" if web else " Nothing leaves this machine.")
+
+
+@cache
+def _announce_web(provider: str) -> None:
+    _log.info("Using the web. Words from public claims go to %s, and the report lists each query.", provider)
 
 
 def _listed(specs: Texts) -> list[Any]:

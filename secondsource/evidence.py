@@ -24,6 +24,7 @@ from secondsource.tools.sources.load import load_records, load_sources
 if TYPE_CHECKING:
     from secondsource.agent.edges.lane import EdgeLane
     from secondsource.agent.lanes.given_tables import GivenTables
+    from secondsource.agent.web.lane import WebLane
     from secondsource.graphstore.tables.store import Store
 
 Place = str | os.PathLike[str]
@@ -40,13 +41,16 @@ class Named:
     edges: Sequence[Edge] = ()
     sources: Sequence[Spec] = ()
     records: Sequence[Spec] = ()
+    web: bool = False
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
 
 class OpenEvidence:
-    def __init__(self, named: Named, settings: Settings, entailment: Callable[..., Entailment]) -> None:
+    def __init__(
+        self, named: Named, settings: Settings, entailment: Callable[..., Entailment], use_cache: bool
+    ) -> None:
         self.named, self._settings, self._entailment = named, settings, entailment
         self._readers: dict[Brain | None, Reader] = {}
         self._sources: GivenSources | None = None
@@ -54,6 +58,7 @@ class OpenEvidence:
         self._tables: dict[Store, GivenTables] = {}
         if any(not os.fspath(folder) for folder in named.brains):
             raise InputError("The brain's path is empty. Give the folder that holds its pages.")
+        self._web = self._open_web(use_cache) if named.web else None
         with ExitStack() as opened:
             distinct = {Path(folder).resolve(): Path(folder) for folder in named.brains}
             self.brains = [opened.enter_context(Brain(folder)) for folder in distinct.values()]
@@ -68,7 +73,8 @@ class OpenEvidence:
         ]
         reader = self.reader(None, today)
         tables = [self._current_tables(store, reader) for store in self.stores]
-        return Evidence(reader, derivers, tables, self._current_edges(reader), self._current_sources(reader))
+        edges, sources = self._current_edges(reader), self._current_sources(reader)
+        return Evidence(reader, derivers, tables, edges, sources, self._web, self._settings.freshness)
 
     def reader(self, brain: Brain | None, today: date) -> Reader:
         changed = brain is not None and brain.refresh()
@@ -81,6 +87,11 @@ class OpenEvidence:
 
     def close(self) -> None:
         self._opened.close()
+
+    def _open_web(self, use_cache: bool) -> "WebLane":
+        from secondsource.agent.web.lane import WebLane
+
+        return WebLane(self._settings.web, self._entailment, use_cache)
 
     def _open_store(self, spec: Place | Sequence[Mapping[str, Any]]) -> "Store":
         from secondsource.graphstore.tables.opening import open_store

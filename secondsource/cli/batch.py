@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from secondsource.cli.options import EngineOption, ExtractOnly, NoCache
+from secondsource.cli.options import EngineOption, ExtractOnly, NoCache, Web
 from secondsource.cli.status import failure
 from secondsource.schemas.errors import InputError
 
@@ -19,6 +19,7 @@ def batch(
         Path, typer.Argument(metavar="CASES.jsonl", help="One case a line; - is standard input.")
     ],
     engine: EngineOption = None,
+    web: Web = False,
     extract_only: ExtractOnly = False,
     no_cache: NoCache = False,
 ) -> None:
@@ -36,7 +37,7 @@ def batch(
     from secondsource.tools.files import decode
     from secondsource.validation import parsed_json
 
-    runner = CaseRunner(cases.parent, load_settings(), engine.value if engine else None, not no_cache)
+    runner = CaseRunner(cases.parent, load_settings(), engine.value if engine else None, not no_cache, web)
     worst = 0
     with closing(runner):
         for origin, line in _lines(cases):

@@ -56,9 +56,16 @@ class Case(BaseModel):
 
 
 class CaseRunner:
-    def __init__(self, folder: Path, settings: Settings, engine: str | None, use_cache: bool) -> None:
+    def __init__(
+        self, folder: Path, settings: Settings, engine: str | None, use_cache: bool, web: bool
+    ) -> None:
         self._folder = folder
-        self._options: dict[str, Any] = {"settings": settings, "engine": engine, "use_cache": use_cache}
+        self._options: dict[str, Any] = {
+            "settings": settings,
+            "engine": engine,
+            "use_cache": use_cache,
+            "web": web,
+        }
         self._open: dict[str, tuple[Checker, ExitStack]] = {}
         """The least recently used comes first."""
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from secondsource.cli.options import EngineOption, ExtractOnly, NoCache
+from secondsource.cli.options import EngineOption, ExtractOnly, NoCache, Web
 from secondsource.cli.status import Status
 from secondsource.schemas.errors import InputError
 
@@ -47,6 +47,7 @@ def check(
     record: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="A JSON record. May repeat.")
     ] = None,
+    web: Web = False,
     lang: Annotated[
         str | None, typer.Option(metavar="en|es", help="The text's language. Detected by default.")
     ] = None,
@@ -85,6 +86,7 @@ def check(
         db=db,
         sources=source,
         records=record,
+        web=web,
         engine=engine.value if engine else None,
         settings=settings,
         use_cache=not no_cache,

@@ -22,4 +22,8 @@ ExtractOnly = Annotated[
     bool,
     typer.Option("--extract-only", help="List and triage the claims, but check none. Needs no evidence."),
 ]
-NoCache = Annotated[bool, typer.Option("--no-cache", help="Reuse no verdict and no model reply.")]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Reuse no verdict, model reply or web page.")]
+Web = Annotated[
+    bool,
+    typer.Option("--web", help="Search the web for public claims, follow links and probe stale figures."),
+]

@@ -30,6 +30,7 @@ def render_markdown(report: Report) -> str:
         "Set Aside": _bullets(
             [f"{aside.reason.capitalize()}: {_quote(aside.text)}" for aside in report.set_aside]
         ),
+        "Queries": _bullets([f"{_code(query.text)} ({wording.fate(query)})" for query in report.queries]),
         "Warnings": _bullets([_text(warning) for warning in report.warnings]),
     }
     blocks = ["# Fact-check report"]
@@ -139,6 +140,7 @@ def _source(receipt: Receipt) -> str:
         (wording.place(receipt), _code),
         (receipt.quote, _quote),
         (receipt.query, _code),
+        (receipt.sha256, lambda digest: f"SHA-256 {_code(digest)}"),
         (receipt.result, lambda result: f"→ {_text(result)}"),
     ]
     shown = " ".join(render(value) for value, render in parts if value.strip())

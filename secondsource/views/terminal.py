@@ -38,6 +38,7 @@ def render_report(report: Report, text: str) -> RenderableType:
     return Group(
         *_section("The text", [_marked_text(report, text)]),
         *_section("What to do", tasks),
+        *_section("Queries", _queries(report)),
         *_section("Warnings", _warnings(report)),
         _decision(report),
     )
@@ -163,6 +164,13 @@ def _receipt(receipt: Receipt) -> Text:
 def _unchecked(cause: str, claims: list[CheckedClaim]) -> RenderableType:
     heading = Text.assemble(("UNCHECKED", f"bold {_LEVEL_STYLES[None]}"), "  ", wording.claim_numbers(claims))
     return Group(heading, Padding(Text(one_line(cause)), (0, 0, 0, 2), expand=False))
+
+
+def _queries(report: Report) -> list[RenderableType]:
+    grid = _grid()
+    for query in report.queries:
+        grid.add_row("?", Text.assemble(one_line(query.text), (f" ({wording.fate(query)})", "dim")))
+    return [grid] if report.queries else []
 
 
 def _warnings(report: Report) -> list[RenderableType]:

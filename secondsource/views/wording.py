@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from secondsource.schemas.report import Report
+from secondsource.schemas.report import Query, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
 
 # Control characters drive a terminal, and bidirectional overrides reorder what a reader sees.
@@ -69,7 +69,14 @@ def place(receipt: Receipt) -> str:
         receipt.source and receipt.line and (not receipt.place or receipt.place == f"line {receipt.line}")
     )
     parts = [f"{receipt.source}:{receipt.line}"] if by_line else [receipt.source, receipt.place]
-    return ", ".join(filter(None, [*parts, receipt.speaker, receipt.date]))
+    fetched = receipt.fetched and f"fetched {receipt.fetched}"
+    return ", ".join(filter(None, [*parts, receipt.speaker, receipt.date, receipt.rank, fetched]))
+
+
+def fate(query: Query) -> str:
+    claims = f"claim{'' if len(query.claims) == 1 else 's'} {', '.join(map(str, query.claims))}"
+    parts = {query.provider: True, claims: query.claims, "cached": query.cached, "failed": query.error}
+    return ", ".join(part for part, applies in parts.items() if applies)
 
 
 def engine_used(report: Report) -> str:

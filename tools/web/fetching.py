@@ -48,11 +48,11 @@ class Fetcher:
     """Threads may share one, and then share its pacing."""
 
     def __init__(
-        self, settings: WebSettings, use_cache: bool = True, resolve: Resolver = system_resolver
+        self, settings: WebSettings, use_cache: bool = True, resolve: Resolver | None = None
     ) -> None:
         self.settings = settings
         self.cache = WebCache(settings.cache_hours if use_cache else 0)
-        self.resolve = resolve
+        self.resolve = resolve or system_resolver
         self._lock = threading.Lock()
         self._next_start: dict[str, float] = {}
         self._closed_until: dict[str, float] = {}

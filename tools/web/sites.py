@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, cast, get_args
 from urllib.parse import unquote
 
 from secondsource.schemas.settings import Rank, WebSettings
+from secondsource.tools.web.errors import Refused
 from secondsource.tools.web.guard import Target, target_of
 from secondsource.tools.words import word_lists, words
 
@@ -48,7 +50,9 @@ class Sites:
         target = target_of(url)
         is_archive = "archive" in (_looked_up(target.host, self._theirs), _looked_up(target.host, self._ours))
         inner = _ARCHIVED.match(target.path) if is_archive else None
-        return self._original(inner[1]) if inner else target
+        with suppress(Refused):
+            return self._original(inner[1]) if inner else target
+        return target
 
 
 def _by_domain(lists: Mapping[Any, Iterable[str]]) -> dict[str, str]:

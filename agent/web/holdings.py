@@ -1,0 +1,56 @@
+"""Whether the user's own evidence holds a name."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.edge import Edge
+from secondsource.schemas.errors import StoreError
+from secondsource.tools.sources.records import Source
+from secondsource.tools.syntax import Name
+from secondsource.tools.words import words
+
+if TYPE_CHECKING:
+    from secondsource.graphstore.tables.store import Store
+
+
+def spaced(text: str) -> str:
+    """For finding whole words with `in`."""
+    return f" {' '.join(words(text))} "
+
+
+@dataclass(frozen=True)
+class Holdings:
+    brains: Sequence[Reader] = ()
+    stores: Sequence["Store"] = ()
+    edges: Sequence[Edge] = ()
+    sources: Sequence[Source] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.brains or self.stores or self.edges or self.sources)
+
+    def pages_named(self, text: str) -> Iterator[str]:
+        """The words that mean a page of a brain, be they a title, an alias or a first name."""
+        for reader in self.brains:
+            for mark in reader.names.marks(text, reader.today):
+                if isinstance(mark, Name) and mark.slugs:
+                    yield text[mark.start : mark.end]
+
+    def records(self, phrase: str) -> bool:
+        """Whether a table, an edge or a source holds it. A store that cannot be asked might."""
+        wanted = spaced(phrase)
+        try:
+            return wanted in self._wording or any(store.cells([wanted.strip()]) for store in self.stores)
+        except StoreError:
+            return True
+
+    def mentions(self, phrase: str) -> bool:
+        return any(reader.brain and reader.brain.search(phrase, 1) for reader in self.brains)
+
+    @cached_property
+    def _wording(self) -> str:
+        texts = [f"{edge.source} {edge.target}" for edge in self.edges]
+        texts += [f"{unit.speaker} {unit.text}" for source in self.sources for unit in source.units]
+        return "\n".join(map(spaced, texts))

@@ -1,0 +1,100 @@
+"""A fetched page as a witness: read once, and heard by the source lane on its own."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+from secondsource.agent.extraction.directives import find_directives
+from secondsource.agent.lanes.source.delegated import Judge
+from secondsource.agent.lanes.source.lane import SourceLane
+from secondsource.agent.lanes.source.wording import exact, terms
+from secondsource.agent.lanes.verdicts import unchecked
+from secondsource.agent.web.wording import cues
+from secondsource.schemas.claim import Claim
+from secondsource.schemas.errors import ModelUnavailable
+from secondsource.schemas.verdict import Verdict
+from secondsource.tools.models.entailment import Entailment
+from secondsource.tools.sources.records import Source
+from secondsource.tools.sources.vocabulary import detect_language
+from secondsource.tools.web.pages import Page
+from secondsource.tools.words import fold, words
+
+_SHINGLE = 6
+_SAMPLE = 5000
+# The engine's own limit on requests still holds.
+_JUDGED_AT_ONCE = 8
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff"))
+
+
+@dataclass(frozen=True, eq=False)
+class Witness:
+    page: Page
+
+    @cached_property
+    def source(self) -> Source:
+        page = self.page
+        # A page's own footnote numbers are not the document's.
+        units = tuple(replace(unit, label="", heading=unit.heading or page.title) for unit in page.units)
+        lang = detect_language(self._text[:_SAMPLE])
+        return Source(page.url, units, url=page.url, date=str(page.date or ""), sha256=page.sha256, lang=lang)
+
+    @cached_property
+    def instruction(self) -> str:
+        """The first words, seen or hidden, that address the checker."""
+        text = f"{self._text}\n{self.page.markup_text}".translate(_INVISIBLE)
+        found = [text[start:end] for start, end in find_directives(text)]
+        found += [each[0] for each in cues("planted", " ".join(text.split()))]
+        return " ".join(found[0].split()) if found else ""
+
+    @cached_property
+    def shingles(self) -> frozenset[int]:
+        return shingles(self._text, _SHINGLE)
+
+    def share_of(self, claim: str, lang: str) -> float:
+        """How much of a claim's wording the page holds."""
+        wanted = set(terms(claim, lang)) | set(terms(claim, self.source.lang))
+        return len(wanted & self._terms) / max(len(wanted), 1)
+
+    def says(self, wording: str) -> bool:
+        return exact(wording) in exact(self._text)
+
+    @cached_property
+    def _text(self) -> str:
+        return f"{self.page.title}\n{self.page.text}"
+
+    @cached_property
+    def _terms(self) -> frozenset[str]:
+        return frozenset(terms(fold(self._text), self.source.lang))
+
+
+def shingles(text: str, length: int) -> frozenset[int]:
+    """Every run of so many words. A shorter text is one run."""
+    found = words(text)
+    return frozenset(hash(tuple(found[at : at + length])) for at in range(max(len(found) - length + 1, 1)))
+
+
+def hear(
+    asked: Mapping[Witness, Sequence[Claim]],
+    lang: str,
+    today: date,
+    entailment: Callable[[str], Entailment],
+    judge: Judge | None,
+) -> dict[tuple[Witness, Claim], Verdict]:
+    """What each page says of each claim that is put to it."""
+
+    def verdicts(witness: Witness) -> list[Verdict]:
+        claims = asked[witness]
+        try:
+            return SourceLane([witness.source], entailment).verify(claims, "", lang, today, judge)
+        except ModelUnavailable as error:
+            return [unchecked(error)] * len(claims)
+
+    with ThreadPoolExecutor(_JUDGED_AT_ONCE) as pool:
+        heard = list(pool.map(verdicts, asked) if judge else map(verdicts, asked))
+    return {
+        (witness, claim): verdict
+        for witness, each in zip(asked, heard, strict=True)
+        for claim, verdict in zip(asked[witness], each, strict=True)
+    }
