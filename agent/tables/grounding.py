@@ -57,10 +57,10 @@ def _is_bounded(conditions: Sequence[Condition], years: range) -> bool:
 def _has_a_limit(conditions: Sequence[Condition], term: Term) -> bool:
     assert term.quantity is not None
     is_physical = dimension(term.quantity.unit) not in ("", "money", "%")
-    for each, value in ((each, value) for each in conditions for value in each.values):
+    for op, value in [(each.op, value) for each in conditions for value in each.values]:
         try:
             # A limit with a unit may have been put in the column's own.
-            if Decimal(value) == term.quantity.value or (is_physical and each.op != "is"):
+            if Decimal(value) == term.quantity.value or (is_physical and op != "is"):
                 return True
         except InvalidOperation:
             continue

@@ -206,7 +206,7 @@ class Scope:
         )
 
     def _is_a_state(self, found: Filter) -> bool:
-        """ "Won" in a note picks out rows. "Opened" only says that they came about, and "team" is anyone's."""
+        """ "Won" in a note picks out rows. "Opened" and "team" may be values, but seldom mean them."""
         term, words = found.terms[-1], self.lexicon.meanings.words
         if found.loose == 1:
             return term.root not in words["fillers"]
