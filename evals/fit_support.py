@@ -33,7 +33,7 @@ from secondsource.tools.sources.load import load_records, load_sources
 
 _PENALTY = 0.005
 # A false pass is a worse fault than a false block.
-_COST_OF_A_FALSE_PASS = 1.35
+_COST_OF_A_FALSE_PASS = 1.2
 _STEPS = 600
 _RATE = 0.3
 _FOLDS = 5

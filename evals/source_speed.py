@@ -74,7 +74,8 @@ def _checker(source: str, reader: Reader) -> Callable[[Iterable[str]], tuple[Rep
         sources = load_sources([{"name": "survey", "text": source}])
         if not indexed or indexed[-1].sources != sources:
             indexed.append(GivenSources(sources, lambda lang: load_entailment(), reader))
-        report = flow.check(flow.Request("\n\n".join(claims)), LocalEngine(load_entailment), [], indexed[-1])
+        evidence = flow.Evidence(reader, sources=indexed[-1])
+        report = flow.check(flow.Request("\n\n".join(claims)), LocalEngine(load_entailment), evidence)
         return report, time.process_time() - start
 
     return check

@@ -30,9 +30,9 @@ class Mention:
 def mentions(question: Question) -> list[Mention]:
     flags = [each for each in question.evidence.fields if _is_flag(each) and question.may_rest_on(each)]
     text = fold(question.text)
-    for name in question.names:
+    for proper in question.names:
         # "Mill Street" says nothing of a flag named "street".
-        text = text.replace(fold(name), "_" * len(name)) if " " in name else text
+        text = text.replace(fold(proper), "_" * len(proper)) if " " in proper else text
     prefixes = Counter((each.unit.group, *_words(each.unit.key[-1])[:-1][:1]) for each in flags)
     found: dict[tuple[int, int], list[Mention]] = {}
     for flag in flags:

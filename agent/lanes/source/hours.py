@@ -57,7 +57,8 @@ def compare_hours(question: Question) -> Timetable | None:
     stated = _stated(text, frozenset(recorded)) if recorded else None
     if not stated:
         return None
-    agreeing, differing = [], []
+    agreeing: list[Passage] = []
+    differing: list[Passage] = []
     for day in sorted(stated.keys() & recorded.keys()):
         passage, hours = recorded[day]
         (agreeing if _agree(stated[day], hours) else differing).append(passage)
