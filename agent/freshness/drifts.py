@@ -19,6 +19,7 @@ _VERSION = re.compile(
     re.I,
 )
 _CLAUSE_BREAK = re.compile(r"[,;:]\s|[()—]")
+_SUBJECT_BREAK = re.compile(r"[,;]\s|[()—]|\s\d[\d,.]*\w?\s|['’]s\s(?=[^\d\s])")
 _SENTENCE_BREAK = re.compile(r"[.!?][\"”»]?\s|\n\s*\n|\n(?=\s*[-*+|#])")
 _REACH = 400
 
@@ -43,8 +44,13 @@ class Drift:
         return bool(self.count or self.version)
 
     def subject_in(self, text: str) -> str:
-        """The part of its text that says whose value it is."""
-        return text[: self.start] if self.count else text
+        """The part of its text that says whose value it is: a name just before it, or else the first."""
+        if not self.count:
+            return text
+        parts = _SUBJECT_BREAK.split(text[: self.start])
+        if any(word[0].isupper() for word in telling_words(parts[-1])):
+            return parts[-1]
+        return next((part for part in parts if telling_words(part)), "")
 
     def covers(self, value: Decimal | str) -> bool:
         """Whether the stated value is still right. Version 2.3 covers 2.3.1, but not 2.30."""
@@ -69,7 +75,7 @@ def find_drifts(text: str, today: date, lang: str) -> list[Drift]:
     undated = text
     for drift in found:
         undated = blanked(undated, drift.start, drift.end) if drift.has_value else undated
-    dates = find_dates(undated, today, lang)
+    dates = find_dates(undated, today, lang) if found else []
     present = [drift for drift in found if not _is_past(drift, text, dates)]
     return [drift for drift in present if drift.has_value] or present[:1]
 
@@ -119,7 +125,7 @@ def _of_kind(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift
                 is_linked = re.search(rules["number_after"], text[cue.end() : number.start()], re.I)
             else:
                 is_linked = re.search(rules["number_before"], text[number.end() : cue.start()], re.I)
-            if is_linked:
+            if is_linked and not any(each.unit and each.start == number.start() for each in quantities):
                 yield Drift(kind, *number.span(), version=number[1])
                 return
     elif cue and (quantities or not rules.get("needs_figure")):
@@ -135,15 +141,16 @@ def _counts(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift]
         *rules.get("patterns", ()),
     ]
     pattern = re.compile("|".join(patterns).replace("<figure>", "\0"), re.I)
+    least = 0 if phrases("outside", "platforms").search(text) else rules.get("least", 0)
     for count in quantities:
-        if count.unit or count.ordinal or count.value < rules.get("least", 0):
+        before, after = text[max(count.start - _REACH, 0) : count.start], text[count.end :][:_REACH]
+        if count.unit or count.ordinal or count.value < least or not pattern.search(f"{before}\0{after}"):
             continue
-        if pattern.search(
-            f"{text[max(count.start - _REACH, 0) : count.start]}\0{text[count.end :][:_REACH]}"
-        ):
-            drift = Drift(kind, count.start, count.end, count)
-            if not phrases("counts", "changes").search(_clause(text, drift)):
-                yield Drift(kind, count.start, count.end, count, _period(text, count, quantities))
+        period = _period(text, count, quantities) if kind == "downloads" else ""
+        drift = Drift(kind, count.start, count.end, count, period)
+        is_partial = not period and re.search(rules.get("partial", "(?!)"), after, re.I)
+        if not (is_partial or phrases("counts", "changes").search(_clause(text, drift))):
+            yield drift
 
 
 def _period(text: str, count: Quantity, quantities: list[Quantity]) -> str:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Fields = Mapping[str, Sequence[str]]
 
-_LABELLED = re.compile(r"^[\s*_>-]*([^\W\d][\w ]{1,24}?)[*_]*:[\s*_]+[\"']?(.+?)[\s\"'*_]*$", re.M)
+_LABELLED = re.compile(r"^[ *_>-]{0,8}([^\W\d][\w ]{1,24}?)[*_]{0,2}:[*_]{0,2}[ \t](.{1,500})$", re.M)
 # A text states its own date and subject near its top.
 _OPENING_UNITS = 8
 
@@ -135,7 +135,10 @@ class Witnesses:
 
 def _labelled(text: str) -> dict[str, Sequence[str]]:
     """Lines such as "Last updated: 5 May 2025"."""
-    return {"_".join(words(label)): [value] for label, value in reversed(_LABELLED.findall(text))}
+    return {
+        "_".join(words(label)): [value.strip(" \t\r\"'*_")]
+        for label, value in reversed(_LABELLED.findall(text))
+    }
 
 
 def _fields_around(unit: Unit, source: Source) -> Fields:

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from secondsource.agent.freshness.drifts import find_drifts
+from secondsource.agent.freshness.drifts import find_drifts, telling_words
 
 TODAY = date(2026, 6, 1)
 
@@ -15,6 +15,11 @@ TODAY = date(2026, 6, 1)
         ("Tarn has 2019 stars", ["stars"]),
         ("Tarn, released in 2019, has over 4,000 stars and 310 forks", ["stars", "forks"]),
         ("Tarn has reached 4,000 stars", ["stars"]),
+        ("Tarn has 8 stars on GitHub", ["stars"]),
+        ("Tarn has been starred 4,200 times", ["stars"]),
+        ("Tarn is currently at v2.3.1", ["version"]),
+        ("Tarn scored 81% on Gristmill", ["benchmark"]),
+        ("Tarn has 2M downloads in the last 30 days", ["downloads a month"]),
         ("Tarn stars: 4,200", ["stars"]),
         ("Tarn's star count is 4,200", ["stars"]),
         ("Tarn has 90,000 weekly downloads", ["downloads a week"]),
@@ -55,11 +60,28 @@ def test_what_drifts(text, metrics):
         "The latest version of Tarn is compatible with Python 3.12",
         "The latest version of the contract is 2.1",
         "The benchmark interest rate is 4%",
+        "The current release is 3.5 GB",
+        "Tarn has 900 downloads in Germany",
         "Revenue is $4.2M",
     ],
 )
 def test_what_does_not(text):
     assert find_drifts(text, TODAY, "en") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "subjects"),
+    [
+        ("Tarn has 4,200 stars and 310 forks", ["Tarn", "Tarn"]),
+        ("Tarn has 4,200 stars, against Welk's 90 stars", ["Tarn", "against Welk"]),
+        ("Unlike Tarn, Welk has 90 stars", ["Welk"]),
+        ("Welk, a rival of Tarn, has 90 stars", ["Welk"]),
+        ("Tarn's rival Welk has 90 stars", ["rival Welk"]),
+    ],
+)
+def test_whose_count_it_is(text, subjects):
+    drifts = find_drifts(text, TODAY, "en")
+    assert [" ".join(telling_words(drift.subject_in(text))) for drift in drifts] == subjects
 
 
 def test_spanish_figures_are_read_as_spanish():
