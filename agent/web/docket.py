@@ -10,7 +10,7 @@ from secondsource.agent.preflight.attestation import Attestation
 from secondsource.agent.web.gathering import Gathered
 from secondsource.agent.web.votes import Vote, screened, tally
 from secondsource.agent.web.witnesses import Witness, hear
-from secondsource.schemas.claim import Claim
+from secondsource.schemas.claim import Claim, Stretch
 from secondsource.schemas.verdict import Level, Stance, Verdict
 from secondsource.tools.dates import find_figures
 from secondsource.tools.models.entailment import Entailment
@@ -33,6 +33,7 @@ class Inquiry:
 
     claim: Claim
     """Worded without addresses or citation markers."""
+    sentence: Stretch
     queries: tuple[str, ...]
     cited: tuple[str, ...]
 

@@ -1,6 +1,7 @@
 """What the web lane has to report besides levels: bad references, planted text and cautions."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from secondsource.agent.lanes.verdicts import side_of
 from secondsource.agent.web.docket import Docket, Inquiry
@@ -10,9 +11,24 @@ from secondsource.agent.web.votes import rests_on_one_study
 from secondsource.schemas.claim import RedFlag, Stretch
 from secondsource.schemas.report import Severity
 from secondsource.schemas.verdict import Verdict
+from secondsource.tools.web.links import Link
 
 
-def on_reference(visit: Visit, place: Stretch) -> Iterator[Remark]:
+def remarks(
+    docket: Docket, verdicts: Mapping[Inquiry, Verdict], links: Sequence[Link], visits: Mapping[str, Visit]
+) -> Iterator[Remark]:
+    for url in dict.fromkeys(link.url for link in links):
+        places: list[Stretch] = [inquiry.claim for inquiry in verdicts if url in inquiry.cited]
+        places += (link for link in links if link.url == url)
+        yield from _on_reference(visits[url], places[0])
+    for _, sentence in groupby(verdicts, lambda inquiry: inquiry.sentence):
+        yield from _on_citations(docket, verdicts, visits, list(sentence))
+    for inquiry, verdict in verdicts.items():
+        yield from _cautions(docket, inquiry) if side_of(verdict) == 2 else ()
+    yield from _on_planted_text(docket)
+
+
+def _on_reference(visit: Visit, place: Stretch) -> Iterator[Remark]:
     if visit.is_dead:
         problem = f"Dead reference: {visit.url} is gone, and the archive holds no copy. {visit.problem}"
         yield Remark("P0", place, problem, "Cite a page that exists, or remove the link.")
@@ -26,13 +42,13 @@ def on_reference(visit: Visit, place: Stretch) -> Iterator[Remark]:
         yield Remark(severity, place, problem, "Open it yourself, or check again later.")
 
 
-def on_planted_text(docket: Docket) -> Iterator[Remark]:
+def _on_planted_text(docket: Docket) -> Iterator[Remark]:
     for witness in docket.planted:
         problem = f"{witness.page.url} addresses the checker (“{witness.instruction}”), so it had no vote."
         yield Remark("P2", None, problem, "Do not rely on that page.")
 
 
-def on_citations(
+def _on_citations(
     docket: Docket,
     verdicts: Mapping[Inquiry, Verdict],
     visits: Mapping[str, Visit],
@@ -48,7 +64,7 @@ def on_citations(
             yield Remark("P1", passed[0].claim, problem, f"Cite {better} instead.")
 
 
-def cautions(docket: Docket, inquiry: Inquiry) -> Iterator[Remark]:
+def _cautions(docket: Docket, inquiry: Inquiry) -> Iterator[Remark]:
     """For a claim that has passed."""
     claim = inquiry.claim
     wording = f"“{claim.text.removesuffix('.')}”"

@@ -1,19 +1,23 @@
 """Whether the user's own evidence holds a name."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.edge import Edge
-from secondsource.schemas.errors import StoreError
+from secondsource.schemas.errors import InputError, StoreError
+from secondsource.tools.sources.load import load_sources
 from secondsource.tools.sources.records import Source
 from secondsource.tools.syntax import Name
 from secondsource.tools.words import words
 
 if TYPE_CHECKING:
     from secondsource.graphstore.tables.store import Store
+
+_MOST_PAGES = 5
 
 
 def spaced(text: str) -> str:
@@ -48,6 +52,15 @@ class Holdings:
 
     def mentions(self, phrase: str) -> bool:
         return any(reader.brain and reader.brain.search(phrase, 1) for reader in self.brains)
+
+    def pages_mentioning(self, name: str) -> list[Source]:
+        found = []
+        for brain in (reader.brain for reader in self.brains if reader.brain is not None):
+            for page in filter(None, map(brain.entity, brain.search(name, _MOST_PAGES))):
+                # The file may have gone since it was indexed.
+                with suppress(InputError):
+                    found += load_sources({"name": page.path, "path": brain.folder / page.path})
+        return found
 
     @cached_property
     def _wording(self) -> str:

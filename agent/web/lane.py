@@ -3,25 +3,27 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import groupby
 
 from secondsource.agent.engine import Engine
 from secondsource.agent.lanes.colour import is_only_colour
+from secondsource.agent.lanes.given_sources import GivenSources
 from secondsource.agent.lanes.verdicts import side_of
 from secondsource.agent.web import findings
+from secondsource.agent.web.conflicts import brains_dissent, on_dissent
 from secondsource.agent.web.docket import Docket, Inquiry, all_unattested
 from secondsource.agent.web.gathering import Gathered, gather
 from secondsource.agent.web.holdings import Holdings
-from secondsource.agent.web.outcome import Remark, Routed, WebOutcome
+from secondsource.agent.web.outcome import Routed, WebOutcome
 from secondsource.agent.web.privacy import Screen
 from secondsource.agent.web.queries import queries_for
 from secondsource.graphstore.language.reader import Reader
-from secondsource.schemas.claim import Claim, Lane, Stretch
+from secondsource.schemas.claim import Claim, Lane
 from secondsource.schemas.report import Query
 from secondsource.schemas.settings import WebSettings
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.models.entailment import Entailment
+from secondsource.tools.sources.records import Source
 from secondsource.tools.web.fetching import Fetcher
 from secondsource.tools.web.links import Link, find_links, without_addresses
 from secondsource.tools.web.search import Results, Searcher
@@ -29,6 +31,9 @@ from secondsource.tools.web.sites import Sites
 
 _CITATION = re.compile(r" ?\[\^?\d+(?:[,–-] ?\d+)*\]| ?\((?:source|see|fuente)?:? ?\)| ?<>", re.I)
 _HOME_PAGE = re.compile(r"https?://[^/]+/?", re.I)
+_ONLY_A_REFERENCE = re.compile(r"\W*(?:(?:sources?|see(?: also)?|references?|fuentes?)\W*)?", re.I)
+_COLOUR = Verdict(level=Level.UNVERIFIED, reason=Reason.COLOUR)
+_REFERENCE = _COLOUR.model_copy(update={"notes": ("It only cites a page, and states nothing.",)})
 _IN_DOUBT = "its subject is not a public name, so it may be about your own affairs"
 
 
@@ -52,7 +57,7 @@ class WebLane:
     ) -> WebOutcome:
         """`routed` holds what the user's own evidence made of each claim. `reader` has no brain."""
         outcome = WebOutcome(dict(routed))
-        screen = Screen(text, holdings, reader.english, self.fetcher.settings)
+        screen = Screen(text, lang, holdings, reader.english, self.fetcher.settings)
         links = _public_links(text, screen, outcome)
         inquiries = self._inquiries(outcome, screen, links, lang, reader)
         queries = (query for inquiry in inquiries.values() for query in inquiry.queries)
@@ -60,20 +65,18 @@ class WebLane:
         docket = Docket(list(inquiries.values()), gathered, self._sites, lang, reader.today)
         docket.hear(self.entailment, None if engine.name == "local" else partial(engine.judge, reader=reader))
         verdicts = {inquiry: docket.verdict(inquiry) for inquiry in inquiries.values()}
+
+        def read(claim: Claim, pages: Sequence[Source]) -> Verdict:
+            return GivenSources(pages, self.entailment, reader).verify([claim], "", lang, engine)[claim]
+
         for claim, inquiry in inquiries.items():
-            _reconcile(outcome, claim, verdicts[inquiry], was_searched=bool(inquiry.queries))
-            outcome.remarks += findings.cautions(docket, inquiry) if side_of(verdicts[inquiry]) == 2 else ()
-        for _, sentence in groupby(
-            inquiries.items(), lambda pair: (screen.sentence_of(pair[0]), pair[1].cited)
-        ):
-            outcome.remarks += findings.on_citations(
-                docket, verdicts, gathered.visits, [each for _, each in sentence]
-            )
-        for url in dict.fromkeys(link.url for link in links):
-            citing = [claim for claim, inquiry in inquiries.items() if url in inquiry.cited]
-            places = [*citing, *(_stretch(link) for link in links if link.url == url)]
-            outcome.remarks += findings.on_reference(gathered.visits[url], places[0])
-        outcome.remarks += findings.on_planted_text(docket)
+            verdict, own = verdicts[inquiry], routed[claim][1]
+            if dissent := brains_dissent(inquiry.claim, verdict, own, holdings, reader.english, read):
+                outcome.remarks.append(on_dissent(inquiry.claim, dissent))
+                verdict = verdict.model_copy(update={"receipts": (*verdict.receipts, *dissent)})
+            verdict = verdict if inquiry.queries else _withheld(verdict, _IN_DOUBT)
+            outcome.routed[claim] = _prevailing(routed[claim], verdict)
+        outcome.remarks += findings.remarks(docket, verdicts, links, gathered.visits)
         outcome.asked += _queries(gathered, inquiries)
         return outcome
 
@@ -85,19 +88,19 @@ class WebLane:
         for claim, (lane, verdict) in outcome.routed.items():
             if not _is_open(verdict):
                 continue
+            wording = " ".join(_CITATION.sub("", without_addresses(claim.text)).split())
+            if _ONLY_A_REFERENCE.fullmatch(wording):
+                outcome.routed[claim] = Lane.WEB, _REFERENCE
+                continue
             if lang == "en" and verdict.level is Level.UNVERIFIED and is_only_colour(claim, reader):
-                colour = Verdict(level=Level.UNVERIFIED, reason=Reason.COLOUR)
-                outcome.routed[claim] = lane, colour if lane is Lane.WEB else verdict
+                outcome.routed[claim] = lane, _COLOUR if lane is Lane.WEB else verdict
                 continue
             why = screen.why_private(claim)
-            is_in_doubt = not why and screen.is_in_doubt(claim, lang)
-            wording = " ".join(_CITATION.sub("", without_addresses(claim.text)).split())
+            is_in_doubt = not why and screen.is_in_doubt(claim)
             sentence = screen.sentence_of(claim)
             # A link to a home page says who is meant, and is no citation.
             cited = [
-                link.url
-                for link in links
-                if sentence.overlaps(_stretch(link)) and not _HOME_PAGE.fullmatch(link.url)
+                link.url for link in links if sentence.overlaps(link) and not _HOME_PAGE.fullmatch(link.url)
             ]
             if why or (is_in_doubt and not cited):
                 if not screen.holdings:
@@ -110,21 +113,15 @@ class WebLane:
                 [] if is_in_doubt else queries_for(wording, lang, reader.today, reader.english, is_literal)
             )
             worded = claim.model_copy(update={"text": wording})
-            inquiries[claim] = Inquiry(worded, tuple(queries), tuple(dict.fromkeys(cited)))
+            inquiries[claim] = Inquiry(worded, sentence, tuple(queries), tuple(dict.fromkeys(cited)))
         return inquiries
-
-
-def _stretch(link: Link) -> Stretch:
-    return Stretch(start=link.start, end=link.end)
 
 
 def _public_links(text: str, screen: Screen, outcome: WebOutcome) -> list[Link]:
     """An address that a private sentence cites is not followed from a list of references either."""
     links = find_links(text)
     private = {
-        link.url
-        for link in links
-        if screen.why_private_at(_stretch(link)) or screen.is_private_address(link.url)
+        link.url for link in links if screen.why_private_at(link) or screen.is_private_address(link.url)
     }
     if private:
         outcome.warnings.append(
@@ -149,20 +146,10 @@ def _withheld(verdict: Verdict, why: str) -> Verdict:
     return verdict.model_copy(update={"notes": (*verdict.notes, f"It was not searched for: {why}.")})
 
 
-def _reconcile(outcome: WebOutcome, claim: Claim, ours: Verdict, was_searched: bool) -> None:
+def _prevailing(own: Routed, web: Verdict) -> Routed:
     """The web wins over what a brain merely mentions, but its silence does not."""
-    _, theirs = outcome.routed[claim]
-    if side_of(theirs) != 3 and (side_of(ours) == 3 or (side_of(ours), side_of(theirs)) == (0, 5)):
-        return
-    if {side_of(ours), side_of(theirs)} == {2, 5} and theirs.receipts:
-        pages = ", ".join(dict.fromkeys(receipt.source for receipt in theirs.receipts))
-        problem = (
-            f"The web and the brain ({pages}) disagree on “{claim.text.removesuffix('.')}”. The web decided."
-        )
-        outcome.remarks.append(Remark("P2", claim, problem, "Correct the brain."))
-        context = (receipt.model_copy(update={"stance": "context"}) for receipt in theirs.receipts)
-        ours = ours.model_copy(update={"receipts": (*ours.receipts, *context)})
-    outcome.routed[claim] = Lane.WEB, ours if was_searched else _withheld(ours, _IN_DOUBT)
+    sides = side_of(own[1]), side_of(web)
+    return own if sides in ((2, 3), (4, 3), (5, 3), (5, 0)) else (Lane.WEB, web)
 
 
 def _queries(gathered: Gathered, inquiries: Mapping[Claim, Inquiry]) -> Iterator[tuple[Query, list[Claim]]]:

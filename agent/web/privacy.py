@@ -18,14 +18,18 @@ _US = re.compile(r"\bus\b")
 _I = re.compile(r"(?:^\W*|[.,;:!?] |\b[a-z]+ )I\b")
 _QUOTED = re.compile('["“«][^"“”«»]+["”»]')
 _CONTACT = re.compile(r"\w@\w+\.\w|\[\[")
+_LOWER_CASE = re.compile(r"(?<![\w'’])[a-z]{4,}(?![\w]|['’]t)")
 _OPENS_WITH = re.compile(r"\W*(?:(?:el|la|los|las) )?", re.I)
 
 
 class Screen:
     """Reads one document, for a name that it shows to be the author's is private wherever it stands."""
 
-    def __init__(self, text: str, holdings: Holdings, english: English, settings: WebSettings) -> None:
+    def __init__(
+        self, text: str, lang: str, holdings: Holdings, english: English, settings: WebSettings
+    ) -> None:
         self._text, self.holdings, self._english = text, holdings, english
+        self._lang = lang
         self._secret = list(map(spaced, settings.private_names))
         self._public = list(map(spaced, settings.public_names))
         self._reasons = {each: self._own_reason(self._wording(each)) for each in sentences_of(text)}
@@ -52,9 +56,9 @@ class Screen:
             not self._is_declared(name) for name in self.holdings.pages_named(path)
         )
 
-    def is_in_doubt(self, claim: Claim, lang: str) -> bool:
+    def is_in_doubt(self, claim: Claim) -> bool:
         """Among private matters, "revenue fell in Spain" is one more, though it names nothing of them."""
-        return bool(self.holdings or any(self._reasons.values())) and not self._is_about_a_name(claim, lang)
+        return bool(self.holdings or any(self._reasons.values())) and not self._is_about_a_name(claim)
 
     def _wording(self, stretch: Stretch) -> str:
         return " ".join(without_addresses(self._text[stretch.start : stretch.end]).split())
@@ -92,17 +96,31 @@ class Screen:
                 is_place = _is_place(words(name), text[:start])
                 telling = [part for part in parts if not self._english.is_common(part)]
                 yield from ((phrase, is_place) for phrase in dict.fromkeys([name, *telling]))
+        # A name in lower case is in no dictionary.
+        for word in _LOWER_CASE.findall(text) if self._lang == "en" else ():
+            if not (self._english.is_common(word) or self._is_declared(word)):
+                yield word, False
+
+    def _is_held(self, phrase: str) -> bool:
+        is_shared = spaced(phrase) in self._private_wording
+        return is_shared or self.holdings.records(phrase) or self.holdings.mentions(phrase)
 
     def _is_declared(self, name: str) -> bool:
         return spaced(name) in self._public
 
-    def _is_about_a_name(self, claim: Claim, lang: str) -> bool:
+    def _is_about_a_name(self, claim: Claim) -> bool:
         names = list(names_in(claim.text, self._english))
-        if lang != "en":
+        if self._lang != "en":
             lead = _OPENS_WITH.match(claim.text)
             return any(lead and start <= lead.end() for start, _ in names)
         parsed = self._english.nlp(claim.text)
-        names += [(each.start_char, each.end_char) for each in parsed.ents if each.label_ == "ORG"]
+        # A firm whose name is an ordinary word, and opens the sentence.
+        firms = (each for each in parsed.ents if each.label_ == "ORG")
+        names += [
+            (firm.start_char, firm.end_char)
+            for firm in firms
+            if self._is_declared(firm.text) or not self._is_held(firm.text)
+        ]
         subjects = [token for token in parsed if token.dep_.startswith("nsubj") and token.head.dep_ == "ROOT"]
         # "Norland's capital" and "the capital of Norland" are about Norland too.
         owners = [child for subject in subjects for child in subject.children if child.dep_ == "poss"]

@@ -50,6 +50,9 @@ def screened(vote: Vote, claim: str, lang: str, today: date) -> Vote:
     objection = kinds.off_the_point(claim, vote.quote, today)
     if vote.stance == "confirms" and vote.witness.source.lang == lang:
         objection = objection or kinds.falls_short(claim, vote.quote, lang)
+    around = vote.witness.surroundings([receipt.quote for receipt in vote.receipts])
+    if vote.stance == "confirms" and cues("debunking", around) and not cues("debunking", claim):
+        objection = "it may repeat this only to deny it"
     return replace(vote, stance="context", objection=objection) if objection else vote
 
 

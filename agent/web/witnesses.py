@@ -1,6 +1,6 @@
 """A fetched page as a witness: read once, and heard by the source lane on its own."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date
@@ -36,7 +36,9 @@ class Witness:
     def source(self) -> Source:
         page = self.page
         # A page's own footnote numbers are not the document's.
-        units = tuple(replace(unit, label="", heading=unit.heading or page.title) for unit in page.units)
+        units = tuple(
+            replace(unit, label="", heading=_under(page.title, unit.heading)) for unit in page.units
+        )
         lang = detect_language(self._text[:_SAMPLE])
         return Source(page.url, units, url=page.url, date=str(page.date or ""), sha256=page.sha256, lang=lang)
 
@@ -57,6 +59,13 @@ class Witness:
         wanted = set(terms(claim, lang)) | set(terms(claim, self.source.lang))
         return len(wanted & self._terms) / max(len(wanted), 1)
 
+    def surroundings(self, quotes: Collection[str]) -> str:
+        """These sentences, with their headings and the sentences beside them."""
+        units = self.page.units
+        places = [at for at, unit in enumerate(units) if unit.quote in quotes]
+        near = (unit for at in places for unit in units[max(at - 1, 0) : at + 2])
+        return " ".join([*(units[at].heading for at in places), *(unit.text for unit in near)])
+
     def says(self, wording: str) -> bool:
         return exact(wording) in exact(self._text)
 
@@ -67,6 +76,11 @@ class Witness:
     @cached_property
     def _terms(self) -> frozenset[str]:
         return frozenset(terms(fold(self._text), self.source.lang))
+
+
+def _under(title: str, heading: str) -> str:
+    """ "It opened in 1932", under "History", is about what the title names."""
+    return f"{title}: {heading}" if title and heading and heading not in title else heading or title
 
 
 def shingles(text: str, length: int) -> frozenset[int]:

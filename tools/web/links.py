@@ -1,8 +1,8 @@
 """The web addresses that a Markdown text cites, and where it cites them."""
 
 import re
-from dataclasses import dataclass
 
+from secondsource.schemas.claim import Stretch
 from secondsource.tools.documents import read_blocks
 
 # Brackets belong to an address only in pairs, as in /wiki/Mercury_(planet).
@@ -12,12 +12,10 @@ _DEFINITION = re.compile(r"^ {0,3}(?:[-*] )?(?:\[(\^?[^\]\n]+)\]:?|(\d{1,3})[.)]
 _MARKER = re.compile(r"\[(\^?[^\[\]\n]+)\](?![(\[:][^^\d])")
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(Stretch):
+    """It spans the address itself, or a marker such as [^1] that stands for it."""
+
     url: str
-    start: int
-    end: int
-    """The address itself, or a marker such as [^1] that stands for it."""
 
 
 def find_links(text: str) -> list[Link]:
@@ -38,7 +36,7 @@ def find_links(text: str) -> list[Link]:
         for label in re.split(r", ?", marker[1].casefold()):
             definition, targets = defined.get(label, (None, []))
             if definition and not definition.start() <= marker.start() < definition.end():
-                links += [Link(target.url, *marker.span()) for target in targets]
+                links += [Link(url=target.url, start=marker.start(), end=marker.end()) for target in targets]
     return sorted(links, key=lambda link: link.start)
 
 
@@ -51,5 +49,5 @@ def _written(text: str, start: int, end: int) -> list[Link]:
     for found in _URL.finditer(text, start, end):
         written = found[0] if text.endswith("](", 0, found.start()) else found[0].rstrip(".,;:!?'*_”’")
         url = written.replace("&amp;", "&").partition("#")[0]
-        links.append(Link(url, found.start(), found.start() + len(written)))
+        links.append(Link(url=url, start=found.start(), end=found.start() + len(written)))
     return links

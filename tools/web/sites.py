@@ -38,7 +38,8 @@ class Sites:
         target = self._original(url)
         rank = _looked_up(target.host, self._theirs) or _looked_up(target.host, self._ours) or "unranked"
         owner = _looked_up(target.host, self._owners)
-        if self._forum.search(f"{target.host}{unquote(target.path)}") and target.host not in self._theirs:
+        # A host that the user has ranked is not a forum by its name, though it may hold one.
+        if self._forum.search(f"{'' if target.host in self._theirs else target.host}{unquote(target.path)}"):
             return "social"
         if rank == "unranked" and owner and f" {' '.join(words(owner))} " in f" {' '.join(words(claim))} ":
             rank = "primary"

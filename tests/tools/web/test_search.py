@@ -1,0 +1,67 @@
+import pytest
+from testweb import Page
+
+from secondsource.schemas.errors import InputError
+from secondsource.tools.web.fetching import Fetcher
+from secondsource.tools.web.search import Searcher
+
+each_provider = pytest.mark.parametrize("provider", ["wikipedia", "brave", "searxng", "anthropic"])
+
+
+def searcher(web, **settings):
+    return Searcher(Fetcher(web.settings(cache_hours=1, **settings)))
+
+
+@each_provider
+def test_a_search_gives_urls_and_is_cached(web, provider):
+    first = searcher(web, provider=provider).search("Skerrow Lighthouse", "en")
+    assert (first.urls, first.error) == ((web.url("wiki.test/wiki/Skerrow_Lighthouse"),), "")
+    web.requests.clear()
+    second = searcher(web, provider=provider).search("Skerrow Lighthouse", "en")
+    assert (second.urls, second.cached, web.requests) == (first.urls, True, [])
+
+
+@each_provider
+def test_finding_nothing_is_no_error(web, provider):
+    results = searcher(web, provider=provider).search("Nowhere", "en")
+    assert (results.urls, results.error) == ((), "")
+
+
+@each_provider
+def test_an_error_with_status_200_is_an_error_and_is_not_cached(web, provider):
+    web.failing = lambda query: True
+    assert f"Asking {provider} failed" in searcher(web, provider=provider).search("Skerrow", "en").error
+    web.failing = lambda query: False
+    assert searcher(web, provider=provider).search("Skerrow", "en").urls
+
+
+@pytest.mark.parametrize("page", [Page(b"<p>Log in</p>"), Page(b"[]"), Page(b"{}"), Page(status=401)])
+@each_provider
+def test_an_answer_in_another_shape_is_an_error(web, provider, page):
+    web.answer = lambda request: page
+    assert searcher(web, provider=provider).search("Skerrow", "en").error
+
+
+def test_the_query_that_claude_really_ran_is_kept(web):
+    assert searcher(web, provider="anthropic").search("Skerrow", "en").relayed == ("Skerrow facts",)
+
+
+@pytest.mark.parametrize("provider", ["wikipedia", "searxng"])
+def test_a_key_goes_only_to_its_own_provider(web, provider):
+    searcher(web, provider=provider).search("Skerrow", "en")
+    assert "dummy" not in str(web.requests[0])
+
+
+def test_a_missing_key_or_address_is_bad_input(web, monkeypatch):
+    monkeypatch.delenv("BRAVE_API_KEY")
+    with pytest.raises(InputError, match="BRAVE_API_KEY"):
+        searcher(web, provider="brave")
+    with pytest.raises(InputError, match="searxng_url"):
+        searcher(web, searxng_url="")
+
+
+def test_the_archive(web):
+    gone = web.url("post.test/gone/observatory")
+    assert searcher(web).archived(gone).urls == (web.url(f"archive.test/web/20200102030405id_/{gone}"),)
+    missing = searcher(web).archived(web.url("post.test/gone/for-good"))
+    assert (missing.urls, missing.error) == ((), "")
