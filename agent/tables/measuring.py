@@ -62,9 +62,10 @@ class Measuring:
             self.fit.score += self._by_context()
             self._own_up(bool(asked or in_unit))
         spelled = self.lexicon.coverage(sketch.terms, measure.name - {"name"} or measure.name) >= 0.6
-        is_asked = (
-            spelled and (counted or not sketch.nouns or self.leftovers.is_idle(sketch.nouns[-1]))
-        ) or (counted >= KINDRED and bool(cued(sketch.sentence, "distinct")))
+        is_counted = bool(counted) or not sketch.nouns or self.leftovers.is_idle(sketch.nouns[-1])
+        is_asked = (spelled and is_counted) or (
+            counted >= KINDRED and bool(cued(sketch.sentence, "distinct"))
+        )
         return measure.kind != "distinct" or is_asked or measure == sketch.previous
 
     def _named(self) -> float:

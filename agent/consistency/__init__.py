@@ -1,0 +1,1 @@
+"""Finds where a document contradicts itself. It needs no evidence."""

@@ -1,0 +1,87 @@
+"""A percentage that disagrees with the two numbers beside it."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from secondsource.agent.consistency.conflict import Conflict, is_only, phrases, says
+from secondsource.agent.consistency.passages import Interval, Passage, are_apart, interval, intervals, shown
+from secondsource.tools.quantities import Quantity
+from secondsource.tools.words import words
+
+_LONGEST_NOUN = 5
+
+
+def wrong_percentages(sentence: Passage, lang: str) -> Iterator[Conflict]:
+    """Only where a sentence has just these three figures, so that they must belong together."""
+    shares = [each for each in sentence.figures if each.unit == "%"]
+    numbers = [each for each in sentence.figures if each.unit != "%"]
+    if len(shares) != 1 or len(numbers) != 2 or len({each.unit for each in numbers}) > 1:
+        return
+    share, ends = shares[0], intervals(numbers)
+    stated = interval(share)
+    if not ends or not stated or min(low for low, _ in ends) <= 0:
+        return
+    if _is_a_part(sentence, share, numbers, lang):
+        if are_apart(stated, _ratio(ends[0], ends[1])):
+            part, total = map(sentence.written, numbers)
+            true = shown(100 * numbers[0].value / numbers[1].value)
+            problem = f"{part} of {total} is {true}%, not {sentence.written(share)}."
+            yield Conflict(sentence.place_of(*numbers), sentence.place_of(share), problem)
+    elif change := _before_and_after(sentence, numbers, lang):
+        yield from _wrong_change(sentence, share, change, lang)
+
+
+def _ratio(part: Interval, total: Interval) -> Interval:
+    return 100 * part[0] / total[1], 100 * part[1] / total[0]
+
+
+def _is_a_part(sentence: Passage, share: Quantity, numbers: list[Quantity], lang: str) -> bool:
+    """ "12 of 40 (30%)", "12 of 40 guests, or 30%" and "30% (12 of 40)"."""
+    text = sentence.text
+    if not is_only(text[numbers[0].end : numbers[1].start], "part_of", lang):
+        return False
+    if share.end <= numbers[0].start:
+        return text[share.end : numbers[0].start].rstrip().endswith("(") and text[
+            numbers[1].end :
+        ].lstrip().startswith(")")
+    between = text[numbers[1].end : share.start].rstrip()
+    lead = between[max(map(between.rfind, "(,—–")) + 1 :]
+    restates = lead != between and (not lead.strip() or is_only(lead, "restating", lang))
+    closes = text[share.end :].lstrip()[:1] in ("", ")", ",", ".", "—", "–")
+    return restates and closes and len(words(between)) <= _LONGEST_NOUN + 2
+
+
+def _before_and_after(
+    sentence: Passage, numbers: list[Quantity], lang: str
+) -> tuple[Quantity, Quantity] | None:
+    leads = [(words(sentence.text[: each.start]) or [""])[-1] for each in numbers]
+    for (first, first_lead), (second, second_lead) in pairwise([*zip(numbers, leads, strict=True)] * 2):
+        if first_lead in phrases("from", lang) and second_lead in phrases("to", lang):
+            return first, second
+    return None
+
+
+def _wrong_change(
+    sentence: Passage, share: Quantity, change: tuple[Quantity, Quantity], lang: str
+) -> Iterator[Conflict]:
+    said, after = words(sentence.text[: share.start])[-3:], words(sentence.text[share.end :])[:1]
+    ways = {way for way in ("up", "down") if phrases(way, lang).intersection([*said, *after])}
+    clauses = sentence.text[
+        min(share.end, change[0].end, change[1].end) : max(share.start, change[0].start, change[1].start)
+    ]
+    ends, stated = intervals(change), interval(share)
+    if len(ways) != 1 or not ends or not stated or says(sentence.text, "compounded", lang):
+        return
+    if says(clauses, "and", lang) or ";" in clauses or len(words(clauses)) > 3 * _LONGEST_NOUN:
+        return
+    low, high = (each - 100 for each in _ratio(ends[1], ends[0]))
+    if are_apart(stated if ways == {"up"} else (-stated[1], -stated[0]), (low, high)):
+        true = 100 * change[1].value / change[0].value - 100
+        was, now = map(sentence.written, change)
+        way = "up" if true > 0 else "down"
+        problem = (
+            f"From {was} to {now} is {way} {shown(abs(true))}%, not {ways.pop()} {sentence.written(share)}."
+        )
+        yield Conflict(
+            sentence.place_of(*sorted(change, key=lambda each: each.start)), sentence.place_of(share), problem
+        )

@@ -1,0 +1,64 @@
+"""The consistency step: every contradiction within a document, as a finding that points at both places."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import groupby
+
+from secondsource.agent.consistency import counts, totals
+from secondsource.agent.consistency.conflict import Conflict
+from secondsource.agent.consistency.passages import Passage, sentences, whole
+from secondsource.agent.consistency.percentages import wrong_percentages
+from secondsource.agent.consistency.repeats import figures_given_twice, posts_given_twice
+from secondsource.agent.consistency.statements import read_statements
+from secondsource.agent.consistency.timeline import impossible_dates
+from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.claim import Claim
+from secondsource.tools.documents import Block, read_blocks
+
+
+def conflicts(text: str, claims: Sequence[Claim], lang: str, reader: Reader) -> list[Conflict]:
+    """Arithmetic is checked in English and Spanish, and statements in English."""
+    blocks = [block for block in read_blocks(text) if block.kind != "code"]
+    found = list(_in_arithmetic(blocks, reader.today, lang)) if lang in ("en", "es") else []
+    if lang == "en" and len(claims) > 1:
+        statements = list(read_statements(claims, blocks, text, reader))
+        found += figures_given_twice(statements, reader)
+        found += posts_given_twice(statements, text)
+        found += impossible_dates(statements, reader.english)
+    return sorted(found, key=lambda conflict: conflict.first.start)
+
+
+def _in_arithmetic(blocks: Sequence[Block], today: date, lang: str) -> Iterator[Conflict]:
+    for at, block in enumerate(blocks):
+        if block.kind not in ("paragraph", "item"):
+            continue
+        read = list(sentences(block, today, lang))
+        for sentence in read:
+            yield from wrong_percentages(sentence, lang)
+            yield from totals.in_a_sentence(sentence, lang)
+            yield from counts.in_a_sentence(sentence, lang)
+        if read and block.text.endswith(":"):
+            items = [whole(item, today, lang) for item in _items_under(block, blocks[at + 1 :])]
+            yield from totals.in_a_list(read[-1], items, lang)
+            yield from counts.in_a_list(read[-1], items, lang)
+    for column in _columns(blocks, today, lang):
+        yield from totals.in_a_table(column, lang)
+
+
+def _items_under(lead_in: Block, later: Sequence[Block]) -> Iterator[Block]:
+    """Without those nested further in."""
+    for block in later:
+        if block.kind != "item":
+            return
+        if block.lead_in == lead_in.text:
+            yield block
+
+
+def _columns(blocks: Sequence[Block], today: date, lang: str) -> Iterator[list[Passage]]:
+    for is_cell, run in groupby(blocks, key=lambda block: block.kind == "cell"):
+        cells = [block for block in run if is_cell and block.column_index]
+        rows = len({block.row for block in cells})
+        for index in sorted({block.column_index for block in cells}):
+            column = [whole(block, today, lang) for block in cells if block.column_index == index]
+            if len(column) >= max(rows, 3):
+                yield column
