@@ -6,6 +6,7 @@ from typing import Literal
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.base import Value
 from secondsource.schemas.claim import Claim, Lane
+from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.table_assertion import TableAssertion
 
 
@@ -80,6 +81,8 @@ class Verdict(Value):
     drift: str = ""
     """How the text strayed from its source, such as invented_price."""
     diagnosis: Diagnosis | None = None
+    instead: tuple[tuple[TrueValue, ...], ...] = ()
+    """For each part that the evidence contradicts, the values that would each put it right."""
     cure: str = ""
     """What the author or operator can do about it."""
     unattested: tuple[str, ...] = ()
