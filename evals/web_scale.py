@@ -32,12 +32,8 @@ from secondsource.tools.models.pipeline import load_pipeline
 _LATENCY = 0.2
 _HOSTS = 20
 _MOST_OF_SEQUENTIAL = 0.2
-_TOWNS = [
-    f"{first}{last}"
-    for first, last in product(
-        "Al Bre Cor Dun El Fal Gor Hal Ist Jor".split(), "wick mere ford by stow".split()
-    )  # noqa: SIM905
-]
+_STEMS = ("Al", "Bre", "Cor", "Dun", "El", "Fal", "Gor", "Hal", "Ist", "Jor")
+_TOWNS = ["".join(parts) for parts in product(_STEMS, ("wick", "mere", "ford", "by", "stow"))]
 
 
 def main() -> int:

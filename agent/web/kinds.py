@@ -10,6 +10,7 @@ from secondsource.tools.dates import Period, find_figures
 from secondsource.tools.quantities import Quantity
 from secondsource.tools.words import fold
 
+_ATTACHES = re.compile(r" (?:(?:in|of|en|de) (?:\w+ )?)?")
 _CLAUSE_END = re.compile(r"[;:(]|[,.](?!\d)| (?:and|but|y|pero) ")
 
 
@@ -71,12 +72,14 @@ def _years(figures: list[Quantity | Period]) -> set[int]:
 
 
 def _metrics_of(passage: str, claimed: list[Quantity], held: list[Quantity]) -> set[str]:
-    """Where the passage has the claim's figure, only the metric that stands nearest to it."""
+    """Where the passage has the claim's figure, only the metric that this figure measures."""
     found = senses("metrics", passage)
     twins = [each for each in held if any(each.value == ours.value for ours in claimed)]
     if not (found and twins):
         return {name for name, _ in found}
-    return {
-        min((max(at.start() - twin.end, twin.start - at.end()), name) for name, at in found)[1]
-        for twin in twins
-    }
+    measured = set()
+    for twin in twins:
+        attached = [name for name, at in found if _ATTACHES.fullmatch(passage, twin.end, at.start())]
+        before = [name for name, at in reversed(found) if at.end() <= twin.start]
+        measured.add([*attached, *before, found[0][0]][0])
+    return measured

@@ -34,7 +34,7 @@ _HOME_PAGE = re.compile(r"https?://[^/]+/?", re.I)
 _ONLY_A_REFERENCE = re.compile(r"\W*(?:(?:sources?|see(?: also)?|references?|fuentes?)\W*)?", re.I)
 _COLOUR = Verdict(level=Level.UNVERIFIED, reason=Reason.COLOUR)
 _REFERENCE = _COLOUR.model_copy(update={"notes": ("It only cites a page, and states nothing.",)})
-_IN_DOUBT = "its subject is not a public name, so it may be about your own affairs"
+_IN_DOUBT = "its subject is not a public name, so it may concern your own affairs"
 
 
 class WebLane:
@@ -57,7 +57,7 @@ class WebLane:
     ) -> WebOutcome:
         """`routed` holds what the user's own evidence made of each claim. `reader` has no brain."""
         outcome = WebOutcome(dict(routed))
-        screen = Screen(text, lang, holdings, reader.english, self.fetcher.settings)
+        screen = Screen(text, routed, lang, holdings, reader.english, self.fetcher.settings)
         links = _public_links(text, screen, outcome)
         inquiries = self._inquiries(outcome, screen, links, lang, reader)
         queries = (query for inquiry in inquiries.values() for query in inquiry.queries)
@@ -89,14 +89,15 @@ class WebLane:
             if not _is_open(verdict):
                 continue
             wording = " ".join(_CITATION.sub("", without_addresses(claim.text)).split())
+            asked = claim.model_copy(update={"text": wording})
             if _ONLY_A_REFERENCE.fullmatch(wording):
                 outcome.routed[claim] = Lane.WEB, _REFERENCE
                 continue
             if lang == "en" and verdict.level is Level.UNVERIFIED and is_only_colour(claim, reader):
                 outcome.routed[claim] = lane, _COLOUR if lane is Lane.WEB else verdict
                 continue
-            why = screen.why_private(claim)
-            is_in_doubt = not why and screen.is_in_doubt(claim)
+            why = screen.why_private(asked)
+            is_in_doubt = not why and screen.is_in_doubt(asked)
             sentence = screen.sentence_of(claim)
             # A link to a home page says who is meant, and is no citation.
             cited = [
@@ -112,8 +113,7 @@ class WebLane:
             queries = (
                 [] if is_in_doubt else queries_for(wording, lang, reader.today, reader.english, is_literal)
             )
-            worded = claim.model_copy(update={"text": wording})
-            inquiries[claim] = Inquiry(worded, sentence, tuple(queries), tuple(dict.fromkeys(cited)))
+            inquiries[claim] = Inquiry(asked, sentence, tuple(queries), tuple(dict.fromkeys(cited)))
         return inquiries
 
 
@@ -136,7 +136,7 @@ def _is_open(verdict: Verdict) -> bool:
     if any(isinstance(assertion, TableAssertion) for assertion in verdict.assertions):
         return False
     if verdict.level is Level.UNVERIFIED:
-        return verdict.reason is not Reason.AMBIGUOUS
+        return verdict.reason not in (Reason.AMBIGUOUS, Reason.COLOUR)
     return verdict.level is not None and paths <= {"graph", "pages"}
 
 

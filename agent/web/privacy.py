@@ -1,14 +1,14 @@
 """What may leave the machine. When in doubt, a claim is private."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
 from secondsource.agent.preflight.lexicon import known_places, listed
 from secondsource.agent.web.holdings import Holdings, spaced
-from secondsource.agent.web.wording import cues, names_in, sentences_of
-from secondsource.schemas.claim import Claim, Stretch
+from secondsource.agent.web.wording import cues, names_in, senses, sentences_of
+from secondsource.schemas.claim import Category, Claim, Stretch
 from secondsource.schemas.settings import WebSettings
 from secondsource.tools.english import English
 from secondsource.tools.web.links import without_addresses
@@ -26,13 +26,25 @@ class Screen:
     """Reads one document, for a name that it shows to be the author's is private wherever it stands."""
 
     def __init__(
-        self, text: str, lang: str, holdings: Holdings, english: English, settings: WebSettings
+        self,
+        text: str,
+        claims: Iterable[Claim],
+        lang: str,
+        holdings: Holdings,
+        english: English,
+        settings: WebSettings,
     ) -> None:
         self._text, self.holdings, self._english = text, holdings, english
         self._lang = lang
         self._secret = list(map(spaced, settings.private_names))
         self._public = list(map(spaced, settings.public_names))
         self._reasons = {each: self._own_reason(self._wording(each)) for each in sentences_of(text)}
+        # A claim's own wording spells out who "she" is.
+        for claim in claims:
+            under_ours = "its heading speaks in the first person" if cues("ours", claim.section) else ""
+            if why := under_ours or self._own_reason(without_addresses(claim.text)):
+                for sentence in filter(claim.overlaps, self._reasons):
+                    self._reasons[sentence] = self._reasons[sentence] or why
 
     def sentence_of(self, stretch: Stretch) -> Stretch:
         held = [each for each in self._reasons if each.overlaps(stretch)] or [stretch]
@@ -40,9 +52,7 @@ class Screen:
 
     def why_private(self, claim: Claim) -> str:
         """Why nothing of a claim may be sent, not even its links. Its whole sentence counts."""
-        if cues("ours", claim.section):
-            return "its heading speaks in the first person"
-        return self.why_private_at(claim) or self._own_reason(claim.text) or self._shared_name(claim.text)
+        return self.why_private_at(claim) or self._shared_name(claim.text)
 
     def why_private_at(self, stretch: Stretch) -> str:
         for sentence, reason in self._reasons.items():
@@ -57,8 +67,12 @@ class Screen:
         )
 
     def is_in_doubt(self, claim: Claim) -> bool:
-        """Among private matters, "revenue fell in Spain" is one more, though it names nothing of them."""
-        return bool(self.holdings or any(self._reasons.values())) and not self._is_about_a_name(claim)
+        """ "Revenue fell in Spain" names nothing private, but it does not say whose revenue fell."""
+        if self._is_about_a_name(claim):
+            return False
+        is_business = claim.category in (Category.METRIC, Category.DEAL) or senses("metrics", claim.text)
+        leans = any(found.start() == 0 for found in cues("leaning", claim.text))
+        return bool(self.holdings or any(self._reasons.values()) or is_business or leans)
 
     def _wording(self, stretch: Stretch) -> str:
         return " ".join(without_addresses(self._text[stretch.start : stretch.end]).split())
@@ -128,7 +142,7 @@ class Screen:
             whole
             for subject in subjects
             for of in subject.children
-            if of.lower_ == "of"
+            if of.lower_ in ("of", "at")
             for whole in of.children
         ]
         return any(

@@ -152,7 +152,7 @@ def _why_not(vote: Vote) -> str:
 
 
 def _says(votes: Sequence[Vote]) -> str:
-    return f"{votes[0].witness.page.url} says: “{votes[0].quote}”"
+    return f"{votes[0].witness.page.url} says: “{votes[0].receipts[0].quote}”"
 
 
 def _verdict(

@@ -39,7 +39,7 @@ def assert_only_the_public_claim_left(web, report):
         "Zedwick Ltd is worth $4 million.",
         "Pellwick is buying Tarnwick, which has debts of $2 million.",
         "Pellwick has a new supplier. Tarnwick charges Pellwick $40. Tarnwick has debts of $2 million.",
-        "Revenue fell 12% in Spain.",
+        "Nerys Halloway founded Pellwick. She [met]({link}) Tarnwick in May. Tarnwick has debts.",
         "The Leeds office closed in March.",
         "Pellwick has 40 employees ([deck]({link})).",
         "Pellwick has 40 employees.[^1]\n\n[^1]: {link}",
@@ -54,6 +54,7 @@ def test_what_concerns_the_brain_stays(web, check, brain, private):
     ("private", "evidence"),
     [
         ("We sold 40 pumps to Tarnwick.", {}),
+        ("Revenue fell 12% in Spain.", {}),
         ("Tarnwick pays us $40.", {}),
         ("I met Edda Marchbank in 2024.", {}),
         ("Our supplier is Tarnwick. It has debts of $2 million. Margins fell 4%.", {}),

@@ -175,3 +175,8 @@ def test_the_commands(web, tmp_path, monkeypatch):
         json.loads(CliRunner().invoke(app, ["batch", "-", "--web"], input=case).stdout)["decision"] == "ship"
     )
     assert "No evidence" in json.loads(CliRunner().invoke(app, ["batch", "-"], input=case).stdout)["error"]
+
+
+@pytest.mark.parametrize("text", ["It opened in 1961.", "The lighthouse is 41 metres tall."])
+def test_a_claim_that_does_not_say_what_it_is_about_is_not_searched_for(web, check, text):
+    assert (levels(check(text)), web.requests) == ([3], [])
