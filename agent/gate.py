@@ -10,6 +10,7 @@ _ACCURATE = (Level.VERIFIED, Level.LIKELY_ACCURATE)
 _UNSETTLED = (Level.UNVERIFIED, Level.DISPUTED)
 _WRONG = (Level.LIKELY_INACCURATE, Level.FALSE)
 
+_LOW = "Confidence is LOW"
 _OUR_LIMIT = "This is the checker's limit, not the author's error."
 # What is the matter with a claim, and the fix to offer when its lane knows no better one.
 _WORDING: dict[Level | Reason, tuple[str, str]] = {
@@ -80,8 +81,8 @@ def _finding(claim: CheckedClaim, level: Level, text: str) -> Finding:
     if matter in (Reason.AMBIGUOUS, Reason.CANNOT_PLAN):
         fix = f"{_OUR_LIMIT} {fix}"
     if _is_vouched_for(claim):
-        problem.append(_as_sentence(f"It passes as editorial: {claim.editorial}"))
-        fix = "Nothing, if that provenance is good."
+        problem.append(_as_sentence(_how_it_passes(claim)))
+        fix = "Nothing, if that reason is good." if claim.approval else "Nothing, if that provenance is good."
     line = text.count("\n", 0, claim.start) + 1
     return Finding(
         id="",
@@ -93,6 +94,12 @@ def _finding(claim: CheckedClaim, level: Level, text: str) -> Finding:
     )
 
 
+def _how_it_passes(claim: CheckedClaim) -> str:
+    if approval := claim.approval:
+        return f"It is not verified, but {approval.who} approved it on {approval.when[:10]}: {approval.why}"
+    return f"It passes as editorial: {claim.editorial}"
+
+
 def _as_sentence(note: str) -> str:
     return note if note.rstrip("\"”’')").endswith((".", "!", "?")) else f"{note}."
 
@@ -100,7 +107,7 @@ def _as_sentence(note: str) -> str:
 def _severity(claim: CheckedClaim) -> Severity:
     if claim.level in _WRONG:
         return "P0"
-    return "P2" if claim.editorial or _is_colour(claim) or _is_fair_hedge(claim) else "P1"
+    return "P2" if _is_vouched_for(claim) or _is_colour(claim) or _is_fair_hedge(claim) else "P1"
 
 
 def _is_colour(claim: CheckedClaim) -> bool:
@@ -108,7 +115,7 @@ def _is_colour(claim: CheckedClaim) -> bool:
 
 
 def _is_vouched_for(claim: CheckedClaim) -> bool:
-    return bool(claim.editorial) and claim.level not in _WRONG
+    return bool(claim.editorial or claim.approval) and claim.level not in _WRONG
 
 
 def _is_fair_hedge(claim: CheckedClaim) -> bool:
@@ -144,6 +151,11 @@ def _confidence(claims: Sequence[CheckedClaim], findings: Sequence[Finding], cor
     return "LOW"
 
 
+def is_low_confidence(finding: Finding) -> bool:
+    """`decide` adds this one itself."""
+    return finding.claim is None and finding.problem.startswith(_LOW)
+
+
 def _low_confidence(claims: Sequence[CheckedClaim]) -> Finding:
     counted = _counted(claims)
     accurate = sum(claim.level in _ACCURATE for claim in counted)
@@ -152,7 +164,7 @@ def _low_confidence(claims: Sequence[CheckedClaim]) -> Finding:
         severity="P1",
         claim=None,
         location="Whole document",
-        problem=f"Confidence is LOW: the evidence bears out only {accurate} of {len(counted)} claims.",
+        problem=f"{_LOW}: the evidence bears out only {accurate} of {len(counted)} claims.",
         fix="Add evidence for the other claims, or remove them, until at most 15% are unverified.",
     )
 

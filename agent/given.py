@@ -2,16 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 from secondsource.agent.engine import Extraction
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.claim import Claim, GivenClaim, Production, Stretch
 from secondsource.schemas.errors import InputError
+from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.tools.sources.records import Source
 
-Given = Mapping[tuple[int, int], set[Assertion]]
+Given = Mapping[tuple[int, int], set[Assertion | TableAssertion]]
 """The caller's assertions for each span."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    """What an agent's tool call brings with it, and what it may do."""
+
+    sources: Sequence[Source] = ()
+    may_mark_editorial: bool = True
+    progress: Callable[[str], None] = lambda stage: None
+    """It is told of each stage of the check."""
 
 
 def find_quote(quote: str, text: str) -> list[Stretch]:
@@ -27,7 +40,7 @@ def find_quote(quote: str, text: str) -> list[Stretch]:
 def given_claims(given: Sequence[GivenClaim], text: str, extracted: Extraction) -> tuple[Extraction, Given]:
     """The caller's claims, worded by us, and the assertions that it gave for each span."""
     claims: dict[tuple[int, int], Claim] = {}
-    assertions: dict[tuple[int, int], set[Assertion]] = defaultdict(set)
+    assertions: dict[tuple[int, int], set[Assertion | TableAssertion]] = defaultdict(set)
     for item in given:
         for place in _places(item.quote, text, "claims"):
             span = (place.start, place.end)

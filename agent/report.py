@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
+from secondsource.agent.consistency.conflict import Conflict
 from secondsource.agent.engine import Extraction
 from secondsource.agent.extraction.directives import find_directives
-from secondsource.agent.gate import decide, findings_for
+from secondsource.agent.gate import decide, findings_for, is_low_confidence
 from secondsource.agent.lanes.verdicts import unchecked
-from secondsource.schemas.claim import Claim, SetAside
+from secondsource.schemas.claim import Claim, SetAside, Stretch
 from secondsource.schemas.report import Finding, Report, Usage
 from secondsource.schemas.verdict import CheckedClaim, Verdict
 from secondsource.tools.words import words
@@ -48,6 +49,39 @@ def build_report(
         set_aside=tuple(set_aside),
         warnings=tuple(dict.fromkeys([*warnings, *([] if claims else [_NO_CLAIMS])])),
         usage=usage,
+    )
+
+
+def decided_again(report: Report, claims: Sequence[CheckedClaim], text: str) -> Report:
+    """The report with some claims changed, as by an approval. Findings that are not the gate's own stay."""
+    changed = [claim for claim in claims if claim not in report.claims]
+    before = [claim for claim in report.claims if claim.number in {each.number for each in changed}]
+    outdated = {(finding.claim, finding.problem): finding for finding in findings_for(before, text)}
+    locations = {f.claim: f.location for f in report.findings if (f.claim, f.problem) in outdated}
+    kept = [f for f in report.findings if (f.claim, f.problem) not in outdated and not is_low_confidence(f)]
+    new = [
+        f.model_copy(update={"location": locations.get(f.claim, f.location)})
+        for f in findings_for(changed, text)
+    ]
+    outcome = decide(claims, [*kept, *new], corrected=bool(report.corrections))
+    return report.model_copy(update={"claims": tuple(claims), **outcome._asdict()})
+
+
+def contradiction_findings(text: str, conflicts: Sequence[Conflict]) -> list[Finding]:
+    return [_contradiction(text, conflict) for conflict in conflicts]
+
+
+def _contradiction(text: str, conflict: Conflict) -> Finding:
+    places = tuple(Stretch(start=each.start, end=each.end) for each in (conflict.first, conflict.second))
+    first, second = sorted(text.count("\n", 0, place.start) + 1 for place in places)
+    return Finding(
+        id="",
+        severity="P0",
+        claim=None,
+        location=f"Line {first}" if first == second else f"Lines {first} and {second}",
+        problem=f"The text contradicts itself. {conflict.problem}",
+        fix="Correct whichever is wrong, or say how the two differ.",
+        places=places,
     )
 
 

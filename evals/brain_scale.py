@@ -22,6 +22,7 @@ from typing import Any
 import yaml
 
 from secondsource.agent import flow
+from secondsource.agent.inputs import Evidence, Request
 from secondsource.agent.local.engine import LocalEngine
 from secondsource.evals.generated_brain import (
     GeneratedBrain,
@@ -135,7 +136,9 @@ def measure_check(folder: Path) -> dict[str, float]:
         def check(document: str) -> None:
             brain.refresh()
             deriver = Deriver(brain, reader, entailment, ())
-            reports.append(flow.check(flow.Request(document), LocalEngine(entailment), flow.Evidence(deriver.reader, [deriver])))
+            reports.append(
+                flow.check(Request(document), LocalEngine(entailment), Evidence(deriver.reader, [deriver]))
+            )
 
         entailment()
         check(warm_up)

@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 
 from secondsource.agent import flow
+from secondsource.agent.inputs import Request
 from secondsource.agent.lanes.source.lane import SourceLane
 from secondsource.agent.lanes.source.local import Hearing, is_settled, passes
 from secondsource.agent.local.engine import LocalEngine
@@ -76,7 +77,7 @@ def _model(lang: str) -> Entailment:
 
 def _examples(case: dict[str, Any], reader: Reader) -> Iterator[Example]:
     text, lang = case["text"], case.get("lang", "en")
-    claims = flow.extract_only(flow.Request(text, lang), LocalEngine(load_entailment), reader).claims
+    claims = flow.extract_only(Request(text, lang), LocalEngine(load_entailment), reader).claims
     lane = SourceLane(
         [*load_sources(case.get("sources", ())), *load_records(case.get("records", ()))], _model
     )

@@ -14,6 +14,7 @@ from datetime import date
 from itertools import product
 
 from secondsource.agent import flow
+from secondsource.agent.inputs import Evidence, Request
 from secondsource.agent.lanes.given_sources import GivenSources
 from secondsource.agent.local.engine import LocalEngine
 from secondsource.graphstore.language.reader import Reader
@@ -74,8 +75,8 @@ def _checker(source: str, reader: Reader) -> Callable[[Iterable[str]], tuple[Rep
         sources = load_sources([{"name": "survey", "text": source}])
         if not indexed or indexed[-1].sources != sources:
             indexed.append(GivenSources(sources, lambda lang: load_entailment(), reader))
-        evidence = flow.Evidence(reader, sources=indexed[-1])
-        report = flow.check(flow.Request("\n\n".join(claims)), LocalEngine(load_entailment), evidence)
+        evidence = Evidence(reader, sources=indexed[-1])
+        report = flow.check(Request("\n\n".join(claims)), LocalEngine(load_entailment), evidence)
         return report, time.process_time() - start
 
     return check

@@ -18,6 +18,7 @@ from typing import Any
 from unittest.mock import patch
 
 from secondsource.agent import flow
+from secondsource.agent.inputs import Evidence, Request
 from secondsource.agent.local.engine import LocalEngine
 from secondsource.agent.web.gathering import Gathered, gather
 from secondsource.agent.web.lane import WebLane
@@ -75,11 +76,11 @@ def _run(text: str, settings: WebSettings, requests: list[object]) -> dict[str, 
         return gathered
 
     reader = Reader(english_for(load_pipeline(models.spacy)), None, date(2026, 6, 1))
-    evidence = flow.Evidence(reader, web=WebLane(settings, entailment, use_cache=True))
+    evidence = Evidence(reader, web=WebLane(settings, entailment, use_cache=True))
     requests.clear()
     start = time.perf_counter()
     with patch("secondsource.agent.web.lane.gather", timed):
-        report = flow.check(flow.Request(text), LocalEngine(entailment), evidence)
+        report = flow.check(Request(text), LocalEngine(entailment), evidence)
     return {
         "claims": len(report.claims),
         "verified": sum(claim.level is Level.VERIFIED for claim in report.claims),

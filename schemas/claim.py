@@ -7,6 +7,7 @@ from pydantic import Field
 
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.base import Value
+from secondsource.schemas.table_assertion import TableAssertion
 
 
 class Lane(StrEnum):
@@ -91,7 +92,7 @@ class GivenClaim(Value):
     """A claim that the document's producer hands in."""
 
     quote: str
-    assertion: Assertion | None = None
+    assertion: Assertion | TableAssertion | None = None
 
 
 class Production(Value):

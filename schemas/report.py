@@ -3,7 +3,7 @@
 from typing import Literal
 
 from secondsource.schemas.base import Value
-from secondsource.schemas.claim import SetAside
+from secondsource.schemas.claim import SetAside, Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import SecondsourceError
 from secondsource.schemas.verdict import CheckedClaim
@@ -21,6 +21,8 @@ class Finding(Value):
     location: str
     problem: str
     fix: str
+    places: tuple[Stretch, ...] = ()
+    """For a contradiction within the text, the two places that disagree."""
     edit: Edit | None = None
     """A proposal, where one is safe. It is a correction only once its result has been checked."""
 

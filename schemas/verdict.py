@@ -56,6 +56,8 @@ class Receipt(Value):
     """When, in ISO 8601."""
     sha256: str = ""
     """Of the page as it was served."""
+    from_caller: bool = False
+    """The text's producer handed this source in with it."""
     rank: str = ""
     """Its kind of site, such as primary or journalism."""
 
@@ -89,7 +91,18 @@ class Verdict(Value):
     """Names, dates, figures and quotations that no evidence attests."""
 
 
+class Approval(Value):
+    """A person's decision to let a claim stand. It is no verification, and the level stays."""
+
+    who: str
+    when: str
+    """In ISO 8601."""
+    why: str
+
+
 class CheckedClaim(Claim, Verdict):
+    approval: Approval | None = None
+
     @property
     def hard_fail(self) -> bool:
         return self.lane is Lane.DATA and self.level is not None and self.level >= Level.LIKELY_INACCURATE

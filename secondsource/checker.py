@@ -13,8 +13,11 @@ from typing import Any, Self
 
 from secondsource.agent import flow
 from secondsource.agent.engine import Engine
+from secondsource.agent.given import Caller
+from secondsource.agent.inputs import Request
 from secondsource.agent.local.engine import LocalEngine
 from secondsource.evidence import Named, OpenEvidence, Place, Spec
+from secondsource.publishing import Publishing
 from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
@@ -45,6 +48,8 @@ class Checker:
         sources: Files, folders or globs; or texts, as {"name", "text", "url"?, "date"?}.
         records: JSON files; or records, as {"name", "json"}.
         web: Whether public claims may be searched for, and links and stale figures fetched.
+        profile: A publishing profile's name or file.
+        state: The folder of operators' decisions and the audit log. By default neither is used.
         engine: "local", "claude" or "auto", which is Claude where ANTHROPIC_API_KEY is set.
         settings: By default, those of the nearest secondsource.toml.
         use_cache: Whether to reuse what models and the web answered in earlier checks.
@@ -60,6 +65,8 @@ class Checker:
         sources: Texts = None,
         records: Texts = None,
         web: bool = False,
+        profile: Place | None = None,
+        state: Place | None = None,
         engine: str | None = None,
         settings: Settings | None = None,
         use_cache: bool = True,
@@ -68,6 +75,7 @@ class Checker:
         self._use_cache = use_cache
         self._models: dict[str, Entailment] = {}
         self._turn = threading.Lock()
+        self._publishing = Publishing(self._settings, profile, state)
         web = validated(bool, web, "web")
         graph = validated(list[Edge], edges or [], "edges")
         named = Named(
@@ -90,6 +98,7 @@ class Checker:
         lang: str | None = None,
         produced_by: Productions = (),
         claims: GivenClaims = (),
+        _caller: Caller | None = None,
     ) -> Report:
         """Check a text against the evidence as it is on disk now.
 
@@ -99,22 +108,23 @@ class Checker:
             produced_by: How the text was made. That path never counts as a check.
             claims: The producer's own claims, with or without assertions. They earn level 2 at most.
         """
-        if not self._evidence.named:
+        if not (self._evidence.named or (_caller and _caller.sources)):
             raise InputError(
                 "No evidence is named. Give --brain, --db, --source, --record or --web "
                 "(brain, db, sources, records or web)."
             )
-        request = flow.Request(
+        request = Request(
             _checkable(text),
             _language(text, lang),
             validated(list[Production], produced_by, "produced_by"),
             validated(list[GivenClaim], claims, "claims"),
+            _caller or Caller(),
         )
         with self._turn:
             evidence = self._evidence.as_of(self._today(today))
             for model in () if self._use_cache else self._models.values():
                 model.clear()
-            return flow.check(request, self._engine, evidence)
+            return self._publishing.check(request, lang, self._engine, evidence)
 
     async def acheck(
         self,
@@ -134,9 +144,12 @@ class Checker:
         """Number and triage a text's claims, and leave them unchecked. It needs no evidence."""
         with self._turn:
             reader = self._evidence.reader(next(iter(self._evidence.brains), None), self._today(today))
-            return flow.extract_only(
-                flow.Request(_checkable(text), _language(text, lang)), self._engine, reader
-            )
+            return flow.extract_only(Request(_checkable(text), _language(text, lang)), self._engine, reader)
+
+    def describe(self) -> dict[str, Any]:
+        """The types, relations, tables and columns that an assertion may use. It holds no figure."""
+        with self._turn:
+            return self._evidence.described(self._today(None))
 
     def close(self) -> None:
         with self._turn:
@@ -198,6 +211,8 @@ def fact_check(
     sources: Texts = None,
     records: Texts = None,
     web: bool = False,
+    profile: Place | None = None,
+    state: Place | None = None,
     engine: str | None = None,
     settings: Settings | None = None,
     today: date | None = None,
@@ -214,6 +229,8 @@ def fact_check(
         sources=sources,
         records=records,
         web=web,
+        profile=profile,
+        state=state,
         engine=engine,
         settings=settings,
     ) as checker:

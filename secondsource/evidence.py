@@ -1,5 +1,6 @@
 """The evidence that a checker keeps open, brought up to date before each check."""
 
+import json
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -8,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from secondsource.agent.flow import Evidence
+from secondsource.agent.inputs import Evidence
 from secondsource.agent.lanes.given_sources import GivenSources
 from secondsource.graphstore import Brain
 from secondsource.graphstore.derive.derivation import Deriver
@@ -74,7 +75,9 @@ class OpenEvidence:
         reader = self.reader(None, today)
         tables = [self._current_tables(store, reader) for store in self.stores]
         edges, sources = self._current_edges(reader), self._current_sources(reader)
-        return Evidence(reader, derivers, tables, edges, sources, self._web, self._settings.freshness)
+        return Evidence(
+            reader, derivers, tables, edges, sources, self._web, self._entailment, self._settings.freshness
+        )
 
     def reader(self, brain: Brain | None, today: date) -> Reader:
         changed = brain is not None and brain.refresh()
@@ -84,6 +87,20 @@ class OpenEvidence:
             known = [other for other in self.brains if we and other.resolve(we).slugs]
             self._readers[brain] = Reader(english, brain, today, we if brain in known or not known else None)
         return self._readers[brain]
+
+    def described(self, today: date) -> dict[str, Any]:
+        from secondsource.agent.claude.planning import vocabulary
+        from secondsource.agent.tables.describing import described
+
+        evidence = self.as_of(today)
+        found = {
+            "brains": [json.loads(vocabulary(deriver.reader)) for deriver in evidence.brains],
+            "databases": [described(store.schema, self._settings.tables) for store in self.stores],
+            "edge types": sorted({edge.type for edge in self.named.edges}),
+            "sources": [Path(source.name).name for source in evidence.holdings.sources],
+            "web": self.named.web,
+        }
+        return {key: value for key, value in found.items() if value}
 
     def close(self) -> None:
         self._opened.close()

@@ -4,12 +4,36 @@ import json
 from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
+from typing import Literal
+
+from pydantic import BaseModel
 
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
-from secondsource.tools.files import write_atomically
+from secondsource.tools.files import read_text, write_atomically
+from secondsource.validation import parsed_json, validated
 
 _VERSION = 1
+
+
+class Run(BaseModel):
+    version: Literal[1]
+    checked_at: str
+    document: str
+    text: str
+    report: Report
+
+
+def load_run(state: Path, run_id: str | None = None) -> Run:
+    """A run's id is its file's name without the ending. By default, the latest."""
+    stored = {path.stem: path for path in sorted((state / "runs").glob("*.json"))}
+    path = stored.get(run_id or max(stored, default=""))
+    if path is None:
+        wanted = f'no run "{run_id}"' if run_id else "no run"
+        raise InputError(
+            f"There is {wanted} in {state}. Check a document first, or name its folder with --state."
+        )
+    return validated(Run, parsed_json(read_text(path), str(path)), str(path))
 
 
 def store_run(state: Path, report: Report, text: str, document: str) -> Path:

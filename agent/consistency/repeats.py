@@ -83,7 +83,7 @@ def _posts() -> dict[str, tuple[str, bool]]:
 
 
 def posts_given_twice(statements: Sequence[Statement], text: str) -> Iterator[Conflict]:
-    held = [(statement, *post) for statement in statements if (post := _post_held(statement))]
+    held = [(statement, *found) for statement in statements if (found := _post_held(statement))]
     for (one, person, body, post), (other, rival, same_body, other_post) in combinations(held, 2):
         is_one_person = set(words(person)) <= set(words(rival)) or set(words(rival)) <= set(words(person))
         if body != same_body:

@@ -10,7 +10,7 @@ from secondsource.agent.lanes.second_reading import unless_code_disagrees
 from secondsource.agent.lanes.verdicts import reconciled
 from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.graphstore.language.reader import Reader
-from secondsource.schemas.assertion import Reading
+from secondsource.schemas.assertion import Assertion, Reading
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.verdict import Verdict
@@ -57,7 +57,9 @@ def names_known(text: str, reader: Reader) -> int:
 
 
 def _plans(claims: Sequence[Claim], given: Given, engine: Engine, reader: Reader) -> list[Plan | EngineError]:
-    theirs = {claim: given[claim.start, claim.end] for claim in claims if given.get((claim.start, claim.end))}
+    handed_in = {claim: given.get((claim.start, claim.end), set()) for claim in claims}
+    about_pages = {claim: [a for a in each if isinstance(a, Assertion)] for claim, each in handed_in.items()}
+    theirs = {claim: each for claim, each in about_pages.items() if each}
     # The most urgent go first, so that they are the last to lose out to a spent budget.
     ours = sorted((claim for claim in claims if claim not in theirs), key=lambda claim: claim.priority)
     plans = dict(zip(ours, engine.plan(ours, reader), strict=True))

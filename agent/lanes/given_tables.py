@@ -5,7 +5,9 @@ from dataclasses import replace
 from datetime import date
 
 from secondsource.agent.engine import Engine, Extraction
+from secondsource.agent.given import Given
 from secondsource.agent.lanes.verdicts import unchecked
+from secondsource.agent.tables.callers import callers_plan
 from secondsource.agent.tables.document import TableDocument, read_document
 from secondsource.agent.tables.filters import FilterFinder
 from secondsource.agent.tables.fitting import Fitter
@@ -19,8 +21,10 @@ from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.claim import AsideReason, Claim, Production, SetAside
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.settings import TableSettings
+from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import Reason, Verdict
 from secondsource.tools.english import English
+from secondsource.tools.words import words
 
 
 class GivenTables:
@@ -32,19 +36,32 @@ class GivenTables:
         measures = measures_of(lexicon, read_metrics(settings.metrics, store.schema))
         self._fitter = Fitter(lexicon, measures, FilterFinder(lexicon, measures))
 
+    def speaks_of(self, text: str) -> bool:
+        """Whether some word is the name of one of the store's tables, or asks for an amount of money."""
+        lexicon = self._fitter.lexicon
+        has_money = any("money" in measure.amounts for measure in self._fitter.measures)
+        money = lexicon.meanings.amounts["money"] if has_money else frozenset()
+        return any(lexicon.names_a_table(word) or lexicon.english.root(word) in money for word in words(text))
+
     def read(self, text: str, today: date) -> TableDocument:
         return read_document(text, self._fitter, today)
 
 
 def verify(
     made_by: Mapping[Claim, Sequence[Production]],
-    given: Mapping[Claim, TablePlan],
+    given: Given,
     document: TableDocument,
     engine: Engine,
 ) -> dict[Claim, Verdict]:
     """A verdict for each claim in `made_by`. The planner is never shown how a claim was made."""
-    ours = [claim for claim in made_by if claim not in given]
-    plans = {**dict(zip(ours, engine.plan_tables(ours, document), strict=True)), **given}
+    theirs = {
+        claim: callers_plan(assertion, claim, document)
+        for claim in made_by
+        for assertion in sorted(given.get((claim.start, claim.end), ()), key=repr)
+        if isinstance(assertion, TableAssertion)
+    }
+    ours = [claim for claim in made_by if claim not in theirs]
+    plans = {**dict(zip(ours, engine.plan_tables(ours, document), strict=True)), **theirs}
     deriver = TableDeriver(document.lexicon.store, document.today)
     verdicts = {}
     for claim, productions in made_by.items():

@@ -6,7 +6,9 @@ from datetime import date
 
 from secondsource.agent.tables.discourse import Discourse
 from secondsource.agent.tables.fitting import Fitter
+from secondsource.agent.tables.focus import Context
 from secondsource.agent.tables.lexicon import Lexicon
+from secondsource.agent.tables.measures import Measure
 from secondsource.agent.tables.mentions import Mentions
 from secondsource.agent.tables.periods import Calendar
 from secondsource.agent.tables.plan import TablePlan, TableReading
@@ -31,8 +33,11 @@ class TableDocument:
     today: date
     lexicon: Lexicon
     mentions: Mentions
+    measures: Sequence[Measure]
     plans: dict[Claim, TablePlan] = field(default_factory=dict)
     """Every stretch of every sentence, whether or not it could be planned."""
+    contexts: dict[Claim, tuple[Terms, Context]] = field(default_factory=dict)
+    """The words of each, and what it takes from its surroundings."""
     sentences: list[tuple[Stretch, list[Claim]]] = field(default_factory=list)
     notes: list[Stretch] = field(default_factory=list)
     """Sentences that only say what the figures cover."""
@@ -53,7 +58,7 @@ class TableDocument:
 def read_document(text: str, fitter: Fitter, today: date) -> TableDocument:
     blocks = [block for block in read_blocks(text) if block.kind not in ("code", "header")]
     mentions = Mentions([_as_text(block) for block in blocks], fitter.lexicon, today)
-    reader = _Reader(fitter, TableDocument(text, today, fitter.lexicon, mentions))
+    reader = _Reader(fitter, TableDocument(text, today, fitter.lexicon, mentions, fitter.measures))
     for block in blocks:
         reader.read(block)
     return reader.document
@@ -168,6 +173,7 @@ class _Reader:
             answers=planned.answers,
         )
         self.document.plans[claim] = planned.plan
+        self.document.contexts[claim] = terms, context
         return claim
 
     def _follow(self, planned: Planned, terms: Terms) -> None:

@@ -28,6 +28,10 @@ class When:
         return (self.first, self.last) == (date.min, date.max)
 
     @property
+    def is_open(self) -> bool:
+        return self.first == date.min or self.last == date.max
+
+    @property
     def months(self) -> int:
         return (self.last.year - self.first.year) * 12 + self.last.month - self.first.month + 1
 
@@ -73,7 +77,12 @@ class Calendar:
             main = next((term for term in dated if term not in years), dated[0])
             used = [main, *([] if main in years else years[:1])]
             when = self.of(main, terms, self.of(years[0], terms, around) if len(used) > 1 else around)
-            if (same := cued(terms, "same_period")) and around and main in years:
+            if (
+                (same := cued(terms, "same_period"))
+                and around
+                and not (around.is_open or when.is_open)
+                and main in years
+            ):
                 return replace(around.shifted(12 * (when.last.year - around.last.year)), own=True), [
                     *used,
                     same,
@@ -86,7 +95,7 @@ class Calendar:
         if ends := [at for at, term in enumerate(reached) if term.lower in ("date", "year", "when")]:
             return When(), list(reached[: ends[0] + 1])
         whole = cued(terms, "this_year")
-        if whole and around and not around.is_always:
+        if whole and around and not around.is_open:
             return replace(around.year(), own=True), [whole]
         return None, []
 

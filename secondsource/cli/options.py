@@ -1,9 +1,18 @@
 """The options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
-from typing import Annotated
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from secondsource import Checker
 
 
 class Engine(StrEnum):
@@ -27,3 +36,78 @@ Web = Annotated[
     bool,
     typer.Option("--web", help="Search the web for public claims, follow links and probe stale figures."),
 ]
+
+
+@dataclass(frozen=True)
+class EvidenceOptions:
+    """What a command needs to open a checker. See `takes_evidence`."""
+
+    brain: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="A gbrain folder or an Obsidian vault. May repeat."),
+    ] = None
+    db: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH|URL", help="A table file, a folder of them, or a database. May repeat."),
+    ] = None
+    source: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATH", help="A file, folder or glob of transcripts, briefs or other texts. May repeat."
+        ),
+    ] = None
+    record: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A JSON record. May repeat.")] = (
+        None
+    )
+    web: Web = False
+    profile: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="A publishing profile.")] = None
+    today: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The date that now means.")] = None
+    we: Annotated[str | None, typer.Option(metavar="NAME", help='The page that "we" means.')] = None
+    engine: EngineOption = None
+    state: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where runs, decisions and the audit log are kept.")
+    ] = Path(".secondsource")
+    no_cache: NoCache = False
+
+    @property
+    def day(self) -> date | None:
+        from secondsource.validation import parsed_date
+
+        return None if self.today is None else parsed_date(self.today, "--today")
+
+    def checker(self, *more_sources: str) -> "Checker":
+        from secondsource import Checker
+        from secondsource.settings_file import load_settings
+
+        return Checker(
+            self.brain or None,
+            db=self.db,
+            sources=[*(self.source or ()), *more_sources],
+            records=self.record,
+            web=self.web,
+            profile=self.profile,
+            state=self.state,
+            engine=self.engine.value if self.engine else None,
+            settings=load_settings().model_copy(update={"we": self.we} if self.we else {}),
+            use_cache=not self.no_cache,
+        )
+
+
+def takes_evidence(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows a command's `evidence: EvidenceOptions` parameter to typer as the options that it holds."""
+    shared = inspect.signature(EvidenceOptions).parameters
+    own = inspect.signature(command).parameters
+    parameters = [
+        each.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name, parameter in own.items()
+        for each in (shared.values() if name == "evidence" else [parameter])
+    ]
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        evidence = EvidenceOptions(**{name: given.pop(name) for name in shared})
+        command(evidence=evidence, **given)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run

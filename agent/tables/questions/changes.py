@@ -187,8 +187,8 @@ class Change(Question):
         )
         if not earlier and (self.others or self.whole):
             return now, None
-        if now is None or now.is_always:
-            if stated is None:
+        if now is None or now.is_open:
+            if stated is None or stated.is_open:
                 raise Unanswerable("which periods are compared")
             self.guessed_the_period = True
             now = stated.shifted(stated.months)

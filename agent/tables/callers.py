@@ -1,0 +1,225 @@
+"""Whether an assertion that the producer hands in follows from its claim's wording.
+
+The producer knows the answer, and could pick whichever question gives it. So it is heard only where the
+local planner has no reading of its own, and every part of its assertion must be found in the words.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from secondsource.agent.tables.document import TableDocument
+from secondsource.agent.tables.focus import Context
+from secondsource.agent.tables.grounding import left_out
+from secondsource.agent.tables.leftovers import NEAR, Leftovers
+from secondsource.agent.tables.periods import Calendar
+from secondsource.agent.tables.plan import TablePlan, TableReading
+from secondsource.agent.tables.questions.changes import direction_of
+from secondsource.agent.tables.questions.winners import superlative_of
+from secondsource.agent.tables.segments import results
+from secondsource.agent.tables.terms import Term, Terms, cued, modifies
+from secondsource.graphstore.figures.periods import span_of
+from secondsource.schemas.claim import Claim
+from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAssertion
+from secondsource.tools.words import words
+
+_REF = re.compile(r"[a-z_]\w*(?:\.\w+)+")
+_RELATED = 0.35
+
+
+def callers_plan(assertion: TableAssertion, claim: Claim, document: TableDocument) -> TablePlan:
+    ours = document.plan_for(claim)
+    parts = [part for part in document.contexts if part.overlaps(claim)]
+    if assertion.queries or assertion.figure is None:
+        return _refused("holds SQL, which a caller may not give")
+    if ours.readings:
+        return ours
+    if len(parts) != 1:
+        return _refused("covers more than one result, or none")
+    fault = next(_Grounds(assertion, assertion.figure, *document.contexts[parts[0]], document).faults(), None)
+    return _refused(fault) if fault else TablePlan((TableReading((assertion,)),))
+
+
+def _refused(fault: str) -> TablePlan:
+    return TablePlan(obstacle=f"a question that matches the claim: the one proposed {fault}")
+
+
+class _Grounds:
+    def __init__(
+        self,
+        assertion: TableAssertion,
+        figure: Figure,
+        terms: Terms,
+        context: Context,
+        document: TableDocument,
+    ) -> None:
+        self.assertion, self.figure, self.terms, self.context = assertion, figure, terms, context
+        self.document, self.lexicon = document, document.lexicon
+        self.leftovers = Leftovers(self.lexicon, terms)
+        self.figures = [figure, *filter(None, [assertion.baseline])]
+        self.conditions = [each for one in self.figures for each in (*one.where, *one.without, *one.having)]
+        answer = set(words(assertion.answer))
+        self.shown = [
+            term for term in terms if not (words(term.text) and answer.issuperset(words(term.text)))
+        ]
+
+    def faults(self) -> Iterator[str]:
+        yield from self._answer()
+        yield from self._kind()
+        if word := left_out([self.assertion], self.shown, self.document):
+            yield f"leaves out “{word}”"
+        yield from self._scope()
+        yield from (f"adds a condition on {each.of}" for each in self.conditions if not self._is_worded(each))
+        yield from (
+            f"measures {one.of or one.table}, which no word names"
+            for one in self.figures
+            if not self._is_named(one)
+        )
+        yield from (f"leaves out “{term.text}”" for term in self.shown if self._is_dropped(term))
+
+    def _answer(self) -> Iterator[str]:
+        said, answer = [word for term in self.terms for word in words(term.text)], self.assertion.answer
+        if not set(words(answer)) <= set(said) or (not answer and self.assertion.ask is not Ask.EXISTS):
+            yield "has an answer that is not in the text"
+        claimed = [
+            *results(self.terms),
+            *filter(None, [direction_of(self.terms)] * (not superlative_of(self.terms))),
+        ]
+        yield from (
+            f"does not check “{term.text}”" for term in claimed if term.text.lower() not in answer.lower()
+        )
+
+    def _kind(self) -> Iterator[str]:
+        assertion, terms, extreme = self.assertion, self.terms, superlative_of(self.terms)
+        functions = {each for one in self.figures for each in (one.function, one.then)}
+        is_extreme = assertion.ask is Ask.RANK or bool(functions & {"min", "max"})
+        is_lowest = assertion.order == "lowest" if assertion.ask is Ask.RANK else "min" in functions
+        place = next((int(t.quantity.value) for t in terms if t.quantity and t.quantity.ordinal), 1)
+        checks = {
+            "a rank": is_extreme == bool(extreme)
+            and (not extreme or is_lowest == extreme.cued("lowest", "down")),
+            "a place": assertion.ask is not Ask.RANK or assertion.position == place,
+            "a tie": not assertion.allows_ties or bool(cued(terms, "tied", "negation")),
+            "a change": bool(extreme) or (assertion.ask is Ask.CHANGE) == bool(direction_of(terms)),
+            "an average": ("average" in functions) == bool(cued(terms, "average", "typical", "each")),
+            "a median": ("median" in functions) == bool(cued(terms, "median")),
+            "a denial": not assertion.negated or bool(cued(terms, "negation")),
+        }
+        yield from (
+            f"disagrees with the words on whether there is {what}"
+            for what, holds in checks.items()
+            if not holds
+        )
+        if len({(one.function, one.table, one.of) for one in self.figures}) > 1:
+            yield "sets two different measures against each other"
+
+    def _scope(self) -> Iterator[str]:
+        """What a heading, a note or a pronoun sets must be there too."""
+        ours = {value.lower() for each in (*self.figure.where, *self.figure.without) for value in each.values}
+        for inherited in self.context.filters:
+            wanted = {
+                value.lower()
+                for option in inherited.options
+                for each in option.conditions
+                for value in each.values
+            }
+            if wanted and ours.isdisjoint(wanted):
+                yield f"leaves out {min(wanted)}, which the text above it sets"
+        if self.context.lost or self.context.guesses:
+            yield "rests on a reference that cannot be followed"
+        calendar = Calendar(self.document.today, self.lexicon.schema.fiscal_year_starts)
+        when = calendar.stated(self.shown, self.context.around)[0] or self.context.when
+        spans = [
+            span_of(value) for each in self.figure.where if self._is_dated(each) for value in each.values
+        ]
+        ends = {day for span in spans if span for day in span}
+        if when and not when.is_always and not ends & {when.first, when.last}:
+            yield "is about another period"
+        if ends and (
+            when is None
+            or when.is_always
+            or (self.assertion.baseline is None and not ends <= {when.first, when.last} and not when.is_open)
+        ):
+            yield "adds a period"
+
+    def _is_dated(self, condition: Condition) -> bool:
+        columns = self.lexicon.schema.columns
+        return any(
+            ref in columns and columns[ref].kind == "date" for ref in _REF.findall(condition.of)
+        ) and bool(condition.values)
+
+    def _is_worded(self, condition: Condition) -> bool:
+        if self._is_dated(condition):
+            return True
+        inherited = [
+            each for one in self.context.filters for option in one.options for each in option.conditions
+        ]
+        stated = {cell.value.lower() for term in self.shown for cell in term.cells}
+        stated |= {format(term.quantity.value, "f") for term in self.shown if term.quantity}
+        stated |= {value.lower() for each in inherited for value in each.values}
+        if condition.op in ("is_not", "empty") and not (
+            cued(self.terms, "negation", "absent", "excluding")
+            or any(each.negated for each in self.context.filters)
+        ):
+            return False
+        if not condition.values or {value.lower() for value in condition.values} <= {
+            "true",
+            "false",
+            "yes",
+            "no",
+        }:
+            return self._names(condition.of, NEAR) or self._names(condition.of.partition(".")[0], NEAR)
+        return all(value.lower() in stated or self._names(value, NEAR) for value in condition.values)
+
+    def _is_named(self, figure: Figure) -> bool:
+        refs = _REF.findall(figure.of)
+        kinds = {
+            kind
+            for each in self.document.measures
+            if each.of == figure.of and figure.of
+            for kind in each.amounts
+        }
+        is_asked = any(
+            term.root in self.lexicon.meanings.amounts[kind] for kind in kinds for term in self.shown
+        )
+        return is_asked or any(self._names(name, _RELATED) for name in refs or [figure.table])
+
+    def _names(self, identifier: str, nearness: float) -> bool:
+        return any(self._means(term, identifier, nearness) for term in self.shown)
+
+    def _means(self, term: Term, identifier: str, nearness: float) -> bool:
+        name = identifier.rpartition(".")[2]
+        if not term.is_plain or self.lexicon.strength(term, self.lexicon.name_of(name)):
+            return term.is_plain
+        # A word that is the store's own name for something else cannot be stretched.
+        is_taken = (
+            self.lexicon.strength(term, self.lexicon.vocabulary) or term.cells or self.leftovers.is_idle(term)
+        )
+        return not is_taken and self.lexicon.nearness(term.lower, name) >= nearness
+
+    def _is_dropped(self, term: Term) -> bool:
+        if term.name:
+            return not term.cells
+        if not term.is_plain or term.cued(
+            "negation", "absent", "excluding", "highest", "lowest", "up", "down"
+        ):
+            return False
+        used: Sequence[str] = [
+            *(value for each in self.conditions for value in each.values),
+            *(ref for one in self.figures for ref in _REF.findall(f"{one.of} {one.per}")),
+            *(part for each in self.conditions for ref in _REF.findall(each.of) for part in ref.split(".")),
+            *(part for one in self.figures for part in (one.table, one.per.partition(".")[0]) if part),
+        ]
+        if term.loose and any(cell.value.lower() in map(str.lower, used) for cell in term.cells):
+            return False
+        narrows = (
+            modifies(term, self.terms)
+            or term.root in self.lexicon.meanings.words["outcomes"]
+            or not term.is_noun
+        )
+        amounts = self.lexicon.meanings.amounts.values()
+        is_free = not term.loose and (
+            self.leftovers.is_idle(term) or any(term.root in each for each in amounts)
+        )
+        return not is_free and not any(
+            self._means(term, name, NEAR if narrows else _RELATED) for name in used
+        )
