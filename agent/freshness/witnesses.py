@@ -1,6 +1,5 @@
 """From a receipt to the evidence behind it: its words, its neighbouring fields, its file and its date."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -53,7 +52,7 @@ class Witnesses:
     ) -> None:
         self._brains, self._sources, self._stores, self._today = brains, sources, stores, today
         self._file_date = cache(file_date)
-        self._texts: dict[int, tuple[str, Path | None]] = {}
+        self._texts: dict[int, str] = {}
 
     def behind(self, claim: CheckedClaim, receipts: Iterable[Receipt]) -> list[Witness]:
         found = (self._witness(claim, receipt) for receipt in receipts if receipt.path != "fold")
@@ -115,8 +114,8 @@ class Witnesses:
 
     def _in_source(self, source: Source, unit: Unit) -> Witness:
         if id(source) not in self._texts:
-            self._texts[id(source)] = "\n".join(each.quote for each in source.units), _file_of(source)
-        text, file = self._texts[id(source)]
+            self._texts[id(source)] = "\n".join(each.quote for each in source.units)
+        text = self._texts[id(source)]
         today, lang = self._today, "es" if source.lang == "es" else "en"
         if unit.key:
             passage, fields = unit.quote, _fields_around(unit, source)
@@ -130,7 +129,7 @@ class Witnesses:
                 or day_of([unit.date, unit.heading, source.date], today, lang)
                 or day_in_fields(fields, today)
             )
-        return Witness(source.name, unit.quote, passage, fields, text, source.url, stated, file)
+        return Witness(source.name, unit.quote, passage, fields, text, source.url, stated, source.file)
 
 
 def _labelled(text: str) -> dict[str, Sequence[str]]:
@@ -148,15 +147,3 @@ def _fields_around(unit: Unit, source: Source) -> Fields:
     for each in sorted(around, key=lambda each: -len(each.key)):
         found["_".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", each.key[-1])))].append(each.quote)
     return found
-
-
-def _file_of(source: Source) -> Path | None:
-    """An inline source may bear the name of some file, so the content must match too."""
-    try:
-        file = Path(source.name).expanduser()
-        if not file.is_file():
-            return None
-        content = read_text(file).encode() if source.kind == "record" else file.read_bytes()
-    except (OSError, RuntimeError, ValueError, InputError):
-        return None
-    return file if hashlib.sha256(content).hexdigest() == source.sha256 else None

@@ -68,9 +68,8 @@ def _sources(given: Mapping[str, object], name: str) -> Iterator[Source]:
         return
     files, named_outright = _files(given, name, "text")
     for file in files:
-        yield from _read_file(
-            name if named_outright else str(file), file.name, _content(file), named_outright
-        )
+        read = _read_file(name if named_outright else str(file), file.name, _content(file), named_outright)
+        yield from (replace(source, file=file.absolute()) for source in read)
 
 
 def _read_file(name: str, file_name: str, data: bytes, required: bool) -> Iterator[Source]:
@@ -92,19 +91,20 @@ def _read_file(name: str, file_name: str, data: bytes, required: bool) -> Iterat
 def _records(given: Mapping[str, object], name: str) -> Iterator[Source]:
     if "json" in given:
         value = given["json"]
-        texts = {
-            name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-        }
-    else:
-        files, named_outright = _files(given, name, "json")
-        texts = {
-            name if named_outright else str(file): decode(_content(file), str(file))
-            for file in files
-            if named_outright or file.suffix.lower() in JSON_SUFFIXES
-        }
-    for each, text in texts.items():
-        units = read_json(require_json(text, each), detect_language(text)) if text.strip() else []
-        yield replace(_source(each, units, text.encode(errors="replace")), kind="record")
+        yield _record(
+            name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+        )
+        return
+    files, named_outright = _files(given, name, "json")
+    for file in files:
+        if named_outright or file.suffix.lower() in JSON_SUFFIXES:
+            record = _record(name if named_outright else str(file), decode(_content(file), str(file)))
+            yield replace(record, file=file.absolute())
+
+
+def _record(name: str, text: str) -> Source:
+    units = read_json(require_json(text, name), detect_language(text)) if text.strip() else []
+    return replace(_source(name, units, text.encode(errors="replace")), kind="record")
 
 
 def _files(given: Mapping[str, object], name: str, inline_key: str) -> tuple[list[Path], bool]:

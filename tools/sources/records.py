@@ -1,6 +1,7 @@
 """What a source is once it has been read."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 Standing = Literal["plain", "verified", "unverified", "contradicted"]
@@ -44,3 +45,5 @@ class Source:
     """Detected: "en", "es" or "other"."""
     copies: tuple[str, ...] = ()
     """The names of the other sources that held the same text."""
+    file: Path | None = None
+    """Where it was read from, unless it was given inline."""

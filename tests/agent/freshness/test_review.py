@@ -113,6 +113,11 @@ def test_an_inline_source_with_no_date_never_expires(check, tmp_path, monkeypatc
     assert severity(check(STARS, {"name": "notes.md", "text": STARS}, today=date(2099, 1, 1))) is None
 
 
+def test_a_file_given_another_name_is_as_old_as_the_file(check, tmp_path):
+    source = {"name": "Project notes", "path": written(tmp_path, STARS)}
+    assert severity(check(STARS, source, web=False)) == "P2"
+
+
 def test_a_future_date_counts_as_today(check):
     assert severity(check(STARS, note(STARS, age=-50))) is None
 
