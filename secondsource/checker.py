@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from datetime import date
 from functools import cache
+from pathlib import Path
 from typing import Any, Self
 
 from secondsource.agent import flow
@@ -145,6 +146,10 @@ class Checker:
         with self._turn:
             reader = self._evidence.reader(next(iter(self._evidence.brains), None), self._today(today))
             return flow.extract_only(Request(_checkable(text), _language(text, lang)), self._engine, reader)
+
+    @property
+    def state(self) -> Path | None:
+        return self._publishing.state
 
     def describe(self) -> dict[str, Any]:
         """The types, relations, tables and columns that an assertion may use. It holds no figure."""
