@@ -17,8 +17,11 @@ from secondsource.agent.engine import Engine
 from secondsource.agent.given import Caller
 from secondsource.agent.inputs import Request
 from secondsource.agent.local.engine import LocalEngine
+from secondsource.agent.mending import loop
+from secondsource.agent.mending.proposing import with_edits
 from secondsource.evidence import Named, OpenEvidence, Place, Spec
 from secondsource.publishing import Publishing
+from secondsource.refining import WriterChoice, carried_over, opened_writer
 from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
@@ -27,10 +30,12 @@ from secondsource.schemas.settings import Settings
 from secondsource.settings_file import load_settings
 from secondsource.tools.models.entailment import Entailment, load_entailment
 from secondsource.tools.sources.vocabulary import detect_language
+from secondsource.tools.structured import Content
 from secondsource.validation import validated
 
 Paths = Place | Sequence[Place] | None
 Texts = Spec | Sequence[Spec] | None
+Document = str | Mapping[str, Any]
 Rows = Sequence[Mapping[str, Any]] | None
 Productions = Sequence[Production | Mapping[str, Any]]
 GivenClaims = Sequence[GivenClaim | Mapping[str, Any]]
@@ -93,7 +98,7 @@ class Checker:
 
     def check(
         self,
-        text: str,
+        text: Document,
         *,
         today: date | None = None,
         lang: str | None = None,
@@ -104,6 +109,7 @@ class Checker:
         """Check a text against the evidence as it is on disk now.
 
         Args:
+            text: Markdown, plain text, or a JSON object of fields.
             today: The day that "now" and "last year" are counted from.
             lang: "en" or "es"; detected by default. Others need verbatim support or Claude.
             produced_by: How the text was made. That path never counts as a check.
@@ -114,8 +120,9 @@ class Checker:
                 "No evidence is named. Give --brain, --db, --source, --record or --web "
                 "(brain, db, sources, records or web)."
             )
+        text = _checkable(text)
         request = Request(
-            _checkable(text),
+            text,
             _language(text, lang),
             validated(list[Production], produced_by, "produced_by"),
             validated(list[GivenClaim], claims, "claims"),
@@ -125,11 +132,12 @@ class Checker:
             evidence = self._evidence.as_of(self._today(today))
             for model in () if self._use_cache else self._models.values():
                 model.clear()
-            return self._publishing.check(request, lang, self._engine, evidence)
+            report = self._publishing.check(request, lang is not None, self._engine, evidence)
+            return with_edits(report, request.text, request.lang, evidence.reader)
 
     async def acheck(
         self,
-        text: str,
+        text: Document,
         *,
         today: date | None = None,
         lang: str | None = None,
@@ -140,6 +148,35 @@ class Checker:
         return await asyncio.to_thread(
             self.check, text, today=today, lang=lang, produced_by=produced_by, claims=claims
         )
+
+    def refine(
+        self,
+        text: str,
+        *,
+        writer: WriterChoice = "built-in",
+        rounds: int = loop.MOST_ROUNDS,
+        on_round: loop.OnRound | None = None,
+        today: date | None = None,
+        lang: str | None = None,
+        produced_by: Productions = (),
+        claims: GivenClaims = (),
+    ) -> loop.Refinement:
+        """Have a writer revise the text until it ships, or gets no better. See `check` for the rest.
+
+        Args:
+            writer: "built-in", "claude", or a function from a text and its report to the revised text.
+            rounds: How often the writer may be asked, 10 at most.
+            on_round: Is told each round's number, its report and the writer's name.
+        """
+        made_by = validated(list[Production], produced_by, "produced_by")
+        given = validated(list[GivenClaim], claims, "claims")
+
+        def check(version: str) -> Report:
+            theirs, asserted = carried_over(made_by, text, version), carried_over(given, text, version)
+            return self.check(version, today=today, lang=lang, produced_by=theirs, claims=asserted)
+
+        with opened_writer(writer, self._settings.claude, self._use_cache) as opened:
+            return loop.refine(_checkable(text), check, opened, rounds=rounds, on_round=on_round)
 
     def extract(self, text: str, *, today: date | None = None, lang: str | None = None) -> Report:
         """Number and triage a text's claims, and leave them unchecked. It needs no evidence."""
@@ -207,7 +244,7 @@ class Checker:
 
 
 def fact_check(
-    text: str,
+    text: Document,
     *,
     brain: Paths = None,
     db: Paths = None,
@@ -264,7 +301,9 @@ def _language(text: str, lang: str | None) -> str:
     return code if code in ("en", "es") else "other"
 
 
-def _checkable(text: str) -> str:
+def _checkable(text: Document) -> str:
+    if isinstance(text, Mapping):
+        return Content.of(text).text
     if not isinstance(text, str):
         raise InputError(f"The text is a {type(text).__name__}. Read the document, and pass its text.")
     if not text.strip("\ufeff \t\r\n"):
