@@ -9,7 +9,7 @@ EditKind = Literal["replace", "downgrade", "hedge", "both_sides", "reported_spee
 
 
 class TrueValue(Value):
-    kind: Literal["amount", "date", "name", "relation"]
+    kind: Literal["amount", "date", "name", "role", "relation", "reversal"]
     was: str
     """The claim's words for the wrong value. For a page, its title; for a relation, who acts."""
     number: Decimal | None = None
@@ -17,7 +17,7 @@ class TrueValue(Value):
     """Empty where the number is in the claim's own unit."""
     direction: Literal["", "up", "down", "same"] = ""
     texts: tuple[str, ...] = ()
-    """A date; the names that fit; or a relation's wording and its target."""
+    """A date; the names that fit; a role; a relation's wording and its target; or who really acts."""
     is_whole: bool = True
     """The names are the answer together. Otherwise each of them would fit."""
     source: str = ""

@@ -39,7 +39,7 @@ def _settled(plan: TablePlan, deriver: TableDeriver, produced: Produced) -> Verd
         return verdict
     if plan.guesses:
         note = f"It does not hold as the checker read it, but the checker had to guess {plan.guesses[0]}."
-        changes = {"level": Level.UNVERIFIED, "reason": Reason.AMBIGUOUS, "cure": _REWORD}
+        changes = {"level": Level.UNVERIFIED, "reason": Reason.AMBIGUOUS, "cure": _REWORD, "instead": ()}
         return verdict.model_copy(update=changes | {"notes": (note, verdict.question, *verdict.notes)})
     for excuse in plan.excuses:
         other, _ = _derived(excuse, deriver, ())
@@ -56,7 +56,10 @@ def _derived(
     """A claim is as good as its worst assertion, which is returned with the verdict."""
     parts = [(deriver.derive(assertion, produced), assertion) for assertion in reading.assertions]
     decisive = max(parts, key=lambda part: part[0].level or 0)[1]
-    return joined([verdict for verdict, _ in parts], reading.assertions, reading.assumptions), decisive
+    whole = joined([verdict for verdict, _ in parts], reading.assertions, reading.assumptions)
+    failing = [verdict.instead for verdict, _ in parts if side_of(verdict) != _AGREES]
+    instead = tuple(values for each in failing for values in each) if all(failing) else ()
+    return whole.model_copy(update={"instead": instead}), decisive
 
 
 def _ambiguous(verdicts: Sequence[Verdict]) -> Verdict:

@@ -17,6 +17,7 @@ from secondsource.graphstore.derive.values import (
 )
 from secondsource.graphstore.language.lexicon import nouns
 from secondsource.schemas.assertion import Assertion, Measure, is_link, is_named, is_variable
+from secondsource.schemas.edit import TrueValue
 from secondsource.tools.quantities import Quantity
 from secondsource.tools.syntax import Name
 from secondsource.tools.words import fold, words
@@ -33,6 +34,8 @@ class Answer:
     """It rests on nothing being left out of the records."""
     absent: bool = False
     """Nothing was found, as opposed to something else."""
+    value: TrueValue | None = None
+    """The result as data, if it is one thing that could take the place of the claimed answer."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,19 @@ def answer(assertion: Assertion, solver: Solver) -> Answer:
     """Raises Unanswerable where the path cannot tell."""
     found: Answer = getattr(_Answerer(assertion, solver), assertion.kind.value)()
     return replace(found, agrees=not found.agrees) if assertion.negated else found
+
+
+def true_value(claimed: str, stored: Sequence[Stored], solver: Solver) -> TrueValue | None:
+    if len({value.text for value in stored}) != 1:
+        return None
+    value = stored[0]
+    if solver.values.is_date(value):
+        return TrueValue(kind="date", was=claimed, texts=(value.text,))
+    if value.number is None:
+        return TrueValue(kind="role" if value.key == "role" else "name", was=claimed, texts=(value.text,))
+    if value.number.approximate:
+        return None
+    return TrueValue(kind="amount", was=claimed, number=value.number.value, unit=value.number.unit)
 
 
 class _Answerer:
@@ -84,7 +100,10 @@ class _Answerer:
             raise Unanswerable(f"The brain gives no {measure.attribute or 'date'} that settles this.{held}")
         shown = matching or stored
         origins = (*(value.origin for value in shown), *_origins(rows[:1]))
-        return Answer(bool(matching), ", ".join(dict.fromkeys(value.shown for value in shown)), origins)
+        result = ", ".join(dict.fromkeys(value.shown for value in shown))
+        return Answer(
+            bool(matching), result, origins, value=true_value(self.assertion.answer, shown, self.solver)
+        )
 
     def count(self) -> Answer:
         return self.aggregate()
@@ -93,16 +112,16 @@ class _Answerer:
         measure = self._measure()
         measured = self._measured(self.solver.rows(self.assertion), measure)
         self._need_no_gaps()
-        return Answer(
-            self._covers(measured.low, measured.unit), measured.shown, measured.origins, closed=True
-        )
+        agrees, value = self._covers(measured.low, measured.unit), self._amount(measured.low, measured.unit)
+        return Answer(agrees, measured.shown, measured.origins, closed=True, value=value)
 
     def list(self) -> Answer:
         rows = self.solver.rows(self.assertion)
         self._need_no_gaps()
         found = {row.thing(self.assertion.subject) or "" for row in rows}
         agrees = set(map(fold, found)) == set(map(fold, self._claimed_things()))
-        return Answer(agrees, self._listed(found) or "none", _origins(rows), closed=True, absent=not found)
+        shown = self._listed(found) or "none"
+        return Answer(agrees, shown, _origins(rows), closed=True, absent=not found, value=self._named(found))
 
     def rank(self) -> Answer:
         assertion, groups = self.assertion, defaultdict(list)
@@ -132,7 +151,13 @@ class _Answerer:
             raise Unanswerable(f"The records show a tie between {self._listed(tied)}.")
         shown = ", ".join(f"{self.title(thing)} ({scores[thing].shown})" for thing in ranked[:5])
         origins = tuple(origin for thing in ranked for origin in scores[thing].origins)
-        return Answer(claimed[0] in tied, shown, origins, closed=True)
+        return Answer(
+            claimed[0] in tied,
+            shown,
+            origins,
+            closed=True,
+            value=self._named(tied) if len(tied) == 1 else None,
+        )
 
     def share(self) -> Answer:
         part, whole = self._sides()
@@ -142,7 +167,11 @@ class _Answerer:
         percent = 100 * part.low / whole.low
         agrees = named[0] <= percent <= named[1] if named else self._covers(percent, "%")
         return Answer(
-            agrees, f"{part.shown} out of {whole.shown}", (*part.origins, *whole.origins), closed=True
+            agrees,
+            f"{part.shown} out of {whole.shown}",
+            (*part.origins, *whole.origins),
+            closed=True,
+            value=self._amount(percent, "%"),
         )
 
     def comparison(self) -> Answer:
@@ -157,7 +186,9 @@ class _Answerer:
             raise Unanswerable(f"The records ({one.shown}, {other.shown}) do not settle the comparison.")
         if direction == "same" and one.low != one.high:
             raise Unanswerable(f"Both are dated {one.shown}, which does not say which came first.")
-        return self._between(one, other, claimed == {direction})
+        way = {"more": "up", "less": "down"}.get(direction, direction)
+        value = TrueValue.model_validate({"kind": "amount", "was": self.assertion.answer, "direction": way})
+        return self._between(one, other, claimed == {direction}, value)
 
     def change(self) -> Answer:
         one, other = self._sides()
@@ -165,13 +196,26 @@ class _Answerer:
             raise Unanswerable(f"The records ({one.shown}, {other.shown}) are too coarse to subtract.")
         claimed, gap = self._figure(), abs(one.low - other.low)
         if claimed.unit == "%" and other.low:
-            return self._between(one, other, claimed.covers(100 * gap / abs(other.low)))
-        return self._between(one, other, self._covers(gap, one.unit))
+            percent = 100 * gap / abs(other.low)
+            return self._between(one, other, claimed.covers(percent), self._amount(percent, "%"))
+        return self._between(one, other, self._covers(gap, one.unit), self._amount(gap, one.unit))
 
-    def _between(self, one: _Measured, other: _Measured, agrees: bool) -> Answer:
+    def _amount(self, number: Decimal, unit: str) -> TrueValue:
+        return TrueValue(kind="amount", was=self.assertion.answer, number=number, unit=unit)
+
+    def _named(self, things: Iterable[str]) -> TrueValue | None:
+        titles = tuple(sorted(map(self.title, things)))
+        was = "; ".join(map(self.title, self._claimed_things()))
+        return TrueValue(kind="name", was=was, texts=titles) if titles else None
+
+    def _between(self, one: _Measured, other: _Measured, agrees: bool, value: TrueValue) -> Answer:
         closed = self._measure().function != "value"
         return Answer(
-            agrees, f"{one.shown} against {other.shown}", (*one.origins, *other.origins), closed=closed
+            agrees,
+            f"{one.shown} against {other.shown}",
+            (*one.origins, *other.origins),
+            closed=closed,
+            value=value,
         )
 
     def _sides(self) -> tuple[_Measured, _Measured]:

@@ -7,6 +7,7 @@ from secondsource.graphstore.brain.brain import Brain
 from secondsource.graphstore.derive.absence import blind_spot, what_is_there
 from secondsource.graphstore.derive.answers import Answer, answer
 from secondsource.graphstore.derive.facts import Fact, Origin
+from secondsource.graphstore.derive.instead import true_values
 from secondsource.graphstore.derive.paths import GraphPath, PagesPath, Path, TooManyPages
 from secondsource.graphstore.derive.restate import as_query, as_question
 from secondsource.graphstore.derive.rival_rows import rival_rows
@@ -79,6 +80,8 @@ class Deriver:
             why = "Only the path that the text was made from settles this, and that path does not count."
             return _with(asked, Level.UNVERIFIED, [why], (), Reason.NOT_COVERED)
         shown = [receipt for path in counted for receipt in receipts[path]]
+        if not read.agrees and (values := true_values(assertion, read, self.pages, self.reader)):
+            asked = asked.model_copy(update={"instead": (values,)})
         notes = list(self._notes(assertion, read))
         shown += self.quotes([fact.origin for _, facts in notes for fact in facts], "context")
         return _with(asked, _level(read, len(counted), bool(denials)), [note for note, _ in notes], shown)

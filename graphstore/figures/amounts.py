@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import Literal
 
 from secondsource.graphstore.figures.expressions import Ref, is_currency
 from secondsource.graphstore.figures.plan import Plan
@@ -35,6 +36,9 @@ class Comparison:
     """What the tables give, in the claim's own format."""
     number: Decimal | None = None
     """The same, as a number in the claim's unit."""
+    direction: Literal["", "up", "down", "same"] = ""
+    names: tuple[str, ...] = ()
+    """The same, where it is the name of each thing that belongs in the answer, or a date."""
 
 
 def scale_of(plan: Plan) -> Scale:

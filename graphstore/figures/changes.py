@@ -22,7 +22,9 @@ def compare_change(figure: Decimal, baseline: Decimal, scale: Scale, claimed: Ch
     direction, size = direction_of(figure, baseline), claimed.size
     gap = abs(figure - baseline)
     if size is None:
-        return Comparison(_same_way(direction, gap, baseline, claimed), _moved(direction, ""))
+        return Comparison(
+            _same_way(direction, gap, baseline, claimed), _moved(direction, ""), direction=direction
+        )
     if size.unit == "x":
         return _multiple(figure, baseline, size, claimed.direction)
     is_rate = scale.unit == "%" or scale.fraction
@@ -41,7 +43,7 @@ def compare_change(figure: Decimal, baseline: Decimal, scale: Scale, claimed: Ch
     else:
         sized = compare_amount(gap, replace(scale, fraction=False), size)
     agrees = sized.agrees and direction == claimed.direction
-    return Comparison(agrees, _moved(direction, sized.shown), sized.number)
+    return Comparison(agrees, _moved(direction, sized.shown), sized.number, direction)
 
 
 def _moved(direction: Direction, size: str) -> str:
@@ -66,7 +68,9 @@ def _multiple(figure: Decimal, baseline: Decimal, size: Quantity, direction: Dir
     inverted = direction == "down" and size.value > 1
     ratio = _part(baseline, figure) if inverted else _part(figure, baseline)
     agrees = covers(size, ratio) and direction in (None, direction_of(figure, baseline))
-    return Comparison(agrees, f"{amount_text(_part(figure, baseline), 'x')} as much", ratio)
+    return Comparison(
+        agrees, f"{amount_text(_part(figure, baseline), 'x')} as much", ratio, direction_of(figure, baseline)
+    )
 
 
 def _part(figure: Decimal, baseline: Decimal) -> Decimal:

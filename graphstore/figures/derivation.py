@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from secondsource.graphstore.figures.amounts import Comparison
 from secondsource.graphstore.figures.diagnosis import diagnose
 from secondsource.graphstore.figures.equivalence import Normalised, normalised
 from secondsource.graphstore.figures.fold import SMALL_TABLE, Fold, TooManyPartials
@@ -16,6 +17,7 @@ from secondsource.graphstore.figures.sides import Sides
 from secondsource.graphstore.figures.unsettled import Unsettled
 from secondsource.graphstore.figures.written import by_written_query, require_two_shapes
 from secondsource.graphstore.tables.store import Store
+from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import Diagnosis, Level, Reason, Receipt, Stance, Verdict
@@ -115,7 +117,21 @@ class TableDeriver:
             "receipts": self._receipts(assertion, paths, "confirms" if found.agrees else "contradicts"),
             "notes": (f"The tables give {found.shown.removesuffix('.')}.", *notes),
             "cure": "" if found.agrees else "Use what the tables give, or remove the claim.",
+            "instead": () if found.agrees or assertion.negated else self._instead(assertion.answer, found),
         }
+
+    def _instead(self, answer: str, found: Comparison) -> tuple[tuple[TrueValue], ...]:
+        if not answer or not (found.names or found.direction or found.number is not None):
+            return ()
+        value = TrueValue(
+            kind="name" if found.names else "amount",
+            was=answer,
+            number=found.number,
+            direction=found.direction,
+            texts=found.names,
+            source=self.store.name,
+        )
+        return ((value,),)
 
     def _receipts(
         self, assertion: TableAssertion, paths: Sequence[_Path], stance: Stance

@@ -105,12 +105,12 @@ class Judge:
     def _one(self, value: Scalar) -> Comparison:
         answer = self.assertion.answer
         if isinstance(value, date):
-            return Comparison(is_on(value, answer, self.today), text_of(value))
+            return Comparison(is_on(value, answer, self.today), text_of(value), names=(value.isoformat(),))
         if isinstance(value, Decimal):
             claimed = share_in(answer) if self.scale.unit == "%" or self.scale.fraction else None
             return compare_amount(value, self.scale, _one_figure(claimed or amount_in(answer), answer))
         names = replace(self.names, groups=[Group(value, value)])
-        return Comparison(bool(names.meant(answer)), text_of(value))
+        return Comparison(bool(names.meant(answer)), text_of(value), names=(text_of(value),))
 
     def _any_of(self, values: Sequence[Scalar]) -> Comparison:
         """One figure is claimed, and the rows hold several."""
@@ -127,7 +127,7 @@ class Judge:
         whole = all(meant) and named == set(groups)
         if self.result.cut_off or (len(claimed) == 1 and named and not whole):
             raise ambiguous(f"Several rows fit, and they differ: {shown}.", _WHICH_ROW)
-        return Comparison(whole, shown)
+        return Comparison(whole, shown, names=tuple(sorted(map(self.names.called, groups))))
 
     def numbers(self) -> tuple[Decimal, Decimal]:
         if len(self.sides) != 2:
@@ -207,7 +207,8 @@ class Judge:
         joint = assertion.allows_ties and self.place_of(placed[0]) == assertion.position
         if fits and len(level) > len(placed) and not joint:
             raise ambiguous(f"The tables show a tie: {self.ranked(level)}.", "Say that the place is shared.")
-        return Comparison(fits, self.ranked(level))
+        names = tuple(map(self.names.called, placed)) if len(level) == len(placed) else ()
+        return Comparison(fits, self.ranked(level), names=names)
 
 
 def _lone_value(side: Side) -> Scalar:

@@ -10,19 +10,15 @@ import typer
 EXAMPLE = Path(__file__).parents[1] / "example"
 
 _TODAY = date(2026, 6, 1)
-_STEPS = (
-    (
-        "sales.md",
-        "block",
-        "An agent's query joined each order to its lines. Running it again only repeats the slip.",
-    ),
-    ("report.md", "block", "An agent wrote this briefing from its notes, so it all looks true."),
-    ("mended.md", "ship", "The same briefing, mended."),
-)
+_FAULTY = {
+    "sales.md": "An agent's query joined each order to its lines. Running it again only repeats the slip.",
+    "report.md": "An agent wrote this briefing from its notes, so it all looks true.",
+}
+_MENDING = "Each edit takes its value from a receipt, and the result is checked afresh."
 
 
 def demo() -> None:
-    """Block two faulty example reports, then ship one mended.
+    """Block two faulty example reports, then mend one so that it ships.
 
     All are really checked, with the local engine. The first run downloads its models.
     """
@@ -44,7 +40,7 @@ def demo() -> None:
         Checker(EXAMPLE / "brain", engine="local", settings=settings) as notes,
         Checker(db=EXAMPLE / "shop", engine="local", settings=settings) as shop,
     ):
-        for name, expected, introduction in _STEPS:
+        for name, introduction in _FAULTY.items():
             text, queries = read_text(EXAMPLE / name), (EXAMPLE / name).with_suffix(".json")
             if queries.exists():
                 report = shop.check(text, today=_TODAY, produced_by=json.loads(read_text(queries)))
@@ -52,8 +48,15 @@ def demo() -> None:
                 report = notes.check(text, today=_TODAY)
             console.print(Panel(Text(introduction), title=name, title_align="left"), "")
             console.print(render_report(report, text), "")
-            if report.decision != expected:
-                surprises.append(f"{name} should {expected}, but the decision is {report.decision}.")
+            if report.decision != "block":
+                surprises.append(f"{name} should block, but the decision is {report.decision}.")
+        mended = notes.refine(text, rounds=1, today=_TODAY)
+        console.print(
+            Panel(Text(_MENDING), title=f"secondsource fix {name} -o mended.md", title_align="left"), ""
+        )
+        console.print(render_report(mended.report, mended.text, text), "")
+        if mended.report.decision != "ship":
+            surprises.append(f"{name} should ship once mended, but the decision is {mended.report.decision}.")
     if surprises:
         typer.echo(f"secondsource: The demo failed. {' '.join(surprises)}", err=True)
         raise typer.Exit(1)

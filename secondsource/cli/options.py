@@ -7,12 +7,12 @@ from datetime import date
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 if TYPE_CHECKING:
-    from secondsource import Checker
+    from secondsource import Checker, Settings
 
 
 class Engine(StrEnum):
@@ -36,6 +36,20 @@ Web = Annotated[
     bool,
     typer.Option("--web", help="Search the web for public claims, follow links and probe stale figures."),
 ]
+Lang = Annotated[str | None, typer.Option(metavar="en|es", help="The text's language. Detected by default.")]
+ProducedBy = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="JSON that says how the text was made. That path is no check."),
+]
+Claims = Annotated[Path | None, typer.Option(metavar="FILE", help="JSON with the producer's own claims.")]
+_Item = TypeVar("_Item")
+
+
+def read_list(path: Path | None, shape: type[list[_Item]]) -> list[_Item]:
+    from secondsource.tools.files import read_text
+    from secondsource.validation import parsed_json, validated
+
+    return [] if path is None else validated(shape, parsed_json(read_text(path), str(path)), str(path))
 
 
 @dataclass(frozen=True)
@@ -75,9 +89,14 @@ class EvidenceOptions:
 
         return None if self.today is None else parsed_date(self.today, "--today")
 
+    @property
+    def settings(self) -> "Settings":
+        from secondsource.settings_file import load_settings
+
+        return load_settings().model_copy(update={"we": self.we} if self.we else {})
+
     def checker(self, *more_sources: str) -> "Checker":
         from secondsource import Checker
-        from secondsource.settings_file import load_settings
 
         return Checker(
             self.brain or None,
@@ -88,7 +107,7 @@ class EvidenceOptions:
             profile=self.profile,
             state=self.state,
             engine=self.engine.value if self.engine else None,
-            settings=load_settings().model_copy(update={"we": self.we} if self.we else {}),
+            settings=self.settings,
             use_cache=not self.no_cache,
         )
 

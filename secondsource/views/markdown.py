@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from secondsource.schemas.claim import Lane
 from secondsource.schemas.report import Finding, Report
@@ -21,10 +21,11 @@ _MARKUP = re.compile(
 _LIST_NUMBER = re.compile(r"^(\d+)(?=[.)])")
 
 
-def render_markdown(report: Report) -> str:
+def render_markdown(report: Report, diff: Sequence[str] = ()) -> str:
     sections = {
         "Summary": list(_summary(report)),
         "Corrections Applied": _corrections(report) or ["None."],
+        "Changes": ["\n".join(f"    {line}" for line in diff)] if diff else [],
         "Claims Requiring the User's Input": list(_open_points(report)) or ["None."],
         "All Claims": list(_claims(report)),
         "Set Aside": _bullets(
@@ -90,7 +91,7 @@ def _summary(report: Report) -> Iterator[str]:
 
 
 def _corrections(report: Report) -> list[str]:
-    rows = [[_text(edit.was), _text(edit.now), _text(edit.source)] for edit in report.corrections]
+    rows = [[_text(edit.was), _text(edit.now) or "(cut)", _text(edit.source)] for edit in report.corrections]
     return [_table(["Was", "Now", "Source"], rows)] if rows else []
 
 
@@ -106,7 +107,8 @@ def _finding(finding: Finding) -> Iterator[str]:
     where = _text(finding.location) + (f" · claim {finding.claim}" if finding.claim else "")
     advisory = " (does not block)" if finding.severity == "P2" else ""
     yield f"**{finding.id} {finding.severity}**{advisory} · {where}"
-    yield from _bullets([f"Problem: {_text(finding.problem)}", f"Fix: {_text(finding.fix)}"])
+    edit = [f"Edit: {_text(wording.proposal(finding.edit))}"] if finding.edit else []
+    yield from _bullets([f"Problem: {_text(finding.problem)}", f"Fix: {_text(finding.fix)}", *edit])
 
 
 def _claims(report: Report) -> Iterator[str]:

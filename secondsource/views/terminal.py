@@ -12,6 +12,7 @@ from rich.text import Text
 from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
 from secondsource.views import wording
+from secondsource.views.changes import render_corrections, render_diff
 from secondsource.views.wording import counted, one_line, printable, spoken
 
 _LEVEL_STYLES = {
@@ -30,13 +31,18 @@ _STANCE_STYLES = {"contradicts": "red", "confirms": "green", "context": "none"}
 _RECEIPTS_PER_PATH = 5
 
 
-def render_report(report: Report, text: str) -> RenderableType:
-    """The marked text, what to do, and last, where the eye rests, the decision."""
+def render_report(report: Report, text: str, original: str | None = None) -> RenderableType:
+    """The marked text, what to do, and last, where the eye rests, the decision.
+
+    With the `original` of a mended text, the diff takes the marked text's place.
+    """
     claims = {claim.number: claim for claim in report.claims}
     tasks = [_finding(finding, claims.get(finding.claim or 0)) for finding in report.findings]
     tasks += [_unchecked(cause, group) for cause, group in wording.unchecked_by_cause(report).items()]
     return Group(
-        *_section("The text", [_marked_text(report, text)]),
+        *_section("The text", [_marked_text(report, text)] if original is None else []),
+        *_section("Changes", [] if original is None else [render_diff(original, text)]),
+        *_section("Corrections", render_corrections(report.corrections)),
         *_section("What to do", tasks),
         *_section("Queries", _queries(report)),
         *_section("Warnings", _warnings(report)),
@@ -129,6 +135,8 @@ def _finding(finding: Finding, claim: CheckedClaim | None) -> RenderableType:
         for name, value in _working(claim):
             rows.add_row(name, value)
     rows.add_row("Fix", Text(one_line(finding.fix), "bold"))
+    if finding.edit:
+        rows.add_row("Edit", Text(one_line(wording.proposal(finding.edit))))
     return Group(heading, Padding(rows, (0, 0, 0, 2), expand=False))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Query, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
 
@@ -71,6 +72,11 @@ def place(receipt: Receipt) -> str:
     parts = [f"{receipt.source}:{receipt.line}"] if by_line else [receipt.source, receipt.place]
     fetched = receipt.fetched and f"fetched {receipt.fetched}"
     return ", ".join(filter(None, [*parts, receipt.speaker, receipt.date, receipt.rank, fetched]))
+
+
+def proposal(edit: Edit) -> str:
+    was, now = edit.was.strip(), edit.now.strip()
+    return f"Change “{was}” to “{now}”" if now else f"Cut “{was}”"
 
 
 def fate(query: Query) -> str:

@@ -1,0 +1,76 @@
+"""The writer that asks Claude. It returns replacements, so that every other character stays."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel
+
+from secondsource.agent.claude.client import ClaudeClient
+from secondsource.agent.mending.applying import apply_edits, collide
+from secondsource.prompts import load_prompt
+from secondsource.schemas.edit import Edit
+from secondsource.schemas.errors import EngineError
+from secondsource.schemas.report import Finding, Report
+from secondsource.schemas.settings import ClaudeSettings
+
+_RECEIPTS_SHOWN = 4
+
+
+class Replacement(BaseModel):
+    was: str
+    now: str
+
+
+class Replacements(BaseModel):
+    replacements: list[Replacement]
+
+
+class ClaudeWriter:
+    """One budget covers all of its rounds."""
+
+    name = "claude"
+
+    def __init__(self, settings: ClaudeSettings, use_cache: bool = True) -> None:
+        self._client = ClaudeClient(settings, use_cache)
+
+    def __call__(self, text: str, report: Report) -> str:
+        findings = [_described(each, text, report) for each in report.findings if each.severity != "P2"]
+        if not findings:
+            return text
+        request = json.dumps({"text": text, "findings": findings}, ensure_ascii=False)
+        [reply] = self._client.ask_all([load_prompt("revise")], [request], Replacements)
+        if isinstance(reply, EngineError):
+            raise reply
+        edits: list[Edit] = []
+        for each in reply.replacements:
+            start = text.find(each.was)
+            edit = Edit(
+                start=start,
+                end=start + len(each.was),
+                was=each.was,
+                now=each.now,
+                kind="replace",
+                source=self.name,
+            )
+            # One that cannot be placed is dropped. Its finding comes back in the next round.
+            if (
+                each.was
+                and 0 <= start == text.rfind(each.was)
+                and not any(collide(edit, other) for other in edits)
+            ):
+                edits.append(edit)
+        revised = apply_edits(text, edits)
+        return revised if revised.strip() else text
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _described(finding: Finding, text: str, report: Report) -> dict[str, Any]:
+    described: dict[str, Any] = {"problem": finding.problem, "fix": finding.fix}
+    if claim := next((claim for claim in report.claims if claim.number == finding.claim), None):
+        evidence = dict.fromkeys(each.quote or each.result for each in claim.receipts)
+        described |= {"quote": text[claim.start : claim.end], "evidence": list(evidence)[:_RECEIPTS_SHOWN]}
+    if finding.edit:
+        described["suggested"] = {"was": finding.edit.was, "now": finding.edit.now}
+    return described

@@ -1,0 +1,81 @@
+"""The words around a new value that must agree with it: an article, a noun and a verb."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from secondsource.agent.mending.places import Change, Place
+from secondsource.agent.mending.wording import article_for, cased_like, plural, wording
+from secondsource.tools.phrases import word_after, word_before
+from secondsource.tools.quantities import find_quantities
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
+_SUBJECTS = ("nsubj", "nsubjpass")
+
+
+def with_articles(changes: Sequence[Change], place: Place) -> list[Change]:
+    found = list(changes)
+    for change in changes if place.page.lang == "en" else ():
+        article = word_before(place.text, change.start)
+        start = change.start - len(article) - 1
+        # A capital A within a sentence is a label, as in "Series A".
+        if article in ("a", "an") or (article in ("A", "An") and start == place.sentence[0]):
+            found.append(Change(start, change.start - 1, cased_like(article[0], article_for(change.now))))
+    return found
+
+
+def with_number(change: Change, place: Place) -> list[Change] | None:
+    """The change, and those that follow if one becomes many or many one. None if they are not plain."""
+    lang, was = place.page.lang, place.text[change.start : change.end]
+    old, new = (find_quantities(text, lang) for text in (was, change.now))
+    if not (old and new) or (old[0].value == 1) == (new[0].value == 1):
+        return [change]
+    is_one, has_unit_word = new[0].value == 1, bool(old[0].unit) and was[-1].isalpha()
+    if (old[0].unit and not has_unit_word) or not (has_unit_word or word_after(place.text, change.end)):
+        return [change]
+    if lang != "en":
+        return None
+    offset = place.sentence[0]
+    inside = [token for token in place.parse if change.start <= offset + token.idx < change.end]
+    last = inside[-1]
+    if has_unit_word:
+        is_attributive = last.tag_ == "NN" and is_one
+        if is_attributive or place.page.reader.english.singular(last.text) != old[0].unit:
+            return [change]
+        return [change._replace(now=change.now.removesuffix(last.text) + _noun_form(last, is_one, place))]
+    noun = last.head if last.dep_ == "nummod" else last
+    changes = [change]
+    if noun.i != last.i:
+        if noun.pos_ != "NOUN" or any(child.dep_ in ("relcl", "conj") for child in noun.children):
+            return None
+        changes.append(_replaced(noun, _noun_form(noun, is_one, place), place))
+    verbs = with_verb(noun, is_one, place)
+    return None if verbs is None else [*changes, *verbs]
+
+
+def with_verb(subject: "Token", is_one: bool, place: Place) -> list[Change] | None:
+    """Nothing changes unless the word is a subject."""
+    head = subject.head
+    follows_there = subject.dep_ == "attr" and any(child.dep_ == "expl" for child in head.children)
+    if subject.dep_ not in _SUBJECTS and not follows_there:
+        return []
+    verb = next((child for child in head.children if child.dep_ in ("aux", "auxpass")), head)
+    if any(child.dep_ == "conj" for child in head.children) or verb.pos_ not in ("VERB", "AUX"):
+        return None
+    pair = next((pair for pair in wording("en")["verbs_by_number"] if verb.lower_ in pair), None)
+    if pair:
+        return [_replaced(verb, pair[not is_one], place)]
+    if verb.tag_ in ("VBZ", "VBP"):
+        return [_replaced(verb, plural(verb.lemma_) if is_one else verb.lemma_, place)]
+    return []
+
+
+def _noun_form(noun: "Token", is_one: bool, place: Place) -> str:
+    singular = place.page.reader.english.singular(noun.text)
+    return cased_like(noun.text, singular if is_one else plural(singular))
+
+
+def _replaced(token: "Token", now: str, place: Place) -> Change:
+    start = place.sentence[0] + token.idx
+    return Change(start, start + len(token), now)

@@ -1,0 +1,42 @@
+"""Where the words of one version of a text went in the next."""
+
+import re
+from difflib import SequenceMatcher
+
+from secondsource.schemas.claim import Stretch
+
+_TOKEN = re.compile(r"\w+(?:[.,]\d+)*|\S")
+
+
+class Alignment:
+    def __init__(self, old: str, new: str) -> None:
+        self.old, self.new = old, new
+        self._ours, self._theirs = (list(_TOKEN.finditer(text)) for text in (old, new))
+        ours, theirs = ([token[0] for token in tokens] for tokens in (self._ours, self._theirs))
+        # On a long text, matching the commonest words too takes quadratic time.
+        self._steps = SequenceMatcher(None, ours, theirs, autojunk=len(ours) > 2000).get_opcodes()
+
+    def moved(self, stretch: Stretch) -> Stretch | None:
+        """What stands in a stretch's place now. None if nothing does."""
+        inside = [
+            n
+            for n, token in enumerate(self._ours)
+            if token.start() < stretch.end and stretch.start < token.end()
+        ]
+        found: list[int] = []
+        for step, start, end, first, last in self._steps if inside else ():
+            low, high = max(start, inside[0]), min(end, inside[-1] + 1)
+            if step == "equal":
+                found += range(first + low - start, first + high - start)
+            elif low < high or (step == "insert" and inside[0] < start <= inside[-1]):
+                found += range(first, last)
+        if not any(self._theirs[n][0][0].isalnum() for n in found):
+            return None
+        return Stretch(start=self._theirs[found[0]].start(), end=self._theirs[found[-1]].end())
+
+    def is_intact(self, stretch: Stretch) -> bool:
+        return self.now(stretch).split() == self.old[stretch.start : stretch.end].split()
+
+    def now(self, stretch: Stretch) -> str:
+        moved = self.moved(stretch)
+        return self.new[moved.start : moved.end] if moved else ""

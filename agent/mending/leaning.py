@@ -1,0 +1,54 @@
+"""Whether the sentence after a claim's own depends on it, and would dangle without it."""
+
+import re
+
+from secondsource.agent.mending.places import Place, sentences_of
+from secondsource.agent.mending.wording import wording
+from secondsource.tools.phrases import any_of
+from secondsource.tools.words import stem, words
+
+_WORD = re.compile(r"[^\W\d]+")
+
+
+def is_leant_on(place: Place) -> bool:
+    later = [place.text[slice(*span)] for span in sentences_of(place.block) if span[0] >= place.sentence[1]]
+    if later:
+        return _points_back(later[0], place) or _takes_as_known(later[0], place)
+    following = [
+        block for block in place.page.blocks[place.index + 1 :][:1] if block.kind in ("paragraph", "item")
+    ]
+    return any(_points_back(block.text[slice(*sentences_of(block)[0])], place) for block in following)
+
+
+def _points_back(sentence: str, place: Place) -> bool:
+    """By a connective, or by a pronoun with no opening name that it could mean."""
+    lists, said = wording(place.page.lang), _WORD.findall(sentence)
+    if re.match(rf"\W*{any_of(lists['connectives'])}", sentence, re.I):
+        return True
+    if any(word.lower() in lists["additives"] for word in said):
+        return True
+    # "She did this. She did that." Both lean on something earlier still.
+    if said and said[:1] == _WORD.findall(place.said)[:1] and said[0].lower() in lists["subject_pronouns"]:
+        return False
+    opens_with_a_name = place.page.lang == "en" and not place.page.reader.english.is_common("".join(said[:1]))
+    return not opens_with_a_name and any(word.lower() in lists["pointers"] for word in said)
+
+
+def _takes_as_known(sentence: str, place: Place) -> bool:
+    """ "The deal" follows the signing of one. A paragraph's opening introduces the most."""
+    if place.page.lang != "en":
+        return False
+    earlier = place.page.text[: place.block.locate(*place.sentence)[0]]
+    known, opens = set(map(stem, words(earlier))), place.sentence[0] == sentences_of(place.block)[0][0]
+    return any(
+        token.pos_ == "NOUN"
+        and token.left_edge.lower_ == "the"
+        and stem(token.text) not in known
+        and (opens or (token.dep_.startswith("nsubj") and _brings_in_something(token.text, known, place)))
+        for token in place.page.reader.english.nlp(sentence)
+    )
+
+
+def _brings_in_something(noun: str, known: set[str], place: Place) -> bool:
+    new = (token for token in place.parse if stem(token.text) not in known)
+    return any(token.pos_ == "PROPN" or stem(token.text) == stem(noun) for token in new)

@@ -1,0 +1,105 @@
+"""Gives each finding its edit, where one is safe."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from secondsource.agent.mending.applying import collide
+from secondsource.agent.mending.cutting import cuts
+from secondsource.agent.mending.places import Page, Place
+from secondsource.agent.mending.quoted import quoted_value
+from secondsource.agent.mending.replacing import replacements
+from secondsource.agent.mending.softening import both_sides, hedges, reported_speech
+from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.edit import Edit
+from secondsource.schemas.report import Report
+from secondsource.schemas.verdict import CheckedClaim, Level, Reason
+
+_WRONG = (Level.LIKELY_INACCURATE, Level.FALSE)
+_MOST_TRIES = 3
+
+
+def with_edits(report: Report, text: str, lang: str, reader: Reader) -> Report:
+    """No two of the edits overlap, so any choice of them can be applied together."""
+    blocking = {finding.claim for finding in report.findings if finding.severity != "P2"}
+    flagged = [claim for claim in report.claims if claim.number in blocking and _is_at_fault(claim)]
+    if not flagged or lang not in ("en", "es"):
+        return report
+    flagged = [_with_quoted_value(claim, reader, lang) for claim in flagged]
+    report = report.model_copy(update={"claims": _merged(report.claims, flagged)})
+    page, edits = Page(text, lang, reader), dict[int, Edit]()
+    places = {claim: place for claim in flagged if (place := page.place(claim))}
+    # What can be put right comes first, so that no cut takes it along.
+    rewordings = {claim: list(_rewordings(claim, place)) for claim, place in places.items()}
+    for claim in sorted(places, key=lambda claim: not rewordings[claim]):
+        made, options = list(edits.values()), rewordings[claim]
+        if shared := next((edit for edit in made if _removes(edit, claim)), None):
+            edits[claim.number] = shared
+            continue
+        # The truth is known, so a cut would lose a fact that a person can word.
+        if not (claim.level in _WRONG and _has_an_answer(claim)) and claim.level is not Level.DISPUTED:
+            why = "The evidence contradicts it." if claim.level in _WRONG else "No evidence covers it."
+            fair = (cut for cut in cuts(places[claim], why, made) if _is_fair(cut, report.claims, flagged))
+            options = [*options[: _MOST_TRIES - 1], *islice(fair, 1)]
+        free = [edit for edit in dict.fromkeys(options) if not any(collide(edit, other) for other in made)]
+        if edit := _chained(free[:_MOST_TRIES]):
+            edits[claim.number] = edit
+    findings = (
+        finding.model_copy(update={"edit": edits.pop(finding.claim, finding.edit)})
+        if finding.claim is not None and finding.severity != "P2"
+        else finding
+        for finding in report.findings
+    )
+    return report.model_copy(update={"findings": tuple(findings)})
+
+
+def _is_at_fault(claim: CheckedClaim) -> bool:
+    """A claim that the checker failed to read may well be true."""
+    if claim.level is Level.UNVERIFIED:
+        return claim.reason not in (Reason.AMBIGUOUS, Reason.CANNOT_PLAN)
+    return claim.level in (Level.DISPUTED, *_WRONG)
+
+
+def _with_quoted_value(claim: CheckedClaim, reader: Reader, lang: str) -> CheckedClaim:
+    is_derived = claim.instead or any(receipt.query for receipt in claim.receipts)
+    value = None if is_derived else quoted_value(claim, reader.today, lang)
+    return claim.model_copy(update={"instead": ((value,),)}) if value else claim
+
+
+def _merged(claims: Sequence[CheckedClaim], changed: Sequence[CheckedClaim]) -> tuple[CheckedClaim, ...]:
+    return tuple({claim.number: claim for claim in (*claims, *changed)}.values())
+
+
+def _has_an_answer(claim: CheckedClaim) -> bool:
+    return any(
+        value.is_whole and value.kind not in ("relation", "reversal")
+        for values in claim.instead
+        for value in values
+    )
+
+
+def _rewordings(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
+    if claim.level in _WRONG:
+        yield from replacements(claim, place)
+    elif claim.level is Level.DISPUTED:
+        yield from both_sides(claim, place)
+    else:
+        yield from reported_speech(claim, place)
+        yield from hedges(claim, place)
+
+
+def _removes(edit: Edit, claim: CheckedClaim) -> bool:
+    return edit.kind == "cut" and edit.start <= claim.start and claim.end <= edit.end
+
+
+def _is_fair(cut: Edit, claims: Sequence[CheckedClaim], flagged: Sequence[CheckedClaim]) -> bool:
+    """It takes no claim that went unread, and no more sound claims than faulty ones."""
+    kept = len(cut.now)
+    taken = [claim for claim in claims if claim.start < cut.end - kept and cut.start < claim.end - 1]
+    is_unread = any(
+        claim.level is None or claim.reason in (Reason.AMBIGUOUS, Reason.CANNOT_PLAN) for claim in taken
+    )
+    return not is_unread and 2 * sum(claim in flagged for claim in taken) >= len(taken)
+
+
+def _chained(edits: Sequence[Edit]) -> Edit | None:
+    return edits[0].model_copy(update={"fallback": _chained(edits[1:])}) if edits else None

@@ -1,0 +1,161 @@
+"""What a revision did to the original's claims: which it corrected, which it cut, and where it drifted."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from secondsource.agent.gate import decide
+from secondsource.agent.mending.alignment import Alignment
+from secondsource.agent.mending.wording import wording
+from secondsource.schemas.claim import Stretch
+from secondsource.schemas.report import Correction, Finding, Report
+from secondsource.schemas.verdict import CheckedClaim, Level
+from secondsource.tools.quantities import find_quantities
+from secondsource.tools.sources.sentences import sentence_spans
+from secondsource.tools.words import stem, words
+
+PASSING = (Level.VERIFIED, Level.LIKELY_ACCURATE)
+_SAME_CLAIM = 0.5
+_SHORTEST_CONTENT = 4
+_MOST_LOST = 0.25
+_BLOCK_BREAK = re.compile(r"\n(?=\s*\n|[ \t]*(?:[-*+] |\d+[.)] |[|#]))")
+_NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w+")
+
+
+@dataclass(frozen=True)
+class Revision:
+    text: str
+    report: Report
+    """With a finding for each drift, and one if too much was cut."""
+    cut: tuple[str, ...] = ()
+    drift: tuple[Finding, ...] = ()
+
+
+def reviewed(original: Revision, text: str, report: Report, edited: Sequence[Correction] | None) -> Revision:
+    """`edited` holds the corrections, if the writer keeps them. Else they are read from the two texts."""
+    alignment = Alignment(original.text, text)
+    flagged = _flagged(original.report)
+    touched = [claim for claim in original.report.claims if not alignment.is_intact(claim)]
+    kept = [
+        moved
+        for claim in original.report.claims
+        if claim not in touched and (moved := alignment.moved(claim))
+    ]
+    new = [claim for claim in report.claims if not any(_is_within(claim, each) for each in kept)]
+    cut, drift, corrections = [], [], []
+    for claim in touched:
+        heirs = _heirs(claim, new, alignment)
+        is_beside_a_fault = any(sentence_of(claim, original.text).overlaps(each) for each in flagged)
+        if not heirs:
+            cut.append(claim.text)
+        if claim in flagged:
+            corrections += _corrections(claim, heirs, alignment, report)
+        elif not _says_the_same(claim, heirs) and (heirs or not is_beside_a_fault):
+            drift.append(_drift(claim, heirs, text))
+    corrections = list(corrections if edited is None else edited)
+    findings = [*drift, *_too_much_cut(len(cut), len(original.report.claims))]
+    outcome = decide(report.claims, [*report.findings, *findings], corrected=bool(corrections))
+    report = report.model_copy(update={**outcome._asdict(), "corrections": tuple(corrections)})
+    return Revision(text, report, tuple(cut), tuple(drift))
+
+
+def _flagged(report: Report) -> list[CheckedClaim]:
+    numbers = {finding.claim for finding in report.findings}
+    # Such a finding has no claim of its own, and names its places by quoting them.
+    general = " ".join(finding.problem for finding in report.findings if finding.claim is None)
+    return [claim for claim in report.claims if claim.number in numbers or claim.text.rstrip(".") in general]
+
+
+def _is_within(claim: Stretch, other: Stretch) -> bool:
+    return other.start <= claim.start and claim.end <= other.end + 1
+
+
+def sentence_of(claim: Stretch, text: str) -> Stretch:
+    """A table's row counts as one."""
+    breaks = [found.end() for found in _BLOCK_BREAK.finditer(text)]
+    start = max((at for at in breaks if at <= claim.start), default=0)
+    end = min((at for at in breaks if at >= claim.end), default=len(text))
+    if text.startswith("|", start):
+        return Stretch(start=start, end=end)
+    spans = [(start + first, start + last) for first, last in sentence_spans(text[start:end])]
+    around = [span for span in spans if span[0] < claim.end and claim.start < span[1]]
+    return Stretch(start=around[0][0], end=around[-1][1]) if around else claim
+
+
+def _heirs(claim: CheckedClaim, new: Sequence[CheckedClaim], alignment: Alignment) -> list[CheckedClaim]:
+    """The claims that stand in its place, or say much the same elsewhere."""
+    moved, ours = alignment.moved(claim), _content(claim.text)
+    alike = [each for each in new if len(ours & _content(each.text)) > _SAME_CLAIM * len(ours)]
+    in_place = [each for each in new if moved and each.overlaps(moved)]
+    return [each for each in in_place if each in alike] or alike or in_place
+
+
+def _content(text: str) -> set[str]:
+    return {stem(word) for word in words(text) if len(word) >= _SHORTEST_CONTENT}
+
+
+def _says_the_same(claim: CheckedClaim, heirs: Sequence[CheckedClaim]) -> bool:
+    """A rewording keeps each figure, name and negation, and has the same question or the same evidence."""
+    if not heirs:
+        return False
+    now = " ".join(heir.text for heir in heirs)
+    negators = {*wording("en")["negators"], *wording("es")["negators"]}
+    names = {word for name in _NAME.findall(claim.text) for word in words(name)}
+    keeps_facts = _figures(claim.text) <= _figures(now) and names <= set(words(now))
+    if not keeps_facts or negators.isdisjoint(words(claim.text)) != negators.isdisjoint(words(now)):
+        return False
+    if claim.question and all(heir.question for heir in heirs):
+        return _asked(claim) <= {question for heir in heirs for question in _asked(heir)}
+    quotes = {each.quote for heir in heirs if heir.level in PASSING for each in heir.receipts if each.quote}
+    return any(each.quote in quotes for each in claim.receipts) or _content(claim.text) <= _content(now)
+
+
+def _asked(claim: CheckedClaim) -> set[str]:
+    return {each.model_dump_json(exclude={"answer"}) for each in claim.assertions} or {claim.question}
+
+
+def _figures(text: str) -> set[object]:
+    return {(figure.value, figure.unit) for figure in find_quantities(text)}
+
+
+def _corrections(
+    claim: CheckedClaim, heirs: Sequence[CheckedClaim], alignment: Alignment, report: Report
+) -> Iterator[Correction]:
+    was = alignment.old[claim.start : claim.end]
+    blocked = {finding.claim for finding in report.findings if finding.severity != "P2"}
+    if not heirs:
+        yield Correction(was=was, now="", source="The evidence does not bear it out.")
+    elif not any(heir.level is None or heir.number in blocked for heir in heirs):
+        receipts = (each for heir in heirs for each in heir.receipts if each.stance == "confirms")
+        sources = dict.fromkeys(each.url or each.source for each in receipts)
+        source = ", ".join(filter(None, sources)) or "No evidence covers it."
+        yield Correction(was=was, now=alignment.new[heirs[0].start : heirs[-1].end], source=source)
+
+
+def _drift(claim: CheckedClaim, heirs: Sequence[CheckedClaim], text: str) -> Finding:
+    was = claim.text.removesuffix(".")
+    fate = f"now reads “{' '.join(heir.text for heir in heirs).removesuffix('.')}”" if heirs else "is gone"
+    line = text.count("\n", 0, heirs[0].start) + 1 if heirs else 0
+    return Finding(
+        id="",
+        severity="P1",
+        claim=heirs[0].number if heirs else None,
+        location=f"Line {line}" if heirs else claim.section or "Whole document",
+        problem=f"Revision drift: “{was}” had no finding, and {fate}.",
+        fix="Put it back as it was, or have a person approve the change.",
+    )
+
+
+def _too_much_cut(lost: int, claims: int) -> list[Finding]:
+    if lost <= max(1, _MOST_LOST * claims):
+        return []
+    return [
+        Finding(
+            id="",
+            severity="P1",
+            claim=None,
+            location="Whole document",
+            problem=f"Cuts took {lost} of the text's {claims} claims, so its sense may have changed.",
+            fix="Have a person read it, or add evidence for what was cut.",
+        )
+    ]

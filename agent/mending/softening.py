@@ -1,0 +1,140 @@
+"""Edits that say no more than the evidence bears: a hedge, both sides, or reported speech."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from secondsource.agent.mending.places import Change, Place
+from secondsource.agent.mending.replacing import changes_for
+from secondsource.agent.mending.wording import cased_like, plural, wording
+from secondsource.schemas.claim import Category
+from secondsource.schemas.edit import Edit
+from secondsource.schemas.verdict import CheckedClaim
+from secondsource.tools.dates import find_figures
+from secondsource.tools.phrases import any_of
+from secondsource.tools.quantities import Quantity
+from secondsource.tools.words import words
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
+_UNCOVERED = "No evidence covers it."
+# Any other drift means that a source says something else, and a hedge would launder the error.
+_MERELY_UNCOVERED = ("", "invented_detail", "unverified_as_fact", "superlative_upgrade")
+_SAME_SUBJECT = 0.6
+_QUOTED = re.compile(r'([,:]? )?["“«]([^"“”«»]+)["”»]')
+_FINITE = ("VBD", "VBZ", "VBP", "MD")
+
+
+def hedges(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
+    """For a claim that the evidence does not cover. No hedge excuses an accusation."""
+    may_pass = not (claim.hedged or claim.unattested) and claim.drift in _MERELY_UNCOVERED
+    is_prose = place.page.lang == "en" and place.block.kind in ("paragraph", "item")
+    if not (may_pass and is_prose) or claim.category is Category.HARM or _QUOTED.search(place.said):
+        return
+    start, end = (at - place.sentence[0] for at in place.claim)
+    tokens = [token for token in place.parse if start <= token.idx < end]
+    is_open = claim.drift == "unverified_as_fact" or not _may_be_wrong(claim, place)
+    for changes in (_one_of_the(tokens, place), _before_the_verb(tokens, place) if is_open else []):
+        if edit := place.edit(changes, "hedge", _UNCOVERED):
+            yield edit
+
+
+def _may_be_wrong(claim: CheckedClaim, place: Place) -> bool:
+    """Its figure is attested for something else, or a passage on the same subject does not bear it out."""
+    reader = place.page.reader
+    ours = reader.english.content(claim.text)
+    shared = (len(ours & reader.english.content(receipt.quote)) for receipt in claim.receipts)
+    has_figures = any(isinstance(each, Quantity) for each in find_figures(claim.text, reader.today))
+    return has_figures or any(size >= _SAME_SUBJECT * len(ours) for size in shared)
+
+
+def _one_of_the(tokens: list["Token"], place: Place) -> list[Change]:
+    for top in (token for token in tokens[1:] if token.tag_ in ("JJS", "RBS")):
+        noun = top.head if top.tag_ == "JJS" else top.head.head
+        owner = top.nbor(-1)
+        is_predicate = noun.dep_ in ("attr", "appos") and noun.tag_ == "NN" and noun.i > top.i
+        if owner.lower_ == "the" and is_predicate and not any(kid.dep_ == "relcl" for kid in noun.children):
+            return [_at(owner, "one of the", place), _at(noun, plural(noun.text), place)]
+    return []
+
+
+def _before_the_verb(tokens: list["Token"], place: Place) -> list[Change]:
+    """Nobody knows of their own doings only by report."""
+    verbs = [
+        token
+        for token in tokens
+        if token.pos_ in ("VERB", "AUX") and (token.dep_ == "ROOT" or token.head not in tokens)
+    ]
+    said = set(words(" ".join(token.text for token in tokens)))
+    if len(verbs) != 1 or said & set(wording("en")["speakers"]) or not place.said.endswith("."):
+        return []
+    [verb] = verbs
+    first = next((kid for kid in verb.lefts if kid.dep_ in ("aux", "auxpass")), verb)
+    has_subject = any(kid.dep_ in ("nsubj", "nsubjpass") and _is_particular(kid) for kid in verb.lefts)
+    if first.tag_ not in _FINITE or not has_subject or not first.nbor(-1).whitespace_:
+        return []
+    following = first.nbor()
+    if (
+        verb.lemma_ == "be" == first.lemma_
+        and following.tag_ in ("$", "CD")
+        and following.head.dep_ == "attr"
+    ):
+        return [_at(first, f"{first.text} estimated at", place)]
+    is_auxiliary = first.lemma_ != "do" and ((first is not verb and first.i != verb.i) or verb.lemma_ == "be")
+    if is_auxiliary and first.whitespace_ and following.lower_ != "not":
+        return [_at(first, f"{first.text} reportedly", place)]
+    return [_at(first, f"reportedly {first.text}", place)]
+
+
+def _is_particular(subject: "Token") -> bool:
+    """A maxim is nobody's report."""
+    return subject.left_edge.lower_ not in wording("en")["generalising"]
+
+
+def _at(token: "Token", now: str, place: Place) -> Change:
+    start = place.sentence[0] + token.idx
+    return Change(start, start + len(token), cased_like(token.text[0], now))
+
+
+def reported_speech(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
+    """Only words that need no change of person: "I" would have to become a guess at "he" or "she"."""
+    lists = wording(place.page.lang)
+    found = list(_QUOTED.finditer(place.text, *place.sentence))
+    if len(found) != 1 or not any(found[0][2].strip(" ,.") in each for each in claim.unattested):
+        return
+    [quoted] = found
+    before, said = place.text[place.sentence[0] : quoted.start()], quoted[2]
+    if set(words(said)) & set(lists["speakers"]) or re.search(r"[?!]|\. ", said) or not quoted[1]:
+        return
+    if quoted[1] == " " and said[0].islower():
+        now = f" {said}"
+    elif (
+        re.search(rf"\b{any_of(lists['saying'])}(?: \w+){{0,2}}$", before)
+        and quoted.end() + 1 >= place.sentence[1]
+    ):
+        is_name = re.search(rf"[\w,] {re.escape(said.split()[0])}\b", place.page.text) or said[:2].isupper()
+        is_common = place.page.lang != "en" or place.page.reader.english.is_common(said.split()[0])
+        now = f" {lists['that']} {said if is_name or not is_common else said[0].lower() + said[1:]}"
+    else:
+        return
+    if edit := place.edit([Change(*quoted.span(), now)], "reported_speech", "No source has these words."):
+        yield edit
+
+
+def both_sides(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
+    """For a disputed figure or date: "in 1921 or 1923, depending on the source"."""
+    lists, end = wording(place.page.lang), place.sentence[1]
+    if len(claim.instead) != 1 or place.claim[1] < end - 1 or not place.said.endswith("."):
+        return
+    value = claim.instead[0][0]
+    changes = changes_for(value, claim, place) if value.kind in ("amount", "date") else []
+    if len(changes) != 1 or lists["both_sides"] in place.said:
+        return
+    [rival] = changes
+    other = rival.now[0].lower() + rival.now[1:] if rival.start == place.sentence[0] else rival.now
+    either = rival._replace(now=f"{place.text[rival.start : rival.end]} {lists['or']} {other}")
+    if edit := place.edit(
+        [either, Change(end - 1, end, f", {lists['both_sides']}.")], "both_sides", value.source
+    ):
+        yield edit

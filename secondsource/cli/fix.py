@@ -1,0 +1,88 @@
+"""`secondsource fix`: make a report's edits, check the result afresh, and write it."""
+
+import json
+import logging
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from secondsource.cli.check import Format
+from secondsource.cli.options import Claims, EvidenceOptions, Lang, ProducedBy, read_list, takes_evidence
+from secondsource.cli.status import Status
+from secondsource.schemas.errors import InputError
+
+if TYPE_CHECKING:
+    from secondsource.agent.mending.loop import Refinement
+
+_log = logging.getLogger(__name__)
+
+
+@takes_evidence
+def fix(
+    document: Annotated[
+        str, typer.Argument(metavar="DOC", help="A Markdown or text file; - is standard input.")
+    ],
+    evidence: EvidenceOptions,
+    out: Annotated[
+        Path | None, typer.Option("-o", "--out", metavar="OUT", help="Where to write the mended text.")
+    ] = None,
+    in_place: Annotated[bool, typer.Option("--in-place", help="Write over DOC.")] = False,
+    lang: Lang = None,
+    produced_by: ProducedBy = None,
+    claims: Claims = None,
+    output: Annotated[Format, typer.Option("--format", help="How to print the report.")] = Format.TEXT,
+) -> None:
+    """Mend a document where that is safe, and check the result.
+
+    Only edits whose result checks out are made. The report and the exit status are the mended text's.
+    """
+    from secondsource.rewriting import Document, read
+    from secondsource.runs import store_run
+    from secondsource.schemas.claim import GivenClaim, Production
+
+    original = (
+        Document("Standard input", sys.stdin.buffer.read()) if document == "-" else read(Path(document))
+    )
+    text, target, today = original.text, _target(original.path, out, in_place), evidence.day
+    if not text.strip():
+        raise InputError(f"{original.name} is empty. Give the text that is to be mended.")
+    productions, given = read_list(produced_by, list[Production]), read_list(claims, list[GivenClaim])
+    with evidence.checker() as checker:
+        result = checker.refine(text, rounds=1, today=today, lang=lang, produced_by=productions, claims=given)
+    _log.info("This run is kept in %s", store_run(evidence.state, result.report, result.text, str(target)))
+    if result.text != text or not in_place:
+        original.write(result.text, target)
+        _log.info("The text is written to %s", target)
+    _show(result, text, output)
+    raise typer.Exit(Status[result.report.decision.upper()].value)
+
+
+def _target(path: Path | None, out: Path | None, in_place: bool) -> Path:
+    if in_place:
+        if path is None or out is not None:
+            raise InputError("--in-place writes over a file, so it goes with neither - nor -o. Drop one.")
+        return path
+    if out is None:
+        raise InputError("Say where the mended text goes: -o OUT, or --in-place.")
+    if out.is_dir() or not out.parent.is_dir():
+        raise InputError(f"Cannot write {out}. Name a file in a folder that exists.")
+    if path and out.exists() and out.samefile(path):
+        raise InputError(f"{out} is the document itself. Use --in-place to write over it.")
+    return out
+
+
+def _show(result: "Refinement", original: str, output: Format) -> None:
+    from rich.console import Console
+
+    from secondsource.views.changes import diff_lines
+    from secondsource.views.markdown import render_markdown
+    from secondsource.views.terminal import render_report
+
+    if output is Format.JSON:
+        print(json.dumps(result.report.model_dump(mode="json"), indent=2))
+    elif output is Format.MD:
+        print(render_markdown(result.report, diff_lines(original, result.text)), end="")
+    else:
+        Console().print(render_report(result.report, result.text, original))

@@ -1,0 +1,52 @@
+"""Joins the loop to a checker: the writer by name, and the producer's quotes as the text changes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Literal, TypeVar
+
+from secondsource.agent.given import find_quote
+from secondsource.agent.mending.alignment import Alignment
+from secondsource.agent.mending.loop import Writer
+from secondsource.schemas.claim import GivenClaim, Production
+from secondsource.schemas.errors import InputError
+from secondsource.schemas.settings import ClaudeSettings
+
+WriterChoice = Writer | Literal["built-in", "claude"]
+_Quoting = TypeVar("_Quoting", Production, GivenClaim)
+
+
+@contextmanager
+def opened_writer(choice: WriterChoice, settings: ClaudeSettings, use_cache: bool) -> Iterator[Writer | None]:
+    """None is the built-in one."""
+    if callable(choice):
+        yield choice
+    elif choice == "built-in":
+        yield None
+    elif choice == "claude":
+        from secondsource.agent.claude.writer import ClaudeWriter
+
+        with closing(ClaudeWriter(settings, use_cache)) as writer:
+            yield writer
+    else:
+        raise InputError(f'There is no writer "{choice}". Choose built-in or claude, or give a function.')
+
+
+def carried_over(entries: Sequence[_Quoting], original: str, text: str) -> list[_Quoting]:
+    """The entries as they apply to a revision, so that mending a claim never frees it of its producer's path.
+
+    An assertion holds the old answer, so it goes when its words change.
+    """
+    if text == original or not any(entry.quote for entry in entries):
+        return list(entries)
+    alignment, carried = Alignment(original, text), []
+    for entry in entries:
+        if not entry.quote:
+            carried.append(entry)
+            continue
+        for place in find_quote(entry.quote, original):
+            if alignment.is_intact(place):
+                carried.append(entry)
+            elif isinstance(entry, Production):
+                # Words that cannot be followed may have moved anywhere.
+                carried.append(entry.model_copy(update={"quote": alignment.now(place) or None}))
+    return list(dict.fromkeys(carried))
