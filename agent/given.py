@@ -19,12 +19,16 @@ Given = Mapping[tuple[int, int], set[Assertion | TableAssertion]]
 
 @dataclass(frozen=True)
 class Caller:
-    """What an agent's tool call brings with it, and what it may do."""
+    """Who asks for a check: what they bring with it, and what they may do."""
 
     sources: Sequence[Source] = ()
     may_mark_editorial: bool = True
     progress: Callable[[str], None] = lambda stage: None
     """It is told of each stage of the check."""
+    page: str = ""
+    writer: str = ""
+    round: int = 1
+    """For the audit log: the document's name, who wrote this text, and in which round of revision."""
 
 
 def find_quote(quote: str, text: str) -> list[Stretch]:

@@ -6,6 +6,7 @@ from secondsource.schemas.base import Value
 from secondsource.schemas.claim import SetAside, Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import SecondsourceError
+from secondsource.schemas.profile import ProfileOutcome
 from secondsource.schemas.verdict import CheckedClaim
 
 Decision = Literal["ship", "block", "incomplete"]
@@ -66,6 +67,7 @@ class Report(Value):
     corrections: tuple[Correction, ...] = ()
     warnings: tuple[str, ...] = ()
     queries: tuple[Query, ...] = ()
+    profile: ProfileOutcome | None = None
     usage: Usage = Usage()
 
     def raise_unless_ships(self) -> None:

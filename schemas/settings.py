@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from secondsource.schemas.audit import AuditSettings
 from secondsource.schemas.base import Value
 from secondsource.schemas.freshness import FreshnessSettings
 
@@ -98,4 +99,5 @@ class Settings(Value):
     claude: ClaudeSettings = ClaudeSettings()
     models: ModelSettings = ModelSettings()
     tables: TableSettings = TableSettings()
+    audit: AuditSettings = AuditSettings()
     freshness: FreshnessSettings = FreshnessSettings()

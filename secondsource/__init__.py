@@ -5,25 +5,31 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from secondsource.checker import Checker, fact_check
+    from secondsource.gating import gated
     from secondsource.preflight import pre_flight_check
     from secondsource.schemas.errors import InputError, SecondsourceError
     from secondsource.schemas.report import NotShippable, Report
     from secondsource.schemas.settings import Settings
+    from secondsource.tool.handler import FactCheckTool
 
 __all__ = [
     "Checker",
+    "FactCheckTool",
     "InputError",
     "NotShippable",
     "Report",
     "SecondsourceError",
     "Settings",
     "fact_check",
+    "gated",
     "pre_flight_check",
 ]
 
 _HOMES = {
     "Checker": "checker",
     "fact_check": "checker",
+    "FactCheckTool": "tool.handler",
+    "gated": "gating",
     "pre_flight_check": "preflight",
     "InputError": "schemas.errors",
     "SecondsourceError": "schemas.errors",

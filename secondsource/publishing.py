@@ -1,19 +1,77 @@
-"""What surrounds the flow: structured content, a profile's rules, operators' decisions and the audit log."""
+"""What surrounds the flow: structured content, operators' decisions, a profile's rules and the audit log."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from secondsource.agent import flow
 from secondsource.agent.engine import Engine
+from secondsource.agent.given import find_quote
 from secondsource.agent.inputs import Evidence, Request
+from secondsource.agent.profiles.structured import blank_report, check_content
 from secondsource.evidence import Place
+from secondsource.schemas.claim import GivenClaim, Production
+from secondsource.schemas.profile import Profile
 from secondsource.schemas.report import Report
 from secondsource.schemas.settings import Settings
+from secondsource.tools.structured import Content
+
+_Quoting = TypeVar("_Quoting", GivenClaim, Production)
 
 
 class Publishing:
     def __init__(self, settings: Settings, profile: Place | None, state: Place | None) -> None:
-        self._settings, self._profile = settings, profile
+        self._settings = settings
         self.state = None if state is None else Path(state)
+        self._profile: Profile | None = None
+        if profile is not None:
+            from secondsource.agent.profiles.loading import load_profile
 
-    def check(self, request: Request, lang: str | None, engine: Engine, evidence: Evidence) -> Report:
-        return flow.check(request, engine, evidence)
+            self._profile = load_profile(profile)
+
+    def check(self, request: Request, is_lang_given: bool, engine: Engine, evidence: Evidence) -> Report:
+        content = Content.of(request.text, request.lang if is_lang_given else None)
+        if self._profile is None:
+            report = self._claims_checked(content, request, engine, evidence)
+        else:
+            report = self._under(self._profile, content, request, engine, evidence)
+        if self.state:
+            from secondsource.audit import AuditLog
+
+            log, caller = AuditLog(self.state, self._settings.audit), request.caller
+            profile = self._profile.name if self._profile else ""
+            log.record(report, content.text, caller.page, profile, caller.round, caller.writer)
+            log.flush()
+        return report
+
+    def _under(
+        self, profile: Profile, content: Content, request: Request, engine: Engine, evidence: Evidence
+    ) -> Report:
+        from secondsource.agent.profiles.applying import apply_profile, freshness_under
+
+        evidence = replace(evidence, freshness=freshness_under(profile, evidence.freshness))
+        report = blank_report(content, engine.name)
+        if profile.check_claims:
+            report = self._claims_checked(content, request, engine, evidence)
+        held = evidence.holdings
+        return apply_profile(profile, content, report, held.sources, held.stores, evidence.reader.today)
+
+    def _claims_checked(
+        self, content: Content, request: Request, engine: Engine, evidence: Evidence
+    ) -> Report:
+        def check(prose: str, lang: str) -> Report:
+            made, given = _about(prose, request.produced_by, content), _about(prose, request.claims, content)
+            part = replace(request, text=prose, lang=lang, produced_by=made, claims=given)
+            return flow.check(part, engine, evidence)
+
+        return check_content(content, check)
+
+
+def _about(prose: str, entries: Sequence[_Quoting], content: Content) -> list[_Quoting]:
+    """Without those that quote another language's prose. One that quotes nothing is left to be refused."""
+
+    def is_elsewhere(quote: str) -> bool:
+        return not find_quote(quote, prose) and any(find_quote(quote, other.text) for other in content.prose)
+
+    return [entry for entry in entries if not (entry.quote and is_elsewhere(entry.quote))]

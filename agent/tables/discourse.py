@@ -75,8 +75,11 @@ class Discourse:
         self.thing_is_fresh = bool(
             self.thing and any(map(self.thing.overlaps, [*focus.filters, *filter(None, [focus.subject])]))
         )
-        if focus.is_a_set or (
-            focus.subject and (self.scope.names_one(focus.subject) or not self.scope.has_topic())
+        names_a_group = any(each.origin == "own" for each in focus.filters) and not self.scope.has_topic()
+        if (
+            focus.is_a_set
+            or names_a_group
+            or (focus.subject and (self.scope.names_one(focus.subject) or not self.scope.has_topic()))
         ):
             self.they = focus
         if focus.is_a_set:

@@ -199,6 +199,8 @@ class _Trial(Measuring):
             wanted.overlaps(each) and not each.is_presence and each.origin == "own" for each in self.fit.bound
         ):
             return True
+        if wanted.is_presence and any(each.negated and each.overlaps(wanted) for each in self.fit.bound):
+            return True
         if wanted.origin == "referred":
             return self._bind(wanted)
         if self.fit.group and any(option.of == self.fit.group.ref for option in wanted.options):
@@ -221,7 +223,8 @@ class _Trial(Measuring):
         """A note on orders says nothing of how many customers there are, but it may bear on any amount."""
         if wanted.origin == "heading" or not self.measure.is_count:
             self.fit.score -= 0.3
-            self.fit.guesses.append(f"whether the {wanted.origin} applies")
+            unsure = self.fit.doubts if wanted.origin == "heading" else self.fit.guesses
+            unsure.append(f"whether the {wanted.origin} applies")
 
     def _applies(self, option: Option, wanted: Filter) -> bool:
         reach = self.lexicon.reach(self.measure.table, option.table)
@@ -265,13 +268,30 @@ class _Trial(Measuring):
     def _account(self) -> None:
         for term, gain in self.gains.items():
             self.fit.score += gain
-            if 0 < gain < 0.9 and term.root in self.words["outcomes"] and not self._is_narrowed():
+            is_an_outcome = 0 < gain < 0.9 and term.root in self.words["outcomes"] and not self._is_narrowed()
+            if (is_an_outcome and not self.fit.date) or (not gain and self._asks_for_another_amount(term)):
+                self.fit.doubts.append(f"what “{term.text}” means in the tables")
+            elif is_an_outcome:
                 self.fit.guesses.append(f"what “{term.text}” means")
-            if gain or self.leftovers.is_idle(term):
-                continue
-            if self.leftovers.may_pass(term, self.names):
-                self.fit.guesses.append(f"what “{term.text}” means")
-                self.fit.passed_over = True
-            else:
-                self.fit.unexplained.append(term)
-                self.fit.score -= 0.6
+            elif not gain and not self.leftovers.is_idle(term):
+                self._leave_over(term)
+
+    def _asks_for_another_amount(self, term: Term) -> bool:
+        """The costliest is not the most common."""
+        amounts = self.lexicon.meanings.amounts
+        return term.cued("same") and any(term.root in amounts[kind] for kind in ("price", "time", "mass"))
+
+    def _leave_over(self, term: Term) -> None:
+        # With nothing else to name the measure, a strange noun probably does.
+        may_be_the_measure = (
+            term.is_noun and not self.is_asked_for and self.sketch.unit is None and self.sketch.measures
+        )
+        previous = before(self.sketch.sentence, term) if term in self.sketch.sentence else None
+        if self.leftovers.may_pass(term, self.names) and not (
+            may_be_the_measure and previous and previous.lower in ("of", "by")
+        ):
+            self.fit.guesses.append(f"what “{term.text}” means")
+            self.fit.passed_over = True
+        else:
+            self.fit.unexplained.append(term)
+            self.fit.score -= 0.6

@@ -83,7 +83,7 @@ def _of_column(column: Column, table: Table, lexicon: Lexicon) -> Measure | None
     amounts = {kind} & lexicon.meanings.amounts.keys()
     if name & headers["quantity"] and kind != "money" and not name & (headers["money"] | headers["levels"]):
         amounts.add("quantity")
-    elif not kind and name & (headers["takings"] | headers["money"]):
+    elif not kind and not column.name.endswith("rating") and name & (headers["takings"] | headers["money"]):
         amounts.add("money")
     is_level = bool(name & headers["levels"]) or column.unit == "%"
     if "money" in amounts and name & headers["price"]:

@@ -6,7 +6,7 @@ from secondsource.agent.tables.leftovers import NEAR, Leftovers
 from secondsource.agent.tables.lexicon import KINDRED, SAME, Lexicon, Roots
 from secondsource.agent.tables.measures import Measure, dimension
 from secondsource.agent.tables.sketch import Fit, Sketch
-from secondsource.agent.tables.terms import cued
+from secondsource.agent.tables.terms import cued, modifies
 from secondsource.tools.words import words
 
 HINT = 0.2
@@ -22,6 +22,7 @@ class Measuring:
         self.lexicon, self.measures, self.sketch, self.measure = lexicon, measures, sketch, measure
         self.words, self.leftovers = lexicon.meanings.words, Leftovers(lexicon, sketch.sentence)
         self.fit = Fit(measure, measure.prior, guesses=list(sketch.guesses))
+        self.is_asked_for = False
         self.gains = dict.fromkeys(sketch.terms, 0.0)
         """How well each word is explained so far."""
 
@@ -41,18 +42,19 @@ class Measuring:
             in_unit
         ):
             return False
+        self.is_asked_for = bool(asked)
         self.fit.score += 0.3 * self.lexicon.coverage(sketch.terms, measure.name) + 0.3 * bool(asked)
         self.fit.score -= 0.4 * (sketch.unit == "" and "money" in measure.amounts)
         counted = self._counted()
         if sketch.nouns and not counted and not self.leftovers.is_idle(sketch.nouns[-1]):
-            self.fit.guesses.append(f"what “{sketch.nouns[-1].text}” are")
+            self.fit.doubts.append(f"what “{sketch.nouns[-1].text}” are in the tables")
         if (
             measure.kind == "rows"
             and cued(sketch.sentence, "distinct")
             and counted < SAME
             and not self.lexicon.is_entity(measure.table)
         ):
-            self.fit.guesses.append("what is counted")
+            self.fit.doubts.append("what is counted")
         is_bare_count = (
             sketch.unit == "" and not sketch.nouns and not cued(sketch.sentence, "average", "median")
         )
@@ -92,6 +94,12 @@ class Measuring:
             return True
         if measure.kind == "date":
             return sketch.unit is not None or not self._asks_for("date")
+        if measure.is_count and sketch.unit is None and not self._asks_for("count"):
+            takings = self.words["takings"] - self.lexicon.table_name(measure.table)
+            return any(
+                term.root in takings and term.is_noun and not modifies(term, sketch.sentence)
+                for term in self.gains
+            )
         if measure.is_span:
             return not (in_unit or self._asks_for("time"))
         counts_things = sketch.unit == "" and bool(sketch.nouns)

@@ -21,10 +21,10 @@ from secondsource.agent.tables.sketch import Fit, Sketch
 from secondsource.agent.tables.terms import Terms
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Condition
+from secondsource.tools.clauses import is_finite, tense_of
 
 _TIED, _CLOSE = 0.02, 0.45
 _MOST_EXCUSES = 12
-_TAKINGS = ("revenue", "sales", "income", "turnover", "takings")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,9 @@ def plan(desk: Desk, terms: Terms, context: Context) -> Planned:
             excuses += [other for _, other in _readings(other_way, other_way.sketch, best)][:1]
     excuses += _plain_average(reading)
     if stricter := _leaving_out_void(question, best):
-        (rivals if any(term.lower in _TAKINGS for term in terms) else excuses).append(stricter)
+        is_a_sum = "money" in best.measure.amounts and not question.summary
+        is_takings = any(term.root in desk.fitter.lexicon.meanings.words["takings"] for term in terms)
+        (rivals if is_a_sum and (is_takings or _is_present(terms)) else excuses).append(stricter)
     readings = tuple(dict.fromkeys([reading, *rivals]))
     excuses = [other for other in dict.fromkeys(excuses) if other not in readings][:_MOST_EXCUSES]
     made = TablePlan(readings, tuple(excuses), tuple(dict.fromkeys(best.guesses)))
@@ -88,7 +90,7 @@ def _readings(
     for fit in fits:
         if fits[0].score - fit.score > _CLOSE:
             return
-        if not fit.unexplained and (reading := _reading(question, sketch, fit)):
+        if not (fit.unexplained or fit.doubts) and (reading := _reading(question, sketch, fit)):
             yield fit, reading
 
 
@@ -105,6 +107,8 @@ def _obstacle(question: Question) -> str:
         return "which table and column it is about"
     if fits[0].unexplained:
         return f"what {' and '.join(f'“{term.text}”' for term in fits[0].unexplained)} means in the tables"
+    if fits[0].doubts:
+        return fits[0].doubts[0]
     question.assertions(Shaper(question.lexicon, question.sketch, fits[0], question.summary))
     return "what it asks"
 
@@ -136,15 +140,20 @@ def _plain_average(reading: TableReading) -> list[TableReading]:
     return [TableReading((first.model_copy(update={"figure": figure}),))]
 
 
+def _is_present(terms: Terms) -> bool:
+    return any(is_finite(term) and tense_of(term) == "present" for term in terms)
+
+
 def _leaving_out_void(question: Question, fit: Fit) -> TableReading | None:
     """Where the claim says nothing of cancelled rows, the author may have left them out."""
     lexicon = question.lexicon
+    gone = lexicon.meanings.words["void"] | (
+        lexicon.meanings.words["over"] if _is_present(question.terms) else set()
+    )
     settled = {condition.of for each in fit.bound for condition in each.options[0].conditions}
     for column in lexicon.schema.columns.values():
         reach = lexicon.reach(fit.measure.table, column.table)
-        void = tuple(
-            v for v in column.values if lexicon.meanings.words["void"] & set(lexicon.english.roots(v))
-        )
+        void = tuple(v for v in column.values if gone & set(lexicon.english.roots(v)))
         is_status = void and lexicon.name_of(column.name) & lexicon.meanings.headers["status"]
         if (
             is_status

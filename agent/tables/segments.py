@@ -186,6 +186,8 @@ def _at_each_result(terms: list[Term]) -> list[list[Term]]:
         following = after(terms, second)
         if hinge is second and not (following and following.is_noun):
             continue
+        if hinge is second and (lead := before(terms, second)) and lead.root in ("have", "be"):
+            continue
         cut = terms.index(hinge)
         return [terms[:cut], *_at_each_result(terms[cut:])]
     return [terms]

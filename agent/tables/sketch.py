@@ -51,6 +51,8 @@ class Fit:
     when: When | None = None
     unexplained: list[Term] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """Graver than guesses: even a match could be the producer's own slip, so the fit gives no reading."""
     passed_over: bool = False
     """It takes some word that the store lacks to add nothing."""
     choices: float = 0

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import typer
 
-from secondsource.cli import batch, brain, check, demo, doctor, preflight
+from secondsource.cli import batch, brain, check, demo, doctor, fix, mcp, preflight, replay
 from secondsource.cli.status import failure
 
 app = typer.Typer(
@@ -21,7 +21,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(check.check)
+app.command()(fix.fix)
 app.command()(batch.batch)
+app.command()(mcp.mcp)
+app.command()(replay.replay)
 app.command()(preflight.preflight)
 app.add_typer(brain.app, name="brain")
 app.command()(demo.demo)

@@ -49,6 +49,7 @@ def check(
 
     Exit status: 0 ship, 1 block, 2 bad input, 3 incomplete (so also claims that were only extracted).
     """
+    from secondsource.agent.given import Caller
     from secondsource.runs import store_run
     from secondsource.schemas.claim import GivenClaim, Production
 
@@ -60,7 +61,14 @@ def check(
         if extract_only:
             report = checker.extract(text, today=date, lang=lang)
         else:
-            report = checker.check(text, today=date, lang=lang, produced_by=productions, claims=given)
+            report = checker.check(
+                text,
+                today=date,
+                lang=lang,
+                produced_by=productions,
+                claims=given,
+                _caller=Caller(page=document),
+            )
             _log.info("This run is kept in %s", store_run(evidence.state, report, text, document))
     _show(report, text, output, extract_only)
     raise typer.Exit(Status[report.decision.upper()].value)

@@ -75,6 +75,8 @@ class Rank(Question):
                 ),
             )
         figure = shaper.figure(per=self._per(shaper.fit))
+        if figure.function == "sum" and cued(self.terms, "single"):
+            figure = figure.model_copy(update={"function": "max"})
         if lowest and figure.function == "max":
             figure = figure.model_copy(update={"function": "min"})
         if any(

@@ -1,0 +1,132 @@
+"""Runs a report's receipts again against the evidence as it is now. The report itself is not trusted."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NoReturn
+
+from secondsource.agent.inputs import Evidence
+from secondsource.graphstore.figures.derivation import TableDeriver
+from secondsource.schemas.errors import InputError, SecondsourceError
+from secondsource.schemas.report import Report
+from secondsource.schemas.table_assertion import TableAssertion
+from secondsource.schemas.verdict import CheckedClaim, Receipt
+from secondsource.tools.files import read_text
+from secondsource.tools.web.fetching import FetchError
+from secondsource.tools.web.pages import read_page
+
+Status = Literal["holds", "changed", "skipped"]
+Outcome = tuple[Status, str]
+_HOLDS: Outcome = ("holds", "")
+
+
+@dataclass(frozen=True)
+class Replayed:
+    claim: int
+    path: str
+    status: Status
+    detail: str
+
+
+def replay(report: Report, evidence: Evidence) -> Iterator[Replayed]:
+    """Receipts that are only context are left out, since no verdict rests on them."""
+    for claim in report.claims:
+        replayer = _Replayer(claim, evidence)
+        for receipt in claim.receipts:
+            if receipt.stance != "context" and (receipt.quote or claim.assertions or not receipt.query):
+                yield Replayed(claim.number, receipt.path, *replayer.outcome(receipt))
+
+
+class _Replayer:
+    def __init__(self, claim: CheckedClaim, evidence: Evidence) -> None:
+        self.claim, self.evidence = claim, evidence
+
+    def outcome(self, receipt: Receipt) -> Outcome:
+        try:
+            if receipt.path == "web":
+                return self._on_the_web(receipt)
+            if receipt.path == "source":
+                return self._in_a_source(receipt)
+            if receipt.path == "edges":
+                return "skipped", "Edges are given in Python or in a batch case, and cannot be named here."
+            return self._in_a_page(receipt) if receipt.quote else self._asked_again(receipt)
+        except (SecondsourceError, FetchError) as error:
+            return "skipped", str(error)
+
+    def _in_a_source(self, receipt: Receipt) -> Outcome:
+        if receipt.from_caller:
+            return "skipped", f"{receipt.source} came with the text, and was not kept."
+        sources = self.evidence.holdings.sources
+        name = Path(receipt.source).name
+        named = [
+            each for each in sources if name in (Path(other).name for other in (each.name, *each.copies))
+        ]
+        if not named:
+            return "skipped", f"{receipt.source} was not given. Name it with --source or --record."
+        return _quoted(receipt, [" ".join(unit.quote for unit in source.units) for source in named])
+
+    def _in_a_page(self, receipt: Receipt) -> Outcome:
+        if not self.evidence.brains:
+            return "skipped", "No brain was given. Name it with --brain."
+        folders = [deriver.brain.folder.resolve() for deriver in self.evidence.brains]
+        files = [(folder, (folder / receipt.source.replace("\0", "")).resolve()) for folder in folders]
+        pages = [
+            file for folder, file in files if file.is_relative_to(folder) and file.suffix in (".md", ".mdx")
+        ]
+        return _quoted(receipt, [read_text(page) for page in pages if page.is_file()])
+
+    def _on_the_web(self, receipt: Receipt) -> Outcome:
+        if self.evidence.web is None:
+            return "skipped", "Pages are fetched only with --web."
+        response = self.evidence.web.fetcher.get(receipt.url, fresh=True)
+        if response.is_gone:
+            return "changed", f"{receipt.url} is gone."
+        if not response.ok:
+            return "skipped", f"{receipt.url} answered with status {response.status}."
+        if "json" in response.content_type:
+            return _quoted(receipt, [response.body.decode(errors="replace")], ignoring_spaces=True)
+        return _quoted(receipt, [" ".join(unit.quote for unit in read_page(response).units)])
+
+    def _asked_again(self, receipt: Receipt) -> Outcome:
+        """A report's query text is never run. It is compiled again from the typed assertion, and compared."""
+        is_of_tables = receipt.path in ("sql", "fold")
+        if not (self.evidence.tables if is_of_tables else self.evidence.brains):
+            return (
+                "skipped",
+                f"Its store was not given. Name it with {'--db' if is_of_tables else '--brain'}.",
+            )
+        again = [each for each in self._derived if each.path == receipt.path and each.query]
+        same = [each.result for each in again if each.query == receipt.query]
+        if receipt.result in same or (receipt.path == "fold" and receipt.result in (e.result for e in again)):
+            return _HOLDS
+        if not same:
+            return "changed", f"“{self.claim.question}” no longer leads to the query in the report."
+        return "changed", f"“{self.claim.question}” gave {receipt.result}, and now gives {' or '.join(same)}."
+
+    @cached_property
+    def _derived(self) -> list[Receipt]:
+        today = self.evidence.reader.today
+        receipts: list[Receipt] = []
+        for assertion in self.claim.assertions:
+            if isinstance(assertion, TableAssertion):
+                for tables in self.evidence.tables:
+                    receipts += TableDeriver(tables.store, today).derive(assertion).receipts
+            else:
+                receipts += (
+                    each for deriver in self.evidence.brains for each in deriver.derive(assertion).receipts
+                )
+        return receipts
+
+
+def no_model(lang: str = "en") -> NoReturn:
+    """In place of the entailment model, which a replay never loads."""
+    raise InputError("Reading this page again would take the entailment model. Run a new check.")
+
+
+def _quoted(receipt: Receipt, texts: list[str], ignoring_spaces: bool = False) -> Outcome:
+    gap = "" if ignoring_spaces else " "
+    quote = gap.join(receipt.quote.split())
+    if quote and any(quote in gap.join(text.split()) for text in texts):
+        return _HOLDS
+    return "changed", f"{receipt.source} no longer holds “{receipt.quote}”."

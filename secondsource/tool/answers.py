@@ -1,0 +1,74 @@
+"""A report as an agent reads it: the decision first, then only what needs work."""
+
+from typing import Any
+
+from secondsource.schemas.errors import InputError
+from secondsource.schemas.report import Finding, Report
+from secondsource.views.wording import claim_numbers, counted, label, totals, unchecked_by_cause
+
+Answer = dict[str, Any]
+
+_MOST_FINDINGS = 10
+_MOST_RECEIPTS = 6
+_LONGEST = 400
+_NEXT = {
+    "ship": "Ship this exact text. Check it again if you change it.",
+    "block": "Do not ship. Mend what is listed, then check the whole text again.",
+    "incomplete": "Do not ship. Some claims were not checked: try again, or tell the user why.",
+}
+
+
+def summary(report: Report, text: str, run: str) -> Answer:
+    blocking = [finding for finding in report.findings if finding.severity != "P2"]
+    levels = ", ".join(f"{number} {label(level).lower()}" for level, number in totals(report).items())
+    unchecked = unchecked_by_cause(report).items()
+    answer = {
+        "decision": report.decision,
+        "next": _NEXT[report.decision],
+        "claims": f"{counted(len(report.claims), 'claim')}: {levels}".removesuffix(": "),
+        "mend": [_finding(finding, report, text) for finding in blocking[:_MOST_FINDINGS]],
+        "unchecked": [_cut(f"{cause} ({claim_numbers(claims)})") for cause, claims in unchecked][:3],
+        "findings_not_shown": len(report.findings) - len(blocking[:_MOST_FINDINGS]),
+        "warnings": [_cut(warning) for warning in report.warnings[:2]],
+        "run": run,
+    }
+    return {key: value for key, value in answer.items() if value}
+
+
+def findings(report: Report, text: str, skip: int) -> Answer:
+    shown = report.findings[skip : skip + _MOST_FINDINGS]
+    left = max(len(report.findings) - skip - len(shown), 0)
+    return {"findings": [_finding(finding, report, text) for finding in shown], "findings_not_shown": left}
+
+
+def claim(report: Report, number: int) -> Answer:
+    found = next((each for each in report.claims if each.number == number), None)
+    if found is None:
+        raise InputError(f"That run has no claim {number}. Its claims are 1 to {len(report.claims)}.")
+    fields = {"number", "text", "reason", "question", "assumptions", "notes", "cure"}
+    receipts = [
+        each.model_dump(mode="json", exclude_defaults=True) for each in found.receipts[:_MOST_RECEIPTS]
+    ]
+    described = found.model_dump(mode="json", include=fields, exclude_defaults=True)
+    return {"level": label(found.level), **described, "receipts": receipts}
+
+
+def _finding(finding: Finding, report: Report, text: str) -> Answer:
+    found = next((each for each in report.claims if each.number == finding.claim), None)
+    places = [found] if found else finding.places
+    answer: Answer = {
+        "severity": finding.severity,
+        "claim": finding.claim,
+        "where": finding.location,
+        "quote": " … ".join(_cut(text[place.start : place.end]) for place in places),
+        "problem": _cut(finding.problem),
+    }
+    if edit := finding.edit:
+        answer["edit"] = {"replace": edit.was, "with": edit.now, "at": edit.start}
+    else:
+        answer["fix"] = _cut(finding.fix)
+    return {key: value for key, value in answer.items() if value}
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"

@@ -1,0 +1,132 @@
+"""Answers an agent's tool calls, within the limits that the tool's owner has set."""
+
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, Protocol
+
+from secondsource.agent.given import Caller
+from secondsource.checker import Checker
+from secondsource.runs import load_run, store_run
+from secondsource.schemas.errors import InputError, SecondsourceError
+from secondsource.tool import answers
+from secondsource.tool.attempts import with_earlier_attempts
+from secondsource.tool.definitions import CALLS, FactCheck, OwnSource, RunDetails
+from secondsource.tools.files import read_text
+from secondsource.tools.sources.load import load_sources
+from secondsource.validation import validated
+
+
+class ToolUse(Protocol):
+    """A tool_use block of the Anthropic SDK."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def input(self) -> object: ...
+
+
+class FactCheckTool:
+    """`fact_check` and its two helpers, over a checker whose evidence and profile the agent cannot change.
+
+    Args:
+        readable: The folders from which the agent may name a draft or a source. By default, none.
+        own_sources: Whether it may pass sources of its own. They never outvote the checker's evidence.
+        editorial: Whether its editorial marks count.
+        today: The day that "now" means. By default, the day of each call.
+    """
+
+    def __init__(
+        self,
+        checker: Checker,
+        *,
+        readable: Sequence[str | os.PathLike[str]] = (),
+        own_sources: bool = True,
+        editorial: bool = False,
+        today: date | None = None,
+    ) -> None:
+        self._checker, self._state = checker, checker.state or Path(".secondsource")
+        self._readable = [Path(folder).resolve() for folder in readable]
+        self._own_sources, self._editorial, self._today = own_sources, editorial, today
+        self._runs: set[str] = set()
+        for folder in self._readable:
+            if not folder.is_dir():
+                raise InputError(f"{folder} is not a folder. Name one that the agent may read.")
+
+    @property
+    def definitions(self) -> list[dict[str, Any]]:
+        """For `tools=` in the Anthropic SDK."""
+        return [call.definition() for call in CALLS.values()]
+
+    def handle(self, block: ToolUse) -> dict[str, Any]:
+        """The tool_result block for a tool_use block. The agent's own mistakes are told to it."""
+        result = {"type": "tool_result", "tool_use_id": block.id}
+        try:
+            return result | {"content": as_text(self.call(block.name, block.input))}
+        except SecondsourceError as error:
+            return result | {"content": str(error), "is_error": True}
+
+    def call(
+        self, name: str, arguments: object, progress: Callable[[str], None] = lambda stage: None
+    ) -> answers.Answer:
+        if name not in CALLS:
+            raise InputError(f'There is no tool "{name}". Choose one of {", ".join(CALLS)}.')
+        call = validated(CALLS[name], arguments or {}, name)
+        if isinstance(call, FactCheck):
+            return self._fact_check(call, progress)
+        return self._details(call) if isinstance(call, RunDetails) else self._checker.describe()
+
+    def _fact_check(self, call: FactCheck, progress: Callable[[str], None]) -> answers.Answer:
+        if bool(call.text) == bool(call.path):
+            raise InputError("Give the draft as either text or path.")
+        if call.sources and not self._own_sources:
+            raise InputError("This tool's owner allows no sources of your own. Leave them out.")
+        text = call.text or read_text(self._allowed(call.path))
+        specs = [self._spec(source, number) for number, source in enumerate(call.sources, 1)]
+        report = self._checker.check(
+            text,
+            today=self._today,
+            # Naming the paths that made a claim takes them from the check, which could hide a refutation.
+            produced_by=[each for each in call.produced_by if each.method == "sql"],
+            claims=with_earlier_attempts(call.claims, self._state),
+            _caller=Caller(
+                load_sources(specs) if specs else (), self._editorial, progress, call.path, "agent"
+            ),
+        )
+        run = store_run(self._state, report, text, call.path or "a tool call").stem
+        self._runs.add(run)
+        return answers.summary(report, text, run)
+
+    def _details(self, call: RunDetails) -> answers.Answer:
+        # The state folder may hold other people's documents.
+        if call.run not in self._runs:
+            raise InputError(f'This tool has made no run "{call.run}". Check the text again.')
+        run = load_run(self._state, call.run)
+        if call.claim is None:
+            return answers.findings(run.report, run.text, call.skip)
+        return answers.claim(run.report, call.claim)
+
+    def _spec(self, source: OwnSource, number: int) -> Mapping[str, object]:
+        if bool(source.text) == bool(source.path):
+            raise InputError(f"Give source {number} as either text or path.")
+        name = f"{source.name or source.path or f'source {number}'} (from the caller)"
+        return {"name": name} | (
+            {"text": source.text} if source.text else {"path": self._allowed(source.path)}
+        )
+
+    def _allowed(self, path: str) -> Path:
+        """A link is followed first, and the answer does not show whether a file outside exists."""
+        for folder in self._readable if "\0" not in path else ():
+            file = (folder / path).resolve()
+            if any(map(file.is_relative_to, self._readable)) and os.path.isfile(file):  # noqa: PTH113
+                return file
+        where = ", ".join(map(str, self._readable)) or "none"
+        raise InputError(f"{path!r} is no file in a readable folder ({where}). Pass its text instead.")
+
+
+def as_text(answer: answers.Answer) -> str:
+    return json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
