@@ -1,0 +1,1 @@
+"""Publishing: structured content, and the rules that a content pipeline adds to the standard check."""

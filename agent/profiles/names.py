@@ -1,0 +1,107 @@
+"""The name rule, and the names of places that a text gives."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz.fuzz import ratio
+
+from secondsource.agent.profiles.record import Record
+from secondsource.agent.profiles.scene import Breach, Passage, Result, Scene, whole
+from secondsource.agent.profiles.wording import Span, cue, flat, pattern, phrase_spans
+from secondsource.schemas.profile import NameRule
+from secondsource.tools.structured import Part
+from secondsource.tools.words import words
+
+_CAPITALISED = r"(?:(?:Av|Ave|Blvd|Col|St|Sta|Dr)\. )?[A-ZÀ-ÖØ-Þ][\w'’]*"
+_NAME = re.compile(
+    rf"(?<![\w'’]){_CAPITALISED}(?:(?:-| (?:(?:de|del|la|las|los|of|the|&) )*){_CAPITALISED})*"
+)
+_WORD = re.compile(r"[^\W_]+")
+_NEAR = 80
+
+
+def check_name(rule: NameRule, parts: Sequence[Part], scene: Scene) -> Iterator[Result]:
+    names = list(dict.fromkeys(field.text for field in scene.recorded(rule.record)))
+    if not names:
+        yield scene.not_recorded(rule.record, parts[0])
+        return
+    labels = scene.parts(rule.labels) if rule.labels else []
+    headlines = scene.parts(rule.headlines) if rule.headlines else []
+    fix = f"Write “{names[0]}”."
+    named = {part.stated_lang for part in labels}
+    for part in labels:
+        if "".join(words(part.text)) not in ("".join(words(name)) for name in names):
+            yield Breach(whole(part), f"It gives “{part.text}”, but the record's name is “{names[0]}”.", fix)
+    for passage in (each for part in parts if part not in labels for each in scene.passages(part)):
+        wrong = _near_misses(passage, names, scene.record)
+        wrong = wrong or (_rivals(passage, scene.record) if passage.part in headlines else [])
+        if wrong or passage.text != passage.block.text:
+            named.add(passage.part.stated_lang)
+        for span in wrong:
+            problem = f"It gives {passage.quote(*span)}, but the record's name is “{names[0]}”."
+            yield Breach(passage.span(*span), problem, fix)
+    for lang, part in {part.stated_lang: part for part in reversed(parts)}.items():
+        if not (named & {lang, ""} if lang else named):
+            yield Breach(
+                whole(part), f"The record's name, “{names[0]}”, is given nowhere in this language.", fix
+            )
+
+
+def place_names(text: str) -> Iterator[Span]:
+    """Capitalised words that the wording around them makes a place: "in Roma", "our Polanco branch"."""
+    folded, last = flat(text), -1
+    for found in _NAME.finditer(text):
+        start, end = found.span()
+        is_listed = last >= 0 and pattern("<and_also>").fullmatch(folded, last, start)
+        is_placed = (
+            pattern(r"\b<before_a_place> $").search(folded, 0, start)
+            or (start and pattern(r" <premises>\b").match(folded, end))
+            or (" " in found[0] and cue("street").search(folded, start, end))
+        )
+        if (is_listed or is_placed) and _telling(found[0]):
+            last = end
+            yield start, end
+
+
+def is_recorded(name: str, record: Record) -> bool:
+    return any(_telling(name) <= set(words(field.text)) for field in record.fields)
+
+
+def _telling(name: str) -> set[str]:
+    """Without the words that are translated, such as Street, or are capitalised but name no place."""
+    kinds = ("street", "premises", "particle", "not_a_place", "day", "month")
+    return {word for word in words(name) if not any(cue(kind).fullmatch(word) for kind in kinds)}
+
+
+def _near_misses(passage: Passage, names: Sequence[str], record: Record) -> list[Span]:
+    tokens = list(_WORD.finditer(passage.text))
+    scored = [
+        (ratio("".join(words(passage.text[first.start() : last.end()])), "".join(words(name))), first, last)
+        for name in names
+        for at, first in enumerate(tokens)
+        for last in tokens[at + max(len(words(name)) - 2, 0) : at + len(words(name)) + 1]
+        if not (first[0].islower() or last[0].islower() or "_" in passage.text[first.start() : last.end()])
+    ]
+    found: list[Span] = []
+    for score, first, last in sorted(scored, key=lambda each: -each[0]):
+        start, end = first.start(), last.end()
+        if score >= _NEAR and not any(start < other[1] and other[0] < end for other in found):
+            found.append((start, end))
+    # A short form of the name, or a street that shares it, is in the record too.
+    return sorted(
+        (start, end)
+        for start, end in found
+        if not any(phrase_spans([passage.text[start:end]], field.text) for field in record.fields)
+    )
+
+
+def _rivals(passage: Passage, record: Record) -> list[Span]:
+    """In a headline that lacks the name, what stands after its last "at"."""
+    folded = flat(passage.text)
+    hosts = [
+        found.span()
+        for found in _NAME.finditer(passage.text)
+        if pattern(r"(?<!\w)<before_a_host> $").search(folded, 0, found.start())
+    ][-1:]
+    is_named = passage.text != passage.block.text
+    return [span for span in hosts if not (is_named or is_recorded(passage.text[slice(*span)], record))]

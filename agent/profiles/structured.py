@@ -1,0 +1,140 @@
+"""The standard check of structured content: one report from those of its languages."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, TypeVar
+
+from secondsource.agent.gate import decide
+from secondsource.schemas.claim import Stretch
+from secondsource.schemas.edit import Edit
+from secondsource.schemas.report import Finding, Report, Usage
+from secondsource.schemas.verdict import CheckedClaim
+from secondsource.tools.structured import Content, Prose
+
+_Spanned = TypeVar("_Spanned", bound=Stretch)
+_LINES = re.compile(r"\b[Ll]ines? (\d+(?:(?:, | and )\d+)*)(?=$|[;,]| and )")
+_NO_CLAIMS = "holds no checkable claim"
+_LOW_CONFIDENCE = "Confidence is LOW"
+
+
+def check_content(content: Content, check: Callable[[str, str], Report]) -> Report:
+    """Run `check(prose, lang)` on each language's prose, and merge the reports.
+
+    `lang` is "en", "es" or "other". Spans, edits, locations and `text_sha256` of the result refer to
+    `content.text`. For Markdown this is just `check(content.text, lang)`.
+    """
+    if not content.is_structured:
+        return check(content.text, content.parts[0].lang)
+    checked = [(prose, check(prose.text, prose.lang)) for prose in content.prose]
+    in_order = sorted(
+        (prose.span(claim.start, claim.end)[0], index, claim.number)
+        for index, (prose, report) in enumerate(checked)
+        for claim in report.claims
+    )
+    numbers = {(index, old): new for new, (_, index, old) in enumerate(in_order, 1)}
+    reports = [
+        _moved(
+            report, prose, content, {claim.number: numbers[index, claim.number] for claim in report.claims}
+        )
+        for index, (prose, report) in enumerate(checked)
+    ]
+    return _merged(reports, content)
+
+
+def blank_report(content: Content, engine: Literal["local", "claude"] = "local") -> Report:
+    """What `apply_profile` starts from where `profile.check_claims` is false."""
+    digest = hashlib.sha256(content.text.encode()).hexdigest()
+    return Report(decision="ship", confidence="HIGH", hard_fails=0, text_sha256=digest, engine=engine)
+
+
+def without_the_gates_own(findings: Iterable[Finding]) -> list[Finding]:
+    """`decide` adds a finding for low confidence, and must be free to add it again or not."""
+    return [each for each in findings if each.claim or not each.problem.startswith(_LOW_CONFIDENCE)]
+
+
+def _moved(report: Report, prose: Prose, content: Content, numbers: dict[int, int]) -> Report:
+    def placed(stretch: _Spanned, **changes: object) -> _Spanned:
+        start, end = prose.span(stretch.start, stretch.end)
+        return stretch.model_copy(update={"start": start, "end": end, **changes})
+
+    def location(finding: Finding) -> str:
+        claim = next((claim for claim in report.claims if claim.number == finding.claim), None)
+        starts = [0, *(found.end() for found in re.finditer("\n", prose.text))]
+        lines = [int(line) for run in _LINES.findall(finding.location) for line in re.findall(r"\d+", run)]
+        offsets = [starts[line - 1] for line in lines if 0 < line <= len(starts)]
+        offsets = [claim.start] if claim and len(offsets) < 2 else offsets
+        places = dict.fromkeys(content.place(prose.span(at, at)[0]) for at in offsets)
+        return " and ".join(places) or finding.location
+
+    claims = [placed(claim, number=numbers[claim.number]) for claim in report.claims]
+    findings = [
+        finding.model_copy(
+            update={
+                "claim": numbers.get(finding.claim or 0),
+                "location": location(finding),
+                "edit": _moved_edit(finding.edit, prose, content),
+            }
+        )
+        for finding in without_the_gates_own(report.findings)
+    ]
+    queries = [
+        query.model_copy(update={"claims": tuple(numbers[number] for number in query.claims)})
+        for query in report.queries
+    ]
+    return report.model_copy(
+        update={
+            "claims": [claim.model_copy(update={"section": content.place(claim.start)}) for claim in claims],
+            "findings": findings,
+            "set_aside": [placed(aside) for aside in report.set_aside],
+            "queries": queries,
+        }
+    )
+
+
+def _moved_edit(edit: Edit | None, prose: Prose, content: Content) -> Edit | None:
+    if edit is None:
+        return None
+    fallback = _moved_edit(edit.fallback, prose, content)
+    start, end = prose.span(edit.start, edit.end)
+    # A cut may take in the blank lines or the heading mark that join one field to the next.
+    is_cut = (
+        not edit.now and start < end and content.decoded(start, end).strip("# \n") == edit.was.strip("# \n")
+    )
+    if not (is_cut or prose.is_within_a_part(edit.start, edit.end)):
+        return fallback
+    was, now = content.text[start:end], content.escape(edit.now)
+    return edit.model_copy(update={"start": start, "end": end, "was": was, "now": now, "fallback": fallback})
+
+
+def _merged(reports: Sequence[Report], content: Content) -> Report:
+    claims = _with_distinct_ids([claim for report in reports for claim in report.claims])
+    corrections = tuple(each for report in reports for each in report.corrections)
+    outcome = decide(claims, [each for report in reports for each in report.findings], bool(corrections))
+    warnings = [each for report in reports for each in report.warnings if not (claims and _NO_CLAIMS in each)]
+    if content.bare_numbers:
+        fields = ", ".join(dict.fromkeys(content.bare_numbers))
+        warnings.append(f"Only prose is checked, and these fields hold bare numbers: {fields}.")
+    spent = {name: sum(getattr(report.usage, name) for report in reports) for name in Usage.model_fields}
+    return blank_report(content, reports[0].engine).model_copy(
+        update={
+            **outcome._asdict(),
+            "claims": tuple(claims),
+            "set_aside": tuple(each for report in reports for each in report.set_aside),
+            "corrections": corrections,
+            "warnings": tuple(dict.fromkeys(warnings)),
+            "queries": tuple(each for report in reports for each in report.queries),
+            "usage": Usage(**spent),
+        }
+    )
+
+
+def _with_distinct_ids(claims: Iterable[CheckedClaim]) -> list[CheckedClaim]:
+    """Two languages can hold the same words, such as a name alone."""
+    by_id: dict[str, CheckedClaim] = {}
+    for claim in sorted(claims, key=lambda claim: claim.number):
+        stable = claim.id
+        while stable in by_id:
+            stable = hashlib.sha256(stable.encode()).hexdigest()[:12]
+        by_id[stable] = claim.model_copy(update={"id": stable})
+    return list(by_id.values())
