@@ -1,0 +1,157 @@
+"""Operators' decisions: an append-only SQLite file under the state folder, for many processes at once."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from secondsource.agent.approvals import fingerprint, why_not_approvable, with_approvals
+from secondsource.schemas.base import Value
+from secondsource.schemas.edit import Edit
+from secondsource.schemas.errors import InputError
+from secondsource.schemas.report import Report
+from secondsource.schemas.verdict import Approval
+
+_VERSION = 1
+_WAIT_SECONDS = 60
+_REFUSE = "BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END"
+_SCHEMA = (
+    """CREATE TABLE decisions (
+        id INTEGER PRIMARY KEY CHECK (id > 0),
+        action TEXT NOT NULL CHECK (action IN ('confirm', 'edit', 'cut', 'source', 'undo')),
+        who TEXT NOT NULL CHECK (who <> ''),
+        "when" TEXT NOT NULL,
+        why TEXT NOT NULL CHECK (why <> ''),
+        document TEXT NOT NULL,
+        original TEXT NOT NULL,
+        claim TEXT NOT NULL,
+        fingerprints TEXT NOT NULL,
+        edits TEXT NOT NULL,
+        source TEXT NOT NULL,
+        undoes INTEGER UNIQUE REFERENCES decisions
+    )""",
+    "CREATE INDEX by_document ON decisions (document)",
+    f"CREATE TRIGGER no_update BEFORE UPDATE ON decisions {_REFUSE}",
+    f"CREATE TRIGGER no_delete BEFORE DELETE ON decisions {_REFUSE}",
+    # INSERT OR REPLACE deletes a row without firing the trigger above.
+    f"""CREATE TRIGGER no_replace BEFORE INSERT ON decisions
+        WHEN EXISTS (SELECT 1 FROM decisions WHERE id = NEW.id OR undoes = NEW.undoes) {_REFUSE}""",
+    f"PRAGMA user_version = {_VERSION}",
+)
+_UNDONE = "EXISTS (SELECT 1 FROM decisions AS later WHERE later.undoes = decisions.id)"
+_LISTS = ("fingerprints", "edits")
+
+
+class Decision(Value):
+    action: Literal["confirm", "edit", "cut", "source", "undo"]
+    who: str
+    why: str
+    document: str = ""
+    original: str = ""
+    """The SHA-256 of the document before any edit. Edits belong to that version alone."""
+    claim: str = ""
+    fingerprints: tuple[str, ...] = ()
+    """Of the claims that it confirms."""
+    edits: tuple[Edit, ...] = ()
+    """To the text as the earlier edits left it."""
+    source: str = ""
+    undoes: int | None = None
+    id: int = 0
+    when: str = ""
+    undone: bool = False
+    """The store gives these last three."""
+
+
+class Decisions:
+    """It holds no connection between calls, and makes no file until a decision is recorded."""
+
+    def __init__(self, state: Path) -> None:
+        self.path = state / "decisions.sqlite3"
+
+    def record(self, decision: Decision, *, after: int | None = None) -> Decision:
+        """The decision as stored. Once this returns, it is on disk.
+
+        Args:
+            after: The document's last decision as the caller saw it, or 0. If it has a later one, refuse.
+        """
+        if not decision.who.strip():
+            raise InputError("A decision needs a name. Say who is making it.")
+        if not decision.why.strip():
+            raise InputError("A decision needs a reason. Say why, for whoever reads the report.")
+        with self._open("rwc") as db:
+            db.execute("BEGIN IMMEDIATE")
+            for statement in () if self._has_schema(db) else _SCHEMA:
+                db.execute(statement)
+            last = db.execute("SELECT max(id) FROM decisions WHERE document = ?", [decision.document])
+            if after not in (None, last.fetchone()[0] or 0):
+                raise InputError("Another decision on this document came first. Look again, then repeat it.")
+            if decision.undoes is not None and not _select(
+                db, f"id = ? AND action <> 'undo' AND NOT {_UNDONE}", decision.undoes
+            ):
+                raise InputError(f"Decision {decision.undoes} does not stand, so it cannot be undone.")
+            row = decision.model_dump(mode="json", exclude={"id", "undone"})
+            row |= {name: json.dumps(row[name]) for name in _LISTS}
+            row["when"] = datetime.now(UTC).isoformat(timespec="microseconds")
+            columns, slots = ", ".join(f'"{name}"' for name in row), ", ".join("?" * len(row))
+            added = db.execute(f"INSERT INTO decisions ({columns}) VALUES ({slots})", [*row.values()])
+            db.execute("COMMIT")
+        return decision.model_copy(update={"id": added.lastrowid, "when": row["when"]})
+
+    def history(self, document: str | None = None) -> list[Decision]:
+        """Oldest first. By default, of every document."""
+        return self._read("1") if document is None else self._read("document = ?", document)
+
+    def confirming(self, fingerprints: Iterable[str]) -> list[Decision]:
+        """The standing confirmations of any of these claims, in whichever document, oldest first."""
+        return self._read(
+            f"""action = 'confirm' AND NOT {_UNDONE} AND EXISTS (
+                SELECT 1 FROM json_each(fingerprints) WHERE value IN (SELECT value FROM json_each(?)))""",
+            json.dumps([*fingerprints]),
+        )
+
+    def _read(self, condition: str, *values: object) -> list[Decision]:
+        if not self.path.exists():
+            return []
+        # Not "ro": a reader must be able to roll back what a killed writer left half done.
+        with self._open("rw") as db:
+            return _select(db, condition, *values) if self._has_schema(db) else []
+
+    def _has_schema(self, db: sqlite3.Connection) -> bool:
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        if version not in (0, _VERSION):
+            raise InputError(f"{self.path} has version {version}, not {_VERSION}. Upgrade secondsource.")
+        return bool(version)
+
+    @contextmanager
+    def _open(self, mode: str) -> Iterator[sqlite3.Connection]:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            address = f"{self.path.absolute().as_uri()}?mode={mode}"
+            with closing(sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)) as db:
+                db.row_factory = sqlite3.Row
+                # Unlike WAL, the default journal needs no side files. EXTRA lets it outlast a power cut.
+                db.execute("PRAGMA synchronous = EXTRA")
+                yield db
+        except (OSError, sqlite3.Error, UnicodeError) as error:
+            raise InputError(
+                f"Cannot use {self.path}: {error}. Mend or restore it, or name another folder with --state."
+            ) from error
+
+
+def honoured(report: Report, text: str, decisions: Decisions) -> Report:
+    """The report with the approvals that stand for its claims, and the gate's decision made again."""
+    wanted = [fingerprint(claim) for claim in report.claims if not why_not_approvable(claim)]
+    approvals = {
+        each: Approval(who=decision.who, when=decision.when, why=decision.why)
+        for decision in (decisions.confirming(wanted) if wanted else ())
+        for each in decision.fingerprints
+    }
+    return with_approvals(report, text, approvals)
+
+
+def _select(db: sqlite3.Connection, condition: str, *values: object) -> list[Decision]:
+    rows = db.execute(f"SELECT *, {_UNDONE} AS undone FROM decisions WHERE {condition} ORDER BY id", values)
+    return [Decision(**dict(row) | {name: json.loads(row[name]) for name in _LISTS}) for row in rows]
