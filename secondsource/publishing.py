@@ -10,6 +10,7 @@ from secondsource.agent.engine import Engine
 from secondsource.agent.given import find_quote
 from secondsource.agent.inputs import Evidence, Request
 from secondsource.agent.profiles.structured import blank_report, check_content
+from secondsource.decisions import Decisions, honoured
 from secondsource.evidence import Place
 from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.profile import Profile
@@ -65,7 +66,8 @@ class Publishing:
             part = replace(request, text=prose, lang=lang, produced_by=made, claims=given)
             return flow.check(part, engine, evidence)
 
-        return check_content(content, check)
+        report = check_content(content, check)
+        return honoured(report, content.text, Decisions(self.state)) if self.state else report
 
 
 def _about(prose: str, entries: Sequence[_Quoting], content: Content) -> list[_Quoting]:

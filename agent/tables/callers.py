@@ -1,7 +1,7 @@
 """Whether an assertion that the producer hands in follows from its claim's wording.
 
 The producer knows the answer, and could pick whichever question gives it. So it is heard only where the
-local planner has no reading of its own, and every part of its assertion must be found in the words.
+local planner has no sure reading of its own, and every part of its assertion must be found in the words.
 """
 
 import re
@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from secondsource.agent.tables.document import TableDocument
 from secondsource.agent.tables.focus import Context
 from secondsource.agent.tables.grounding import left_out
-from secondsource.agent.tables.leftovers import NEAR, Leftovers
+from secondsource.agent.tables.leftovers import Leftovers
 from secondsource.agent.tables.periods import Calendar
 from secondsource.agent.tables.plan import TablePlan, TableReading
 from secondsource.agent.tables.questions.changes import direction_of
@@ -23,7 +23,8 @@ from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAs
 from secondsource.tools.words import words
 
 _REF = re.compile(r"[a-z_]\w*(?:\.\w+)+")
-_RELATED = 0.35
+# Cosines: between a word and a value or flag that it may mean, and between a noun and a name.
+_NEAR, _RELATED = 0.4, 0.35
 
 
 def callers_plan(assertion: TableAssertion, claim: Claim, document: TableDocument) -> TablePlan:
@@ -31,7 +32,7 @@ def callers_plan(assertion: TableAssertion, claim: Claim, document: TableDocumen
     parts = [part for part in document.contexts if part.overlaps(claim)]
     if assertion.queries or assertion.figure is None:
         return _refused("holds SQL, which a caller may not give")
-    if ours.readings:
+    if ours.readings and not ours.guesses:
         return ours
     if len(parts) != 1:
         return _refused("covers more than one result, or none")
@@ -167,8 +168,8 @@ class _Grounds:
             "yes",
             "no",
         }:
-            return self._names(condition.of, NEAR) or self._names(condition.of.partition(".")[0], NEAR)
-        return all(value.lower() in stated or self._names(value, NEAR) for value in condition.values)
+            return self._names(condition.of, _NEAR) or self._names(condition.of.partition(".")[0], _NEAR)
+        return all(value.lower() in stated or self._names(value, _NEAR) for value in condition.values)
 
     def _is_named(self, figure: Figure) -> bool:
         refs = _REF.findall(figure.of)
@@ -221,5 +222,5 @@ class _Grounds:
             self.leftovers.is_idle(term) or any(term.root in each for each in amounts)
         )
         return not is_free and not any(
-            self._means(term, name, NEAR if narrows else _RELATED) for name in used
+            self._means(term, name, _NEAR if narrows else _RELATED) for name in used
         )

@@ -269,6 +269,7 @@ class _Trial(Measuring):
         for term, gain in self.gains.items():
             self.fit.score += gain
             is_an_outcome = 0 < gain < 0.9 and term.root in self.words["outcomes"] and not self._is_narrowed()
+            is_an_outcome &= not self.lexicon.strength(term, self.measure.name)
             if (is_an_outcome and not self.fit.date) or (not gain and self._asks_for_another_amount(term)):
                 self.fit.doubts.append(f"what “{term.text}” means in the tables")
             elif is_an_outcome:

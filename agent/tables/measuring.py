@@ -46,8 +46,10 @@ class Measuring:
         self.fit.score += 0.3 * self.lexicon.coverage(sketch.terms, measure.name) + 0.3 * bool(asked)
         self.fit.score -= 0.4 * (sketch.unit == "" and "money" in measure.amounts)
         counted = self._counted()
-        if sketch.nouns and not counted and not self.leftovers.is_idle(sketch.nouns[-1]):
-            self.fit.doubts.append(f"what “{sketch.nouns[-1].text}” are in the tables")
+        head = sketch.nouns[-1] if sketch.nouns else None
+        is_an_amount = head is not None and not measure.is_count and self.gains.get(head, 0) > 0
+        if head and not (counted or is_an_amount or self.leftovers.is_idle(head)):
+            self.fit.doubts.append(f"what “{head.text}” are in the tables")
         if (
             measure.kind == "rows"
             and cued(sketch.sentence, "distinct")

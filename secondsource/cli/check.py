@@ -95,11 +95,14 @@ def _show(report: "Report", text: str, output: Format, extract_only: bool) -> No
     from rich.console import Console
 
     from secondsource.views.markdown import render_markdown
+    from secondsource.views.profile_report import render_profile, render_profile_markdown
     from secondsource.views.terminal import render_claims, render_report
 
     if output is Format.JSON:
         print(json.dumps(report.model_dump(mode="json"), indent=2))
     elif output is Format.MD:
-        print(render_markdown(report), end="")
+        print(render_profile_markdown(report) if report.profile else render_markdown(report), end="")
+    elif report.profile:
+        Console().print(render_profile(report))
     else:
         Console().print(render_claims(report) if extract_only else render_report(report, text))

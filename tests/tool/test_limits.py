@@ -85,7 +85,7 @@ def test_by_leaving_out_what_a_heading_sets(open_tool):
 
 
 def test_by_trying_assertions_until_one_matches(open_tool):
-    text, right = "Three bookings are delinquent.", count("Three", OVERDUE)
+    text, right = "Three bookings are late.", count("Three", OVERDUE)
     assert decision(open_tool(), text) == "block"
     assert decision(open_tool(), text, count("Three", IN_2025)) == "block"
     answer = open_tool().call(
@@ -95,7 +95,7 @@ def test_by_trying_assertions_until_one_matches(open_tool):
 
 
 def test_a_first_assertion_that_follows_from_the_words_does_ship_and_may_be_repeated(open_tool):
-    tool, text = open_tool(), "Three bookings are delinquent."
+    tool, text = open_tool(), "Three bookings are late."
     assert [decision(tool, text, count("Three", OVERDUE)) for _ in range(2)] == ["ship", "ship"]
 
 
