@@ -17,6 +17,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,14 +28,14 @@ from secondsource.agent.mending.alignment import Alignment
 from secondsource.agent.mending.loop import Refinement, refine
 from secondsource.agent.mending.revisions import sentence_of
 from secondsource.schemas.claim import Stretch
+from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.report import Report
-from secondsource.tools.dates import find_figures
-from secondsource.tools.quantities import Quantity
+from secondsource.tools.quantities import Quantity, find_quantities
 from secondsource.tools.words import words
 
 _MARK = re.compile(r"\{\{(.+?)\}\}", re.S)
 _LEAST_RESTORED = 0.9
-_ROUNDING = 0.05
+_ROUNDING = Decimal("0.05")
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,44 +118,38 @@ def mended(every: Sequence[Version], check_all: CheckAll) -> dict[Version, tuple
 def outcome(version: Version, report: Report, result: Refinement) -> str:
     """What became of the fault. "other" is a value that checks out, but is not the marked one."""
     assert version.fault is not None
-    claims = [claim for claim in report.claims if claim.overlaps(version.fault) and (claim.level or 0) >= 5]
-    values = [value for claim in claims for part in claim.instead for value in part]
-    if not any(value.is_whole or len(value.texts) == 1 for value in values if value.kind != "relation"):
+    was = version.text[version.fault.start : version.fault.end]
+    now = Alignment(version.text, result.text).now(version.fault)
+    refuted = (claim for claim in report.claims if claim.overlaps(version.fault) and (claim.level or 0) >= 5)
+    planted = set(words(was)) - set(words(version.truth))
+    if not any(_is_derived(value, planted) for claim in refuted for part in claim.instead for value in part):
         return "underived"
-    was, now = (
-        version.text[version.fault.start : version.fault.end],
-        Alignment(version.text, result.text).now(version.fault),
-    )
     if words(now) == words(was):
         return "left"
-    return "cut" if not now else "restored" if _says(now, version.truth, was, version) else "other"
+    return "cut" if not now else "restored" if _says(now, version, was) else "other"
 
 
-def _says(now: str, truth: str, was: str, version: Version) -> bool:
-    """It has the words that the fault took out of the truth, or else the same figures."""
-    ours, theirs = (
-        [
-            each
-            for each in find_figures(text, date.today(), version.options.get("lang", "en"))
-            if isinstance(each, Quantity)
-        ]
-        for text in (now, truth)
-    )
-    lost, added = set(words(truth)) - set(words(was)), set(words(now)) - set(words(was))
-    if words(now) == words(truth) or (lost and added and (lost <= added or added <= lost) and not theirs):
+def _is_derived(value: TrueValue, planted: set[str]) -> bool:
+    """The fault is a figure or a name, and the evidence gave one thing to put there."""
+    if value.kind in ("amount", "date") or (value.kind == "name" and value.is_whole and not planted):
         return True
-    return (
-        len(ours) == len(theirs) > 0
-        and all(
-            one.value == other.value or (one.unit and abs(float(one.value / other.value) - 1) <= _ROUNDING)
-            for one, other in zip(ours, theirs, strict=True)
-        )
-        and (
-            lost <= added
-            or [one.value for one in ours]
-            != [each.value for each in find_figures(was, date.today()) if isinstance(each, Quantity)]
-        )
-    )
+    is_the_fault = value.kind in ("name", "role") and not planted.isdisjoint(words(value.was))
+    return is_the_fault and (value.is_whole or len(value.texts) == 1)
+
+
+def _says(now: str, version: Version, was: str) -> bool:
+    """It has the truth's figures, to within rounding, or the words that the fault took out of it."""
+    lang = version.options.get("lang", "en")
+    ours, theirs, wrong = (find_quantities(text, lang) for text in (now, version.truth, was))
+    if [each.value for each in theirs] != [each.value for each in wrong]:
+        return len(ours) == len(theirs) and all(map(_is_about, ours, theirs))
+    lost, added = set(words(version.truth)) - set(words(was)), set(words(now)) - set(words(was))
+    return words(now) == words(version.truth) or bool(lost and added and (lost <= added or added <= lost))
+
+
+def _is_about(ours: Quantity, theirs: Quantity) -> bool:
+    is_rounded = bool(theirs.unit) or theirs.approximate or theirs.low != theirs.high
+    return abs(ours.value - theirs.value) <= _ROUNDING * abs(theirs.value) * is_rounded
 
 
 def strays(text: str, report: Report, revised: str) -> bool:
@@ -193,7 +188,7 @@ def main() -> int:
     parser.add_argument("--texts", type=Path, help="Where to write each correction, for a person to read.")
     arguments = parser.parse_args()
     total: Counter[str] = Counter()
-    corrections = {}
+    corrections: dict[str, object] = {}
     for folder in arguments.folders:
         results = mended([each for path in sorted(folder.glob("*.md")) for each in versions(path)], by_batch)
         total += (counts := measure(results))

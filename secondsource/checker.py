@@ -133,7 +133,9 @@ class Checker:
             for model in () if self._use_cache else self._models.values():
                 model.clear()
             report = self._publishing.check(request, lang is not None, self._engine, evidence)
-            return with_edits(report, request.text, request.lang, evidence.reader)
+            if Content.of(text).is_structured:
+                return report
+            return with_edits(report, text, request.lang, evidence.reader)
 
     async def acheck(
         self,
@@ -151,7 +153,7 @@ class Checker:
 
     def refine(
         self,
-        text: str,
+        text: Document,
         *,
         writer: WriterChoice = "built-in",
         rounds: int = loop.MOST_ROUNDS,
@@ -168,15 +170,19 @@ class Checker:
             rounds: How often the writer may be asked, 10 at most.
             on_round: Is told each round's number, its report and the writer's name.
         """
+        original = _checkable(text)
         made_by = validated(list[Production], produced_by, "produced_by")
         given = validated(list[GivenClaim], claims, "claims")
 
         def check(version: str) -> Report:
-            theirs, asserted = carried_over(made_by, text, version), carried_over(given, text, version)
+            theirs, asserted = (
+                carried_over(made_by, original, version),
+                carried_over(given, original, version),
+            )
             return self.check(version, today=today, lang=lang, produced_by=theirs, claims=asserted)
 
         with opened_writer(writer, self._settings.claude, self._use_cache) as opened:
-            return loop.refine(_checkable(text), check, opened, rounds=rounds, on_round=on_round)
+            return loop.refine(original, check, opened, rounds=rounds, on_round=on_round)
 
     def extract(self, text: str, *, today: date | None = None, lang: str | None = None) -> Report:
         """Number and triage a text's claims, and leave them unchecked. It needs no evidence."""

@@ -47,7 +47,10 @@ def with_number(change: Change, place: Place) -> list[Change] | None:
     noun = last.head if last.dep_ == "nummod" else last
     changes = [change]
     if noun.i != last.i:
-        if noun.pos_ != "NOUN" or any(child.dep_ in ("relcl", "conj") for child in noun.children):
+        # A noun that does not agree with the old figure was misparsed, as in "one ferry sails".
+        if noun.tag_ != ("NNS" if is_one else "NN") or any(
+            child.dep_ in ("relcl", "conj") for child in noun.children
+        ):
             return None
         changes.append(_replaced(noun, _noun_form(noun, is_one, place), place))
     verbs = with_verb(noun, is_one, place)

@@ -16,7 +16,7 @@ _REST_OF_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)?")
 _GAP = re.compile(r"[ \t]*(?:(?:\r\n|\r|\n)[ \t>]*)?")
 _BLANK_LINES = re.compile(r"(?:[ \t]*(?:\r\n|\r|\n))*")
 _CLOSING = re.compile(r"(?:[*_`]|\]\([^()\s]*\)|\]\]| ?\[\^?\d{1,3}\])*")
-_PAIRS = ("[]", "()", "“”", "«»")
+_PAIRS = {"[": "]", "(": ")", "“": "”", "«": "»"}
 
 
 def cuts(place: Place, why: str, made: Sequence[Edit]) -> Iterator[Edit]:
@@ -42,7 +42,7 @@ def _stands_free(place: Place) -> bool:
 
 
 def _is_balanced(text: str) -> bool:
-    paired = all(text.count(left) == text.count(right) for left, right in _PAIRS)
+    paired = all(text.count(left) == text.count(right) for left, right in _PAIRS.items())
     return paired and not any(text.count(mark) % 2 for mark in ('"', "`", "*", "**"))
 
 

@@ -41,6 +41,9 @@ def mentions(title: str, place: Place) -> list[Span]:
 def renamed(value: TrueValue, claim: CheckedClaim, place: Place) -> list[Change]:
     names = list(value.texts)
     if not value.is_whole:
+        # "Still" or "earlier" says that this very tie is the point, and would be untrue of another.
+        if set(words(place.text[slice(*place.claim)])) & set(wording("en")["of_a_known_tie"]):
+            return []
         names = [name for name in names if not _is_named(name, value.was, claim)]
         alike = [name for name in names if _is_a_near_miss(name, value.was)]
         names = alike if len(alike) == 1 else names

@@ -8,8 +8,10 @@ from secondsource.agent.mending.cutting import cuts
 from secondsource.agent.mending.places import Page, Place
 from secondsource.agent.mending.quoted import quoted_value
 from secondsource.agent.mending.replacing import replacements
+from secondsource.agent.mending.revisions import PASSING
 from secondsource.agent.mending.softening import both_sides, hedges, reported_speech
 from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason
@@ -29,7 +31,10 @@ def with_edits(report: Report, text: str, lang: str, reader: Reader) -> Report:
     page, edits = Page(text, lang, reader), dict[int, Edit]()
     places = {claim: place for claim in flagged if (place := page.place(claim))}
     # What can be put right comes first, so that no cut takes it along.
-    rewordings = {claim: list(_rewordings(claim, place)) for claim, place in places.items()}
+    rewordings = {
+        claim: [edit for edit in _rewordings(claim, place) if not _disturbs(edit, report.claims)]
+        for claim, place in places.items()
+    }
     for claim in sorted(places, key=lambda claim: not rewordings[claim]):
         made, options = list(edits.values()), rewordings[claim]
         if shared := next((edit for edit in made if _removes(edit, claim)), None):
@@ -85,6 +90,12 @@ def _rewordings(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
     else:
         yield from reported_speech(claim, place)
         yield from hedges(claim, place)
+
+
+def _disturbs(edit: Edit, claims: Sequence[CheckedClaim]) -> bool:
+    """The words also belong to a sound claim, as the name does in "Founder Ann Lee was there"."""
+    place = Stretch(start=edit.start, end=edit.end)
+    return any(claim.level in PASSING and claim.overlaps(place) for claim in claims)
 
 
 def _removes(edit: Edit, claim: CheckedClaim) -> bool:

@@ -9,11 +9,11 @@ from secondsource.agent.mending.dates import period_in, restated_date
 from secondsource.agent.mending.naming import downgraded, mentions, renamed, swapped
 from secondsource.agent.mending.places import Change, Place, Span
 from secondsource.agent.mending.wording import cased_like, wording
-from secondsource.graphstore.figures.claimed import amount_in
+from secondsource.graphstore.figures.claimed import amount_in, share_in
 from secondsource.schemas.edit import Edit, TrueValue
 from secondsource.schemas.verdict import CheckedClaim
 from secondsource.tools.dates import Period, find_figures
-from secondsource.tools.phrases import any_of
+from secondsource.tools.phrases import any_of, word_after, word_before
 from secondsource.tools.quantities import Quantity, find_quantities
 
 
@@ -101,7 +101,7 @@ def _amount(value: TrueValue, place: Place) -> list[Change]:
         return turned
     span = _figure_in(value.was, place, Quantity)
     if span is None:
-        return []
+        return _for_a_share_word(value, place)
     was, lang = place.text[slice(*span)], place.page.lang
     now = restated_amount(was, value.number, value.unit, lang)
     opens = span[0] == place.sentence[0] and place.block.kind != "cell"
@@ -109,7 +109,24 @@ def _amount(value: TrueValue, place: Place) -> list[Change]:
         return []
     change = Change(*span, now[0].upper() + now[1:] if opens and was[0].isupper() else now)
     agreeing = with_number(change, place)
-    return [] if agreeing is None else [*turned, *agreeing]
+    return [] if agreeing is None else [*turned, *agreeing, *_without_just(span, value, place)]
+
+
+def _for_a_share_word(value: TrueValue, place: Place) -> list[Change]:
+    """ "All of them" becomes "67% of them"."""
+    span = place.find(value.was.removesuffix(" of"))
+    if not span or value.number is None or not share_in(value.was) or word_after(place.text, span[1]) != "of":
+        return []
+    now = restated_amount("1%", value.number, "", place.page.lang)
+    is_qualified = word_before(place.text, span[0]).lower() in ("not", "almost", "nearly", "virtually")
+    return [Change(*span, now)] if now and not is_qualified else []
+
+
+def _without_just(span: Span, value: TrueValue, place: Place) -> list[Change]:
+    """ "Just" was the author's view of a smaller figure."""
+    word, stated = word_before(place.text, span[0]), amount_in(place.text[slice(*span)])
+    has_grown = stated and value.number is not None and value.number > stated.value
+    return [Change(span[0] - len(word) - 1, span[0], "")] if has_grown and word in ("just", "only") else []
 
 
 def _turned(value: TrueValue, place: Place) -> list[Change] | None:

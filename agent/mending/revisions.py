@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 from secondsource.agent.gate import decide
 from secondsource.agent.mending.alignment import Alignment
@@ -42,7 +43,7 @@ def reviewed(original: Revision, text: str, report: Report, edited: Sequence[Cor
         if claim not in touched and (moved := alignment.moved(claim))
     ]
     new = [claim for claim in report.claims if not any(_is_within(claim, each) for each in kept)]
-    cut, drift, corrections = [], [], []
+    cut, drift, corrections = [], [], list[Correction]()
     for claim in touched:
         heirs = _heirs(claim, new, alignment)
         is_beside_a_fault = any(sentence_of(claim, original.text).overlaps(each) for each in flagged)
@@ -54,16 +55,28 @@ def reviewed(original: Revision, text: str, report: Report, edited: Sequence[Cor
             drift.append(_drift(claim, heirs, text))
     corrections = list(corrections if edited is None else edited)
     findings = [*drift, *_too_much_cut(len(cut), len(original.report.claims))]
-    outcome = decide(report.claims, [*report.findings, *findings], corrected=bool(corrections))
-    report = report.model_copy(update={**outcome._asdict(), "corrections": tuple(corrections)})
-    return Revision(text, report, tuple(cut), tuple(drift))
+    return Revision(text, _with(report, findings, corrections), tuple(cut), tuple(drift))
+
+
+def _with(report: Report, findings: Sequence[Finding], corrections: Sequence[Correction]) -> Report:
+    """The report's own findings keep their ids, which a profile may have given them."""
+    taken = {finding.id for finding in report.findings}
+    ids = (name for number in count(1) if (name := f"FC{number}") not in taken)
+    every = [*report.findings, *(finding.model_copy(update={"id": next(ids)}) for finding in findings)]
+    outcome = decide(report.claims, every, corrected=bool(corrections))
+    changes = {
+        "decision": "block" if findings else report.decision,
+        "confidence": outcome.confidence,
+        "findings": tuple(sorted(every, key=lambda finding: finding.severity)),
+        "corrections": tuple(corrections),
+    }
+    return report.model_copy(update=changes)
 
 
 def _flagged(report: Report) -> list[CheckedClaim]:
     numbers = {finding.claim for finding in report.findings}
-    # Such a finding has no claim of its own, and names its places by quoting them.
-    general = " ".join(finding.problem for finding in report.findings if finding.claim is None)
-    return [claim for claim in report.claims if claim.number in numbers or claim.text.rstrip(".") in general]
+    places = [place for finding in report.findings for place in finding.places]
+    return [claim for claim in report.claims if claim.number in numbers or any(map(claim.overlaps, places))]
 
 
 def _is_within(claim: Stretch, other: Stretch) -> bool:

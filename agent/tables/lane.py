@@ -1,9 +1,11 @@
 """The table lane: derive each planned claim, and settle on one verdict."""
 
+import math
 from collections.abc import Sequence
 
 from secondsource.agent.lanes.verdicts import ambiguous, joined, side_of, unchecked
 from secondsource.agent.tables.plan import TablePlan, TableReading
+from secondsource.graphstore.figures.claimed import amount_in
 from secondsource.graphstore.figures.derivation import TableDeriver
 from secondsource.schemas.errors import StoreError
 from secondsource.schemas.table_assertion import TableAssertion
@@ -13,6 +15,7 @@ Produced = Sequence[str | None]
 """The producer's queries for a claim. None is one that was used but not given."""
 
 _AGREES, _CONTRADICTS = 2, 5
+_NEAR_MISS, _FAR_WORSE = 0.05, 5
 _REWORD = (
     "Name the table's own terms, define them under [tables] in secondsource.toml, or use the Claude engine."
 )
@@ -41,13 +44,26 @@ def _settled(plan: TablePlan, deriver: TableDeriver, produced: Produced) -> Verd
         note = f"It does not hold as the checker read it, but the checker had to guess {plan.guesses[0]}."
         changes = {"level": Level.UNVERIFIED, "reason": Reason.AMBIGUOUS, "cure": _REWORD, "instead": ()}
         return verdict.model_copy(update=changes | {"notes": (note, verdict.question, *verdict.notes)})
+    # Readings that refute a claim alike may still differ on what is true.
+    is_known = all(each.instead == verdict.instead for each, _ in verdicts)
     for excuse in plan.excuses:
         other, _ = _derived(excuse, deriver, ())
         if side_of(other) == _AGREES:
             return _ambiguous([verdict, other])
+        is_known &= not _miss(other) < _NEAR_MISS < _miss(verdict) / _FAR_WORSE
     diagnosis = deriver.diagnose(decisive, produced)
     notes = (*verdict.notes, *([diagnosis.explanation] if diagnosis else []))
-    return verdict.model_copy(update={"diagnosis": diagnosis, "notes": notes})
+    instead = verdict.instead if is_known else ()
+    return verdict.model_copy(update={"diagnosis": diagnosis, "notes": notes, "instead": instead})
+
+
+def _miss(verdict: Verdict) -> float:
+    """How far off the claimed figure is, as a part of itself. A near miss hints at the reading meant."""
+    value = verdict.instead[0][0] if verdict.instead else None
+    claimed = amount_in(value.was) if value else None
+    if not (value and claimed and claimed.value) or value.number is None:
+        return math.inf
+    return float(abs(value.number / claimed.value - 1))
 
 
 def _derived(
