@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import typer
 
-from secondsource.cli import batch, brain, check, demo, doctor, fix, mcp, preflight, replay
+from secondsource.cli import batch, brain, check, demo, doctor, fix, mcp, preflight, replay, review
 from secondsource.cli.status import failure
 
 app = typer.Typer(
@@ -22,6 +22,8 @@ app = typer.Typer(
 )
 app.command()(check.check)
 app.command()(fix.fix)
+app.command()(review.review)
+app.add_typer(review.app, name="decide")
 app.command()(batch.batch)
 app.command()(mcp.mcp)
 app.command()(replay.replay)

@@ -1,0 +1,238 @@
+"""One document under review: its working copy, its latest report, and the operator's actions.
+
+Nothing is held here that the store lacks, so a restart, a command and a page all see the same review.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from secondsource.agent.approvals import fingerprint
+from secondsource.agent.mending.applying import apply_edits
+from secondsource.decisions import Decision, Decisions, honoured
+from secondsource.review.passages import Passages
+from secondsource.review.questions import Question, questions
+from secondsource.review.surroundings import Surroundings
+from secondsource.schemas.edit import Edit
+from secondsource.schemas.errors import InputError
+from secondsource.schemas.report import Report
+from secondsource.tools.files import write_atomically
+from secondsource.tools.sources.load import load_sources
+from secondsource.tools.words import words
+from secondsource.views.wording import counted
+
+
+class Subject(Protocol):
+    """A document and its evidence. `added` are the sources that were added in review."""
+
+    name: str
+
+    def read(self) -> str: ...
+
+    def check(self, text: str, added: Sequence[str]) -> Report: ...
+
+    def surroundings(self, added: Sequence[str]) -> Surroundings: ...
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A document as its decisions leave it."""
+
+    original: str
+    history: Sequence[Decision]
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.original.encode()).hexdigest()
+
+    @property
+    def last(self) -> int:
+        return self.history[-1].id if self.history else 0
+
+    @property
+    def standing(self) -> list[Decision]:
+        return [each for each in self.history if each.action != "undo" and not each.undone]
+
+    @property
+    def changes(self) -> list[Decision]:
+        return [each for each in self.standing if each.edits and each.original == self.sha256]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(each.source for each in self.standing if each.source)
+
+    @property
+    def undoable(self) -> list[Decision]:
+        """An edit rests on those before it, so only the last may go."""
+        return [each for each in self.standing if not each.edits or each in self.changes[-1:]]
+
+    @cached_property
+    def text(self) -> str:
+        text = self.original
+        for change in self.changes:
+            text = apply_edits(text, change.edits)
+        return text
+
+
+@dataclass(frozen=True)
+class Review:
+    draft: Draft
+    report: Report
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return questions(self.report, self.draft.text)
+
+    @property
+    def seen(self) -> str:
+        """It changes with anything that would make an open form mean something else."""
+        state = f"{self.draft.sha256} {self.draft.last} {self.report.model_dump_json()}"
+        return hashlib.sha256(state.encode()).hexdigest()
+
+    @property
+    def notices(self) -> list[str]:
+        draft, current = self.draft, {fingerprint(claim) for claim in self.report.claims}
+        wordings = {question.wording for question in self.questions if question.standing == "open"}
+        notices = [
+            f"{each.who} confirmed “{each.claim}”, but the claim or its evidence has changed since."
+            for each in draft.standing
+            if each.fingerprints and each.claim in wordings and current.isdisjoint(each.fingerprints)
+        ]
+        if stranded := sum(bool(each.edits) for each in draft.standing) - len(draft.changes):
+            notices.append(
+                f"Not applied, as the file has changed since: {counted(stranded, 'earlier edit')}."
+            )
+        if draft.changes:
+            notices.append("This is a working copy with your edits. Your own file is as it was.")
+        return notices + [f"A later check needs --source {source}" for source in draft.sources]
+
+    def question(self, name: str) -> Question:
+        """By a claim's number or id, or by a finding's id."""
+        for question in self.questions:
+            names = [each for claim in question.claims for each in (str(claim.number), claim.id)]
+            if name in names or name in (finding.id for finding in question.findings):
+                return question
+        raise InputError(f'There is no claim or finding "{name}". `secondsource decide list` names them.')
+
+
+class Desk:
+    """For one thread at a time. An action that takes a `Review` is refused if another has overtaken it."""
+
+    def __init__(self, subject: Subject, state: Path, who: str) -> None:
+        self.subject, self.document, self.who, self._state = subject, subject.name, who, state
+        self._decisions = Decisions(state)
+        self._reports: dict[tuple[str, tuple[str, ...]], Report] = {}
+
+    def draft(self) -> Draft:
+        return Draft(self.subject.read(), self._decisions.history(self.document))
+
+    def review(self, *, afresh: bool = False) -> Review:
+        """It is checked again only where the text or its added sources have changed, or `afresh`."""
+        if afresh:
+            self._reports.clear()
+        draft = self.draft()
+        for each in draft.standing:
+            if each.source and not Path(each.source).exists():
+                raise InputError(
+                    f"The added source {each.source} is gone. Restore it, or undo decision {each.id} "
+                    "with `secondsource decide undo`."
+                )
+        for _ in range(2):
+            checked = self._report(draft.text, draft.sources)
+            report = honoured(checked, draft.text, self._decisions)
+            if report is checked or not checked.profile:
+                return Review(draft, report)
+            # A profile's rules see the approvals, so the gate alone cannot take in a change to them.
+            self._reports.clear()
+        raise InputError(
+            "Approvals have changed since this run. Name its profile and evidence to check again."
+        )
+
+    def confirm(self, review: Review, name: str, why: str) -> Decision:
+        question = review.question(name)
+        if question.refusal:
+            raise InputError(f"“{question.wording}” cannot be confirmed. {question.refusal}")
+        fingerprints = tuple(dict.fromkeys(map(fingerprint, question.claims)))
+        return self._record(review.draft, "confirm", why, claim=question.wording, fingerprints=fingerprints)
+
+    def edit(self, review: Review, name: str, wording: str, why: str, place: int = 1) -> Decision:
+        """Rewords the sentence that holds a claim, wherever that same sentence stands."""
+        question = review.question(name)
+        if not 0 < place <= len(question.wordings):
+            has = counted(len(question.wordings), "sentence")
+            raise InputError(f"There is no place {place} to edit: {name} has {has}.")
+        was = question.wordings[place - 1].text
+        if not wording.strip() or wording.split() == was.split():
+            raise InputError("The new wording is empty or unchanged. Reword the sentence, or cut it.")
+        passages = Passages(review.draft.text)
+        edits = [passages.reworded(each, wording.strip()) for each in question.passages if each.text == was]
+        return self._change(review, question, "edit", edits, why.strip() or "Reworded in review.")
+
+    def accept(self, review: Review, name: str, why: str) -> Decision:
+        """Makes the edit that the report suggests."""
+        question = review.question(name)
+        if not question.suggestions:
+            raise InputError(f"The report suggests no edit for {name}. Give the new wording.")
+        reason = why.strip() or f"As suggested: {question.suggestions[0].source}"
+        return self._change(review, question, "edit", question.suggestions, reason)
+
+    def cut(self, review: Review, name: str, why: str) -> Decision:
+        question = review.question(name)
+        if not question.cuts:
+            raise InputError(f"{name} cannot be cut without harm to the words around it. Edit it instead.")
+        return self._change(review, question, "cut", question.cuts, why.strip() or "Cut in review.")
+
+    def add_source(self, review: Review, path: Path, why: str) -> Decision:
+        try:
+            source = str(path.expanduser().resolve(strict=True))
+        except (OSError, RuntimeError, ValueError) as error:
+            raise InputError(f"Cannot find {path}. Give a file or a folder on this machine.") from error
+        if source in review.draft.sources:
+            raise InputError(f"{source} has been added already. If it has changed, check again.")
+        load_sources([source])
+        self._report(review.draft.text, (*review.draft.sources, source))
+        return self._record(review.draft, "source", why.strip() or "Added in review.", source=source)
+
+    def paste_source(self, review: Review, text: str, why: str) -> Decision:
+        """The text is kept as a file whose name says who brought it, since receipts show that name."""
+        if not text.strip():
+            raise InputError("The source is empty. Give a file, or paste its text.")
+        name = "-".join(["pasted-by", *words(self.who)[:4], hashlib.sha256(text.encode()).hexdigest()[:12]])
+        path = self._state / "sources" / f"{name}.txt"
+        try:
+            write_atomically(path, text)
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}. Name another --state.") from error
+        return self.add_source(review, path, why)
+
+    def undo(self, draft: Draft, number: int | None, why: str) -> Decision:
+        """By default, the latest decision that stands. It needs no check, so it works where one fails."""
+        wanted = [each for each in draft.undoable if number in (None, each.id)]
+        if not wanted:
+            choice = ", ".join(str(each.id) for each in draft.undoable)
+            cure = f"Edits are undone last first. Choose from {choice}." if choice else "None stands."
+            raise InputError(f"There is no such decision to undo. {cure}")
+        reason = why.strip() or "Undone in review."
+        return self._record(draft, "undo", reason, undoes=wanted[-1].id, claim=wanted[-1].claim)
+
+    def _change(
+        self, review: Review, question: Question, action: str, edits: Sequence[Edit], why: str
+    ) -> Decision:
+        # Checked first: a text that cannot be checked must not become the working copy.
+        self._report(apply_edits(review.draft.text, edits), review.draft.sources)
+        made = tuple(edit.model_copy(update={"fallback": None}) for edit in edits)
+        return self._record(review.draft, action, why, claim=question.wording, edits=made)
+
+    def _record(self, draft: Draft, action: str, why: str, **details: object) -> Decision:
+        known = {"action": action, "who": self.who, "document": self.document, "original": draft.sha256}
+        decision = Decision.model_validate({**known, "why": why.strip(), **details})
+        return self._decisions.record(decision, after=draft.last)
+
+    def _report(self, text: str, sources: tuple[str, ...]) -> Report:
+        if (text, sources) not in self._reports:
+            # Only the latest is kept: the evidence may have moved on since an older one.
+            self._reports = {(text, sources): self.subject.check(text, sources)}
+        return self._reports[text, sources]

@@ -1,0 +1,129 @@
+"""The page, live or as one file. Jinja escapes every value, and the policy lets only our own script run."""
+
+import base64
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from secondsource.decisions import Decision
+from secondsource.review.exhibits import sides, ties_in_receipts
+from secondsource.review.marking import marked_lines
+from secondsource.review.picture import picture
+from secondsource.review.questions import Question, questions
+from secondsource.review.surroundings import Surroundings
+from secondsource.schemas.report import Report
+from secondsource.schemas.verdict import CheckedClaim, Level
+from secondsource.views import wording
+
+# Each level has a sign and a name as well as a colour.
+_SIGNS = {
+    Level.VERIFIED: "✓✓",
+    Level.LIKELY_ACCURATE: "✓",
+    Level.UNVERIFIED: "?",
+    Level.DISPUTED: "≠",
+    Level.LIKELY_INACCURATE: "✕",
+    Level.FALSE: "✕✕",
+    None: "…",
+}
+
+
+@dataclass(frozen=True)
+class Live:
+    """What a page needs in order to take decisions."""
+
+    who: str
+    seen: str
+    """Names this state of the review. A form that comes back with another is refused."""
+    history: Sequence[Decision]
+    undoable: Sequence[Decision]
+    notices: Sequence[str]
+    error: str = ""
+    typed: Mapping[str, str] = field(default_factory=dict)
+    """The form that was refused, so that nobody types it twice."""
+
+
+def render_html(report: Report, text: str, title: str, surroundings: Surroundings | None = None) -> str:
+    """One file that needs no other. With `surroundings` it also shows quotes in context, and edges."""
+    return render_page(report, text, title, surroundings or Surroundings(), None)
+
+
+def render_page(report: Report, text: str, title: str, surroundings: Surroundings, live: Live | None) -> str:
+    asked = questions(report, text)
+    ties = surroundings.ties([question.claim for question in asked if question.claim])
+    return _render(
+        "review.html",
+        report=report,
+        title=title,
+        live=live,
+        questions=asked,
+        lines=marked_lines(text, asked),
+        sides=lambda claim: sides(claim, surroundings),
+        picture=lambda claim: picture([*ties.get(claim.number, ()), *ties_in_receipts(claim)]),
+        status=_status(report, asked),
+    )
+
+
+def render_message(title: str, message: str) -> str:
+    return _render("message.html", title=title, message=message)
+
+
+@cache
+def policy() -> str:
+    """The Content-Security-Policy. The page holds it too, for when it is opened as a file."""
+    style, script = (
+        base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode()
+        for name in ("page.css", "page.js")
+    )
+    return (
+        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; "
+        "form-action 'self'; base-uri 'none'"
+    )
+
+
+def _status(report: Report, asked: Sequence[Question]) -> str:
+    waiting = sum(question.standing == "open" for question in asked)
+    approved = sum(claim.approval is not None for claim in report.claims)
+    if report.decision != "ship":
+        return f"{wording.counted(waiting, 'question')} to settle before it ships."
+    if approved:
+        return f"It may ship, with {wording.counted(approved, 'claim')} approved but not verified."
+    return wording.meaning(report)
+
+
+def _tone(claim: CheckedClaim) -> str:
+    return "approved" if claim.approval else f"level-{int(claim.level or 0)}"
+
+
+def _legible(value: object) -> object:
+    """Escaping leaves control characters, which could reorder or hide what the operator reads."""
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    return "\n".join(wording.printable(line.removesuffix("\r")) for line in value.split("\n"))
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup((files("secondsource.review") / "data" / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("secondsource.review", "data"),
+        autoescape=True,
+        finalize=_legible,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(asset=_asset, policy=policy(), wording=wording, signs=_SIGNS, tone=_tone)
+    return templates
+
+
+def _render(name: str, **values: object) -> str:
+    return _templates().get_template(name).render(values)

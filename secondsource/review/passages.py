@@ -1,0 +1,100 @@
+"""The sentence that holds a claim, and the edits that reword or cut it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from secondsource.agent.mending.places import sentences_of
+from secondsource.schemas.claim import Stretch
+from secondsource.schemas.edit import Edit
+from secondsource.tools.documents import read_blocks
+from secondsource.tools.structured import Content
+
+_OPENING = re.compile(r"[*_`\[]*\Z")
+_CLOSING = re.compile(r"(?:[*_`]|\]\([^()\s]*\)|\]\]| ?\[\^?\d{1,3}\])*")
+_MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]|#+)[ \t]+)?")
+_LINE_END = re.compile(r"[ \t]*(?:\r?\n|\Z)")
+_BLANK_LINE = re.compile(r"[ \t]*\r?\n")
+
+
+@dataclass(frozen=True)
+class Passage:
+    start: int
+    end: int
+    """Characters of the text as given."""
+    text: str
+    """With its markup, but without the escapes of a JSON document."""
+    line: int
+
+
+class Passages:
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def around(self, stretch: Stretch) -> Passage:
+        held = [span for span in self._sentences if span[0] < stretch.end and stretch.start < span[1]]
+        return self._passage(
+            min([stretch.start, *(span[0] for span in held)]), max([stretch.end, *(span[1] for span in held)])
+        )
+
+    def on_line(self, number: int) -> Passage | None:
+        lines = self._text.split("\n")
+        if self._content.is_structured or not 0 < number <= len(lines):
+            return None
+        start = sum(len(line) + 1 for line in lines[: number - 1])
+        return self._passage(start, start + len(lines[number - 1].rstrip()))
+
+    def reworded(self, passage: Passage, wording: str) -> Edit:
+        # Browsers send every line end as CRLF, whatever the document uses.
+        wording = re.sub(r"\r?\n", "\r\n" if "\r\n" in self._text else "\n", wording)
+        now = self._content.escape(wording)
+        was = self._text[passage.start : passage.end]
+        return Edit(start=passage.start, end=passage.end, was=was, now=now, kind="replace", source="")
+
+    def cut(self, passage: Passage, going: Sequence[Stretch], staying: Sequence[Stretch]) -> Edit | None:
+        """The sentence; or, where other claims share it, the clause. None if that clause leads them."""
+        inside = Stretch(start=passage.start, end=passage.end)
+        others = [each for each in staying if each.overlaps(inside)]
+        ours = [each for each in going if each.overlaps(inside)]
+        if not (others and ours):
+            start, end = self._with_its_space(passage.start, passage.end)
+        else:
+            before = [each.end for each in others if each.end <= ours[0].start]
+            if not before or any(each.overlaps(ours[0]) for each in others):
+                return None
+            start, end = max(before), ours[0].end
+            if re.search(r"[*_`\[\]()<>\"“”]", self._text[start:end]):
+                return None
+        return Edit(start=start, end=end, was=self._text[start:end], now="", kind="cut", source="")
+
+    @cached_property
+    def _content(self) -> Content:
+        return Content.of(self._text, "en")
+
+    @cached_property
+    def _sentences(self) -> list[tuple[int, int]]:
+        found = []
+        for part in self._content.parts:
+            for block in read_blocks(part.text):
+                for span in sentences_of(block):
+                    start, end = block.locate(*span)
+                    opening = _OPENING.search(part.text, max(start - 8, 0), start)
+                    closing = _CLOSING.match(part.text, end)
+                    assert opening and closing
+                    found.append((part.offsets[opening.start()], part.offsets[closing.end()]))
+        return found
+
+    def _passage(self, start: int, end: int) -> Passage:
+        return Passage(start, end, self._content.decoded(start, end), self._text.count("\n", 0, start) + 1)
+
+    def _with_its_space(self, start: int, end: int) -> tuple[int, int]:
+        text = self._text
+        line_start, line_end = text.rfind("\n", 0, start) + 1, _LINE_END.match(text, end)
+        if line_end and _MARKER.fullmatch(text, line_start, start):
+            blank = _BLANK_LINE.match(text, line_end.end())
+            stood_alone = not line_start or text.endswith(("\n\n", "\n\r\n"), 0, line_start)
+            return line_start, blank.end() if blank and stood_alone else line_end.end()
+        if not line_end and text.startswith(" ", end):
+            return start, end + 1
+        return len(text[:start].rstrip(" ")), end

@@ -1,0 +1,78 @@
+"""The layout of a few edges: who acts on the left, each edge's label in a row of its own, targets right."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_MOST_EDGES = 7
+_ROW = 44
+_WIDTH, _NODE_WIDTH, _BEND = 520, 146, 34
+_NAME_LENGTH, _LABEL_LENGTH = 19, 26
+
+
+class Tie(NamedTuple):
+    source: str
+    label: str
+    target: str
+    exists: bool = True
+    """Otherwise it is only claimed."""
+
+
+class Node(NamedTuple):
+    name: str
+    shown: str
+    x: int
+    y: int
+
+
+class Arrow(NamedTuple):
+    tie: Tie
+    shown: str
+    path: str
+    y: int
+
+
+@dataclass(frozen=True)
+class Picture:
+    nodes: list[Node]
+    arrows: list[Arrow]
+    height: int
+    left_out: int
+    width: int = _WIDTH
+    node_width: int = _NODE_WIDTH
+
+
+def picture(ties: Sequence[Tie]) -> Picture | None:
+    distinct = list(dict.fromkeys(ties))
+    shown = distinct[:_MOST_EDGES]
+    if not shown:
+        return None
+    height, start, end = _ROW * len(shown) + 8, _NODE_WIDTH + 1, _WIDTH - _NODE_WIDTH - 1
+    left = _column([tie.source for tie in shown], 1, height)
+    right = _column([tie.target for tie in shown], end, height)
+    arrows = []
+    # In the order of their ends, so that few lines cross.
+    for row, tie in enumerate(sorted(shown, key=lambda tie: (left[tie.source].y, right[tie.target].y))):
+        y, y0, y1 = _ROW * row + _ROW // 2 + 8, left[tie.source].y, right[tie.target].y
+        out, back, tip = start + _BEND // 2, end - _BEND // 2 - 10, end - 2
+        path = (
+            f"M{start} {y0}C{out} {y0} {out} {y} {start + _BEND} {y}H{end - _BEND - 10}"
+            f"C{back} {y} {back} {y1} {end - 10} {y1}H{tip}"
+        )
+        head = f"M{tip - 6} {y1 - 4}L{tip} {y1}L{tip - 6} {y1 + 4}"
+        label = tie.label if tie.exists else f"✕ {tie.label} (claimed)"
+        arrows.append(Arrow(tie, _shortened(label, _LABEL_LENGTH), path + head * tie.exists, y))
+    return Picture([*left.values(), *right.values()], arrows, height, len(distinct) - len(shown))
+
+
+def _column(names: Sequence[str], x: int, height: int) -> dict[str, Node]:
+    distinct = list(dict.fromkeys(names))
+    step = (height - 8) / len(distinct)
+    return {
+        name: Node(name, _shortened(name, _NAME_LENGTH), x, round(step * (row + 0.5)) + 8)
+        for row, name in enumerate(distinct)
+    }
+
+
+def _shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"

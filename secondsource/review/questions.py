@@ -1,0 +1,144 @@
+"""A report as plain questions: riskiest first, and one for all the claims that say the same."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from secondsource.agent.approvals import likeness, why_not_approvable
+from secondsource.review.passages import Passage, Passages
+from secondsource.schemas.claim import Stretch
+from secondsource.schemas.edit import Edit
+from secondsource.schemas.report import Finding, Report
+from secondsource.schemas.verdict import CheckedClaim, Level, Reason
+
+Standing = Literal["open", "advisory", "approved", "settled"]
+
+_ASKS: dict[Level | Reason | None, str] = {
+    Level.FALSE: "Should “{}” be corrected, or cut?",
+    Level.LIKELY_INACCURATE: "Should “{}” be corrected, or cut?",
+    Level.DISPUTED: "Which side is right about “{}”?",
+    Level.UNVERIFIED: "Can you vouch for “{}”?",
+    Reason.NOT_COVERED: "Can you vouch for “{}”?",
+    Reason.AMBIGUOUS: "What exactly does “{}” mean?",
+    Reason.CANNOT_PLAN: "Is “{}” true?",
+    Reason.COLOUR: "Is “{}” your own impression?",
+    None: "Can “{}” be checked again, or cut?",
+}
+_STANDINGS: tuple[Standing, ...] = ("open", "advisory", "approved", "settled")
+_ABOUT_THE_TEXT = "It is about the text itself, not the evidence for a claim. Change the text."
+
+
+@dataclass(frozen=True)
+class Question:
+    claims: tuple[CheckedClaim, ...]
+    """None, for a finding about the document."""
+    findings: tuple[Finding, ...]
+    passages: tuple[Passage, ...]
+    cuts: tuple[Edit, ...]
+    """Empty where a cut would take other claims along."""
+
+    @property
+    def claim(self) -> CheckedClaim | None:
+        return self.claims[0] if self.claims else None
+
+    @property
+    def key(self) -> str:
+        return str(self.claim.number) if self.claim else self.findings[0].id
+
+    @property
+    def severity(self) -> str:
+        return min((finding.severity for finding in self.findings), default="")
+
+    @property
+    def standing(self) -> Standing:
+        if self.severity in ("P0", "P1") or (self.claim and self.claim.level is None):
+            return "open"
+        if self.claim and self.claim.approval:
+            return "approved"
+        return "advisory" if self.findings else "settled"
+
+    @property
+    def wording(self) -> str:
+        return self.claim.text.strip().removesuffix(".") if self.claim else self.findings[0].problem
+
+    @property
+    def ask(self) -> str:
+        if self.standing in ("approved", "settled"):
+            return f"{self.wording}."
+        if self.claim is None:
+            is_clash = len(self.findings[0].places) > 1
+            return "Which of these places is right?" if is_clash else f"{self.wording} What should change?"
+        matter = self.claim.reason if self.claim.level is Level.UNVERIFIED else None
+        return _ASKS.get(matter or self.claim.level, "Does “{}” still hold?").format(self.wording)
+
+    @property
+    def problems(self) -> list[str]:
+        """Without the claim's wording, which the question has just given."""
+        if self.claim and not self.findings:
+            return list(self.claim.notes)
+        said = (each.problem for each in self.findings if each.problem not in self.ask)
+        return list(dict.fromkeys(problem.replace(f"“{self.wording}”", "It", 1) for problem in said))
+
+    @property
+    def fixes(self) -> list[str]:
+        cures = [self.claim.cure] if self.claim and self.claim.level is None else []
+        return list(dict.fromkeys(filter(None, [*(finding.fix for finding in self.findings), *cures])))
+
+    @property
+    def suggestions(self) -> tuple[Edit, ...]:
+        return tuple(dict.fromkeys(finding.edit for finding in self.findings if finding.edit))
+
+    @property
+    def refusal(self) -> str:
+        """Why it cannot be confirmed, if it cannot."""
+        if self.claim is None:
+            return _ABOUT_THE_TEXT
+        return (
+            f"{self.claim.approval.who} has done so."
+            if self.claim.approval
+            else why_not_approvable(self.claim)
+        )
+
+    @property
+    def wordings(self) -> list[Passage]:
+        """The first place of each different sentence."""
+        first = {passage.text: passage for passage in reversed(self.passages)}
+        return sorted(first.values(), key=lambda passage: passage.start)
+
+
+def questions(report: Report, text: str) -> list[Question]:
+    passages = Passages(text)
+    alike: dict[object, list[CheckedClaim]] = {}
+    for claim in report.claims:
+        alike.setdefault((likeness(claim), claim.approval, claim.editorial), []).append(claim)
+    found = [_about_claims(claims, report, passages) for claims in alike.values()]
+    numbers = {claim.number for claim in report.claims}
+    found += [_about_the_text(each, passages) for each in report.findings if each.claim not in numbers]
+    return sorted(found, key=_risk)
+
+
+def _about_claims(claims: Sequence[CheckedClaim], report: Report, passages: Passages) -> Question:
+    numbers = {claim.number for claim in claims}
+    findings = tuple(finding for finding in report.findings if finding.claim in numbers)
+    places = tuple(dict.fromkeys(map(passages.around, claims)))
+    staying: list[Stretch] = [claim for claim in report.claims if claim.number not in numbers]
+    cuts = [passages.cut(place, claims, staying) for place in places]
+    return Question(tuple(claims), findings, places, tuple(filter(None, cuts)) if all(cuts) else ())
+
+
+def _about_the_text(finding: Finding, passages: Passages) -> Question:
+    places = [passages.around(place) for place in finding.places]
+    line = re.search(r"\b[Ll]ine (\d+)$", finding.location)
+    if not places and line and (whole := passages.on_line(int(line[1]))):
+        places = [whole]
+    return Question((), (finding,), tuple(dict.fromkeys(places)), ())
+
+
+def _risk(question: Question) -> tuple[int, str, int, int]:
+    standing, claim = _STANDINGS.index(question.standing), question.claim
+    if question.standing in ("approved", "settled"):
+        return standing, "", 0, 0
+    # An unchecked claim has no finding, and nothing is yet known against it.
+    severity = question.severity or "P2"
+    return (standing, severity, claim.priority, -(claim.level or 0)) if claim else (standing, severity, 0, 0)

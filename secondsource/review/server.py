@@ -1,0 +1,175 @@
+"""The review page's server: loopback only, behind a token made at start."""
+
+import secrets
+import socket
+import threading
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from urllib.parse import parse_qsl, quote
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from secondsource.review.desk import Desk, Review
+from secondsource.review.page import Live, policy, render_message, render_page
+from secondsource.schemas.errors import InputError, SecondsourceError
+
+_HOST = "127.0.0.1"
+_COOKIE = "secondsource"
+_LARGEST_FORM = 4_000_000
+_NO_TOKEN = "This page needs its token. Open the address that `secondsource review` printed."
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    # With no-referrer, a browser would also blank the Origin of our own forms.
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class ReviewServer:
+    """It listens from the moment that it is made, so `address` can be opened before `run`."""
+
+    def __init__(self, desk: Desk, port: int = 0) -> None:
+        try:
+            self._socket = socket.create_server((_HOST, port))
+        except OSError as error:
+            raise InputError(f"Cannot listen on port {port}: {error.strerror}. Choose another.") from error
+        self._desk, self._turn = desk, threading.Lock()
+        port = self._socket.getsockname()[1]
+        self._hosts = (f"{_HOST}:{port}", f"localhost:{port}")
+        self._token, self._pass = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
+        # Browsers send a host's cookies to all its ports. An unguessable path keeps ours from other servers.
+        self._home = f"/{secrets.token_hex(8)}/"
+        self.address = f"http://{self._hosts[0]}/?token={self._token}"
+        routes = [
+            Route("/", self._enter),
+            Route(self._home, self._show),
+            Route(self._home, self._decide, methods=["POST"]),
+            Route(f"{self._home}text", self._download),
+        ]
+        app = Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=self._guard)])
+        # An access log would hold the token.
+        config = uvicorn.Config(app, log_config=None, access_log=False, proxy_headers=False, ws="none")
+        self._server = uvicorn.Server(config)
+
+    def run(self) -> None:
+        """Until `stop`, or Ctrl-C."""
+        with self._socket:
+            self._server.run([self._socket])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+
+    async def _guard(self, request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
+        refusal = self._refusal(request)
+        response = PlainTextResponse(refusal, 403) if refusal else await proceed(request)
+        response.headers.update(
+            {**_HEADERS, "Content-Security-Policy": f"{policy()}; frame-ancestors 'none'"}
+        )
+        return response
+
+    def _refusal(self, request: Request) -> str:
+        host, origin = request.headers.get("host"), request.headers.get("origin")
+        if host not in self._hosts:
+            return "This page answers only at its loopback address."
+        if origin != f"http://{host}" and (origin or request.method not in ("GET", "HEAD")):
+            return "This page takes requests only from itself."
+        if request.scope["path"] == "/":
+            given, wanted = request.query_params.get("token", ""), self._token
+        else:
+            given, wanted = request.cookies.get(_COOKIE, ""), self._pass
+        return "" if secrets.compare_digest(given.encode(), wanted.encode()) else _NO_TOKEN
+
+    def _enter(self, _: Request) -> Response:
+        """Trades the token for a cookie, so that no page has it in its address."""
+        response = RedirectResponse(self._home, 303)
+        response.set_cookie(_COOKIE, self._pass, path=self._home, httponly=True, samesite="lax")
+        return response
+
+    def _show(self, _: Request) -> Response:
+        with self._turn:
+            return self._page()
+
+    async def _decide(self, request: Request) -> Response:
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _LARGEST_FORM:
+                return PlainTextResponse("That is too much to paste. Add the source as a file.", 413)
+        return await run_in_threadpool(self._act, dict(parse_qsl(body.decode(errors="replace"))))
+
+    def _download(self, _: Request) -> Response:
+        try:
+            text = self._desk.draft().text
+        except SecondsourceError as error:
+            return self._failure(error)
+        path = Path(self._desk.document)
+        name = quote(f"{path.stem}.mended{path.suffix}", errors="replace")
+        return PlainTextResponse(
+            text, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+        )
+
+    def _act(self, form: Mapping[str, str]) -> Response:
+        with self._turn:
+            try:
+                review = self._desk.review(afresh=form.get("action") == "check")
+                if form.get("action") != "check":
+                    if form.get("seen") != review.seen:
+                        return self._page("The review changed while this page was open. Look again.")
+                    _carry_out(form, self._desk, review)
+            except SecondsourceError as error:
+                return self._page(str(error), form)
+        return RedirectResponse(self._home, 303)
+
+    def _page(self, error: str = "", typed: Mapping[str, str] | None = None) -> Response:
+        try:
+            review = self._desk.review()
+        except SecondsourceError as failure:
+            return self._failure(failure)
+        draft, title = review.draft, Path(self._desk.document).name
+        live = Live(
+            self._desk.who, review.seen, draft.history, draft.undoable, review.notices, error, typed or {}
+        )
+        page = render_page(
+            review.report, draft.text, title, self._desk.subject.surroundings(draft.sources), live
+        )
+        return HTMLResponse(page, 409 if error else 200)
+
+    def _failure(self, error: SecondsourceError) -> Response:
+        return HTMLResponse(render_message("The review cannot go on", str(error)), 503)
+
+
+def _carry_out(form: Mapping[str, str], desk: Desk, review: Review) -> None:
+    name, why = form.get("question", ""), form.get("why", "")
+    match form.get("action"):
+        case "confirm":
+            desk.confirm(review, name, why)
+        case "edit":
+            desk.edit(review, name, form.get("wording", ""), why, _number(form.get("place", "1")))
+        case "accept":
+            desk.accept(review, name, why)
+        case "cut":
+            desk.cut(review, name, why)
+        case "source" if form.get("path", "").strip() and form.get("text", "").strip():
+            raise InputError("Give a file or paste a text, not both at once.")
+        case "source" if path := form.get("path", "").strip():
+            desk.add_source(review, Path(path), why)
+        case "source":
+            desk.paste_source(review, form.get("text", ""), why)
+        case "undo":
+            desk.undo(review.draft, _number(form.get("decision", "")), why)
+        case _:
+            raise InputError("The form names no action. Use the page's own buttons.")
+
+
+def _number(typed: str) -> int:
+    """0, which names nothing, for what is no number."""
+    return int(typed) if typed.isdecimal() and len(typed) < 18 else 0
