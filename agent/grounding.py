@@ -13,7 +13,7 @@ from secondsource.schemas.claim import Claim
 from secondsource.tools.english import grammar
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.syntax import Word
-from secondsource.tools.words import fold
+from secondsource.tools.words import fold, spells
 
 _BUILT_IN = frozenset({"", "type", "name", "title", "date", "since", "until", "role"})
 _PLAIN = (Kind.RELATION, Kind.ATTRIBUTE)
@@ -146,7 +146,7 @@ class _Grounds:
             ):
                 yield f'brings in "{term}"'
         for assertion in self.assertions:
-            if fold(assertion.answer) not in fold(self.claim.text):
+            if assertion.answer and not spells(self.claim.text, assertion.answer):
                 yield f'expects "{assertion.answer}", which the claim does not say'
 
     def _left_out(self) -> Iterator[str]:
@@ -161,8 +161,7 @@ class _Grounds:
         sizes |= {assertion.position for assertion in self.assertions if assertion.kind is Kind.RANK}
         for word in self.words:
             spelled = any(
-                word.lower in fold(text) or word.root in self.reader.english.roots(text)
-                for text in self.texts
+                spells(text, word.text) or word.root in self.reader.english.roots(text) for text in self.texts
             )
             if word.mark and not (
                 identity(word) in held or (spelled and word.name) or self._is_implied(word, sizes)
@@ -187,7 +186,7 @@ class _Grounds:
             )
         # Every page of the brain is "ours", and the title of Acme's kickoff names Acme.
         titles = [self.reader.names.title(term) for term in self.terms]
-        return identity(word) == self.reader.we or any(word.lower in fold(title) for title in titles)
+        return identity(word) == self.reader.we or any(spells(title, word.text) for title in titles)
 
     def _asks_about(self, word: Word) -> bool:
         """Law 4: where a word names a recorded relation, no other relation may stand in for it."""
@@ -256,7 +255,7 @@ class _Grounds:
                 yield f"uses {key}, which the claim does not say"
         for item in self.filters:
             if item.attribute not in ("name", "type") and not all(
-                fold(v) in fold(self.claim.text) for v in item.values
+                spells(self.claim.text, v) for v in item.values
             ):
                 yield f"filters on {item.attribute} by a value that the claim does not give"
         # "Came to" and "took place" only carry a value.

@@ -30,6 +30,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
+def spells(text: str, phrase: str) -> bool:
+    """Whole words and numbers only: 30 does not attest 3, nor "annual" Ann."""
+    return re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(fold(phrase))}(?!\w|[.,]\d)", fold(text)) is not None
+
+
 def quotations(text: str) -> list[str]:
     """What stands between double quotation marks."""
     return [quoted.strip(" ,.") for quoted in _QUOTED.findall(text) if words(quoted)]

@@ -1,5 +1,6 @@
 """Claims reduced to what can be compared: who, what verb, which figure, and in what scope."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,7 +12,7 @@ from secondsource.tools.dates import Period, find_dates
 from secondsource.tools.documents import Block
 from secondsource.tools.english import English, grammar
 from secondsource.tools.quantities import Quantity
-from secondsource.tools.syntax import Word
+from secondsource.tools.syntax import Sentence, Word
 from secondsource.tools.words import quotations, word_lists
 
 
@@ -59,26 +60,34 @@ def read_statements(
     claims: Sequence[Claim], blocks: Sequence[Block], text: str, reader: Reader
 ) -> Iterator[Statement]:
     """The claims that are plainly asserted, in the author's own voice."""
-    spans = [(block.locate(0, len(block.text)), block) for block in blocks]
-    apart = listed(reader.english, "apart")
+    spans = [block.locate(0, len(block.text)) for block in blocks]
+    sections: dict[tuple[str, ...], int] = {}
+    for block, (start, _) in zip(blocks, spans, strict=True):
+        sections.setdefault(block.headings, start)
+    dates = find_dates(text, reader.today)
     for claim in claims:
-        at = next((n for n, ((_, end), _) in enumerate(spans) if claim.start < end), None)
-        if at is None or claim.hedged or quotations(claim.text) or not _may_conflict(claim.text):
-            continue
-        (start, _), block = spans[at]
-        sentence, *others = reader.sentences(claim.text, claim.context if reader.brain else ())
+        at = bisect_right(spans, claim.start, key=lambda span: span[1])
         # The words around a clause may attribute it to someone, or place it in time.
-        around = text[max(text.rfind(". ", start, claim.start) + 1, start) : claim.end]
-        if others or not sentence.root.is_verb or not is_asserted(sentence.root):
+        opening = max(text.rfind(". ", spans[at][0], claim.start) + 1, spans[at][0]) if at < len(spans) else 0
+        if at == len(spans) or not (sentence := _asserted(claim, text[opening : claim.end], reader)):
             continue
-        if apart.isdisjoint(reader.english.roots(f"{around} {claim.text}")) and grammar(
-            "negators"
-        ).isdisjoint(word.lower for word in sentence.words):
-            section = next(begin for (begin, _), other in spans if other.headings == block.headings)
-            earlier = text[min(section, claim.start) : claim.start][-600:]
-            dates = [earlier[each.start : each.end] for each in find_dates(earlier, reader.today)]
-            path = (*block.headings, *filter(None, [block.lead_in, block.label, " ".join(block.header)]))
-            yield Statement(claim, sentence.words, sentence.root, path, dates[-1] if dates else "")
+        block, earlier = blocks[at], dates[: bisect_right(dates, claim.start, key=lambda each: each.end)][-1:]
+        last = "".join(
+            text[each.start : each.end] for each in earlier if each.start >= sections[block.headings]
+        )
+        path = (*block.headings, *filter(None, [block.lead_in, block.label, " ".join(block.header)]))
+        yield Statement(claim, sentence.words, sentence.root, path, last)
+
+
+def _asserted(claim: Claim, around: str, reader: Reader) -> Sentence | None:
+    said = f"{around} {claim.text}"
+    is_apart = not listed(reader.english, "apart").isdisjoint(reader.english.roots(said))
+    if claim.hedged or is_apart or quotations(claim.text) or not _may_conflict(claim.text):
+        return None
+    sentences = reader.sentences(claim.text, claim.context if reader.brain else ())
+    if len(sentences) != 1 or not (sentences[0].root.is_verb and is_asserted(sentences[0].root)):
+        return None
+    return None if any(word.lower in grammar("negators") for word in sentences[0].words) else sentences[0]
 
 
 def _may_conflict(wording: str) -> bool:

@@ -1,5 +1,6 @@
 """One date given two ways, and events in an order that cannot be."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
@@ -25,8 +26,12 @@ class _Event:
 
 def impossible_dates(statements: Sequence[Statement], english: English) -> Iterator[Conflict]:
     events = [event for statement in statements if (event := _event(statement, english))]
+    involving: dict[str, list[_Event]] = defaultdict(list)
+    for event in events:
+        for name in {event.agent, event.patient} - {""}:
+            involving[name].append(event)
     reported: set[frozenset[int]] = set()
-    for one, other in permutations(events, 2):
+    for one, other in (pair for name in sorted(involving) for pair in permutations(involving[name], 2)):
         pair = frozenset({id(one), id(other)})
         if (
             one.when.last < other.when.first

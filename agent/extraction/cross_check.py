@@ -9,7 +9,7 @@ from secondsource.schemas.claim import Claim, SetAside
 from secondsource.tools.clauses import is_asserted, is_finite, subject_of
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Word
-from secondsource.tools.words import fold, quotations, words
+from secondsource.tools.words import fold, quotations, spells, words
 
 _LONGEST_ARTICLE = 3
 
@@ -93,9 +93,7 @@ class _Known:
             english = self._reader.english
             return english.content(word.text) <= english.content(self._text)
         own = {part for part in words(word.text) if len(part) > _LONGEST_ARTICLE}
-        return word.name is not None and (
-            word.lower in fold(self._text) or (bool(own) and own <= self._words)
-        )
+        return word.name is not None and (spells(self._text, word.text) or (bool(own) and own <= self._words))
 
 
 def _accounted_for(
@@ -141,9 +139,9 @@ def _is_kept(word: Word, said: Sequence[Word], wording: str, reader: Reader) -> 
         )
         return spelled_out or identity(word) in map(identity, said)
     if word.mark:
-        return identity(word) in map(identity, said) or word.lower in fold(wording)
+        return identity(word) in map(identity, said) or spells(wording, word.text)
     if word.tag in ("VBZ", "VBP") and word.dep == "ROOT" and not any(o.tag in ("VBZ", "VBP") for o in said):
-        return word.lower in fold(wording)
+        return spells(wording, word.text)
     telling = word.pos in ("NOUN", "VERB", "ADJ") or word.lower in grammar("sweeping")
     determiners = {kid.lower for kid in word.kids("det", "poss")}
     refers = word.is_noun and bool(names) and bool(determiners - {"a", "an"}) and _may_be_a_page(word, reader)

@@ -1,6 +1,5 @@
 """Claims that no assertion expresses, judged against the sentences and fields of the pages that they name."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -22,7 +21,7 @@ from secondsource.tools.dates import Period, find_dates, find_figures
 from secondsource.tools.english import grammar
 from secondsource.tools.quantities import Quantity, find_quantities
 from secondsource.tools.syntax import Name
-from secondsource.tools.words import fold, words
+from secondsource.tools.words import spells, words
 
 _PASSAGES_SHOWN = 8
 _PLAUSIBLE = 0.3
@@ -228,12 +227,12 @@ class Statement:
         named = {slug for entry in cited for slug in entry.named}
         roots = self._reader.english.roots(text)
         for word in self._words:
-            if word.name and not (word.name.slug in named or _spells(text, word.text)):
+            if word.name and not (word.name.slug in named or spells(text, word.text)):
                 return f'"{word.text}"'
             if (
                 (word.quantity or word.period)
                 and not self._attests(word.mark, text)
-                and not _spells(text, word.text)
+                and not spells(text, word.text)
             ):
                 return f'"{word.text}"'
             if (
@@ -334,11 +333,6 @@ class Statement:
                 if compare_dates(replace(held, ambiguous=False), "is", claimed):
                     return True
         return False
-
-
-def _spells(text: str, phrase: str) -> bool:
-    """Whole words and numbers only: 30 does not attest 3, nor "annual" Ann."""
-    return re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(fold(phrase))}(?!\w|[.,]\d)", fold(text)) is not None
 
 
 def _joins_all(named: Sequence[str], cited: Sequence[Entry]) -> bool:

@@ -6,7 +6,7 @@ from secondsource.graphstore.derive.paths import PagesPath
 from secondsource.graphstore.derive.values import claimed_figure, compare_numbers
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.assertion import Assertion
-from secondsource.tools.words import fold
+from secondsource.tools.words import spells
 
 
 def rival_rows(assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> list[Origin]:
@@ -31,7 +31,7 @@ def rival_rows(assertion: Assertion, found: Answer, pages: PagesPath, reader: Re
         agrees = (
             compare_numbers(held, "is", claimed)
             if held and claimed
-            else fold(assertion.answer) in fold(passage.text) or None
+            else spells(passage.text, assertion.answer) or None
         )
         struck_out = passage.superseded and agrees and found.agrees
         if struck_out or (not passage.superseded and agrees is not None and agrees != found.agrees):

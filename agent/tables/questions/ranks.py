@@ -35,16 +35,7 @@ class Rank(Question):
         ]
         skipped += [self.terms[0]] if self.terms[0].cued("negation") else []
         unit = self.results[0].quantity.unit if self.results and self.results[0].quantity else None
-        counted = (
-            self.results[0]
-            if unit == ""
-            else word
-            if word.lower in ("most", "fewest", "more", "fewer")
-            else None
-        )
-        sketch = self.outline(
-            skipped, None if unit == "%" else unit, self.nouns_after(counted) if counted else ()
-        )
+        sketch = self.outline(skipped, None if unit == "%" else unit, self._counted_nouns(unit))
         filters = [
             each
             for each in sketch.filters
@@ -105,6 +96,15 @@ class Rank(Question):
         if self.cycle and self.winners[0].period:
             return replace(focus, won=self.desk.calendar.of(self.winners[0], self.terms, self.context.around))
         return replace(focus, subject=winner or focus.subject)
+
+    def _counted_nouns(self, unit: str | None) -> list[Term]:
+        """The orders of "the most orders", but not the town of "the most popular town"."""
+        if unit == "":
+            return self.nouns_after(self.results[0])
+        following = after(self.terms, self.word)
+        is_graded = following is not None and following.pos in ("ADJ", "ADV", "VERB") and not following.cells
+        counts = self.word.lower in ("most", "fewest", "more", "fewer") and not is_graded
+        return self.nouns_after(self.word) if counts else []
 
     def _is_lowest(self, fit: Fit) -> bool:
         if self.goes_on and not self.word.cued("highest", "lowest"):
