@@ -157,16 +157,7 @@ class CheckResult(Value):
     """Their ids."""
 
 
-class Mark(Value):
-    """The characters of the document that a rule's finding concerns."""
-
-    finding: str
-    start: int
-    end: int
-
-
 class ProfileOutcome(Value):
     name: str
     checks: tuple[CheckResult, ...] = ()
     notes: tuple[str, ...] = ()
-    marks: tuple[Mark, ...] = ()

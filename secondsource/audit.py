@@ -165,7 +165,5 @@ def _cut(text: str, longest: int) -> str:
 
 
 def _snippet(finding: Finding, report: Report, content: Content) -> str:
-    marks = report.profile.marks if report.profile else ()
-    spans = [(mark.start, mark.end) for mark in marks if mark.finding == finding.id]
-    spans += [(claim.start, claim.end) for claim in report.claims if claim.number == finding.claim]
-    return content.decoded(*spans[0]) if spans else ""
+    places = [*finding.places, *(claim for claim in report.claims if claim.number == finding.claim)]
+    return content.decoded(places[0].start, places[0].end) if places else ""

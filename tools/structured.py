@@ -71,6 +71,10 @@ class Part:
     def names(self) -> tuple[str, ...]:
         return key_names(self.path)
 
+    @property
+    def label(self) -> str:
+        return _label(self.path) + (f" ({self.stated_lang})" if self.stated_lang else "")
+
     def span(self, start: int, end: int) -> tuple[int, int]:
         """Where `text[start:end]` lies in the document as given."""
         return self.offsets[start], self.offsets[end]
@@ -79,14 +83,13 @@ class Part:
         """Where `text[at]` stands, in an editor's words."""
         if not self.path:
             return f"Line {self.text.count(chr(10), 0, at) + 1}"
-        label = _label(self.path) + (f" ({self.stated_lang})" if self.stated_lang else "")
         starts = _paragraph_starts(self.text)
         if len(starts) < 2:
-            return label
+            return self.label
         index = max(bisect_right([start for start, _ in starts], at) - 1, 0)
         is_heading = starts[index][1]
         number = sum(kind == is_heading for _, kind in starts[: index + 1])
-        return f"{label}, {'heading' if is_heading else 'paragraph'} {number}"
+        return f"{self.label}, {'heading' if is_heading else 'paragraph'} {number}"
 
 
 @dataclass(frozen=True)
@@ -161,14 +164,17 @@ class Content:
         # A document that writes é as \u00e9 goes on doing so.
         return json.dumps(replacement, ensure_ascii=self.text.isascii() and "\\u" in self.text)[1:-1]
 
+    def part_at(self, offset: int) -> Part:
+        return next((part for part in self.parts if offset <= part.offsets[-1]), self.parts[-1])
+
     def place(self, offset: int) -> str:
         """Such as "body (es), paragraph 3" or "FAQ 2"; in Markdown, "Line 7"."""
-        part = next((part for part in self.parts if offset <= part.offsets[-1]), self.parts[-1])
+        part = self.part_at(offset)
         return part.place(max(bisect_right(part.offsets, offset) - 1, 0))
 
     def decoded(self, start: int, end: int) -> str:
         """`text[start:end]` without its escapes, for a span that lies in one part."""
-        part = next((part for part in self.parts if start <= part.offsets[-1]), self.parts[-1])
+        part = self.part_at(start)
         first, last = (max(bisect_right(part.offsets, offset) - 1, 0) for offset in (start, end))
         return part.text[first:last]
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
-from secondsource.agent.gate import decide
+from secondsource.agent.gate import decide, is_low_confidence
 from secondsource.agent.profiles.details import check_details
 from secondsource.agent.profiles.field_rules import check_discount, check_length, check_phrases
 from secondsource.agent.profiles.names import check_name
 from secondsource.agent.profiles.references import check_references
 from secondsource.agent.profiles.scene import Breach, Note, Result, Scene, Unchecked
-from secondsource.agent.profiles.structured import without_the_gates_own
+from secondsource.schemas.claim import Stretch
 from secondsource.schemas.freshness import FreshnessSettings
-from secondsource.schemas.profile import CheckResult, Mark, Profile, ProfileOutcome, Rule
+from secondsource.schemas.profile import CheckResult, Profile, ProfileOutcome, Rule
 from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim
 from secondsource.tools.sources.records import Source
@@ -61,8 +61,9 @@ def apply_profile(
     ruled = list(_findings([(rule, each) for rule, each in results if isinstance(each, Breach)], content))
     gaps = [each for _, each in results if isinstance(each, Unchecked)]
     claims = [*report.claims, *_unchecked_claims(gaps, len(report.claims) + 1, content)]
-    theirs = [finding for _, finding, _ in ruled]
-    outcome = decide(claims, [*without_the_gates_own(report.findings), *theirs], bool(report.corrections))
+    theirs = [finding for _, finding in ruled]
+    kept = [finding for finding in report.findings if not is_low_confidence(finding)]
+    outcome = decide(claims, [*kept, *theirs], bool(report.corrections))
     added = {_unnamed(finding) for finding in theirs}
     standard = [finding for finding in outcome.findings if _unnamed(finding) not in added]
     findings = [finding.model_copy(update={"id": f"FC{n}"}) for n, finding in enumerate(standard, 1)]
@@ -71,9 +72,6 @@ def apply_profile(
         name=profile.name,
         checks=tuple(_check(check, scene, results, ruled) for check in profile.checks),
         notes=(*notes, *([] if profile.check_claims else [_RULES_ONLY])),
-        marks=tuple(
-            Mark(finding=each.id, start=at.span[0], end=at.span[1]) for _, each, at in ruled if at.span
-        ),
     )
     return report.model_copy(
         update={
@@ -123,9 +121,7 @@ def _missing(rule: Rule, parts: Sequence[Part], content: Content) -> Iterator[Br
         )
 
 
-def _findings(
-    breaches: Sequence[tuple[Rule, Breach]], content: Content
-) -> Iterator[tuple[str, Finding, Breach]]:
+def _findings(breaches: Sequence[tuple[Rule, Breach]], content: Content) -> Iterator[tuple[str, Finding]]:
     seen: Counter[str] = Counter()
     for rule, breach in breaches:
         seen[rule.id] += 1
@@ -138,8 +134,9 @@ def _findings(
             location=content.place(breach.span[0]) if breach.span else "Whole document",
             problem=breach.problem,
             fix=breach.fix,
+            places=(Stretch(start=breach.span[0], end=breach.span[1]),) if breach.span else (),
         )
-        yield rule.id, finding, breach
+        yield rule.id, finding
 
 
 def _unnamed(finding: Finding) -> Finding:
@@ -168,9 +165,9 @@ def _check(
     check: str,
     scene: Scene,
     results: Sequence[tuple[Rule, Result]],
-    ruled: Sequence[tuple[str, Finding, Breach]],
+    ruled: Sequence[tuple[str, Finding]],
 ) -> CheckResult:
-    findings = [finding for rule_id, finding, _ in ruled if rule_id == check]
+    findings = [finding for rule_id, finding in ruled if rule_id == check]
     row = CheckResult(
         id=check,
         title=scene.profile.checks[check],

@@ -1,13 +1,14 @@
 """The details rule: each price, hour, place and condition of a text must be in the record."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property, partial
 
 from secondsource.agent.preflight.lexicon import function_words
 from secondsource.agent.profiles.names import is_recorded, place_names
-from secondsource.agent.profiles.offers import find_sums
+from secondsource.agent.profiles.offers import find_sums, is_off
 from secondsource.agent.profiles.record import Field
 from secondsource.agent.profiles.scene import Breach, Result, Scene, Unchecked, whole
 from secondsource.agent.profiles.schedule import Timetable, days_of, find_days, find_hours
@@ -23,11 +24,12 @@ from secondsource.agent.profiles.wording import (
 )
 from secondsource.schemas.profile import Detail, DetailsRule, PhraseRule
 from secondsource.tools.dates import Period, find_dates, parse_date
-from secondsource.tools.quantities import find_quantities
+from secondsource.tools.quantities import Quantity, find_quantities
 from secondsource.tools.structured import Part
 from secondsource.tools.words import words
 
 _STEM = 5
+_COUNTED = ("people", "hours", "minutes", "nights", "years", "ration")
 _NOT_WORDING = re.compile(r"\S*://\S*|[\da-f]{8}-[\da-f-]{27}|\d{4}-\d\d-\d\d\S*", re.I)
 
 
@@ -71,13 +73,15 @@ class _Reader:
         """Each step reads what the steps before it left."""
         found: list[_Stated] = []
         rest = blanked(sentence, phrase_spans(self._required_phrases, sentence))
-        steps = (
+        steps: Sequence[Callable[[str, str], Iterator[_Stated]]] = (
             self._prices,
+            partial(self._terms, "hour"),
             self._dates,
             self._hours,
-            self._terms,
             self._places,
             self._numbers,
+            partial(self._terms, "condition"),
+            partial(self._terms, "place"),
             self._limits,
         )
         for step in steps:
@@ -88,14 +92,12 @@ class _Reader:
 
     def _prices(self, text: str, lang: str) -> Iterator[_Stated]:
         for each in find_sums(text, lang, self.record.currency):
-            # "Over $300" and "from $90" repeat a recorded minimum, but "up to 20%" is not 20%.
-            is_floor = each.bounds and each.bounds[1] is None
-            values = {(other.value, other.unit) for other in self.record.sums}
-            is_recorded = each in self.record.sums or bool(is_floor and (each.value, each.unit) in values)
-            if not (
-                each.unit == "%" and each.value == 100 and not cue("off_after").match(flat(text), each.end)
-            ):
-                yield _Stated("price", (each.start, each.end), is_recorded)
+            is_discount = is_off(flat(text), each)
+            known = self.record.savings if is_discount and each.unit != "%" else self.record.sums
+            # "Over $300" repeats a recorded minimum, but "up to 20%" is not 20%.
+            exact = replace(each, bounds=None) if each.bounds and each.bounds[1] is None else each
+            is_purity = each.unit == "%" and each.value == 100 and not is_discount
+            yield _Stated("price", (each.start, each.end), each in known or exact in known or is_purity)
 
     def _dates(self, text: str, lang: str) -> Iterator[_Stated]:
         for period in find_dates(text, self.scene.today, lang):
@@ -123,15 +125,15 @@ class _Reader:
             tied = days_of(hours, days, folded) - {day for each in lacking for day in each.days}
             yield _Stated("hour", hours.span, timetable.has_hours(hours, tied, edge))
 
-    def _terms(self, text: str, _: str) -> Iterator[_Stated]:
-        """The usual conditions and parts of a venue, which are known in both languages."""
+    def _terms(self, kind: Detail, text: str, _: str) -> Iterator[_Stated]:
+        """Usual wording that is known in both languages, such as a minimum spend or a terrace."""
         folded = flat(text)
-        kind: Detail
-        for kind in ("condition", "place"):
-            for wording in table(f"{kind}s").values():
-                for found in pattern(rf"\b(?:{wording})\b").finditer(folded):
-                    is_recorded = is_denied(folded, *found.span()) in self._stances(wording)
-                    yield _Stated(kind, found.span(), is_recorded)
+        for wording in table(f"{kind}s").values():
+            heard: set[bool] = set()
+            for found in pattern(rf"\b(?:{wording})\b").finditer(folded):
+                denied = is_denied(folded, *found.span())
+                yield _Stated(kind, found.span(), denied in heard or denied in self._stances(wording))
+                heard.add(denied)
 
     def _places(self, text: str, _: str) -> Iterator[_Stated]:
         for start, end in place_names(text):
@@ -143,9 +145,14 @@ class _Reader:
             counted = pattern(r"[ +-]*<counted>\b").match(folded, each.end)
             is_address = text[max(each.start - 2, 0) : each.start].strip() in ("_", "#") and not counted
             is_in_digits = any(map(str.isdigit, text[each.start : each.end]))
-            if is_in_digits or (counted and not cue("article").fullmatch(folded, each.start, each.end)):
+            is_ration = pattern(r" (?:\w+ )?<per> ").match(folded, each.end)
+            is_article = cue("article").fullmatch(folded, each.start, each.end)
+            if is_in_digits or ((counted or is_ration) and not is_article):
+                ours = _what_is_counted(folded, each)
+                theirs = {kind for value, kind in self._figures if value == each.value}
+                is_known = bool(theirs and (not ours or theirs & {ours, ""}))
                 span = each.start, counted.end() if counted else each.end
-                yield _Stated("place" if is_address else "condition", span, each.value in self._figures)
+                yield _Stated("place" if is_address else "condition", span, is_known)
 
     def _limits(self, text: str, lang: str) -> Iterator[_Stated]:
         """Any other clause that restricts the offer must be mostly in the words of one field."""
@@ -191,15 +198,17 @@ class _Reader:
         return periods
 
     @cached_property
-    def _figures(self) -> set[object]:
+    def _figures(self) -> set[tuple[Decimal, str]]:
         """A price or an hour that happens to be 4 is no warrant for "4 people"."""
-        figures: set[object] = set()
+        figures: set[tuple[Decimal, str]] = set()
         for field in self.record.fields:
             text = _NOT_WORDING.sub("", field.text)
             spans = [(each.start, each.end) for each in find_sums(text, field.lang, self.record.currency)]
             spans += [each.span for each in find_hours(flat(text))]
             if not (field.number is not None and cue("not_a_count").search(field.label)):
-                figures |= {each.value for each in find_quantities(blanked(text, spans), field.lang)}
+                label = "" if field.number is None else field.label
+                found = find_quantities(blanked(text, spans), field.lang)
+                figures |= {(each.value, _what_is_counted(flat(text), each, label)) for each in found}
         return figures
 
     @cached_property
@@ -214,6 +223,15 @@ class _Reader:
             for phrases in rule.phrases.values()
             for phrase in phrases
         ]
+
+
+def _what_is_counted(folded: str, figure: Quantity, label: str = "") -> str:
+    """By the words that follow it, or by its key. Empty where neither says."""
+    for kind in _COUNTED:
+        follows = pattern(rf"[ +-]*<{kind}>\b").match(folded, figure.end)
+        if follows or cue(kind).search(folded, figure.start, figure.end) or cue(kind).search(label):
+            return kind
+    return ""
 
 
 def _is_about_validity(field: Field) -> bool:

@@ -33,13 +33,16 @@ def check_name(rule: NameRule, parts: Sequence[Part], scene: Scene) -> Iterator[
         if "".join(words(part.text)) not in ("".join(words(name)) for name in names):
             yield Breach(whole(part), f"It gives “{part.text}”, but the record's name is “{names[0]}”.", fix)
     for passage in (each for part in parts if part not in labels for each in scene.passages(part)):
-        wrong = _near_misses(passage, names, scene.record)
-        wrong = wrong or (_rivals(passage, scene.record) if passage.part in headlines else [])
-        if wrong or passage.text != passage.block.text:
+        wrong = dict.fromkeys(_near_misses(passage, names, scene.record), True)
+        is_named = passage.text != passage.block.text
+        if passage.part in headlines and not (wrong or is_named):
+            wrong = _rivals(passage, scene.record)
+        if is_named or any(wrong.values()):
             named.add(passage.part.stated_lang)
-        for span in wrong:
-            problem = f"It gives {passage.quote(*span)}, but the record's name is “{names[0]}”."
-            yield Breach(passage.span(*span), problem, fix)
+        for span, is_sure in wrong.items():
+            doubt = "" if is_sure else ", which may be meant as the name"
+            problem = f"It gives {passage.quote(*span)}{doubt}, but the record's name is “{names[0]}”."
+            yield Breach(passage.span(*span), problem, fix, None if is_sure else max(rule.severity, "P1"))
     for lang, part in {part.stated_lang: part for part in reversed(parts)}.items():
         if not (named & {lang, ""} if lang else named):
             yield Breach(
@@ -95,13 +98,19 @@ def _near_misses(passage: Passage, names: Sequence[str], record: Record) -> list
     )
 
 
-def _rivals(passage: Passage, record: Record) -> list[Span]:
-    """In a headline that lacks the name, what stands after its last "at"."""
+def _rivals(passage: Passage, record: Record) -> dict[Span, bool]:
+    """What stands where a headline would give the name, and whether it is surely one.
+
+    A headline may capitalise any word, so "en Comidas" and "Taco Night:" are only doubtful.
+    """
     folded = flat(passage.text)
-    hosts = [
-        found.span()
-        for found in _NAME.finditer(passage.text)
-        if pattern(r"(?<!\w)<before_a_host> $").search(folded, 0, found.start())
-    ][-1:]
-    is_named = passage.text != passage.block.text
-    return [span for span in hosts if not (is_named or is_recorded(passage.text[slice(*span)], record))]
+    rivals = {}
+    for found in _NAME.finditer(passage.text):
+        before, after = folded[: found.start()], folded[found.end() :]
+        if is_recorded(found[0], record):
+            continue
+        if host := pattern(r"(?<!\w)(<before_a_host>) (?:the )?$").search(before):
+            rivals[found.span()] = " " in found[0] or host[1] != "en"
+        elif pattern("(?:^|<headline_break>)$").search(before) and pattern("<headline_break>|$").match(after):
+            rivals[found.span()] = False
+    return dict(sorted(rivals.items(), key=lambda rival: rival[1])[-1:])

@@ -38,15 +38,18 @@ def find_sums(text: str, lang: str, currency: str) -> list[Sum]:
 def find_discounts(text: str, lang: str, currency: str) -> list[Sum]:
     """A price is no discount. Nor is "100% agave", though a percentage with no rival is taken for one."""
     folded, sums = flat(text), find_sums(text, lang, currency)
-    plain = [
-        each
-        for each in sums
-        if each.unit.startswith("for")
-        or cue("half_price").fullmatch(folded, each.start, each.end)
-        or pattern("<off_before>$").search(folded, 0, each.start)
-        or pattern(r"<off_after>\b").match(folded, each.end)
-    ]
+    plain = [each for each in sums if is_off(folded, each)]
     return plain or [each for each in sums if each.unit == "%" and each.value < 100]
+
+
+def is_off(folded: str, stated: Sum) -> bool:
+    """Whether its wording makes it a discount."""
+    return bool(
+        stated.unit.startswith("for")
+        or cue("half_price").fullmatch(folded, stated.start, stated.end)
+        or pattern("<off_before>$").search(folded, 0, stated.start)
+        or pattern(r"<off_after>\b").match(folded, stated.end)
+    )
 
 
 def _in_words(folded: str) -> Iterator[Sum]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Protocol, TypeVar
 
-from secondsource.agent.profiles.offers import Sum, find_discounts, find_sums
+from secondsource.agent.profiles.offers import Sum, find_discounts, find_sums, is_off
 from secondsource.agent.profiles.wording import cue, flat
 from secondsource.tools.quantities import parse_quantity
 from secondsource.tools.sources.records import Source
@@ -99,6 +99,16 @@ class Record:
     @cached_property
     def sums(self) -> set[Sum]:
         return {each for field in self.fields for each in self._sums(field)}
+
+    @cached_property
+    def savings(self) -> set[Sum]:
+        """A recorded price of $800 is no warrant for "save $800"."""
+        return {
+            each
+            for field in self.fields
+            for each in self._sums(field)
+            if cue("saving_key").search(field.label) or is_off(flat(field.text), each)
+        }
 
     def _sums(self, field: Field) -> Iterator[Sum]:
         if field.number is None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 TOKEN_VARIABLE = "SECONDSOURCE_LOOKUP_TOKEN"
 
-_ATTRIBUTE = re.compile(r"""([^\s=/>"']+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*?)(?=\s|/?>|$))""")
+_ATTRIBUTE = re.compile(r"""([^\s=/>"']+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*?)(?=\s|/?$))""")
 _CODE = re.compile(r"(?ms)^(`{3,}|~{3,})[^\n`]*\n.*?^\1")
 _GONE = (404, 410)
 _Lookup = Callable[[str], list[str]]

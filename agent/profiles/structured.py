@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, TypeVar
 
-from secondsource.agent.gate import decide
+from secondsource.agent.gate import decide, is_low_confidence
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Finding, Report, Usage
@@ -13,9 +13,8 @@ from secondsource.schemas.verdict import CheckedClaim
 from secondsource.tools.structured import Content, Prose
 
 _Spanned = TypeVar("_Spanned", bound=Stretch)
-_LINES = re.compile(r"\b[Ll]ines? (\d+(?:(?:, | and )\d+)*)(?=$|[;,]| and )")
+_LINE = re.compile(r"\b[Ll]ine (\d+)$")
 _NO_CLAIMS = "holds no checkable claim"
-_LOW_CONFIDENCE = "Confidence is LOW"
 
 
 def check_content(content: Content, check: Callable[[str, str], Report]) -> Report:
@@ -48,24 +47,23 @@ def blank_report(content: Content, engine: Literal["local", "claude"] = "local")
     return Report(decision="ship", confidence="HIGH", hard_fails=0, text_sha256=digest, engine=engine)
 
 
-def without_the_gates_own(findings: Iterable[Finding]) -> list[Finding]:
-    """`decide` adds a finding for low confidence, and must be free to add it again or not."""
-    return [each for each in findings if each.claim or not each.problem.startswith(_LOW_CONFIDENCE)]
-
-
 def _moved(report: Report, prose: Prose, content: Content, numbers: dict[int, int]) -> Report:
     def placed(stretch: _Spanned, **changes: object) -> _Spanned:
         start, end = prose.span(stretch.start, stretch.end)
         return stretch.model_copy(update={"start": start, "end": end, **changes})
 
     def location(finding: Finding) -> str:
-        claim = next((claim for claim in report.claims if claim.number == finding.claim), None)
-        starts = [0, *(found.end() for found in re.finditer("\n", prose.text))]
-        lines = [int(line) for run in _LINES.findall(finding.location) for line in re.findall(r"\d+", run)]
-        offsets = [starts[line - 1] for line in lines if 0 < line <= len(starts)]
-        offsets = [claim.start] if claim and len(offsets) < 2 else offsets
-        places = dict.fromkeys(content.place(prose.span(at, at)[0]) for at in offsets)
+        claimed = [claim for claim in report.claims if claim.number == finding.claim]
+        spans = [(each.start, each.end) for each in finding.places or claimed]
+        if not spans and (line := _LINE.search(finding.location)):
+            start = sum(len(each) + 1 for each in prose.text.split("\n")[: int(line[1]) - 1])
+            spans = [(start, start + 1)]
+        places = dict.fromkeys(content.place(prose.span(*span)[0]) for span in sorted(spans))
         return " and ".join(places) or finding.location
+
+    def section(claim: CheckedClaim) -> str:
+        """Not its paragraph, which an edit elsewhere would change: an approval is tied to this."""
+        return ": ".join(filter(None, [content.part_at(claim.start).label, claim.section]))
 
     claims = [placed(claim, number=numbers[claim.number]) for claim in report.claims]
     findings = [
@@ -73,10 +71,12 @@ def _moved(report: Report, prose: Prose, content: Content, numbers: dict[int, in
             update={
                 "claim": numbers.get(finding.claim or 0),
                 "location": location(finding),
+                "places": tuple(map(placed, finding.places)),
                 "edit": _moved_edit(finding.edit, prose, content),
             }
         )
-        for finding in without_the_gates_own(report.findings)
+        for finding in report.findings
+        if not is_low_confidence(finding)
     ]
     queries = [
         query.model_copy(update={"claims": tuple(numbers[number] for number in query.claims)})
@@ -84,7 +84,7 @@ def _moved(report: Report, prose: Prose, content: Content, numbers: dict[int, in
     ]
     return report.model_copy(
         update={
-            "claims": [claim.model_copy(update={"section": content.place(claim.start)}) for claim in claims],
+            "claims": [claim.model_copy(update={"section": section(claim)}) for claim in claims],
             "findings": findings,
             "set_aside": [placed(aside) for aside in report.set_aside],
             "queries": queries,

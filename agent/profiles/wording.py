@@ -32,7 +32,7 @@ def pattern(source: str) -> re.Pattern[str]:
 
     def expanded(text: str) -> str:
         bare = re.sub(r"\s*\n\s*", "", text)
-        return re.sub(r"(?<![?P])<(\w+)>", lambda name: f"(?:{expanded(table('cues')[name[1]])})", bare)
+        return re.sub(r"(?<!\?P)<(\w+)>", lambda name: f"(?:{expanded(table('cues')[name[1]])})", bare)
 
     return re.compile(expanded(source))
 
