@@ -13,6 +13,7 @@ from secondsource.tools.words import words
 
 _MARKER = re.compile(r"[ \t>]*(?:[-*+]|(?P<number>\d+)[.)])[ \t]+(?:\[[ xX]\] )?")
 _REST_OF_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)?")
+_INDENT = re.compile(r"[ \t>]*")
 _GAP = re.compile(r"[ \t]*(?:(?:\r\n|\r|\n)[ \t>]*)?")
 _BLANK_LINES = re.compile(r"(?:[ \t]*(?:\r\n|\r|\n))*")
 _CLOSING = re.compile(r"(?:[*_`]|\]\([^()\s]*\)|\]\]| ?\[\^?\d{1,3}\])*")
@@ -79,8 +80,9 @@ def _block(place: Place, made: Sequence[Edit]) -> Span | None:
         return None
     marker = _MARKER.match(text, start)
     if place.block.kind == "item":
-        following = _MARKER.match(text, _past(_BLANK_LINES, text, end))
-        is_parent = text[end : end + 1] in (" ", "\t") and not text[start].isspace()
+        below = _past(_BLANK_LINES, text, end)
+        following = _MARKER.match(text, below)
+        is_parent = _past(_INDENT, text, below) - below > _past(_INDENT, text, start) - start
         # Later items would skip a number.
         if not marker or is_parent or (marker["number"] and following) or _is_counted(place):
             return None

@@ -1,8 +1,8 @@
-"""Whether the sentence after a claim's own depends on it, and would dangle without it."""
+"""Whether a neighbouring sentence depends on a claim's own, and would dangle without it."""
 
 import re
 
-from secondsource.agent.mending.places import Place, sentences_of
+from secondsource.agent.mending.places import Place, Span, sentences_of
 from secondsource.agent.mending.wording import wording
 from secondsource.tools.phrases import any_of
 from secondsource.tools.words import stem, words
@@ -11,13 +11,24 @@ _WORD = re.compile(r"[^\W\d]+")
 
 
 def is_leant_on(place: Place) -> bool:
-    later = [place.text[slice(*span)] for span in sentences_of(place.block) if span[0] >= place.sentence[1]]
-    if later:
-        return _points_back(later[0], place) or _takes_as_known(later[0], place)
+    sentences = sentences_of(place.block)
+    if later := next((span for span in sentences if span[0] >= place.sentence[1]), None):
+        said = place.text[slice(*later)]
+        return _is_a_remark(later, place) or _points_back(said, place) or _takes_as_known(said, place)
+    if (earlier := [span for span in sentences if span[1] <= place.sentence[0]]) and _is_a_remark(
+        earlier[-1], place
+    ):
+        return True
     following = [
         block for block in place.page.blocks[place.index + 1 :][:1] if block.kind in ("paragraph", "item")
     ]
     return any(_points_back(block.text[slice(*sentences_of(block)[0])], place) for block in following)
+
+
+def _is_a_remark(sentence: Span, place: Place) -> bool:
+    """An opinion that follows a fact is about that fact, and one that would be left last leads in to it."""
+    start, end = place.block.locate(*sentence)
+    return any(aside.start <= start and end <= aside.end + 1 for aside in place.page.asides)
 
 
 def _points_back(sentence: str, place: Place) -> bool:

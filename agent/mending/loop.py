@@ -1,6 +1,7 @@
 """Check, revise and check again, until the text ships or gets no better."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Literal
 
@@ -32,6 +33,8 @@ class Refinement(Value):
     stopped: Stop
     cut: tuple[str, ...] = ()
     """The original's claims that are gone."""
+    lost_too_much: bool = False
+    """They are more than one, and over a quarter of its claims. That keeps the gate shut."""
     drift: tuple[Finding, ...] = ()
     """From every round, whether or not its revision was kept."""
 
@@ -66,7 +69,7 @@ def refine(
             revised = _revised(writer, name, latest)
         except EngineError as error:
             warnings = (*best.report.warnings, f"The writer failed in round {used}. {error}")
-            best = Revision(best.text, best.report.model_copy(update={"warnings": warnings}), best.cut)
+            best = replace(best, report=best.report.model_copy(update={"warnings": warnings}))
             stopped = "writer_failed"
             break
         if revised in seen:
@@ -84,7 +87,13 @@ def refine(
             break
     stopped = "ships" if best.report.decision == "ship" else stopped
     return Refinement(
-        text=best.text, report=best.report, rounds=used, stopped=stopped, cut=best.cut, drift=tuple(drift)
+        text=best.text,
+        report=best.report,
+        rounds=used,
+        stopped=stopped,
+        cut=best.cut,
+        lost_too_much=best.lost_too_much,
+        drift=tuple(drift),
     )
 
 

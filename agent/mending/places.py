@@ -34,8 +34,8 @@ class Change(NamedTuple):
 
 
 class Page:
-    def __init__(self, text: str, lang: str, reader: Reader) -> None:
-        self.text, self.lang, self.reader = text, lang, reader
+    def __init__(self, text: str, lang: str, reader: Reader, asides: Sequence[Stretch]) -> None:
+        self.text, self.lang, self.reader, self.asides = text, lang, reader, asides
         self.blocks = read_blocks(text)
         self.extents = [block.locate(0, len(block.text)) for block in self.blocks]
 

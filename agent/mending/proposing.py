@@ -15,6 +15,7 @@ from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason
+from secondsource.tools.words import words
 
 _WRONG = (Level.LIKELY_INACCURATE, Level.FALSE)
 _MOST_TRIES = 3
@@ -28,7 +29,7 @@ def with_edits(report: Report, text: str, lang: str, reader: Reader) -> Report:
         return report
     flagged = [_with_quoted_value(claim, reader, lang) for claim in flagged]
     report = report.model_copy(update={"claims": _merged(report.claims, flagged)})
-    page, edits = Page(text, lang, reader), dict[int, Edit]()
+    page, edits = Page(text, lang, reader, report.set_aside), dict[int, Edit]()
     places = {claim: place for claim in flagged if (place := page.place(claim))}
     # What can be put right comes first, so that no cut takes it along.
     rewordings = {
@@ -95,7 +96,8 @@ def _rewordings(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
 def _disturbs(edit: Edit, claims: Sequence[CheckedClaim]) -> bool:
     """The words also belong to a sound claim, as the name does in "Founder Ann Lee was there"."""
     place = Stretch(start=edit.start, end=edit.end)
-    return any(claim.level in PASSING and claim.overlaps(place) for claim in claims)
+    around = (claim for claim in claims if claim.level in PASSING and claim.overlaps(place))
+    return any(set(words(edit.was)) <= set(words(claim.text)) for claim in around)
 
 
 def _removes(edit: Edit, claim: CheckedClaim) -> bool:

@@ -30,6 +30,7 @@ class Revision:
     """With a finding for each drift, and one if too much was cut."""
     cut: tuple[str, ...] = ()
     drift: tuple[Finding, ...] = ()
+    lost_too_much: bool = False
 
 
 def reviewed(original: Revision, text: str, report: Report, edited: Sequence[Correction] | None) -> Revision:
@@ -54,8 +55,8 @@ def reviewed(original: Revision, text: str, report: Report, edited: Sequence[Cor
         elif not _says_the_same(claim, heirs) and (heirs or not is_beside_a_fault):
             drift.append(_drift(claim, heirs, text))
     corrections = list(corrections if edited is None else edited)
-    findings = [*drift, *_too_much_cut(len(cut), len(original.report.claims))]
-    return Revision(text, _with(report, findings, corrections), tuple(cut), tuple(drift))
+    loss = _too_much_cut(len(cut), len(original.report.claims))
+    return Revision(text, _with(report, [*drift, *loss], corrections), tuple(cut), tuple(drift), bool(loss))
 
 
 def _with(report: Report, findings: Sequence[Finding], corrections: Sequence[Correction]) -> Report:

@@ -35,6 +35,10 @@ def hedges(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
     start, end = (at - place.sentence[0] for at in place.claim)
     tokens = [token for token in place.parse if start <= token.idx < end]
     is_open = claim.drift == "unverified_as_fact" or not _may_be_wrong(claim, place)
+    # The hedge would not reach into a relative clause, and would leave a superlative standing.
+    is_open &= claim.drift != "superlative_upgrade" and not any(
+        token.dep_ == "relcl" for token in tokens[1:] if token.head in tokens
+    )
     for changes in (_one_of_the(tokens, place), _before_the_verb(tokens, place) if is_open else []):
         if edit := place.edit(changes, "hedge", _UNCOVERED):
             yield edit

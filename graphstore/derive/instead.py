@@ -34,7 +34,7 @@ def true_values(
         entities = (reader.brain.entity(origin.page) for origin in origins)
         files = dict.fromkeys(entity.path for entity in entities if entity)
         values.append(value.model_copy(update={"source": ", ".join(list(files)[:3])}))
-    return tuple(values)
+    return tuple(dict.fromkeys(values))
 
 
 def _filter_values(assertion: Assertion, solver: Solver) -> Iterator[_Found]:

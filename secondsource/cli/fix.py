@@ -52,7 +52,9 @@ def fix(
     with evidence.checker() as checker:
         result = checker.refine(text, rounds=1, today=today, lang=lang, produced_by=productions, claims=given)
     _log.info("This run is kept in %s", store_run(evidence.state, result.report, result.text, str(target)))
-    if result.text != text or not in_place:
+    if in_place and result.lost_too_much:
+        _log.warning("%s is left as it was: too much would be cut. Use -o, and read the result.", target)
+    elif result.text != text or not in_place:
         original.write(result.text, target)
         _log.info("The text is written to %s", target)
     _show(result, text, output)

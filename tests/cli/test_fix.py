@@ -52,6 +52,14 @@ def test_a_text_that_ships_is_not_touched(fix):
     assert Path("mended.md").stat().st_ino == before.st_ino
 
 
+def test_the_original_is_not_gutted_in_place(fix):
+    text = "Brindlecask has 24 employees. Wrenfold Capital did not invest in Tinderloom. "
+    text += "Wrenfold Capital did not invest in Kelpwright."
+    Path("doc.md").write_text(text)
+    status, _, err = fix("doc.md --in-place")
+    assert (status, Path("doc.md").read_text(), "left as it was" in err) == (1, text, True)
+
+
 def test_what_cannot_be_mended_still_blocks(fix):
     Path("doc.md").write_text("Wrenfold Capital did not invest in Tinderloom. It has 31 employees.")
     status, out, _ = fix("doc.md -o out.md --format md")

@@ -146,3 +146,35 @@ def test_when_claude_refuses_the_text_stays_blocked(refine, claude_server):
     result = refine(FAULTY, writer="claude")
     assert (result.text, result.stopped, result.report.decision) == (FAULTY, "writer_failed", "block")
     assert "The writer failed in round 1." in result.report.warnings[-1]
+
+
+def test_no_value_is_offered_where_the_readings_differ(tmp_path):
+    songs = "song_id,band,writer,price_usd\n1,Ferrow,Ferrow,2.00\n2,Ferrow,Ash,48.00\n3,Ash,Ash,9.00\n"
+    with Checker(tables=[{"name": "songs", "csv": songs}], engine="local", settings=Settings()) as checker:
+        report = checker.check("The total price of Ferrow songs is $50.90.", today=TODAY)
+    assert [(claim.level, claim.instead) for claim in report.claims] == [(6, ())]
+
+
+def test_each_softening_edit_ships_against_sources():
+    sources = [
+        {
+            "name": "guide",
+            "text": "The Skerry pier opened in 1921. Ines Marlow said the pier was safe for cattle.",
+        },
+        {"name": "minutes", "text": "Skerry pier was opened in 1923, the council records."},
+    ]
+    text = "The Skerry pier opened in 1921.\n\n"
+    text += 'Ines Marlow said, "The pier is safe for cattle to use."\n\nSeals follow the boat.'
+    with Checker(sources=sources, engine="local", settings=Settings()) as checker:
+        result = checker.refine(text, today=TODAY)
+    assert result.stopped == "ships"
+    assert result.text.split("\n\n") == [
+        "The Skerry pier opened in 1921 or 1923, depending on the source.",
+        "Ines Marlow said that the pier is safe for cattle to use.",
+        "Seals reportedly follow the boat.",
+    ]
+
+
+def test_a_json_document_stays_json(refine):
+    result = refine({"title": TRUE, "body": f"{FAULTY} Pellwick did not acquire Ostrey."})
+    assert json.loads(result.text)["title"] == TRUE

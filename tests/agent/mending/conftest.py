@@ -7,6 +7,7 @@ from secondsource.agent.mending.applying import apply_edits
 from secondsource.agent.mending.proposing import with_edits
 from secondsource.agent.report import build_report
 from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.claim import SetAside
 from secondsource.schemas.report import Usage
 from secondsource.schemas.verdict import CheckedClaim
 from secondsource.tools.english import english_for
@@ -20,7 +21,7 @@ def mend():
     """Gives each ⟦claim⟧ the verdict, and each ⟨claim⟩ the one `beside` it. None if there is no edit."""
     reader = Reader(english_for(load_pipeline()), None, date(2026, 6, 1))
 
-    def mend(marked, lang="en", beside=None, **verdict):
+    def mend(marked, lang="en", beside=None, remark="", **verdict):
         text, claims = MARK.sub(r"\1\2", marked), []
         for number, mark in enumerate(MARK.finditer(marked)):
             start, said = mark.start() - 2 * number, mark[1] or mark[2]
@@ -28,7 +29,11 @@ def mend():
             claims.append(
                 CheckedClaim(start=start, end=start + len(said), text=said, number=number + 1, **found)
             )
-        report = build_report(text, "local", claims, set_aside=(), warnings=(), usage=Usage())
+        start = text.find(remark)
+        asides = [SetAside(start=start, end=start + len(remark), text=remark, reason="opinion")] * bool(
+            remark
+        )
+        report = build_report(text, "local", claims, set_aside=asides, warnings=(), usage=Usage())
         edits = [each.edit for each in with_edits(report, text, lang, reader).findings if each.edit]
         return apply_edits(text, edits) if edits else None
 

@@ -16,6 +16,7 @@ TABLE = "| Port | Berths |\n|---|---|\n"
             "⟦Skerry is the busiest harbour in the north⟧.",
             "Skerry is one of the busiest harbours in the north.",
         ),
+        ("⟦The leak that sank the barge has been fixed⟧.", None),
         ("⟦We built the pier⟧.", None),
         ("⟦Every voyage has an end⟧.", None),
         ("⟦There are worse reasons to stay⟧.", None),
@@ -37,6 +38,7 @@ def test_an_unconfirmed_figure_is_an_estimate(mend):
         {"unattested": ("cattle",)},
         {"category": "harm"},
         {"drift": "negation"},
+        {"drift": "superlative_upgrade"},
         {"receipts": [Receipt(path="source", stance="context", quote="The ferry stopped carrying cattle.")]},
     ],
 )
@@ -122,6 +124,8 @@ def test_a_cut_leaves_whole_sentences_and_every_other_byte(mend, marked, mended)
         "Two things stand out:\n\n- Skerry is small\n- ⟦Ulvay is shut⟧\n",
         "1. ⟦Ulvay is shut⟧\n2. Skerry is small\n",
         "- ⟦Ulvay is shut⟧\n  - since May\n- Skerry\n",
+        "- Ports\n  - Skerry\n  - ⟦Ulvay is shut⟧\n    - since May\n",
+        "- Skerry\n- ⟦Ulvay is shut⟧\n\n  Ask at the pier.\n",
         "Skerry is small.\n\n## Ulvay\n\n⟦Ulvay is shut⟧.\n",
         "Skerry is small.\n\n## ⟦Ulvay is shut⟧\n\nTarbet is busy.",
         "**To:** Crew\n**Subject:** ⟦Ulvay is shut⟧\n\nSkerry is small.",
@@ -134,6 +138,14 @@ def test_a_cut_leaves_whole_sentences_and_every_other_byte(mend, marked, mended)
 )
 def test_no_cut_leaves_anything_dangling(mend, marked):
     assert mend(marked, level=5) is None
+
+
+@pytest.mark.parametrize(
+    "marked", ["Skerry is small. ⟦Ines swam the strait⟧. {}", "{} ⟦Ines swam the strait⟧."]
+)
+def test_no_cut_strands_a_remark(mend, marked):
+    assert mend(marked.format("Courage is rare."), level=5)
+    assert mend(marked.format("Courage is rare."), level=5, remark="Courage is rare.") is None
 
 
 def test_spanish_is_cut_with_the_same_care(mend):
