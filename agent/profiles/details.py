@@ -29,7 +29,7 @@ from secondsource.tools.structured import Part
 from secondsource.tools.words import words
 
 _STEM = 5
-_COUNTED = ("people", "hours", "minutes", "nights", "years", "ration")
+_COUNTED = ("people", "hours", "minutes", "nights", "years", "ration", "address")
 _NOT_WORDING = re.compile(r"\S*://\S*|[\da-f]{8}-[\da-f-]{27}|\d{4}-\d\d-\d\d\S*", re.I)
 
 
@@ -134,6 +134,7 @@ class _Reader:
                 denied = is_denied(folded, *found.span())
                 yield _Stated(kind, found.span(), denied in heard or denied in self._stances(wording))
                 heard.add(denied)
+                folded = blanked(folded, [found.span()])
 
     def _places(self, text: str, _: str) -> Iterator[_Stated]:
         for start, end in place_names(text):
@@ -159,7 +160,8 @@ class _Reader:
         for at, clause in _pieces(text, "<clause_break>"):
             if cue("restriction").search(flat(clause)):
                 ours = _stems(clause, lang)
-                shared = max(len(ours & _stems(f"{f.label} {f.text}", lang)) for f in self.record.fields)
+                theirs = (_stems(f"{field.label} {field.text}", lang) for field in self.record.fields)
+                shared = max((len(ours & stems) for stems in theirs), default=0)
                 start = at + len(clause) - len(clause.lstrip())
                 yield _Stated(
                     "condition", (start, at + len(clause.rstrip(" .!"))), 3 * shared >= 2 * len(ours)
@@ -206,7 +208,8 @@ class _Reader:
             spans = [(each.start, each.end) for each in find_sums(text, field.lang, self.record.currency)]
             spans += [each.span for each in find_hours(flat(text))]
             if not (field.number is not None and cue("not_a_count").search(field.label)):
-                label = "" if field.number is None else field.label
+                is_about_it = field.number is not None or cue("address").search(field.label)
+                label = field.label if is_about_it else ""
                 found = find_quantities(blanked(text, spans), field.lang)
                 figures |= {(each.value, _what_is_counted(flat(text), each, label)) for each in found}
         return figures
