@@ -68,7 +68,8 @@ def _sentence(place: Place, made: Sequence[Edit]) -> Span | None:
         return None if block.label and block.kind == "paragraph" else _block(place, made)
     if all(_is_cut(block.locate(*span), made) for span in (*before, *after)):
         return None
-    if after:
+    # Each sentence takes the space on one side, and never one that its neighbour's cut has taken.
+    if all(_is_cut(block.locate(*span), made) for span in before):
         return (start, gap) if (gap := _past(_GAP, text, end)) > end else None
     return len(text[:start].rstrip(" \t\r\n>")), end
 

@@ -36,7 +36,7 @@ def _points_back(sentence: str, place: Place) -> bool:
     lists, said = wording(place.page.lang), _WORD.findall(sentence)
     if re.match(rf"\W*{any_of(lists['connectives'])}", sentence, re.I):
         return True
-    if any(word.lower() in lists["additives"] for word in said):
+    if re.search(rf"\b{any_of(lists['additives'])}", sentence, re.I):
         return True
     # "She did this. She did that." Both lean on something earlier still.
     if said and said[:1] == _WORD.findall(place.said)[:1] and said[0].lower() in lists["subject_pronouns"]:

@@ -1,20 +1,16 @@
 """`secondsource fix`: make a report's edits, check the result afresh, and write it."""
 
-import json
 import logging
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from secondsource.cli.check import Format
 from secondsource.cli.options import Claims, EvidenceOptions, Lang, ProducedBy, read_list, takes_evidence
+from secondsource.cli.output import Format, FormatOption, show
 from secondsource.cli.status import Status
 from secondsource.schemas.errors import InputError
-
-if TYPE_CHECKING:
-    from secondsource.agent.mending.loop import Refinement
 
 _log = logging.getLogger(__name__)
 
@@ -32,7 +28,7 @@ def fix(
     lang: Lang = None,
     produced_by: ProducedBy = None,
     claims: Claims = None,
-    output: Annotated[Format, typer.Option("--format", help="How to print the report.")] = Format.TEXT,
+    output: FormatOption = Format.TEXT,
 ) -> None:
     """Mend a document where that is safe, and check the result.
 
@@ -57,7 +53,7 @@ def fix(
     elif result.text != text or not in_place:
         original.write(result.text, target)
         _log.info("The text is written to %s", target)
-    _show(result, text, output)
+    show(result.report, result.text, str(target), output, evidence, original=text)
     raise typer.Exit(Status[result.report.decision.upper()].value)
 
 
@@ -73,18 +69,3 @@ def _target(path: Path | None, out: Path | None, in_place: bool) -> Path:
     if path and out.exists() and out.samefile(path):
         raise InputError(f"{out} is the document itself. Use --in-place to write over it.")
     return out
-
-
-def _show(result: "Refinement", original: str, output: Format) -> None:
-    from rich.console import Console
-
-    from secondsource.views.changes import diff_lines
-    from secondsource.views.markdown import render_markdown
-    from secondsource.views.terminal import render_report
-
-    if output is Format.JSON:
-        print(json.dumps(result.report.model_dump(mode="json"), indent=2))
-    elif output is Format.MD:
-        print(render_markdown(result.report, diff_lines(original, result.text)), end="")
-    else:
-        Console().print(render_report(result.report, result.text, original))

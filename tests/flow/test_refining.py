@@ -177,4 +177,4 @@ def test_each_softening_edit_ships_against_sources():
 
 def test_a_json_document_stays_json(refine):
     result = refine({"title": TRUE, "body": f"{FAULTY} Pellwick did not acquire Ostrey."})
-    assert json.loads(result.text)["title"] == TRUE
+    assert json.loads(result.text) == {"title": TRUE, "body": MENDED}

@@ -102,6 +102,8 @@ def test_a_dispute_gets_both_sides_and_is_never_cut(mend):
         ("⟦The pier is open⟧, and ⟨the ferry carries cattle⟩.", "The ferry carries cattle."),
         ("⟨The pier⟩, which ⟦opened in 1921⟧, ⟨is shut⟩.", "The pier is shut."),
         ("⟨Ines⟩, ⟦a master mariner⟧, ⟨runs the line⟩.", "Ines runs the line."),
+        ("Skerry is small. ⟦Ulvay is shut⟧. ⟦Tarbet is busy⟧.", "Skerry is small."),
+        ("⟦Skerry is small⟧. ⟦Ulvay is shut⟧. Tarbet is busy.", "Tarbet is busy."),
         ("⟦She ran the pier⟧. She sold fish.", "She sold fish."),
     ],
 )
@@ -117,6 +119,7 @@ def test_a_cut_leaves_whole_sentences_and_every_other_byte(mend, marked, mended)
         "⟦Ulvay has a museum⟧.\n\nIt opens at ten.",
         "⟦Ulvay is shut⟧. However, Skerry is open.",
         "⟦Ulvay is shut⟧. Skerry is shut too.",
+        "- ⟦Ines was at the launch⟧.\n- Oren came as well.\n",
         "⟦Brack Dairy signed a contract in May⟧. The deal runs for a year.",
         "⟦A storm sank the barge⟧. Insurance covers the loss.",
         "Is Ulvay open? ⟦Ulvay is shut⟧.",
