@@ -1,0 +1,41 @@
+"""Short reports, drawn from whatever statements the evidence allows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+
+from secondsource.evals.seeding.drafts import Statement, laid_out
+from secondsource.evals.seeding.english import data
+
+Maker = Callable[[], Statement | None]
+"""Draws one statement, or fails to."""
+
+_LENGTH = 6
+_SHORTEST = 2
+_DRAWS = 12
+
+
+def reports(makers: Sequence[Maker], rng: Random) -> Iterator[list[str | Statement]]:
+    """Makers take turns, until they have nothing new to say."""
+    said: set[tuple[str, ...]] = set()
+
+    def fresh(maker: Maker) -> Statement | None:
+        for _ in range(_DRAWS):
+            if (statement := maker()) and statement.faults:
+                gist = (statement.query or statement.faults[0].why, statement.subject)
+                if gist not in said:
+                    said.add(gist)
+                    return statement
+        return None
+
+    def drawn() -> Iterator[Statement]:
+        found = True
+        while found:
+            found = False
+            for statement in filter(None, map(fresh, rng.sample(makers, len(makers)))):
+                found = True
+                yield statement
+
+    statements = drawn()
+    while len(batch := [s for _, s in zip(range(_LENGTH), statements, strict=False)]) >= _SHORTEST:
+        batch.sort(key=lambda statement: statement.subject)
+        yield laid_out(rng.choice(data("forms")["titles"]), batch)
