@@ -18,7 +18,7 @@ from secondsource.agent.tables.metrics import read_metrics
 from secondsource.agent.tables.plan import TablePlan
 from secondsource.graphstore.figures.derivation import TableDeriver
 from secondsource.graphstore.tables.store import Store
-from secondsource.schemas.claim import AsideReason, Claim, Production, SetAside
+from secondsource.schemas.claim import AsideReason, Category, Claim, Production, SetAside
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.settings import TableSettings
 from secondsource.schemas.table_assertion import TableAssertion
@@ -66,6 +66,9 @@ def verify(
     verdicts = {}
     for claim, productions in made_by.items():
         plan, queries = plans[claim], [each.query for each in productions if each.method == "sql"]
+        if isinstance(plan, TablePlan) and plan.guesses and claim.category is Category.HARM:
+            # An accusation is never passed on a guess.
+            plan = TablePlan(obstacle=plan.guesses[0])
         verdict = unchecked(plan) if isinstance(plan, EngineError) else settle(plan, deriver, queries)
         if verdict.reason is Reason.NOT_COVERED:
             # No hedge excuses a figure or name that the tables do not bear out.

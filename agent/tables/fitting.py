@@ -274,8 +274,27 @@ class _Trial(Measuring):
                 self.fit.doubts.append(f"what “{term.text}” means in the tables")
             elif is_an_outcome:
                 self.fit.guesses.append(f"what “{term.text}” means")
+            elif not gain and self._is_what_they_did(term):
+                self.fit.doubts.append(f"what “{term.text}” means in the tables")
             elif not gain and not self.leftovers.is_idle(term):
                 self._leave_over(term)
+
+    def _is_what_they_did(self, term: Term) -> bool:
+        """In "five members left", the verb is the whole claim, and a count of all members does not use it."""
+        is_bare = (
+            self.measure.kind == "rows"
+            and self.sketch.unit == ""
+            and not self.fit.date
+            and not self.fit.bound
+        )
+        is_a_deed = term.is_verb and term.root not in self.words["states"] and term.pos != "AUX"
+        follows_the_count = bool(self.sketch.nouns) and self.sketch.nouns[-1].start < term.start
+        return (
+            is_bare
+            and is_a_deed
+            and self.lexicon.is_entity(self.measure.table)
+            and (follows_the_count or self.leftovers.is_strange(term))
+        )
 
     def _asks_for_another_amount(self, term: Term) -> bool:
         """The costliest is not the most common."""

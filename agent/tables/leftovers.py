@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from secondsource.agent.tables.lexicon import Lexicon
+from secondsource.agent.tables.segments import is_figure
 from secondsource.agent.tables.terms import Term, Terms, before, modifies
 from secondsource.tools.english import grammar
 
 # Cosines between a word and a name.
-NEAR, _RELATED = 0.5, 0.3
+NEAR, _RELATED = 0.5, 0.38
 
 
 class Leftovers:
@@ -17,7 +18,9 @@ class Leftovers:
     def is_idle(self, term: Term) -> bool:
         """It narrows nothing."""
         if term.mark:
-            return term.quantity is not None and not term.quantity.ordinal
+            return (
+                term.quantity is not None and not term.quantity.ordinal and not self._is_a_stray_figure(term)
+            )
         if term.cued("negation", "absent", "excluding", "up", "down", "highest", "lowest", "before", "after"):
             previous = before(self.sentence, term) if term in self.sentence else None
             if term.lower == "after":
@@ -58,13 +61,20 @@ class Leftovers:
         ):
             return False
         previous = before(self.sentence, term, ('"', "”"))
+        if term.root in self.lexicon.meanings.headers["money"] | self.lexicon.meanings.headers["aside"]:
+            return False
         if term.is_verb:
-            return not modifies(term, self.sentence) and (
-                not term.kids("auxpass") or self._nearest(term, names) >= _RELATED
+            is_plain = (
+                not term.kids("auxpass") and self._nearest(term, self.lexicon.meanings.plain_deeds) >= NEAR
             )
+            return not modifies(term, self.sentence) and (is_plain or self._nearest(term, names) >= _RELATED)
         if term.is_noun and previous and previous.cells and not modifies(term, self.sentence):
             return True
         return self._nearest(term, names) >= (NEAR if modifies(term, self.sentence) else _RELATED)
+
+    def _is_a_stray_figure(self, term: Term) -> bool:
+        """It is neither the claimed result nor a limit on any column."""
+        return term in self.sentence and is_figure(term, self.sentence)
 
     def _only_sets_the_scene(self, term: Term) -> bool:
         """ "By region," and "a month" beside a monthly amount."""

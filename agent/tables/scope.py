@@ -85,7 +85,12 @@ class Scope:
         """`leading` ends in the word that marks a note."""
         cue = leading[-1]
         subject = next((term for term in leading[:-1] if term.is_noun or term.name), None)
-        is_passive = len(leading) > 1 and leading[-2].root == "be" and cue.cued("excluding", "including")
+        is_passive = (
+            len(leading) > 1
+            and leading[-2].root == "be"
+            and cue.cued("excluding", "including")
+            and cue.lower not in ("outside", "besides", "except")
+        )
         if subject is None or is_passive or cue.cued("defining") or cue.lower.startswith("here"):
             return True
         reports = self.lexicon.meanings.words["reports"]

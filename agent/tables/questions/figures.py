@@ -24,6 +24,10 @@ class Amount(Question):
     def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
         if cued(self.terms, "share") and not shaper.measure.name & {term.root for term in self.terms}:
             raise Unanswerable("what the rate is a part of")
+        each = cued(self.terms, "each")
+        is_a_rate = shaper.measure.unit or not shaper.measure.is_count
+        if each and not shaper.summary and (each is self.terms[0] or not is_a_rate):
+            raise Unanswerable(f"what “{each.text}” ranges over")
         if self.terms[0].lower.startswith("over ") and self.context.refers_back:
             shaper.fit.guesses.append("whether “over” means more than")
         return (
