@@ -1,6 +1,8 @@
 """The gate: pure functions from checked claims to findings, and from both to a decision."""
 
+import re
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 from secondsource.schemas.report import Confidence, Decision, Finding, Severity
@@ -173,4 +175,9 @@ def _numbered(findings: Sequence[Finding], claims: Sequence[CheckedClaim]) -> tu
     priorities: dict[int | None, int] = {claim.number: claim.priority for claim in claims}
     # A finding about the whole document leads its severity.
     ordered = sorted(findings, key=lambda f: (f.severity, priorities.get(f.claim, 0), f.claim or 0))
-    return tuple(finding.model_copy(update={"id": f"FC{n}"}) for n, finding in enumerate(ordered, 1))
+    numbers = count(1)
+    # A profile's findings have ids of their own.
+    return tuple(
+        each.model_copy(update={"id": f"FC{next(numbers)}"}) if re.fullmatch(r"(FC\d+)?", each.id) else each
+        for each in ordered
+    )

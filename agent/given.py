@@ -27,8 +27,9 @@ class Caller:
     """It is told of each stage of the check."""
     page: str = ""
     writer: str = ""
-    round: int = 1
-    """For the audit log: the document's name, who wrote this text, and in which round of revision."""
+    """For the audit log: the document's name, and who wrote this text."""
+    is_logged: bool = True
+    """False for a trial of an edit, which nobody may ever see."""
 
 
 def find_quote(quote: str, text: str) -> list[Stretch]:

@@ -23,7 +23,7 @@ class Finding(Value):
     problem: str
     fix: str
     places: tuple[Stretch, ...] = ()
-    """For a contradiction within the text, the two places that disagree."""
+    """Where it is, if not at a claim: the two sides of a contradiction, or what breaks a profile's rule."""
     edit: Edit | None = None
     """A proposal, where one is safe. It is a correction only once its result has been checked."""
 

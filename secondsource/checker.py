@@ -18,7 +18,6 @@ from secondsource.agent.given import Caller
 from secondsource.agent.inputs import Request
 from secondsource.agent.local.engine import LocalEngine
 from secondsource.agent.mending import loop
-from secondsource.agent.mending.proposing import with_edits
 from secondsource.evidence import Named, OpenEvidence, Place, Spec
 from secondsource.publishing import Publishing
 from secondsource.refining import WriterChoice, carried_over, opened_writer
@@ -132,10 +131,7 @@ class Checker:
             evidence = self._evidence.as_of(self._today(today))
             for model in () if self._use_cache else self._models.values():
                 model.clear()
-            report = self._publishing.check(request, lang is not None, self._engine, evidence)
-            if Content.of(text).is_structured:
-                return report
-            return with_edits(report, text, request.lang, evidence.reader)
+            return self._publishing.check(request, lang is not None, self._engine, evidence)
 
     async def acheck(
         self,
@@ -158,6 +154,7 @@ class Checker:
         writer: WriterChoice = "built-in",
         rounds: int = loop.MOST_ROUNDS,
         on_round: loop.OnRound | None = None,
+        page: str = "",
         today: date | None = None,
         lang: str | None = None,
         produced_by: Productions = (),
@@ -169,20 +166,33 @@ class Checker:
             writer: "built-in", "claude", or a function from a text and its report to the revised text.
             rounds: How often the writer may be asked, 10 at most.
             on_round: Is told each round's number, its report and the writer's name.
+            page: The document's name, for the audit log.
         """
         original = _checkable(text)
         made_by = validated(list[Production], produced_by, "produced_by")
         given = validated(list[GivenClaim], claims, "claims")
+
+        versions: dict[str, str] = {}
 
         def check(version: str) -> Report:
             theirs, asserted = (
                 carried_over(made_by, original, version),
                 carried_over(given, original, version),
             )
-            return self.check(version, today=today, lang=lang, produced_by=theirs, claims=asserted)
+            trial = Caller(is_logged=False)
+            report = self.check(
+                version, today=today, lang=lang, produced_by=theirs, claims=asserted, _caller=trial
+            )
+            versions[report.text_sha256] = version
+            return report
+
+        def log(number: int, report: Report, name: str) -> None:
+            self._publishing.log(report, versions[report.text_sha256], page, name, number)
+            if on_round:
+                on_round(number, report, name)
 
         with opened_writer(writer, self._settings.claude, self._use_cache) as opened:
-            return loop.refine(original, check, opened, rounds=rounds, on_round=on_round)
+            return loop.refine(original, check, opened, rounds=rounds, on_round=log)
 
     def extract(self, text: str, *, today: date | None = None, lang: str | None = None) -> Report:
         """Number and triage a text's claims, and leave them unchecked. It needs no evidence."""

@@ -38,14 +38,17 @@ class Publishing:
             report = self._claims_checked(content, request, engine, evidence)
         else:
             report = self._under(self._profile, content, request, engine, evidence)
+        if request.caller.is_logged:
+            self.log(report, content.text, request.caller.page, request.caller.writer)
+        return report
+
+    def log(self, report: Report, text: str, page: str, writer: str, round: int = 1) -> None:
         if self.state:
             from secondsource.audit import AuditLog
 
-            log, caller = AuditLog(self.state, self._settings.audit), request.caller
-            profile = self._profile.name if self._profile else ""
-            log.record(report, content.text, caller.page, profile, caller.round, caller.writer)
+            log = AuditLog(self.state, self._settings.audit)
+            log.record(report, text, page, self._profile.name if self._profile else "", round, writer)
             log.flush()
-        return report
 
     def _under(
         self, profile: Profile, content: Content, request: Request, engine: Engine, evidence: Evidence
@@ -65,8 +68,7 @@ class Publishing:
         def check(prose: str, lang: str) -> Report:
             made, given = _about(prose, request.produced_by, content), _about(prose, request.claims, content)
             part = replace(request, text=prose, lang=lang, produced_by=made, claims=given)
-            report = flow.check(part, engine, evidence)
-            return with_edits(report, prose, lang, evidence.reader) if content.is_structured else report
+            return with_edits(flow.check(part, engine, evidence), prose, lang, evidence.reader)
 
         report = check_content(content, check)
         return honoured(report, content.text, Decisions(self.state)) if self.state else report

@@ -19,7 +19,9 @@ _BLOCK_TAGS = (
 )
 _INLINE_TAGS = (
     "a|abbr|b|big|cite|code|col|colgroup|del|em|font|i|iframe|img|ins|kbd|link|mark|meta|picture|q|s|"
-    "small|source|span|strike|strong|sub|sup|td|th|time|tt|u|video|wbr"
+    "small|source|span|strike|strong|sub|sup|td|th|time|tt|u|video|wbr|"
+    # A custom element, whose name always has a hyphen.
+    "(?-i:[a-z][a-z0-9]*(?:-[a-z0-9]+)+)"
 )
 # Only real tags are markup: "<Acme Ltd>" and "a <b and c> d" are words that a plain-text reader sees.
 _TAG = re.compile(

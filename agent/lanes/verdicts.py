@@ -23,8 +23,10 @@ def joined(
     worst = max(parts, key=lambda part: part.level or 0)
     shown = parts if side_of(worst) == 2 else [part for part in parts if side_of(part) == side_of(worst)]
     assumed = [*assumptions, *(each for part in parts for each in part.assumptions)]
+    failing = [part.instead for part in parts if side_of(part) != 2]
     return worst.model_copy(
         update={
+            "instead": tuple(values for each in failing for values in each) if all(failing) else (),
             "question": " ".join(dict.fromkeys(part.question for part in parts)),
             "assertions": tuple(assertions),
             "assumptions": tuple(dict.fromkeys(assumed)),

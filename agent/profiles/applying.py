@@ -48,7 +48,7 @@ def apply_profile(
         report = apply_profile(profile, content, report, held.sources, held.stores, today)
 
     It sets `Report.profile: ProfileOutcome | None`, which holds the PASS/FAIL rows. What a rule could not
-    check becomes an unchecked claim. Call it after any other use of `decide`, which names every finding FC.
+    check becomes an unchecked claim.
 
     Args:
         records: Sources that are not records are ignored.
@@ -64,9 +64,7 @@ def apply_profile(
     theirs = [finding for _, finding in ruled]
     kept = [finding for finding in report.findings if not is_low_confidence(finding)]
     outcome = decide(claims, [*kept, *theirs], bool(report.corrections))
-    added = {_unnamed(finding) for finding in theirs}
-    standard = [finding for finding in outcome.findings if _unnamed(finding) not in added]
-    findings = [finding.model_copy(update={"id": f"FC{n}"}) for n, finding in enumerate(standard, 1)]
+    findings = [finding for finding in outcome.findings if finding not in theirs]
     notes = [each.text for _, each in results if isinstance(each, Note)]
     fared = ProfileOutcome(
         name=profile.name,
@@ -137,10 +135,6 @@ def _findings(breaches: Sequence[tuple[Rule, Breach]], content: Content) -> Iter
             places=(Stretch(start=breach.span[0], end=breach.span[1]),) if breach.span else (),
         )
         yield rule.id, finding
-
-
-def _unnamed(finding: Finding) -> Finding:
-    return finding.model_copy(update={"id": ""})
 
 
 def _unchecked_claims(gaps: Sequence[Unchecked], first: int, content: Content) -> Iterator[CheckedClaim]:

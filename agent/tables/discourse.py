@@ -116,7 +116,7 @@ class Discourse:
             around=when or self.last_when,
             hints=hints,
             topic=self.topic or (active[-1].hints if active else frozenset()),
-            previous=self.previous,
+            previous=referent if referent and referent is self.counted and not pronoun else self.previous,
             refers_back=bool(referent or pronoun),
             used=(pronoun,) if pronoun else (),
             doubts=tuple(doubts),

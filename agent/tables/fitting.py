@@ -84,7 +84,8 @@ class _Trial(Measuring):
         said += lexicon.coverage(terms, role) - 0.1 if role else 0
         hinted = HINT * bool(self.sketch.hints & (name - {"name"} | owner))
         favoured = 0.06 * min(self.sketch.favoured[ref], 8)
-        small = 0.02 * -len(str(lexicon.schema.by_name[table].rows)) * lexicon.identifies(ref)
+        # A name more likely means the thing so called, and one of a few things rather than one of many.
+        small = (0.22 - 0.03 * len(str(lexicon.schema.by_name[table].rows))) * lexicon.identifies(ref)
         return 0.4 * said + hinted + favoured + small - min(cost, 0.5 * cost + 0.1)
 
     def _visit(self, ref: str, table: str, name: Roots) -> None:

@@ -72,10 +72,7 @@ def _derived(
     """A claim is as good as its worst assertion, which is returned with the verdict."""
     parts = [(deriver.derive(assertion, produced), assertion) for assertion in reading.assertions]
     decisive = max(parts, key=lambda part: part[0].level or 0)[1]
-    whole = joined([verdict for verdict, _ in parts], reading.assertions, reading.assumptions)
-    failing = [verdict.instead for verdict, _ in parts if side_of(verdict) != _AGREES]
-    instead = tuple(values for each in failing for values in each) if all(failing) else ()
-    return whole.model_copy(update={"instead": instead}), decisive
+    return joined([verdict for verdict, _ in parts], reading.assertions, reading.assumptions), decisive
 
 
 def _ambiguous(verdicts: Sequence[Verdict]) -> Verdict:

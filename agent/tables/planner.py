@@ -24,6 +24,7 @@ from secondsource.schemas.table_assertion import Condition
 from secondsource.tools.clauses import is_finite, tense_of
 
 _TIED, _CLOSE = 0.02, 0.45
+_AS_GOOD = 0.05
 _MOST_EXCUSES = 12
 
 
@@ -127,7 +128,7 @@ def _is_a_tie(other: Fit, best: Fit) -> bool:
     return (
         len(other.bound) == len(best.bound)
         and bool(other.date) == bool(best.date)
-        and other.choices >= best.choices - _TIED
+        and other.choices >= best.choices - _AS_GOOD
     )
 
 

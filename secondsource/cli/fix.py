@@ -46,7 +46,9 @@ def fix(
         raise InputError(f"{original.name} is empty. Give the text that is to be mended.")
     productions, given = read_list(produced_by, list[Production]), read_list(claims, list[GivenClaim])
     with evidence.checker() as checker:
-        result = checker.refine(text, rounds=1, today=today, lang=lang, produced_by=productions, claims=given)
+        result = checker.refine(
+            text, rounds=1, page=document, today=today, lang=lang, produced_by=productions, claims=given
+        )
     _log.info("This run is kept in %s", store_run(evidence.state, result.report, result.text, str(target)))
     if in_place and result.lost_too_much:
         _log.warning("%s is left as it was: too much would be cut. Use -o, and read the result.", target)

@@ -71,6 +71,7 @@ def _summary(report: Report) -> Iterator[str]:
             f"Hard fails: {report.hard_fails}",
             f"Claims: {len(report.claims)}",
             f"Checked with: {wording.engine_used(report)}",
+            *wording.approvals(report),
             f"SHA-256 of the text: {_code(report.text_sha256)}",
         ]
     )

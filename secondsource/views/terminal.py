@@ -119,7 +119,8 @@ def _marked_text(report: Report, text: str) -> Table:
 
 def _tag(claim: CheckedClaim) -> Text:
     emphasis = "dim" if claim.level in (Level.VERIFIED, Level.LIKELY_ACCURATE) else "reverse"
-    return Text(f"[#{claim.number} {wording.label(claim.level)}]", f"{_LEVEL_STYLES[claim.level]} {emphasis}")
+    said = wording.label(claim.level) + (", APPROVED" if claim.approval else "")
+    return Text(f"[#{claim.number} {said}]", f"{_LEVEL_STYLES[claim.level]} {emphasis}")
 
 
 def _finding(finding: Finding, claim: CheckedClaim | None) -> RenderableType:
@@ -197,6 +198,7 @@ def _decision(report: Report) -> RenderableType:
     facts = [
         f"Confidence {report.confidence}",
         counted(report.hard_fails, "hard fail"),
+        *wording.approvals(report),
         wording.engine_used(report),
     ]
     return Group(

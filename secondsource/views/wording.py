@@ -38,7 +38,14 @@ def label(level: Level | None) -> str:
 
 
 def status(claim: CheckedClaim) -> str:
-    return label(claim.level) + (f" ({spoken(claim.reason)})" if claim.reason else "")
+    reason = f" ({spoken(claim.reason)})" if claim.reason else ""
+    return label(claim.level) + reason + (", APPROVED" if claim.approval else "")
+
+
+def approvals(report: Report) -> list[str]:
+    """Said apart from the levels, since an approval is no verification."""
+    approved = sum(claim.approval is not None for claim in report.claims)
+    return [f"{approved} approved by a person"] if approved else []
 
 
 def meaning(report: Report) -> str:

@@ -46,10 +46,14 @@ def test_refresh_is_clean(run):
 def test_guide_finds_the_dead_deal_and_logs_it(run, tmp_path):
     result = run("guide", "check guide.md --source brief.md --db deals.csv --format md")
     assert result.exit_code == 1
-    assert all(words in result.stdout for words in ("| FCE1 | P0 | Line 7 |", "P0: 1", "NEEDS FIXES"))
-    line = json.loads((tmp_path / "audit.jsonl").read_text().splitlines()[0])
+    assert all(words in result.stdout for words in ("| FCE1 | P0 | Line 7 |", "P0: 1 · P1: 0", "NEEDS FIXES"))
+    (line,) = map(json.loads, (tmp_path / "audit.jsonl").read_text().splitlines())
     assert (line["check_id"], line["profile"], line["page"]) == ("FCE1", "guide", "guide.md")
     assert line["snippet"].startswith('<deal-embed deal-id="c90d')
+
+
+def test_a_guide_whose_deals_cannot_be_looked_up_is_incomplete(run):
+    assert run("guide", "check guide.md --source brief.md").exit_code == 3
 
 
 def test_deal_passes_each_check(run):
@@ -69,3 +73,15 @@ def test_a_checker_sends_what_an_endpoint_missed(tmp_path):
             assert [checker.check(page).decision for _ in range(2)] == ["ship", "ship"]
     (line,) = json.loads(endpoint.requests[-1].body)
     assert (len(endpoint.requests), line["check_id"], line["location"]) == (2, "D1", "title (es)")
+
+
+def test_the_loop_logs_each_round_with_its_writer_and_no_trial(tmp_path):
+    def stubborn(text, report):
+        return "We have seven buoys."
+
+    tables = [{"name": "buoys", "csv": "buoy_id\n1\n2\n"}]
+    with Checker(tables=tables, engine="local", state=tmp_path) as checker:
+        checker.refine("We have nine buoys.", writer=stubborn, rounds=1, page="fleet")
+    lines = [json.loads(line) for line in (tmp_path / "audit.jsonl").read_text().splitlines()]
+    assert [(line["round"], line["page"]) for line in lines] == [(0, "fleet"), (1, "fleet")]
+    assert "stubborn" in lines[1]["writer"]
