@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import typer
 
-from secondsource.cli import batch, brain, check, demo, doctor, fix, mcp, preflight, replay, review
+from secondsource.cli import batch, brain, check, demo, doctor, evals, fix, mcp, preflight, replay, review
 from secondsource.cli.status import failure
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ app.command()(fix.fix)
 app.command()(review.review)
 app.add_typer(review.app, name="decide")
 app.command()(batch.batch)
+app.add_typer(evals.app, name="eval")
 app.command()(mcp.mcp)
 app.command()(replay.replay)
 app.command()(preflight.preflight)

@@ -10,8 +10,12 @@ from typing import Annotated
 import typer
 
 from secondsource.cli.options import EngineOption, ExtractOnly, NoCache, Web
-from secondsource.cli.status import failure
 from secondsource.schemas.errors import InputError
+
+ProfileOption = Annotated[str | None, typer.Option(metavar="NAME|FILE", help="A publishing profile.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster. Needs the dask extra.")
+]
 
 
 def batch(
@@ -22,33 +26,31 @@ def batch(
     web: Web = False,
     extract_only: ExtractOnly = False,
     no_cache: NoCache = False,
+    profile: ProfileOption = None,
+    scheduler: Scheduler = None,
 ) -> None:
-    """Check many cases, and print one JSON report a line.
+    """Check many cases, and print one JSON report a line, in their order.
 
-    A case has id, text and any of brain, db, tables, edges, sources and records (paths are relative to
-    the file).
+    A case has id, text (a string or a JSON object) and any of brain, db, tables, edges, sources and records
+    (paths are relative to the file).
     It may have lang, today, produced_by and claims.
     One that fails prints its id and error, and the rest go on.
 
     Exit status: 0 whatever the decisions, 2 if a case was bad, 3 if the checker itself failed on one.
     """
-    from secondsource.cli.cases import CaseRunner
-    from secondsource.settings_file import load_settings
-    from secondsource.tools.files import decode
-    from secondsource.validation import parsed_json
+    from secondsource.cli.cases import Setup
+    from secondsource.cli.running import replies
+    from secondsource.evals.suites.case import Question
 
-    runner = CaseRunner(cases.parent, load_settings(), engine.value if engine else None, not no_cache, web)
+    setup = Setup.here(engine, use_cache=not no_cache, web=web, profile=profile)
+    folder = cases.parent.absolute()
+    questions = (Question(line, folder, origin, extract_only) for origin, line in _lines(cases))
     worst = 0
-    with closing(runner):
-        for origin, line in _lines(cases):
-            case = None
-            try:
-                case = parsed_json(decode(line, origin), origin)
-                result = runner.run(case, origin, extract_only).model_dump(mode="json")
-            except Exception as error:
-                status, message = failure(error)
-                worst, result = max(worst, status.value), {"error": message}
-            print(json.dumps({"id": case.get("id") if isinstance(case, dict) else None} | result), flush=True)
+    with closing(replies(questions, setup, scheduler)) as each:
+        for reply in each:
+            worst, report = max(worst, reply.status), reply.answer.report
+            result = report.model_dump(mode="json") if report else {"error": reply.answer.error}
+            print(json.dumps({"id": reply.id} | result), flush=True)
     raise typer.Exit(worst)
 
 

@@ -1,16 +1,21 @@
 """The cases of a batch, and the checkers that stay open between them."""
 
 import json
+import os
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from secondsource import Checker
+from secondsource.agent.profiles.loading import load_profile, shipped_profiles
 from secondsource.schemas.claim import GivenClaim, Production
+from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
 from secondsource.schemas.settings import Settings
+from secondsource.settings_file import load_settings
+from secondsource.tools.structured import Content
 from secondsource.validation import parsed_date, validated
 
 _MOST_OPEN = 4
@@ -20,7 +25,7 @@ class Case(BaseModel):
     model_config = ConfigDict(extra="ignore")
 
     id: JsonValue
-    text: str
+    text: JsonValue
     brain: str | None = None
     db: str | None = None
     tables: list[dict[str, JsonValue]] | None = None
@@ -31,6 +36,11 @@ class Case(BaseModel):
     today: str | None = None
     produced_by: list[Production] | None = None
     claims: list[GivenClaim] | None = None
+
+    def document(self, origin: str) -> str:
+        if not isinstance(self.text, str | dict):
+            raise InputError(f"{origin}: text should be a string or a JSON object.")
+        return self.text if isinstance(self.text, str) else Content.of(self.text).text
 
     def evidence(self, folder: Path) -> str:
         """`Checker`'s evidence arguments, as JSON. Cases whose evidence is equal share a checker."""
@@ -55,32 +65,54 @@ class Case(BaseModel):
         )
 
 
+@dataclass(frozen=True)
+class Setup:
+    """What every checker of a run has in common: `Checker`'s arguments other than evidence."""
+
+    settings: Settings
+    engine: str
+    use_cache: bool = True
+    web: bool = False
+    profile: str | None = None
+
+    @classmethod
+    def here(
+        cls,
+        engine: str | None = None,
+        *,
+        use_cache: bool = True,
+        web: bool = False,
+        profile: str | None = None,
+        settings: Settings | None = None,
+    ) -> "Setup":
+        """Settles what depends on this process's folder and environment, which no worker shares."""
+        settings = settings or load_settings()
+        engine = engine or settings.engine
+        if engine not in ("auto", "local", "claude"):
+            raise InputError(f'There is no engine "{engine}". Choose auto, local or claude.')
+        if engine == "auto":
+            engine = "claude" if os.environ.get("ANTHROPIC_API_KEY", "").strip() else "local"
+        if profile is not None:
+            load_profile(profile)
+            profile = profile if profile in shipped_profiles() else str(Path(profile).absolute())
+        return cls(settings, str(engine), use_cache, web, profile)
+
+
 class CaseRunner:
-    def __init__(
-        self, folder: Path, settings: Settings, engine: str | None, use_cache: bool, web: bool
-    ) -> None:
-        self._folder = folder
-        self._options: dict[str, Any] = {
-            "settings": settings,
-            "engine": engine,
-            "use_cache": use_cache,
-            "web": web,
-        }
+    def __init__(self, setup: Setup) -> None:
+        self._options = vars(setup)
         self._open: dict[str, tuple[Checker, ExitStack]] = {}
         """The least recently used comes first."""
 
-    def run(self, data: object, origin: str, extract_only: bool) -> Report:
+    def run(self, data: object, folder: Path, origin: str, extract_only: bool) -> Report:
         case = validated(Case, data, origin)
         today = None if case.today is None else parsed_date(case.today, origin)
-        checker = self._checker(case.evidence(self._folder))
+        text = case.document(origin)
+        checker = self._checker(case.evidence(folder))
         if extract_only:
-            return checker.extract(case.text, today=today, lang=case.lang)
+            return checker.extract(text, today=today, lang=case.lang)
         return checker.check(
-            case.text,
-            today=today,
-            lang=case.lang,
-            produced_by=case.produced_by or (),
-            claims=case.claims or (),
+            text, today=today, lang=case.lang, produced_by=case.produced_by or (), claims=case.claims or ()
         )
 
     def close(self) -> None:

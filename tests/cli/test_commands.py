@@ -239,7 +239,8 @@ def test_batch_reports_on_each_case_and_stores_nothing(run):
         ({"id": 1, "text": TRUE, "brain": "absent"}, "absent"),
         ({"id": 1, "text": TRUE, "brain": "brain", "today": "soon"}, "'soon' is not a date"),
         ({"id": 1, "text": TRUE, "brain": "brain", "lang": "Spanish"}, "is no language code"),
-        ({"id": 1, "text": TRUE, "brain": "brain", "db": "sales"}, "cannot read db"),
+        ({"id": 1, "text": TRUE, "brain": "brain", "db": "absent.csv"}, "absent.csv"),
+        ({"id": 1, "text": 7, "brain": "brain"}, "a string or a JSON object"),
         ({"id": 1, "text": TRUE, "sources": [{"path": "call.txt"}]}, "Nothing is at"),
     ],
 )
@@ -250,6 +251,15 @@ def test_a_bad_case_spares_the_rest(run, case, message):
     assert (done.status, set(bad), good["decision"]) == (2, {"id", "error"}, "ship")
     assert bad["id"] == (case.get("id") if isinstance(case, dict) else None)
     assert message in bad["error"]
+
+
+def test_batch_takes_a_json_object_and_a_profile(run):
+    write_cases({"id": 1, "text": {"body": FALSE}, "brain": "brain"})
+    (report,) = run("batch cases.jsonl --profile editorial").lines
+    assert (report["decision"], report["profile"]["name"]) == ("block", "editorial")
+    assert [claim["level"] >= 5 for claim in report["claims"]] == [True]
+    done = run("batch cases.jsonl --profile absent")
+    assert (done.status, done.out) == (2, "")
 
 
 def test_batch_extraction_ignores_what_it_does_not_need(run):
@@ -276,7 +286,7 @@ def test_batch_keeps_a_few_checkers_open(run, monkeypatch):
     class Watched(Checker):
         def __init__(self, brain, **options):
             super().__init__(brain, **options)
-            self.watched = brain.name
+            self.watched = Path(brain).name
             events.append(f"+{self.watched}")
 
         def __exit__(self, *details):

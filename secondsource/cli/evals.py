@@ -1,0 +1,274 @@
+"""`secondsource eval`: seed a suite, run it, compare two runs, and turn decisions into cases."""
+
+import json
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from secondsource.cli.batch import ProfileOption, Scheduler
+from secondsource.cli.options import EngineOption, EvidenceOptions, NoCache, Web
+from secondsource.cli.status import Status
+from secondsource.schemas.errors import InputError
+
+if TYPE_CHECKING:
+    from secondsource.evals.suites.results import Results
+    from secondsource.evals.suites.scoring import Scores
+
+_log = logging.getLogger(__name__)
+_SEEDED_CASES = 200
+_PROGRESS_LINES = 10
+
+Brain = Annotated[Path | None, typer.Option(metavar="DIR", help="A gbrain folder or an Obsidian vault.")]
+Db = Annotated[str | None, typer.Option(metavar="PATH|URL", help="A table file, a folder or a database.")]
+Sources = Annotated[list[str] | None, typer.Option("--source", metavar="PATH", help="A text. May repeat.")]
+Records = Annotated[list[Path] | None, typer.Option("--record", metavar="FILE", help="JSON. May repeat.")]
+Today = Annotated[
+    str | None, typer.Option(metavar="YYYY-MM-DD", help="The date that now means in the cases.")
+]
+Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same suite.")]
+Kinds = Annotated[list[str] | None, typer.Option("--kind", help="Seed only this kind of fault. May repeat.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
+
+app = typer.Typer(
+    help="Measure what the gate catches, and what it blocks by mistake.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@app.command("seed")
+def seed_suite(
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="Where to write cases.jsonl.")],
+    documents: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[DOC]...", help="True documents. Optional with --brain or --db."),
+    ] = None,
+    brain: Brain = None,
+    db: Db = None,
+    sources: Sources = None,
+    records: Records = None,
+    seed: Seed = 0,
+    limit: Annotated[int, typer.Option(min=1, help="The most cases to write.")] = _SEEDED_CASES,
+    kinds: Kinds = None,
+    today: Today = None,
+) -> None:
+    """Write a suite: faulty versions of true texts, with clean and reworded controls."""
+    from secondsource.evals import seeding
+
+    evidence = _evidence(brain, db, sources, records)
+    typer.echo(seeding.seed(out, **_seeding(evidence, documents, seed, limit, kinds, today)))
+
+
+@app.command("run")
+def run_suite(
+    suite: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[SUITE]",
+            help="Labelled JSON Lines, a seeded folder, or a folder of marked-up reports. By default, one is "
+            "seeded from the evidence named; with none named, the bundled suite.",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            "--out", "-o", metavar="DIR", help="For the results. By default, in .secondsource/evals."
+        ),
+    ] = None,
+    limit: Annotated[int, typer.Option(min=0, help="Take a fixed sample of about this many cases.")] = 0,
+    fail_under: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[FIGURE=]PERCENT", help="Exit with 1 below this. May repeat."),
+    ] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Replace the run that is there.")] = False,
+    as_json: AsJson = False,
+    engine: EngineOption = None,
+    profile: ProfileOption = None,
+    web: Web = False,
+    no_cache: NoCache = False,
+    scheduler: Scheduler = None,
+    documents: Annotated[
+        list[Path] | None, typer.Option("--document", metavar="DOC", help="A true text to seed. May repeat.")
+    ] = None,
+    brain: Brain = None,
+    db: Db = None,
+    sources: Sources = None,
+    records: Records = None,
+    seed: Seed = 0,
+    kinds: Kinds = None,
+    today: Today = None,
+) -> None:
+    """Score a suite, and write its figures and an HTML page. The same command resumes an unfinished run.
+
+    Exit status: 0, or 1 under a floor, 2 for bad input, 3 if no case could be checked.
+    """
+    from secondsource.cli.cases import Setup
+    from secondsource.cli.evaluating import check_with, described, digest, seeded
+    from secondsource.evals.suites.reading import BUNDLED, Suite
+    from secondsource.evals.suites.results import Results, Run
+
+    floors, home = _floors(fail_under or []), EvidenceOptions.state / "evals"
+    setup = Setup.here(engine, use_cache=not no_cache, web=web, profile=profile)
+    evidence = _evidence(brain, db, sources, records)
+    if any([*evidence.values(), documents, seed, kinds, today]):
+        if suite:
+            raise InputError(
+                "A suite names its own evidence and dates. Give a suite, or options to seed one."
+            )
+        arguments = _seeding(evidence, documents, seed, limit or _SEEDED_CASES, kinds, today)
+        out = out or home / f"seeded-{digest(repr((arguments, described(setup))))}"
+        cases = Suite(seeded(out / "suite", arguments, restart), name=_title(brain or db))
+    else:
+        cases = Suite(suite or BUNDLED, limit)
+    run = Run.of(cases, described(setup), out)
+    results = Results(out or home / f"{run.suite}-{digest(run.model_dump_json())}")
+    with _progress(run.cases) as on_progress:
+        check = check_with(setup, scheduler)
+        scores = results.complete(cases, run, check, restart=restart, on_progress=on_progress)
+    _conclude(results, scores, floors, as_json)
+
+
+@app.command()
+def compare(
+    before: Annotated[Path, typer.Argument(metavar="A", help="The folder of the earlier run.")],
+    after: Annotated[Path, typer.Argument(metavar="B", help="That of the later one.")],
+    as_json: AsJson = False,
+    fail_if_worse: Annotated[
+        bool, typer.Option("--fail-if-worse", help="Exit with 1 if B is significantly worse on any figure.")
+    ] = False,
+) -> None:
+    """Show what flipped between two runs of one suite, with an exact McNemar test."""
+    from rich.console import Console
+
+    from secondsource.evals.suites.comparing import Comparison
+    from secondsource.evals.suites.results import Results
+    from secondsource.views.evaluation import render_comparison
+
+    comparison = Comparison(Results(before), Results(after))
+    if as_json:
+        print(json.dumps(comparison.as_json()))
+    else:
+        Console().print(render_comparison(comparison))
+    raise typer.Exit(int(fail_if_worse and comparison.is_worse))
+
+
+@app.command()
+def export(
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE", help="The JSON Lines file to write.")],
+    brain: Brain = None,
+    db: Db = None,
+    sources: Sources = None,
+    records: Records = None,
+    today: Today = None,
+    state: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where decisions are kept.")
+    ] = EvidenceOptions.state,
+) -> None:
+    """Write operators' decisions as a suite. Decisions do not record their evidence, so name it."""
+    from secondsource.cli.exporting import cases_from
+    from secondsource.decisions import Decisions
+    from secondsource.tools.files import write_atomically
+    from secondsource.views.wording import counted
+
+    evidence = _evidence(brain, db, sources, records)
+    if not any(evidence.values()):
+        raise InputError("No evidence is named. Give --brain, --db, --source or --record.")
+    day = EvidenceOptions(today=today).day
+    cases = list(cases_from(Decisions(state).history(), evidence | {"today": day and str(day)}, out.parent))
+    if not cases:
+        raise InputError(f"No decision on a claim stands in {state}. Review a document, or change --state.")
+    try:
+        write_atomically(out, "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in cases))
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}. Name another file.") from error
+    _log.info("Wrote %s to %s", counted(len(cases), "case"), out)
+
+
+def _evidence(
+    brain: Path | None, db: str | None, sources: list[str] | None, records: list[Path] | None
+) -> dict[str, Any]:
+    return {"brain": brain, "db": db, "sources": sources or [], "records": records or []}
+
+
+def _seeding(
+    evidence: dict[str, Any],
+    documents: list[Path] | None,
+    seed: int,
+    limit: int,
+    kinds: list[str] | None,
+    today: str | None,
+) -> dict[str, Any]:
+    day = EvidenceOptions(today=today).day
+    return evidence | {
+        "documents": documents or [],
+        "seed": seed,
+        "limit": limit,
+        "kinds": kinds or [],
+        "today": day,
+    }
+
+
+def _title(store: Path | str | None) -> str:
+    return Path(store).resolve().name if store and "://" not in str(store) else "seeded faults"
+
+
+def _floors(given: list[str]) -> dict[str, float]:
+    from secondsource.evals.suites.scoring import HEADLINE, checked_floors
+
+    floors = {}
+    for each in given:
+        name, _, number = each.rpartition("=")
+        try:
+            floors[name or HEADLINE] = float(number.removesuffix("%"))
+        except ValueError as error:
+            raise InputError(f'--fail-under: "{each}" is no floor. Write it as 80, or caught=95.') from error
+    return dict(checked_floors(floors))
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal, and a few lines in a log."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console, is_first = Console(stderr=True), True
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task("Checking", total=total)
+
+    def show(done: int) -> None:
+        nonlocal is_first
+        bar.update(task, completed=done)
+        if is_first and done:
+            _log.info("Resuming: %s of %s cases are done already. --restart checks them again.", done, total)
+        elif done and bar.disable and done % max(total // _PROGRESS_LINES, 1) == 0:
+            _log.info("Checked %s of %s cases.", done, total)
+        is_first = False
+
+    with bar:
+        yield show
+
+
+def _conclude(results: "Results", scores: "Scores", floors: dict[str, float], as_json: bool) -> None:
+    from rich.console import Console
+
+    from secondsource.views.evaluation import render_scores
+
+    if as_json:
+        print(json.dumps(results.summary(scores)))
+    else:
+        Console().print(render_scores(results.run, scores))
+    _log.info("The page is %s", results.page)
+    if scores.errors:
+        first = next(outcome for outcome in results if outcome.error)
+        _log.warning("%s of the cases failed. The first is %s: %s", scores.errors, first.case.id, first.error)
+    shortfalls = scores.shortfalls(floors)
+    for shortfall in shortfalls:
+        _log.error("%s", shortfall)
+    if shortfalls:
+        raise typer.Exit(Status.BLOCK.value)
+    raise typer.Exit(Status.INCOMPLETE.value if scores.errors == scores.n else 0)

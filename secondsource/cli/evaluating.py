@@ -1,0 +1,76 @@
+"""Joins a suite to the real checker, for `eval run` and for the pytest helper."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from secondsource.agent.profiles.loading import load_profile
+from secondsource.cli.cases import Setup
+from secondsource.cli.running import replies
+from secondsource.evals.suites.case import Answer, Check, Question
+from secondsource.schemas.errors import InputError
+from secondsource.tools.files import read_text, write_atomically
+
+_JUDGING = ("agent", "prompts", "graphstore", "tools", "schemas")
+
+
+def check_with(setup: Setup, scheduler: str | None) -> Check:
+    def check(questions: Iterator[Question]) -> Iterator[Answer]:
+        with closing(replies(questions, setup, scheduler)) as each:
+            yield from (reply.answer for reply in each)
+
+    return check
+
+
+def described(setup: Setup) -> dict[str, str]:
+    """What a resumed run must share with its first part. Settings may be private, so they are digested."""
+    settings, profile = setup.settings, load_profile(setup.profile) if setup.profile else None
+    return {
+        "engine": setup.engine,
+        "model": settings.claude.model if setup.engine == "claude" else Path(settings.models.entailment).name,
+        "web": "on" if setup.web else "",
+        "cache": "" if setup.use_cache else "off",
+        "profile": f"{profile.name} {digest(profile.model_dump_json())}" if profile else "",
+        "settings": digest(settings.model_dump_json(exclude={"engine"})),
+        "code": _code(),
+    }
+
+
+def seeded(folder: Path, arguments: dict[str, Any], restart: bool) -> Path:
+    """The suite in this folder, seeded only if it is not there yet: a resumed run needs the same cases."""
+    from secondsource.evals.seeding import seed
+
+    note, cases = folder / "seeded.json", folder / "cases.jsonl"
+    wanted = json.dumps({"version": 1, "arguments": digest(repr(arguments))}) + "\n"
+    if note.exists() and cases.exists() and not restart:
+        if read_text(note) != wanted:
+            raise InputError(
+                f"The suite in {folder} was seeded with other options. "
+                "Name another folder with --out, or replace it with --restart."
+            )
+        return cases
+    if cases.exists() and not note.exists() and not restart:
+        raise InputError(f"{cases} is not from `eval run`. Name another folder with --out.")
+    seed(folder, **arguments)
+    write_atomically(note, wanted)
+    return cases
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:12]
+
+
+@cache
+def _code() -> str:
+    """It changes with a prompt, a word list or a rule, as a version number would not."""
+    total = hashlib.sha256()
+    for layer in _JUDGING:
+        for path in sorted(Path(str(files(f"secondsource.{layer}"))).rglob("*")):
+            if path.suffix in (".py", ".txt", ".toml"):
+                total.update(path.read_bytes())
+    return total.hexdigest()[:12]
