@@ -37,7 +37,9 @@ def why_not_approvable(claim: CheckedClaim) -> str:
     if claim.level >= Level.LIKELY_INACCURATE:
         return "A source contradicts it. Change the text, or add a source that bears it out."
     if claim.level <= Level.LIKELY_ACCURATE:
-        return "The evidence already bears it out, so an approval would change nothing."
+        return (
+            "The evidence already bears it out. Any other finding takes a change to the text or the evidence."
+        )
     return ""
 
 

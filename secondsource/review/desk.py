@@ -81,6 +81,8 @@ class Draft:
 class Review:
     draft: Draft
     report: Report
+    borrowed: Sequence[Decision]
+    """Confirmations of the same claims that were made in other documents."""
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -144,7 +146,10 @@ class Desk:
             checked = self._report(draft.text, draft.sources)
             report = honoured(checked, draft.text, self._decisions)
             if report is checked or not checked.profile:
-                return Review(draft, report)
+                made = self._decisions.confirming(
+                    fingerprint(each) for each in report.claims if each.approval
+                )
+                return Review(draft, report, [each for each in made if each.document != self.document])
             # A profile's rules see the approvals, so the gate alone cannot take in a change to them.
             self._reports.clear()
         raise InputError(
@@ -211,6 +216,9 @@ class Desk:
     def undo(self, draft: Draft, number: int | None, why: str) -> Decision:
         """By default, the latest decision that stands. It needs no check, so it works where one fails."""
         wanted = [each for each in draft.undoable if number in (None, each.id)]
+        if number and not wanted:
+            # A confirmation holds in every document, so any may withdraw it.
+            wanted = [each for each in self._decisions.history() if each.id == number and each.fingerprints]
         if not wanted:
             choice = ", ".join(str(each.id) for each in draft.undoable)
             cure = f"Edits are undone last first. Choose from {choice}." if choice else "None stands."

@@ -38,12 +38,14 @@ def marked_lines(text: str, questions: Sequence[Question]) -> list[Line]:
     for number, line in enumerate(_LINE.finditer(text.rstrip()), 1):
         first, last = line.start(), line.start() + len(line[0].removesuffix("\r"))
         here = [mark for mark in marks if mark.claim.start < last and first < mark.claim.end]
-        bounds = {at for mark in here for at in (mark.claim.start, mark.claim.end) if first < at < last}
+        labels = [_label_place(mark.claim, text) for mark in here]
+        ends = [at for mark in here for at in (mark.claim.start, mark.claim.end)]
+        bounds = {at for at in (*ends, *labels) if first < at < last}
         pieces = [
             Piece(
                 text[start:end],
                 next((mark for mark in here if mark.claim.start <= start < mark.claim.end), None),
-                [mark for mark in here if _last_word_end(mark.claim, text) in range(start + 1, end + 1)],
+                [mark for mark, at in zip(here, labels, strict=True) if at == end],
             )
             for start, end in pairwise(sorted({first, last, *bounds}))
         ]
@@ -51,5 +53,6 @@ def marked_lines(text: str, questions: Sequence[Question]) -> list[Line]:
     return lines
 
 
-def _last_word_end(claim: CheckedClaim, text: str) -> int:
-    return claim.start + len(text[claim.start : claim.end].rstrip())
+def _label_place(claim: CheckedClaim, text: str) -> int:
+    end = claim.start + len(text[claim.start : claim.end].rstrip())
+    return end + text.startswith(tuple(".,;:!?"), end)

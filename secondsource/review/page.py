@@ -41,6 +41,7 @@ class Live:
     """Names this state of the review. A form that comes back with another is refused."""
     history: Sequence[Decision]
     undoable: Sequence[Decision]
+    borrowed: Sequence[Decision]
     notices: Sequence[str]
     error: str = ""
     typed: Mapping[str, str] = field(default_factory=dict)

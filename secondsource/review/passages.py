@@ -13,6 +13,7 @@ from secondsource.tools.structured import Content
 
 _OPENING = re.compile(r"[*_`\[]*\Z")
 _CLOSING = re.compile(r"(?:[*_`]|\]\([^()\s]*\)|\]\]| ?\[\^?\d{1,3}\])*")
+_PAIRED = re.compile(r"[*_`\[\]()<>\"“”]")
 _MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]|#+)[ \t]+)?")
 _LINE_END = re.compile(r"[ \t]*(?:\r?\n|\Z)")
 _BLANK_LINE = re.compile(r"[ \t]*\r?\n")
@@ -52,21 +53,33 @@ class Passages:
         was = self._text[passage.start : passage.end]
         return Edit(start=passage.start, end=passage.end, was=was, now=now, kind="replace", source="")
 
-    def cut(self, passage: Passage, going: Sequence[Stretch], staying: Sequence[Stretch]) -> Edit | None:
-        """The sentence; or, where other claims share it, the clause. None if that clause leads them."""
+    def cuts(self, going: Sequence[Stretch], staying: Sequence[Stretch]) -> tuple[Edit, ...]:
+        """Each one's sentence or, where other claims share that, its clause. All or none."""
+        spans: list[tuple[int, int]] = []
+        for claim in going:
+            span = self._cut(claim, staying)
+            if span is None:
+                return ()
+            if spans and span[0] < spans[-1][1]:
+                earlier = spans.pop()
+                span = min(earlier[0], span[0]), max(earlier[1], span[1])
+            spans.append(span)
+        return tuple(
+            Edit(start=start, end=end, was=self._text[start:end], now="", kind="cut", source="")
+            for start, end in spans
+        )
+
+    def _cut(self, claim: Stretch, staying: Sequence[Stretch]) -> tuple[int, int] | None:
+        passage = self.around(claim)
         inside = Stretch(start=passage.start, end=passage.end)
         others = [each for each in staying if each.overlaps(inside)]
-        ours = [each for each in going if each.overlaps(inside)]
-        if not (others and ours):
-            start, end = self._with_its_space(passage.start, passage.end)
-        else:
-            before = [each.end for each in others if each.end <= ours[0].start]
-            if not before or any(each.overlaps(ours[0]) for each in others):
-                return None
-            start, end = max(before), ours[0].end
-            if re.search(r"[*_`\[\]()<>\"“”]", self._text[start:end]):
-                return None
-        return Edit(start=start, end=end, was=self._text[start:end], now="", kind="cut", source="")
+        if not others:
+            return self._with_its_space(passage.start, passage.end)
+        before = [each.end for each in others if each.end <= claim.start]
+        # Later clauses lean on the first, for their subject if nothing else.
+        if not before or any(map(claim.overlaps, others)):
+            return None
+        return None if _PAIRED.search(self._text, max(before), claim.end) else (max(before), claim.end)
 
     @cached_property
     def _content(self) -> Content:

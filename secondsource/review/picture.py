@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 _MOST_EDGES = 7
-_ROW = 44
+_ROW = 46
 _WIDTH, _NODE_WIDTH, _BEND = 520, 146, 34
 _NAME_LENGTH, _LABEL_LENGTH = 19, 26
 
@@ -14,6 +14,7 @@ class Tie(NamedTuple):
     source: str
     label: str
     target: str
+    detail: str = ""
     exists: bool = True
     """Otherwise it is only claimed."""
 
@@ -27,7 +28,8 @@ class Node(NamedTuple):
 
 class Arrow(NamedTuple):
     tie: Tie
-    shown: str
+    label: str
+    detail: str
     path: str
     y: int
 
@@ -53,7 +55,7 @@ def picture(ties: Sequence[Tie]) -> Picture | None:
     arrows = []
     # In the order of their ends, so that few lines cross.
     for row, tie in enumerate(sorted(shown, key=lambda tie: (left[tie.source].y, right[tie.target].y))):
-        y, y0, y1 = _ROW * row + _ROW // 2 + 8, left[tie.source].y, right[tie.target].y
+        y, y0, y1 = _ROW * row + _ROW // 2 + 4, left[tie.source].y, right[tie.target].y
         out, back, tip = start + _BEND // 2, end - _BEND // 2 - 10, end - 2
         path = (
             f"M{start} {y0}C{out} {y0} {out} {y} {start + _BEND} {y}H{end - _BEND - 10}"
@@ -61,7 +63,8 @@ def picture(ties: Sequence[Tie]) -> Picture | None:
         )
         head = f"M{tip - 6} {y1 - 4}L{tip} {y1}L{tip - 6} {y1 + 4}"
         label = tie.label if tie.exists else f"✕ {tie.label} (claimed)"
-        arrows.append(Arrow(tie, _shortened(label, _LABEL_LENGTH), path + head * tie.exists, y))
+        label, detail = (_shortened(each, _LABEL_LENGTH) for each in (label, tie.detail))
+        arrows.append(Arrow(tie, label, detail, path + head * tie.exists, y))
     return Picture([*left.values(), *right.values()], arrows, height, len(distinct) - len(shown))
 
 
@@ -69,7 +72,7 @@ def _column(names: Sequence[str], x: int, height: int) -> dict[str, Node]:
     distinct = list(dict.fromkeys(names))
     step = (height - 8) / len(distinct)
     return {
-        name: Node(name, _shortened(name, _NAME_LENGTH), x, round(step * (row + 0.5)) + 8)
+        name: Node(name, _shortened(name, _NAME_LENGTH), x, round(step * (row + 0.5)) + 4)
         for row, name in enumerate(distinct)
     }
 

@@ -32,7 +32,7 @@ _ABOUT_THE_TEXT = "It is about the text itself, not the evidence for a claim. Ch
 @dataclass(frozen=True)
 class Question:
     claims: tuple[CheckedClaim, ...]
-    """None, for a finding about the document."""
+    """Empty, for a finding about the document."""
     findings: tuple[Finding, ...]
     passages: tuple[Passage, ...]
     cuts: tuple[Edit, ...]
@@ -123,8 +123,7 @@ def _about_claims(claims: Sequence[CheckedClaim], report: Report, passages: Pass
     findings = tuple(finding for finding in report.findings if finding.claim in numbers)
     places = tuple(dict.fromkeys(map(passages.around, claims)))
     staying: list[Stretch] = [claim for claim in report.claims if claim.number not in numbers]
-    cuts = [passages.cut(place, claims, staying) for place in places]
-    return Question(tuple(claims), findings, places, tuple(filter(None, cuts)) if all(cuts) else ())
+    return Question(tuple(claims), findings, places, passages.cuts(claims, staying))
 
 
 def _about_the_text(finding: Finding, passages: Passages) -> Question:

@@ -56,7 +56,6 @@ class ReviewServer:
             Route(f"{self._home}text", self._download),
         ]
         app = Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=self._guard)])
-        # An access log would hold the token.
         config = uvicorn.Config(app, log_config=None, access_log=False, proxy_headers=False, ws="none")
         self._server = uvicorn.Server(config)
 
@@ -70,6 +69,8 @@ class ReviewServer:
 
     async def _guard(self, request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
         refusal = self._refusal(request)
+        # Even if the host program has put a handler on uvicorn's access log, it finds no token there.
+        request.scope["query_string"] = b""
         response = PlainTextResponse(refusal, 403) if refusal else await proceed(request)
         response.headers.update(
             {**_HEADERS, "Content-Security-Policy": f"{policy()}; frame-ancestors 'none'"}
@@ -136,7 +137,14 @@ class ReviewServer:
             return self._failure(failure)
         draft, title = review.draft, Path(self._desk.document).name
         live = Live(
-            self._desk.who, review.seen, draft.history, draft.undoable, review.notices, error, typed or {}
+            self._desk.who,
+            review.seen,
+            draft.history,
+            draft.undoable,
+            review.borrowed,
+            review.notices,
+            error,
+            typed or {},
         )
         page = render_page(
             review.report, draft.text, title, self._desk.subject.surroundings(draft.sources), live

@@ -12,7 +12,7 @@ from secondsource.evidence import Place
 from secondsource.graphstore import Brain
 from secondsource.graphstore.brain.records import Edge
 from secondsource.review.picture import Tie
-from secondsource.schemas.assertion import Assertion, Link, is_named
+from secondsource.schemas.assertion import ANY_RELATION, Assertion, Link, is_named
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
 from secondsource.tools.files import read_text
@@ -98,18 +98,20 @@ def _ties(claim: CheckedClaim, brain: Brain) -> Iterator[Tie]:
         entity = brain.entity(slug)
         return entity.title if entity else slug
 
-    is_wrong = claim.level in (Level.LIKELY_INACCURATE, Level.FALSE)
+    # With several links, the one that lacks an edge may be stated in prose, and another be at fault.
+    is_wrong = claim.level in (Level.LIKELY_INACCURATE, Level.FALSE) and len(_links(claim)) == 1
     for link in _links(claim):
         ends = {end for end in (link.source, link.target) if is_named(end) and brain.entity(end)}
         near = [edge for end in sorted(ends) for edge in brain.edges(end)]
         between = [edge for edge in near if {edge.source, edge.target} == ends]
         alike = [edge for edge in near if edge.type == link.relation]
         is_recorded = any(edge.source == link.source and edge in alike for edge in between)
-        if is_wrong and len(ends) == 2 and not (is_recorded or link.negated or link.role):
+        if is_wrong and len(ends) == 2 and not (is_recorded or link.negated or link.relation == ANY_RELATION):
             yield Tie(title(link.source), link.relation.replace("_", " "), title(link.target), exists=False)
-        yield from (Tie(title(edge.source), _label(edge), title(edge.target)) for edge in [*between, *alike])
+        for edge in [*between, *alike]:
+            yield Tie(title(edge.source), edge.type.replace("_", " "), title(edge.target), _detail(edge))
 
 
-def _label(edge: Edge) -> str:
+def _detail(edge: Edge) -> str:
     role, until = edge.role and f"as {edge.role}", edge.until and f"until {edge.until}"
-    return " ".join(filter(None, [edge.type.replace("_", " "), until, role]))
+    return " ".join(filter(None, [until, role]))
