@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 # The demo and the tests never use a real key or endpoint.
 unexport $(filter ANTHROPIC_%,$(.VARIABLES))
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install bench bench-suites bench-reports bench-scale bench-baseline
 
 demo: install
 	$(BIN)/secondsource demo
@@ -17,6 +17,40 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Hours in all. SUITES is a folder of outside suites: reports/NAME/*.md and */NAME.jsonl. See docs/evals.md.
+SUITES ?=
+LIMIT ?= 200
+PAGES ?= 10000 100000
+ROWS ?= 1000000 10000000
+CASES ?= 100
+BASELINE ?=
+REPORTS = $(if $(SUITES),$(wildcard $(SUITES)/reports/*/))
+LABELLED = $(if $(SUITES),$(wildcard $(SUITES)/*/*.jsonl))
+QUERIED = $(sort $(dir $(wildcard $(addsuffix *.queries.json,$(REPORTS)))))
+EVAL = $(BIN)/secondsource eval run --engine local --json --limit $(LIMIT)
+SCRIPT = $(BIN)/python -m secondsource.evals
+# A benchmark that misses its target does not hide the others' figures.
+each = failed=0; for each in $(1); do $(2) || failed=1; done; exit $$failed
+
+bench: install
+	$(if $(SUITES),$(if $(REPORTS)$(LABELLED),,$(error There is no suite in $(SUITES))),\
+		@echo "SUITES is not set, so the figures on outside suites are left out." >&2)
+	$(MAKE) --keep-going bench-suites bench-reports bench-scale $(if $(BASELINE),bench-baseline)
+
+bench-suites: install
+	$(call each,evals/bundled $(REPORTS) $(LABELLED),$(EVAL) $$each)
+
+bench-reports: install
+	$(call each,$(QUERIED),$(SCRIPT).table_diagnosis $$each)
+	$(if $(REPORTS),$(SCRIPT).mending $(REPORTS))
+
+bench-scale: install
+	$(call each,"batch_scale $(CASES)" "brain_scale $(PAGES)" "table_scale $(ROWS)" \
+		source_speed mcp_overhead web_scale,PYTHONPATH=tests $(SCRIPT).$$each)
+
+bench-baseline:
+	$(SUITES)/score --limit $(LIMIT) --command "$(BASELINE)" $(basename $(notdir $(REPORTS:/=) $(LABELLED)))
 
 install: $(INSTALLED)
 
