@@ -1,6 +1,8 @@
 """Statements of one value of one named thing: a row's cell, a page's attribute or a record's field."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -8,7 +10,16 @@ from random import Random
 
 from secondsource.evals.seeding import amounts
 from secondsource.evals.seeding.drafts import Statement
-from secondsource.evals.seeding.english import Sentence, data, listed, one, participle, plural, singular
+from secondsource.evals.seeding.english import (
+    Sentence,
+    data,
+    listed,
+    one,
+    participle,
+    place,
+    plural,
+    singular,
+)
 from secondsource.tools.words import words
 
 _LONGEST_VALUE = 40
@@ -33,9 +44,19 @@ def is_year(label: str, value: Decimal) -> bool:
 
 def is_sayable(value: str) -> bool:
     """Whether a stored text can stand in a sentence as a name or a category."""
-    plain = value == value.strip() and not any(mark in value for mark in '\n|*_[]<>"`@{};\\')
+    plain = value == value.strip() and not any(mark in value for mark in '\n|*_[]<>"`@{};#\\')
     placeholder = not set(words(value)).isdisjoint(listed("placeholders"))
     return plain and not placeholder and 1 < len(value) <= _LONGEST_VALUE and any(map(str.isalpha, value))
+
+
+def typed(text: str) -> str | Decimal | date | None:
+    """A stored text as the number, day or name that it is. None if it is none of them."""
+    if re.fullmatch(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,6})?", text):
+        return Decimal(text)
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        with suppress(ValueError):
+            return date.fromisoformat(text)
+    return text if is_sayable(text) and "/" not in text else None
 
 
 def state(attribute: Attribute, rng: Random) -> Statement:
@@ -62,10 +83,10 @@ def ranked(
     (first, most), (second, fewer) = leaders[:2]
     why = f"{first} leads with {amounts.written(most, unit)}; {second} has {amounts.written(fewer, unit)}."
     if rng.random() < 0.7:
-        sentence = Sentence(forms, rng, name=second, place="second-", **slots)
-        sentence.vary("superlative_upgrade", why, place="")
+        sentence = Sentence(forms, rng, name=second, rank="second-", **slots)
+        sentence.vary("superlative_upgrade", why, rank="")
     else:
-        sentence = Sentence(forms, rng, name=first, place="", **slots)
+        sentence = Sentence(forms, rng, name=first, rank="", **slots)
         sentence.vary("swapped_entity", why, name=second)
     return sentence
 
@@ -78,12 +99,13 @@ def _text(attribute: Attribute, value: str, slots: dict[str, str], rng: Random) 
     is_plural = singular(attribute.label) != attribute.label
     forms = "place" if attribute.label in listed("seats") and attribute.subject_type else "category"
     verb = "are" if is_plural else "is"
-    sentence = Sentence(forms, rng, value=value, be=verb, **slots)
+    spelt = place if forms == "place" else str
+    sentence = Sentence(forms, rng, value=spelt(value), be=verb, **slots)
     why = _why(attribute, value)
     sentence.recast("negation", why, data("forms")["denied"][forms])
     rivals = [r for r in attribute.rivals if is_sayable(r) and not _overlap(r, value)]
     if rivals:
-        sentence.vary("swapped_entity", why, value=rng.choice(rivals))
+        sentence.vary("swapped_entity", why, value=spelt(rng.choice(rivals)))
     return sentence
 
 

@@ -12,7 +12,7 @@ import sqlglot
 from sqlglot import exp
 
 from secondsource.evals.seeding.attributes import is_sayable, is_year
-from secondsource.evals.seeding.english import listed, participle, phrase, plural, singular
+from secondsource.evals.seeding.english import listed, participle, phrase, place, plural, singular
 from secondsource.graphstore.tables.schema import Column, Join, Table
 from secondsource.graphstore.tables.store import Rows, Store
 from secondsource.tools.words import words
@@ -130,7 +130,7 @@ class Database:
     def equal_to(self, column: Column, value: str) -> Filter:
         name, key = label(column), " ".join(words(value))
         if name in listed("places") and len(self.store.cells([key]).get(key, ())) == 1:
-            wording = f"in {value}" if name != "region" else f"in the {value} region"
+            wording = f"in {place(value)}" if name != "region" else f"in the {value} region"
         else:
             wording = f"whose {name} {'are' if plural(name) == name else 'is'} {value}"
         return Filter(f"{ref(column)} = {literal(value)}", wording)

@@ -55,6 +55,10 @@ def one(noun: str) -> str:
     return f"an {noun}" if re.match("[aeio]|u(?!ni|s)", noun.lower()) else f"a {noun}"
 
 
+def place(name: str) -> str:
+    return f"the {name}" if re.match(listed("takes_the"), name) else name
+
+
 def participle(label: str) -> str:
     """The verb of a label such as "date opened", or nothing."""
     rest = [word for word in label.split() if word not in listed("time_words")]

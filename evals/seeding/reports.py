@@ -1,6 +1,7 @@
 """Short reports, drawn from whatever statements the evidence allows."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from random import Random
 
 from secondsource.evals.seeding.drafts import Statement, laid_out
@@ -10,7 +11,6 @@ Maker = Callable[[], Statement | None]
 """Draws one statement, or fails to."""
 
 _LENGTH = 6
-_SHORTEST = 2
 _DRAWS = 12
 
 
@@ -35,7 +35,9 @@ def reports(makers: Sequence[Maker], rng: Random) -> Iterator[list[str | Stateme
                 found = True
                 yield statement
 
-    statements = drawn()
-    while len(batch := [s for _, s in zip(range(_LENGTH), statements, strict=False)]) >= _SHORTEST:
-        batch.sort(key=lambda statement: statement.subject)
+    return in_order(drawn(), rng)
+
+
+def in_order(statements: Iterator[Statement], rng: Random) -> Iterator[list[str | Statement]]:
+    while batch := list(islice(statements, _LENGTH)):
         yield laid_out(rng.choice(data("forms")["titles"]), batch)

@@ -1,24 +1,30 @@
 """Gathers true documents, picks faults evenly among the kinds, and writes the suite."""
 
 import json
-import os
+import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
 from datetime import date
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from random import Random
+from statistics import median_low
+from typing import TYPE_CHECKING
 
-from secondsource.evals.seeding.drafts import KINDS, Case, Draft
+from secondsource.evals.seeding.drafts import KINDS, Case, Draft, Statement
+from secondsource.evals.seeding.english import listed
 from secondsource.evals.seeding.inventions import Inventor
-from secondsource.evals.seeding.reports import reports
 from secondsource.schemas.errors import InputError
-from secondsource.schemas.settings import TableSettings
-from secondsource.tools.files import write_atomically
+from secondsource.tools.files import read_text, write_atomically
 
+if TYPE_CHECKING:
+    from secondsource.evals.seeding.evidence import Evidence
+
+_log = logging.getLogger(__name__)
 _CASES_A_GROUP = 8
 _SMALLEST_GROUP = 3
+_UNDATED = 2025
 
 
 def seed(
@@ -35,41 +41,103 @@ def seed(
     today: date | None = None,
 ) -> Path:
     """Writes at most `limit` cases to OUT/cases.jsonl, and returns that path."""
-    from secondsource.evals.seeding.database import Database
-    from secondsource.evals.seeding.table_rows import NamedRows
-    from secondsource.evals.seeding.table_totals import Totals
-    from secondsource.graphstore.tables.opening import open_store
+    from secondsource.evals.seeding import evidence
 
-    if not db:
-        raise InputError("There is no evidence to seed faults against. Name a database.")
+    if unknown := sorted(set(kinds) - set(KINDS)):
+        raise InputError(f"There is no kind of fault called {unknown[0]}. Choose from {', '.join(KINDS)}.")
+    if limit < _SMALLEST_GROUP:
+        raise InputError(
+            f"A limit of {limit} leaves no room for a fault. Allow {_SMALLEST_GROUP} cases or more."
+        )
+    if not (brain or db or sources or records):
+        raise InputError(
+            "There is no evidence to seed against. Name a brain, a database, sources or records."
+        )
     rng = Random(seed)
-    with closing(open_store(db, TableSettings())) as store:
-        d = Database(store)
-        tables = list(d.tables.values())
-        makers = [lambda m=m: m(rng.choice(tables)) for m in Totals(d, rng).makers + NamedRows(d, rng).makers]
-        inventor = Inventor(d.mentions, max(d.years(), default=2021) - 1, "USD", False, rng)
-        evidence = {"db": store.name if "://" in db else os.path.relpath(Path(db).resolve(), out.resolve())}
-        drafts = []
-        for number, parts in enumerate(islice(reports(makers, rng), -(-limit // _CASES_A_GROUP)), 1):
-            drafts.append(Draft(f"tables-{number}", parts, evidence))
-            inventor.add_faults(drafts[-1].statements)
+    with ExitStack() as opened:
+        held = [evidence.from_brain(brain, out, rng, opened)] if brain else []
+        held += [evidence.from_tables(db, out, rng, opened)] if db else []
+        held += [evidence.from_sources(sources, out, rng)] if sources else []
+        held += [evidence.from_records(records, out, rng)] if records else []
+        if documents:
+            drafts, most = _given(documents, held, today, rng), limit // _SMALLEST_GROUP
+        else:
+            drafts, most = _written(held, today, rng), max(limit // _CASES_A_GROUP, 1)
+        wanted = set(kinds or KINDS)
+        usable = (draft for draft in islice(drafts, max(limit, len(documents))) if _faults(draft, wanted))
+        chosen = list(islice(usable, most))
+    if not chosen:
+        cure = (
+            "Ask for other kinds" if kinds else "Give documents whose names and figures are in the evidence"
+        )
+        raise InputError(f"No fault could be confirmed against this evidence. {cure}, or name more evidence.")
     path = out / "cases.jsonl"
-    write_atomically(path, "".join(json.dumps(c) + "\n" for c in _cases(drafts, kinds or KINDS, limit, rng)))
+    try:
+        write_atomically(
+            path, "".join(f"{json.dumps(case)}\n" for case in _cases(chosen, wanted, limit, rng))
+        )
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Name another folder.") from error
     return path
 
 
-def _cases(drafts: Sequence[Draft], kinds: Sequence[str], limit: int, rng: Random) -> Iterator[Case]:
+def _given(
+    documents: Sequence[Path], held: Sequence["Evidence"], today: date | None, rng: Random
+) -> Iterator[Draft]:
+    from secondsource.evals.seeding.corpus import Corpus
+    from secondsource.evals.seeding.texts import document_parts
+
+    names = {name: sort for evidence in held for name, sort in evidence.names().items()}
+    corpus = Corpus((line for evidence in held for line in evidence.lines()), names)
+    used: Counter[str] = Counter()
+    for path in documents:
+        used[path.stem] += 1
+        name = path.stem if used[path.stem] == 1 else f"{path.stem}~{used[path.stem]}"
+        draft = _draft(name, document_parts(read_text(path), corpus, rng), held, today, rng)
+        if not draft.statements:
+            _log.warning("Left out %s: none of its statements could be found in the evidence.", path)
+        yield draft
+
+
+def _written(held: Sequence["Evidence"], today: date | None, rng: Random) -> Iterator[Draft]:
+    """The kinds of evidence take turns. A report goes with the one that it was written from."""
+    for number, turn in enumerate(zip_longest(*(evidence.reports for evidence in held)), 1):
+        for evidence, parts in zip(held, turn, strict=True):
+            if parts:
+                yield _draft(f"{evidence.name}-{number}", parts, [evidence], today, rng)
+
+
+def _draft(
+    name: str, parts: list[str | Statement], held: Sequence["Evidence"], today: date | None, rng: Random
+) -> Draft:
+    keys = {key: value for evidence in held for key, value in evidence.keys.items()}
+    draft = Draft(name, parts, keys | ({"today": today.isoformat()} if today else {}))
+    years = [year for evidence in held for year in evidence.years if not today or year <= today.year]
+    currencies = [unit for evidence in held for unit in evidence.currencies if unit in listed("currencies")]
+    Inventor(
+        lambda word: any(evidence.mentions(word) for evidence in held),
+        median_low(years or [today.year if today else _UNDATED]) - 1,
+        (*currencies, "USD")[0],
+        "sources" in keys,
+        rng,
+    ).add_faults(draft.statements)
+    return draft
+
+
+def _faults(draft: Draft, kinds: Collection[str]) -> list[tuple[str, int, int]]:
+    """The kind of each, its statement's mark, and its number there."""
+    return [
+        (fault.kind, mark, number)
+        for mark, statement in enumerate(draft.statements)
+        for number, fault in enumerate(statement.faults)
+        if fault.kind in kinds
+    ]
+
+
+def _cases(drafts: Sequence[Draft], kinds: Collection[str], limit: int, rng: Random) -> Iterator[Case]:
     """Each group's controls, then its faults. Groups take turns to pick the kind that is rarest so far."""
     groups = [draft.controls() for draft in drafts]
-    left = [
-        [
-            (fault.kind, mark, number)
-            for mark, statement in enumerate(draft.statements)
-            for number, fault in enumerate(statement.faults)
-            if fault.kind in kinds
-        ]
-        for draft in drafts
-    ]
+    left = [_faults(draft, kinds) for draft in drafts]
     for faults in left:
         rng.shuffle(faults)
     used: Counter[str] = Counter()

@@ -1,5 +1,6 @@
 """Statements about one named row."""
 
+import re
 from collections.abc import Callable
 from datetime import date, datetime
 from decimal import Decimal
@@ -80,7 +81,7 @@ class NamedRows:
         for other_join, other_column, title in links:
             if title in listed("authors") and role in listed("affiliates"):
                 authors = self._linked(table, other_join, other_column, where)
-                if authors and set(words(value)).isdisjoint(words(" ".join(authors))):
+                if authors and _is_personal(value) and set(words(value)).isdisjoint(words(" ".join(authors))):
                     why = f"{value} is listed as {one(role)}. The {title} on record: {', '.join(authors)}."
                     retitled = {"label": title, "a_label": one(title), "labels": plural(title)}
                     sentence.vary("affiliation_as_authorship", why, **retitled)
@@ -177,3 +178,10 @@ class NamedRows:
             f"GROUP BY LOWER({ref(column)}) HAVING COUNT(*) = 1 ORDER BY 1 LIMIT {_MOST_NAMES}"
         )
         return [str(name) for (name,) in found]
+
+
+def _is_personal(name: str) -> bool:
+    """Whether it looks like a person's name."""
+    return bool(re.fullmatch(r"[A-Z][a-z]+ [A-Z][a-z]+", name)) and name.split()[1] not in listed(
+        "company_endings"
+    )
