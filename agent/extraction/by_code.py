@@ -44,8 +44,10 @@ class _Extractor:
             )
         elif block.kind == "cell":
             self._read_cell(block)
+        elif _is_a_reference(block, sentences := self._sentences(block)):
+            self._put_aside(block, 0, len(block.text), AsideReason.RHETORIC)
         else:
-            self._read_sentences(block, self._sentences(block))
+            self._read_sentences(block, sentences)
 
     def _sentences(self, block: Block) -> list[Sentence]:
         sentences = self.reader.sentences(block.text, self.discourse.context, stops=";:—")
@@ -161,6 +163,16 @@ class _Extractor:
     def _put_aside(self, block: Block, start: int, end: int, reason: AsideReason) -> None:
         first, last = block.locate(start, end)
         self.set_aside.append(SetAside(start=first, end=last, text=block.text[start:end], reason=reason))
+
+
+def _is_a_reference(block: Block, sentences: Sequence[Sentence]) -> bool:
+    """An entry of a bibliography names a work. One with a clause or an amount says something too."""
+    titles = [*block.headings[-1:], block.lead_in]
+    is_listed = block.kind == "item" and any(
+        " ".join(words(title)) in listed("bibliographies") for title in titles
+    )
+    has_an_amount = any(word.quantity and word.quantity.unit for each in sentences for word in each.words)
+    return is_listed and not has_an_amount and not any(map(_is_clause, sentences))
 
 
 def _is_clause(sentence: Sentence) -> bool:
