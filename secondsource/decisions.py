@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from secondsource.agent.approvals import fingerprint, why_not_approvable, with_approvals
 from secondsource.schemas.base import Value
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import InputError
@@ -143,6 +142,9 @@ class Decisions:
 
 def honoured(report: Report, text: str, decisions: Decisions) -> Report:
     """The report with the approvals that stand for its claims, and the gate's decision made again."""
+    # The gate brings the whole flow with it, which a process that only records does not need.
+    from secondsource.agent.approvals import fingerprint, why_not_approvable, with_approvals
+
     wanted = [fingerprint(claim) for claim in report.claims if not why_not_approvable(claim)]
     approvals = {
         each: Approval(who=decision.who, when=decision.when, why=decision.why)
