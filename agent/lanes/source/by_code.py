@@ -17,6 +17,7 @@ _SILENT = (
     r"^(?:\w+, )?(?:<source> do(?:es)?(?: not|n't) (?:\w+ly )?|none of <source> )<silence>"
     r"|\b(?:not|no) (?:\w+ly )?<silence> (?:in|by) <source>$"
 )
+_ITSELF = r"^<presenting> (?:an?|the|my) (?:\w+ ){0,2}<writing>\b|\bthis <writing> is (?:\w+ly )?<pointing>"
 _MENTIONED = 0.4
 _SCOPING = ("negation", "hedge", "condition", "qualifier")
 
@@ -56,6 +57,7 @@ def about_the_text(question: Question) -> Verdict | None:
         question.share(passage.terms) >= _MENTIONED for passage in question.found
     )
     leads_in = question.before_a_colon and frame("^<presenting>|\\b<announcing>:?$").search(question.text)
+    leads_in = leads_in or frame(_ITSELF).search(question.text)
     declines = frame("<declining>").search(question.text)
     has_figures = any(figure.is_definite and figure.unit for figure in claimed(question))
     names = {term for name in question.names for term in terms(name, question.lang)}
@@ -83,7 +85,7 @@ def overstatement(question: Question, premise: Sequence[Passage], comparison: Co
     )
     if _leans_on_a_void_item(question, premise):
         return "dropped_qualifier"
-    if comparison.unbounded or widens or _drops_a_doubt(question, premise[0]):
+    if comparison.unbounded or widens or any(_drops_a_doubt(question, each) for each in premise):
         return "dropped_qualifier"
     ranks = (cue("runner_up", passage.text) for passage in premise)
     outranked = cue("runner_up", nearest) or any(rank and rank.split()[-1] in words(text) for rank in ranks)
@@ -112,7 +114,7 @@ def _leans_on_a_void_item(question: Question, premise: Sequence[Passage]) -> boo
 def _drops_a_doubt(question: Question, passage: Passage) -> bool:
     """The passage doubts the very words that the claim asserts."""
     doubt = cue("doubt", passage.text)
-    if not doubt or question.hedged or cue("doubt", question.text):
+    if not doubt or question.hedged or cue("doubt", question.text) or cue("qualifier", question.text):
         return False
     doubted = terms(fold(passage.text).partition(doubt)[2], passage.source.lang)[:2]
     return bool(doubted) and all(term in question.words for term in doubted)

@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import Literal
 
 from secondsource.agent.extraction.directives import find_directives
-from secondsource.agent.lanes.source.wording import capitalised, cue, terms
+from secondsource.agent.lanes.source.wording import capitalised, cue, terms, with_clock_times
 from secondsource.agent.preflight.spoken_years import with_years_in_digits
 from secondsource.schemas.verdict import Receipt, Stance
 from secondsource.tools.retrieval import Index
@@ -74,7 +74,7 @@ class Evidence:
             for unit, wording, trust in _weighed(source):
                 if unit.speaker or len(source.units) <= _SHORT_SOURCE:
                     wording = with_years_in_digits(wording, source.lang, date.today())
-                for text in _stretches(wording):
+                for text in _stretches(with_clock_times(wording)):
                     self.passages.append(Passage(len(self.passages), source, unit, text, trust))
         self.index = Index(
             terms(f"{each.unit.speaker} {each.unit.heading} {each.text}", each.source.lang)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from itertools import permutations
@@ -117,11 +117,27 @@ def _dates_agree(theirs: Period, ours: Period) -> bool | None:
     if not ours.year_given and not ours.relative:
         ours = in_year(ours, theirs.first.year)
     if ours.first <= theirs.first and theirs.last <= ours.last:
-        return True if theirs.year_given or not ours.year_given else None
+        is_dated = theirs.year_given or not ours.year_given
+        return True if is_dated and not _is_stretched(theirs, ours) else None
     return False if theirs.last < ours.first or theirs.first > ours.last else None
 
 
+def _is_stretched(theirs: Period, ours: Period) -> bool:
+    """ "March to October" holds "May to October", but does not say the same."""
+    if ours.precision != "range" or ours.relative:
+        return False
+    by_month = ours.first.day == 1 and (ours.last + timedelta(1)).day == 1
+    by_year = by_month and (ours.first.month, ours.last.month) == (1, 12)
+    parts = 1 if by_year else 2 if by_month else 3
+    ends = ((ours.first, theirs.first), (ours.last, theirs.last))
+    moved = [one.timetuple()[:parts] != other.timetuple()[:parts] for one, other in ends]
+    # A single date can bear out only one end.
+    return any(moved) if theirs.precision == "range" else all(moved)
+
+
 def _quantities_agree(theirs: Quantity, ours: Quantity) -> bool | None:
+    if theirs.ordinal and ours.unit:
+        return None
     if theirs.unit and ours.unit:
         converted = ours.converted(theirs.unit)
         if converted is None:

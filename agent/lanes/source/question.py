@@ -6,7 +6,15 @@ from datetime import date
 from functools import cached_property
 
 from secondsource.agent.lanes.source.evidence import Evidence, Passage
-from secondsource.agent.lanes.source.wording import capitalised, cue, exact, frame, spellings, terms
+from secondsource.agent.lanes.source.wording import (
+    capitalised,
+    cue,
+    exact,
+    frame,
+    spellings,
+    terms,
+    with_clock_times,
+)
 from secondsource.agent.preflight.spoken_years import with_years_in_digits
 from secondsource.schemas.claim import Claim
 from secondsource.tools.words import quotations
@@ -101,7 +109,7 @@ def ask(claim: Claim, text: str, lang: str, today: date, evidence: Evidence) -> 
     wording = " ".join(frame(_POINTERS).sub(" ", _MARKER.sub("", claim.text)).split()) or claim.text
     if not quotations(wording):
         wording = frame("<numbered>").sub(r"the \g<kind>", wording)
-        wording = with_years_in_digits(wording, lang, today)
+        wording = with_clock_times(with_years_in_digits(wording, lang, today))
     before = _SENTENCE_BREAK.split(text[max(claim.start - _SENTENCE_REACH, 0) : claim.start])[-1]
     sentence = before + text[claim.start : claim.end]
     hedged = claim.hedged or bool(cue("hedge", f"{wording} {sentence}"))

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 from secondsource.agent.lanes.source import swaps
@@ -18,6 +19,7 @@ from secondsource.tools.words import word_lists
 
 _PHRASE_BREAK = re.compile(r"[,;:(]| (?:and|or|with|in|at|on|for|from|by|after|y|o|con|en|por|para|tras) ")
 _ITEM_BREAK = re.compile(r", | (?:and|or|y|o) ")
+_PREDICATE = re.compile(r" (?:are|están) (?:\w+ )?\w+\.?$")
 _SUREST = 0.998
 _PLAINLY_BORROWED, _BORROWED = 0.8, 0.6
 _TORN = 0.33
@@ -60,6 +62,7 @@ def is_too_weak(question: Question, best: Trial, features: Mapping[str, float]) 
         len(question.words) <= _SHORT_CLAIM
         and best.scores.entails < _LEAST_IF_SHORT
         and not features["opinion"]
+        and not (features["only_framed"] and best.scores.contradicts < _TORN)
     )
 
 
@@ -85,6 +88,10 @@ def wording_features(
         novelty = {
             term: novel for term, novel in novelty.items() if not cue("reception", question.words[term])
         }
+    # A record has no prose of its own to lend, so a text about it brings words that only frame its values.
+    of_a_record = any(passage.unit.key for passage in premise) and not translated
+    if of_a_record:
+        novelty = {term: novel for term, novel in novelty.items() if not _frames(question.words[term])}
     absent = [novel for term, novel in novelty.items() if term not in question.evidence.index]
     names = {term for name in question.names for term in terms(name, question.lang)}
     wording = " ".join(passage.text for passage in premise)
@@ -104,6 +111,7 @@ def wording_features(
         "known": question.share({term for term in question.words if term in question.evidence.index}),
         # Entailment models seldom grant that "Lovely patio!" bears out "Guests praised the patio".
         "opinion": sums_up,
+        "only_framed": of_a_record and not any(novelty.values()),
         "new_item": sum(
             novelty.get(term, 0) for term in _items(question) if term not in question.evidence.index
         ),
@@ -124,6 +132,17 @@ def wording_features(
     }
 
 
+def _frames(word: str) -> bool:
+    is_soft = not _soft_words().isdisjoint((word, word.removesuffix("s"))) and not cue("superlative", word)
+    return is_soft or bool(cue("having", word) or cue("framing", word))
+
+
+@cache
+def _soft_words() -> frozenset[str]:
+    lists = word_lists("secondsource.agent.extraction", "asides")["words"]
+    return frozenset(word for name in ("colour", "judging", "vague") for word in lists[name].split())
+
+
 def _adds_to_a_list(question: Question, premise: Premise) -> bool:
     """It runs through a record's list, with one item more that the sources never name."""
     listed = [each for each in premise if each.is_field and each.unit.place.endswith("]")]
@@ -131,9 +150,9 @@ def _adds_to_a_list(question: Question, premise: Premise) -> bool:
     named = sum(
         not question.words.keys().isdisjoint(terms(str(each.unit.value), question.lang)) for each in listed
     )
-    return (
-        same_language and named > 1 and any(term not in question.evidence.index for term in _items(question))
-    )
+    items = (terms(item, question.lang) for item in _ITEM_BREAK.split(_PREDICATE.sub("", question.text))[1:])
+    is_new = any(item and not any(term in question.evidence.index for term in item) for item in items)
+    return same_language and named > 1 and is_new
 
 
 def _items(question: Question) -> set[str]:
