@@ -5,6 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from random import Random
 
 from secondsource.evals.seeding.english import listed, plural
+from secondsource.tools.quantities import find_quantities
 
 _FACTORS = ("0.55", "0.65", "0.75", "0.82", "1.18", "1.25", "1.4", "1.6")
 _SCALES = ((Decimal(10**9), " billion"), (Decimal(10**6), " million"))
@@ -33,7 +34,9 @@ def written(value: Decimal, unit: str = "", *, exact: bool = False) -> str:
 
 def differs(wrong: Decimal, true: Decimal, unit: str = "") -> bool:
     """Whether the wrong figure, as written, is beyond any rounding of the true one."""
-    return abs(wrong - true) > abs(true) * _LEAST_GAP and written(wrong, unit) != written(true, unit)
+    readings = (find_quantities(written(wrong, unit, exact=exact)) for exact in (False, True))
+    covered = any(reading.covers(true) for found in readings for reading in found[:1])
+    return abs(wrong - true) > abs(true) * _LEAST_GAP and not covered
 
 
 def changed(value: Decimal, rng: Random, most: Decimal | None = None) -> Decimal:

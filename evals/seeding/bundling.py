@@ -1,4 +1,4 @@
-"""Rebuilds the bundled suite from its documents and evidence: `python -m secondsource.evals.seeding.bundling`."""
+"""Rebuilds the bundled suite: `python -m secondsource.evals.seeding.bundling`."""
 
 from datetime import date
 from functools import partial

@@ -19,10 +19,20 @@ class Line:
     text: str
     about: str = ""
     """Its speaker, or the title of its page."""
+    needs: str = ""
+    """Words without which a sentence is not about it. Among many totals, figures agree by chance."""
+
+    @property
+    def cited(self) -> str:
+        return f"The evidence says: “{self.text}”" + (f" ({self.about})" if self.about else "")
 
     @cached_property
     def padded(self) -> str:
         return f" {' '.join(words(f'{self.about} {self.text}'))} "
+
+    @cached_property
+    def needed(self) -> set[str]:
+        return stems(self.needs)
 
     def holds(self, phrase: str) -> bool:
         return f" {' '.join(words(phrase))} " in self.padded
@@ -52,7 +62,9 @@ class Corpus:
 
     def related(self, text: str) -> list[Line]:
         """The line that shares most words with a text, then those that share at least half as many."""
-        shared = Counter(number for root in stems(text) for number in self._holding.get(root, ()))
+        own = stems(text)
+        sharing = (number for root in own for number in self._holding.get(root, ()))
+        shared = Counter(number for number in sharing if self.lines[number].needed <= own)
         least = max(2, max(shared.values(), default=0) / 2)
         ranked = sorted((-count, number) for number, count in shared.items() if count >= least)
         return [self.lines[number] for _, number in ranked[:_MOST_RELATED]]

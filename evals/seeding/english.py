@@ -59,6 +59,12 @@ def place(name: str) -> str:
     return f"the {name}" if re.match(listed("takes_the"), name) else name
 
 
+def measure(label: str) -> str:
+    """A label such as "beds" names what is counted, not the figure."""
+    head = label.split()[0]
+    return f"number of {label}" if singular(head) != head and head not in listed("summed") else label
+
+
 def participle(label: str) -> str:
     """The verb of a label such as "date opened", or nothing."""
     rest = [word for word in label.split() if word not in listed("time_words")]

@@ -11,7 +11,7 @@ from secondsource.evals.seeding import amounts
 from secondsource.evals.seeding.attributes import Attribute, is_sayable, is_year, ranked, state, typed
 from secondsource.evals.seeding.corpus import Corpus, Line
 from secondsource.evals.seeding.drafts import Statement
-from secondsource.evals.seeding.english import Sentence, data, fill, listed, phrase, plural
+from secondsource.evals.seeding.english import Sentence, data, listed, measure, phrase, plural
 from secondsource.evals.seeding.prose import altered_quotes, leans_on_context
 from secondsource.graphstore.brain.brain import Brain
 from secondsource.graphstore.brain.records import Entity, Page, Passage
@@ -102,9 +102,12 @@ class Pages:
                 return None
             leaders.append((peer.title, value))
         leaders.sort(key=lambda leader: -leader[1])
-        label = f"number of {label}" if plural(label) == label else label
         thing = phrase(entity.type)
-        slots = {"label": label, "thing": f"{thing} on record", "things": f"{plural(thing)} on record"}
+        slots = {
+            "label": measure(label),
+            "thing": f"{thing} on record",
+            "things": f"{plural(thing)} on record",
+        }
         sentence = ranked(leaders[:3], "highest", self._rng, unit, **slots)
         return sentence.statement if sentence else None
 
@@ -183,5 +186,5 @@ def _clause(name: str, fact: Passage) -> str:
         return text
     lowered = text if first.isupper() else text[0].lower() + text[1:]
     if re.search(r" (?:is|are) ", text):
-        return fill("{name}'s {rest}", name=name, rest=lowered)
+        return f"{name}'s {lowered}"
     return f"{name} {lowered}" if first.endswith("s") else f"{name} is {lowered}"

@@ -20,7 +20,7 @@ def statement_of(text: str, corpus: Corpus, rng: Random, context: str = "") -> S
     """Nothing, unless the evidence pins down something in it. A table cell needs its row as context."""
     related = corpus.related(f"{context} {text}")
     names = _names_in(text, corpus)
-    faults = list(figure_faults(text, related, rng))
+    faults = [f for f in figure_faults(text, related, rng) if all(name in f.text for name in names)]
     # A figure inside quotation marks is part of what was said.
     quoted = quotations(text)
     faults = [f if quotations(f.text) == quoted else replace(f, kind="altered_quote") for f in faults]
@@ -75,24 +75,25 @@ def _names_in(text: str, corpus: Corpus) -> list[str]:
     return sorted((n for n in found if not any(n != other and n in other for other in found)), key=text.index)
 
 
-def _says(line: Line) -> str:
-    return f"The evidence says: “{line.text}”" + (f" ({line.about})" if line.about else "")
-
-
 def _swapped(text: str, names: Sequence[str], corpus: Corpus, rng: Random) -> Iterator[Fault]:
+    # What is denied of one may as well be denied of another.
+    if re.search(data("prose")["denies"], _QUOTED.sub("", text), re.IGNORECASE):
+        return
     for name in names:
         rest = text.replace(name, "")
         related = corpus.related(rest)
         if not related or not related[0].holds(name) or quotations(rest) != quotations(text):
             continue
         sort = corpus.names[name]
-        taken = {word for line in related for word in line.padded.split()} | set(words(text))
+        others = [other for other in names if other != name and corpus.names[other] != sort]
+        near = [line for line in corpus.lines if any(map(line.holds, others))] if others else []
+        taken = {word for line in (*related, *near) for word in line.padded.split()} | set(words(text))
         rivals = [n for n, s in corpus.names.items() if s == sort and words(n)[0] not in taken]
         # "She" would give a changed person away.
         if rivals and not (sort == "person" and re.search(r"\b(?:s?he|his|her)\b", _QUOTED.sub("", text))):
             is_speech = sort == "person" and not set(words(text)).isdisjoint(data("prose")["saying"])
             kind = "swapped_attribution" if is_speech else "swapped_entity"
-            yield Fault(kind, text.replace(name, rng.choice(rivals)), _says(related[0]))
+            yield Fault(kind, text.replace(name, rng.choice(rivals)), related[0].cited)
 
 
 def _negated(text: str, related: Sequence[Line]) -> Iterator[Fault]:
@@ -110,7 +111,7 @@ def _negated(text: str, related: Sequence[Line]) -> Iterator[Fault]:
         if verb[0] in ("has", "have") and re.match(r" (?:been|\w+ed)\b", rest):
             denied = f"{verb[0]} not"
         if not rest.startswith(" by "):
-            yield Fault("negation", text[: verb.start()] + denied + rest, _says(related[0]))
+            yield Fault("negation", text[: verb.start()] + denied + rest, related[0].cited)
 
 
 def _overstated(text: str, names: Sequence[str], related: Sequence[Line], corpus: Corpus) -> Iterator[Fault]:
@@ -120,14 +121,14 @@ def _overstated(text: str, names: Sequence[str], related: Sequence[Line], corpus
         ):
             false = text.replace(found[0], found.expand(new))
             if not any(line.holds(found.expand(new)) and not line.holds(found[0]) for line in related):
-                yield Fault("superlative_upgrade", false, _says(anchor))
+                yield Fault("superlative_upgrade", false, anchor.cited)
                 break
     for name in names:
         found = re.search(rf"{re.escape(name)} ({'|'.join(data('prose')['affiliations'])}) (?=[A-Z])", text)
         about = [line for line in corpus.lines if line.holds(name.split()[-1])] if found else []
         if found and related[0].holds(name) and not any("found" in line.padded for line in about):
             false = f"{text[: found.start(1)]}founded{text[found.end(1) :]}"
-            yield Fault("affiliation_as_authorship", false, _says(related[0]))
+            yield Fault("affiliation_as_authorship", false, related[0].cited)
 
 
 def _reversed(text: str, names: Sequence[str], corpus: Corpus) -> Iterator[Fault]:

@@ -29,7 +29,6 @@ def figure_faults(text: str, related: Sequence[Line], rng: Random) -> Iterator[F
         anchor = _stating(figure, related)
         if not anchor:
             continue
-        why = f"The evidence says: “{anchor.text}”"
         true = text[figure.start : figure.end]
         if isinstance(figure, Period):
             wordings = _other_dates(true, figure, rng)
@@ -39,7 +38,7 @@ def figure_faults(text: str, related: Sequence[Line], rng: Random) -> Iterator[F
             false = text[: figure.start] + wording + text[figure.end :]
             wrong = next((f for f in _figures(false) if f.start == figure.start), None)
             if wrong and not _states(wrong, figure) and not _stating(wrong, related):
-                yield Fault(kind, false, why)
+                yield Fault(kind, false, anchor.cited)
     yield from _stale(text, figures, related)
 
 

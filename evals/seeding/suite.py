@@ -17,6 +17,7 @@ from secondsource.evals.seeding.english import listed
 from secondsource.evals.seeding.inventions import Inventor
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import read_text, write_atomically
+from secondsource.tools.sources.vocabulary import detect_language
 
 if TYPE_CHECKING:
     from secondsource.evals.seeding.evidence import Evidence
@@ -93,7 +94,10 @@ def _given(
     for path in documents:
         used[path.stem] += 1
         name = path.stem if used[path.stem] == 1 else f"{path.stem}~{used[path.stem]}"
-        draft = _draft(name, document_parts(read_text(path), corpus, rng), held, today, rng)
+        if detect_language(text := read_text(path)) != "en":
+            _log.warning("Left out %s: faults can be seeded only in English.", path)
+            continue
+        draft = _draft(name, document_parts(text, corpus, rng), held, today, rng)
         if not draft.statements:
             _log.warning("Left out %s: none of its statements could be found in the evidence.", path)
         yield draft

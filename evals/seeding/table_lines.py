@@ -22,9 +22,9 @@ def table_lines(database: Database) -> Iterator[Line]:
                 f"SELECT {selected} FROM {quoted(table.name)} ORDER BY {selected} LIMIT {_MOST_ROWS}"
             ):
                 for column, cell in zip(columns, cells, strict=True):
-                    if cell is not None:
-                        yield Line(f"{label(column)}: {_shown(cell, column)}", str(name))
-        yield from _totals(database, table, "'all'", "")
+                    if cell is not None and is_sayable(str(name)):
+                        yield Line(f"{label(column)}: {_shown(cell, column)}", str(name), str(name))
+        yield from _totals(database, table, "''", "")
         for column in database.categories(table) + database.times(table):
             group = f"EXTRACT(YEAR FROM {ref(column)})" if column.kind == "date" else ref(column)
             yield from _totals(database, table, group, "")
@@ -35,7 +35,7 @@ def table_lines(database: Database) -> Iterator[Line]:
 
 
 def table_names(database: Database) -> dict[str, str]:
-    names = {}
+    names: dict[str, str] = {}
     for table in database.tables.values():
         for column in database.categories(table):
             names |= dict.fromkeys(database.commonest(column), label(column))
@@ -57,11 +57,14 @@ def _totals(database: Database, table: Table, group: str, joins: str) -> Iterato
     ):
         if value is None:
             continue
-        yield Line(f"{value}: {count} {things}")
+        about = str(value)
+        yield Line(f"{count} {things}", about, about)
         for (function, column), figure in zip(measures, figures, strict=True):
             if figure is not None:
-                kind = "total" if function == "SUM" else "average"
-                yield Line(f"{value}: {kind} {label(column)} of {things}, {_shown(round(figure, 2), column)}")
+                kind = "combined" if function == "SUM" else "average"
+                needs = [about, "average" * (function == "AVG"), label(column) * (not column.unit)]
+                text = f"{kind} {label(column)} of {things}: {_shown(round(figure, 2), column)}"
+                yield Line(text, about, " ".join(needs))
 
 
 def _shown(cell: object, column: Column) -> str:

@@ -10,7 +10,7 @@ from secondsource.evals.seeding import amounts
 from secondsource.evals.seeding.attributes import Attribute, is_sayable, ranked, state
 from secondsource.evals.seeding.database import Database, joined, label, literal, noun, quoted, ref
 from secondsource.evals.seeding.drafts import Statement
-from secondsource.evals.seeding.english import Sentence, data, listed, one, plural
+from secondsource.evals.seeding.english import Sentence, data, listed, measure, one, plural
 from secondsource.evals.seeding.table_totals import is_additive
 from secondsource.graphstore.tables.schema import Column, Join, Table
 from secondsource.tools.words import words
@@ -107,7 +107,7 @@ class NamedRows:
         value, things = amounts.written(true, unit), plural(noun(child))
         if column:
             sentence = Sentence(
-                "sum", self._rng, things=f"{things} for {name}", label=label(column), value=value
+                "sum", self._rng, things=f"{things} for {name}", label=measure(label(column)), value=value
             )
         else:
             sentence = Sentence("has", self._rng, name=name, label=things, value=value)
@@ -137,9 +137,7 @@ class NamedRows:
         if not all(name in self._names(names) for name, _ in found):
             return None
         leaders = [(name, Decimal(str(value))) for name, value in found]
-        what = label(column)
-        what = f"number of {what}" if plural(what.split()[0]) == what.split()[0] else what
-        slots = {"label": what, "thing": noun(table), "things": plural(noun(table))}
+        slots = {"label": measure(label(column)), "thing": noun(table), "things": plural(noun(table))}
         sentence = ranked(leaders, "highest", self._rng, column.unit, **slots)
         return sentence.statement if sentence else None
 

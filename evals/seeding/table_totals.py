@@ -9,9 +9,12 @@ from secondsource.evals.seeding import amounts
 from secondsource.evals.seeding.attributes import ranked
 from secondsource.evals.seeding.database import Database, Filter, joined, label, noun, quoted, ref
 from secondsource.evals.seeding.drafts import Statement
-from secondsource.evals.seeding.english import Sentence, listed, plural
+from secondsource.evals.seeding.english import Sentence, listed, measure, plural
 from secondsource.graphstore.tables.schema import Column, Table
 from secondsource.tools.words import words
+
+_MOST_FAN_OUT = 12
+"""A figure that is inflated further would not get into a report."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,11 @@ class Totals:
 
     def _so_far(self, table: Table) -> Statement | None:
         """A running count, whose stale version leaves out the latest year."""
-        times = [column for column in self._db.times(table) if not column.empty]
+        times = [
+            c
+            for c in self._db.times(table)
+            if not c.empty and not set(words(c.name)) & set(listed("not_arrivals"))
+        ]
         if not times or not table.key:
             return None
         column = times[0]
@@ -158,7 +165,7 @@ class Totals:
         kinds: str = "",
     ) -> Statement:
         unit = column.unit if column else ""
-        name = label(column) if column else ""
+        name = measure(label(column)) if column else ""
         value = amounts.written(true, unit)
         sentence = Sentence(forms, self._rng, things=scope.wording, label=name, kinds=kinds, value=value)
         sentence.statement.query = scope.sql(selected)
@@ -184,7 +191,8 @@ class Totals:
         if many:
             join = self._rng.choice(many)
             fanned = replace(scope, joins=scope.joins + joined(join, join.table))
-            if self._db.number(fanned.sql("COUNT(*)")) > self._db.number(scope.sql("COUNT(*)")):
+            rows = self._db.number(scope.sql("COUNT(*)"))
+            if rows < self._db.number(fanned.sql("COUNT(*)")) <= rows * _MOST_FAN_OUT:
                 yield "fan_out", fanned.sql(selected)
 
     def _scope(self, table: Table) -> Scope | None:
@@ -199,7 +207,8 @@ class Totals:
         parent = self._db.tables[join.target]
         if not (filters := self._db.filters(parent, self._rng)):
             return None
-        wording = f"{plural(noun(table))} for {plural(noun(parent))} {filters[0].wording}"
+        link = "linked to" if self._db.name_column(table) else "for"
+        wording = f"{plural(noun(table))} {link} {plural(noun(parent))} {filters[0].wording}"
         return Scope(table, wording, (filters[0],), joined(join, parent.name), parent)
 
     def _own(self, table: Table, filters: list[Filter]) -> Scope:

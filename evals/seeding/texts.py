@@ -41,7 +41,7 @@ def document_parts(text: str, corpus: Corpus, rng: Random) -> list[str | Stateme
 def extracts(sources: Sequence[Source], corpus: Corpus, rng: Random) -> Iterator[Statement]:
     """The sources' own sentences that can stand alone. What someone said is quoted."""
     seen = set()
-    for unit in (unit for source in sources for unit in source.units):
+    for unit in (unit for source in sources if source.lang == "en" for unit in source.units):
         text = unit.text
         if text in seen or not _can_be_lifted(unit):
             continue
