@@ -27,8 +27,6 @@ class Discourse:
     topic: Roots = frozenset()
     is_zoomed_out: bool = False
     """The paragraph has turned from its heading's subject to the whole."""
-    unread: bool = False
-    """A remark may have set a scope in words that could not be read."""
     is_lost: bool = False
     """The last claim with a result could not be planned."""
     last_when: When | None = None
@@ -124,7 +122,7 @@ class Discourse:
             dating=next((setting.dating for setting in reversed(active) if setting.dating), frozenset()),
             guesses=("what it refers to",)
             * (is_adrift or is_cut_off or is_stale or bool(referent and referent.is_guessed))
-            + ("what the note on scope means",) * self.unread,
+            + ("what the note on scope means",) * any(setting.is_unsure for setting in active),
             lost=pronoun if pronoun and is_adrift and not (standing and pronoun.cued("they")) else None,
         )
 

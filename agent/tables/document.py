@@ -111,8 +111,7 @@ class _Reader:
             if not (results(sentence) and (has_unit or any(map(is_finite, sentence[:-1])))):
                 return
         if self.scope.is_a_note(sentence):
-            self.scope.adopt(sentence, "definition")
-            self.discourse.unread |= not self.scope.is_read_in_full(sentence)
+            self.scope.adopt(sentence, "definition", is_unsure=not self.scope.is_read_in_full(sentence))
             self.document.notes += [whole] if self.scope.says_nothing_else(sentence) else []
             return
         if not any(map(is_finite, sentence)) and not results(sentence) and cued(sentence, "all", "all_time"):
@@ -124,8 +123,8 @@ class _Reader:
         self.document.sentences.append((whole, claims))
         opens_the_text = not any(plan.readings for plan in self.document.plans.values())
         if opens_the_text and not results(sentence) and any(map(self.scope.may_narrow, sentence)):
-            self.scope.adopt(sentence, "definition")
-            self.discourse.unread |= not (cued(sentence, "only") and self.scope.is_read_in_full(sentence))
+            is_sure = cued(sentence, "only") and self.scope.is_read_in_full(sentence)
+            self.scope.adopt(sentence, "definition", is_unsure=not is_sure)
 
     def _read_cell(self, block: Block) -> None:
         if not block.column_index:

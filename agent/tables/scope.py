@@ -25,6 +25,8 @@ class Setting:
     """Columns on which every value is said to count."""
     resets: bool = False
     """It speaks of the whole again, after a heading above it named a part."""
+    is_unsure: bool = False
+    """It may set more than could be read."""
 
 
 def _defines_a_word(sentence: Terms) -> bool:
@@ -42,8 +44,8 @@ class Scope:
     headings: tuple[str, ...] = ()
     """Those over the block that is being read."""
 
-    def adopt(self, terms: Terms, origin: Origin) -> None:
-        self.settings.append(self.setting(terms, origin))
+    def adopt(self, terms: Terms, origin: Origin, is_unsure: bool = False) -> None:
+        self.settings.append(replace(self.setting(terms, origin), is_unsure=is_unsure))
 
     def is_a_note(self, sentence: Terms) -> bool:
         """It speaks of the report's figures, not of the things that they are about."""

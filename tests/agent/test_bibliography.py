@@ -6,7 +6,7 @@ from secondsource import Checker
 @pytest.mark.parametrize(
     ("text", "is_a_claim"),
     [
-        ("## Sources\n\n1. Harbour works, The Skerry Herald, 2026\n", False),
+        ("## Sources\n\n1. The new pier, The Skerry Herald, 2026\n", False),
         ("## Sources\n\n1. The Skerry Herald closed in 2026.\n", True),
         ("## Sources\n\n- Harbour dues, $4M in 2026\n", True),
         ("## Awards\n\n1. Best harbour, The Skerry Herald, 2026\n", True),

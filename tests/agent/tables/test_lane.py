@@ -135,3 +135,8 @@ def test_a_source_does_not_outvote_the_tables(tables):
 def test_a_missing_store_is_an_input_error(tmp_path):
     with pytest.raises(InputError, match="nowhere"):
         fact_check("We have two buoys.", db=tmp_path / "nowhere.csv")
+
+
+def test_an_unread_remark_casts_doubt_only_on_its_own_section(check):
+    report = check("# Quay\n\nThe new quay opened last spring.\n\n# Fleet\n\nWe have nine ports.")
+    assert report.claims[-1].level == 6
