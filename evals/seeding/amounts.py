@@ -16,10 +16,12 @@ def written(value: Decimal, unit: str = "", *, exact: bool = False) -> str:
     """Money in the millions is rounded to three figures, unless it is to be exact."""
     sign, size = "-" * (value < 0), abs(value)
     is_money = len(unit) == 3 and unit.isupper()
-    places = 1 if unit == "%" else 2 if is_money or size < 10 else 1
+    places = 1 if unit == "%" else 2 if is_money or size < 10 or size == _rounded(size, 2) else 1
     if exact:
         places = max(places, -int(size.normalize().as_tuple().exponent))
-    digits = f"{_rounded(size, 0 if size == int(size) or (size >= 1000 and not exact) else places):,}"
+    digits = (
+        f"{_rounded(size, 0 if size == int(size) or (is_money and size >= 1000 and not exact) else places):,}"
+    )
     for scale, word in _SCALES:
         short = _rounded(size / scale, 2 if size < 10 * scale else 1)
         if is_money and size >= scale and (not exact or short * scale == size):

@@ -11,7 +11,7 @@ from secondsource.evals.seeding.attributes import Attribute, is_sayable, ranked,
 from secondsource.evals.seeding.database import Database, joined, label, literal, noun, quoted, ref
 from secondsource.evals.seeding.drafts import Statement
 from secondsource.evals.seeding.english import Sentence, data, listed, measure, one, plural
-from secondsource.evals.seeding.table_totals import is_additive
+from secondsource.evals.seeding.table_totals import MOST_INFLATION, is_additive
 from secondsource.graphstore.tables.schema import Column, Join, Table
 from secondsource.tools.words import words
 
@@ -61,7 +61,8 @@ class NamedRows:
         own = self._linked(table, join, column, where)
         if not (sayable := [value for value in own if is_sayable(value)]):
             return None
-        value = self._rng.choice(sayable)
+        people = list(filter(_is_personal, sayable)) if role in listed("affiliates") else []
+        value = self._rng.choice(people or sayable)
         forms = "listed" if join.target == table.name else "category"
         slots = {"name": name, "label": role, "a_label": one(role), "labels": plural(role), "be": "is"}
         sentence = Sentence(forms, self._rng, value=value, **slots)
@@ -121,7 +122,8 @@ class NamedRows:
         if siblings := [other for other in joins if other != join]:
             sibling = self._rng.choice(siblings)
             fanned = f"SELECT {selected} {rest}{joined(sibling, sibling.table)} WHERE {where}"
-            if (result := self._db.number(fanned)) > true and amounts.differs(result, true, unit):
+            result = self._db.number(fanned)
+            if true < result <= true * MOST_INFLATION and amounts.differs(result, true, unit):
                 sentence.vary("fan_out", why, fanned, value=amounts.written(result, unit))
         return sentence.statement
 

@@ -13,7 +13,7 @@ from secondsource.evals.seeding.english import Sentence, listed, measure, plural
 from secondsource.graphstore.tables.schema import Column, Table
 from secondsource.tools.words import words
 
-_MOST_FAN_OUT = 12
+MOST_INFLATION = 12
 """A figure that is inflated further would not get into a report."""
 
 
@@ -179,7 +179,7 @@ class Totals:
             sentence.vary("changed_unit", why, value=amounts.written(true, swapped))
         for kind, query in bugs:
             result = self._db.number(query)
-            if result > 1 and amounts.differs(result, true, unit):
+            if 1 < result <= true * MOST_INFLATION and amounts.differs(result, true, unit):
                 sentence.vary(kind, why, query, value=amounts.written(result, unit))
         return sentence.statement
 
@@ -191,8 +191,7 @@ class Totals:
         if many:
             join = self._rng.choice(many)
             fanned = replace(scope, joins=scope.joins + joined(join, join.table))
-            rows = self._db.number(scope.sql("COUNT(*)"))
-            if rows < self._db.number(fanned.sql("COUNT(*)")) <= rows * _MOST_FAN_OUT:
+            if self._db.number(fanned.sql("COUNT(*)")) > self._db.number(scope.sql("COUNT(*)")):
                 yield "fan_out", fanned.sql(selected)
 
     def _scope(self, table: Table) -> Scope | None:
