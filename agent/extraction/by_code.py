@@ -17,6 +17,7 @@ from secondsource.tools.syntax import Name, Sentence
 from secondsource.tools.words import words
 
 _LONGEST_LABEL = 4
+_LONGEST_TOPIC = 3
 
 
 def extract_by_code(text: str, reader: Reader) -> Extraction:
@@ -44,7 +45,7 @@ class _Extractor:
             )
         elif block.kind == "cell":
             self._read_cell(block)
-        elif _is_a_reference(block, sentences := self._sentences(block)):
+        elif _is_a_reference(block, sentences := self._sentences(block)) or _is_a_topic(block, sentences):
             self._put_aside(block, 0, len(block.text), AsideReason.RHETORIC)
         else:
             self._read_sentences(block, sentences)
@@ -163,6 +164,14 @@ class _Extractor:
     def _put_aside(self, block: Block, start: int, end: int, reason: AsideReason) -> None:
         first, last = block.locate(start, end)
         self.set_aside.append(SetAside(start=first, end=last, text=block.text[start:end], reason=reason))
+
+
+def _is_a_topic(block: Block, sentences: Sequence[Sentence]) -> bool:
+    """The parser finds a verb in "Review notes". "Sales fell" and "Best value" do say something."""
+    said = [word for each in sentences for word in each.words]
+    is_telling = any(word.mark or word.tag in ("VBD", "JJS", "RBS") or word.root == "be" for word in said)
+    has_an_object = any(word.dep == "dobj" and word.head and word.head.kids(*SUBJECTS) for word in said)
+    return block.kind == "heading" and len(said) <= _LONGEST_TOPIC and not (is_telling or has_an_object)
 
 
 def _is_a_reference(block: Block, sentences: Sequence[Sentence]) -> bool:

@@ -15,3 +15,12 @@ from secondsource import Checker
 def test_an_entry_of_a_bibliography_is_no_claim(text, is_a_claim):
     with Checker(engine="local") as checker:
         assert bool(checker.extract(text).claims) is is_a_claim
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_a_claim"),
+    [("Review notes", False), ("Background note", False), ("Sales fell", True), ("Prices are frozen", True)],
+)
+def test_a_heading_that_only_names_a_topic_is_no_claim(heading, is_a_claim):
+    with Checker(engine="local") as checker:
+        assert bool(checker.extract(f"# {heading}\n").claims) is is_a_claim
