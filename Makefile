@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 # The demo and the tests never use a real key or endpoint.
 unexport $(filter ANTHROPIC_%,$(.VARIABLES))
 
-.PHONY: demo test lint install bench bench-suites bench-reports bench-scale bench-baseline
+.PHONY: demo test lint install bench bench-suites bench-diagnosis bench-mending bench-scale bench-baseline
 
 demo: install
 	$(BIN)/secondsource demo
@@ -36,13 +36,15 @@ each = failed=0; for each in $(1); do $(2) || failed=1; done; exit $$failed
 bench: install
 	$(if $(SUITES),$(if $(REPORTS)$(LABELLED),,$(error There is no suite in $(SUITES))),\
 		@echo "SUITES is not set, so the figures on outside suites are left out." >&2)
-	$(MAKE) --keep-going bench-suites bench-reports bench-scale $(if $(BASELINE),bench-baseline)
+	$(MAKE) --keep-going bench-suites bench-diagnosis bench-mending bench-scale $(if $(BASELINE),bench-baseline)
 
 bench-suites: install
 	$(call each,evals/bundled $(REPORTS) $(LABELLED),$(EVAL) $$each)
 
-bench-reports: install
+bench-diagnosis: install
 	$(call each,$(QUERIED),$(SCRIPT).table_diagnosis $$each)
+
+bench-mending: install
 	$(if $(REPORTS),$(SCRIPT).mending $(REPORTS))
 
 bench-scale: install

@@ -29,8 +29,10 @@ Records = Annotated[list[Path] | None, typer.Option("--record", metavar="FILE", 
 Today = Annotated[
     str | None, typer.Option(metavar="YYYY-MM-DD", help="The date that now means in the cases.")
 ]
-Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same suite.")]
-Kinds = Annotated[list[str] | None, typer.Option("--kind", help="Seed only this kind of fault. May repeat.")]
+Seed = Annotated[int, typer.Option("--seed", metavar="N", help="The same seed gives the same suite.")]
+Kinds = Annotated[
+    list[str] | None, typer.Option("--kind", metavar="KIND", help="Seed only this kind of fault. May repeat.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
 
 app = typer.Typer(
@@ -45,14 +47,14 @@ def seed_suite(
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="Where to write cases.jsonl.")],
     documents: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[DOC]...", help="True documents. Optional with --brain or --db."),
+        typer.Argument(metavar="DOC", help="True documents. Optional with --brain or --db."),
     ] = None,
     brain: Brain = None,
     db: Db = None,
     sources: Sources = None,
     records: Records = None,
     seed: Seed = 0,
-    limit: Annotated[int, typer.Option(min=1, help="The most cases to write.")] = _SEEDED_CASES,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most cases to write.")] = _SEEDED_CASES,
     kinds: Kinds = None,
     today: Today = None,
 ) -> None:
@@ -68,7 +70,7 @@ def run_suite(
     suite: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[SUITE]",
+            metavar="SUITE",
             help="Labelled JSON Lines, a seeded folder, or a folder of marked-up reports. By default, one is "
             "seeded from the evidence named; with none named, the bundled suite.",
         ),
@@ -79,7 +81,9 @@ def run_suite(
             "--out", "-o", metavar="DIR", help="For the results. By default, in .secondsource/evals."
         ),
     ] = None,
-    limit: Annotated[int, typer.Option(min=0, help="Take a fixed sample of about this many cases.")] = 0,
+    limit: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Take a fixed sample of about this many cases.")
+    ] = 0,
     fail_under: Annotated[
         list[str] | None,
         typer.Option(metavar="[FIGURE=]PERCENT", help="Exit with 1 below this. May repeat."),

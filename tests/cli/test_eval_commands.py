@@ -8,7 +8,7 @@ import pytest
 from secondsource.cli import main
 from secondsource.cli.demo import EXAMPLE
 from secondsource.decisions import Decision, Decisions
-from secondsource.evals.suites.reading import Suite
+from secondsource.evals.suites.reading import BUNDLED, Suite
 from secondsource.schemas.edit import Edit
 from secondsource.testing import assert_suite
 
@@ -69,6 +69,11 @@ def test_one_command_goes_from_a_database_to_a_page(run):
     assert status == 2 and "other options" in err
     assert run("seed --db shop --limit 4 --out also/suite")[0] == 0
     assert Path("also/suite/cases.jsonl").read_bytes() == Path("out/suite/cases.jsonl").read_bytes() == suite
+
+
+def test_the_bundled_suite_is_readable_and_its_evidence_is_there():
+    survey = Suite(BUNDLED).survey
+    assert survey.paths and all(path.exists() for path in survey.paths)
 
 
 @pytest.mark.parametrize(
