@@ -85,7 +85,7 @@ def overstatement(question: Question, premise: Sequence[Passage], comparison: Co
     )
     if _leans_on_a_void_item(question, premise):
         return "dropped_qualifier"
-    if comparison.unbounded or widens or any(_drops_a_doubt(question, each) for each in premise):
+    if comparison.unbounded or widens or _drops_a_doubt(question, premise[0]):
         return "dropped_qualifier"
     ranks = (cue("runner_up", passage.text) for passage in premise)
     outranked = cue("runner_up", nearest) or any(rank and rank.split()[-1] in words(text) for rank in ranks)

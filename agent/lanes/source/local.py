@@ -1,4 +1,4 @@
-"""The local judge: code first, then one short premise for each claim, then a second look where it matters."""
+"""The local judge: code first, then one short premise for each claim, then a wider one for close calls."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,6 @@ from secondsource.agent.lanes.source.support import (
     score_features,
     wording_features,
 )
-from secondsource.agent.lanes.source.variants import Variant, variants_of
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.models.embedding import Embedding, load_embedding
 from secondsource.tools.models.entailment import Entailment, Scores
@@ -53,18 +52,10 @@ class Hearing:
     features: dict[str, float] = field(default_factory=dict)
     heard: dict[Passage, Scores] = field(default_factory=dict)
     """The scores of its rivals."""
-    variants: dict[Variant, Scores] = field(default_factory=dict)
-    """Tried only for a claim that would otherwise pass."""
 
     @property
     def best(self) -> Trial | None:
         return max(self.trials, key=lambda trial: trial.scores.entails, default=None)
-
-    @property
-    def shown_up_by(self) -> Variant | None:
-        best = self.best
-        showing = (each for each, its in self.variants.items() if best and each.shows_up(its, best.scores))
-        return next(showing, None)
 
 
 class LocalJudge:
@@ -72,7 +63,7 @@ class LocalJudge:
         self._entailment = entailment
 
     def hear(self, hearings: Sequence[Hearing]) -> None:
-        """Gathers all that `decide` needs, in three batches of entailment. Few claims need the later ones."""
+        """Gathers all that `decide` needs, in two batches of entailment. Few claims need the second."""
         for hearing in hearings:
             self._prepare(hearing)
         still_open = [hearing for hearing in hearings if not hearing.verdict]
@@ -85,24 +76,6 @@ class LocalJudge:
         self._try({h: wide for h, wide in wider.items() if wide != h.premise and _is_close(h, wide)}, ())
         for hearing in tried:
             hearing.features |= score_features(hearing.trials)
-        self._try_variants([hearing for hearing in tried if _holds(hearing)])
-
-    def _try_variants(self, hearings: Sequence[Hearing]) -> None:
-        owned = [
-            (hearing, variant)
-            for hearing in hearings
-            if hearing.best
-            for variant in variants_of(hearing.question, hearing.best, hearing.alike)
-        ]
-        asked = [
-            (
-                _language(hearing.question, variant.premise),
-                (worded(variant.premise, hearing.question), variant.text),
-            )
-            for hearing, variant in owned
-        ]
-        for (hearing, variant), scores in zip(owned, self._scores(asked), strict=True):
-            hearing.variants[variant] = scores
 
     def _prepare(self, hearing: Hearing) -> None:
         question = hearing.question
@@ -193,17 +166,13 @@ def _is_close(hearing: Hearing, wide: Premise) -> bool:
     return fails and chance(hearing.features | score_features([first, hoped])) >= _PASS
 
 
-def _holds(hearing: Hearing) -> bool:
-    return not _is_barred(hearing) and (hearing.best is None or chance(hearing.features) >= _PASS)
-
-
 def decide(hearing: Hearing) -> Verdict:
     if hearing.verdict:
         return hearing.verdict
     question, best = hearing.question, hearing.best
     premise = best.premise if best else hearing.premise
     against = hearing.rivals.against(hearing.heard)
-    if premise and _holds(hearing):
+    if premise and not _is_barred(hearing) and (best is None or chance(hearing.features) >= _PASS):
         shown = _needed(premise, question)
         if against:
             return verdicts.disputed(shown, against)
@@ -215,8 +184,7 @@ def decide(hearing: Hearing) -> Verdict:
         return verdicts.stated_as_fact(question, doubtful)
     if best and (passages := _contradicting(hearing, best)):
         return verdicts.contradicted(question, passages, unattested, next(iter(against), None))
-    variant = hearing.shown_up_by
-    verdict = verdicts.uncovered(question, premise, unattested, variant.note if variant else "")
+    verdict = verdicts.uncovered(question, premise, unattested)
     drift = by_code.overstatement(question, premise, best.comparison) if best else ""
     return verdict.model_copy(update={"drift": drift or verdict.drift})
 
@@ -241,7 +209,6 @@ def _is_barred(hearing: Hearing) -> bool:
     lacking = hearing.unattested or any(figure.is_definite for figure in best.comparison.missing)
     return bool(
         lacking
-        or hearing.shown_up_by
         or is_too_weak(hearing.question, best, hearing.features)
         or by_code.overstatement(hearing.question, best.premise, best.comparison)
         or best.comparison.rival

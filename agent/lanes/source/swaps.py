@@ -1,5 +1,6 @@
 """Signs that a claim joins the sources' own words in the wrong way, which entailment models overlook."""
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
@@ -8,9 +9,10 @@ from itertools import product
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.premises import held_terms
 from secondsource.agent.lanes.source.question import Question
-from secondsource.agent.lanes.source.wording import capitalised, clauses, cue, terms
+from secondsource.agent.lanes.source.wording import capitalised, cue, terms
 from secondsource.tools.words import fold, word_lists
 
+_CLAUSE = re.compile(r"(?:(?![,;] | (?:and|but|while|whereas|y|pero|mientras) ).)+")
 _LONGEST_SWAP = 3
 _LEAST_CONTEXT = 2
 
@@ -38,11 +40,11 @@ def borrowed_in_a_sentence(question: Question, premise: Sequence[Passage]) -> fl
     leads = [0.0]
     for name, passage in product(_names(question, premise), premise):
         lang = passage.source.lang
-        parts = {each: frozenset(terms(each, lang)) for each in clauses(passage.text)}
-        own = [held - name for held in parts.values() if held & name]
+        clauses = {each: frozenset(terms(each, lang)) for each in _CLAUSE.findall(passage.text)}
+        own = [held - name for held in clauses.values() if held & name]
         if not own or min(map(len, own)) < _LEAST_CONTEXT:
             continue
-        for clause, held in parts.items():
+        for clause, held in clauses.items():
             others = (terms(other, lang) for other in capitalised(clause, lang))
             if name.isdisjoint(held) and any(map(question.words.keys().isdisjoint, others)):
                 lead = question.share(held) - max(map(question.share, own))
@@ -63,7 +65,7 @@ def moves_a_place(question: Question, premise: Sequence[Passage]) -> bool:
 
 def _landmark(side: str, text: str, lang: str) -> set[str]:
     wording = cue(side, text)
-    phrase = clauses(fold(text).partition(f"{wording} ")[2]) if wording else []
+    phrase = _CLAUSE.search(fold(text).partition(f"{wording} ")[2]) if wording else None
     return set(terms(phrase[0], lang)[:_LONGEST_SWAP]) if phrase else set()
 
 

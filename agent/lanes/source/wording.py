@@ -13,7 +13,6 @@ _INITIALS = re.compile(r"\b([a-z])\.([a-z])\b")
 _THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")
 _CAPITALISED = re.compile(r"(?<![\w'’])[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+)*")
 _DOTTED_TIME = re.compile(r"\b([01]?\d)\.(?=[0-5]\d ?[ap]\.?m\b)", re.I)
-_CLAUSE = re.compile(r"(?:(?![,;] | (?:and|but|while|whereas|y|pero|mientras) ).)+")
 # Derived forms ("announcement", "announces") and cognates share this much.
 _STEM_LENGTH = 7
 
@@ -52,10 +51,6 @@ def terms(text: str, lang: str) -> list[str]:
 def with_clock_times(text: str) -> str:
     """With "9.40 pm" as "9:40 pm", so that it is not read as a decimal."""
     return _DOTTED_TIME.sub(r"\1:", text)
-
-
-def clauses(text: str) -> list[str]:
-    return _CLAUSE.findall(text)
 
 
 def exact(text: str) -> str:
