@@ -293,6 +293,8 @@ def _governor(own: Terms, terms: Terms, used: set[Term]) -> Term | None:
             return term
         if term.mark or term.is_punctuation or (term.is_noun and term.is_plural):
             break
-    later = terms[terms.index(own[-1]) + 1 :][:_NEGATION_REACH]
-    passive = (term for term in later if term.cued("excluding", "including") and term not in used)
+    rest = terms[terms.index(own[-1]) + 1 :]
+    # The subject may be a list: "void bills and test accounts are left out".
+    later = rest[: next((at + 3 for at, term in enumerate(rest) if term.root == "be"), 0)]
+    passive = (term for term in later if term.cued("excluding", "including"))
     return next((term for term in passive if (helper := before(terms, term)) and helper.root == "be"), None)

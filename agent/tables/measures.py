@@ -88,6 +88,9 @@ def _of_column(column: Column, table: Table, lexicon: Lexicon) -> Measure | None
     is_level = bool(name & headers["levels"]) or column.unit == "%"
     if "money" in amounts and name & headers["price"]:
         amounts.add("price")
+    # The price of one sale adds up. That of a product, or of one unit among several, does not.
+    has_quantity = any(lexicon.name_of(other.name) & headers["quantity"] for other in table.columns)
+    is_level &= not (name == {"price"} and not has_quantity and not lexicon.is_entity(table.name))
     dated = any(other.kind == "date" for other in table.columns)
     prior = (
         0.2 * bool(name & headers["takings"])

@@ -145,6 +145,11 @@ class Measuring:
             name = lexicon.name_of(said[-1]) if said else name
         fitting = [lexicon.strength(noun, name) for noun in nouns]
         strength = max([0.7 * each for each in fitting[:-1]] + fitting[-1:], default=0)
+        # Screens and screenings have one root.
+        singular = lexicon.english.singular
+        self.fit.score += 0.1 * bool(
+            nouns and singular(nouns[-1].lower) in map(singular, words(measure.table)) and strength
+        )
         if nouns and not strength and not measure.unit and self.leftovers.is_strange(nouns[-1]):
             near = lexicon.nearness(nouns[-1].lower, (measure.of or measure.table).rpartition(".")[2])
             if near >= NEAR:

@@ -50,7 +50,8 @@ class Scope:
     def is_a_note(self, sentence: Terms) -> bool:
         """It speaks of the report's figures, not of the things that they are about."""
         cue = cued(sentence, "scoping", "excluding", "including", "defining")
-        if results(sentence) or cued(sentence, "highest", "lowest", "up", "down"):
+        compares = [term for term in sentence if term.lower not in ("above", "below")]
+        if results(sentence) or cued(compares, "highest", "lowest", "up", "down"):
             return False
         if not (
             _defines_a_word(sentence) or (cue and self._is_about_figures(sentence[: sentence.index(cue) + 1]))

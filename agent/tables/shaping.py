@@ -92,6 +92,8 @@ class Shaper:
             raise Unanswerable("which row's date is meant")
         if self.measure.kind == "amount" or cued(self.sketch.sentence, "total"):
             return "sum"
+        if not self.summary and "money" in self.measure.amounts:
+            raise Unanswerable("whether a sum or an average is meant")
         if not self.summary:
             self.fit.guesses.append("that an average is meant")
         return "average"
@@ -105,6 +107,12 @@ class Shaper:
             noun = after(terms, noun)
         if noun and noun.is_noun:
             return self.grouped_by(noun)
+        spoken_of = (
+            self.sketch.previous.table if self.sketch.previous and self.sketch.previous.is_count else ""
+        )
+        if per and spoken_of not in ("", self.measure.table) and not self._fans_out(spoken_of):
+            # "Each" is each of those just counted.
+            return lexicon.key_of(spoken_of)
         own = lexicon.table_name(self.measure.table)
         named = any(term.is_noun and lexicon.strength(term, own) >= KINDRED for term in terms)
         adds_up = self.measure.kind == "amount" and self.measure.amounts & {"money", "quantity"} and not named

@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from secondsource import fact_check
 from secondsource.agent.engine import Judgement
 from secondsource.agent.lanes.source.lane import SourceLane
 from secondsource.schemas.claim import Claim
@@ -293,3 +294,16 @@ def test_rare_terms_rank_first():
     index = Index([["a", "b"], ["a", "c"], ["a", "b"], ["d"]])
     assert index.search(["a", "b", "c"], 2, lambda at: True) == [1, 0]
     assert index.search(["a", "b", "c"], 9, lambda at: at != 1) == [0, 2]
+
+
+def test_a_source_that_gives_the_claims_figure_is_not_cited_against_it():
+    sources = [
+        {"name": "call", "text": "We opened the Leeds warehouse in March 2025. It employs 40 people."},
+        {
+            "name": "brief",
+            "text": "The Leeds warehouse opened in March 2025. The Leeds warehouse employs 55 people.",
+        },
+    ]
+    (claim,) = fact_check("The Leeds warehouse employs 40 people.", sources=sources, engine="local").claims
+    assert claim.level == 4
+    assert not any("40" in each.quote for each in claim.receipts if each.stance == "contradicts")

@@ -183,6 +183,8 @@ def decide(hearing: Hearing) -> Verdict:
     if doubtful := hearing.rivals.doubtful(hearing.heard, question, premise):
         return verdicts.stated_as_fact(question, doubtful)
     if best and (passages := _contradicting(hearing, best)):
+        if agreeing := _agreeing(question, passages, best):
+            return verdicts.disputed(agreeing, [each for each in passages if each not in agreeing])
         return verdicts.contradicted(question, passages, unattested, next(iter(against), None))
     verdict = verdicts.uncovered(question, premise, unattested)
     drift = by_code.overstatement(question, premise, best.comparison) if best else ""
@@ -233,3 +235,12 @@ def _contradicting(hearing: Hearing, best: Trial) -> list[Passage]:
         if sure and share >= _SAME_SUBJECT and nearest.trust == "sound"
         else []
     )
+
+
+def _agreeing(question: Question, premise: Sequence[Passage], best: Trial) -> list[Passage]:
+    """A premise that contradicts a claim may be two sources at odds, one of them with the claim's figures."""
+    others = [passage for passage in premise if passage.source is not premise[0].source]
+    if not others or best.comparison.missing:
+        return []
+    is_ours = not figures.compare(question, tuple(others)).missing
+    return others if is_ours and figures.compare(question, (premise[0],)).missing else []
