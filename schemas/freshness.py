@@ -30,6 +30,6 @@ class Windows(Value):
 class FreshnessSettings(Value):
     windows: Windows = Windows()
     endpoints: dict[Endpoint, Annotated[str, Field(pattern=r"^https?://\S+$")]] = Field(default_factory=dict)
-    """Base URLs, in place of the public services'."""
+    """Base URLs. The package indexes have no default."""
     expired_severity: Severity = "P2"
     """For an expired claim that is not probed, as when the web is off."""

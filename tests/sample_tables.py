@@ -18,7 +18,8 @@ FILES = {
 4,Dunlin Salt,United States,Trade,2025-06-11,d@example.org
 5,Ewer Glass,Ireland,Trade,2025-09-30,
 """,
-    "bookings": """booking_id,customer_id,origin_id,destination_id,agent_id,booking_date,paid_date,status,amount_usd,wait_minutes
+    "bookings": """\
+booking_id,customer_id,origin_id,destination_id,agent_id,booking_date,paid_date,status,amount_usd,wait_minutes
 501,1,1,3,2,2024-02-10,2024-02-14,paid,100.00,10
 502,2,1,2,2,2024-06-03,2024-06-13,paid,60.00,20
 503,1,3,1,3,2024-11-21,,overdue,40.00,

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -52,11 +53,12 @@ class Prober:
 
     def fetch_ahead(self, wanted: Iterable[tuple[Drift, Pointers]]) -> None:
         """The first URL of each probe, all at once, so that slow hosts do not add up."""
-        urls = {
-            url
-            for drift, pointers in wanted
-            for url in ([self._asked(pointers.listing, drift)[0]] if pointers.listing else pointers.pages[:1])
-        }
+        urls: set[str] = set()
+        for drift, pointers in wanted:
+            with suppress(ProbeFailed):
+                urls.update(
+                    [self._asked(pointers.listing, drift)[0]] if pointers.listing else pointers.pages[:1]
+                )
         with ThreadPoolExecutor(self._fetcher.settings.concurrency) as pool:
             list(pool.map(self._fetch, urls))
 
@@ -91,6 +93,8 @@ class Prober:
     def _asked(self, listing: Listing, drift: Drift) -> tuple[str, str]:
         """The URL, and the field of its reply."""
         endpoint, path, field = services()["services"][listing.service]["asks"][drift.metric]
+        if endpoint not in self._endpoints:
+            raise ProbeFailed(f"No address is set for {endpoint}. Give it under [freshness.endpoints].")
         return self._endpoints[endpoint].rstrip("/") + path.format(name=quote(listing.name, safe="/@")), field
 
     def _ask(self, listing: Listing, drift: Drift) -> Probed:

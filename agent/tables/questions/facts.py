@@ -50,6 +50,8 @@ class Fact(Question):
             raise Unanswerable("what it denies")
         if fit.passed_over or self._says_more(fit) or not (said or (self.stated and fit.date)):
             raise Unanswerable("what it says of which rows")
+        if self._points_at_an_unknown_row(fit):
+            raise Unanswerable("which one is meant")
         if self.only and subject:
             return (self._sole(shaper, subject),)
         if self.only or not (subject or self.denial):
@@ -106,6 +108,31 @@ class Fact(Question):
             and self.lexicon.identifies(each.options[0].of)
         ]
         return min(named, key=lambda each: each.options[0].table != fit.measure.table, default=None)
+
+    def _points_at_an_unknown_row(self, fit: Fit) -> bool:
+        """That Ann runs some depot does not show that she runs "the depot"."""
+        options = [each.options[0] for each in fit.bound if not each.is_presence]
+        if any(
+            self.lexicon.identifies(each.of) and each.table == fit.measure.table and self._is_label(each.of)
+            for each in options
+        ):
+            return False
+        name = self.lexicon.table_name(fit.measure.table)
+        nouns = (
+            term
+            for term in self.terms
+            if term.is_noun and not term.is_plural and self.lexicon.strength(term, name)
+        )
+        return any(
+            (article := before(self.terms, noun)) and article.lower in ("the", "this", "that")
+            for noun in nouns
+        )
+
+    def _is_label(self, ref: str) -> bool:
+        """Some other column may happen to have no value twice."""
+        table, _, column = ref.partition(".")
+        found = self.lexicon.schema.by_name[table]
+        return column == found.label or column in found.key or self.lexicon.is_name_part(ref)
 
     def _is_a_cell(self, said: Filter, shaper: Shaper) -> bool:
         reach = self.lexicon.reach(shaper.measure.table, said.options[0].table)

@@ -362,3 +362,11 @@ def test_a_web_page_is_as_old_as_it_says(outside, stated, expected):
     claim = CheckedClaim(start=0, end=len(STARS), text=STARS, lane="web", level=2, receipts=[receipt])
     _, findings = review([claim], STARS, TODAY, outside.settings, outside.fetcher())
     assert [finding.severity for finding in findings] == expected
+
+
+def test_an_index_with_no_address_names_the_setting(check, outside):
+    text = "The latest version of Tarn is 2.3.1."
+    _, finding = check(text, note(f"{text}\n\nRun `pip install tarn`."), settings=FreshnessSettings())
+    assert finding.severity == "P1"
+    assert "[freshness.endpoints]" in finding.problem + finding.fix
+    assert outside.asked == []

@@ -35,6 +35,7 @@ def test_sql_that_is_not_given_leaves_only_the_second_computation(check):
         "The first booking was $500.",
         "The top three customers spent $150.",
         "Oren Vask founded Brack Dairy.",
+        "The South holds the port.",
         "Each customer made eight bookings.",
         "Every customer has spent $500.",
         "We took eight bookings per month.",
