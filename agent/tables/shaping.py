@@ -111,7 +111,9 @@ class Shaper:
             self.sketch.previous.table if self.sketch.previous and self.sketch.previous.is_count else ""
         )
         if per and spoken_of not in ("", self.measure.table) and not self._fans_out(spoken_of):
-            # "Each" is each of those just counted.
+            # "Each" is each of those just counted, but the groups are all the rows of their table.
+            if self.sketch.previous_was_narrowed:
+                raise Unanswerable(f"what “{per.text}” ranges over")
             return lexicon.key_of(spoken_of)
         own = lexicon.table_name(self.measure.table)
         named = any(term.is_noun and lexicon.strength(term, own) >= KINDRED for term in terms)

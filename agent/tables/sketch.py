@@ -29,6 +29,7 @@ class Sketch:
     topic: Roots = frozenset()
     """The nouns of the lead-in or remark just before it."""
     previous: Measure | None = None
+    previous_was_narrowed: bool = False
     refers_back: bool = False
     guesses: tuple[str, ...] = ()
     opens_with_the_count: bool = False

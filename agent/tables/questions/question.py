@@ -120,6 +120,7 @@ class Question(ABC):
             topic=context.topic,
             guesses=context.guesses,
             previous=context.previous.measure,
+            previous_was_narrowed=bool(context.previous.filters or context.previous.when),
             refers_back=context.refers_back,
             favoured=self.desk.favoured,
         )

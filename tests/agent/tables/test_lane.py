@@ -141,3 +141,9 @@ def test_a_missing_store_is_an_input_error(tmp_path):
 def test_an_unread_remark_casts_doubt_only_on_its_own_section(check):
     report = check("# Quay\n\nThe new quay opened last spring.\n\n# Fleet\n\nWe have nine ports.")
     assert report.claims[-1].level == 6
+
+
+@pytest.mark.parametrize("average", ["$75", "$60"])
+def test_each_of_some_customers_is_not_read_as_each_of_all(check, average):
+    _, each = check(f"Four customers booked in 2025. Each spent {average} on average.").claims
+    assert each.level == 3
