@@ -296,14 +296,16 @@ def test_rare_terms_rank_first():
     assert index.search(["a", "b", "c"], 9, lambda at: at != 1) == [0, 2]
 
 
-def test_a_source_that_gives_the_claims_figure_is_not_cited_against_it():
+@pytest.mark.parametrize(("gap", "level"), [("\n\n", 4), (" ", 3)])
+def test_a_source_that_gives_the_claims_figure_is_not_cited_against_it(gap, level):
+    """Where the call's sentence is not retrieved, the claim is unverified rather than disputed."""
     sources = [
-        {"name": "call", "text": "We opened the Leeds warehouse in March 2025. It employs 40 people."},
+        {"name": "call", "text": f"We opened the Leeds warehouse in March 2025.{gap}It employs 40 people."},
         {
             "name": "brief",
             "text": "The Leeds warehouse opened in March 2025. The Leeds warehouse employs 55 people.",
         },
     ]
     (claim,) = fact_check("The Leeds warehouse employs 40 people.", sources=sources, engine="local").claims
-    assert claim.level == 4
-    assert not any("40" in each.quote for each in claim.receipts if each.stance == "contradicts")
+    assert claim.level == level
+    assert all("55" in each.quote for each in claim.receipts if each.stance == "contradicts")

@@ -184,7 +184,7 @@ def decide(hearing: Hearing) -> Verdict:
         return verdicts.stated_as_fact(question, doubtful)
     if best and (passages := _contradicting(hearing, best)):
         if agreeing := _agreeing(question, passages, best):
-            return verdicts.disputed(agreeing, [each for each in passages if each not in agreeing])
+            return verdicts.disputed(agreeing, passages[:1])
         return verdicts.contradicted(question, passages, unattested, next(iter(against), None))
     verdict = verdicts.uncovered(question, premise, unattested)
     drift = by_code.overstatement(question, premise, best.comparison) if best else ""
