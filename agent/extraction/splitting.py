@@ -112,6 +112,8 @@ def _afterthoughts(verb: Word, sentence: Sentence) -> Iterator[Word]:
             and free
             and _set_off(word, sentence)
             and not limiting
+            # An address is a citation, whatever the parser makes of it.
+            and "://" not in first.text
             and not is_quoted(word, sentence.words)
         ):
             yield word

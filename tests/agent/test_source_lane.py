@@ -309,3 +309,10 @@ def test_a_source_that_gives_the_claims_figure_is_not_cited_against_it(gap, leve
     (claim,) = fact_check("The Leeds warehouse employs 40 people.", sources=sources, engine="local").claims
     assert claim.level == level
     assert all("55" in each.quote for each in claim.receipts if each.stance == "contradicts")
+
+
+def test_an_address_in_brackets_is_no_claim_of_its_own():
+    said = "The Skerrow Lighthouse is 41 metres tall"
+    text = f"{said} (http://post.test:36090/gone/for-good)."
+    report = fact_check(text, sources=[{"name": "guide", "text": f"{said}."}], engine="local")
+    assert [claim.text.startswith(said) for claim in report.claims] == [True]
