@@ -3,10 +3,14 @@
 import os
 import tempfile
 from pathlib import Path
+from typing import BinaryIO
 
 from platformdirs import user_cache_path
 
 from secondsource.schemas.errors import InputError
+from secondsource.tools.limits import FILE, Limit
+
+_PIECE = 1 << 18
 
 
 def cache_folder() -> Path:
@@ -29,13 +33,28 @@ def decode(data: bytes, name: str) -> str:
     return text
 
 
-def read_text(path: Path) -> str:
+def read_stream(stream: BinaryIO, name: str, limit: Limit = FILE) -> bytes:
+    """Stops at the limit, since a pipe has no size to ask for."""
+    data = bytearray()
+    while piece := stream.read(_PIECE):
+        data += piece
+        limit.enforce(len(data), name)
+    return bytes(data)
+
+
+def read_file(path: Path, limit: Limit = FILE) -> bytes:
     try:
-        return decode(path.read_bytes(), str(path))
+        with path.open("rb") as file:
+            limit.enforce(os.fstat(file.fileno()).st_size, str(path))
+            return read_stream(file, str(path), limit)
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
         ) from error
+
+
+def read_text(path: Path, limit: Limit = FILE) -> str:
+    return decode(read_file(path, limit), str(path))
 
 
 def write_atomically(path: Path, text: str) -> None:

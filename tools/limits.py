@@ -1,0 +1,37 @@
+"""How large an input may be. Each limit is well above real use, and is tested before the costly work."""
+
+import zipfile
+from dataclasses import dataclass
+
+from secondsource.schemas.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+    cure: str
+
+    def enforce(self, amount: int, name: str) -> None:
+        if amount > self.most:
+            raise self.passed_by(name)
+
+    def passed_by(self, name: str) -> InputError:
+        return InputError(f"{name} is over the limit of {self}. {self.cure}")
+
+    def __str__(self) -> str:
+        if self.unit.startswith("bytes"):
+            return f"{self.most / 10**6:,g} MB{self.unit.removeprefix('bytes')}"
+        return f"{self.most:,} {self.unit}"
+
+
+FILE = Limit(100_000_000, "bytes", "Split it, or give only the part that matters.")
+DOCUMENT = Limit(1_000_000, "characters", "Check it in parts.")
+SETTINGS = Limit(1_000_000, "bytes", "Check that it is the right file.")
+EXPANDED = Limit(500_000_000, "bytes once unpacked", "Save it in a format that is not compressed.")
+NESTING = Limit(100, "levels of nesting", "Flatten it.")
+
+
+def enforce_expansion(archive: zipfile.ZipFile, name: str, limit: Limit = EXPANDED) -> None:
+    """The sizes can be trusted: `zipfile` yields no more of a member than the directory declares."""
+    limit.enforce(sum(member.file_size for member in archive.infolist()), name)
