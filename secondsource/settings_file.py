@@ -1,12 +1,9 @@
 """Finds and reads secondsource.toml."""
 
-import tomllib
 from pathlib import Path
 
-from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import Settings
-from secondsource.tools.files import read_text
-from secondsource.validation import validated
+from secondsource.validation import read_toml, validated
 
 _NAME = "secondsource.toml"
 
@@ -21,11 +18,7 @@ def load_settings() -> Settings:
 
 
 def _read(path: Path) -> Settings:
-    try:
-        data = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Correct it there.") from error
-    settings = validated(Settings, data, str(path))
+    settings = validated(Settings, read_toml(path), str(path))
     # A model's folder is relative to the file, so that the setting holds in every folder below it.
     folders = {
         role: str(path.parent / name)

@@ -51,3 +51,40 @@ def test_a_mistake_gets_one_line_that_names_the_file(project, content, message):
     [line] = str(raised.value).splitlines()
     assert line.startswith(str(project / "secondsource.toml"))
     assert message in line
+
+
+TYPED = 'we = "Café Marlpit"\n[tables.synonyms]\n"the “big” ones" = \'orders\'\n'
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        TYPED.encode("utf-8-sig"),
+        TYPED.encode("utf-16"),
+        TYPED.encode("cp1252"),
+        TYPED.replace("\n", "\r\n").encode(),
+        TYPED.replace("\n", "\r").encode(),
+        TYPED.replace("é", "e\u0301").encode(),
+        TYPED.replace(" ", "\u00a0").encode(),
+        TYPED.replace('"Café Marlpit"', "“Café Marlpit”").replace("'orders'", "‘orders’").encode(),
+    ],
+)
+def test_it_reads_the_same_however_it_was_saved(project, saved):
+    (project / "secondsource.toml").write_bytes(saved)
+    assert load_settings() == Settings(we="Café Marlpit", tables={"synonyms": {"the “big” ones": "orders"}})
+
+
+@pytest.mark.parametrize(
+    ("content", "limit"),
+    [
+        ("a = " + "[" * 5000 + "]" * 5000, "100 levels"),
+        ("a = " + "[" * 150 + "]" * 150, "100 levels"),
+        ("a." * 200_000 + "a = 1", "100 levels"),
+        ("# remark\n" * 200_000, "1 MB"),
+    ],
+    ids=["very deep", "deep", "dotted", "large"],
+)
+def test_a_file_beyond_the_limits_is_refused(project, content, limit):
+    (project / "secondsource.toml").write_text(content)
+    with pytest.raises(InputError, match=f"secondsource.toml is over the limit of {limit}"):
+        load_settings()

@@ -1,6 +1,7 @@
 """How large an input may be. Each limit is well above real use, and is tested before the costly work."""
 
 import zipfile
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from secondsource.schemas.errors import InputError
@@ -35,3 +36,16 @@ NESTING = Limit(100, "levels of nesting", "Flatten it.")
 def enforce_expansion(archive: zipfile.ZipFile, name: str, limit: Limit = EXPANDED) -> None:
     """The sizes can be trusted: `zipfile` yields no more of a member than the directory declares."""
     limit.enforce(sum(member.file_size for member in archive.infolist()), name)
+
+
+def enforce_nesting(data: object, name: str) -> None:
+    """For lists and dictionaries. One that holds itself is refused too."""
+    level = [data]
+    for _ in range(NESTING.most + 1):
+        containers = {id(each): each for each in level if isinstance(each, Mapping | list | tuple)}.values()
+        if not containers:
+            return
+        level = [
+            inner for each in containers for inner in (each.values() if isinstance(each, Mapping) else each)
+        ]
+    raise NESTING.passed_by(name)
