@@ -1,8 +1,8 @@
 """What a user can set in secondsource.toml."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from secondsource.schemas.audit import AuditSettings
 from secondsource.schemas.base import Value
@@ -101,3 +101,19 @@ class Settings(Value):
     tables: TableSettings = TableSettings()
     audit: AuditSettings = AuditSettings()
     freshness: FreshnessSettings = FreshnessSettings()
+
+
+Places = Annotated[
+    tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
+
+
+class Defaults(Value):
+    """What a check uses where its own arguments are silent. Paths are relative to the file."""
+
+    brain: Places = ()
+    db: Places = ()
+    sources: Places = ()
+    records: Places = ()
+    profile: str | None = None
+    state: str | None = None

@@ -1,6 +1,6 @@
 """`python -m secondsource`."""
 
-from secondsource.cli import main
+from secondsource.cli import run
 
 if __name__ == "__main__":
-    main()
+    run()

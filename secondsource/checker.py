@@ -1,23 +1,21 @@
 """The Python API."""
 
 import asyncio
-import logging
 import os
 import re
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from datetime import date
-from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 from secondsource.agent import flow
-from secondsource.agent.engine import Engine
 from secondsource.agent.given import Caller
 from secondsource.agent.inputs import Request
-from secondsource.agent.local.engine import LocalEngine
 from secondsource.agent.mending import loop
+from secondsource.document_files import Document, text_of
+from secondsource.engines import open_engine
 from secondsource.evidence import Named, OpenEvidence, Place, Spec
 from secondsource.publishing import Publishing
 from secondsource.refining import WriterChoice, carried_over, opened_writer
@@ -25,21 +23,17 @@ from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
-from secondsource.schemas.settings import Settings
-from secondsource.settings_file import load_settings
+from secondsource.schemas.settings import Defaults, Settings
+from secondsource.settings_file import load_defaults, load_settings
 from secondsource.tools.models.entailment import Entailment, load_entailment
 from secondsource.tools.sources.vocabulary import detect_language
-from secondsource.tools.structured import Content
 from secondsource.validation import validated
 
 Paths = Place | Sequence[Place] | None
 Texts = Spec | Sequence[Spec] | None
-Document = str | Mapping[str, Any]
 Rows = Sequence[Mapping[str, Any]] | None
 Productions = Sequence[Production | Mapping[str, Any]]
 GivenClaims = Sequence[GivenClaim | Mapping[str, Any]]
-
-_log = logging.getLogger("secondsource")
 
 
 class Checker:
@@ -56,7 +50,8 @@ class Checker:
         profile: A publishing profile's name or file.
         state: The folder of operators' decisions and the audit log. By default neither is used.
         engine: "local", "claude" or "auto", which is Claude where ANTHROPIC_API_KEY is set.
-        settings: By default, those of the nearest secondsource.toml.
+        settings: By default, those of the nearest secondsource.toml, which may then also name the
+            brain, db, sources, records, profile and state.
         use_cache: Whether to reuse what models and the web answered in earlier checks.
     """
 
@@ -77,18 +72,28 @@ class Checker:
         use_cache: bool = True,
     ) -> None:
         self._settings = settings or load_settings()
+        defaults = Defaults() if settings else load_defaults()
         self._use_cache = use_cache
         self._models: dict[str, Entailment] = {}
         self._turn = threading.Lock()
-        self._publishing = Publishing(self._settings, profile, state)
-        web = validated(bool, web, "web")
-        graph = validated(list[Edge], edges or [], "edges")
-        named = Named(
-            _listed(brain), _listed(db), _listed(tables), graph, _listed(sources), _listed(records), web
+        self._publishing = Publishing(
+            self._settings,
+            defaults.profile if profile is None else profile,
+            defaults.state if state is None else state,
         )
+        named = Named(
+            brains=_listed(brain, defaults.brain),
+            databases=_listed(db, defaults.db),
+            tables=_listed(tables),
+            edges=validated(list[Edge], edges, "edges") if edges else [],
+            sources=_listed(sources, defaults.sources),
+            records=_listed(records, defaults.records),
+            web=validated(bool, web, "web"),
+        )
+        engine = engine or self._settings.engine
         with ExitStack() as opened:
             self._engine = opened.enter_context(
-                closing(self._make_engine(engine or self._settings.engine, use_cache, web))
+                closing(open_engine(engine, self._settings, self._entailment, use_cache, named.web))
             )
             self._evidence = opened.enter_context(
                 closing(OpenEvidence(named, self._settings, self._entailment, use_cache))
@@ -108,7 +113,7 @@ class Checker:
         """Check a text against the evidence as it is on disk now.
 
         Args:
-            text: Markdown, plain text, or a JSON object of fields.
+            text: Markdown, plain text, HTML or a JSON object of fields; or a file's Path.
             today: The day that "now" and "last year" are counted from.
             lang: "en" or "es"; detected by default. Others need verbatim support or Claude.
             produced_by: How the text was made. That path never counts as a check.
@@ -117,9 +122,9 @@ class Checker:
         if not (self._evidence.named or (_caller and _caller.sources)):
             raise InputError(
                 "No evidence is named. Give --brain, --db, --source, --record or --web "
-                "(brain, db, sources, records or web)."
+                "(brain, db, sources, records or web), or name it in secondsource.toml."
             )
-        text = _checkable(text)
+        text = text_of(text)
         request = Request(
             text,
             _language(text, lang),
@@ -168,20 +173,20 @@ class Checker:
             on_round: Is told each round's number, its report and the writer's name.
             page: The document's name, for the audit log.
         """
-        original = _checkable(text)
+        original = text_of(text)
         made_by = validated(list[Production], produced_by, "produced_by")
         given = validated(list[GivenClaim], claims, "claims")
 
         versions: dict[str, str] = {}
 
         def check(version: str) -> Report:
-            theirs, asserted = (
-                carried_over(made_by, original, version),
-                carried_over(given, original, version),
-            )
-            trial = Caller(is_logged=False)
             report = self.check(
-                version, today=today, lang=lang, produced_by=theirs, claims=asserted, _caller=trial
+                version,
+                today=today,
+                lang=lang,
+                produced_by=carried_over(made_by, original, version),
+                claims=carried_over(given, original, version),
+                _caller=Caller(is_logged=False),
             )
             versions[report.text_sha256] = version
             return report
@@ -194,11 +199,12 @@ class Checker:
         with opened_writer(writer, self._settings.claude, self._use_cache) as opened:
             return loop.refine(original, check, opened, rounds=rounds, on_round=log)
 
-    def extract(self, text: str, *, today: date | None = None, lang: str | None = None) -> Report:
+    def extract(self, text: Document, *, today: date | None = None, lang: str | None = None) -> Report:
         """Number and triage a text's claims, and leave them unchecked. It needs no evidence."""
+        text = text_of(text)
         with self._turn:
             reader = self._evidence.reader(next(iter(self._evidence.brains), None), self._today(today))
-            return flow.extract_only(Request(_checkable(text), _language(text, lang)), self._engine, reader)
+            return flow.extract_only(Request(text, _language(text, lang)), self._engine, reader)
 
     @property
     def state(self) -> Path | None:
@@ -230,33 +236,14 @@ class Checker:
     def _entailment(self, lang: str = "en") -> Entailment:
         models = self._settings.models
         name = models.entailment if lang == "en" else models.multilingual_entailment
-        return self._models.setdefault(name, load_entailment(name))
+        # Kept so that a check without the cache can clear what each has scored.
+        self._models[name] = load_entailment(name)
+        return self._models[name]
 
     def _today(self, today: date | None) -> date:
         if self._opened is None:
             raise InputError("This Checker is closed. Make a new one.")
         return validated(date, today, "today") if today else date.today()
-
-    def _make_engine(self, name: str, use_cache: bool, web: bool) -> Engine:
-        if name not in ("auto", "local", "claude"):
-            raise InputError(f'There is no engine "{name}". Choose auto, local or claude.')
-        if web:
-            _announce_web(self._settings.web.provider)
-        if name == "local" or (name == "auto" and not os.environ.get("ANTHROPIC_API_KEY", "").strip()):
-            _announce_local_engine(web)
-            return LocalEngine(self._entailment)
-        from secondsource.agent.claude.engine import ClaudeEngine
-
-        claude = self._settings.claude
-        engine = ClaudeEngine(claude, self._entailment, use_cache)
-        # A warning, so that it shows even where the caller has not set up logging.
-        _log.warning(
-            "Using the Claude engine (%s), with a budget of %s tokens a check. The text and parts of the "
-            "evidence go to Anthropic.",
-            claude.model,
-            f"{claude.budget:,}",
-        )
-        return engine
 
 
 def fact_check(
@@ -295,19 +282,10 @@ def fact_check(
         return checker.check(text, today=today, lang=lang, produced_by=produced_by, claims=claims)
 
 
-@cache
-def _announce_local_engine(web: bool) -> None:
-    """Once, however many checkers a batch opens."""
-    _log.info("Using the local engine.%s", "" if web else " Nothing leaves this machine.")
-
-
-@cache
-def _announce_web(provider: str) -> None:
-    _log.info("Using the web. Words from public claims go to %s, and the report lists each query.", provider)
-
-
-def _listed(specs: Texts) -> list[Any]:
-    return [specs] if isinstance(specs, str | os.PathLike | Mapping) else list(specs or ())
+def _listed(specs: Texts, default: Sequence[str] = ()) -> list[Any]:
+    if specs is None:
+        return list(default)
+    return [specs] if isinstance(specs, str | os.PathLike | Mapping) else list(specs)
 
 
 def _language(text: str, lang: str | None) -> str:
@@ -315,13 +293,3 @@ def _language(text: str, lang: str | None) -> str:
         raise InputError(f'"{lang}" is no language code. Give one such as en or es, or leave it out.')
     code = re.split("[-_]", lang)[0].lower() if lang else detect_language(text)
     return code if code in ("en", "es") else "other"
-
-
-def _checkable(text: Document) -> str:
-    if isinstance(text, Mapping):
-        return Content.of(text).text
-    if not isinstance(text, str):
-        raise InputError(f"The text is a {type(text).__name__}. Read the document, and pass its text.")
-    if not text.strip("\ufeff \t\r\n"):
-        raise InputError("The text is empty. Give the document to check.")
-    return text

@@ -1,28 +1,62 @@
 """Finds and reads secondsource.toml."""
 
+import os
 from pathlib import Path
 
-from secondsource.schemas.settings import Settings
+from secondsource.schemas.errors import InputError
+from secondsource.schemas.settings import Defaults, Settings
 from secondsource.validation import read_toml, validated
 
-_NAME = "secondsource.toml"
+FILE_NAME = "secondsource.toml"
+
+
+class _Content(Defaults, Settings):
+    """Validated as one, so that a typo in either kind of key gets its suggestion."""
+
+
+def find_settings() -> Path | None:
+    """The nearest secondsource.toml at or above the working folder."""
+    here = Path.cwd()
+    return next((each / FILE_NAME for each in (here, *here.parents) if (each / FILE_NAME).is_file()), None)
 
 
 def load_settings() -> Settings:
-    """The settings in the nearest secondsource.toml at or above the working folder, else the defaults."""
-    here = Path.cwd()
-    for folder in (here, *here.parents):
-        if (folder / _NAME).is_file():
-            return _read(folder / _NAME)
-    return Settings()
-
-
-def _read(path: Path) -> Settings:
-    settings = validated(Settings, read_toml(path), str(path))
-    # A model's folder is relative to the file, so that the setting holds in every folder below it.
+    path = find_settings()
+    if path is None:
+        return Settings()
+    content = _read(path)
     folders = {
         role: str(path.parent / name)
-        for role, name in settings.models
-        if role in settings.models.model_fields_set and (path.parent / name).is_dir()
+        for role, name in content.models
+        if role in content.models.model_fields_set and (path.parent / name).is_dir()
     }
-    return settings.model_copy(update={"models": settings.models.model_copy(update=folders)})
+    given = {name: value for name, value in content if name in Settings.model_fields}
+    return Settings(**given | {"models": content.models.model_copy(update=folders)})
+
+
+def load_defaults() -> Defaults:
+    """With paths that hold from the working folder."""
+    path = find_settings()
+    if path is None:
+        return Defaults()
+    content = _read(path)
+
+    def placed(name: str) -> str:
+        if not name.strip():
+            raise InputError(f"{path} holds an empty path. Fill it in, or remove the line.")
+        is_address = "://" in name
+        return name if is_address else str(Path(os.path.relpath(path.parent), Path(name).expanduser()))
+
+    profile = content.profile
+    return Defaults(
+        brain=tuple(map(placed, content.brain)),
+        db=tuple(map(placed, content.db)),
+        sources=tuple(map(placed, content.sources)),
+        records=tuple(map(placed, content.records)),
+        profile=placed(profile) if profile and Path(placed(profile)).is_file() else profile,
+        state=None if content.state is None else placed(content.state),
+    )
+
+
+def _read(path: Path) -> _Content:
+    return validated(_Content, read_toml(path), str(path))

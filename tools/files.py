@@ -1,8 +1,11 @@
 """Files in and out: the one place where bytes become text, and where the cache folder is named."""
 
 import os
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from secrets import token_hex
 from typing import BinaryIO
 
 from platformdirs import user_cache_path
@@ -60,10 +63,19 @@ def read_text(path: Path, limit: Limit = FILE) -> str:
 def write_atomically(path: Path, text: str) -> None:
     """Readers see the old file or the new one, even if this process dies."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    handle, draft = tempfile.mkstemp(dir=path.parent, suffix=".part")
+    with replacing(path) as draft:
+        draft.write(text.encode())
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
+    """A draft that takes the file's place once it is whole and on the disk."""
+    draft = path.with_name(f".{token_hex(8)}.part")
     try:
-        with os.fdopen(handle, "w", encoding="utf-8", newline="") as file:
-            file.write(text)
-        Path(draft).replace(path)
+        with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)

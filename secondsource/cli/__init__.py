@@ -1,15 +1,31 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
+import gc
 import io
 import logging
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import typer
 
-from secondsource.cli import batch, brain, check, demo, doctor, evals, fix, mcp, preflight, replay, review
+from secondsource.cli import (
+    batch,
+    brain,
+    check,
+    demo,
+    doctor,
+    evals,
+    fix,
+    init,
+    mcp,
+    preflight,
+    replay,
+    review,
+)
 from secondsource.cli.status import failure
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
     help="Check a document against evidence, claim by claim, and decide whether it may ship.",
@@ -30,6 +46,7 @@ app.command()(mcp.mcp)
 app.command()(replay.replay)
 app.command()(preflight.preflight)
 app.add_typer(brain.app, name="brain")
+app.command()(init.init)
 app.command()(demo.demo)
 app.command()(doctor.doctor)
 
@@ -41,11 +58,30 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with _logs_to_standard_error():
-            app(arguments, prog_name="secondsource")
-    except Exception as error:
+            try:
+                app(arguments, prog_name="secondsource")
+            finally:
+                # Here, so that a report that was lost on a full disk never goes with the status 0.
+                sys.stdout.flush()
+    except (SystemExit, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # A panic in a Rust library is no Exception.
         status, message = failure(error)
         print(f"secondsource: {message}", file=sys.stderr)
         sys.exit(int(status))
+
+
+def run() -> None:
+    """`main`, as the whole of a process."""
+    # Start-up makes a million objects that all live on. Collecting among them is a fifth of a small check.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        main()
+    finally:
+        gc.freeze()
+        # Python would flush again, and turn the status into 120 if that failed.
+        with suppress(OSError):
+            sys.stdout.close()
 
 
 class _OneLine(logging.Formatter):

@@ -18,9 +18,9 @@ from secondsource.cli.options import (
 )
 from secondsource.cli.output import Format, FormatOption, show
 from secondsource.cli.status import Status
-from secondsource.schemas.errors import InputError
 
 if TYPE_CHECKING:
+    from secondsource.document_files import DocumentFile
     from secondsource.schemas.report import Report
 
 _log = logging.getLogger(__name__)
@@ -70,14 +70,17 @@ def check(
     raise typer.Exit(Status[report.decision.upper()].value)
 
 
-def read_document(document: str) -> str:
-    from secondsource.tools.files import decode, read_text
+def open_document(document: str) -> "DocumentFile":
+    from secondsource.document_files import DocumentFile
+    from secondsource.tools.files import read_stream
 
-    name = "Standard input" if document == "-" else document
-    text = decode(sys.stdin.buffer.read(), name) if document == "-" else read_text(Path(document))
-    if not text.strip():
-        raise InputError(f"{name} is empty. Give the text that is to be checked.")
-    return text
+    if document == "-":
+        return DocumentFile("Standard input", read_stream(sys.stdin.buffer, "Standard input"))
+    return DocumentFile.read(Path(document))
+
+
+def read_document(document: str) -> str:
+    return open_document(document).text
 
 
 def _show_claims(report: "Report") -> None:

@@ -1,12 +1,12 @@
 """`secondsource fix`: make a report's edits, check the result afresh, and write it."""
 
 import logging
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from secondsource.cli.check import open_document
 from secondsource.cli.options import Claims, EvidenceOptions, Lang, ProducedBy, read_list, takes_evidence
 from secondsource.cli.output import Format, FormatOption, show
 from secondsource.cli.status import Status
@@ -34,16 +34,12 @@ def fix(
 
     Only edits whose result checks out are made. The report and the exit status are the mended text's.
     """
-    from secondsource.rewriting import Document, read
+    from secondsource.rewriting import rewrite
     from secondsource.runs import store_run
     from secondsource.schemas.claim import GivenClaim, Production
 
-    original = (
-        Document("Standard input", sys.stdin.buffer.read()) if document == "-" else read(Path(document))
-    )
+    original = open_document(document)
     text, target, today = original.text, _target(original.path, out, in_place), evidence.day
-    if not text.strip():
-        raise InputError(f"{original.name} is empty. Give the text that is to be mended.")
     productions, given = read_list(produced_by, list[Production]), read_list(claims, list[GivenClaim])
     with evidence.checker() as checker:
         result = checker.refine(
@@ -53,7 +49,7 @@ def fix(
     if in_place and result.lost_too_much:
         _log.warning("%s is left as it was: too much would be cut. Use -o, and read the result.", target)
     elif result.text != text or not in_place:
-        original.write(result.text, target)
+        rewrite(original, result.text, target)
         _log.info("The text is written to %s", target)
     show(result.report, result.text, str(target), output, evidence, original=text)
     raise typer.Exit(Status[result.report.decision.upper()].value)

@@ -1,8 +1,9 @@
 """The options that several commands share."""
 
 import inspect
+import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
 from functools import wraps
@@ -13,6 +14,8 @@ import typer
 
 if TYPE_CHECKING:
     from secondsource import Checker, Settings
+
+_log = logging.getLogger(__name__)
 
 
 class Engine(StrEnum):
@@ -43,6 +46,22 @@ ProducedBy = Annotated[
 ]
 Claims = Annotated[Path | None, typer.Option(metavar="FILE", help="JSON with the producer's own claims.")]
 _Item = TypeVar("_Item")
+
+
+def _state_or_default(context: typer.Context, state: Path) -> Path:
+    from secondsource.settings_file import load_defaults
+
+    source = context.get_parameter_source("state")
+    is_given = source is not None and source.name == "COMMANDLINE"
+    return state if is_given else Path(load_defaults().state or state)
+
+
+State = Annotated[
+    Path,
+    typer.Option(
+        metavar="DIR", help="Where runs, decisions and the audit log are kept.", callback=_state_or_default
+    ),
+]
 
 
 def read_list(path: Path | None, shape: type[list[_Item]]) -> list[_Item]:
@@ -78,9 +97,7 @@ class EvidenceOptions:
     today: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The date that now means.")] = None
     we: Annotated[str | None, typer.Option(metavar="NAME", help='The page that "we" means.')] = None
     engine: EngineOption = None
-    state: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where runs, decisions and the audit log are kept.")
-    ] = Path(".secondsource")
+    state: State = Path(".secondsource")
     no_cache: NoCache = False
 
     @property
@@ -94,6 +111,23 @@ class EvidenceOptions:
         from secondsource.settings_file import load_settings
 
         return load_settings().model_copy(update={"we": self.we} if self.we else {})
+
+    def with_defaults(self) -> "EvidenceOptions":
+        """What no option names is taken from secondsource.toml."""
+        from secondsource.settings_file import find_settings, load_defaults
+
+        defaults = load_defaults()
+        offered: dict[str, Any] = {
+            "brain": [Path(each) for each in defaults.brain],
+            "db": list(defaults.db),
+            "source": list(defaults.sources),
+            "record": [Path(each) for each in defaults.records],
+            "profile": defaults.profile,
+        }
+        taken = {name: value for name, value in offered.items() if value and not getattr(self, name)}
+        if taken:
+            _log.info("Taking --%s from %s", ", --".join(taken), find_settings())
+        return replace(self, **taken)
 
     def checker(self, *more_sources: str) -> "Checker":
         from secondsource import Checker
@@ -125,7 +159,7 @@ def takes_evidence(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**given: Any) -> None:
         evidence = EvidenceOptions(**{name: given.pop(name) for name in shared})
-        command(evidence=evidence, **given)
+        command(evidence=evidence.with_defaults(), **given)
 
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}

@@ -1,10 +1,13 @@
 """Exit statuses, and the one line that a failure prints."""
 
+import errno
 import os
 import traceback
 from enum import IntEnum
 
 from secondsource.schemas.errors import InputError, SecondsourceError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Status(IntEnum):
@@ -14,14 +17,18 @@ class Status(IntEnum):
     INCOMPLETE = 3
 
 
-def failure(error: Exception) -> tuple[Status, str]:
+def failure(error: BaseException) -> tuple[Status, str]:
     """A fault of ours is INCOMPLETE: Python's own status, 1, would read as a verdict on the document."""
     from secondsource.views.wording import one_line
 
     if os.environ.get("SECONDSOURCE_DEBUG"):
         traceback.print_exception(error)
     message = str(error)
-    if not isinstance(error, SecondsourceError):
+    if isinstance(error, OSError) and error.errno in _NO_ROOM:
+        message = (
+            f"Cannot write {error.filename or 'a file'}: {error.strerror}. Free some space, and run again."
+        )
+    elif not isinstance(error, SecondsourceError):
         message = (
             f"Internal error ({type(error).__name__}: {message[:300]}). SECONDSOURCE_DEBUG=1 shows where."
         )

@@ -1,53 +1,17 @@
 """check, batch and demo, from the arguments to the exit status, on the bundled example."""
 
 import hashlib
-import io
 import json
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 from loopback import Reply, in_turn
 
-from secondsource.cli import main
-from secondsource.cli.demo import EXAMPLE
-from secondsource.schemas.report import Report
-
 TRUE = "Marit Solvane founded Kelpwright."
 FALSE = "Tobias Renquist founded Brindlecask."
-
-
-class Done(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def report(self):
-        return Report.model_validate_json(self.out)
-
-    @property
-    def lines(self):
-        return [json.loads(line) for line in self.out.splitlines()]
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Runs a command line in a folder that holds a copy of the example."""
-    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "200")
-
-    def run(command, stdin=""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        with pytest.raises(SystemExit) as exited:
-            main(command.split())
-        return Done(exited.value.code, *capsys.readouterr())
-
-    return run
 
 
 def write_cases(*cases, path="cases.jsonl"):

@@ -8,7 +8,8 @@ import pytest
 
 from secondsource.cli import main
 from secondsource.cli.demo import EXAMPLE
-from secondsource.rewriting import read
+from secondsource.document_files import DocumentFile
+from secondsource.rewriting import rewrite
 from secondsource.schemas.errors import InputError
 
 
@@ -88,18 +89,18 @@ def test_bad_input_exits_2_and_writes_nothing(fix, arguments, cure):
 def test_a_file_keeps_its_encoding(tmp_path, mark, encoding):
     path, text = tmp_path / "doc.txt", "The café’s takings were €31 on the day.\r\n"
     path.write_bytes((mark + text).encode(encoding))
-    document = read(path)
-    document.write(document.text.replace("31", "24"), path)
+    document = DocumentFile.read(path)
+    rewrite(document, document.text.replace("31", "24"), path)
     assert path.read_bytes() == (mark + text.replace("31", "24")).encode(encoding)
 
 
 def test_nothing_is_written_that_would_lose_a_letter_or_someones_change(tmp_path):
     path = tmp_path / "doc.txt"
     path.write_bytes("The café’s owner is Ines.".encode("cp1252"))
-    document = read(path)
+    document = DocumentFile.read(path)
     with pytest.raises(InputError, match="has no “Ł”"):
-        document.write("The owner is Łucja.", path)
+        rewrite(document, "The owner is Łucja.", path)
     path.write_text("Newer.")
     with pytest.raises(InputError, match="changed while"):
-        document.write("The owner is Pia.", path)
+        rewrite(document, "The owner is Pia.", path)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["Newer."]

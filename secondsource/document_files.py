@@ -1,0 +1,59 @@
+"""The document that is to be checked, from a file, a stream or a Python value to its text."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from secondsource.schemas.errors import InputError
+from secondsource.tools.files import decode, read_file
+from secondsource.tools.limits import DOCUMENT, enforce_nesting
+from secondsource.tools.structured import Content
+
+Document = str | Mapping[str, Any] | os.PathLike[str]
+
+_FILE_NAME = re.compile(r"\S+\.(?:md|markdown|txt|json|html?|docx|pdf)", re.IGNORECASE)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class DocumentFile:
+    name: str
+    data: bytes
+    path: Path | None = None
+    """None for standard input."""
+
+    @classmethod
+    def read(cls, path: Path) -> "DocumentFile":
+        return cls(str(path), read_file(path), path)
+
+    @cached_property
+    def text(self) -> str:
+        """What the report's spans index."""
+        return _within_limits(decode(self.data, self.name), self.name)
+
+
+def text_of(document: Document) -> str:
+    if isinstance(document, os.PathLike):
+        return DocumentFile.read(Path(document)).text
+    if isinstance(document, Mapping):
+        enforce_nesting(document, "The document")
+        document = Content.of(document).text
+    if not isinstance(document, str):
+        raise InputError(f"The text is a {type(document).__name__}. Pass a str, or the file as a Path.")
+    # It holds no claim, so it would ship, and the file would never be read.
+    if _FILE_NAME.fullmatch(document):
+        raise InputError(f'The text is only the name "{document}". To check that file, pass it as a Path.')
+    if broken := _SURROGATE.search(document):
+        raise InputError(f"The text has half a character at {broken.start()}. Read it in its own encoding.")
+    return _within_limits(document, "The text")
+
+
+def _within_limits(text: str, name: str) -> str:
+    DOCUMENT.enforce(len(text), name)
+    if not text.removeprefix("\ufeff").strip():
+        raise InputError(f"{name} is empty. Give the text that is to be checked.")
+    return text
