@@ -4,8 +4,7 @@ from email.message import EmailMessage
 
 import pytest
 from docx import Document
-from pypdf import PdfWriter
-from pypdf.generic import DictionaryObject, NameObject, StreamObject
+from sample_pdf import lines, pdf
 
 from secondsource.schemas.errors import InputError
 from secondsource.tools.sources.load import load_sources
@@ -16,20 +15,7 @@ def placed(spec):
 
 
 def write_pdf(path, pages):
-    def names(**entries):
-        return DictionaryObject(
-            {NameObject(f"/{key}"): NameObject(v) if isinstance(v, str) else v for key, v in entries.items()}
-        )
-
-    writer = PdfWriter()
-    for lines in pages:
-        page, stream = writer.add_blank_page(600, 800), StreamObject()
-        font = names(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
-        page[NameObject("/Resources")] = names(Font=names(F1=font))
-        shown = " ".join(f"({line}) Tj T*" for line in lines)
-        stream.set_data(f"BT /F1 12 Tf 14 TL 50 700 Td {shown} ET".encode())
-        page.replace_contents(stream)
-    writer.write(path)
+    path.write_bytes(pdf(*(lines(*page) for page in pages)))
     return path
 
 

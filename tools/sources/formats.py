@@ -5,12 +5,11 @@ from pathlib import PurePath
 
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import decode
+from secondsource.tools.formats.detection import is_html, is_pdf, is_word
 from secondsource.tools.sources.captions import TIMING, read_captions
 from secondsource.tools.sources.fields import parse_json, read_json, require_json
-from secondsource.tools.sources.html_page import html_lines
-from secondsource.tools.sources.layout import csv_lines, units_of_lines
+from secondsource.tools.sources.layout import csv_lines, html_lines, pdf_lines, units_of_lines, word_lines
 from secondsource.tools.sources.mail import is_mail, with_authors
-from secondsource.tools.sources.office import docx_lines, pdf_lines
 from secondsource.tools.sources.passages import units_of
 from secondsource.tools.sources.prose import read_prose
 from secondsource.tools.sources.records import Unit
@@ -29,18 +28,18 @@ class NotText(InputError):
 
 def read_bytes(data: bytes, name: str) -> list[Unit]:
     suffix = PurePath(name).suffix.lower()
-    if data.startswith(b"%PDF-") or (suffix == ".pdf" and data):
+    if is_pdf(data, name):
         return units_of_lines(pdf_lines(data, name))
-    if data.startswith(b"PK\x03\x04") and (suffix == ".docx" or b"word/document" in data):
-        return units_of_lines(docx_lines(data, name))
+    if is_word(data, name):
+        return units_of_lines(word_lines(data, name))
     try:
         text = decode(data, name)
     except InputError as error:
         raise NotText(f"{name} is not in a format that can be read. Save it as text, PDF or DOCX.") from error
     if suffix in JSON_SUFFIXES and text.strip():
         return read_json(require_json(text, name), detect_language(text))
-    if suffix in (".html", ".htm", ".xhtml"):
-        return units_of_lines(html_lines(text))
+    if is_html(text, name):
+        return units_of_lines(html_lines(text, name))
     if suffix in (".csv", ".tsv"):
         return units_of_lines(csv_lines(text, name))
     return read_string(text)

@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 
 from secondsource.tools.dates import find_dates
 from secondsource.tools.files import decode
-from secondsource.tools.sources.html_page import html_lines
+from secondsource.tools.sources.layout import html_lines
 from secondsource.tools.sources.records import Unit
 
 _HEADERS = re.compile(r"\s*(?:From \S.*\n)?(?:[A-Za-z][\w-]*:.*\n(?:[ \t]+\S.*\n)*){2,}")

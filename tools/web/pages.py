@@ -12,8 +12,7 @@ from itertools import groupby
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import decode
 from secondsource.tools.sources.formats import read_bytes
-from secondsource.tools.sources.html_page import html_lines
-from secondsource.tools.sources.layout import units_of_lines
+from secondsource.tools.sources.layout import html_lines, units_of_lines
 from secondsource.tools.sources.records import Unit
 from secondsource.tools.web.errors import Unreadable
 from secondsource.tools.web.fetching import Response

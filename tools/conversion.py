@@ -1,0 +1,35 @@
+"""An HTML, Word or PDF document as Markdown, so that it is checked like any other."""
+
+from secondsource.schemas.errors import InputError
+from secondsource.tools.files import decode
+from secondsource.tools.formats.detection import is_html, is_pdf, is_word
+
+
+def as_markdown(data: bytes, name: str) -> str | None:
+    """All that a reader would see, or None for a file that is ordinary text."""
+    # Each reader is imported when it is needed: most documents need none.
+    if is_pdf(data, name):
+        from secondsource.tools.formats.pdf import read_pdf
+
+        parts, unread = read_pdf(data, name)
+        if unread:
+            pages = ", ".join(map(str, unread))
+            raise InputError(f"{name} has no text on page {pages}, so it may be a scan. Run OCR on it first.")
+    elif is_word(data, name):
+        from secondsource.tools.formats.word import read_word
+
+        parts = read_word(data, name)
+    elif is_html(text := decode(data, name), name):
+        from secondsource.tools.formats.html_page import read_html
+
+        parts = read_html(text, name)
+    else:
+        return None
+    from secondsource.tools.formats.markdown import to_markdown
+
+    markdown = to_markdown(parts)
+    if not markdown:
+        raise InputError(
+            f"{name} holds no text. Run OCR on its pictures, or save it after its scripts have run."
+        )
+    return markdown

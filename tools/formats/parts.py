@@ -1,0 +1,135 @@
+"""What a laid-out file holds, whatever its format: paragraphs and tables of styled text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+Role = Literal["text", "struck", "raised", "code", "picture", "note", "comment"]
+Kind = Literal["paragraph", "heading", "item", "note", "code", "margin"]
+
+_BASE_OF_A_POWER = re.compile(r"\b(?:10|[ckm]?m|ft|mi|R)$")
+_SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_DIGITS = re.compile(r"[-−]?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*")
+_FIGURE = re.compile(r"(?<!\w)(?!(?:19|20)\d\d\b)\d")
+"""A number that is not a year."""
+
+
+class Run(NamedTuple):
+    """A stretch in one style. A line feed in it is a line break that the author made."""
+
+    text: str
+    role: Role = "text"
+    """A picture's text is its description, and a note's is the key of the footnote that it calls."""
+    bold: bool = False
+    link: str = ""
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    runs: Sequence[Run]
+    place: str
+    kind: Kind = "paragraph"
+    level: int = 1
+    """Of a heading, or of an item in nested lists."""
+    label: str = ""
+    """A numbered item's number, or a footnote's key."""
+    runs_on: bool = False
+    """Whether it is the rest of the paragraph before, which a page break cut."""
+
+
+class Row(NamedTuple):
+    cells: Sequence[Sequence[Run]]
+    place: str
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Row | None
+    rows: Sequence[Row]
+
+
+Part = Paragraph | Table
+
+
+def words_of(runs: Iterable[Run]) -> str:
+    """The text that stands, without pictures, comments or what is struck out."""
+    return "".join(run.text for run in with_superscripts(runs) if run.role in ("text", "code"))
+
+
+def with_superscripts(runs: Iterable[Run]) -> Iterator[Run]:
+    """Raised digits as a power or a citation, so that they never join the figure before them."""
+    before = ""
+    for run in runs:
+        if run.role == "raised" and (digits := _DIGITS.fullmatch(run.text.strip())):
+            is_power = not run.link and _BASE_OF_A_POWER.search(before[-4:])
+            written = digits[0].translate(_SUPERSCRIPTS) if is_power else f"[{digits[0]}]"
+            run = run._replace(text=run.text.replace(digits[0], written))
+        yield run._replace(role="text") if run.role == "raised" else run
+        before = run.text
+
+
+def is_blank(runs: Iterable[Run]) -> bool:
+    return not any(run.text.strip() for run in runs)
+
+
+def grid_parts(rows: Sequence[tuple[Sequence[Sequence[Part]], str]], has_header: bool | None) -> list[Part]:
+    """A grid whose cells hold parts. If it only arranges the page, those parts in order."""
+    inside = [part for cells, _ in rows for cell in cells for part in cell]
+    holds_sections = any(isinstance(part, Table) or part.kind == "heading" for part in inside)
+    if holds_sections or all(len(cells) < 2 for cells, _ in rows):
+        return inside
+    return table_parts([Row([_flattened(cell) for cell in cells], at) for cells, at in rows], has_header)
+
+
+def _flattened(cell: Sequence[Part]) -> list[Run]:
+    return [run for part in cell if isinstance(part, Paragraph) for run in (*part.runs, Run(" "))]
+
+
+def table_parts(rows: Sequence[Row], has_header: bool | None = None) -> list[Part]:
+    """The titles above a table, then the table. Where the format marks no header, the first row tells."""
+    rows = [row for row in rows if not all(map(is_blank, row.cells))]
+    filled = [sum(not is_blank(cell) for cell in row.cells) for row in rows]
+    first = 0
+    if max(filled, default=0) > 1:
+        while filled[first] == 1 and not is_blank(rows[first].cells[0]):
+            first += 1
+    titles: list[Part] = [Paragraph(row.cells[0], row.place) for row in rows[:first]]
+    if not rows:
+        return []
+    top, *body = rows[first:]
+    if has_header is None:
+        # Two columns that start with a figure are names and values.
+        has_header = len(top.cells) > 2 or not _holds_figure(top)
+    if not has_header:
+        return [*titles, Table(None, [top, *body])]
+    if len(body) > 1 and _is_second_header(top, body[0]) and _holds_figure(body[1]):
+        top, body = _joined_header(top, body[0]), body[1:]
+    return [*titles, Table(top, body)]
+
+
+def _holds_figure(row: Row) -> bool:
+    return any(_FIGURE.search(words_of(cell)) for cell in row.cells)
+
+
+def _is_second_header(top: Row, row: Row) -> bool:
+    """A name that spans columns is followed by blanks, and the names of those columns stand below."""
+    spanned = [below for above, below in zip(top.cells[1:], row.cells[1:], strict=False) if is_blank(above)]
+    return any(not is_blank(cell) for cell in spanned) and not _holds_figure(row)
+
+
+def _joined_header(top: Row, row: Row) -> Row:
+    cells: list[Sequence[Run]] = []
+    group: Sequence[Run] = ()
+    for index in range(max(len(top.cells), len(row.cells))):
+        above, below = (line.cells[index] if index < len(line.cells) else () for line in (top, row))
+        group = group if is_blank(above) and not is_blank(below) else above
+        same = words_of(group).strip() == words_of(below).strip()
+        cells.append(below if same else [*group, Run(" "), *below])
+    return Row(cells, top.place)
+
+
+def as_note(parts: Iterable[Part], key: str) -> Iterator[Part]:
+    """The parts of a footnote, the first paragraph under its key."""
+    for index, part in enumerate(parts):
+        yield replace(part, kind="note", label=key) if index == 0 and isinstance(part, Paragraph) else part
