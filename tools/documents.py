@@ -1,29 +1,32 @@
 """Markdown or plain text as blocks of plain words that map back to the characters as given."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import pairwise, takewhile
+from functools import lru_cache
+from itertools import takewhile
 from typing import Any, Literal
 
-from markdown_it import MarkdownIt, rules_block
-from markdown_it.rules_block import StateBlock
-from markdown_it.token import Token
-
-from secondsource.tools.inline_text import Glyph, Line, inline_parser, read_lines, spell, tidy
+from secondsource.tools.block_rules import block_parser
+from secondsource.tools.inline_text import Glyph, bold_label, is_bold, read_lines, spell, tidy
+from secondsource.tools.sources.sentences import sentence_spans
+from secondsource.tools.words import visible
+from secondsource.tools.wrapping import find_wraps, unwrap
 
 BlockKind = Literal["heading", "paragraph", "item", "cell", "header", "code"]
-_BlockRule = Callable[[StateBlock, int, int, bool], bool]
 
-_DEEPEST = 40
+LONGEST_BLOCK = 2500
+"""In characters. Reading a block costs more than its length would say, so longer prose is cut up."""
+
 _BOLD_HEADING_LEVEL = 7
-_SHORT_LINE = 60
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
+_ODD_SPACE = re.compile(r"[^\S \t\r\n]")
+_PROSE_FENCE = re.compile(r"(`{3,}|~{3,}) ?(?:markdown|md|text|txt)", re.I)
+_STOP = re.compile(r"""[.!?…;。！？।؟]["'”’»)]*$""")
+_RUN_ON_PART = re.compile(rf".{{1,{LONGEST_BLOCK}}}(?!\S)|.{{{LONGEST_BLOCK}}}")
 _CELL = re.compile(r"(?:\[\[[^\[\]]*\]\]|\\.|[^|])*")
 _FIELD = re.compile(r"[A-ZÀ-Þ][\w.'’/-]*(?: [\w.'’/-]+){0,3}: ")
 _YAML_LINE = re.compile(r"\s*(?:- +)?(?:(?P<key>[\w-]+(?: [\w-]+){0,3}):(?:\s+|$))?(?:[|>][+-]?$)?")
-_LINK_DEFINITION = re.compile(r"\[[^^\]][^\]]*\]:\s*<?(?:\w+:\S|[./#]|\S+[./][a-z])")
 _PROGRAM_LINE = re.compile(r"^(?:\$|>>>|#|//|import|from|def|return|SELECT|FROM|WHERE) |\w\(.*\)$| = |[{};]$")
 _SCRIPT = re.compile(r"\s*<(script|style)\b(?:(?!</\1>).)*</\1>\s*", re.I | re.S)
 
@@ -44,6 +47,8 @@ class Block:
     column_index: int = 0
     row: tuple[str, ...] = ()
     header: tuple[str, ...] = ()
+    runs_on: bool = False
+    """It is a part of a sentence that is longer than any block may be."""
     _glyphs: Sequence[Glyph] = field(default=(), repr=False, compare=False)
 
     def locate(self, start: int, end: int) -> tuple[int, int]:
@@ -57,85 +62,36 @@ class Block:
 
 def read_blocks(text: str) -> list[Block]:
     """Every visible word of a document, in order. No block is empty."""
+    return list(_blocks(text))
+
+
+def line_number(text: str, at: int) -> int:
+    """The line that `text[at]` is on, from 1, whichever way lines end."""
+    return 1 + text.count("\n", 0, at) + text.count("\r", 0, at) - text.count("\r\n", 0, at + 1)
+
+
+# Each step of a check reads the same document.
+@lru_cache(maxsize=1)
+def _blocks(text: str) -> list[Block]:
     return _Reader(text).read()
 
 
-def _table(state: StateBlock, first: int, last: int, silent: bool) -> bool:
-    """Records each row's width, as markdown-it drops surplus cells and keeps no cell offsets."""
-    found = rules_block.table(state, first, last, silent)
-    if found and not silent:
-        for line in range(first, state.line):
-            state.env["row_widths"][line] = state.eMarks[line] - state.bMarks[line] - state.tShift[line]
-    return found
-
-
-def _only_at(pattern: re.Pattern[str], rule: _BlockRule) -> _BlockRule:
-    def guarded(state: StateBlock, first: int, last: int, silent: bool) -> bool:
-        opening = pattern.match(state.src, state.bMarks[first] + state.tShift[first], state.eMarks[first])
-        return opening is not None and rule(state, first, last, silent)
-
-    return guarded
-
-
-def _too_deep(state: StateBlock, first: int, last: int, silent: bool) -> bool:
-    """Past its nesting limit markdown-it discards text, so stop nesting before that."""
-    return state.level >= _DEEPEST and rules_block.paragraph(state, first, last, silent)
-
-
-@cache
-def _parser() -> MarkdownIt:
-    # Indented code is off: in plain text an indented paragraph is prose, and code goes unchecked.
-    parser = inline_parser().enable("table").disable(["code", "inline", "text_join"])
-    parser.options["maxNesting"] = _DEEPEST + 5
-    ruler = parser.block.ruler
-    ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
-    ruler.at("reference", _only_at(_LINK_DEFINITION, rules_block.reference))
-    # "2019. It opened" starts with a year, not with a list marker.
-    lists = _only_at(re.compile(r"(?!\d{4})"), rules_block.list_block)
-    ruler.at("list", lists, {"alt": ["paragraph", "reference", "blockquote"]})
-    ruler.before("table", "too_deep", _too_deep)
-    return parser
-
-
-def _is_bold(glyphs: Sequence[Glyph]) -> bool:
-    return glyphs[0].bold and all(glyph.bold or glyph.char in " :." for glyph in glyphs)
-
-
-def _label(glyphs: Sequence[Glyph]) -> str:
-    bold = spell(list(takewhile(lambda glyph: glyph.bold, glyphs)))
-    for label in (bold, spell(glyphs[: len(bold) + 1])):
-        if bold and label.endswith((".", ":")):
-            return label
-    return ""
-
-
-def _starts_afresh(above: Line, below: Line, among_fields: bool) -> bool:
-    """Whether a line break separates two things, rather than wrapping one."""
-    before, after = spell(above.glyphs), spell(below.glyphs)
-    if below.separate or after[0] in "•◦▪‣":
-        return True
-    if _FIELD.match(after) or _label(below.glyphs):
-        return bool(_FIELD.match(before)) or before[-1] in ".!?:" or _is_bold(above.glyphs)
-    is_field = among_fields and len(before) < _SHORT_LINE and bool(_FIELD.match(before))
-    return after[0].isupper() and (is_field or _is_bold(above.glyphs))
-
-
-def _unwrap(lines: Sequence[Line]) -> Iterator[list[Glyph]]:
-    for above, below in pairwise(lines):
-        below.separate |= above.separate and not above.glyphs
-    joined: list[Glyph] = []
-    above_line, fields = None, 0
-    for line in (line for line in lines if line.glyphs):
-        if above_line and _starts_afresh(above_line, line, fields > 1):
-            yield joined
-            joined = []
-        if joined:
-            joined.append(Glyph(" ", joined[-1].end, line.glyphs[0].start, joined[-1].bold))
-        joined.extend(line.glyphs)
-        above_line = line
-        fields = fields + 1 if _FIELD.match(spell(line.glyphs)) else 0
-    if joined:
-        yield joined
+def _parts(text: str) -> Iterator[tuple[int, int, bool]]:
+    """Runs of whole sentences that fit in a block. One that is too long by itself comes in flagged parts."""
+    if len(text) <= LONGEST_BLOCK:
+        yield 0, len(text), False
+        return
+    ends = [end for _, end in sentence_spans(text) if _STOP.search(text, max(end - 4, 0), end)]
+    start = reached = 0
+    for end in [*ends, len(text)]:
+        if end - start > LONGEST_BLOCK and reached > start:
+            yield start, reached, False
+            start = reached
+        if end - start > LONGEST_BLOCK:
+            yield from ((*part.span(), True) for part in _RUN_ON_PART.finditer(text, start, end))
+            start = end
+        reached = end
+    yield start, len(text), False
 
 
 @dataclass
@@ -144,12 +100,24 @@ class _List:
     latest_item: str = ""
 
 
+def _without_outer_fence(lines: list[str]) -> list[str]:
+    """A model often hands over its whole answer inside a fence. That does not make it code."""
+    written = [at for at, line in enumerate(lines) if line.strip()]
+    fence = _PROSE_FENCE.fullmatch(lines[written[0]].strip()) if written else None
+    if fence is None or lines[written[-1]].strip() != fence[1]:
+        return lines
+    return ["" if at in (written[0], written[-1]) else line for at, line in enumerate(lines)]
+
+
 class _Reader:
     def __init__(self, text: str) -> None:
-        found = list(_LINE.finditer(text.replace("\0", "\ufffd"), int(text.startswith("\ufeff"))))
-        self.lines = [line[1] for line in found]
+        shown, self.offsets = visible(text)
+        found = list(_LINE.finditer(_ODD_SPACE.sub(" ", shown).replace("\0", "\ufffd")))
         self.line_starts = [line.start() for line in found]
-        self.env: dict[str, Any] = {"row_widths": {}}
+        lines = _without_outer_fence([line[1] for line in found])
+        wraps = find_wraps(lines)
+        self.lines = [line.rstrip() if at in wraps.full else line for at, line in enumerate(lines)]
+        self.env: dict[str, Any] = {"row_widths": {}, "false_markers": wraps.false_markers}
         self.blocks: list[Block] = []
         self.headings: list[tuple[int, str]] = []
         self.lists: list[_List] = []
@@ -157,7 +125,7 @@ class _Reader:
 
     def read(self) -> list[Block]:
         skipped = self._front_matter()
-        tokens = _parser().parse("\n" * skipped + "\n".join(self.lines[skipped:]), self.env)
+        tokens = block_parser().parse("\n" * skipped + "\n".join(self.lines[skipped:]), self.env)
         for index, token in enumerate(tokens):
             line = token.map[0] if token.map else 0
             match token.type:
@@ -170,7 +138,8 @@ class _Reader:
                 case "tr_open":
                     self._row(line)
                 case "heading_open":
-                    self._heading(tokens[index + 1], line, int(token.tag[1]))
+                    title = self._inline(*self._place(tokens[index + 1].content, line))
+                    self._open_section(title, int(token.tag[1]))
                 case "paragraph_open":
                     self._prose(tokens[index + 1].content, line)
                 case "html_block":
@@ -180,11 +149,14 @@ class _Reader:
         return self.blocks
 
     def _add(self, kind: BlockKind, glyphs: Sequence[Glyph], **context: Any) -> None:
-        if glyphs:
-            headings = tuple(title for _, title in self.headings)
-            self.blocks.append(
-                Block(kind, spell(glyphs), headings, _label(glyphs), _glyphs=glyphs, **context)
-            )
+        headings = tuple(title for _, title in self.headings)
+        parts = [(0, len(glyphs), False)] if kind == "code" else _parts(spell(glyphs))
+        for start, end, runs_on in parts:
+            if part := tidy(glyphs[start:end]) if end - start < len(glyphs) else glyphs:
+                label = bold_label(part)
+                self.blocks.append(
+                    Block(kind, spell(part), headings, label, runs_on=runs_on, _glyphs=part, **context)
+                )
 
     def _place(self, content: str, line: int) -> tuple[str, list[int]]:
         """A token's content, unindented, with each character's offset in the document."""
@@ -192,19 +164,16 @@ class _Reader:
         offsets: list[int] = []
         for piece in content.strip("\n").split("\n"):
             piece = piece.lstrip()
-            # Lines of nothing but exotic spaces are trimmed from the content.
-            while (column := self.lines[line].rfind(piece)) < 0:
-                line += 1
-            start = self.line_starts[line] + column
+            start = self.line_starts[line] + self.lines[line].rindex(piece)
             pieces.append(piece)
-            offsets.extend(range(start, start + len(piece) + 1))
+            offsets.extend(self.offsets[start : start + len(piece) + 1])
             line += 1
         return "\n".join(pieces), offsets
 
     def _inline(self, source: str, offsets: Sequence[int]) -> list[Glyph]:
         """Inline Markdown as one run, whatever breaks it holds."""
         glyphs: list[Glyph] = []
-        for run in _unwrap(read_lines(_parser(), source, offsets, self.env)):
+        for run in unwrap(read_lines(block_parser(), source, offsets, self.env)):
             glyphs += [Glyph(" ", glyphs[-1].end, run[0].start), *run] if glyphs else run
         return glyphs
 
@@ -215,14 +184,11 @@ class _Reader:
         introduces = above and above.kind in ("paragraph", "heading") and above.text.endswith(":")
         return above.text if above and introduces else ""
 
-    def _heading(self, inline: Token, line: int, level: int) -> None:
-        self._open_section(self._inline(*self._place(inline.content, line)), level)
-
     def _open_section(self, title: Sequence[Glyph], level: int) -> None:
         self.headings = [heading for heading in self.headings if heading[0] < level]
         self._add("heading", title)
         if title:
-            self.headings.append((level, spell(title)))
+            self.headings.append((level, spell(title[:LONGEST_BLOCK])))
 
     def _prose(self, content: str, line: int) -> None:
         indented = not self.lists and self.lines[line].startswith(("    ", "\t"))
@@ -230,11 +196,11 @@ class _Reader:
         if is_program or _SCRIPT.fullmatch(content):
             self._code(content, line)
             return
-        for glyphs in _unwrap(read_lines(_parser(), *self._place(content, line), self.env)):
+        for glyphs in unwrap(read_lines(block_parser(), *self._place(content, line), self.env)):
             if self.lists:
                 self._add("item", glyphs, lead_in=self.lists[-1].lead_in)
-                self.lists[-1].latest_item = spell(glyphs)
-            elif _is_bold(glyphs):
+                self.lists[-1].latest_item = self.blocks[-1].text
+            elif is_bold(glyphs):
                 self._open_section(glyphs, _BOLD_HEADING_LEVEL)
             else:
                 self._add("paragraph", glyphs)
@@ -252,13 +218,14 @@ class _Reader:
         at = len(source) - len(source[len(source) - self.env["row_widths"][line] :].lstrip())
         at += source.startswith("|", at)
         cells = []
-        while at < len(source.rstrip()) and (cell := _CELL.match(source, at)):
+        end = len(source.rstrip())
+        while at < end and (cell := _CELL.match(source, at)):
             # A pipe is escaped for the table's sake, even inside code or a wikilink.
             kept = [index for index in range(*cell.span()) if not source.startswith("\\|", index)]
-            offsets = [self.line_starts[line] + index for index in kept]
+            offsets = [self.offsets[self.line_starts[line] + index] for index in kept]
             cells.append(self._inline("".join(source[index] for index in kept), offsets))
             at = cell.end() + 1
-        row = tuple(spell(glyphs) for glyphs in cells)
+        row = tuple(spell(glyphs[:LONGEST_BLOCK]) for glyphs in cells)
         kind: BlockKind = "header" if self.header is None else "cell"
         self.header = header = row if self.header is None else self.header
         for index, glyphs in enumerate(cells):
@@ -281,5 +248,5 @@ class _Reader:
             quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
             start = self.line_starts[line] + opening.end() + quoted
             value = value[1:-1] if quoted else value
-            self._add("item", self._inline(value, range(start, start + len(value))), lead_in=key)
+            self._add("item", self._inline(value, self.offsets[start : start + len(value)]), lead_in=key)
         return len(body) + 2

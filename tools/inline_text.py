@@ -5,11 +5,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+
+from secondsource.tools.words import INVISIBLE
 
 _InlineRule = Callable[[StateInline, bool], bool]
 
@@ -31,7 +34,7 @@ _TAG = re.compile(
 )
 _ALT = re.compile(r"""\salt\s*=\s*(["'])(.*?)\1""", re.I | re.S)
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|\n]*\|)?([^\[\]|\n]+)\]\]")
+_WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
 _FOOTNOTE_BODY = re.compile(r"\[\^[^\s\[\]]{1,40}\]:")
 _MARKER = re.compile(
     r"\[\^[^\s\[\]]{1,40}\](?:\([^\s()]*\))?"
@@ -40,7 +43,7 @@ _MARKER = re.compile(
     r"|^\[(?:[ xX]|![a-zA-Z]+)\](?=\s|$)"
 )
 _WORDS = re.compile(r"[^\n!&*<\[\\\]_`~【]+")
-_INVISIBLE = frozenset("\u00ad\u200b\u2060\ufeff")
+_HYPHENS = "\u2010\u2011"
 
 
 class Glyph(NamedTuple):
@@ -57,6 +60,8 @@ class Line:
     glyphs: list[Glyph] = field(default_factory=list)
     separate: bool = False
     """Markup, rather than wrapping, put this on a new line."""
+    goes_on_in_bold: bool = False
+    """The break before it lies inside a bold stretch."""
 
 
 def _emit(state: StateInline, silent: bool, end: int, kind: str = "text", content: str = "") -> bool:
@@ -171,7 +176,7 @@ def read_lines(parser: MarkdownIt, source: str, offsets: Sequence[int], env: dic
     for token, start, end in _flatten(tokens):
         glyphs = lines[-1].glyphs
         if token.type in ("softbreak", "hardbreak"):
-            lines.append(Line(separate=token.type == "hardbreak"))
+            lines.append(Line(separate=token.type == "hardbreak", goes_on_in_bold=bold > 0))
         elif token.type in ("strong_open", "strong_close"):
             bold += token.nesting
         elif token.content:
@@ -191,15 +196,28 @@ def spell(glyphs: Sequence[Glyph]) -> str:
     return "".join(glyph.char for glyph in glyphs)
 
 
+def is_bold(glyphs: Sequence[Glyph]) -> bool:
+    return glyphs[0].bold and all(glyph.bold or glyph.char in " :." for glyph in glyphs)
+
+
+def bold_label(glyphs: Sequence[Glyph]) -> str:
+    """The bold words at the start, if "." or ":" ends or follows them."""
+    bold = spell(list(takewhile(lambda glyph: glyph.bold, glyphs)))
+    for label in (bold, spell(glyphs[: len(bold) + 1])):
+        if bold and label.endswith((".", ":")):
+            return label
+    return ""
+
+
 def tidy(glyphs: Sequence[Glyph]) -> list[Glyph]:
-    """Single plain spaces, none at either end, nothing invisible, and composed accents."""
+    """Single plain spaces, none at either end, nothing invisible, plain hyphens and composed accents."""
     kept: list[Glyph] = []
     for glyph in glyphs:
-        if not glyph.char.isspace():
-            if glyph.char not in _INVISIBLE:
-                kept.append(glyph)
-        elif kept and kept[-1].char != " ":
-            kept.append(glyph._replace(char=" "))
+        if glyph.char.isspace():
+            if kept and kept[-1].char != " ":
+                kept.append(glyph if glyph.char == " " else glyph._replace(char=" "))
+        elif glyph.char not in INVISIBLE:
+            kept.append(glyph._replace(char="-") if glyph.char in _HYPHENS else glyph)
     if kept and kept[-1].char == " ":
         kept.pop()
     return kept if unicodedata.is_normalized("NFC", spell(kept)) else _compose(kept)

@@ -19,6 +19,8 @@ from secondsource.tools.words import fold, word_lists
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+
 
 @dataclass(frozen=True)
 class Name:
@@ -247,7 +249,7 @@ def _stand_in(word: Word, before: Word | None) -> str:
         return word.lower
     if word.lower.endswith("found") and word.root == "found":
         return "build"
-    plain = word.text.replace("’", "'")
+    plain = word.text.translate(_STRAIGHT)
     return plain[3:] if word.lower.startswith(("co-", "ex-")) else plain
 
 

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
@@ -13,16 +14,30 @@ import snowballstemmer
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "’": "'", "‘": "'"}
 )
-_ACCENTS = re.compile("[\u0300-\u036f]")
+# The soft hyphen, spaces of no width, the byte-order mark and marks of writing direction.
+INVISIBLE = "\u00ad\u200b\u2060\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+_UNSEEN = re.compile(
+    # A word broken at a soft hyphen is one word. Joiners are spelling in some scripts, but not in Latin.
+    rf"(?<=\w)\u00ad(?:\r\n?|\n)[ \t]*(?=[a-z])|[{INVISIBLE}]|(?<![^\0-\u036f\u2000-\u20cf])[\u200c\u200d]"
+)
+_ACCENTS_AND_UNSEEN = re.compile(f"[\u0300-\u036f\u200c\u200d{INVISIBLE}]")
 _QUOTED = re.compile('["“«]([^"“”«»]+)["”»]')
 _WORD = re.compile(r"[^\W_]+")
 
 
 def fold(text: str) -> str:
-    """Text without case or accents."""
+    """Text without case, accents or invisible characters."""
     if text.isascii():
         return text.lower()
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_PLAIN)
+    return _ACCENTS_AND_UNSEEN.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_PLAIN)
+
+
+def visible(text: str) -> tuple[str, Sequence[int]]:
+    """Text without invisible characters; and where each of the rest stands in it, and last where it ends."""
+    unseen = {at for found in _UNSEEN.finditer(text) for at in range(*found.span())}
+    if not unseen:
+        return text, range(len(text) + 1)
+    return _UNSEEN.sub("", text), [at for at in range(len(text) + 1) if at not in unseen]
 
 
 def words(text: str) -> list[str]:

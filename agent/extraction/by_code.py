@@ -7,6 +7,7 @@ from secondsource.agent.engine import Extraction
 from secondsource.agent.extraction.fields import field_as_sentence
 from secondsource.agent.extraction.pieces import Piece, listed
 from secondsource.agent.extraction.references import Discourse
+from secondsource.agent.extraction.run_ons import unread_run_ons
 from secondsource.agent.extraction.splitting import split
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import AsideReason, Claim, SetAside
@@ -21,15 +22,16 @@ _LONGEST_TOPIC = 3
 
 
 def extract_by_code(text: str, reader: Reader) -> Extraction:
-    extractor = _Extractor(text, reader)
-    for block in read_blocks(text):
-        extractor.read(block)
-    return Extraction(tuple(extractor.claims), tuple(extractor.set_aside))
+    extractor, blocks = _Extractor(text, reader), read_blocks(text)
+    for block in blocks:
+        if not block.runs_on:
+            extractor.read(block)
+    return Extraction(tuple(extractor.claims), tuple(extractor.set_aside), unread_run_ons(blocks))
 
 
 class _Extractor:
     def __init__(self, text: str, reader: Reader) -> None:
-        self.text, self.reader = text, reader
+        self.reader = reader
         self.discourse = Discourse(reader)
         self._has_pronouns = not (grammar("he_or_she") | grammar("it")).isdisjoint(words(text))
         self.claims: list[Claim] = []

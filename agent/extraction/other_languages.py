@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 from secondsource.agent.engine import Extraction
+from secondsource.agent.extraction.run_ons import unread_run_ons
 from secondsource.schemas.claim import AsideReason, Claim, SetAside
 from secondsource.tools.dates import find_figures
 from secondsource.tools.documents import Block, read_blocks
@@ -14,8 +15,8 @@ _NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w")
 
 
 def extract_sentences(text: str, lang: str, today: date) -> Extraction:
-    claims, asides = [], []
-    for block in read_blocks(text):
+    claims, asides, blocks = [], [], read_blocks(text)
+    for block in (block for block in blocks if not block.runs_on):
         for start, end in sentence_spans(block.text) if block.kind != "cell" else [(0, len(block.text))]:
             first, last = block.locate(start, end)
             written = block.text[start:end]
@@ -25,7 +26,7 @@ def extract_sentences(text: str, lang: str, today: date) -> Extraction:
                 wording = f"{block.row[0]}, {block.column}: {written}" if block.kind == "cell" else written
                 section = block.headings[-1] if block.headings else ""
                 claims.append(Claim(start=first, end=last, text=wording, section=section))
-    return Extraction(tuple(claims), tuple(asides))
+    return Extraction(tuple(claims), tuple(asides), unread_run_ons(blocks))
 
 
 def _reason(sentence: str, block: Block, lang: str, today: date) -> AsideReason | None:
