@@ -141,11 +141,10 @@ class _Ranges:
 
     def links(self, text: str, opening: Mention, closing: Mention) -> bool:
         link = text[opening.end : closing.start].strip().lower().removesuffix(" the")
-        if (opening.precision == "year") != (closing.precision == "year") and None in (
-            opening.year,
-            closing.year,
-        ):
+        one_is_a_year = (opening.precision == "year") != (closing.precision == "year")
+        if one_is_a_year and None in (opening.year, closing.year):
             return False
+        # "1500 to 2000" is more likely a range of amounts.
         if any(end.doubtful and end.year and end.year % 50 == 0 for end in (opening, closing)):
             return False
         if link in self.words["and"]:

@@ -1,6 +1,7 @@
 """Markdown or plain text as blocks of plain words that map back to the characters as given."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -26,6 +27,7 @@ _STOP = re.compile(r"""[.!?…;。！？।؟]["'”’»)]*$""")
 _RUN_ON_PART = re.compile(rf".{{1,{LONGEST_BLOCK}}}(?!\S)|.{{{LONGEST_BLOCK}}}")
 _CELL = re.compile(r"(?:\[\[[^\[\]]*\]\]|\\.|[^|])*")
 _FIELD = re.compile(r"[A-ZÀ-Þ][\w.'’/-]*(?: [\w.'’/-]+){0,3}: ")
+_AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[$€£¥]?\d[\d.,]* ?(?:%|[kKmMB]|bn|[mb]illion)?")
 _YAML_LINE = re.compile(r"\s*(?:- +)?(?:(?P<key>[\w-]+(?: [\w-]+){0,3}):(?:\s+|$))?(?:[|>][+-]?$)?")
 _PROGRAM_LINE = re.compile(r"^(?:\$|>>>|#|//|import|from|def|return|SELECT|FROM|WHERE) |\w\(.*\)$| = |[{};]$")
 _SCRIPT = re.compile(r"\s*<(script|style)\b(?:(?!</\1>).)*</\1>\s*", re.I | re.S)
@@ -59,10 +61,23 @@ class Block:
         point = self._glyphs[start].start if start < len(self._glyphs) else self._glyphs[-1].end
         return point, point
 
+    @property
+    def extent(self) -> tuple[int, int]:
+        return self._glyphs[0].start, self._glyphs[-1].end
+
+    def index_of(self, offset: int) -> int:
+        """The reverse of `locate`: how much of `text` starts before an offset of the document."""
+        return bisect_left(self._glyphs, offset, key=lambda glyph: glyph.start)
+
 
 def read_blocks(text: str) -> list[Block]:
     """Every visible word of a document, in order. No block is empty."""
     return list(_blocks(text))
+
+
+def block_at(blocks: Sequence[Block], offset: int) -> int:
+    """The index of the first block that ends after an offset of the document."""
+    return bisect_right(blocks, offset, key=lambda block: block.extent[1])
 
 
 def line_number(text: str, at: int) -> int:
@@ -226,6 +241,9 @@ class _Reader:
             cells.append(self._inline("".join(source[index] for index in kept), offsets))
             at = cell.end() + 1
         row = tuple(spell(glyphs[:LONGEST_BLOCK]) for glyphs in cells)
+        # Markdown has no table without a header, so a list of fields may put its first one there.
+        if self.header is None and len(row) == 2 and _AMOUNT.fullmatch(row[1]):
+            self.header = ("", "")
         kind: BlockKind = "header" if self.header is None else "cell"
         self.header = header = row if self.header is None else self.header
         for index, glyphs in enumerate(cells):

@@ -1,5 +1,6 @@
-"""English word forms without context, from the tables that ship in spaCy's pipeline."""
+"""spaCy's English pipeline: its parser, and word forms from the tables that ship in it."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -7,8 +8,10 @@ from secondsource.tools.words import fold, stem, word_lists, words
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Doc
 
 _REMEMBERED = 50_000
+_PARSES_KEPT = 4_000
 
 
 @cache
@@ -29,6 +32,21 @@ class English:
         self._stop_words: set[str] = nlp.Defaults.stop_words
         self.lemma = lru_cache(_REMEMBERED)(self._lemma)
         self.root = lru_cache(_REMEMBERED)(self._root)
+        self._parses: dict[tuple[str, ...], Doc] = {}
+
+    def parsed(self, sentences: Sequence[tuple[str, ...]]) -> list["Doc"]:
+        """One tree for each run of words. They are shared, since every step of a check parses each claim."""
+        from spacy.tokens import Doc
+
+        # Replaced rather than emptied, as another thread may be reading it.
+        known = self._parses = self._parses if len(self._parses) < _PARSES_KEPT else {}
+        if new := [shown for shown in dict.fromkeys(sentences) if shown not in known]:
+            docs = (
+                Doc(self.nlp.vocab, words=list(shown), sent_starts=[at == 0 for at in range(len(shown))])
+                for shown in new
+            )
+            known.update(zip(new, self.nlp.pipe(docs, disable=["ner"]), strict=True))
+        return [known[shown] for shown in sentences]
 
     def _lemma(self, word: str, kind: str) -> str | None:
         """The dictionary form of a word, if it can be a noun, verb, adj or adv as asked."""

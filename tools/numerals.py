@@ -20,11 +20,12 @@ _GROUPED = (
     r"[1-9]\d{0,2}(?:,\d{2}){0,6}(?:,\d{3})+(?:\.\d+)?"
     r"|[1-9]\d{0,2}(?:\.\d{3})+,\d+|[1-9]\d{0,2}(?:\.\d{3}){2,}"
 )
+_GAPS = r"[1-9]\d{0,2}(?:[ \xa0\u202f\u2009]\d{3})+(?!\d)"
+# A space is a thousands mark in English only where the digits are no row of numbers, nor "3 500-ml cans".
+_SPACED = rf"(?<!\d ){_GAPS}(?:\.\d+)?(?! \d{1, 3}\b|[%-]|,\d)"
 _DIGITS = {
-    "en": re.compile(rf"(?:{_GROUPED}|[1-9]\d{{0,2}}(?:[\u202f\u2009]\d{{3}})+|\d*\.\d+|\d+)(?!\d|\.\d)"),
-    "es": re.compile(
-        rf"(?:{_GROUPED}|[1-9]\d{{0,2}}(?:[ \xa0\u202f]\d{{3}})+(?:,\d+)?|\d+(?:[.,]\d+)?)(?!\d|\.\d)"
-    ),
+    "en": re.compile(rf"(?:{_GROUPED}|{_SPACED}|\d*\.\d+|\d+)(?!\d|\.\d)"),
+    "es": re.compile(rf"(?:{_GROUPED}|{_GAPS}(?:,\d+)?|\d+(?:[.,]\d+)?)(?!\d|\.\d)"),
 }
 _LIST_COMMA = re.compile(r"(?<=\d,)\d")
 _CLOCK = re.compile(r"([01]?\d|2[0-4])(?::([0-5]\d)(?::[0-5]\d)?)?(?:\s?([ap])(?:m\b|\.m\.))?(?![\w:])", re.I)
@@ -164,11 +165,9 @@ class _Reader:
         numeral = self._with_suffixes(text, numeral)
         if text[numeral.end : numeral.end + 1].isalpha() and not numeral.unit:
             return None
-        return (
-            replace(numeral, value=-numeral.value)
-            if currency and currency[0][-1] in "-−"
-            else self._signed(text, numeral)
-        )
+        if currency and currency[0].endswith(("-", "−")):
+            return replace(numeral, value=-numeral.value)
+        return self._signed(text, numeral)
 
     def _signed(self, text: str, numeral: Numeral) -> Numeral:
         sign = ending_at(_MINUS, text, numeral.start) or ending_at(self.minus, text, numeral.start)
@@ -217,11 +216,8 @@ class _Reader:
         if not is_article or full.value != 1:
             return full
         # "A year" is a rate or a vague span more often than a count.
-        return (
-            full
-            if full.unit in ("decade", "century") or (full.unit and ending_at(self.bound, text, at))
-            else None
-        )
+        is_count = full.unit in ("decade", "century") or (full.unit and ending_at(self.bound, text, at))
+        return full if is_count else None
 
     def _spelled_out(self, text: str, at: int) -> Numeral | None:
         """The longest number in words here, up to but not including a final "million"."""

@@ -166,9 +166,8 @@ class _Wording:
         if is_change or shared.value >= second.value:
             return _plain(shared if is_change else first), False
         start = between.start() if between else first.start
-        return Quantity(
-            start, second.end, shared.value, shared.value, second.value, shared.unit, False, True
-        ), True
+        low, high = shared.value, second.value
+        return Quantity(start, second.end, low, low, high, shared.unit, approximate=True), True
 
     def _opener(self, text: str, numeral: Numeral) -> str:
         """The word before a figure and its bound words."""

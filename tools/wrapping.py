@@ -15,7 +15,8 @@ _FINISHED = re.compile(r"""[.!?:|]["'”’)\]*_]*$""")
 _OPENING = re.compile(r"(?P<indent>[ >]*+)(?:(?:(?P<bullet>[-+*])|(?P<number>\d{1,9})[.)])(?: +|$))?")
 _OVER_A_FIGURE = re.compile(r" *>=? ?[$€£¥]?\d")
 _FIELD = re.compile(r"[A-ZÀ-Þ][\w.'’/-]*(?: [\w.'’/-]+){0,3}: ")
-_BROKEN_COMPOUND = re.compile(r"\w-\n(?!(?:and|or|to|y|o)\b)\w")
+# "Twenty-" and "five" are one word, unlike the start of "two- and three-day".
+_BROKEN_COMPOUND = re.compile(r"\w-\n(?!(?:and|or|to) \w+-)\w")
 
 
 class Wraps(NamedTuple):
@@ -87,7 +88,7 @@ def unwrap(lines: Sequence[Line]) -> Iterator[list[Glyph]]:
         if above_line and _starts_afresh(above_line, line, fields > 1):
             yield joined
             joined = []
-        if joined and not _BROKEN_COMPOUND.match(f"{spell(joined[-2:])}\n{spell(line.glyphs[:4])}"):
+        if joined and not _BROKEN_COMPOUND.match(f"{spell(joined[-2:])}\n{spell(line.glyphs[:_NARROWEST])}"):
             joined.append(Glyph(" ", joined[-1].end, line.glyphs[0].start, joined[-1].bold))
         joined.extend(line.glyphs)
         above_line = line

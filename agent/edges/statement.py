@@ -16,8 +16,9 @@ from secondsource.agent.preflight.lexicon import peoples
 from secondsource.graphstore.language.lexicon import nouns
 from secondsource.schemas.edge import Edge
 from secondsource.tools.english import grammar
+from secondsource.tools.parsing import parse, split_words
 from secondsource.tools.quantities import Quantity
-from secondsource.tools.syntax import Name, Word, parse, split_words
+from secondsource.tools.syntax import Name, Word
 from secondsource.tools.words import fold
 
 _POINTERS_TRIED = 2

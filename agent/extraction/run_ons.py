@@ -10,5 +10,5 @@ _WHY = f"It is part of a sentence of over {LONGEST_BLOCK:,} characters. Break th
 
 
 def unread_run_ons(blocks: Sequence[Block]) -> tuple[Unread, ...]:
-    spans = (block.locate(0, len(block.text)) for block in blocks if block.runs_on)
+    spans = (block.extent for block in blocks if block.runs_on)
     return tuple(Unread(Stretch(start=start, end=end), _WHY) for start, end in spans)

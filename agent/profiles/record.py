@@ -9,10 +9,10 @@ from typing import Protocol, TypeVar
 
 from secondsource.agent.profiles.offers import Sum, find_discounts, find_sums, is_off
 from secondsource.agent.profiles.wording import cue, flat
+from secondsource.tools.json_fields import key_names, read_key
 from secondsource.tools.quantities import parse_quantity
 from secondsource.tools.sources.records import Source
 from secondsource.tools.sources.vocabulary import detect_language
-from secondsource.tools.structured import key_names, read_key
 
 _SNAKE = re.compile(r"\w+")
 _ISO_CODE = re.compile(r"[A-Za-z]{3}")

@@ -12,8 +12,9 @@ from secondsource.agent.tables.terms import Span, Term, plain_terms, runs
 from secondsource.agent.tables.wording import cue_phrases
 from secondsource.graphstore.tables.store import Cell
 from secondsource.tools.dates import Period, find_figures
+from secondsource.tools.parsing import parse, split_sentences
 from secondsource.tools.quantities import Quantity
-from secondsource.tools.syntax import Name, parse, split_sentences
+from secondsource.tools.syntax import Name
 from secondsource.tools.words import fold, words
 
 _LONGEST_VALUE = 12

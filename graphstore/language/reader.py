@@ -12,7 +12,8 @@ from secondsource.graphstore.language.lexicon import nouns
 from secondsource.graphstore.language.names import Names
 from secondsource.schemas.errors import InputError
 from secondsource.tools.english import English
-from secondsource.tools.syntax import Name, Sentence, parse, parse_apart, split_sentences, split_words
+from secondsource.tools.parsing import parse, parse_apart, split_sentences, split_words
+from secondsource.tools.syntax import Name, Sentence
 
 _DEFINES_WE = re.compile(r"""["“'‘]we["”'’]|^(?:this is |that is |that's )?us\b""", re.IGNORECASE)
 _PAGES_SEARCHED = 20
