@@ -117,7 +117,7 @@ class _Font:
         self.code_length, self.default = 2, float(font["/DW"]) if "/DW" in font else 1000
         entries = (entry.get_object() for entry in (font["/W"] if "/W" in font else ()))  # noqa: SIM401
         for first in entries:
-            following = next(entries, [])
+            following: Any = next(entries, [])
             if isinstance(following, list):
                 self.widths.update(enumerate((float(width.get_object()) for width in following), first))
             else:

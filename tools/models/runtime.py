@@ -80,8 +80,12 @@ class Network:
     """An ONNX graph. Only sequences of one length share a batch, so nothing is spent on padding."""
 
     def __init__(self, path: Path, feed: Feed | None = None) -> None:
+        # Left alone, it stores a device id on import and reports each session to its makers.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
+        # For a program that imported it first.
+        onnxruntime.disable_telemetry_events()
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
