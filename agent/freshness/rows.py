@@ -49,7 +49,8 @@ def _only_row(figure: Figure, table: Table, store: Store) -> dict[str, str]:
     names = [column.name for column in table.columns]
     query = exp.select(*(exp.column(name, quoted=True) for name in names))
     try:
-        rows = store.rows(query.from_(exp.table_(table.name, quoted=True)).where(*picks).limit(2))
+        query = query.from_(exp.table_(table.name, quoted=True)).where(*picks).limit(2)
+        rows = store.rows(query.sql("duckdb"))
     except StoreError:
         return {}
     if len(rows) != 1:

@@ -98,7 +98,7 @@ def _from_tables(rule: ReferenceRule, stores: Sequence["Store"], name: str) -> l
         key, status = (exp.cast(exp.column(columns[column], quoted=True), "text") for column in wanted)
         is_named = exp.func("lower", key).eq(exp.Literal.string(name.lower()))
         query = exp.select(key, status).from_(exp.table_(table.name, quoted=True)).where(is_named)
-        statuses += [str(row[1] or "") for row in store.rows(query) if _is_same(row[0], name)]
+        statuses += [str(row[1] or "") for row in store.rows(query.sql("duckdb")) if _is_same(row[0], name)]
     return statuses
 
 

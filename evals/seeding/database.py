@@ -8,13 +8,12 @@ from decimal import Decimal
 from functools import cache
 from random import Random
 
-import sqlglot
 from sqlglot import exp
 
 from secondsource.evals.seeding.attributes import is_sayable, is_year
 from secondsource.evals.seeding.english import listed, participle, phrase, place, plural, singular
 from secondsource.graphstore.tables.schema import Column, Join, Table
-from secondsource.graphstore.tables.store import Rows, Store
+from secondsource.graphstore.tables.store import Store
 from secondsource.tools.words import words
 
 _COMMONEST = 8
@@ -63,12 +62,7 @@ class Database:
         self.store = store
         self.tables = store.schema.by_name
         self.joins = [join for join in store.schema.joins if join.table != join.target]
-        self.rows = cache(self._rows)
-
-    def _rows(self, sql: str) -> Rows:
-        query = sqlglot.parse_one(sql, read="duckdb")
-        assert isinstance(query, exp.Query)
-        return self.store.rows(query)
+        self.rows = cache(store.rows)
 
     def number(self, sql: str) -> Decimal:
         """A query's one figure, clear of floating-point noise. Nothing counts as zero."""

@@ -16,7 +16,7 @@ from secondsource.graphstore.figures.expressions import (
     kind_of,
     unit_of,
 )
-from secondsource.graphstore.figures.periods import place_in_cycle, span_of, year_in
+from secondsource.graphstore.figures.periods import period_number, place_in_cycle, span_of, year_in
 from secondsource.graphstore.figures.units import in_unit
 from secondsource.graphstore.tables.schema import Column
 from secondsource.schemas.errors import Unanswerable
@@ -118,4 +118,4 @@ def _part_number(text: str, part: str) -> int | None:
     place = place_in_cycle(text, part)
     if part not in CYCLES:
         return None if year else place
-    return year * (100 if part == "month" else 10) + place if year and place else None
+    return period_number(part, year, place) if year and place else None

@@ -4,23 +4,24 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from secondsource.graphstore.figures.amounts import Comparison
-from secondsource.graphstore.figures.diagnosis import diagnose
-from secondsource.graphstore.figures.equivalence import Normalised, normalised
 from secondsource.graphstore.figures.fold import SMALL_TABLE, Fold, TooManyPartials
 from secondsource.graphstore.figures.judging import Judge, Side
 from secondsource.graphstore.figures.restating import assumptions, question
 from secondsource.graphstore.figures.results import Result, agree
 from secondsource.graphstore.figures.sides import Sides
 from secondsource.graphstore.figures.unsettled import Unsettled
-from secondsource.graphstore.figures.written import by_written_query, require_two_shapes
 from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import Diagnosis, Level, Reason, Receipt, Stance, Verdict
+
+# Most checks have no SQL but our own, so the modules that parse SQL are imported when they are needed.
+if TYPE_CHECKING:
+    from secondsource.graphstore.figures.equivalence import Normalised
 
 _LEVELS = {
     (True, 2): Level.VERIFIED,
@@ -67,11 +68,15 @@ class TableDeriver:
 
     def diagnose(self, assertion: TableAssertion, produced: Sequence[str | None] = ()) -> Diagnosis | None:
         """The slip that would yield a refuted answer, if there is a likely one."""
+        from secondsource.graphstore.figures.diagnosis import diagnose
+
         return diagnose(assertion, produced, self._sides, self.today)
 
     def _paths(self, assertion: TableAssertion, produced: Sequence[str | None]) -> list[_Path]:
         found: list[tuple[Literal["sql", "fold"], Sequence[Side]]] = []
         if assertion.figure is None:
+            from secondsource.graphstore.figures.written import by_written_query, require_two_shapes
+
             require_two_shapes(assertion.queries, self.store.schema)
             for sql in assertion.queries:
                 if sql not in self._written:
@@ -96,7 +101,9 @@ class TableDeriver:
             return "One derivation is the producer's own query, so it does not count."
         return ""
 
-    def _shape(self, sql: str) -> Normalised | None:
+    def _shape(self, sql: str) -> "Normalised | None":
+        from secondsource.graphstore.figures.equivalence import normalised
+
         if sql not in self._shapes:
             self._shapes[sql] = normalised(sql, self.store.schema)
         return self._shapes[sql]

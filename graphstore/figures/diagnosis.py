@@ -13,7 +13,6 @@ from functools import partial
 
 from secondsource.graphstore.figures.amounts import covers
 from secondsource.graphstore.figures.claimed import amount_in, change_in, share_in
-from secondsource.graphstore.figures.equivalence import normalised
 from secondsource.graphstore.figures.expressions import Ref, resolve
 from secondsource.graphstore.figures.judging import Judge, Side
 from secondsource.graphstore.figures.misnames import misnamed, unknown_filter
@@ -24,6 +23,7 @@ from secondsource.graphstore.figures.results import Result, Scalar
 from secondsource.graphstore.figures.sides import Sides
 from secondsource.graphstore.figures.slips import Slip, Slips, qualified
 from secondsource.graphstore.figures.sql import by_query
+from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.errors import StoreError, Unanswerable
 from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAssertion
 from secondsource.schemas.verdict import Diagnosis
@@ -60,6 +60,14 @@ def diagnose(
         return None
 
 
+def _traces(sql: str, schema: Schema) -> list[str]:
+    """What a producer's query computes, as text in which the marks of a slip can be looked for."""
+    from secondsource.graphstore.figures.equivalence import normalised
+
+    query = normalised(sql, schema)
+    return [str(shape) for shape in query.every] if query else []
+
+
 class _Search:
     def __init__(self, judge: Judge, sides: Sides, produced: Sequence[str]) -> None:
         self.judge, self.sides, self.produced = judge, sides, produced
@@ -67,8 +75,7 @@ class _Search:
         assert self.assertion.figure is not None
         self.figure, baseline = qualified(self.assertion.figure), self.assertion.baseline
         self.baseline = qualified(baseline) if baseline and len(judge.sides) > 1 else None
-        trees = filter(None, (normalised(sql, self.schema) for sql in produced))
-        self.traces = " ".join(str(shape) for tree in trees for shape in tree.every)
+        self.traces = " ".join(trace for sql in produced for trace in _traces(sql, self.schema))
         self.claimed = self._claimed()
 
     def best(self) -> Diagnosis | None:
@@ -77,9 +84,11 @@ class _Search:
         chance = self._chance()
         if chance is None:
             return None
-        weights = self._weights()
+        in_query, in_copying = self._weights()
         candidates = [*self._misquotes(), *self._arithmetic(), *self._other_rows(), *self._slips()]
-        weighed = [replace(one, odds=one.odds * weights[one.in_query]) for one in candidates]
+        weighed = [
+            replace(one, odds=one.odds * (in_query if one.in_query else in_copying)) for one in candidates
+        ]
         likely = sorted(
             (one for one in weighed if one.odds >= _LEAST_ODDS * chance), key=lambda one: -one.odds
         )
@@ -107,8 +116,8 @@ class _Search:
             return None
         return float((claimed.high - claimed.low) / abs(claimed.value))
 
-    def _weights(self) -> dict[bool, float]:
-        """The producer's own result shows whether the slip came before it or after it."""
+    def _weights(self) -> tuple[float, float]:
+        """For a slip in the query, and for one in copying its result. The producer's result shows which."""
         for sql in self.produced[:2] if self.traces and self.claimed else ():
             with suppress(StoreError):
                 cells = [cell for row in self.store.untrusted_rows(sql)[:50] for cell in row]
@@ -116,17 +125,16 @@ class _Search:
                 numbers = [number for number in numbers if number.is_finite()]
                 true = self.judge.comparison().number
                 if self.claimed and any(covers(self.claimed, number) for number in numbers):
-                    return {True: 3, False: 0.3}
+                    return 3, 0.3
                 if true and any(abs(number - abs(true)) <= abs(true) / 1000 for number in numbers):
-                    return {True: _BELIED, False: _BORNE_OUT}
-        return {True: 1, False: 1}
+                    return _BELIED, _BORNE_OUT
+        return 1, 1
 
     def _evidence(self, shows: str, lacks: str = "") -> float:
         if not self.traces or not (shows or lacks):
             return 1
-        return (
-            _BORNE_OUT if shows.lower() in self.traces and not (lacks and lacks in self.traces) else _BELIED
-        )
+        is_marked = shows.lower() in self.traces and not (lacks and lacks in self.traces)
+        return _BORNE_OUT if is_marked else _BELIED
 
     def _yields(self, sides: Sequence[Side]) -> bool:
         with suppress(Unanswerable):
@@ -166,25 +174,18 @@ class _Search:
             figure, baseline = self.judge.numbers()
             if self.assertion.ask is Ask.CHANGE:
                 said = "the difference as a percentage of the new figure, not of the one that it started from"
-                values = (2 * figure - baseline, figure)
+                odds, sides = 0.3, self._with_values(2 * figure - baseline, figure)
             else:
-                said, values = (
-                    "the part as a percentage of the rest, not of the whole",
-                    (figure, baseline - figure),
-                )
-            odds = 0.3 if self.assertion.ask is Ask.CHANGE else 0.08
-            yield _Candidate(
-                odds, partial(self._offer, "wrong_denominator", said, self._with_values(*values))
-            )
+                said = "the part as a percentage of the rest, not of the whole"
+                odds, sides = 0.08, self._with_values(figure, baseline - figure)
+            yield _Candidate(odds, partial(self._offer, "wrong_denominator", said, sides))
         elif self.figure.function == "average" and not self.figure.per and not self.baseline:
             yield _Candidate(0.15, self._empty_as_zero)
 
     def _offer(self, kind: str, said: str, sides: Sequence[Side]) -> Diagnosis | None:
-        return (
-            Diagnosis(kind=kind, explanation=f"The claimed figure is {said}.")
-            if self._yields(sides)
-            else None
-        )
+        if not self._yields(sides):
+            return None
+        return Diagnosis(kind=kind, explanation=f"The claimed figure is {said}.")
 
     def _result(self, figure: Figure) -> Result:
         return self.sides.by_query(TableAssertion(ask=Ask.VALUE, figure=figure))[0].result

@@ -1,4 +1,4 @@
-"""Law 3: whether two queries are the same query, however they are spelt.
+"""Whether two queries are the same query, however they are spelt.
 
 A query is reduced to its shapes: for each thing that it computes, the tables read, the filters, the groups
 and the measure. Aliases, layout, case, operand order, wrappers, casts, rounding, order and limits are

@@ -26,14 +26,14 @@ from secondsource.graphstore.figures.partials import Getter, Reading, Row, is_lo
 from secondsource.graphstore.figures.plan import MOST_GROUPS, Branch, Plan, Scope, Things
 from secondsource.graphstore.figures.results import Result, groups_of, scalar
 from secondsource.graphstore.figures.routes import Step
-from secondsource.graphstore.figures.spelling import run
 from secondsource.graphstore.figures.tallies import Tally, finish, part_of, passes
 from secondsource.graphstore.tables.store import Rows, Store
 from secondsource.schemas.errors import Unanswerable
 
 SMALL_TABLE = 20_000
 _MOST_PARTIALS = 1_000_000
-_ONE_GROUP = (True,)
+_UNGROUPED = object()
+"""The one group of a figure that has none."""
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -49,7 +49,7 @@ class TooManyPartials(Exception):
 class Fold:
     def __init__(self, store: Store, small_table: int = SMALL_TABLE) -> None:
         self.store = store
-        self.small_table = -1 if store.name.startswith("postgres") else small_table
+        self.small_table = -1 if store.name.startswith("postgresql://") else small_table
         self._kept: dict[str, Rows] = {}
         self._results: dict[Plan, Result] = {}
 
@@ -71,9 +71,8 @@ class Fold:
     def rows(self, sql: str) -> Rows:
         if sql in self._kept:
             return self._kept[sql]
-        rows = run(
-            self.store, sql if sql.endswith(f" LIMIT {MOST_GROUPS}") else f"{sql} LIMIT {_MOST_PARTIALS}"
-        )
+        is_limited = sql.endswith(f" LIMIT {MOST_GROUPS}")
+        rows = self.store.rows(sql if is_limited else f"{sql} LIMIT {_MOST_PARTIALS}")
         if len(rows) >= _MOST_PARTIALS:
             raise TooManyPartials
         if len(rows) <= SMALL_TABLE:
@@ -99,7 +98,7 @@ class _Folding:
                 return self._listed(best)
         tallies = self._tallies(reading, scope)
         if plan.per is None:
-            return self._done(finish(plan.function, tallies.get(True, [])))
+            return self._done(finish(plan.function, tallies.get(_UNGROUPED, [])))
         groups = self._groups(tallies)
         if plan.then:
             return self._done(finish(plan.then, [(figure, 1) for _, _, figure in groups]))
@@ -197,7 +196,7 @@ class _Folding:
         for key in names if everyone else tallies:
             figure = finish(plan.function, tallies.get(key, []))
             figure = nothing if figure is None else figure
-            if figure is not None and all(passes(check, figure, True) for check in plan.having):
+            if figure is not None and all(passes(check, figure, computed=True) for check in plan.having):
                 groups.append((key, names.get(key), figure))
         return groups
 
@@ -213,10 +212,7 @@ class _Folding:
     def _sorter(self, scope: Scope, reading: Reading) -> Callable[[Row], Collection[Any]]:
         """Gives the groups that a row is in, which are none if it is outside the scope."""
         checks = [self._checker(check, reading) for check in scope.checks]
-        groups: Getter = lambda row: _ONE_GROUP  # noqa: E731
-        if scope.group is not None:
-            item = self._getter(scope.group, reading)
-            groups = lambda row: () if (found := item(row)) is None else (found,)  # noqa: E731
+        groups = self._own_group(scope.group, reading)
         for branch in scope.branches:
             if branch.scope.groups_rows:
                 groups = self._related(branch, reading)
@@ -229,6 +225,12 @@ class _Folding:
             return groups
         return lambda row: groups(row) if all(check(row) for check in checks) else ()
 
+    def _own_group(self, group: Expression | None, reading: Reading) -> Getter:
+        if group is None:
+            return lambda row: (_UNGROUPED,)
+        item = self._getter(group, reading)
+        return lambda row: () if (found := item(row)) is None else (found,)
+
     def _checker(self, check: Check, reading: Reading) -> Getter:
         value, computed = self._getter(check.of, reading), isinstance(check.of, Arithmetic)
         return lambda row: passes(check, value(row), computed)
@@ -240,9 +242,8 @@ class _Folding:
         found: dict[Any, dict[Any, Any]] = defaultdict(dict)
         for row in self._rows(theirs):
             for group in groups_for(row):
-                found[owner(row)][group.lower() if self.plan.folds_case and group is not True else group] = (
-                    group
-                )
+                folded = group.lower() if self.plan.folds_case and isinstance(group, str) else group
+                found[owner(row)][folded] = group
         found.pop(None, None)
         return lambda row: found[key(row)].values() if key(row) in found else ()
 

@@ -21,7 +21,7 @@ from secondsource.graphstore.figures.results import Group, Result, Scalar, equal
 from secondsource.graphstore.figures.unsettled import ambiguous, not_covered
 from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.errors import Unanswerable
-from secondsource.schemas.table_assertion import TableAssertion
+from secondsource.schemas.table_assertion import Ask, TableAssertion
 from secondsource.tools.quantities import Quantity
 
 _SHOWN = 5
@@ -47,7 +47,14 @@ class Judge:
         self.scale = scale_of(self.plan) if self.plan else Scale(assertion.unit)
 
     def comparison(self) -> Comparison:
-        found: Comparison = getattr(self, f"_{self.assertion.ask.value}")()
+        compare = {
+            Ask.EXISTS: self._exists,
+            Ask.VALUE: self._value,
+            Ask.SHARE: self._share,
+            Ask.CHANGE: self._change,
+            Ask.RANK: self._rank,
+        }[self.assertion.ask]
+        found = compare()
         return replace(found, agrees=not found.agrees) if self.assertion.negated else found
 
     def place_of(self, group: Group) -> int:
@@ -91,12 +98,8 @@ class Judge:
         if not groups:
             raise not_covered(_NOTHING)
         by_name = plan is not None and (plan.things is not None or isinstance(plan.per, Part))
-        if (
-            plan
-            and plan.function != "value"
-            and not plan.having
-            and (amount_in(answer) or plan.kind == "date")
-        ):
+        lists_figures = plan is not None and plan.function != "value" and not plan.having
+        if plan and lists_figures and (amount_in(answer) or plan.kind == "date"):
             return self._any_of([group.figure for group in groups if group.figure is not None])
         if isinstance(groups[0].name, Decimal) and not by_name and amount_in(answer):
             return self._any_of([group.name for group in groups])

@@ -42,11 +42,8 @@ def misnamed(judge: Judge, store: Store) -> Diagnosis | None:
         if not meant and is_rank and judge.result.cut_off:
             return Diagnosis(kind="wrong_rank", explanation=f"{name} is not among the first {len(groups)}.")
         if not meant:
-            return (
-                Diagnosis(kind="wrong_entity", explanation=f"The tables have {name}, but in other rows.")
-                if named
-                else None
-            )
+            said = f"The tables have {name}, but in other rows."
+            return Diagnosis(kind="wrong_entity", explanation=said) if named else None
         if is_rank and not 0 <= (place := judge.place_of(meant[0])) - assertion.position < len(claimed):
             said = f"{judge.ranked(meant[:1])} is {ordinal(place)} {assertion.order}."
             return Diagnosis(kind="wrong_rank", explanation=said)

@@ -11,7 +11,14 @@ from secondsource.graphstore.figures.amounts import amount_text
 from secondsource.graphstore.figures.claimed import wording
 from secondsource.graphstore.figures.conditions import truth_of
 from secondsource.graphstore.figures.expressions import CYCLES, Part, Ref
-from secondsource.graphstore.figures.periods import day_name, period_name, place_in_cycle, span_of, year_in
+from secondsource.graphstore.figures.periods import (
+    day_name,
+    period_name,
+    place_in_cycle,
+    span_of,
+    year_and_place,
+    year_in,
+)
 from secondsource.graphstore.figures.plan import Plan
 from secondsource.graphstore.figures.results import Group, Scalar
 from secondsource.graphstore.figures.unsettled import ambiguous
@@ -126,8 +133,7 @@ class Names:
             raise Unanswerable(f'"{name}" does not name a {part.replace("_", " ")}.')
         if part not in CYCLES:
             return [group for group in self.groups if group.key == (place or year)]
-        size = 100 if part == "month" else 10
-        dated = ((divmod(int(text_of(group.key)), size), group) for group in self.groups)
+        dated = ((year_and_place(part, int(text_of(group.key))), group) for group in self.groups)
         return [group for (theirs, nth), group in dated if nth == place and year in (None, theirs)]
 
     def _loosely(self, name: str) -> list[Group]:

@@ -21,8 +21,8 @@ from secondsource.graphstore.figures.expressions import (
 )
 from secondsource.graphstore.figures.plan import MOST_GROUPS, Branch, Scope
 from secondsource.graphstore.figures.routes import Route
-from secondsource.graphstore.figures.spelling import literal, quoted
 from secondsource.graphstore.tables.schema import Table
+from secondsource.graphstore.tables.spelling import literal, quoted
 
 Row = tuple[Any, ...]
 Getter = Callable[[Row], Any]
@@ -154,11 +154,8 @@ def _comparison(of: Expression, check: Check) -> str:
         texts = [f"LOWER({literal(text)})" for text in check.values]
         if check.op == "is":
             return f"(LOWER({value}) IN ({', '.join(texts)}))"
-        return (
-            "("
-            + " OR ".join(f"REPLACE(LOWER({value}), {text}, '') <> LOWER({value})" for text in texts)
-            + ")"
-        )
+        holds = (f"REPLACE(LOWER({value}), {text}, '') <> LOWER({value})" for text in texts)
+        return f"({' OR '.join(holds)})"
     if kind == "date" or isinstance(of, Arithmetic):
         value = f"CAST({value} AS {'DATE' if kind == 'date' else 'DECIMAL(38, 9)'})"
     form = {
@@ -193,7 +190,9 @@ def _value(expression: Expression) -> str:
     narrow = all(
         not isinstance(side, Ref) or side.column.whole for side in (expression.left, expression.right)
     )
-    return f"({f'({left} + CAST(0 AS BIGINT))' if narrow else left} {expression.operator} {right})"
+    if narrow:
+        left = f"({left} + CAST(0 AS BIGINT))"
+    return f"({left} {expression.operator} {right})"
 
 
 def _part(part: Part) -> str:

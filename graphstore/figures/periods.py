@@ -53,6 +53,15 @@ def place_in_cycle(text: str, part: str) -> int | None:
     return next((place for place, forms in enumerate(names, 1) if spellings & set(forms)), None)
 
 
+def period_number(part: str, year: int, place: int) -> int:
+    """A month is 202407, and a quarter 20243."""
+    return year * (100 if part == "month" else 10) + place
+
+
+def year_and_place(part: str, number: int) -> tuple[int, int]:
+    return divmod(number, 100 if part == "month" else 10)
+
+
 def period_name(part: str, number: int) -> str:
     if part == "month":
         return f"{period_name('month_of_year', number % 100)} {number // 100}"
@@ -69,7 +78,7 @@ def day_name(day: date) -> str:
 
 def span_name(span: Span) -> str:
     first, last = span
-    month, quarter = first.year * 100 + first.month, (first.month + 2) // 3
+    month, quarter = period_number("month", first.year, first.month), (first.month + 2) // 3
     named = {
         f"{first.year:04}": str(first.year),
         f"{first.year:04}-Q{quarter}": f"Q{quarter} {first.year}",

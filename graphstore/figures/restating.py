@@ -9,16 +9,25 @@ from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAssertion
 
 _FUNCTIONS = {"sum": "sum of", "min": "lowest", "max": "highest", "distinct": "number of different"}
-_OPERATORS = {"is_not": "is not", "at_most": "is at most", "at_least": "is at least", "contains": "contains"}
-_OPERATORS |= {
+_OPERATORS = {
     "is": "is",
+    "is_not": "is not",
+    "at_most": "is at most",
+    "at_least": "is at least",
+    "contains": "contains",
     "under": "is under",
     "over": "is over",
     "empty": "is empty",
     "not_empty": "is filled in",
 }
-_IN_TIME = {"is": "is in", "is_not": "is not in", "under": "is before", "over": "is after"}
-_IN_TIME |= {"at_most": "is in or before", "at_least": "is in or after"}
+_IN_TIME = {
+    "is": "is in",
+    "is_not": "is not in",
+    "at_most": "is in or before",
+    "at_least": "is in or after",
+    "under": "is before",
+    "over": "is after",
+}
 _PART = re.compile(r"(\w+)\(([\w.]+)\)")
 _NAME = re.compile(r"([\w.]+)(\s*\()?")
 
@@ -50,10 +59,10 @@ class Wording:
 
     def groups(self) -> str:
         per = resolve(self.figure.per, self.schema, self.figure.table)
-        if isinstance(per, Ref) and (table := self.schema.by_name[per.column.table]).key == (
-            per.column.name,
-        ):
-            return f"row of {table.title}"
+        if isinstance(per, Ref):
+            table = self.schema.by_name[per.column.table]
+            if table.key == (per.column.name,):
+                return f"row of {table.title}"
         return self.expression(self.figure.per)
 
     def measure(self) -> str:

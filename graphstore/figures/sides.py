@@ -4,7 +4,8 @@ import re
 
 from secondsource.graphstore.figures.expressions import CYCLES, Part
 from secondsource.graphstore.figures.judging import Side
-from secondsource.graphstore.figures.periods import place_in_cycle, year_in
+from secondsource.graphstore.figures.names import text_of
+from secondsource.graphstore.figures.periods import place_in_cycle, year_and_place, year_in
 from secondsource.graphstore.figures.plan import Plan, plan_of
 from secondsource.graphstore.figures.results import Result
 from secondsource.graphstore.figures.sql import by_query
@@ -16,7 +17,7 @@ from secondsource.schemas.table_assertion import Ask, TableAssertion
 class Sides:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.results: dict[Plan, Result] = {}
+        self._results: dict[Plan, Result] = {}
 
     def plans(self, assertion: TableAssertion) -> list[Plan]:
         if assertion.figure is None:
@@ -32,9 +33,9 @@ class Sides:
     def by_query(self, assertion: TableAssertion) -> list[Side]:
         plans = self.plans(assertion)
         for plan in plans:
-            if plan not in self.results:
-                self.results[plan] = by_query(plan, self.store)
-        return [Side(plan, self.results[plan]) for plan in plans]
+            if plan not in self._results:
+                self._results[plan] = by_query(plan, self.store)
+        return [Side(plan, self._results[plan]) for plan in plans]
 
     def as_meant(self, assertion: TableAssertion) -> TableAssertion:
         """Where the rows span several Junes, "June is the best month" speaks of them all together.
@@ -50,10 +51,8 @@ class Sides:
             or not place_in_cycle(assertion.answer, per.name)
         ):
             return assertion
-        size = 100 if per.name == "month" else 10
-        places = [
-            int(str(group.key).split(".")[0]) % size for group in self.by_query(assertion)[0].result.groups
-        ]
+        groups = self.by_query(assertion)[0].result.groups
+        places = [year_and_place(per.name, int(text_of(group.key)))[1] for group in groups]
         if len(set(places)) == len(places):
             return assertion
         pooled = re.sub(per.name, CYCLES[per.name], assertion.figure.per, count=1, flags=re.I)

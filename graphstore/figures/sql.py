@@ -15,7 +15,7 @@ from secondsource.graphstore.figures.expressions import Arithmetic, Expression, 
 from secondsource.graphstore.figures.plan import MOST_GROUPS, Branch, Plan, Scope
 from secondsource.graphstore.figures.results import Result, groups_of, scalar
 from secondsource.graphstore.figures.routes import Route
-from secondsource.graphstore.figures.spelling import literal, quoted, run
+from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.store import Store
 
 _AGGREGATES = {
@@ -36,7 +36,7 @@ _SMALL_WHOLE = 2**31
 def by_query(plan: Plan, store: Store, repeated_by: Route = ()) -> Result:
     """`repeated_by` makes a lone figure fan out on purpose, which only a diagnosis wants."""
     sql = query_for(plan, repeated_by)
-    rows = run(store, sql)
+    rows = store.rows(sql)
     if not plan.lists:
         return Result(scalar(rows[0][0]), queries=(sql,))
     return Result(

@@ -31,9 +31,8 @@ def _matches(op: str, value: Any, wanted: Any) -> bool:
         return wanted.lower() in value.lower() if op == "contains" else bool(wanted.lower() == value.lower())
     first, last = wanted if isinstance(wanted, tuple) else (wanted, wanted)
     early, late = bool(value < first), bool(value > last)
-    return {"under": early, "at_least": not early, "over": late, "at_most": not late}.get(
-        op, not (early or late)
-    )
+    ordered = {"under": early, "at_least": not early, "over": late, "at_most": not late}
+    return ordered.get(op, not (early or late))
 
 
 def part_of(part: Part, day: date) -> date | int:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from secondsource.graphstore.tables.headers import identifier, is_identifier, quoted
+from secondsource.graphstore.tables.headers import identifier, is_identifier
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.schema import ColumnKind
+from secondsource.graphstore.tables.spelling import quoted
 from secondsource.graphstore.tables.views import Field
 
 Family = Literal[

@@ -1,4 +1,4 @@
-"""Writes a query so that each database gives it the same meaning."""
+"""Writes a DuckDB query so that PostgreSQL gives it the same meaning."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -26,17 +26,7 @@ _DATE_PARTS: dict[type[exp.Expr], str] = {
 _NAMES: dict[type[exp.Expr], str] = {exp.Monthname: "FMMonth", exp.Dayname: "FMDay"}
 
 
-def for_duckdb(query: exp.Query, schema: Schema) -> str:
-    if query.find(exp.Median):
-        query = query.copy()
-        for median in list(query.find_all(exp.Median)):
-            if not _is_date(median.this, query, schema):
-                # DuckDB cuts the median of decimals to their places: that of 1.01 and 1.02 would be 1.01.
-                median.set("this", exp.Mul(this=exp.paren(median.this), expression=exp.Literal.number("1.0")))
-    return query.sql("duckdb")
-
-
-def for_postgres(query: exp.Expr, tables: Mapping[str, exp.Query], schema: Schema | None = None) -> str:
+def for_postgres(query: exp.Expr, tables: Mapping[str, exp.Query], schema: Schema) -> str:
     """`tables` has the SELECT that stands for each name. With any, names lose their case, as in DuckDB."""
     query = query.copy()
     if tables:
@@ -52,7 +42,7 @@ def for_postgres(query: exp.Expr, tables: Mapping[str, exp.Query], schema: Schem
     # Innermost first, so that a rewritten node keeps its rewritten parts.
     for node in reversed(list(query.walk())):
         if isinstance(node, exp.Median):
-            _rewrite_median(node, schema is not None and _is_date(node.this, query, schema))
+            _rewrite_median(node, _is_date(node.this, query, schema))
         elif rewritten := _rewritten(node):
             node.replace(rewritten)
     return query.sql("postgres", comments=False, unsupported_level=sqlglot.ErrorLevel.RAISE, copy=False)

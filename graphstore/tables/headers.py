@@ -39,14 +39,6 @@ def identifiers(headers: Sequence[str], fallback: str = "column") -> list[str]:
     return names
 
 
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
 def is_identifier(name: str) -> bool:
     """Whether a column is named as a key is: `order_id`, `sku`, `id_client`, but not `number_of_beds`."""
     parts = name.rstrip("_").split("_")

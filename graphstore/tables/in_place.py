@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from secondsource.graphstore.tables.declared_types import Family, typed_fields
-from secondsource.graphstore.tables.headers import literal, quoted
 from secondsource.graphstore.tables.profiling import Ask
+from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.views import Reference, View
 from secondsource.schemas.errors import StoreError
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations
 
-from secondsource.graphstore.tables.headers import is_identifier, quoted, vocabulary
+from secondsource.graphstore.tables.headers import is_identifier, vocabulary
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.schema import Column, Table
+from secondsource.graphstore.tables.spelling import quoted
 from secondsource.tools.words import stem
 
 

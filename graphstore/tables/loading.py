@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from secondsource.graphstore.tables.column_types import type_columns
 from secondsource.graphstore.tables.grid import Grid
-from secondsource.graphstore.tables.headers import literal, unit_and_scale
+from secondsource.graphstore.tables.headers import unit_and_scale
 from secondsource.graphstore.tables.schema import ColumnKind
+from secondsource.graphstore.tables.spelling import literal
 from secondsource.graphstore.tables.views import Field, View
 
 if TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.sandbox import run_apart
@@ -13,9 +12,6 @@ from secondsource.graphstore.tables.sources import Identity, Source, find_source
 from secondsource.graphstore.tables.store import Cell, Rows, failed, timed_out
 from secondsource.schemas.errors import InputError, StoreError
 from secondsource.schemas.settings import TableSettings
-
-if TYPE_CHECKING:
-    from sqlglot import exp
 
 _WORTH_CACHING = 200_000
 """Bytes."""
@@ -47,10 +43,8 @@ class LocalStore:
         self._snapshot = self._read(self._path, sources)
         return True
 
-    def rows(self, query: "exp.Query") -> Rows:
-        from secondsource.graphstore.tables.dialects import for_duckdb
-
-        return self._if_unchanged(self._snapshot.ask(for_duckdb(query, self.schema)))
+    def rows(self, sql: str) -> Rows:
+        return self._if_unchanged(self._snapshot.ask(sql))
 
     def untrusted_rows(self, sql: str) -> Rows:
         from secondsource.graphstore.tables.untrusted import vetted, within_limit

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from secondsource.graphstore.tables.declared_types import Family, typed_fields
-from secondsource.graphstore.tables.headers import literal, quoted
 from secondsource.graphstore.tables.profiling import Ask
+from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.views import Reference, View
 
 _COLUMNS = """

@@ -26,7 +26,15 @@ from secondsource.graphstore.tables.views import View, named
 from secondsource.schemas.errors import InputError, StoreError
 from secondsource.schemas.settings import TableSettings
 
-_CONNECTION_DEFAULTS = {"connect_timeout": "10", "application_name": "secondsource"}
+_CONNECTION_DEFAULTS = {
+    "connect_timeout": "10",
+    "application_name": "secondsource",
+    # A server that vanishes cannot enforce its timeout, so the connection itself must notice.
+    "keepalives_idle": "15",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "30000",
+}
 # LOCAL, so that nothing outlasts the transaction on a pooled connection. An idle snapshot holds
 # back the server's vacuum, so the server may end it; the next refresh connects again.
 _SETTINGS = """
@@ -61,7 +69,7 @@ class PostgresStore:
         self._views: list[View] = []
         self._selects: dict[str, exp.Query] = {}
         self.schema = Schema(())
-        self._index = CellIndex(self.schema, self._ask)
+        self._index = CellIndex(self.schema, self.rows)
         self._connection = self._connect()
         self.refresh()
 
@@ -75,8 +83,8 @@ class PostgresStore:
                     raise InputError(f"Cannot read the tables. {error}") from None
                 raise
 
-    def rows(self, query: exp.Query) -> Rows:
-        return self._run(self._translated(query))
+    def rows(self, sql: str) -> Rows:
+        return self._run(self._translated(sqlglot.parse_one(sql, read="duckdb")))
 
     def untrusted_rows(self, sql: str) -> Rows:
         query = vetted(sql, self._views)
@@ -124,19 +132,16 @@ class PostgresStore:
         if version == self._version:
             return False
         self._version, self._selects = "", {}
-        found = list(server_views(schemas, self._run, self._ask))
+        found = list(server_views(schemas, self._run, self.rows))
         self._views = named([view for view in found if view.fields])
         self._selects = {
             view.name: sqlglot.parse_one(view.select, read="duckdb", into=exp.Select) for view in self._views
         }
         skipped = [view for view in found if not view.fields]
-        self.schema = infer_schema(self.name, self._views, self._settings, self._ask, skipped)
-        self._index = CellIndex(self.schema, self._ask)
+        self.schema = infer_schema(self.name, self._views, self._settings, self.rows, skipped)
+        self._index = CellIndex(self.schema, self.rows)
         self._version = version
         return True
-
-    def _ask(self, sql: str) -> Rows:
-        return self._run(self._translated(sqlglot.parse_one(sql, read="duckdb")))
 
     def _translated(self, query: exp.Expr) -> str:
         try:

@@ -7,8 +7,8 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any
 
-from secondsource.graphstore.tables.headers import quoted
 from secondsource.graphstore.tables.schema import FEW_VALUES, Column, Table
+from secondsource.graphstore.tables.spelling import quoted
 from secondsource.graphstore.tables.store import Rows
 from secondsource.graphstore.tables.views import Field, View
 

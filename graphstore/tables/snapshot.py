@@ -10,13 +10,13 @@ import duckdb
 from secondsource.graphstore.tables.cell_index import CellIndex
 from secondsource.graphstore.tables.delimited import read_delimited
 from secondsource.graphstore.tables.grid import Grid
-from secondsource.graphstore.tables.headers import literal, quoted
 from secondsource.graphstore.tables.in_place import as_pattern, attached_views, parquet_source, view_of
 from secondsource.graphstore.tables.inference import infer_schema
 from secondsource.graphstore.tables.json_lines import read_json_lines
 from secondsource.graphstore.tables.loading import load
 from secondsource.graphstore.tables.snapshot_cache import SnapshotCache
 from secondsource.graphstore.tables.sources import FORMATS, Source
+from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.sqlite_file import read_sqlite
 from secondsource.graphstore.tables.store import Rows, failed, first_line, timed_out
 from secondsource.graphstore.tables.views import View, named

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from secondsource.graphstore.tables.grid import Grid, cleaned
-from secondsource.graphstore.tables.headers import quoted
+from secondsource.graphstore.tables.spelling import quoted
 from secondsource.graphstore.tables.views import Reference
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import decode

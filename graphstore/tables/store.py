@@ -2,13 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.errors import StoreError
-
-if TYPE_CHECKING:
-    from sqlglot import exp
 
 Rows = list[tuple[Any, ...]]
 
@@ -34,8 +31,8 @@ class Store(Protocol):
     def refresh(self) -> bool:
         """Catches up with the data before a check. True if the schema may have changed."""
 
-    def rows(self, query: "exp.Query") -> Rows:
-        """Runs a query that our own code built."""
+    def rows(self, sql: str) -> Rows:
+        """Runs a query that our own code wrote."""
 
     def untrusted_rows(self, sql: str) -> Rows:
         """Runs one SELECT that a model or the producer wrote, locked down and within limits."""

@@ -3,14 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from secondsource.graphstore.tables.headers import (
-    identifiers,
-    is_identifier,
-    quoted,
-    unit_and_scale,
-    vocabulary,
-)
+from secondsource.graphstore.tables.headers import identifiers, is_identifier, unit_and_scale, vocabulary
 from secondsource.graphstore.tables.schema import ColumnKind
+from secondsource.graphstore.tables.spelling import quoted
 
 
 @dataclass(frozen=True)

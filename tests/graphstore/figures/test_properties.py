@@ -8,6 +8,7 @@ from itertools import pairwise
 import duckdb
 import psycopg
 import pytest
+import sqlglot
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -250,8 +251,8 @@ class Engine:
         self.name, self.connection, self.schema = dialect, connection, world.schema
         world.load(connection, "?" if dialect == "duckdb" else "%s")
 
-    def rows(self, query):
-        return self.connection.execute(query.sql(self.name)).fetchall()
+    def rows(self, sql):
+        return self.connection.execute(sqlglot.transpile(sql, "duckdb", self.name)[0]).fetchall()
 
 
 @pytest.fixture(params=["duckdb", "postgres"])

@@ -1,7 +1,6 @@
 from contextlib import ExitStack, closing
 
 import pytest
-import sqlglot
 
 from secondsource.graphstore.tables.opening import open_store
 from secondsource.schemas.settings import TableSettings
@@ -22,8 +21,3 @@ def inline(opened):
     return lambda settings=None, **tables: opened(
         [{"name": name, "csv": csv} for name, csv in tables.items()], **settings or {}
     )
-
-
-@pytest.fixture
-def ask():
-    return lambda store, sql: store.rows(sqlglot.parse_one(sql, read="duckdb"))

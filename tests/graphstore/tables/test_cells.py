@@ -19,12 +19,12 @@ seeded = settings(derandomize=True, deadline=None, database=None)
 
 
 @pytest.fixture
-def column(inline, ask):
+def column(inline):
     def read(cells, header="value", separator=",", **options):
         text = io.StringIO()
         csv.writer(text, delimiter=separator).writerows([("row", header), *enumerate(cells)])
         store = inline(options, t=text.getvalue())
-        values = [row[1] for row in ask(store, "SELECT * FROM t")]
+        values = [row[1] for row in store.rows("SELECT * FROM t")]
         return values, store.schema.tables[0].columns[1], " ".join(store.schema.warnings)
 
     return read
@@ -124,8 +124,8 @@ def test_a_doubtful_column_is_text_with_a_warning(column, cells, separator, said
     assert said in warnings
 
 
-def test_one_column_shows_the_decimal_mark_of_another(inline, ask):
-    assert ask(inline(t="a;b\n12.500;0,5\n"), "SELECT * FROM t") == [(12500, Decimal("0.5"))]
+def test_one_column_shows_the_decimal_mark_of_another(inline):
+    assert inline(t="a;b\n12.500;0,5\n").rows("SELECT * FROM t") == [(12500, Decimal("0.5"))]
 
 
 @pytest.mark.parametrize(

@@ -40,10 +40,10 @@ def parquet(path, select):
         (HEADER + BODY).replace("\n", ",,\n").encode(),
     ],
 )
-def test_delimited_text(tmp_path, opened, ask, data):
+def test_delimited_text(tmp_path, opened, data):
     (tmp_path / "Shops.csv").write_bytes(data)
     store = opened(tmp_path / "Shops.csv")
-    assert ask(store, "SELECT * FROM shops") == ROWS
+    assert store.rows("SELECT * FROM shops") == ROWS
     assert store.schema.warnings == ()
 
 
@@ -59,21 +59,21 @@ def test_delimited_text(tmp_path, opened, ask, data):
         ("", HEADER, "repeat"),
     ],
 )
-def test_rows_that_are_not_data_are_skipped_aloud(inline, ask, above, below, skipped):
+def test_rows_that_are_not_data_are_skipped_aloud(inline, above, below, skipped):
     store = inline(t=above + HEADER + BODY + below)
-    assert ask(store, "SELECT shop, opened, takings FROM t") == ROWS
+    assert store.rows("SELECT shop, opened, takings FROM t") == ROWS
     assert skipped in " ".join(store.schema.warnings)
 
 
-def test_a_row_of_units_joins_the_header(inline, ask):
+def test_a_row_of_units_joins_the_header(inline):
     store = inline(t="Crop,Yield,Sales,Plots\n,(kg),$000,-\nRye,5,1.5,2\n")
     assert [column.unit for column in store.schema.tables[0].columns] == ["", "kg", "USD", ""]
-    assert ask(store, "SELECT * FROM t") == [("Rye", 5, 1500, 2)]
+    assert store.rows("SELECT * FROM t") == [("Rye", 5, 1500, 2)]
 
 
-def test_subtotals_are_skipped(inline, ask):
+def test_subtotals_are_skipped(inline):
     store = inline(t="area,shop,n\nEast,a,1\nEast,b,2\nEast Total,,3\nWest,c,5\nWest Total,,5\nTotal,,8\n")
-    assert ask(store, "SELECT count(*), sum(n) FROM t") == [(3, 8)]
+    assert store.rows("SELECT count(*), sum(n) FROM t") == [(3, 8)]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_rows_that_are_data_are_kept(inline, csv):
     assert inline(t=csv).schema.tables[0].rows == 3
 
 
-def test_a_workbook(tmp_path, opened, ask):
+def test_a_workbook(tmp_path, opened):
     book = openpyxl.Workbook()
     sheet = book.active
     sheet.title = "Shop List"
@@ -112,7 +112,7 @@ def test_a_workbook(tmp_path, opened, ask):
         other.append(row)
     book.save(tmp_path / "book.xlsx")
     store = opened(tmp_path / "book.xlsx")
-    assert ask(store, "SELECT * FROM shop_list") == [
+    assert store.rows("SELECT * FROM shop_list") == [
         ("East", "007", Decimal("0.3"), Decimal("12.5")),
         ("East", "012", Decimal("1.234"), 50),
     ]
@@ -121,14 +121,14 @@ def test_a_workbook(tmp_path, opened, ask):
     assert "'=B3+2' is not a number" in " ".join(store.schema.warnings)
 
 
-def test_json_lines(tmp_path, opened, ask):
+def test_json_lines(tmp_path, opened):
     (tmp_path / "t.jsonl").write_text('{"a": 1.10, "b": {"c": true}}\n\n{"a": null, "d": "2024-03-25"}\n')
     rows = [(Decimal("1.1"), True, None), (None, None, date(2024, 3, 25))]
-    assert ask(opened(tmp_path), "SELECT a, b_c, d FROM t") == rows
+    assert opened(tmp_path).rows("SELECT a, b_c, d FROM t") == rows
 
 
 @pytest.mark.parametrize("connect", [sqlite3.connect, duckdb.connect])
-def test_a_database_file_gives_its_constraints_and_is_left_alone(tmp_path, opened, ask, connect):
+def test_a_database_file_gives_its_constraints_and_is_left_alone(tmp_path, opened, connect):
     path = tmp_path / "farm.db"
     with closing(connect(str(path))) as connection:
         if connect is sqlite3.connect:
@@ -145,32 +145,32 @@ def test_a_database_file_gives_its_constraints_and_is_left_alone(tmp_path, opene
     assert store.schema.joins == (Join("cows", "home", "barns", "tag"),)
     assert store.schema.by_name["barns"].key == ("tag",)
     assert store.schema.columns["cows.dry"].values == ("false", "true")
-    assert ask(store, "SELECT sum(milk_yield) FROM cows") == [(Decimal("0.3"),)]
+    assert store.rows("SELECT sum(milk_yield) FROM cows") == [(Decimal("0.3"),)]
     assert store.untrusted_rows('SELECT sum("Milk Yield") FROM Cows') == [(Decimal("0.3"),)]
     assert not store.refresh()
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], before)
 
 
-def test_parquet_types(tmp_path, opened, ask):
+def test_parquet_types(tmp_path, opened):
     select = """SELECT ' Café Nord' AS shop, '2024-03-25' AS opened, 10.5::FLOAT AS takings, 1 / 3 AS third,
         'NaN'::DOUBLE AS gap, TIMESTAMPTZ '2024-03-25 00:00:00Z' AS seen, [1] AS tags"""
     store = opened(parquet(tmp_path / "t[1].parquet", select))
-    assert ask(store, "SELECT * FROM t_1") == [(*ROWS[0], 1 / 3, None, date(2024, 3, 25))]
+    assert store.rows("SELECT * FROM t_1") == [(*ROWS[0], 1 / 3, None, date(2024, 3, 25))]
     assert "'tags'" in store.schema.warnings[0]
 
 
-def test_a_folder_with_a_table_in_parts(tmp_path, opened, ask):
+def test_a_folder_with_a_table_in_parts(tmp_path, opened):
     for year in (2023, 2024):
         parquet(tmp_path / "sales" / f"year={year}" / "data_0.parquet", "SELECT 5 AS n")
     for name in ("shops.csv", "old.xls", "~$shops.xlsx", "README.md"):
         (tmp_path / name).write_text(HEADER + BODY)
     store = opened(tmp_path)
     assert list(store.schema.by_name) == ["sales", "shops"]
-    assert ask(store, "SELECT sum(n), max(year) FROM sales") == [(10, 2024)]
+    assert store.rows("SELECT sum(n), max(year) FROM sales") == [(10, 2024)]
     assert [warning.split(":")[0] for warning in store.schema.warnings] == ["old.xls"]
 
 
-def test_a_large_table_is_judged_by_all_its_rows(tmp_path, opened, ask):
+def test_a_large_table_is_judged_by_all_its_rows(tmp_path, opened):
     select = """SELECT i AS id, least(i, 349998) AS code, if(i = 349999, 0.125, 0.5)::DOUBLE AS fee,
         if(i = 349999, 'late', 'early') AS stage, if(i = 7, 'Zoë!', 'Note-' || i) AS note
         FROM range(350000) t(i)"""
@@ -179,7 +179,7 @@ def test_a_large_table_is_judged_by_all_its_rows(tmp_path, opened, ask):
     assert store.schema.tables[0].key == ("id",)
     assert columns["t.code"].distinct < columns["t.id"].distinct == 350_000
     assert columns["t.stage"].values == ("early", "late")
-    assert ask(store, "SELECT min(fee) FROM t") == [(Decimal("0.125"),)]
+    assert store.rows("SELECT min(fee) FROM t") == [(Decimal("0.125"),)]
     assert store.cells(["note 349990", "zoe", "late", "note"]) == {
         "note 349990": [Cell("t.note", "Note-349990")],
         "zoe": [Cell("t.note", "Zoë!")],
@@ -187,23 +187,23 @@ def test_a_large_table_is_judged_by_all_its_rows(tmp_path, opened, ask):
     }
 
 
-def test_refresh_follows_the_files(tmp_path, opened, ask):
+def test_refresh_follows_the_files(tmp_path, opened):
     parquet(tmp_path / "a.parquet", "SELECT 1 AS n")
     store = opened(tmp_path)
     assert not store.refresh()
     parquet(tmp_path / "a.parquet", "SELECT 'two' AS n")
     with pytest.raises(StoreError):
-        ask(store, "SELECT count(*) FROM a")
+        store.rows("SELECT count(*) FROM a")
     (tmp_path / "b.csv").write_text('n\n"open')
     with pytest.raises(InputError):
         store.refresh()
     (tmp_path / "b.csv").write_text("n\n3\n")
     assert store.refresh()
-    assert ask(store, "SELECT * FROM a, b") == [("two", 3)]
+    assert store.rows("SELECT * FROM a, b") == [("two", 3)]
     assert list(store.cells(["two"])) == ["two"]
 
 
-def test_the_cache_is_used_only_while_it_is_right(tmp_path, opened, ask, monkeypatch):
+def test_the_cache_is_used_only_while_it_is_right(tmp_path, opened, monkeypatch):
     monkeypatch.setenv("SECONDSOURCE_CACHE", str(tmp_path / "cache"))
     path = tmp_path / "t.csv"
     path.write_text("day,fee,note\n" + f"2024-03-25,1.50,{'x' * 300}\n" * 1000)
@@ -215,9 +215,9 @@ def test_the_cache_is_used_only_while_it_is_right(tmp_path, opened, ask, monkeyp
     assert cached.untrusted_rows("SELECT sum(fee) FROM t") == [(1500,)]
     for pattern in ("*.parquet", "*.json"):
         next((tmp_path / "cache").rglob(pattern)).write_bytes(b"\xff spoiled")
-        assert ask(opened(path), "SELECT sum(fee) FROM t") == [(1500,)]
+        assert opened(path).rows("SELECT sum(fee) FROM t") == [(1500,)]
     path.write_text(path.read_text().replace("1.50", "2.50"))
-    assert ask(opened(path), "SELECT sum(fee) FROM t") == [(2500,)]
+    assert opened(path).rows("SELECT sum(fee) FROM t") == [(2500,)]
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ ANSWERS = {
         date(2023, 12, 30),
         Decimal("0.3"),
     ),
-    "SELECT median(price), median(churns), median(churns) FILTER (home = 1)": (
+    "SELECT median(price * 1.0), median(churns), median(churns) FILTER (home = 1)": (
         Decimal("1.015"),
         4,
         1000001.5,
@@ -99,18 +99,18 @@ def test_tables_too_large_to_hold(postgres_url, opened, monkeypatch):
     }
 
 
-def test_aggregates_and_dates(farm, opened, ask):
+def test_aggregates_and_dates(farm, opened):
     store = opened(farm)
-    assert {sql: ask(store, f"{sql} FROM milk_sales")[0] for sql in ANSWERS} == ANSWERS
+    assert {sql: store.rows(f"{sql} FROM milk_sales")[0] for sql in ANSWERS} == ANSWERS
 
 
-def test_joins_and_subqueries(farm, opened, ask):
+def test_joins_and_subqueries(farm, opened):
     query = """
         WITH barns AS (SELECT * FROM barns WHERE lower(name) LIKE '%ö%' OR contains(name, 'Sp')),
             "Sums" AS (SELECT home, sum(churns) AS n FROM milk_sales GROUP BY ALL)
         SELECT b.tag, n, EXISTS (SELECT 1 FROM milk_sales WHERE milk_sales.home = b.tag)
         FROM barns AS b LEFT JOIN sums ON sums.home = b.tag ORDER BY n DESC"""
-    assert ask(opened(farm), query) == [(1, 2000003, True), (3, None, False)]
+    assert opened(farm).rows(query) == [(1, 2000003, True), (3, None, False)]
 
 
 def test_untrusted_sql_may_use_either_spelling(farm, opened):
@@ -129,9 +129,9 @@ def test_only_one_select_over_the_tables_runs(farm, opened):
         store.untrusted_rows(ENDLESS.format(" WHERE n < 200", "r.n") + ", r AS again")
 
 
-def test_a_slow_or_broken_query_leaves_the_store_usable(farm, opened, ask):
+def test_a_slow_or_broken_query_leaves_the_store_usable(farm, opened):
     store = opened(farm, timeout=0.5)
-    for query in (store.untrusted_rows, lambda sql: ask(store, sql)):
+    for query in (store.untrusted_rows, store.rows):
         with pytest.raises(StoreError, match=r"tables\.timeout"):
             query(ENDLESS.format("", "count(*)"))
         with pytest.raises(StoreError, match="nowhere"):
@@ -146,7 +146,7 @@ def test_untrusted_sql_on_files(inline):
         store.untrusted_rows("SELECT length(repeat('x', CAST(fee * 2e9 AS BIGINT))) FROM sales")
 
 
-def test_a_server_runs_only_listed_functions(postgres_url, opened, ask):
+def test_a_server_runs_only_listed_functions(postgres_url, opened):
     run(postgres_url, FARM + "CREATE SEQUENCE tickets")
     store = opened(postgres_url)
     for part in (
@@ -159,24 +159,24 @@ def test_a_server_runs_only_listed_functions(postgres_url, opened, ask):
         with pytest.raises(StoreError, match="refused"):
             store.untrusted_rows(f"SELECT {part} FROM barns")
     with pytest.raises(StoreError, match="read-only"):
-        ask(store, "SELECT nextval('public.tickets')")
+        store.rows("SELECT nextval('public.tickets')")
 
 
-def test_a_check_sees_one_snapshot(postgres_url, opened, ask):
+def test_a_check_sees_one_snapshot(postgres_url, opened):
     run(postgres_url, FARM)
     store = opened(postgres_url)
     assert not store.refresh()
-    ask(store, "SELECT count(*) FROM barns")
+    store.rows("SELECT count(*) FROM barns")
     run(
         postgres_url,
         """SET lock_timeout = 2000; ALTER TABLE "Barns" ADD roof INT; INSERT INTO "Barns" VALUES (4)""",
     )
-    assert ask(store, "SELECT count(*) FROM barns") == [(3,)]
+    assert store.rows("SELECT count(*) FROM barns") == [(3,)]
     assert store.refresh()
-    assert ask(store, "SELECT count(*), count(roof) FROM barns") == [(4, 0)]
+    assert store.rows("SELECT count(*), count(roof) FROM barns") == [(4, 0)]
 
 
-def test_a_lost_connection_fails_queries_until_the_next_refresh(postgres_url, opened, ask):
+def test_a_lost_connection_fails_queries_until_the_next_refresh(postgres_url, opened):
     run(postgres_url, FARM)
     store = opened(postgres_url)
     run(
@@ -185,12 +185,12 @@ def test_a_lost_connection_fails_queries_until_the_next_refresh(postgres_url, op
         "WHERE datname = current_database() AND pid <> pg_backend_pid()",
     )
     with pytest.raises(StoreError):
-        ask(store, "SELECT count(*) FROM barns")
+        store.rows("SELECT count(*) FROM barns")
     store.refresh()
-    assert ask(store, "SELECT count(*) FROM barns") == [(3,)]
+    assert store.rows("SELECT count(*) FROM barns") == [(3,)]
 
 
-def test_types_that_only_a_server_has(postgres_url, opened, ask):
+def test_types_that_only_a_server_has(postgres_url, opened):
     run(
         postgres_url,
         """CREATE TYPE mood AS ENUM ('calm');
@@ -199,7 +199,7 @@ def test_types_that_only_a_server_has(postgres_url, opened, ask):
     )
     store = opened(postgres_url)
     row = ("Ada Quill", "calm", Decimal("1.5"), date.max, Decimal("12345.67"))
-    assert ask(store, "SELECT full_name, m, fee, until, r FROM t") == [row]
+    assert store.rows("SELECT full_name, m, fee, until, r FROM t") == [row]
     assert "'j'" in store.schema.warnings[0]
 
 

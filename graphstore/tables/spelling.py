@@ -3,10 +3,6 @@
 from datetime import date
 from decimal import Decimal
 
-from sqlglot import exp, parse_one
-
-from secondsource.graphstore.tables.store import Rows, Store
-
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
@@ -18,7 +14,3 @@ def literal(value: str | bool | date | Decimal) -> str:
     if isinstance(value, date):
         return f"DATE '{value.isoformat()}'"
     return f"{value:f}" if isinstance(value, Decimal) else "'" + value.replace("'", "''") + "'"
-
-
-def run(store: Store, sql: str) -> Rows:
-    return store.rows(parse_one(sql, dialect="duckdb", into=exp.Select))
