@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 # The demo and the tests never use a real key or endpoint.
 unexport $(filter ANTHROPIC_%,$(.VARIABLES))
 
-.PHONY: demo test lint install bench bench-suites bench-diagnosis bench-mending bench-scale bench-baseline
+.PHONY: demo test lint install bench bench-suites bench-diagnosis bench-mending bench-scale bench-web bench-baseline
 
 demo: install
 	$(BIN)/secondsource demo
@@ -29,14 +29,14 @@ REPORTS = $(if $(SUITES),$(wildcard $(SUITES)/reports/*/))
 LABELLED = $(if $(SUITES),$(wildcard $(SUITES)/*/*.jsonl))
 QUERIED = $(sort $(dir $(wildcard $(addsuffix *.queries.json,$(REPORTS)))))
 EVAL = $(BIN)/secondsource eval run --engine local --json --limit $(LIMIT)
-SCRIPT = $(BIN)/python -m secondsource.evals
+SCRIPT = $(BIN)/python -m secondsource.evals.benchmarks
 # A benchmark that misses its target does not hide the others' figures.
 each = failed=0; for each in $(1); do $(2) || failed=1; done; exit $$failed
 
 bench: install
 	$(if $(SUITES),$(if $(REPORTS)$(LABELLED),,$(error There is no suite in $(SUITES))),\
 		@echo "SUITES is not set, so the figures on outside suites are left out." >&2)
-	$(MAKE) --keep-going bench-suites bench-diagnosis bench-mending bench-scale $(if $(BASELINE),bench-baseline)
+	$(MAKE) --keep-going bench-suites bench-diagnosis bench-mending bench-scale bench-web $(if $(BASELINE),bench-baseline)
 
 bench-suites: install
 	$(call each,evals/bundled $(REPORTS) $(LABELLED),$(EVAL) $$each)
@@ -49,7 +49,10 @@ bench-mending: install
 
 bench-scale: install
 	$(call each,"batch_scale $(CASES)" "brain_scale $(PAGES)" "table_scale $(ROWS)" \
-		source_speed mcp_overhead web_scale,PYTHONPATH=tests $(SCRIPT).$$each)
+		source_speed mcp_overhead,$(SCRIPT).$$each)
+
+bench-web: install
+	PYTHONPATH=tests $(BIN)/python -m testweb.benchmark
 
 bench-baseline:
 	$(SUITES)/score --limit $(LIMIT) --command "$(BASELINE)" $(basename $(notdir $(REPORTS:/=) $(LABELLED)))

@@ -1,4 +1,4 @@
-"""A logistic model for general remarks that the rules leave open. evals/fit_asides.py fits it."""
+"""A logistic model for general remarks that the rules leave open. evals/fitting/asides.py fits it."""
 
 from math import log1p
 

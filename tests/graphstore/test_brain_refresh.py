@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from secondsource.evals.generated_brain import (
+from secondsource.evals.benchmarks.generated_brain import (
     EDGES_PER_PAGE,
     GeneratedBrain,
     company_name,

@@ -1,14 +1,11 @@
 """What a warm MCP call costs beside the same check in a process that is already open.
 
-python -m secondsource.evals.mcp_overhead
+python -m secondsource.evals.benchmarks.mcp_overhead
 """
 
 import asyncio
-import json
 import os
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,7 +13,8 @@ from statistics import median
 
 import mcp
 
-_COMMAND = [sys.executable, "-m", "secondsource"]
+from secondsource.evals.benchmarks.measuring import COMMAND, Batch
+
 _CLAIMS, _ROUNDS = 50, 7
 
 
@@ -33,28 +31,24 @@ def write_orders(folder: Path) -> str:
 
 
 async def measure(folder: Path) -> tuple[float, float]:
-    """Median seconds in process and over MCP. The two take turns, so that load falls on both alike."""
+    """Median seconds by the clock, in process and over MCP. The two take turns, to meet the same load."""
     text = write_orders(folder)
     table = str(folder / "orders.csv")
     options = ["--db", table, "--engine", "local", "--state", str(folder / "state")]
     server = mcp.StdioServerParameters(
-        command=_COMMAND[0], args=[*_COMMAND[1:], "mcp", *options], env=dict(os.environ)
+        command=COMMAND[0], args=[*COMMAND[1:], "mcp", *options], env=dict(os.environ)
     )
-    case = json.dumps({"id": 1, "text": text, "db": table})
     direct, served = [], []
-    batch = [*_COMMAND, "batch", "-", "--engine", "local"]
-    with subprocess.Popen(batch, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdin and process.stdout
+    with Batch() as batch:
         async with mcp.Client(server) as client:
             for _ in range(_ROUNDS + 1):
                 started = time.perf_counter()
-                print(case, file=process.stdin, flush=True)
-                report = json.loads(process.stdout.readline())
+                report = batch.check(text, db=table)
                 halfway = time.perf_counter()
                 result = await client.call_tool("fact_check", {"text": text})
                 direct.append(halfway - started)
                 served.append(time.perf_counter() - halfway)
-                assert len(result.structured_content["mend"]) == len(report["findings"]) == 3
+                assert len(result.structured_content["mend"]) == len(report.findings) == 3
     return median(direct[1:]), median(served[1:])
 
 

@@ -1,35 +1,30 @@
 """Twenty claims over generated Parquet, against the twenty right queries run by hand in DuckDB.
 
-python -m secondsource.evals.table_scale 1000000 10000000
+python -m secondsource.evals.benchmarks.table_scale 1000000 10000000
 
-Times are processor seconds. Opening a store is paid once and shown apart. The whole flow is timed by /proc.
+Times are processor seconds. Opening a store is paid once and shown apart.
 """
 
 import json
-import os
 import re
-import resource
-import subprocess
 import sys
-import time
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from datetime import date
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 
+from secondsource.evals.benchmarks.measuring import Batch, peak_megabytes, timed
 from secondsource.graphstore.figures.derivation import TableDeriver
 from secondsource.graphstore.tables.opening import open_store
 from secondsource.schemas.settings import TableSettings
 from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAssertion
 from secondsource.tools.files import cache_folder
 
-T = TypeVar("T")
 _TODAY = date(2026, 1, 15)
 _DEPOTS = """
     SELECT i AS depot_id, 'Depot ' || i AS name,
@@ -179,17 +174,12 @@ def generated(rows: int) -> Path:
     return folder
 
 
-def _timed(work: Callable[[], T]) -> tuple[T, float]:
-    start = time.process_time()
-    return work(), time.process_time() - start
-
-
 def by_hand(folder: Path) -> tuple[list[Any], float]:
     with _connection() as connection:
         for name in ("parcels", "depots"):
             connection.read_parquet(str(folder / f"{name}.parquet")).create_view(name)
         runs = [
-            _timed(lambda: [connection.execute(f"SELECT {sql}").fetchall()[0][0] for _, sql, _ in _CLAIMS])
+            timed(lambda: [connection.execute(f"SELECT {sql}").fetchall()[0][0] for _, sql, _ in _CLAIMS])
             for _ in range(2)
         ]
     return min(runs, key=lambda run: run[1])
@@ -200,36 +190,28 @@ def by_assertions(folder: Path, answers: list[Any]) -> dict[str, Any]:
         assertion.model_copy(update={"answer": _ANSWER.findall(text)[0].format(answer)})
         for (text, _, assertion), answer in zip(_CLAIMS, answers, strict=True)
     ]
-    store, opening = _timed(lambda: open_store(folder, TableSettings()))
+    store, opening = timed(lambda: open_store(folder, TableSettings()))
     with closing(store):
-        runs = [_timed(lambda: list(map(TableDeriver(store, _TODAY).derive, assertions))) for _ in range(2)]
+        runs = [timed(lambda: list(map(TableDeriver(store, _TODAY).derive, assertions))) for _ in range(2)]
     verdicts, seconds = min(runs, key=lambda run: run[1])
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     levels = Counter(int(verdict.level or 0) for verdict in verdicts)
-    return {"open": round(opening, 2), "seconds": seconds, "peak MB": megabytes, "levels": levels}
+    return {"open": round(opening, 2), "seconds": seconds, "peak MB": peak_megabytes(), "levels": levels}
 
 
 def by_flow(folder: Path, answers: list[Any]) -> dict[str, Any]:
     """The second of two checks by one `secondsource batch`, when the models are loaded and the store open."""
     text = "\n\n".join(claim.format(answer) for (claim, _, _), answer in zip(_CLAIMS, answers, strict=True))
-    case = json.dumps({"id": "scale", "text": text, "db": str(folder), "today": str(_TODAY)})
-    command = [sys.executable, "-m", "secondsource", "batch", "-", "--engine", "local", "--no-cache"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as batch:
-        assert batch.stdin and batch.stdout
-        spent = []
-        for _ in range(2):
-            print(case, file=batch.stdin, flush=True)
-            report = json.loads(batch.stdout.readline())
-            ticks = Path(f"/proc/{batch.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-            spent.append(sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"))
-        kilobytes = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{batch.pid}/status").read_text())[0]
-    levels = Counter(claim["level"] for claim in report["claims"])
-    return {
-        "first check": spent[0],
-        "seconds": spent[1] - spent[0],
-        "peak MB": int(kilobytes) // 1024,
-        "levels": levels,
-    }
+    evidence = {"db": str(folder), "today": str(_TODAY)}
+    with Batch("--no-cache") as batch:
+        _, first = batch.timed_check(text, **evidence)
+        report, seconds = batch.timed_check(text, **evidence)
+        levels = Counter(int(claim.level or 0) for claim in report.claims)
+        return {
+            "first check": round(first, 2),
+            "seconds": seconds,
+            "peak MB": batch.peak_megabytes,
+            "levels": levels,
+        }
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """Fits the weights in agent/extraction/data/asides_model.toml.
 
-    python -m secondsource.evals.fit_asides CASES.jsonl > weights.toml
+    python -m secondsource.evals.fitting.asides CASES.jsonl > weights.toml
 
 Each case has `text`, `checkworthy` and `group`. A third of the groups are held out and scored.
 """
@@ -23,7 +23,7 @@ from secondsource.tools.models.pipeline import load_pipeline
 
 _PENALTY = 2.0
 _NEWTON_STEPS = 25
-_HEADER = """# Written by evals/fit_asides.py. A sum of zero or more keeps the clause as a claim.
+_HEADER = """# Written by evals/fitting/asides.py. A sum of zero or more keeps the clause as a claim.
 # Fitted to Microsoft Research's Claimify data (CDLA-Permissive-2.0), labelled by its annotators.
 version = 1
 

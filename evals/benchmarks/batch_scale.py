@@ -1,6 +1,6 @@
 """How the time and memory of `batch` and `eval run` grow with ten times the cases.
 
-python -m secondsource.evals.batch_scale [CASES]
+python -m secondsource.evals.benchmarks.batch_scale [CASES]
 
 Each case has a table of its own, so no cache answers it and each opens a new store. Times are processor
 seconds. It exits with 1 if the larger run takes over eleven times as long, or over 20% more memory.
@@ -12,6 +12,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from secondsource.evals.benchmarks.measuring import COMMAND, print_figures
 
 _MOST_TIME, _MOST_MEMORY = 11, 1.2
 _KITES = ("Kestrel", "Plover", "Heron", "Tern", "Swift")
@@ -35,7 +37,7 @@ def measure(command: list[str], size: int) -> tuple[float, int]:
     """Seconds and peak megabytes, with start-up."""
     with tempfile.TemporaryDirectory() as folder:
         write_cases(Path(folder, "cases.jsonl"), size)
-        arguments = [sys.executable, "-m", "secondsource", *command, "cases.jsonl", "--engine", "local"]
+        arguments = [*COMMAND, *command, "cases.jsonl", "--engine", "local"]
         quiet = subprocess.DEVNULL
         with subprocess.Popen(arguments, cwd=folder, stdout=quiet, stderr=quiet) as process:
             _, status, usage = os.wait4(process.pid, 0)
@@ -53,10 +55,10 @@ def main(size: int) -> int:
             "cases": [1, size, 10 * size],
             "seconds": [round(each, 1) for each in (start, few, many)],
             "megabytes": [small, large],
-            "time_ratio": round(many / few, 2),
-            "memory_ratio": round(large / small, 3),
+            "time_ratio": many / few,
+            "memory_ratio": large / small,
         }
-        print(json.dumps(figures), flush=True)
+        print_figures(figures)
         failed |= many > _MOST_TIME * few or large > _MOST_MEMORY * small
     return int(failed)
 

@@ -1,18 +1,13 @@
 """How a brain's import, refresh, look-ups and checks grow with its size.
 
-python -m secondsource.evals.brain_scale 10000 100000
+python -m secondsource.evals.benchmarks.brain_scale 10000 100000
 """
 
-import json
 import os
-import resource
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from datetime import date
-from functools import partial
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
@@ -21,37 +16,29 @@ from typing import Any
 
 import yaml
 
-from secondsource.agent import flow
-from secondsource.agent.inputs import Evidence, Request
-from secondsource.agent.local.engine import LocalEngine
-from secondsource.evals.generated_brain import (
+from secondsource.evals.benchmarks.generated_brain import (
     GeneratedBrain,
     company_name,
     company_path,
     person_name,
     person_path,
 )
+from secondsource.evals.benchmarks.measuring import (
+    Batch,
+    peak_megabytes,
+    print_figures,
+    timed,
+    use_own_cache,
+    verified,
+)
 from secondsource.graphstore import Brain
-from secondsource.graphstore.derive.derivation import Deriver
-from secondsource.graphstore.language.reader import Reader
-from secondsource.schemas.report import Report
-from secondsource.schemas.settings import ModelSettings
-from secondsource.schemas.verdict import Level
-from secondsource.tools.english import english_for
-from secondsource.tools.files import cache_folder
-from secondsource.tools.models.entailment import load_entailment
-from secondsource.tools.models.pipeline import load_pipeline
 
 _SUBJECTS = 50
 _WARM_UP = range(_SUBJECTS, _SUBJECTS + 16)
-_TODAY = date(2026, 6, 1)
 
 
 def seconds(work: Callable[[], object]) -> float:
-    """Processor time of all threads. The files are in memory, and other programs would disturb a clock."""
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+    return timed(work)[1]
 
 
 def frontmatter(page: Path) -> Any:
@@ -68,8 +55,7 @@ def read_and_parse(folder: Path) -> None:
 def measure_import(folder: Path) -> dict[str, float]:
     baseline = seconds(lambda: read_and_parse(folder))
     imported = seconds(lambda: Brain(folder).close())
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return {"read_and_parse_s": baseline, "import_s": imported, "peak_mb": peak}
+    return {"read_and_parse_s": baseline, "import_s": imported, "peak_mb": peak_megabytes()}
 
 
 def measure_refresh(folder: Path) -> dict[str, float]:
@@ -120,32 +106,19 @@ def claim_about(folder: Path, number: int) -> str:
 
 
 def measure_check(folder: Path) -> dict[str, float]:
-    """Fifty claims about new subjects, with the store open and the models warm.
-
-    It takes the steps of an open `Checker`, which this layer may not import.
-    """
-    models = ModelSettings()
-    entailment = partial(load_entailment, models.entailment)
+    """Fifty claims about new subjects, with the store open and the models warm. Half of them are true."""
     warm_up, text = (
         "\n\n".join(claim_about(folder, n) for n in part) for part in (_WARM_UP, range(_SUBJECTS))
     )
-    reports: list[Report] = []
-    with Brain(folder) as brain:
-        reader = Reader(english_for(load_pipeline(models.spacy)), brain, _TODAY, None)
-
-        def check(document: str) -> None:
-            brain.refresh()
-            deriver = Deriver(brain, reader, entailment, ())
-            reports.append(
-                flow.check(Request(document), LocalEngine(entailment), Evidence(deriver.reader, [deriver]))
-            )
-
-        entailment()
-        check(warm_up)
-        taken = seconds(lambda: check(text))
-    # A check that gave up early would look fast, so the outcome is shown too: 25 of each is right.
-    verified = sum(claim.level in (Level.VERIFIED, Level.LIKELY_ACCURATE) for claim in reports[-1].claims)
-    return {"check_50_claims_s": taken, "claims_verified": verified, "claims_refuted": reports[-1].hard_fails}
+    evidence = {"brain": str(folder), "today": "2026-06-01"}
+    with Batch() as batch:
+        batch.check(warm_up, **evidence)
+        report, taken = batch.timed_check(text, **evidence)
+    return {
+        "check_50_claims_s": taken,
+        "claims_verified": verified(report),
+        "claims_refuted": report.hard_fails,
+    }
 
 
 def measure(pages: int, rounds: int) -> dict[str, float]:
@@ -156,24 +129,13 @@ def measure(pages: int, rounds: int) -> dict[str, float]:
         GeneratedBrain(pages).write(folder)
         parts = (measure_import, measure_refresh, measure_lookups, measure_check)
         for round_number, part in product(range(rounds), parts):
-            cache = f"{scratch}/cache-{round_number}"
-            with ProcessPoolExecutor(1, get_context("spawn"), _use_cache, (cache,)) as process:
+            cache = Path(scratch, f"cache-{round_number}")
+            with ProcessPoolExecutor(1, get_context("spawn"), use_own_cache, (cache,)) as process:
                 for name, figure in process.submit(part, folder).result().items():
                     least[name] = min(figure, least.get(name, figure))
     return least | {"import_ratio": least["import_s"] / least["read_and_parse_s"]}
 
 
-def _use_cache(folder: str) -> None:
-    """A cache of its own, but for the downloaded models."""
-    models, link = cache_folder().absolute() / "models", Path(folder, "models")
-    if not link.is_symlink():
-        models.mkdir(parents=True, exist_ok=True)
-        link.parent.mkdir()
-        link.symlink_to(models, target_is_directory=True)
-    os.environ["SECONDSOURCE_CACHE"] = folder
-
-
 if __name__ == "__main__":
     for size in map(int, sys.argv[1:] or (10_000, 100_000)):
-        figures = measure(size, rounds=3 if size < 50_000 else 1)
-        print(json.dumps({name: round(figure, 5) for name, figure in figures.items()}), flush=True)
+        print_figures(measure(size, rounds=3 if size < 50_000 else 1))

@@ -1,6 +1,6 @@
 """Fits the weights in agent/lanes/source/data/support_model.toml.
 
-    python -m secondsource.evals.fit_support CASES.jsonl > weights.toml
+    python -m secondsource.evals.fitting.support CASES.jsonl > weights.toml
 
 Each case has `text`, `sources` or `records`, `label` ("supported" or not), `suite` and `group`, and may have
 `lang`. Where it has `spans`, each with `start`, `end` and `kind` ("true" or not), those are labelled in place
@@ -42,7 +42,7 @@ _SHARPNESS = 3
 # Every other feature may only count against a claim, whatever a small sample suggests.
 _IN_FAVOUR = ("entails_odds", "likeness", "shared_pairs", "anchored", "known", "opinion")
 
-_HEADER = """# Written by evals/fit_support.py. A weighted sum of zero or more bears a claim out.
+_HEADER = """# Written by evals/fitting/support.py. A weighted sum of zero or more bears a claim out.
 # Fitted to samples of RAGTruth (MIT), SummEdits and Factcheck-Bench (Apache-2.0) and WiCE (ODC-BY), labelled
 # by their annotators, and to model-labelled reports.
 version = 1

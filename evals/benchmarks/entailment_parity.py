@@ -1,6 +1,6 @@
 """Check the ONNX graph against transformers: the same probabilities, and the time that each takes.
 
-    python -m secondsource.evals.entailment_parity REFERENCE_PYTHON [--model NAME] [--pairs FILE]
+    python -m secondsource.evals.benchmarks.entailment_parity REFERENCE_PYTHON [--model NAME] [--pairs FILE]
 
 transformers needs an older tokenizers than this package does, so it runs under another interpreter.
 That one runs this same file, which is why the imports are inside the functions.

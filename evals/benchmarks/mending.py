@@ -1,39 +1,34 @@
 """How well `fix` mends reports that each hold one known fault.
 
-python -m secondsource.evals.mending FOLDER... [--texts FILE]
+python -m secondsource.evals.benchmarks.mending FOLDER... [--texts FILE]
 
-A folder holds Markdown reports. Front matter names their evidence (brain, db, sources, records), lang and
-today. In the body, {{true wording || false wording || kind}} marks a fault, and {{wording}} a true claim.
+Each folder holds marked-up reports, as `eval run` reads them.
 It exits with 1 if a byte strays, a text that ships changes, or under 90% of the true values come back.
 """
 
 import argparse
 import json
 import re
-import subprocess
 import sys
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from secondsource.agent.mending.alignment import Alignment
 from secondsource.agent.mending.loop import Refinement, refine
 from secondsource.agent.mending.revisions import sentence_of
+from secondsource.evals.benchmarks.measuring import Batch, print_figures
+from secondsource.evals.suites import marked
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.report import Report
 from secondsource.tools.quantities import Quantity, find_quantities
 from secondsource.tools.words import words
 
-_MARK = re.compile(r"\{\{(.+?)\}\}", re.S)
 _LEAST_RESTORED = 0.9
 _ROUNDING = Decimal("0.05")
 
@@ -42,77 +37,30 @@ _ROUNDING = Decimal("0.05")
 class Version:
     name: str
     options: Mapping[str, Any]
+    """The keys of its case, other than the text."""
     text: str
     fault: Stretch | None = None
     truth: str = ""
-
-
-CheckAll = Callable[[Sequence[tuple[Version, str]]], Sequence[Report]]
-
-
-class _Unchecked(Exception):
-    """Mending a version needs the report of a text that has none yet."""
+    """What the fault took the place of."""
 
 
 def versions(path: Path) -> Iterator[Version]:
     """The report as it is true, then with each fault alone."""
-    _, front, body = path.read_text(encoding="utf-8").split("---\n", 2)
-    options = {
-        key: str(value) if isinstance(value, date) else value for key, value in yaml.safe_load(front).items()
-    }
-    for key in options.keys() & {"brain", "db"}:
-        options[key] = str((path.parent / options[key]).resolve())
-    for key in options.keys() & {"sources", "records"}:
-        options[key] = [{"path": str((path.parent / each).resolve())} for each in options[key]]
-
-    def true(text: str) -> str:
-        return _MARK.sub(lambda mark: mark[1].split("||")[0].strip(), text)
-
-    body = body.lstrip("\n")
-    yield Version(path.stem, options, true(body))
-    for number, mark in enumerate(_MARK.finditer(body)):
-        truth, *faulty = (part.strip() for part in mark[1].split("||"))
-        if faulty:
-            before, after = true(body[: mark.start()]), true(body[mark.end() :])
-            fault = Stretch(start=len(before), end=len(before + faulty[0]))
-            yield Version(f"{path.stem}#{number}", options, before + faulty[0] + after, fault, truth)
+    clean, *faulty = marked.versions(path)
+    options = {key: value for key, value in clean.visible().items() if key != "text"}
+    truths = {span.mark: clean.text[span.start : span.end] for span in clean.spans}
+    yield Version(clean.id, options, clean.text)
+    for case in faulty:
+        (fault,) = case.spans
+        yield Version(case.id, options, case.text, fault, truths[fault.mark])
 
 
-def by_batch(asked: Sequence[tuple[Version, str]]) -> list[Report]:
-    """Through the command line, since this layer may not import the API."""
-    with tempfile.TemporaryDirectory() as folder:
-        cases = Path(folder, "cases.jsonl")
-        lines = (json.dumps({"id": each.name, "text": text, **each.options}) for each, text in asked)
-        cases.write_text("\n".join(lines), encoding="utf-8")
-        command = [sys.executable, "-m", "secondsource", "batch", str(cases), "--engine", "local"]
-        printed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-    reports = map(json.loads, printed.splitlines())
-    return [Report.model_validate({key: each[key] for key in each if key != "id"}) for each in reports]
-
-
-def mended(every: Sequence[Version], check_all: CheckAll) -> dict[Version, tuple[Report, Refinement]]:
-    """Each version's first report, and what `fix` makes of it. No text is checked twice."""
-    known: dict[tuple[str, str], Report] = {}
-    done: dict[Version, tuple[Report, Refinement]] = {}
-
-    def key(version: Version, text: str) -> tuple[str, str]:
-        return repr(version.options), text
-
-    def check(version: Version, text: str) -> Report:
-        if key(version, text) not in known:
-            raise _Unchecked(text)
-        return known[key(version, text)]
-
-    while len(done) < len(every):
-        asked = {}
-        for version in (each for each in every if each not in done):
-            try:
-                result = refine(version.text, partial(check, version), rounds=1)
-                done[version] = check(version, version.text), result
-            except _Unchecked as needed:
-                asked[key(version, needed.args[0])] = version, needed.args[0]
-        known.update(zip(asked, check_all(list(asked.values())) if asked else (), strict=True))
-    return {version: done[version] for version in every}
+def mended(path: Path, check: Callable[..., Report]) -> dict[Version, tuple[Report, Refinement]]:
+    """Each version's first report, and what `fix` makes of it. `check` takes a text and a case's keys."""
+    every = list(versions(path))
+    # A mended version is often the true text again.
+    once = cache(partial(check, **every[0].options))
+    return {version: (once(version.text), refine(version.text, once, rounds=1)) for version in every}
 
 
 def outcome(version: Version, report: Report, result: Refinement) -> str:
@@ -190,22 +138,20 @@ def main() -> int:
     total: Counter[str] = Counter()
     corrections: dict[str, object] = {}
     for folder in arguments.folders:
-        results = mended([each for path in sorted(folder.glob("*.md")) for each in versions(path)], by_batch)
+        results = {}
+        with Batch(folder=folder) as batch:
+            for path in sorted(folder.glob("*.md")):
+                results |= mended(path, batch.check)
         total += (counts := measure(results))
         corrections |= {
             each.name: [*map(dict, result.report.corrections)] for each, (_, result) in results.items()
         }
-        print(json.dumps({"folder": folder.name, **counts}), flush=True)
+        print_figures({"folder": folder.name, **counts})
     if arguments.texts:
         arguments.texts.write_text(json.dumps(corrections, indent=2, ensure_ascii=False), encoding="utf-8")
     derived = sum(total[name] for name in ("restored", "other", "cut", "left"))
-    return int(
-        bool(
-            total["strayed"]
-            or total["changed_though_it_ships"]
-            or total["restored"] < _LEAST_RESTORED * derived
-        )
-    )
+    has_done_harm = total["strayed"] or total["changed_though_it_ships"]
+    return int(bool(has_done_harm) or total["restored"] < _LEAST_RESTORED * derived)
 
 
 if __name__ == "__main__":
