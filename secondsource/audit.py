@@ -112,11 +112,12 @@ class AuditLog:
             # A writer that was killed may have left half a line.
             file.seek(max(file.tell() - 1, 0))
             is_torn = file.read(1) not in (b"", b"\n")
-            file.write(b"\n" * is_torn + lines)
+            file.write(b"\n" + lines if is_torn else lines)
             file.flush()
             os.fsync(file.fileno())
 
     def _send_next(self) -> int | None:
+        """How many lines went, or None at the end of the log."""
         progress, raw = self._next_batch()
         if not raw:
             return None

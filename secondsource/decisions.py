@@ -44,24 +44,29 @@ _UNDONE = "EXISTS (SELECT 1 FROM decisions AS later WHERE later.undoes = decisio
 _LISTS = ("fingerprints", "edits")
 
 
+class KeptEdit(Edit):
+    visible_before: int = 0
+    """How many characters other than white space precede it. Unlike `start`, that outlasts new wrapping."""
+
+
 class Decision(Value):
     action: Literal["confirm", "edit", "cut", "source", "undo"]
     who: str
     why: str
     document: str = ""
     original: str = ""
-    """The SHA-256 of the document before any edit. Edits belong to that version alone."""
+    """A digest of the document's words before any edit. Edits belong to that wording alone."""
     claim: str = ""
     fingerprints: tuple[str, ...] = ()
     """Of the claims that it confirms."""
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[KeptEdit, ...] = ()
     """To the text as the earlier edits left it."""
     source: str = ""
     undoes: int | None = None
+    # The store fills in the rest.
     id: int = 0
     when: str = ""
     undone: bool = False
-    """The store gives these last three."""
 
 
 class Decisions:
@@ -82,8 +87,9 @@ class Decisions:
             raise InputError("A decision needs a reason. Say why, for whoever reads the report.")
         with self._open("rwc") as db:
             db.execute("BEGIN IMMEDIATE")
-            for statement in () if self._has_schema(db) else _SCHEMA:
-                db.execute(statement)
+            if not self._has_schema(db):
+                for statement in _SCHEMA:
+                    db.execute(statement)
             last = db.execute("SELECT max(id) FROM decisions WHERE document = ?", [decision.document])
             if after not in (None, last.fetchone()[0] or 0):
                 raise InputError("Another decision on this document came first. Look again, then repeat it.")
@@ -112,8 +118,9 @@ class Decisions:
         )
 
     def _read(self, condition: str, *values: object) -> list[Decision]:
-        if not self.path.exists():
-            return []
+        with self._failures_explained():
+            if not self.path.exists():
+                return []
         # Not "ro": a reader must be able to roll back what a killed writer left half done.
         with self._open("rw") as db:
             return _select(db, condition, *values) if self._has_schema(db) else []
@@ -122,11 +129,12 @@ class Decisions:
         version = db.execute("PRAGMA user_version").fetchone()[0]
         if version not in (0, _VERSION):
             raise InputError(f"{self.path} has version {version}, not {_VERSION}. Upgrade secondsource.")
-        return bool(version)
+        # A store that was restored from an SQL dump has its table, but no version.
+        return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = 'decisions'").fetchone() or version)
 
     @contextmanager
     def _open(self, mode: str) -> Iterator[sqlite3.Connection]:
-        try:
+        with self._failures_explained():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             address = f"{self.path.absolute().as_uri()}?mode={mode}"
             with closing(sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)) as db:
@@ -134,9 +142,22 @@ class Decisions:
                 # Unlike WAL, the default journal needs no side files. EXTRA lets it outlast a power cut.
                 db.execute("PRAGMA synchronous = EXTRA")
                 yield db
-        except (OSError, sqlite3.Error, UnicodeError) as error:
+
+    @contextmanager
+    def _failures_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.OperationalError) as error:
             raise InputError(
-                f"Cannot use {self.path}: {error}. Mend or restore it, or name another folder with --state."
+                f"Cannot use {self.path}: {getattr(error, 'strerror', error)}. "
+                "See that its folder is writable and has room, or name another with --state."
+            ) from error
+        except UnicodeError as error:
+            raise InputError("A name, path or reason is not valid Unicode. Type it again.") from error
+        except (sqlite3.Error, ValueError) as error:
+            cause = error if isinstance(error, sqlite3.Error) else "a row is not a decision"
+            raise InputError(
+                f"Cannot use {self.path}: {cause}. Restore it from a copy, or name another --state."
             ) from error
 
 

@@ -1,5 +1,7 @@
 """Runs a report's receipts again against the evidence as it is now. The report itself is not trusted."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,13 +14,14 @@ from secondsource.schemas.errors import InputError, SecondsourceError
 from secondsource.schemas.report import Report
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import CheckedClaim, Receipt
-from secondsource.tools.files import read_text
+from secondsource.tools.files import decode, read_text
 from secondsource.tools.web.fetching import FetchError
 from secondsource.tools.web.pages import read_page
 
 Status = Literal["holds", "changed", "skipped"]
 Outcome = tuple[Status, str]
 _HOLDS: Outcome = ("holds", "")
+_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ def replay(report: Report, evidence: Evidence) -> Iterator[Replayed]:
     for claim in report.claims:
         replayer = _Replayer(claim, evidence)
         for receipt in claim.receipts:
-            if receipt.stance != "context" and (receipt.quote or claim.assertions or not receipt.query):
+            if receipt.stance != "context":
                 yield Replayed(claim.number, receipt.path, *replayer.outcome(receipt))
 
 
@@ -85,20 +88,20 @@ class _Replayer:
         if not response.ok:
             return "skipped", f"{receipt.url} answered with status {response.status}."
         if "json" in response.content_type:
-            return _quoted(receipt, [response.body.decode(errors="replace")], ignoring_spaces=True)
+            return _quoted(receipt, [decode(response.body, receipt.url)], ignoring_spaces=True)
         return _quoted(receipt, [" ".join(unit.quote for unit in read_page(response).units)])
 
     def _asked_again(self, receipt: Receipt) -> Outcome:
         """A report's query text is never run. It is compiled again from the typed assertion, and compared."""
         is_of_tables = receipt.path in ("sql", "fold")
-        if not (self.evidence.tables if is_of_tables else self.evidence.brains):
-            return (
-                "skipped",
-                f"Its store was not given. Name it with {'--db' if is_of_tables else '--brain'}.",
-            )
+        stores, option = (self.evidence.tables, "--db") if is_of_tables else (self.evidence.brains, "--brain")
+        if not stores:
+            return "skipped", f"Its store was not given. Name it with {option}."
         again = [each for each in self._derived if each.path == receipt.path and each.query]
         same = [each.result for each in again if each.query == receipt.query]
-        if receipt.result in same or (receipt.path == "fold" and receipt.result in (e.result for e in again)):
+        # The second computation has no query of its own to compare, only a description.
+        results = [each.result for each in again] if receipt.path == "fold" else same
+        if receipt.result in results:
             return _HOLDS
         if not same:
             return "changed", f"“{self.claim.question}” no longer leads to the query in the report."
@@ -125,8 +128,15 @@ def no_model(lang: str = "en") -> NoReturn:
 
 
 def _quoted(receipt: Receipt, texts: list[str], ignoring_spaces: bool = False) -> Outcome:
-    gap = "" if ignoring_spaces else " "
-    quote = gap.join(receipt.quote.split())
-    if quote and any(quote in gap.join(text.split()) for text in texts):
+    """It holds as whole words and numbers, so "seats: 4" is not found in "seats: 45"."""
+
+    def plain(text: str) -> str:
+        gap = "" if ignoring_spaces else " "
+        return gap.join(unicodedata.normalize("NFC", text).translate(_STRAIGHT).split())
+
+    quote = plain(receipt.quote)
+    before = r"(?<!\w)(?<!\d[.,])" if quote[:1].isalnum() else ""
+    after = r"(?!\w|[.,]\d)" if quote[-1:].isalnum() else ""
+    if quote and any(re.search(before + re.escape(quote) + after, plain(text)) for text in texts):
         return _HOLDS
     return "changed", f"{receipt.source} no longer holds “{receipt.quote}”."

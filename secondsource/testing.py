@@ -33,7 +33,7 @@ def assert_suite(
         out: A folder in which to keep the results and their page. A run that is there is replaced.
 
     Raises:
-        AssertionError: A figure is under its floor.
+        AssertionError: A figure is under its floor, or the checker itself failed on a case.
     """
     __tracebackhide__ = True
     floors = checked_floors(fail_under if isinstance(fail_under, Mapping) else {HEADLINE: fail_under})
@@ -42,7 +42,11 @@ def assert_suite(
         results = Results(Path(folder))
         run = Run.of(cases, described(setup), results.folder)
         scores = results.complete(cases, run, check_with(setup, None), restart=True)
-        if shortfalls := scores.shortfalls(floors):
+        shortfalls = scores.shortfalls(floors)
+        if scores.failures:
+            first = next(outcome for outcome in results if outcome.checker_failed)
+            shortfalls.append(f"The checker failed on {first.case.id}: {first.error}")
+        if shortfalls:
             hint = "Give out= to keep the page of misses." if out is None else f"See {results.page}"
             size = f"{counted(scores.n, 'case')}, {counted(scores.errors, 'error')}"
             raise AssertionError(f"{run.suite} ({size}): {' '.join(shortfalls)} {hint}")

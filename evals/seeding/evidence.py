@@ -1,6 +1,5 @@
 """The evidence, opened: the reports that each kind of it yields, and how a case names it."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from secondsource.evals.seeding.table_lines import table_lines, table_names
 from secondsource.evals.seeding.table_rows import NamedRows
 from secondsource.evals.seeding.table_totals import Totals
 from secondsource.evals.seeding.texts import extracts, fields
+from secondsource.evals.suites import naming
 from secondsource.graphstore.brain.brain import Brain
 from secondsource.graphstore.tables.opening import open_store
 from secondsource.graphstore.tables.schema import Table
@@ -37,13 +37,11 @@ class Evidence:
     reports: Iterator[list[str | Statement]]
     lines: Callable[[], Sequence[Line]]
     names: Callable[[], dict[str, str]]
+    """These two are costly for tables, and only a user's own documents need them."""
     mentions: Callable[[str], bool]
+    """Whether it has a word that starts so."""
     years: Sequence[int]
     currencies: Sequence[str]
-
-
-def relative(path: str | Path, folder: Path) -> str:
-    return Path(os.path.relpath(Path(path).expanduser().resolve(), folder.resolve())).as_posix()
 
 
 def from_brain(path: Path, out: Path, rng: Random, opened: ExitStack) -> Evidence:
@@ -52,11 +50,11 @@ def from_brain(path: Path, out: Path, rng: Random, opened: ExitStack) -> Evidenc
     names = {page.entity.title: page.entity.type for page in nameable(pages).values()}
     corpus = Corpus(page_lines(pages), names)
     makers = [*Links(brain, pages, corpus, rng).makers, *Pages(pages, corpus, rng).makers] if names else []
-    return _of_corpus("brain", {"brain": relative(path, out)}, reports(makers, rng), corpus)
+    return _of_corpus("brain", {"brain": naming.relative(path, out)}, reports(makers, rng), corpus)
 
 
-def from_tables(db: str, out: Path, rng: Random, opened: ExitStack) -> Evidence:
-    store = opened.enter_context(closing(open_store(db, TableSettings())))
+def from_tables(db: str, settings: TableSettings, out: Path, rng: Random, opened: ExitStack) -> Evidence:
+    store = opened.enter_context(closing(open_store(db, settings)))
     database = Database(store)
     tables = [table for table in store.schema.tables if table.rows]
 
@@ -66,8 +64,7 @@ def from_tables(db: str, out: Path, rng: Random, opened: ExitStack) -> Evidence:
     makers = Totals(database, rng).makers + NamedRows(database, rng).makers
     return Evidence(
         "tables",
-        # The store's own name for a server leaves out the password.
-        {"db": relative(db, out) if os.path.lexists(os.path.expanduser(db)) else store.name},  # noqa: PTH111
+        {"db": naming.database(store.name, out)},
         reports([partial(on_any_table, maker) for maker in makers], rng),
         lambda: list(table_lines(database)),
         lambda: table_names(database),
@@ -80,13 +77,13 @@ def from_tables(db: str, out: Path, rng: Random, opened: ExitStack) -> Evidence:
 def from_sources(paths: Sequence[str], out: Path, rng: Random) -> Evidence:
     sources = load_sources(paths)
     corpus = Corpus(source_lines(sources), source_names(sources))
-    keys = {"sources": [{"path": relative(path, out)} for path in paths]}
+    keys = {"sources": naming.by_path(paths, out)}
     return _of_corpus("sources", keys, in_order(extracts(sources, corpus, rng), rng), corpus)
 
 
 def from_records(paths: Sequence[Path], out: Path, rng: Random) -> Evidence:
     records = load_records(paths)
-    keys = {"records": [{"path": relative(path, out)} for path in paths]}
+    keys = {"records": naming.by_path(paths, out)}
     statements = (state(attribute, rng) for attribute in fields(records))
     return _of_corpus("records", keys, in_order(statements, rng), Corpus(source_lines(records), {}))
 

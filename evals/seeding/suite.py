@@ -10,17 +10,18 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from random import Random
 from statistics import median_low
-from typing import TYPE_CHECKING
 
+from secondsource.evals.seeding.corpus import Corpus
 from secondsource.evals.seeding.drafts import KINDS, Case, Draft, Statement
 from secondsource.evals.seeding.english import listed
+from secondsource.evals.seeding.evidence import Evidence, from_brain, from_records, from_sources, from_tables
 from secondsource.evals.seeding.inventions import Inventor
+from secondsource.evals.seeding.texts import document_parts
 from secondsource.schemas.errors import InputError
+from secondsource.schemas.settings import Settings
 from secondsource.tools.files import read_text, write_atomically
+from secondsource.tools.limits import DOCUMENT
 from secondsource.tools.sources.vocabulary import detect_language
-
-if TYPE_CHECKING:
-    from secondsource.evals.seeding.evidence import Evidence
 
 _log = logging.getLogger(__name__)
 _CASES_A_GROUP = 8
@@ -40,10 +41,14 @@ def seed(
     limit: int = 200,
     kinds: Sequence[str] = (),
     today: date | None = None,
+    settings: Settings | None = None,
 ) -> Path:
-    """Writes at most `limit` cases to OUT/cases.jsonl, and returns that path."""
-    from secondsource.evals.seeding import evidence
+    """Writes at most `limit` cases to OUT/cases.jsonl, and returns that path.
 
+    Args:
+        documents: True texts to alter. Without any, reports are written from the evidence.
+        settings: How to read the tables. Give those that the checker will use.
+    """
     if unknown := sorted(set(kinds) - set(KINDS)):
         raise InputError(f"There is no kind of fault called {unknown[0]}. Choose from {', '.join(KINDS)}.")
     if limit < _SMALLEST_GROUP:
@@ -56,14 +61,14 @@ def seed(
         )
     rng = Random(seed)
     with ExitStack() as opened:
-        held = [evidence.from_brain(brain, out, rng, opened)] if brain else []
-        held += [evidence.from_tables(db, out, rng, opened)] if db else []
-        held += [evidence.from_sources(sources, out, rng)] if sources else []
-        held += [evidence.from_records(records, out, rng)] if records else []
+        held = [from_brain(brain, out, rng, opened)] if brain else []
+        held += [from_tables(db, (settings or Settings()).tables, out, rng, opened)] if db else []
+        held += [from_sources(sources, out, rng)] if sources else []
+        held += [from_records(records, out, rng)] if records else []
         if documents:
-            drafts, most = _given(documents, held, today, rng), limit // _SMALLEST_GROUP
+            drafts, most = _from_documents(documents, held, today, rng), limit // _SMALLEST_GROUP
         else:
-            drafts, most = _written(held, today, rng), max(limit // _CASES_A_GROUP, 1)
+            drafts, most = _from_evidence(held, today, rng), max(limit // _CASES_A_GROUP, 1)
         wanted = set(kinds or KINDS)
         usable = (draft for draft in islice(drafts, max(limit, len(documents))) if _faults(draft, wanted))
         chosen = list(islice(usable, most))
@@ -82,19 +87,18 @@ def seed(
     return path
 
 
-def _given(
-    documents: Sequence[Path], held: Sequence["Evidence"], today: date | None, rng: Random
+def _from_documents(
+    documents: Sequence[Path], held: Sequence[Evidence], today: date | None, rng: Random
 ) -> Iterator[Draft]:
-    from secondsource.evals.seeding.corpus import Corpus
-    from secondsource.evals.seeding.texts import document_parts
-
     names = {name: sort for evidence in held for name, sort in evidence.names().items()}
     corpus = Corpus((line for evidence in held for line in evidence.lines()), names)
     used: Counter[str] = Counter()
     for path in documents:
         used[path.stem] += 1
         name = path.stem if used[path.stem] == 1 else f"{path.stem}~{used[path.stem]}"
-        if detect_language(text := read_text(path)) != "en":
+        text = read_text(path)
+        DOCUMENT.enforce(len(text), str(path))
+        if detect_language(text) != "en":
             _log.warning("Left out %s: faults can be seeded only in English.", path)
             continue
         draft = _draft(name, document_parts(text, corpus, rng), held, today, rng)
@@ -103,7 +107,7 @@ def _given(
         yield draft
 
 
-def _written(held: Sequence["Evidence"], today: date | None, rng: Random) -> Iterator[Draft]:
+def _from_evidence(held: Sequence[Evidence], today: date | None, rng: Random) -> Iterator[Draft]:
     """The kinds of evidence take turns. A report goes with the one that it was written from."""
     for number, turn in enumerate(zip_longest(*(evidence.reports for evidence in held)), 1):
         for evidence, parts in zip(held, turn, strict=True):
@@ -112,7 +116,7 @@ def _written(held: Sequence["Evidence"], today: date | None, rng: Random) -> Ite
 
 
 def _draft(
-    name: str, parts: list[str | Statement], held: Sequence["Evidence"], today: date | None, rng: Random
+    name: str, parts: list[str | Statement], held: Sequence[Evidence], today: date | None, rng: Random
 ) -> Draft:
     keys = {key: value for evidence in held for key, value in evidence.keys.items()}
     draft = Draft(name, parts, keys | ({"today": today.isoformat()} if today else {}))

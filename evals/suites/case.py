@@ -8,6 +8,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
+from secondsource.evals.suites.lines import Line
 from secondsource.schemas.base import Value
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.errors import InputError
@@ -98,7 +99,7 @@ class Case(BaseModel):
 
 @dataclass(frozen=True)
 class Question:
-    case: dict[str, Any] | bytes
+    case: dict[str, Any] | Line
     """A `batch` case, or a line that should hold one."""
     folder: Path
     """What its paths are relative to."""
@@ -110,6 +111,8 @@ class Question:
 class Answer(Value):
     report: Report | None = None
     error: str = ""
+    checker_failed: bool = False
+    """The error is no fault of the case, so another try may succeed."""
     seconds: float = 0
 
 

@@ -2,15 +2,15 @@
 
 import hashlib
 import heapq
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from secondsource.evals.suites.case import Case, parsed
+from secondsource.evals.suites.lines import lines_of_file
 from secondsource.evals.suites.marked import versions
 from secondsource.schemas.errors import InputError
 
@@ -28,7 +28,8 @@ class Survey:
 
 
 class Suite:
-    """
+    """Labelled cases. They are read again each time, and never held together.
+
     Args:
         path: Labelled JSON Lines, a folder that holds cases.jsonl, or marked-up reports: one or a folder.
         limit: About how many cases to take, or 0 for all. The sample depends on the cases' ids alone.
@@ -45,7 +46,7 @@ class Suite:
 
     def __iter__(self) -> Iterator[Case]:
         """In the suite's own order."""
-        if self._path.is_dir() or self._path.suffix == ".md":
+        if self._path.is_dir() or self._path.suffix.lower() == ".md":
             return self._from_reports()
         if not self._limit:
             return self._from_lines()
@@ -70,22 +71,19 @@ class Suite:
         """Every report's clean version, and an equal share of the faults."""
         reports = sorted(self._path.glob("*.md")) if self._path.is_dir() else [self._path]
         for report in reports:
-            clean, *faulty = versions(report)
+            clean, *faulty = (case.id for case in versions(report))
             share = max(self._limit // len(reports) - 1, 1) if self._limit else len(faulty)
-            taken = heapq.nsmallest(share, (case.id for case in faulty), key=_lot)
-            yield from chain([clean], (case for case in faulty if case.id in taken))
+            taken = {clean, *heapq.nsmallest(share, faulty, key=_lot)}
+            yield from (case for case in versions(report) if case.id in taken)
 
     def _from_lines(self) -> Iterator[Case]:
-        try:
-            with self._path.open("rb") as file:
-                for number, line in enumerate(file, 1):
-                    if line := line.removeprefix(BOM_UTF8).strip():
-                        yield parsed(Case, line, f"{self._path}, line {number}", "Correct it there.")
-        except OSError as error:
-            raise InputError(f"Cannot read {self._path}: {error.strerror}. Check its permissions.") from error
+        for line in lines_of_file(self._path):
+            yield parsed(Case, line.text(), line.origin, "Correct it there.")
 
     @cached_property
     def _sample(self) -> set[int]:
+        """The places of the cases that are taken."""
+
         def first(number: int, rank: Callable[[Case], Any], side: bool | None = None) -> set[int]:
             cases = enumerate(self._from_lines())
             ranked = ((rank(case), place) for place, case in cases if side in (None, case.is_good))
@@ -99,4 +97,5 @@ class Suite:
 
 
 def _lot(name: str) -> bytes:
+    """A place in a random order that is the same on every machine."""
     return hashlib.sha256(name.encode()).digest()

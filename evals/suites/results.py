@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice, tee
+from itertools import islice, takewhile, tee
 from pathlib import Path
 from typing import Any, Literal
 
@@ -53,7 +53,12 @@ class Results:
     def run(self) -> Run:
         if not self._run.is_file():
             raise InputError(f"{self.folder} holds no run. Give a folder that `eval run` wrote.")
-        return parsed(Run, read_text(self._run), str(self._run), f"It is not of version 1. {_START_AGAIN}")
+        return parsed(
+            Run,
+            read_text(self._run),
+            str(self._run),
+            f"It is damaged, or is from a later release. {_START_AGAIN}",
+        )
 
     def __iter__(self) -> Iterator[Outcome]:
         for number, line in enumerate(self._whole_lines(), 1):
@@ -71,13 +76,16 @@ class Results:
         restart: bool = False,
         on_progress: Callable[[int], None] = lambda done: None,
     ) -> Scores:
-        """Checks the cases that have no outcome yet, then writes the figures and the page."""
+        """Checks the cases that have no outcome yet, then writes the figures and the page.
+
+        Where the checker itself failed on a case, as on a full disk, it goes on from that case.
+        """
         with self._held():
             self._begin(run, restart)
-            done = sum(1 for _ in self)
+            done = sum(1 for _ in takewhile(lambda outcome: not outcome.checker_failed, self))
             on_progress(done)
             with self._outcomes.open("ab") as file:
-                file.truncate(sum(map(len, self._whole_lines())))
+                file.truncate(sum(map(len, islice(self._whole_lines(), done))))
                 for outcome in _outcomes(suite, check, done) if done < run.cases else ():
                     file.write(outcome.model_dump_json().encode() + b"\n")
                     file.flush()
@@ -116,7 +124,9 @@ class Results:
         except Timeout as error:
             raise InputError(f"Another run is writing to {self.folder}. Wait, or change --out.") from error
         except OSError as error:
-            raise InputError(f"Cannot write to {self.folder}: {error.strerror}. Change --out.") from error
+            raise InputError(
+                f"Cannot write to {self.folder}: {error.strerror}. Mend that and run again, or change --out."
+            ) from error
 
 
 def _outcomes(suite: Suite, check: Check, skipped: int) -> Iterator[Outcome]:

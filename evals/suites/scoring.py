@@ -51,6 +51,8 @@ class Scores:
 
     def __init__(self, outcomes: Iterable[Outcome]) -> None:
         self.n = self.errors = 0
+        self.failures = 0
+        """The errors that were the checker's own fault."""
         self.kinds = defaultdict[str, Kind](Kind)
         self.levels = {level: Rate() for level in Level}
         """Levels 1 and 2 are right on a true statement, the others on a false one."""
@@ -128,6 +130,7 @@ class Scores:
         whole, parts, report = document(outcome), statements(outcome), outcome.report
         self.n += 1
         self.errors += report is None
+        self.failures += outcome.checker_failed
         self.seconds.append(outcome.seconds)
         self.tokens.append(report.usage.input_tokens + report.usage.output_tokens if report else 0)
         self.stages.update(miss.stage for miss in misses(outcome))

@@ -13,6 +13,7 @@ from secondsource.cli import (
     batch,
     brain,
     check,
+    decide,
     demo,
     doctor,
     evals,
@@ -39,7 +40,7 @@ app = typer.Typer(
 app.command()(check.check)
 app.command()(fix.fix)
 app.command()(review.review)
-app.add_typer(review.app, name="decide")
+app.add_typer(decide.app, name="decide")
 app.command()(batch.batch)
 app.add_typer(evals.app, name="eval")
 app.command()(mcp.mcp)

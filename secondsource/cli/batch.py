@@ -2,8 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import closing, nullcontext
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -31,43 +30,29 @@ def batch(
 ) -> None:
     """Check many cases, and print one JSON report a line, in their order.
 
-    A case has id, text (a string or a JSON object) and any of brain, db, tables, edges, sources and records
-    (paths are relative to the file).
-    It may have lang, today, produced_by and claims.
-    One that fails prints its id and error, and the rest go on.
+    A case has id, text (a string or a JSON object) and any of brain, db, tables, edges, sources and records,
+    with paths relative to the file. It may have lang, today, produced_by and claims. One that fails prints
+    its id and error, and the rest go on.
 
     Exit status: 0 whatever the decisions, 2 if a case was bad, 3 if the checker itself failed on one.
     """
     from secondsource.cli.cases import Setup
     from secondsource.cli.running import replies
     from secondsource.evals.suites.case import Question
+    from secondsource.evals.suites.lines import lines_of_file, lines_of_stream
 
     setup = Setup.here(engine, use_cache=not no_cache, web=web, profile=profile)
-    folder = cases.parent.absolute()
-    questions = (Question(line, folder, origin, extract_only) for origin, line in _lines(cases))
-    worst = 0
-    with closing(replies(questions, setup, scheduler)) as each:
-        for reply in each:
-            worst, report = max(worst, reply.status), reply.answer.report
+    is_piped = cases == Path("-")
+    name = "Standard input" if is_piped else str(cases)
+    lines = lines_of_stream(sys.stdin.buffer, name) if is_piped else lines_of_file(cases)
+    questions = (Question(line, cases.parent.absolute(), line.origin, extract_only) for line in lines)
+    statuses = set()
+    with closing(replies(questions, setup, scheduler)) as answered:
+        for reply in answered:
+            statuses.add(reply.status)
+            report = reply.answer.report
             result = report.model_dump(mode="json") if report else {"error": reply.answer.error}
             print(json.dumps({"id": reply.id} | result), flush=True)
-    raise typer.Exit(worst)
-
-
-def _lines(path: Path) -> Iterator[tuple[str, bytes]]:
-    """Each line that is not blank, with its place. As bytes, so that one bad line spoils no other."""
-    piped = path == Path("-")
-    name = "Standard input" if piped else str(path)
-    empty = True
-    try:
-        with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
-            for number, line in enumerate(file, 1):
-                if line.strip():
-                    empty = False
-                    yield f"{name}, line {number}", line.strip()
-    except OSError as error:
-        raise InputError(
-            f"Cannot read {name}: {error.strerror}. Check the path and its permissions."
-        ) from error
-    if empty:
+    if not statuses:
         raise InputError(f"{name} is empty. Write one JSON case a line.")
+    raise typer.Exit(max(statuses))

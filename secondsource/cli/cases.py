@@ -5,18 +5,22 @@ import os
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from time import perf_counter
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from secondsource import Checker
 from secondsource.agent.profiles.loading import load_profile, shipped_profiles
+from secondsource.cli.status import Status, failure
+from secondsource.evals.suites.case import Answer, Question
+from secondsource.evals.suites.lines import Line
 from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
 from secondsource.schemas.settings import Settings
 from secondsource.settings_file import load_settings
 from secondsource.tools.structured import Content
-from secondsource.validation import parsed_date, validated
+from secondsource.validation import parsed_date, parsed_json, validated
 
 _MOST_OPEN = 4
 
@@ -51,12 +55,15 @@ class Case(BaseModel):
                 for item in items or ()
             ]
 
+        def located(store: str | None) -> str | None:
+            if not store:
+                return None
+            return store if "://" in store else os.path.realpath(folder / store)
+
         return json.dumps(
             {
-                "brain": str((folder / self.brain).resolve()) if self.brain else None,
-                "db": str((folder / self.db).resolve())
-                if self.db and "://" not in self.db
-                else self.db or None,
+                "brain": located(self.brain),
+                "db": located(self.db),
                 "tables": self.tables,
                 "edges": self.edges,
                 "sources": placed(self.sources),
@@ -98,25 +105,49 @@ class Setup:
         return cls(settings, str(engine), use_cache, web, profile)
 
 
+@dataclass(frozen=True)
+class Reply:
+    id: object
+    answer: Answer
+
+    @property
+    def status(self) -> int:
+        """What this case makes the exit status of a batch. A decision to block is no failure."""
+        if self.answer.report:
+            return 0
+        return (Status.INCOMPLETE if self.answer.checker_failed else Status.BAD_INPUT).value
+
+
 class CaseRunner:
     def __init__(self, setup: Setup) -> None:
         self._options = vars(setup)
         self._open: dict[str, tuple[Checker, ExitStack]] = {}
-        """The least recently used comes first."""
+        """By their evidence. The least recently used comes first."""
 
-    def run(self, data: object, folder: Path, origin: str, extract_only: bool) -> Report:
-        case = validated(Case, data, origin)
+    def reply(self, question: Question) -> Reply:
+        """Whatever goes wrong is that case's error, so that the other cases go on."""
+        started = perf_counter()
+        try:
+            answer = Answer(report=self._report(question))
+        except Exception as error:
+            status, message = failure(error)
+            answer = Answer(error=message, checker_failed=status is Status.INCOMPLETE)
+        return Reply(case_id(question), answer.model_copy(update={"seconds": perf_counter() - started}))
+
+    def close(self) -> None:
+        self._keep_at_most(0)
+
+    def _report(self, question: Question) -> Report:
+        origin = question.origin
+        case = validated(Case, _parsed(question), origin)
         today = None if case.today is None else parsed_date(case.today, origin)
         text = case.document(origin)
-        checker = self._checker(case.evidence(folder))
-        if extract_only:
+        checker = self._checker(case.evidence(question.folder))
+        if question.extract_only:
             return checker.extract(text, today=today, lang=case.lang)
         return checker.check(
             text, today=today, lang=case.lang, produced_by=case.produced_by or (), claims=case.claims or ()
         )
-
-    def close(self) -> None:
-        self._keep_at_most(0)
 
     def _checker(self, evidence: str) -> Checker:
         if evidence in self._open:
@@ -132,3 +163,17 @@ class CaseRunner:
         while len(self._open) > number:
             _, opened = self._open.pop(next(iter(self._open)))
             opened.close()
+
+
+def case_id(question: Question) -> object:
+    """None where the case is too broken to have one."""
+    try:
+        case = _parsed(question)
+    except InputError:
+        return None
+    return case.get("id") if isinstance(case, dict) else None
+
+
+def _parsed(question: Question) -> object:
+    case = question.case
+    return parsed_json(case.text(), case.origin) if isinstance(case, Line) else case

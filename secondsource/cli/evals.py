@@ -5,13 +5,15 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from secondsource.cli.batch import ProfileOption, Scheduler
+from secondsource.cli.groups import takes_groups
 from secondsource.cli.options import EngineOption, EvidenceOptions, NoCache, Web
 from secondsource.cli.status import Status
+from secondsource.cli.suite_options import CaseEvidence, Seeding
 from secondsource.schemas.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,17 +24,6 @@ _log = logging.getLogger(__name__)
 _SEEDED_CASES = 200
 _PROGRESS_LINES = 10
 
-Brain = Annotated[Path | None, typer.Option(metavar="DIR", help="A gbrain folder or an Obsidian vault.")]
-Db = Annotated[str | None, typer.Option(metavar="PATH|URL", help="A table file, a folder or a database.")]
-Sources = Annotated[list[str] | None, typer.Option("--source", metavar="PATH", help="A text. May repeat.")]
-Records = Annotated[list[Path] | None, typer.Option("--record", metavar="FILE", help="JSON. May repeat.")]
-Today = Annotated[
-    str | None, typer.Option(metavar="YYYY-MM-DD", help="The date that now means in the cases.")
-]
-Seed = Annotated[int, typer.Option("--seed", metavar="N", help="The same seed gives the same suite.")]
-Kinds = Annotated[
-    list[str] | None, typer.Option("--kind", metavar="KIND", help="Seed only this kind of fault. May repeat.")
-]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
 
 app = typer.Typer(
@@ -43,29 +34,23 @@ app = typer.Typer(
 
 
 @app.command("seed")
+@takes_groups
 def seed_suite(
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="Where to write cases.jsonl.")],
     documents: Annotated[
         list[Path] | None,
         typer.Argument(metavar="DOC", help="True documents. Optional with --brain or --db."),
     ] = None,
-    brain: Brain = None,
-    db: Db = None,
-    sources: Sources = None,
-    records: Records = None,
-    seed: Seed = 0,
+    *,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most cases to write.")] = _SEEDED_CASES,
-    kinds: Kinds = None,
-    today: Today = None,
+    seeding: Seeding,
 ) -> None:
     """Write a suite: faulty versions of true texts, with clean and reworded controls."""
-    from secondsource.evals import seeding
-
-    evidence = _evidence(brain, db, sources, records)
-    typer.echo(seeding.seed(out, **_seeding(evidence, documents, seed, limit, kinds, today)))
+    typer.echo(seeding.write(out, documents or [], limit))
 
 
 @app.command("run")
+@takes_groups
 def run_suite(
     suite: Annotated[
         Path | None,
@@ -98,17 +83,12 @@ def run_suite(
     documents: Annotated[
         list[Path] | None, typer.Option("--document", metavar="DOC", help="A true text to seed. May repeat.")
     ] = None,
-    brain: Brain = None,
-    db: Db = None,
-    sources: Sources = None,
-    records: Records = None,
-    seed: Seed = 0,
-    kinds: Kinds = None,
-    today: Today = None,
+    *,
+    seeding: Seeding,
 ) -> None:
     """Score a suite, and write its figures and an HTML page. The same command resumes an unfinished run.
 
-    Exit status: 0, or 1 under a floor, 2 for bad input, 3 if no case could be checked.
+    Exit status: 0, or 1 under a floor, 2 for bad input, 3 if the checker failed, or no case could be checked.
     """
     from secondsource.cli.cases import Setup
     from secondsource.cli.evaluating import check_with, described, digest, seeded
@@ -117,15 +97,14 @@ def run_suite(
 
     floors, home = _floors(fail_under or []), EvidenceOptions.state / "evals"
     setup = Setup.here(engine, use_cache=not no_cache, web=web, profile=profile)
-    evidence = _evidence(brain, db, sources, records)
-    if any([*evidence.values(), documents, seed, kinds, today]):
+    if seeding.is_asked_for or documents:
         if suite:
             raise InputError(
                 "A suite names its own evidence and dates. Give a suite, or options to seed one."
             )
-        arguments = _seeding(evidence, documents, seed, limit or _SEEDED_CASES, kinds, today)
-        out = out or home / f"seeded-{digest(repr((arguments, described(setup))))}"
-        cases = Suite(seeded(out / "suite", arguments, restart), name=_title(brain or db))
+        documents, limit = documents or [], limit or _SEEDED_CASES
+        out = out or home / f"seeded-{digest(repr((seeding, documents, limit, described(setup))))}"
+        cases = Suite(seeded(out / "suite", seeding, documents, limit, restart), name=seeding.evidence.title)
     else:
         cases = Suite(suite or BUNDLED, limit)
     run = Run.of(cases, described(setup), out)
@@ -161,13 +140,10 @@ def compare(
 
 
 @app.command()
+@takes_groups
 def export(
     out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE", help="The JSON Lines file to write.")],
-    brain: Brain = None,
-    db: Db = None,
-    sources: Sources = None,
-    records: Records = None,
-    today: Today = None,
+    evidence: CaseEvidence,
     state: Annotated[
         Path, typer.Option(metavar="DIR", help="Where decisions are kept.")
     ] = EvidenceOptions.state,
@@ -178,11 +154,9 @@ def export(
     from secondsource.tools.files import write_atomically
     from secondsource.views.wording import counted
 
-    evidence = _evidence(brain, db, sources, records)
-    if not any(evidence.values()):
+    if not evidence.is_named:
         raise InputError("No evidence is named. Give --brain, --db, --source or --record.")
-    day = EvidenceOptions(today=today).day
-    cases = list(cases_from(Decisions(state).history(), evidence | {"today": day and str(day)}, out.parent))
+    cases = list(cases_from(Decisions(state).history(), evidence, out.parent))
     if not cases:
         raise InputError(f"No decision on a claim stands in {state}. Review a document, or change --state.")
     try:
@@ -190,34 +164,6 @@ def export(
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}. Name another file.") from error
     _log.info("Wrote %s to %s", counted(len(cases), "case"), out)
-
-
-def _evidence(
-    brain: Path | None, db: str | None, sources: list[str] | None, records: list[Path] | None
-) -> dict[str, Any]:
-    return {"brain": brain, "db": db, "sources": sources or [], "records": records or []}
-
-
-def _seeding(
-    evidence: dict[str, Any],
-    documents: list[Path] | None,
-    seed: int,
-    limit: int,
-    kinds: list[str] | None,
-    today: str | None,
-) -> dict[str, Any]:
-    day = EvidenceOptions(today=today).day
-    return evidence | {
-        "documents": documents or [],
-        "seed": seed,
-        "limit": limit,
-        "kinds": kinds or [],
-        "today": day,
-    }
-
-
-def _title(store: Path | str | None) -> str:
-    return Path(store).resolve().name if store and "://" not in str(store) else "seeded faults"
 
 
 def _floors(given: list[str]) -> dict[str, float]:
@@ -273,6 +219,9 @@ def _conclude(results: "Results", scores: "Scores", floors: dict[str, float], as
     shortfalls = scores.shortfalls(floors)
     for shortfall in shortfalls:
         _log.error("%s", shortfall)
+    if scores.failures:
+        _log.error("The checker itself failed on %s of them. The same command tries again.", scores.failures)
+        raise typer.Exit(Status.INCOMPLETE.value)
     if shortfalls:
         raise typer.Exit(Status.BLOCK.value)
     raise typer.Exit(Status.INCOMPLETE.value if scores.errors == scores.n else 0)

@@ -7,16 +7,16 @@ from contextlib import closing
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 from secondsource.agent.profiles.loading import load_profile
 from secondsource.cli.cases import Setup
 from secondsource.cli.running import replies
+from secondsource.cli.suite_options import Seeding
 from secondsource.evals.suites.case import Answer, Check, Question
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import read_text, write_atomically
 
-_JUDGING = ("agent", "prompts", "graphstore", "tools", "schemas")
+_JUDGING_LAYERS = ("agent", "prompts", "graphstore", "tools", "schemas")
 
 
 def check_with(setup: Setup, scheduler: str | None) -> Check:
@@ -37,28 +37,30 @@ def described(setup: Setup) -> dict[str, str]:
         "cache": "" if setup.use_cache else "off",
         "profile": f"{profile.name} {digest(profile.model_dump_json())}" if profile else "",
         "settings": digest(settings.model_dump_json(exclude={"engine"})),
-        "code": _code(),
+        "code": _code_digest(),
     }
 
 
-def seeded(folder: Path, arguments: dict[str, Any], restart: bool) -> Path:
+def seeded(folder: Path, seeding: Seeding, documents: list[Path], limit: int, restart: bool) -> Path:
     """The suite in this folder, seeded only if it is not there yet: a resumed run needs the same cases."""
-    from secondsource.evals.seeding import seed
-
     note, cases = folder / "seeded.json", folder / "cases.jsonl"
-    wanted = json.dumps({"version": 1, "arguments": digest(repr(arguments))}) + "\n"
-    if note.exists() and cases.exists() and not restart:
+    wanted = json.dumps({"version": 1, "arguments": digest(repr((seeding, documents, limit)))}) + "\n"
+    if cases.exists() and not note.exists():
+        raise InputError(f"{cases} is not from `eval run`. Name another folder with --out.")
+    if cases.exists() and not restart:
         if read_text(note) != wanted:
             raise InputError(
                 f"The suite in {folder} was seeded with other options. "
                 "Name another folder with --out, or replace it with --restart."
             )
         return cases
-    if cases.exists() and not note.exists() and not restart:
-        raise InputError(f"{cases} is not from `eval run`. Name another folder with --out.")
-    seed(folder, **arguments)
-    write_atomically(note, wanted)
-    return cases
+    # In this order, a process that dies midway leaves no cases beside a note that is not theirs.
+    try:
+        cases.unlink(missing_ok=True)
+        write_atomically(note, wanted)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Change --out.") from error
+    return seeding.write(folder, documents, limit)
 
 
 def digest(text: str) -> str:
@@ -66,10 +68,10 @@ def digest(text: str) -> str:
 
 
 @cache
-def _code() -> str:
+def _code_digest() -> str:
     """It changes with a prompt, a word list or a rule, as a version number would not."""
     total = hashlib.sha256()
-    for layer in _JUDGING:
+    for layer in _JUDGING_LAYERS:
         for path in sorted(Path(str(files(f"secondsource.{layer}"))).rglob("*")):
             if path.suffix in (".py", ".txt", ".toml"):
                 total.update(path.read_bytes())

@@ -1,21 +1,19 @@
 """Operators' decisions as labelled cases."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from secondsource.cli.suite_options import CaseEvidence
 from secondsource.decisions import Decision
 from secondsource.evals.suites.case import TRUE
+from secondsource.evals.suites.naming import by_path, database, relative
 
 
-def cases_from(
-    history: Sequence[Decision], evidence: dict[str, Any], folder: Path
-) -> Iterator[dict[str, Any]]:
+def cases_from(history: Sequence[Decision], evidence: CaseEvidence, folder: Path) -> Iterator[dict[str, Any]]:
     """A confirmed claim is true. One that was edited or cut is false, and its new wording is its twin.
 
     Args:
-        evidence: A case's evidence keys, with sources and records as lists of paths.
         folder: What the cases' paths are to be relative to.
     """
     standing = [each for each in history if not each.undone]
@@ -26,12 +24,14 @@ def cases_from(
     }
     for decision in latest.values():
         added = [each.source for each in standing if each.source and each.document == decision.document]
-        shared = _placed(evidence | {"sources": [*evidence["sources"], *added]}, folder)
+        shared = _keys(evidence, added, folder)
         text = f"{decision.claim}."
-        if true := text if decision.action == "confirm" else _corrected(decision):
-            yield _case(decision, true, TRUE) | shared
-        if decision.action != "confirm":
-            yield _case(decision, text, f"operator_{decision.action}") | shared
+        if decision.action == "confirm":
+            yield _case(decision, text, TRUE) | shared
+            continue
+        if corrected := _corrected(decision):
+            yield _case(decision, corrected, TRUE) | shared
+        yield _case(decision, text, f"operator_{decision.action}") | shared
 
 
 def _corrected(decision: Decision) -> str:
@@ -57,18 +57,12 @@ def _case(decision: Decision, text: str, kind: str) -> dict[str, Any]:
     }
 
 
-def _placed(evidence: dict[str, Any], folder: Path) -> dict[str, Any]:
-    def relative(place: object) -> str:
-        name = str(place)
-        return (
-            name
-            if "://" in name
-            else Path(os.path.relpath(Path(name).resolve(), folder.resolve())).as_posix()
-        )
-
-    placed = {key: value for key, value in evidence.items() if value}
-    for key in placed.keys() & {"brain", "db"}:
-        placed[key] = relative(placed[key])
-    for key in placed.keys() & {"sources", "records"}:
-        placed[key] = [{"path": relative(place)} for place in placed[key]]
-    return placed
+def _keys(evidence: CaseEvidence, added: Sequence[str], folder: Path) -> dict[str, Any]:
+    keys = {
+        "brain": evidence.brain and relative(evidence.brain, folder),
+        "db": evidence.db and database(evidence.db, folder),
+        "sources": by_path([*(evidence.source or ()), *added], folder),
+        "records": by_path(evidence.record or (), folder),
+        "today": evidence.day and evidence.day.isoformat(),
+    }
+    return {key: value for key, value in keys.items() if value}

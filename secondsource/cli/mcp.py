@@ -1,16 +1,11 @@
 """`secondsource mcp`: the fact_check tool, served to an agent."""
 
-import logging
-import socket
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from secondsource.cli.options import EvidenceOptions, takes_evidence
-from secondsource.schemas.errors import InputError
-
-_log = logging.getLogger(__name__)
 
 
 @takes_evidence
@@ -25,7 +20,8 @@ def mcp(
         bool, typer.Option("--editorial", help="Honour the agent's editorial marks.")
     ] = False,
     port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="Serve HTTP on this loopback port, not stdio.")
+        int | None,
+        typer.Option(min=1, max=65535, metavar="N", help="Serve HTTP on this loopback port, not stdio."),
     ] = None,
 ) -> None:
     """Serve fact_check to an agent over MCP. The agent cannot change the evidence or the profile."""
@@ -38,10 +34,5 @@ def mcp(
         )
         if port is None:
             serve_stdio(tool)
-            return
-        try:
-            socket.create_server(("127.0.0.1", port)).close()
-        except OSError as error:
-            raise InputError(f"Cannot listen on port {port}: {error.strerror}. Choose another.") from error
-        _log.info("Serving MCP at http://127.0.0.1:%d/mcp", port)
-        serve_http(tool, port)
+        else:
+            serve_http(tool, port)

@@ -7,29 +7,29 @@ from pathlib import Path
 from secondsource.agent.given import Caller, find_quote
 from secondsource.checker import Checker
 from secondsource.cli.check import read_document
-from secondsource.cli.options import EvidenceOptions
+from secondsource.cli.options import EvidenceOptions, read_list
 from secondsource.decisions import Decisions
 from secondsource.review.surroundings import Surroundings
 from secondsource.runs import load_run, store_run
 from secondsource.schemas.claim import Production
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
-from secondsource.tools.files import read_text
-from secondsource.validation import parsed_json, validated
 
 _log = logging.getLogger(__name__)
 
 
 class Rechecker:
+    """The `Subject` of a review that was started from the command line."""
+
     def __init__(
         self, document: str, evidence: EvidenceOptions, lang: str | None, produced_by: Path | None
     ) -> None:
         if document == "-":
             raise InputError("Standard input cannot be reviewed. Give a file, or the id of a stored run.")
         self._document, self._evidence, self._lang = document, evidence, lang
-        given = [] if produced_by is None else parsed_json(read_text(produced_by), str(produced_by))
-        self._productions = validated(list[Production], given, str(produced_by))
+        self._productions = read_list(produced_by, list[Production])
         self._open: tuple[Sequence[str], Checker] | None = None
+        """The added sources, and the checker that holds them."""
         is_run = document in self._run_ids() and not Path(document).exists()
         self._run = load_run(evidence.state, document) if is_run else None
         self.name = document if is_run else str(Path(document).resolve())
@@ -45,7 +45,7 @@ class Rechecker:
         if self._open is None or self._open[0] != added:
             self.close()
             self._open = added, named.checker(*added)
-        # A path that made a passage stays barred once that passage is edited: better everywhere than nowhere.
+        # Once a produced passage is edited its quote is gone. Its path is then barred for the whole text.
         productions = [
             each.model_copy(update={"quote": None})
             if each.quote and not find_quote(each.quote, text)
@@ -75,7 +75,7 @@ class Rechecker:
         state = self._evidence.state
         # A run does not say which added sources it drew on.
         if not (added or any(each.source for each in Decisions(state).history(self.name))):
-            for run_id in [self._document] * bool(self._run) + self._run_ids():
+            for run_id in [self._document, *self._run_ids()] if self._run else self._run_ids():
                 run = load_run(state, run_id)
                 if run.text == text:
                     _log.info("No evidence is named, so this is the stored run %s.", run_id)

@@ -5,12 +5,17 @@ from collections import Counter
 from contextlib import closing
 from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from secondsource.cli.options import EvidenceOptions, takes_evidence
 from secondsource.cli.status import Status
+
+if TYPE_CHECKING:
+    from secondsource.replaying import Replayed
+    from secondsource.runs import Run
+    from secondsource.schemas.report import Report
 
 
 @takes_evidence
@@ -25,42 +30,65 @@ def replay(
 
     Exit status: 0 all holds, 1 something changed, 2 bad input, 3 a receipt could not be run.
     """
-    from secondsource.evidence import Named, OpenEvidence
-    from secondsource.replaying import no_model
-    from secondsource.replaying import replay as replay_receipts
-    from secondsource.runs import Run
-    from secondsource.schemas.report import Report
-    from secondsource.tools.files import read_text
-    from secondsource.validation import parsed_date, parsed_json, validated
+    from secondsource.cli.check import read_document
     from secondsource.views.wording import one_line
 
-    data = parsed_json(read_text(report), str(report))
-    run = validated(Run, data, str(report)) if isinstance(data, dict) and "report" in data else None
-    stored = run.report if run else validated(Report, data, str(report))
-    text = read_text(document) if document else run.text if run else None
-    is_the_text = text is None or hashlib.sha256(text.encode()).hexdigest() == stored.text_sha256
+    stored, run = _read(report)
+    text = read_document(str(document)) if document else run.text if run else None
+    has_changed = text is not None and stored.text_sha256 not in _digests(text)
     if text is None:
         typer.echo("The text was not compared. Name it with --document.")
     else:
-        typer.echo("The text is the one that was checked." if is_the_text else "The text has CHANGED.")
-    named = Named(
-        evidence.brain or (),
-        evidence.db or (),
-        (),
-        (),
-        evidence.source or (),
-        evidence.record or (),
-        evidence.web,
-    )
-    checked_on = parsed_date(run.checked_at[:10], str(report)) if run else date.today()
-    with closing(OpenEvidence(named, evidence.settings, no_model, use_cache=False)) as opened:
-        outcomes = list(replay_receipts(stored, opened.as_of(evidence.day or checked_on)))
+        typer.echo("The text has CHANGED." if has_changed else "The text is the one that was checked.")
+    outcomes = _replayed(stored, evidence, evidence.day or _day_of(run, report))
     for each in dict.fromkeys(outcomes):
         if each.status != "holds":
             typer.echo(one_line(f"Claim {each.claim}, {each.path}: {each.status.upper()}. {each.detail}"))
     tally = Counter(each.status for each in outcomes)
     typer.echo(f"Receipts: {tally['holds']} hold, {tally['changed']} changed, {tally['skipped']} skipped.")
-    changed = tally["changed"] or not is_the_text
-    raise typer.Exit(
-        (Status.BLOCK if changed else Status.INCOMPLETE if tally["skipped"] else Status.SHIP).value
+    if has_changed or tally["changed"]:
+        raise typer.Exit(Status.BLOCK.value)
+    raise typer.Exit(Status.INCOMPLETE.value if tally["skipped"] else 0)
+
+
+def _read(path: Path) -> tuple["Report", "Run | None"]:
+    from secondsource.runs import Run
+    from secondsource.schemas.report import Report
+    from secondsource.tools.files import read_text
+    from secondsource.validation import parsed_json, validated
+
+    data = parsed_json(read_text(path), str(path))
+    if isinstance(data, dict) and "report" in data:
+        run = validated(Run, data, str(path))
+        return run.report, run
+    if isinstance(data, dict):
+        # A line of `batch` is a report with its case's id.
+        data.pop("id", None)
+    return validated(Report, data, str(path)), None
+
+
+def _digests(text: str) -> set[str]:
+    """With either kind of line end too, since git changes those from one machine to the next."""
+    unix = text.replace("\r\n", "\n")
+    return {hashlib.sha256(each.encode()).hexdigest() for each in (text, unix, unix.replace("\n", "\r\n"))}
+
+
+def _day_of(run: "Run | None", path: Path) -> date:
+    from secondsource.validation import parsed_date
+
+    return parsed_date(run.checked_at[:10], str(path)) if run else date.today()
+
+
+def _replayed(report: "Report", options: EvidenceOptions, today: date) -> list["Replayed"]:
+    from secondsource import replaying
+    from secondsource.evidence import Named, OpenEvidence
+
+    named = Named(
+        brains=options.brain or (),
+        databases=options.db or (),
+        sources=options.source or (),
+        records=options.record or (),
+        web=options.web,
     )
+    with closing(OpenEvidence(named, options.settings, replaying.no_model, use_cache=False)) as opened:
+        return list(replaying.replay(report, opened.as_of(today)))

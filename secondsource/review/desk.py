@@ -5,16 +5,16 @@ Nothing is held here that the store lacks, so a restart, a command and a page al
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
 from secondsource.agent.approvals import fingerprint
 from secondsource.agent.mending.applying import apply_edits
 from secondsource.decisions import Decision, Decisions, honoured
+from secondsource.review.drafts import Draft, Review
+from secondsource.review.edits import kept
 from secondsource.review.passages import Passages
-from secondsource.review.questions import Question, questions
+from secondsource.review.questions import Question
 from secondsource.review.surroundings import Surroundings
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import InputError
@@ -37,96 +37,15 @@ class Subject(Protocol):
     def surroundings(self, added: Sequence[str]) -> Surroundings: ...
 
 
-@dataclass(frozen=True)
-class Draft:
-    """A document as its decisions leave it."""
-
-    original: str
-    history: Sequence[Decision]
-
-    @cached_property
-    def sha256(self) -> str:
-        return hashlib.sha256(self.original.encode()).hexdigest()
-
-    @property
-    def last(self) -> int:
-        return self.history[-1].id if self.history else 0
-
-    @property
-    def standing(self) -> list[Decision]:
-        return [each for each in self.history if each.action != "undo" and not each.undone]
-
-    @property
-    def changes(self) -> list[Decision]:
-        return [each for each in self.standing if each.edits and each.original == self.sha256]
-
-    @property
-    def sources(self) -> tuple[str, ...]:
-        return tuple(each.source for each in self.standing if each.source)
-
-    @property
-    def undoable(self) -> list[Decision]:
-        """An edit rests on those before it, so only the last may go."""
-        return [each for each in self.standing if not each.edits or each in self.changes[-1:]]
-
-    @cached_property
-    def text(self) -> str:
-        text = self.original
-        for change in self.changes:
-            text = apply_edits(text, change.edits)
-        return text
-
-
-@dataclass(frozen=True)
-class Review:
-    draft: Draft
-    report: Report
-    borrowed: Sequence[Decision]
-    """Confirmations of the same claims that were made in other documents."""
-
-    @cached_property
-    def questions(self) -> list[Question]:
-        return questions(self.report, self.draft.text)
-
-    @property
-    def seen(self) -> str:
-        """It changes with anything that would make an open form mean something else."""
-        state = f"{self.draft.sha256} {self.draft.last} {self.report.model_dump_json()}"
-        return hashlib.sha256(state.encode()).hexdigest()
-
-    @property
-    def notices(self) -> list[str]:
-        draft, current = self.draft, {fingerprint(claim) for claim in self.report.claims}
-        wordings = {question.wording for question in self.questions if question.standing == "open"}
-        notices = [
-            f"{each.who} confirmed “{each.claim}”, but the claim or its evidence has changed since."
-            for each in draft.standing
-            if each.fingerprints and each.claim in wordings and current.isdisjoint(each.fingerprints)
-        ]
-        if stranded := sum(bool(each.edits) for each in draft.standing) - len(draft.changes):
-            notices.append(
-                f"Not applied, as the file has changed since: {counted(stranded, 'earlier edit')}."
-            )
-        if draft.changes:
-            notices.append("This is a working copy with your edits. Your own file is as it was.")
-        return notices + [f"A later check needs --source {source}" for source in draft.sources]
-
-    def question(self, name: str) -> Question:
-        """By a claim's number or id, or by a finding's id."""
-        for question in self.questions:
-            names = [each for claim in question.claims for each in (str(claim.number), claim.id)]
-            if name in names or name in (finding.id for finding in question.findings):
-                return question
-        raise InputError(f'There is no claim or finding "{name}". `secondsource decide list` names them.')
-
-
 class Desk:
     """For one thread at a time. An action that takes a `Review` is refused if another has overtaken it."""
 
     def __init__(self, subject: Subject, state: Path, who: str) -> None:
-        self.subject, self.document, self.who, self._state = subject, subject.name, who, state
+        self.subject, self.document, self.who = subject, subject.name, who
+        self._state = state
         self._decisions = Decisions(state)
         self._reports: dict[tuple[str, tuple[str, ...]], Report] = {}
+        """By the text and the added sources."""
 
     def draft(self) -> Draft:
         return Draft(self.subject.read(), self._decisions.history(self.document))
@@ -142,19 +61,9 @@ class Desk:
                     f"The added source {each.source} is gone. Restore it, or undo decision {each.id} "
                     "with `secondsource decide undo`."
                 )
-        for _ in range(2):
-            checked = self._report(draft.text, draft.sources)
-            report = honoured(checked, draft.text, self._decisions)
-            if report is checked or not checked.profile:
-                made = self._decisions.confirming(
-                    fingerprint(each) for each in report.claims if each.approval
-                )
-                return Review(draft, report, [each for each in made if each.document != self.document])
-            # A profile's rules see the approvals, so the gate alone cannot take in a change to them.
-            self._reports.clear()
-        raise InputError(
-            "Approvals have changed since this run. Name its profile and evidence to check again."
-        )
+        report = self._honoured(draft)
+        made = self._decisions.confirming(fingerprint(each) for each in report.claims if each.approval)
+        return Review(draft, report, [each for each in made if each.document != self.document])
 
     def confirm(self, review: Review, name: str, why: str) -> Decision:
         question = review.question(name)
@@ -197,6 +106,7 @@ class Desk:
             raise InputError(f"Cannot find {path}. Give a file or a folder on this machine.") from error
         if source in review.draft.sources:
             raise InputError(f"{source} has been added already. If it has changed, check again.")
+        # Read and checked first: a source that cannot be used must not be recorded.
         load_sources([source])
         self._report(review.draft.text, (*review.draft.sources, source))
         return self._record(review.draft, "source", why.strip() or "Added in review.", source=source)
@@ -226,16 +136,29 @@ class Desk:
         reason = why.strip() or "Undone in review."
         return self._record(draft, "undo", reason, undoes=wanted[-1].id, claim=wanted[-1].claim)
 
+    def _honoured(self, draft: Draft) -> Report:
+        """The draft's report, with the approvals that stand now."""
+        for _ in range(2):
+            checked = self._report(draft.text, draft.sources)
+            report = honoured(checked, draft.text, self._decisions)
+            if report is checked or not checked.profile:
+                return report
+            # A profile's rules see the approvals, so a change to those takes one more check.
+            self._reports.clear()
+        raise InputError(
+            "Approvals have changed since this run. Name its profile and evidence to check again."
+        )
+
     def _change(
         self, review: Review, question: Question, action: str, edits: Sequence[Edit], why: str
     ) -> Decision:
         # Checked first: a text that cannot be checked must not become the working copy.
         self._report(apply_edits(review.draft.text, edits), review.draft.sources)
-        made = tuple(edit.model_copy(update={"fallback": None}) for edit in edits)
+        made = tuple(kept(edit, review.draft.text) for edit in edits)
         return self._record(review.draft, action, why, claim=question.wording, edits=made)
 
     def _record(self, draft: Draft, action: str, why: str, **details: object) -> Decision:
-        known = {"action": action, "who": self.who, "document": self.document, "original": draft.sha256}
+        known = {"action": action, "who": self.who, "document": self.document, "original": draft.digest}
         decision = Decision.model_validate({**known, "why": why.strip(), **details})
         return self._decisions.record(decision, after=draft.last)
 

@@ -49,10 +49,12 @@ def marked_lines(text: str, questions: Sequence[Question]) -> list[Line]:
             )
             for start, end in pairwise(sorted({first, last, *bounds}))
         ]
-        lines.append(Line(number, next((k for k, form in _KINDS.items() if form.match(line[0])), ""), pieces))
+        kind = next((kind for kind, form in _KINDS.items() if form.match(line[0])), "")
+        lines.append(Line(number, kind, pieces))
     return lines
 
 
 def _label_place(claim: CheckedClaim, text: str) -> int:
+    """After the claim's last word, and after any punctuation mark that follows it."""
     end = claim.start + len(text[claim.start : claim.end].rstrip())
     return end + text.startswith(tuple(".,;:!?"), end)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from secondsource.agent.mending.places import sentences_of
+from secondsource.review.edits import with_line_ends_of
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.tools.documents import read_blocks
@@ -48,8 +49,7 @@ class Passages:
 
     def reworded(self, passage: Passage, wording: str) -> Edit:
         # Browsers send every line end as CRLF, whatever the document uses.
-        wording = re.sub(r"\r?\n", "\r\n" if "\r\n" in self._text else "\n", wording)
-        now = self._content.escape(wording)
+        now = self._content.escape(with_line_ends_of(self._text, wording))
         was = self._text[passage.start : passage.end]
         return Edit(start=passage.start, end=passage.end, was=was, now=now, kind="replace", source="")
 
@@ -87,6 +87,7 @@ class Passages:
 
     @cached_property
     def _sentences(self) -> list[tuple[int, int]]:
+        """Each with the emphasis, link or footnote marks that enclose it."""
         found = []
         for part in self._content.parts:
             for block in read_blocks(part.text):
@@ -102,6 +103,7 @@ class Passages:
         return Passage(start, end, self._content.decoded(start, end), self._text.count("\n", 0, start) + 1)
 
     def _with_its_space(self, start: int, end: int) -> tuple[int, int]:
+        """A sentence with the space beside it; or with its line and bullet, if it has those to itself."""
         text = self._text
         line_start, line_end = text.rfind("\n", 0, start) + 1, _LINE_END.match(text, end)
         if line_end and _MARKER.fullmatch(text, line_start, start):

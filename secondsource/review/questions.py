@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from secondsource.agent.approvals import likeness, why_not_approvable
 from secondsource.review.passages import Passage, Passages
@@ -13,6 +13,7 @@ from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason
 
 Standing = Literal["open", "advisory", "approved", "settled"]
+"""In the order in which they are shown. Only an open question keeps the text from shipping."""
 
 _ASKS: dict[Level | Reason | None, str] = {
     Level.FALSE: "Should “{}” be corrected, or cut?",
@@ -25,7 +26,7 @@ _ASKS: dict[Level | Reason | None, str] = {
     Reason.COLOUR: "Is “{}” your own impression?",
     None: "Can “{}” be checked again, or cut?",
 }
-_STANDINGS: tuple[Standing, ...] = ("open", "advisory", "approved", "settled")
+_STANDINGS = get_args(Standing)
 _ABOUT_THE_TEXT = "It is about the text itself, not the evidence for a claim. Change the text."
 
 
@@ -94,11 +95,9 @@ class Question:
         """Why it cannot be confirmed, if it cannot."""
         if self.claim is None:
             return _ABOUT_THE_TEXT
-        return (
-            f"{self.claim.approval.who} has done so."
-            if self.claim.approval
-            else why_not_approvable(self.claim)
-        )
+        if self.claim.approval:
+            return f"{self.claim.approval.who} has done so."
+        return why_not_approvable(self.claim)
 
     @property
     def wordings(self) -> list[Passage]:

@@ -1,5 +1,6 @@
 """The review page's server: loopback only, behind a token made at start."""
 
+import logging
 import secrets
 import socket
 import threading
@@ -16,14 +17,20 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from secondsource.review.desk import Desk, Review
+from secondsource.review.desk import Desk
+from secondsource.review.drafts import Review
 from secondsource.review.page import Live, policy, render_message, render_page
 from secondsource.schemas.errors import InputError, SecondsourceError
+from secondsource.tools.limits import Limit
 
+_log = logging.getLogger(__name__)
 _HOST = "127.0.0.1"
 _COOKIE = "secondsource"
-_LARGEST_FORM = 4_000_000
+_TEXT_ENDINGS = (".md", ".mdx", ".markdown", ".txt", ".json")
+_FORM = Limit(4_000_000, "bytes", "Add a long source as a file.")
 _NO_TOKEN = "This page needs its token. Open the address that `secondsource review` printed."
+_CANNOT_GO_ON = "The review cannot go on"
+_INTERNAL_ERROR = "Internal error. The text has not passed, and the terminal says what went wrong."
 _HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -71,7 +78,13 @@ class ReviewServer:
         refusal = self._refusal(request)
         # Even if the host program has put a handler on uvicorn's access log, it finds no token there.
         request.scope["query_string"] = b""
-        response = PlainTextResponse(refusal, 403) if refusal else await proceed(request)
+        try:
+            response = PlainTextResponse(refusal, 403) if refusal else await proceed(request)
+        except SecondsourceError as error:
+            response = HTMLResponse(render_message(_CANNOT_GO_ON, str(error)), 503)
+        except Exception as error:
+            _log.exception("Internal error (%s: %s)", type(error).__name__, error)
+            response = HTMLResponse(render_message(_CANNOT_GO_ON, _INTERNAL_ERROR), 500)
         response.headers.update(
             {**_HEADERS, "Content-Security-Policy": f"{policy()}; frame-ancestors 'none'"}
         )
@@ -103,17 +116,17 @@ class ReviewServer:
         body = bytearray()
         async for chunk in request.stream():
             body += chunk
-            if len(body) > _LARGEST_FORM:
-                return PlainTextResponse("That is too much to paste. Add the source as a file.", 413)
+            if len(body) > _FORM.most:
+                return HTMLResponse(
+                    render_message("Nothing was changed", str(_FORM.passed_by("The form"))), 413
+                )
         return await run_in_threadpool(self._act, dict(parse_qsl(body.decode(errors="replace"))))
 
     def _download(self, _: Request) -> Response:
-        try:
-            text = self._desk.draft().text
-        except SecondsourceError as error:
-            return self._failure(error)
-        path = Path(self._desk.document)
-        name = quote(f"{path.stem}.mended{path.suffix}", errors="replace")
+        text, path = self._desk.draft().text, Path(self._desk.document)
+        # A stored run has no ending, and any other kind of document was read as Markdown.
+        ending = path.suffix if path.suffix.lower() in _TEXT_ENDINGS else ".md"
+        name = quote(f"{path.stem}.mended{ending}", errors="replace")
         return PlainTextResponse(
             text, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
         )
@@ -131,28 +144,22 @@ class ReviewServer:
         return RedirectResponse(self._home, 303)
 
     def _page(self, error: str = "", typed: Mapping[str, str] | None = None) -> Response:
-        try:
-            review = self._desk.review()
-        except SecondsourceError as failure:
-            return self._failure(failure)
+        review = self._desk.review()
         draft, title = review.draft, Path(self._desk.document).name
         live = Live(
-            self._desk.who,
-            review.seen,
-            draft.history,
-            draft.undoable,
-            review.borrowed,
-            review.notices,
-            error,
-            typed or {},
+            who=self._desk.who,
+            seen=review.seen,
+            history=draft.history,
+            undoable=draft.undoable,
+            borrowed=review.borrowed,
+            notices=review.notices,
+            error=error,
+            typed=typed or {},
         )
         page = render_page(
             review.report, draft.text, title, self._desk.subject.surroundings(draft.sources), live
         )
         return HTMLResponse(page, 409 if error else 200)
-
-    def _failure(self, error: SecondsourceError) -> Response:
-        return HTMLResponse(render_message("The review cannot go on", str(error)), 503)
 
 
 def _carry_out(form: Mapping[str, str], desk: Desk, review: Review) -> None:

@@ -23,7 +23,7 @@ _LINES, _CHARACTERS = 2, 200
 
 
 class Surroundings:
-    """Evidence that can no longer be read has none: the receipts still stand on their own."""
+    """Evidence that can no longer be read gives no context. The receipts are still shown."""
 
     def __init__(
         self, brains: Sequence[Place] = (), sources: Sequence[Place] = (), records: Sequence[Place] = ()

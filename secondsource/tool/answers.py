@@ -10,6 +10,7 @@ Answer = dict[str, Any]
 
 _MOST_FINDINGS = 10
 _MOST_RECEIPTS = 6
+_MOST_NOTES = 3
 _LONGEST = 400
 _NEXT = {
     "ship": "Ship this exact text. Check it again if you change it.",
@@ -21,15 +22,17 @@ _NEXT = {
 def summary(report: Report, text: str, run: str) -> Answer:
     blocking = [finding for finding in report.findings if finding.severity != "P2"]
     levels = ", ".join(f"{number} {label(level).lower()}" for level, number in totals(report).items())
-    unchecked = unchecked_by_cause(report).items()
+    unchecked = list(unchecked_by_cause(report).items())
     answer = {
         "decision": report.decision,
         "next": _NEXT[report.decision],
         "claims": f"{counted(len(report.claims), 'claim')}: {levels}".removesuffix(": "),
         "mend": [_finding(finding, report, text) for finding in blocking[:_MOST_FINDINGS]],
-        "unchecked": [_cut(f"{cause} ({claim_numbers(claims)})") for cause, claims in unchecked][:3],
+        "unchecked": [
+            _cut(f"{cause} ({claim_numbers(claims)})") for cause, claims in unchecked[:_MOST_NOTES]
+        ],
         "findings_not_shown": len(report.findings) - len(blocking[:_MOST_FINDINGS]),
-        "warnings": [_cut(warning) for warning in report.warnings[:2]],
+        "warnings": [_cut(warning) for warning in report.warnings[:_MOST_NOTES]],
         "run": run,
     }
     return {key: value for key, value in answer.items() if value}

@@ -6,6 +6,10 @@ from pydantic import Field
 
 from secondsource.schemas.base import Value
 from secondsource.schemas.claim import GivenClaim, Production
+from secondsource.tools.limits import DOCUMENT, Limit
+
+_ENTRIES = Limit(1_000, "entries", "Pass only those that this draft needs.")
+_OWN_SOURCES = Limit(10_000_000, "characters", "Pass only the passages that this draft draws on.")
 
 
 class OwnSource(Value):
@@ -48,6 +52,14 @@ class FactCheck(Call):
     produced_by: tuple[Production, ...] = Field(
         default=(), description="Optional. The queries behind your figures, so that a slip can be explained."
     )
+
+    def enforce_limits(self) -> None:
+        DOCUMENT.enforce(len(self.text), "text")
+        for name in ("sources", "claims", "produced_by"):
+            _ENTRIES.enforce(len(getattr(self, name)), name)
+        _OWN_SOURCES.enforce(sum(len(source.text) for source in self.sources), "sources")
+        DOCUMENT.enforce(sum(len(claim.model_dump_json()) for claim in self.claims), "claims")
+        DOCUMENT.enforce(sum(len(each.model_dump_json()) for each in self.produced_by), "produced_by")
 
 
 class DescribeEvidence(Call):

@@ -1,6 +1,7 @@
 """Answers an agent's tool calls, within the limits that the tool's owner has set."""
 
 import json
+import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
@@ -15,8 +16,16 @@ from secondsource.tool import answers
 from secondsource.tool.attempts import with_earlier_attempts
 from secondsource.tool.definitions import CALLS, FactCheck, OwnSource, RunDetails
 from secondsource.tools.files import read_text
+from secondsource.tools.limits import enforce_nesting
 from secondsource.tools.sources.load import load_sources
 from secondsource.validation import validated
+
+_log = logging.getLogger(__name__)
+_Progress = Callable[[str], None]
+
+
+def _unheard(stage: str) -> None:
+    """For a caller that does not follow the progress."""
 
 
 class ToolUse(Protocol):
@@ -63,26 +72,37 @@ class FactCheckTool:
         return [call.definition() for call in CALLS.values()]
 
     def handle(self, block: ToolUse) -> dict[str, Any]:
-        """The tool_result block for a tool_use block. The agent's own mistakes are told to it."""
+        """The tool_result block for a tool_use block. A failure is told to the agent."""
+        answer = self.reply(block.name, block.input)
         result = {"type": "tool_result", "tool_use_id": block.id}
-        try:
-            return result | {"content": as_text(self.call(block.name, block.input))}
-        except SecondsourceError as error:
-            return result | {"content": str(error), "is_error": True}
+        if isinstance(answer, str):
+            return result | {"content": answer, "is_error": True}
+        return result | {"content": as_text(answer)}
 
-    def call(
-        self, name: str, arguments: object, progress: Callable[[str], None] = lambda stage: None
-    ) -> answers.Answer:
+    def reply(self, name: str, arguments: object, progress: _Progress = _unheard) -> answers.Answer | str:
+        """As `call`, but a failure comes back as its message."""
+        try:
+            return self.call(name, arguments, progress)
+        except SecondsourceError as error:
+            return str(error)
+        except Exception as error:
+            _log.exception("Internal error in %s (%s: %s)", name, type(error).__name__, error)
+            return f"Internal error ({type(error).__name__}). Do not ship the text, and tell the user."
+
+    def call(self, name: str, arguments: object, progress: _Progress = _unheard) -> answers.Answer:
+        """The answer of the tool with this name. `progress` is told each stage of a check."""
         if name not in CALLS:
             raise InputError(f'There is no tool "{name}". Choose one of {", ".join(CALLS)}.')
+        enforce_nesting(arguments, name)
         call = validated(CALLS[name], arguments or {}, name)
         if isinstance(call, FactCheck):
             return self._fact_check(call, progress)
         return self._details(call) if isinstance(call, RunDetails) else self._checker.describe()
 
-    def _fact_check(self, call: FactCheck, progress: Callable[[str], None]) -> answers.Answer:
+    def _fact_check(self, call: FactCheck, progress: _Progress) -> answers.Answer:
         if bool(call.text) == bool(call.path):
             raise InputError("Give the draft as either text or path.")
+        call.enforce_limits()
         if call.sources and not self._own_sources:
             raise InputError("This tool's owner allows no sources of your own. Leave them out.")
         text = call.text or read_text(self._allowed(call.path))
@@ -94,7 +114,11 @@ class FactCheckTool:
             produced_by=[each for each in call.produced_by if each.method == "sql"],
             claims=with_earlier_attempts(call.claims, self._state),
             _caller=Caller(
-                load_sources(specs) if specs else (), self._editorial, progress, call.path, "agent"
+                sources=load_sources(specs) if specs else (),
+                may_mark_editorial=self._editorial,
+                progress=progress,
+                page=call.path,
+                writer="agent",
             ),
         )
         run = store_run(self._state, report, text, call.path or "a tool call").stem
@@ -114,18 +138,19 @@ class FactCheckTool:
         if bool(source.text) == bool(source.path):
             raise InputError(f"Give source {number} as either text or path.")
         name = f"{source.name or source.path or f'source {number}'} (from the caller)"
-        return {"name": name} | (
-            {"text": source.text} if source.text else {"path": self._allowed(source.path)}
-        )
+        if source.path:
+            return {"name": name, "path": self._allowed(source.path)}
+        return {"name": name, "text": source.text}
 
     def _allowed(self, path: str) -> Path:
         """A link is followed first, and the answer does not show whether a file outside exists."""
         for folder in self._readable if "\0" not in path else ():
-            file = (folder / path).resolve()
+            # Unlike these two, `Path` raises on a loop of links and on a name that is too long.
+            file = Path(os.path.realpath(folder / path))
             if any(map(file.is_relative_to, self._readable)) and os.path.isfile(file):  # noqa: PTH113
                 return file
         where = ", ".join(map(str, self._readable)) or "none"
-        raise InputError(f"{path!r} is no file in a readable folder ({where}). Pass its text instead.")
+        raise InputError(f"{path[:200]!r} is no file in a readable folder ({where}). Pass its text instead.")
 
 
 def as_text(answer: answers.Answer) -> str:

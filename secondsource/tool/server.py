@@ -1,6 +1,9 @@
 """The tools over MCP: on standard input and output, or over HTTP on loopback."""
 
+import logging
+import socket
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
 from itertools import count
 from typing import Any
@@ -11,9 +14,10 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from secondsource.schemas.errors import SecondsourceError
+from secondsource.schemas.errors import InputError
 from secondsource.tool.handler import FactCheckTool, as_text
 
+_log = logging.getLogger(__name__)
 _INSTRUCTIONS = "Call fact_check on every report before you ship it, and ship only when it says so."
 _LOOPBACK = "127.0.0.1"
 
@@ -25,10 +29,9 @@ def mcp_server(tool: FactCheckTool) -> Server[Any]:
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        try:
-            answer = await anyio.to_thread.run_sync(tool.call, call.name, call.arguments, _reporter(context))
-        except SecondsourceError as error:
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+        answer = await anyio.to_thread.run_sync(tool.reply, call.name, call.arguments, _reporter(context))
+        if isinstance(answer, str):
+            return types.CallToolResult(content=[types.TextContent(text=answer)], is_error=True)
         return types.CallToolResult(
             content=[types.TextContent(text=as_text(answer))], structured_content=answer
         )
@@ -61,5 +64,11 @@ def serve_http(tool: FactCheckTool, port: int) -> None:
     """On loopback the SDK refuses a foreign Host or Origin."""
     import uvicorn
 
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        raise InputError(f"Cannot listen on port {port}: {error.strerror}. Choose another.") from error
+    _log.info("Serving MCP at http://%s:%d/mcp", _LOOPBACK, port)
     app = mcp_server(tool).streamable_http_app(host=_LOOPBACK)
-    uvicorn.run(app, host=_LOOPBACK, port=port, log_level="warning")
+    with listener, suppress(KeyboardInterrupt):
+        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

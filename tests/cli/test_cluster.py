@@ -9,8 +9,10 @@ from contextlib import ExitStack
 import pytest
 from distributed import Client, KilledWorker, LocalCluster
 
-from secondsource.cli import main, running
+from secondsource.cli import cluster as clustering
+from secondsource.cli import main
 from secondsource.evals.suites.case import Question
+from secondsource.evals.suites.lines import Line
 
 TABLES = [{"name": "kites", "csv": "name,price\nKestrel,10\nPlover,20\nHeron,60\n"}]
 LINES = [json.dumps({"id": n, "text": f"There are {n} kites.", "tables": TABLES}).encode() for n in range(26)]
@@ -42,7 +44,7 @@ def cluster(tmp_path):
 def test_a_killed_worker_loses_and_repeats_no_case(cluster, tmp_path, capsys, monkeypatch):
     client, workers = cluster
     (tmp_path / "cases.jsonl").write_bytes(b"\n".join(LINES))
-    collect, held = running._collected, []
+    collect, held = clustering._collected, []
 
     def collected(question, future):
         held.append(client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
@@ -54,7 +56,7 @@ def test_a_killed_worker_loses_and_repeats_no_case(cluster, tmp_path, capsys, mo
             workers[client.scheduler_info()["workers"][busiest]["name"]].kill()
         return collect(question, future)
 
-    monkeypatch.setattr(running, "_collected", collected)
+    monkeypatch.setattr(clustering, "_collected", collected)
     status, out, _ = batch(capsys, tmp_path / "cases.jsonl", "--scheduler", client.scheduler.address)
     assert len(client.nthreads()) == 1
     assert max(held) <= 20 < len(LINES)
@@ -66,7 +68,7 @@ def test_a_killed_worker_loses_and_repeats_no_case(cluster, tmp_path, capsys, mo
 def test_a_case_that_kills_every_worker_is_an_error(tmp_path):
     future = Future()
     future.set_exception(KilledWorker("case", None, 3))
-    reply = running._collected(Question(LINES[1], tmp_path, "Line 2"), future)
+    reply = clustering._collected(Question(Line(LINES[1], "Line 2"), tmp_path, "Line 2"), future)
     assert (reply.id, reply.status, reply.answer.report) == (1, 3, None)
     assert "died" in reply.answer.error
 

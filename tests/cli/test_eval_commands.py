@@ -7,9 +7,8 @@ import pytest
 
 from secondsource.cli import main
 from secondsource.cli.demo import EXAMPLE
-from secondsource.decisions import Decision, Decisions
+from secondsource.decisions import Decision, Decisions, KeptEdit
 from secondsource.evals.suites.reading import BUNDLED, Suite
-from secondsource.schemas.edit import Edit
 from secondsource.testing import assert_suite
 
 CSV = "name,price\nKestrel,10\nPlover,20\nHeron,60\n"
@@ -99,7 +98,7 @@ def test_bad_input_gets_one_line(run, command, message):
 def test_standing_decisions_become_a_suite_that_runs(run):
     store, edit = (
         Decisions(Path(".secondsource")),
-        Edit(start=0, end=1, was="8", now="3", kind="replace", source=""),
+        KeptEdit(start=0, end=1, was="8", now="3", kind="replace", source=""),
     )
 
     def record(action, claim, **details):

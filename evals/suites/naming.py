@@ -1,0 +1,21 @@
+"""How a case names its evidence, so that a suite can be moved or shared together with it."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from secondsource.graphstore.tables.postgres_address import parse_address
+
+
+def relative(place: str | Path, folder: Path) -> str:
+    return Path(os.path.relpath(Path(place).expanduser().resolve(), folder.resolve())).as_posix()
+
+
+def database(db: str, folder: Path) -> str:
+    """A server's address is given without its password."""
+    return parse_address(db).name if "://" in db else relative(db, folder)
+
+
+def by_path(places: Iterable[str | Path], folder: Path) -> list[dict[str, str]]:
+    """As a case lists sources and records."""
+    return [{"path": relative(place, folder)} for place in places]

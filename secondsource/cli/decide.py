@@ -1,0 +1,190 @@
+"""`secondsource decide`: the review page's actions as commands."""
+
+import json
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from secondsource.cli.groups import takes_groups
+from secondsource.cli.options import EvidenceOptions
+from secondsource.cli.review import DeskOptions, Document
+from secondsource.cli.status import Status
+from secondsource.schemas.errors import InputError, SecondsourceError
+
+if TYPE_CHECKING:
+    from secondsource.decisions import Decision
+    from secondsource.review.desk import Desk
+    from secondsource.review.drafts import Review
+
+_log = logging.getLogger(__name__)
+
+ClaimName = Annotated[str, typer.Argument(metavar="CLAIM", help="A claim's number or id, or a finding's id.")]
+Why = Annotated[str, typer.Option(metavar="TEXT", help="The reason, for the record.")]
+
+app = typer.Typer(
+    help="Decide on a document's open claims. With no evidence named, the text's last stored run is used.",
+    epilog="Exit status, except for log: that of the gate afterwards, or 2 if the action was refused.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@app.command("list")
+@takes_groups
+def list_questions(document: Document, options: DeskOptions) -> None:
+    """Show the open questions, riskiest first."""
+    with options.desk(document) as desk:
+        _conclude(desk.review())
+
+
+@app.command()
+@takes_groups
+def confirm(document: Document, claim: ClaimName, why: Why, options: DeskOptions) -> None:
+    """Let an unverified or disputed claim stand, on your word."""
+    with options.desk(document) as desk:
+        _follow_up(desk.confirm(desk.review(), claim, why), desk)
+
+
+@app.command()
+@takes_groups
+def edit(
+    document: Document,
+    claim: ClaimName,
+    *,
+    to: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The whole new sentence. By default, as suggested.")
+    ] = None,
+    place: Annotated[int, typer.Option(metavar="N", help="Which sentence, where `list` shows several.")] = 1,
+    why: Why = "",
+    options: DeskOptions,
+) -> None:
+    """Reword a claim's sentence in the working copy, and check again."""
+    with options.desk(document) as desk:
+        now = desk.review()
+        made = desk.accept(now, claim, why) if to is None else desk.edit(now, claim, to, why, place)
+        _follow_up(made, desk)
+
+
+@app.command()
+@takes_groups
+def cut(document: Document, claim: ClaimName, *, why: Why = "", options: DeskOptions) -> None:
+    """Cut a claim from the working copy, and check again."""
+    with options.desk(document) as desk:
+        _follow_up(desk.cut(desk.review(), claim, why), desk)
+
+
+@app.command("add-source")
+@takes_groups
+def add_source(
+    document: Document,
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A file or a folder.")],
+    *,
+    why: Why = "",
+    options: DeskOptions,
+) -> None:
+    """Add a source to the document's evidence, and check again."""
+    with options.desk(document) as desk:
+        _follow_up(desk.add_source(desk.review(), path, why), desk)
+
+
+@app.command()
+@takes_groups
+def undo(
+    document: Document,
+    number: Annotated[int | None, typer.Argument(metavar="DECISION", help="By default, the last.")] = None,
+    *,
+    why: Why = "",
+    options: DeskOptions,
+) -> None:
+    """Take a decision back. The record keeps both."""
+    with options.desk(document) as desk:
+        _follow_up(desk.undo(desk.draft(), number, why), desk)
+
+
+@app.command()
+@takes_groups
+def save(
+    document: Document,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="Any file but DOC.")],
+    options: DeskOptions,
+) -> None:
+    """Write the working copy to a file."""
+    from secondsource.tools.files import write_atomically
+
+    if output.exists() and Path(document).exists() and output.samefile(document):
+        raise InputError(f"{output} is the document itself, which is never overwritten. Name another file.")
+    with options.desk(document) as desk:
+        now = desk.review()
+    try:
+        write_atomically(output, now.draft.text)
+    except OSError as error:
+        raise InputError(f"Cannot write {output}: {error.strerror}. Name another file.") from error
+    _log.info("Wrote %s", output)
+    _conclude(now)
+
+
+@app.command()
+def log(
+    state: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where decisions are kept.")
+    ] = EvidenceOptions.state,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+) -> None:
+    """Show every decision, oldest first."""
+    from secondsource.decisions import Decisions
+
+    for decision in Decisions(state).history():
+        if as_json:
+            typer.echo(json.dumps(decision.model_dump(mode="json")))
+        else:
+            _acknowledge(decision)
+
+
+def _say(line: str, indent: int = 0) -> None:
+    from secondsource.views.wording import one_line
+
+    typer.echo(" " * indent + one_line(line))
+
+
+def _acknowledge(decision: "Decision") -> None:
+    what = f"decision {decision.undoes}" if decision.undoes else decision.source or f"“{decision.claim}”"
+    _say(f"Decision {decision.id}{' (undone)' * decision.undone}: {decision.action} {what}")
+    for edit in decision.edits:
+        _say(f"“{edit.was.strip()}” → “{edit.now.strip()}”", 2)
+    _say(f"{decision.who}, {decision.when[:19]}Z, in {decision.document}: {decision.why}", 2)
+
+
+def _follow_up(decision: "Decision", desk: "Desk") -> None:
+    _acknowledge(decision)
+    try:
+        now = desk.review()
+    except SecondsourceError as error:
+        # Status 2 would say that the action was refused.
+        _log.warning("That is recorded, but its result is not checked. %s", error)
+        raise typer.Exit(Status.INCOMPLETE.value) from error
+    _conclude(now)
+
+
+def _conclude(now: "Review") -> None:
+    """Prints the questions that remain, and exits with the gate's status."""
+    from secondsource.views.wording import claim_numbers, counted, status
+
+    for question in now.questions:
+        if question.standing == "settled":
+            continue
+        claim = question.claim
+        about = f"{claim_numbers(list(question.claims))}, {status(claim)}" if claim else question.key
+        _say(f"[{question.standing}] {about}: {question.ask}")
+        for problem in question.problems:
+            _say(problem, 2)
+        for place, passage in enumerate(question.wordings if question.standing == "open" else (), 1):
+            _say(f"Place {place}, line {passage.line}: {passage.text}", 2)
+        for edit in question.suggestions:
+            _say(f"Suggested: “{edit.was.strip()}” → “{edit.now.strip()}”", 2)
+    for notice in now.notices:
+        _say(notice)
+    waiting = sum(question.standing == "open" for question in now.questions)
+    _say(f"{now.report.decision.upper()}: {counted(waiting, 'open question')}.")
+    raise typer.Exit(Status[now.report.decision.upper()].value)

@@ -1,0 +1,75 @@
+"""The options with which `eval` commands name evidence and seed a suite."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from secondsource.cli.options import EvidenceOptions
+
+
+@dataclass(frozen=True)
+class CaseEvidence:
+    """Unlike a check, a case names at most one brain and one database."""
+
+    brain: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A gbrain folder or an Obsidian vault.")
+    ] = None
+    db: Annotated[
+        str | None, typer.Option(metavar="PATH|URL", help="A table file, a folder or a database.")
+    ] = None
+    source: Annotated[list[str] | None, typer.Option(metavar="PATH", help="A text. May repeat.")] = None
+    record: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A JSON record. May repeat.")] = (
+        None
+    )
+    today: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM-DD", help="The date that now means in the cases.")
+    ] = None
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.brain or self.db or self.source or self.record)
+
+    @property
+    def day(self) -> date | None:
+        return EvidenceOptions(today=self.today).day
+
+    @property
+    def title(self) -> str:
+        """For a suite that is seeded from it."""
+        store = self.brain or self.db
+        return Path(store).resolve().name if store and "://" not in str(store) else "seeded faults"
+
+
+@dataclass(frozen=True)
+class Seeding:
+    evidence: CaseEvidence
+    seed: Annotated[int, typer.Option("--seed", metavar="N", help="The same seed gives the same suite.")] = 0
+    kind: Annotated[
+        list[str] | None,
+        typer.Option("--kind", metavar="KIND", help="Seed only this kind of fault. May repeat."),
+    ] = None
+
+    @property
+    def is_asked_for(self) -> bool:
+        return bool(self.evidence.is_named or self.evidence.today or self.seed or self.kind)
+
+    def write(self, folder: Path, documents: list[Path], limit: int) -> Path:
+        from secondsource.evals.seeding import seed
+        from secondsource.settings_file import load_settings
+
+        return seed(
+            folder,
+            documents=documents,
+            brain=self.evidence.brain,
+            db=self.evidence.db,
+            sources=self.evidence.source or (),
+            records=self.evidence.record or (),
+            seed=self.seed,
+            limit=limit,
+            kinds=self.kind or (),
+            today=self.evidence.day,
+            settings=load_settings(),
+        )
