@@ -28,7 +28,7 @@ class Publishing:
         self.state = None if state is None else Path(state)
         self._profile: Profile | None = None
         if profile is not None:
-            from secondsource.agent.profiles.loading import load_profile
+            from secondsource.profile_files import load_profile
 
             self._profile = load_profile(profile)
 

@@ -11,7 +11,7 @@ from secondsource.agent.profiles.details import check_details
 from secondsource.agent.profiles.field_rules import check_discount, check_length, check_phrases
 from secondsource.agent.profiles.names import check_name
 from secondsource.agent.profiles.references import check_references
-from secondsource.agent.profiles.scene import Breach, Note, Result, Scene, Unchecked
+from secondsource.agent.profiles.scene import Breach, Note, Result, Scene, Unchecked, whole
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.freshness import FreshnessSettings
 from secondsource.schemas.profile import CheckResult, Profile, ProfileOutcome, Rule
@@ -42,13 +42,7 @@ def apply_profile(
 ) -> Report:
     """The report with the findings of the profile's rules, decided again.
 
-        evidence = replace(evidence, freshness=freshness_under(profile, evidence.freshness))
-        report = check_content(content, check) if profile.check_claims else blank_report(content)
-        held = evidence.holdings
-        report = apply_profile(profile, content, report, held.sources, held.stores, today)
-
-    It sets `Report.profile: ProfileOutcome | None`, which holds the PASS/FAIL rows. What a rule could not
-    check becomes an unchecked claim.
+    Its `profile` holds the PASS/FAIL rows. What a rule could not check becomes an unchecked claim.
 
     Args:
         records: Sources that are not records are ignored.
@@ -60,22 +54,26 @@ def apply_profile(
     results = [(rule, result) for rule in profile.rules.values() for result in _run(rule, scene)]
     ruled = list(_findings([(rule, each) for rule, each in results if isinstance(each, Breach)], content))
     gaps = [each for _, each in results if isinstance(each, Unchecked)]
+    if not (
+        profile.check_claims or results or any(scene.parts(rule.fields) for rule in profile.rules.values())
+    ):
+        gaps.append(_nothing_checked(scene))
     claims = [*report.claims, *_unchecked_claims(gaps, len(report.claims) + 1, content)]
-    theirs = [finding for _, finding in ruled]
+    of_rules = [finding for _, finding in ruled]
     kept = [finding for finding in report.findings if not is_low_confidence(finding)]
-    outcome = decide(claims, [*kept, *theirs], bool(report.corrections))
-    findings = [finding for finding in outcome.findings if finding not in theirs]
+    outcome = decide(claims, [*kept, *of_rules], bool(report.corrections))
+    findings = [finding for finding in outcome.findings if finding not in of_rules]
     notes = [each.text for _, each in results if isinstance(each, Note)]
     fared = ProfileOutcome(
         name=profile.name,
-        checks=tuple(_check(check, scene, results, ruled) for check in profile.checks),
+        checks=tuple(_row(check, scene, results, ruled) for check in profile.checks),
         notes=(*notes, *([] if profile.check_claims else [_RULES_ONLY])),
     )
     return report.model_copy(
         update={
             **outcome._asdict(),
             "claims": tuple(claims),
-            "findings": tuple(sorted([*findings, *theirs], key=lambda finding: finding.severity)),
+            "findings": tuple(sorted([*findings, *of_rules], key=lambda finding: finding.severity)),
             "profile": fared,
         }
     )
@@ -102,8 +100,16 @@ def _run(rule: Rule, scene: Scene) -> Iterator[Result]:
             yield from check_details(rule, parts, scene)
 
 
+def _nothing_checked(scene: Scene) -> Unchecked:
+    return Unchecked(
+        whole(scene.content.parts[0]),
+        f"No rule of the {scene.profile.name} profile found a field to check.",
+        "Give the document the fields that its rules name, or set check_claims = true.",
+    )
+
+
 def _missing(rule: Rule, parts: Sequence[Part], content: Content) -> Iterator[Breach]:
-    """In each language that the document names."""
+    """A required field must be there in each language that the document names."""
     fields = " or ".join(rule.fields).replace("_", " ")
     found = {part.stated_lang for part in parts}
     languages = [lang for lang in dict.fromkeys(part.stated_lang for part in content.parts) if lang]
@@ -120,13 +126,12 @@ def _missing(rule: Rule, parts: Sequence[Part], content: Content) -> Iterator[Br
 
 
 def _findings(breaches: Sequence[tuple[Rule, Breach]], content: Content) -> Iterator[tuple[str, Finding]]:
+    """Each with the id of its rule."""
     seen: Counter[str] = Counter()
     for rule, breach in breaches:
         seen[rule.id] += 1
-        number = seen[rule.id]
-        suffix = f".{number}" * (number > 1) if rule.id[-1].isdigit() else str(number)
         finding = Finding(
-            id=rule.id + suffix,
+            id=_finding_id(rule.id, seen[rule.id]),
             severity=breach.severity or rule.severity,
             claim=None,
             location=content.place(breach.span[0]) if breach.span else "Whole document",
@@ -135,6 +140,13 @@ def _findings(breaches: Sequence[tuple[Rule, Breach]], content: Content) -> Iter
             places=(Stretch(start=breach.span[0], end=breach.span[1]),) if breach.span else (),
         )
         yield rule.id, finding
+
+
+def _finding_id(rule_id: str, number: int) -> str:
+    """FCE1, FCE2; but D1, D1.2."""
+    if not rule_id[-1].isdigit():
+        return f"{rule_id}{number}"
+    return rule_id if number == 1 else f"{rule_id}.{number}"
 
 
 def _unchecked_claims(gaps: Sequence[Unchecked], first: int, content: Content) -> Iterator[CheckedClaim]:
@@ -155,7 +167,7 @@ def _unchecked_claims(gaps: Sequence[Unchecked], first: int, content: Content) -
         )
 
 
-def _check(
+def _row(
     check: str,
     scene: Scene,
     results: Sequence[tuple[Rule, Result]],

@@ -1,17 +1,16 @@
 """The details rule: each price, hour, place and condition of a text must be in the record."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property, partial
 
 from secondsource.agent.preflight.lexicon import function_words
 from secondsource.agent.profiles.names import is_recorded, place_names
 from secondsource.agent.profiles.offers import find_sums, is_off
-from secondsource.agent.profiles.record import Field
+from secondsource.agent.profiles.recorded_details import RecordedDetails, what_is_counted
 from secondsource.agent.profiles.scene import Breach, Result, Scene, Unchecked, whole
-from secondsource.agent.profiles.schedule import Timetable, days_of, find_days, find_hours
+from secondsource.agent.profiles.schedule import days_of, find_days, find_hours
 from secondsource.agent.profiles.wording import (
     Span,
     blanked,
@@ -23,14 +22,13 @@ from secondsource.agent.profiles.wording import (
     table,
 )
 from secondsource.schemas.profile import Detail, DetailsRule, PhraseRule
-from secondsource.tools.dates import Period, find_dates, parse_date
-from secondsource.tools.quantities import Quantity, find_quantities
+from secondsource.tools.dates import find_dates
+from secondsource.tools.quantities import find_quantities
 from secondsource.tools.structured import Part
 from secondsource.tools.words import words
 
 _STEM = 5
-_COUNTED = ("people", "hours", "minutes", "nights", "years", "ration", "address")
-_NOT_WORDING = re.compile(r"\S*://\S*|[\da-f]{8}-[\da-f-]{27}|\d{4}-\d\d-\d\d\S*", re.I)
+_MOSTLY = Fraction(2, 3)
 
 
 @dataclass(frozen=True)
@@ -66,8 +64,11 @@ def _pieces(text: str, separator: str) -> Iterator[tuple[int, str]]:
 
 
 class _Reader:
+    """Finds the details that a sentence states, and whether the record has each."""
+
     def __init__(self, scene: Scene) -> None:
         self.scene, self.record = scene, scene.record
+        self.recorded = RecordedDetails(scene.record, scene.today)
 
     def read(self, sentence: str, lang: str) -> list[_Stated]:
         """Each step reads what the steps before it left."""
@@ -82,7 +83,7 @@ class _Reader:
             self._numbers,
             partial(self._terms, "condition"),
             partial(self._terms, "place"),
-            self._limits,
+            self._restrictions,
         )
         for step in steps:
             stated = list(step(rest, lang))
@@ -102,16 +103,11 @@ class _Reader:
     def _dates(self, text: str, lang: str) -> Iterator[_Stated]:
         for period in find_dates(text, self.scene.today, lang):
             if not period.relative and not cue("day").fullmatch(flat(text), period.start, period.end):
-                yield _Stated("condition", (period.start, period.end), self._has_date(period))
+                yield _Stated("condition", (period.start, period.end), self.recorded.has_date(period))
 
     def _hours(self, text: str, _: str) -> Iterator[_Stated]:
         folded = flat(text)
-        timetable = self._timetable
-        if cue("validity").search(folded):
-            terms = Timetable.of([each for each in self.record.fields if _is_about_validity(each)])
-            timetable = Timetable(
-                terms.open or timetable.open, timetable.shut, terms.hours or timetable.hours
-            )
+        timetable = self.recorded.valid_times if cue("validity").search(folded) else self.recorded.timetable
         days = list(find_days(folded))
         excepted = frozenset(day for each in days if each.denied for day in each.days)
         lacking = [each for each in days if not timetable.has_days(each, excepted)]
@@ -132,7 +128,7 @@ class _Reader:
             heard: set[bool] = set()
             for found in pattern(rf"\b(?:{wording})\b").finditer(folded):
                 denied = is_denied(folded, *found.span())
-                yield _Stated(kind, found.span(), denied in heard or denied in self._stances(wording))
+                yield _Stated(kind, found.span(), denied in heard or denied in self.recorded.stances(wording))
                 heard.add(denied)
                 folded = blanked(folded, [found.span()])
 
@@ -149,13 +145,13 @@ class _Reader:
             is_ration = pattern(r" (?:\w+ )?<per> ").match(folded, each.end)
             is_article = cue("article").fullmatch(folded, each.start, each.end)
             if is_in_digits or ((counted or is_ration) and not is_article):
-                ours = _what_is_counted(folded, each)
-                theirs = {kind for value, kind in self._figures if value == each.value}
+                ours = what_is_counted(folded, each)
+                theirs = {kind for value, kind in self.recorded.figures if value == each.value}
                 is_known = bool(theirs and (not ours or theirs & {ours, ""}))
                 span = each.start, counted.end() if counted else each.end
                 yield _Stated("place" if is_address else "condition", span, is_known)
 
-    def _limits(self, text: str, lang: str) -> Iterator[_Stated]:
+    def _restrictions(self, text: str, lang: str) -> Iterator[_Stated]:
         """Any other clause that restricts the offer must be mostly in the words of one field."""
         for at, clause in _pieces(text, "<clause_break>"):
             if cue("restriction").search(flat(clause)):
@@ -163,56 +159,8 @@ class _Reader:
                 theirs = (_stems(f"{field.label} {field.text}", lang) for field in self.record.fields)
                 shared = max((len(ours & stems) for stems in theirs), default=0)
                 start = at + len(clause) - len(clause.lstrip())
-                yield _Stated(
-                    "condition", (start, at + len(clause.rstrip(" .!"))), 3 * shared >= 2 * len(ours)
-                )
-
-    def _stances(self, wording: str) -> set[bool]:
-        """Whether the record denies a term, each time that it uses it."""
-        term, stances = pattern(rf"\b(?:{wording})\b"), set()
-        for field in self.record.fields:
-            folded, key = flat(field.text), field.label
-            stances |= {
-                is_denied(folded, *found.span()) != _is_excluded(field) for found in term.finditer(folded)
-            }
-            if found := term.search(key):
-                stances.add(is_denied(key, *found.span()) != field.is_no)
-            elif found := term.search(both := f"{key} {folded}"):
-                stances |= {is_denied(both, *found.span())} if found.start() < len(key) else set()
-        return stances
-
-    def _has_date(self, period: Period) -> bool:
-        size = {"day": 3, "range": 3, "month": 2}.get(period.precision, 1)
-        compared = slice(0 if period.year_given else 1, size)
-        recorded = {day.timetuple()[compared] for each in self._periods for day in (each.first, each.last)}
-        return all(day.timetuple()[compared] in recorded for day in (period.first, period.last))
-
-    @cached_property
-    def _timetable(self) -> Timetable:
-        return Timetable.of([each for each in self.record.fields if not _NOT_WORDING.fullmatch(each.text)])
-
-    @cached_property
-    def _periods(self) -> list[Period]:
-        periods = []
-        for field in self.record.fields:
-            stamp = parse_date(field.text, self.scene.today)
-            periods += [stamp] if stamp else find_dates(field.text, self.scene.today, field.lang)
-        return periods
-
-    @cached_property
-    def _figures(self) -> set[tuple[Decimal, str]]:
-        """A price or an hour that happens to be 4 is no warrant for "4 people"."""
-        figures: set[tuple[Decimal, str]] = set()
-        for field in self.record.fields:
-            text = _NOT_WORDING.sub("", field.text)
-            spans = [(each.start, each.end) for each in find_sums(text, field.lang, self.record.currency)]
-            spans += [each.span for each in find_hours(flat(text))]
-            if not (field.number is not None and cue("not_a_count").search(field.label)):
-                is_about_it = field.number is not None or cue("address").search(field.label)
-                label = field.label if is_about_it else ""
-                found = find_quantities(blanked(text, spans), field.lang)
-                figures |= {(each.value, _what_is_counted(flat(text), each, label)) for each in found}
-        return figures
+                end = at + len(clause.rstrip(" .!"))
+                yield _Stated("condition", (start, end), shared >= _MOSTLY * len(ours))
 
     @cached_property
     def _required_phrases(self) -> list[str]:
@@ -226,23 +174,6 @@ class _Reader:
             for phrases in rule.phrases.values()
             for phrase in phrases
         ]
-
-
-def _what_is_counted(folded: str, figure: Quantity, label: str = "") -> str:
-    """By the words that follow it, or by its key. Empty where neither says."""
-    for kind in _COUNTED:
-        follows = pattern(rf"[ +-]*<{kind}>\b").match(folded, figure.end)
-        if follows or cue(kind).search(folded, figure.start, figure.end) or cue(kind).search(label):
-            return kind
-    return ""
-
-
-def _is_about_validity(field: Field) -> bool:
-    return bool(cue("validity").search(f"{field.label} {flat(field.text)}"))
-
-
-def _is_excluded(field: Field) -> bool:
-    return bool(cue("negation").search(field.label))
 
 
 def _stems(text: str, lang: str) -> set[str]:

@@ -28,12 +28,14 @@ def check_name(rule: NameRule, parts: Sequence[Part], scene: Scene) -> Iterator[
     labels = scene.parts(rule.labels) if rule.labels else []
     headlines = scene.parts(rule.headlines) if rule.headlines else []
     fix = f"Write “{names[0]}”."
+    # The languages in which the name is given, rightly or not. "" is text of no stated language.
     named = {part.stated_lang for part in labels}
     for part in labels:
         if "".join(words(part.text)) not in ("".join(words(name)) for name in names):
             yield Breach(whole(part), f"It gives “{part.text}”, but the record's name is “{names[0]}”.", fix)
     for passage in (each for part in parts if part not in labels for each in scene.passages(part)):
         wrong = dict.fromkeys(_near_misses(passage, names, scene.record), True)
+        # The right name is blanked in a passage.
         is_named = passage.text != passage.block.text
         if passage.part in headlines and not (wrong or is_named):
             wrong = _rivals(passage, scene.record)
@@ -77,6 +79,7 @@ def _telling(name: str) -> set[str]:
 
 
 def _near_misses(passage: Passage, names: Sequence[str], record: Record) -> list[Span]:
+    """Runs of capitalised words that are spelt almost as one of the names."""
     tokens = list(_WORD.finditer(passage.text))
     scored = [
         (ratio("".join(words(passage.text[first.start() : last.end()])), "".join(words(name))), first, last)

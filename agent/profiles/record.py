@@ -1,6 +1,7 @@
 """The one record that a profile's rules compare a document with."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -58,6 +59,7 @@ class Field:
     def text(self) -> str:
         """TWO_FOR_ONE reads as words."""
         text = "" if self.value is None or self.value == [] else str(self.value).strip()
+        text = unicodedata.normalize("NFC", text)
         return text.replace("_", " ") if _SNAKE.fullmatch(text) else text
 
     @cached_property

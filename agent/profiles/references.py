@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from secondsource.agent.profiles.id_patterns import id_matcher
 from secondsource.agent.profiles.scene import Breach, Note, Result, Scene, Unchecked
 from secondsource.agent.profiles.wording import Span
 from secondsource.schemas.errors import SecondsourceError, StoreError
@@ -20,8 +21,10 @@ if TYPE_CHECKING:
 
 TOKEN_VARIABLE = "SECONDSOURCE_LOOKUP_TOKEN"
 
-_ATTRIBUTE = re.compile(r"""([^\s=/>"']+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*?)(?=\s|/?$))""")
-_CODE = re.compile(r"(?ms)^(`{3,}|~{3,})[^\n`]*\n.*?^\1")
+_ATTRIBUTE = re.compile(
+    r"""(?<![^\s=/>"'])([^\s=/>"']++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*?)(?=\s|/?$))"""
+)
+_CODE = re.compile(r"(?ms)^(`{3,}+|~{3,}+)[^\n`]*\n.*?^\1")
 _GONE = (404, 410)
 _Lookup = Callable[[str], list[str]]
 """From an id to the status of each row that has it."""
@@ -36,7 +39,7 @@ def check_references(rule: ReferenceRule, parts: Sequence[Part], scene: Scene) -
     fix = f"Remove the <{rule.tag}>, or give it the id of a live row."
     for span, name in tags:
         # A name of dots alone would climb the endpoint's path, however it is quoted.
-        if not (rule.id_pattern.fullmatch(name) and name.strip(".")):
+        if not (id_matcher(rule.id_pattern.pattern).isinstance_python(name) and name.strip(".")):
             yield Breach(span, f"<{rule.tag}> has no valid {rule.attribute}: “{name[:80]}”.", fix)
             continue
         if name not in answers:
@@ -61,7 +64,7 @@ def _is_live(status: str, rule: ReferenceRule) -> bool:
 
 
 def _tags(rule: ReferenceRule, part: Part) -> Iterator[tuple[Span, str]]:
-    """A tag in a fenced block is shown, not embedded."""
+    """Each with the id that it gives. A tag in a fenced block is shown, not embedded."""
     fenced = [found.span() for found in _CODE.finditer(part.text)]
     opening = rf"""<{re.escape(rule.tag)}(?![\w:-])((?:"[^"<]*"|'[^'<]*'|[^<>])*+)>?"""
     for found in re.finditer(opening, part.text, re.I):
@@ -116,9 +119,9 @@ def _from_endpoint(rule: ReferenceRule, name: str) -> list[str]:
         data = data[rule.rows_at] if rule.rows_at else data
         rows = data if isinstance(data, list) else [] if data is None else [data]
         # An endpoint that ignores its filter answers with other rows, which say nothing of this one.
-        if not all(
-            _is_same(row[rule.key] if not rule.column else row.get(rule.key, name), name) for row in rows
-        ):
+        # A row that gives its status may leave out its id.
+        ids = [row.get(rule.key, name) if rule.column else row[rule.key] for row in rows]
+        if not all(_is_same(each, name) for each in ids):
             raise StoreError(f"The endpoint answered with a row whose {rule.key} is another.")
         return [str(row[rule.column or rule.key]) for row in rows]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:

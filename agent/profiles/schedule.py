@@ -91,6 +91,7 @@ class Timetable:
         return all(any(map(agrees, each)) for each in on_days or [[hours for _, hours in self.hours]])
 
     def _read(self, siblings: Sequence[Field]) -> None:
+        """Fields that are only a time, as in {"day": "Mon", "opens": "9:00", "closes": "17:00"}, pair up."""
         clocks = [
             each for each in siblings if pattern("<time>").fullmatch(flat(each.text)) and each.number is None
         ]

@@ -10,16 +10,16 @@ from time import perf_counter
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from secondsource import Checker
-from secondsource.agent.profiles.loading import load_profile, shipped_profiles
 from secondsource.cli.status import Status, failure
+from secondsource.engines import chosen_engine
 from secondsource.evals.suites.case import Answer, Question
 from secondsource.evals.suites.lines import Line
+from secondsource.profile_files import load_profile, shipped_profiles
 from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
 from secondsource.schemas.settings import Settings
 from secondsource.settings_file import load_settings
-from secondsource.tools.structured import Content
 from secondsource.validation import parsed_date, parsed_json, validated
 
 _MOST_OPEN = 4
@@ -41,10 +41,10 @@ class Case(BaseModel):
     produced_by: list[Production] | None = None
     claims: list[GivenClaim] | None = None
 
-    def document(self, origin: str) -> str:
+    def document(self, origin: str) -> str | dict[str, JsonValue]:
         if not isinstance(self.text, str | dict):
             raise InputError(f"{origin}: text should be a string or a JSON object.")
-        return self.text if isinstance(self.text, str) else Content.of(self.text).text
+        return self.text
 
     def evidence(self, folder: Path) -> str:
         """`Checker`'s evidence arguments, as JSON. Cases whose evidence is equal share a checker."""
@@ -94,15 +94,10 @@ class Setup:
     ) -> "Setup":
         """Settles what depends on this process's folder and environment, which no worker shares."""
         settings = settings or load_settings()
-        engine = engine or settings.engine
-        if engine not in ("auto", "local", "claude"):
-            raise InputError(f'There is no engine "{engine}". Choose auto, local or claude.')
-        if engine == "auto":
-            engine = "claude" if os.environ.get("ANTHROPIC_API_KEY", "").strip() else "local"
         if profile is not None:
             load_profile(profile)
             profile = profile if profile in shipped_profiles() else str(Path(profile).absolute())
-        return cls(settings, str(engine), use_cache, web, profile)
+        return cls(settings, chosen_engine(engine or settings.engine), use_cache, web, profile)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from secondsource.cli.groups import takes_groups
-from secondsource.cli.options import EvidenceOptions
+from secondsource.cli.options import EvidenceOptions, State
 from secondsource.cli.review import DeskOptions, Document
 from secondsource.cli.status import Status
 from secondsource.schemas.errors import InputError, SecondsourceError
@@ -127,9 +127,7 @@ def save(
 
 @app.command()
 def log(
-    state: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where decisions are kept.")
-    ] = EvidenceOptions.state,
+    state: State = EvidenceOptions.state,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
 ) -> None:
     """Show every decision, oldest first."""

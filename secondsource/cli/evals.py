@@ -11,7 +11,7 @@ import typer
 
 from secondsource.cli.batch import ProfileOption, Scheduler
 from secondsource.cli.groups import takes_groups
-from secondsource.cli.options import EngineOption, EvidenceOptions, NoCache, Web
+from secondsource.cli.options import EngineOption, EvidenceOptions, NoCache, State, Web
 from secondsource.cli.status import Status
 from secondsource.cli.suite_options import CaseEvidence, Seeding
 from secondsource.schemas.errors import InputError
@@ -94,8 +94,9 @@ def run_suite(
     from secondsource.cli.evaluating import check_with, described, digest, seeded
     from secondsource.evals.suites.reading import BUNDLED, Suite
     from secondsource.evals.suites.results import Results, Run
+    from secondsource.settings_file import load_defaults
 
-    floors, home = _floors(fail_under or []), EvidenceOptions.state / "evals"
+    floors, home = _floors(fail_under or []), Path(load_defaults().state or EvidenceOptions.state, "evals")
     setup = Setup.here(engine, use_cache=not no_cache, web=web, profile=profile)
     if seeding.is_asked_for or documents:
         if suite:
@@ -144,9 +145,7 @@ def compare(
 def export(
     out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE", help="The JSON Lines file to write.")],
     evidence: CaseEvidence,
-    state: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where decisions are kept.")
-    ] = EvidenceOptions.state,
+    state: State = EvidenceOptions.state,
 ) -> None:
     """Write operators' decisions as a suite. Decisions do not record their evidence, so name it."""
     from secondsource.cli.exporting import cases_from
@@ -154,6 +153,7 @@ def export(
     from secondsource.tools.files import write_atomically
     from secondsource.views.wording import counted
 
+    evidence = evidence.or_defaults()
     if not evidence.is_named:
         raise InputError("No evidence is named. Give --brain, --db, --source or --record.")
     cases = list(cases_from(Decisions(state).history(), evidence, out.parent))

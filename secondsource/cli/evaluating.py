@@ -8,11 +8,11 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from secondsource.agent.profiles.loading import load_profile
 from secondsource.cli.cases import Setup
 from secondsource.cli.running import replies
 from secondsource.cli.suite_options import Seeding
 from secondsource.evals.suites.case import Answer, Check, Question
+from secondsource.profile_files import load_profile
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import read_text, write_atomically
 

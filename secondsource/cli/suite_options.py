@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from secondsource.cli.options import EvidenceOptions
+from secondsource.schemas.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,18 @@ class CaseEvidence:
         store = self.brain or self.db
         return Path(store).resolve().name if store and "://" not in str(store) else "seeded faults"
 
+    def or_defaults(self) -> "CaseEvidence":
+        """Where no option names any evidence, that of secondsource.toml."""
+        if self.is_named:
+            return self
+        named = EvidenceOptions().with_defaults()
+        brains, dbs = named.brain or [], named.db or []
+        if len(brains) > 1 or len(dbs) > 1:
+            raise InputError("A case has one brain and one database at most. Choose with --brain or --db.")
+        return CaseEvidence(
+            next(iter(brains), None), next(iter(dbs), None), named.source, named.record, self.today
+        )
+
 
 @dataclass(frozen=True)
 class Seeding:
@@ -60,16 +73,17 @@ class Seeding:
         from secondsource.evals.seeding import seed
         from secondsource.settings_file import load_settings
 
+        evidence = self.evidence.or_defaults()
         return seed(
             folder,
             documents=documents,
-            brain=self.evidence.brain,
-            db=self.evidence.db,
-            sources=self.evidence.source or (),
-            records=self.evidence.record or (),
+            brain=evidence.brain,
+            db=evidence.db,
+            sources=evidence.source or (),
+            records=evidence.record or (),
             seed=self.seed,
             limit=limit,
             kinds=self.kind or (),
-            today=self.evidence.day,
+            today=evidence.day,
             settings=load_settings(),
         )

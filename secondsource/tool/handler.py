@@ -10,12 +10,12 @@ from typing import Any, Protocol
 
 from secondsource.agent.given import Caller
 from secondsource.checker import Checker
+from secondsource.document_files import DocumentFile
 from secondsource.runs import load_run, store_run
 from secondsource.schemas.errors import InputError, SecondsourceError
 from secondsource.tool import answers
 from secondsource.tool.attempts import with_earlier_attempts
 from secondsource.tool.definitions import CALLS, FactCheck, OwnSource, RunDetails
-from secondsource.tools.files import read_text
 from secondsource.tools.limits import enforce_nesting
 from secondsource.tools.sources.load import load_sources
 from secondsource.validation import validated
@@ -105,7 +105,7 @@ class FactCheckTool:
         call.enforce_limits()
         if call.sources and not self._own_sources:
             raise InputError("This tool's owner allows no sources of your own. Leave them out.")
-        text = call.text or read_text(self._allowed(call.path))
+        text = call.text or DocumentFile.read(self._allowed(call.path)).text
         specs = [self._spec(source, number) for number, source in enumerate(call.sources, 1)]
         report = self._checker.check(
             text,

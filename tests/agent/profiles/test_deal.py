@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from secondsource.agent.profiles.applying import apply_profile
-from secondsource.agent.profiles.loading import load_profile
 from secondsource.agent.profiles.structured import blank_report
+from secondsource.profile_files import load_profile
 from secondsource.schemas.errors import InputError
 from secondsource.tools.sources.load import load_records
 from secondsource.tools.structured import Content

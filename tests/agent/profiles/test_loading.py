@@ -1,7 +1,7 @@
 import pytest
 
 from secondsource.agent.profiles.applying import freshness_under
-from secondsource.agent.profiles.loading import load_profile, shipped_profiles
+from secondsource.profile_files import load_profile, shipped_profiles
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.freshness import FreshnessSettings
 

@@ -5,9 +5,9 @@ import pytest
 from endpoint import Endpoint
 
 from secondsource.agent.profiles.applying import apply_profile
-from secondsource.agent.profiles.loading import load_profile
 from secondsource.agent.profiles.structured import blank_report
 from secondsource.graphstore.tables.opening import open_store
+from secondsource.profile_files import load_profile
 from secondsource.schemas.report import Finding
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.structured import Content

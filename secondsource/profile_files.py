@@ -1,19 +1,23 @@
 """Finds a profile, follows what it extends, and says what is wrong with it."""
 
 import os
-import tomllib
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
+from secondsource.agent.profiles.id_patterns import id_matcher
 from secondsource.schemas.errors import InputError
-from secondsource.schemas.profile import Condition, NameRule, Profile, Rule
-from secondsource.tools.files import read_text
+from secondsource.schemas.profile import Condition, NameRule, PhraseRule, Profile, ReferenceRule, Rule
+from secondsource.tools.limits import NESTING
+from secondsource.tools.words import words
+from secondsource.validation import read_toml
 
-_SHIPPED = Path(__file__).parent / "data"
+_SHIPPED = Path(str(files("secondsource.agent.profiles") / "data"))
 _SUFFIX = ".profile.toml"
 _RULE_TYPES: dict[str, type[BaseModel]] = {
     get_args(rule.model_fields["type"].annotation)[0]: rule for rule in get_args(Rule)
@@ -40,7 +44,7 @@ def load_profile(name_or_path: str | os.PathLike[str] | Profile) -> Profile:
         profile = Profile.model_validate(data)
     except ValidationError as error:
         raise InputError(f"{path}: {_fault(error)}") from error
-    if fault := next(iter(_loose_ends(profile)), None):
+    if fault := next(_loose_ends(profile), None):
         raise InputError(f"{path}: {fault}")
     return profile
 
@@ -49,7 +53,8 @@ def _find(name: str, folder: Path) -> Path:
     names = shipped_profiles()
     if name in names:
         return _SHIPPED / f"{name}{_SUFFIX}"
-    if name.endswith(".toml") or os.path.isfile(folder / name):  # noqa: PTH113 (Path's own raises for a long name)
+    # Unlike `Path.is_file`, this does not raise on a name that is too long.
+    if name.endswith(".toml") or os.path.isfile(folder / name):  # noqa: PTH113
         return folder / name
     raise InputError(f'There is no profile "{name}". {_suggestion(name, names)} Or give a .toml file.')
 
@@ -57,10 +62,8 @@ def _find(name: str, folder: Path) -> Path:
 def _read(path: Path, extenders: Sequence[Path]) -> dict[str, Any]:
     if path.resolve() in extenders:
         raise InputError(f"{path} extends itself. Remove one extends.")
-    try:
-        data = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Correct it there.") from error
+    NESTING.enforce(len(extenders), f"The chain of profiles that extend {path}")
+    data = read_toml(path)
     if data.get("version") != 1:
         raise InputError(f"{path}: this release reads profiles of version 1. Begin it with version = 1.")
     data.setdefault("name", path.name.partition(".")[0])
@@ -104,18 +107,36 @@ def _fault(error: ValidationError) -> str:
     return f"{where} is not valid. {first['msg'].removeprefix('Value error, ')}."
 
 
-def _loose_ends(profile: Profile) -> Iterable[str]:
-    """A rule that names no field would be skipped for ever, and a row with no rule would always pass."""
+def _loose_ends(profile: Profile) -> Iterator[str]:
+    """Mistakes by which a rule, or a row of the table, could never fail."""
     ids = {rule.id for rule in profile.rules.values()}
-    for check in profile.checks.keys() - ids:
-        yield f"checks.{check} is the id of no rule. {_suggestion(check, sorted(ids))}"
+    for check in profile.checks:
+        if check not in ids:
+            yield f"checks.{check} is the id of no rule. {_suggestion(check, sorted(ids))}"
     for name, rule in profile.rules.items():
-        if rule.id == "FC" or (rule.id.startswith("FC") and rule.id[2:].isdigit()):
+        if re.fullmatch(r"FC\d*", rule.id):
             yield f"rules.{name}.id is that of the standard findings. Choose another."
         named = [*rule.fields, *((*rule.labels, *rule.headlines) if isinstance(rule, NameRule) else ())]
         for field in named:
             if field not in profile.fields and (close := get_close_matches(field, profile.fields, 1, 0.85)):
                 yield f"rules.{name} names {field}. Did you mean {close[0]}? If not, add it to fields."
+        if isinstance(rule, PhraseRule):
+            yield from (f"rules.{name} {fault}" for fault in _never_found(rule))
+        elif isinstance(rule, ReferenceRule):
+            try:
+                id_matcher(rule.id_pattern.pattern)
+            except InputError as error:
+                yield f"rules.{name}.{error}"
+
+
+def _never_found(rule: PhraseRule) -> Iterator[str]:
+    for phrases in (*rule.phrases.values(), *rule.vague.values()):
+        for phrase in phrases:
+            if not words(phrase):
+                yield f'has the phrase "{phrase}", but only letters and digits are matched. Give words.'
+    for amount in rule.amounts:
+        if not re.fullmatch("[A-Z]{3}|%", amount):
+            yield f'has "{amount}" among its amounts. Give a currency code in capitals, such as USD.'
 
 
 def _suggestion(given: object, known: Iterable[str]) -> str:
