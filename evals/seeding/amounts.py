@@ -15,18 +15,7 @@ _LEAST_GAP = Decimal("0.03")
 def written(value: Decimal, unit: str = "", *, exact: bool = False) -> str:
     """Money in the millions is rounded to three figures, unless it is to be exact."""
     sign, size = "-" * (value < 0), abs(value)
-    is_money = len(unit) == 3 and unit.isupper()
-    places = 1 if unit == "%" else 2 if is_money or size < 10 or size == _rounded(size, 2) else 1
-    if exact:
-        places = max(places, -int(size.normalize().as_tuple().exponent))
-    digits = (
-        f"{_rounded(size, 0 if size == int(size) or (is_money and size >= 1000 and not exact) else places):,}"
-    )
-    for scale, word in _SCALES:
-        short = _rounded(size / scale, 2 if size < 10 * scale else 1)
-        if is_money and size >= scale and (not exact or short * scale == size):
-            digits = f"{short.normalize():,f}{word}"
-            break
+    digits = _digits(size, unit, exact)
     if unit in listed("currencies"):
         return f"{sign}{listed('currencies')[unit]}{digits}"
     if unit in ("", "%"):
@@ -74,5 +63,22 @@ def counted(number: int) -> str:
     return str(small[number]) if 0 <= number < 10 else f"{number:,}"
 
 
+def _digits(size: Decimal, unit: str, exact: bool) -> str:
+    is_money = len(unit) == 3 and unit.isupper()
+    if is_money and (scaled := next((each for each in _SCALES if size >= each[0]), None)):
+        scale, word = scaled
+        short = _rounded(size / scale, 2 if size < 10 * scale else 1)
+        if not exact or short * scale == size:
+            return f"{short.normalize():,f}{word}"
+    if size == int(size) or (is_money and size >= 1000 and not exact):
+        return f"{_rounded(size, 0):,}"
+    is_fine = is_money or size < 10 or size == _rounded(size, 2)
+    places = 2 if is_fine and unit != "%" else 1
+    if exact:
+        places = max(places, -int(size.normalize().as_tuple().exponent))
+    return f"{_rounded(size, places):,}"
+
+
 def _rounded(value: Decimal, places: int) -> Decimal:
+    """Adding a zero pads it to that many places. Unlike `quantize`, this takes a figure of any size."""
     return value.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places) + Decimal(0).scaleb(-places)

@@ -14,11 +14,11 @@ from secondsource.evals.seeding.english import (
     Sentence,
     data,
     listed,
-    one,
     participle,
     place,
     plural,
     singular,
+    with_article,
 )
 from secondsource.tools.words import words
 
@@ -61,7 +61,7 @@ def typed(text: str) -> str | Decimal | date | None:
 
 def state(attribute: Attribute, rng: Random) -> Statement:
     value = attribute.value
-    slots = {"name": attribute.subject, "label": attribute.label, "a_label": one(attribute.label)}
+    slots = {"name": attribute.subject, "label": attribute.label, "a_label": with_article(attribute.label)}
     if isinstance(value, str):
         sentence = _text(attribute, value, slots, rng)
     elif isinstance(value, date):
@@ -118,7 +118,7 @@ def _time(attribute: Attribute, preposition: str, true: str, wrong: str, rng: Ra
     label = attribute.label
     verb = participle(label)
     forms = "happened" if verb else "since" if label.endswith(" since") else "dated"
-    role = one(label.removesuffix(" since"))
+    role = with_article(label.removesuffix(" since"))
     sentence = Sentence(
         forms, rng, name=attribute.subject, label=label, verb=verb, role=role, on=preposition, value=true
     )
@@ -127,7 +127,9 @@ def _time(attribute: Attribute, preposition: str, true: str, wrong: str, rng: Ra
 
 
 def _figure(attribute: Attribute, value: Decimal, slots: dict[str, str], rng: Random) -> Sentence:
-    unit, head = attribute.unit, attribute.label.split()[0]
+    head = attribute.label.split()[0]
+    # A label such as "minutes" is its own unit.
+    unit = "" if attribute.unit and attribute.label == plural(attribute.unit) else attribute.unit
     is_count = not unit and value == int(value) and value > 1 and plural(head) == head
     true = amounts.written(value, unit, exact=True)
     sentence = Sentence("has" if is_count else "figure", rng, value=true, **slots)

@@ -20,7 +20,7 @@ class Line:
     about: str = ""
     """Its speaker, or the title of its page."""
     needs: str = ""
-    """Words without which a sentence is not about it. Among many totals, figures agree by chance."""
+    """Words that a sentence must have to be about this line. Among many totals, figures agree by chance."""
 
     @property
     def cited(self) -> str:
@@ -28,6 +28,7 @@ class Line:
 
     @cached_property
     def padded(self) -> str:
+        """Its words with a space on either side of each, so that a search finds only whole ones."""
         return f" {' '.join(words(f'{self.about} {self.text}'))} "
 
     @cached_property

@@ -1,6 +1,5 @@
 """What the seeder asks of a store of tables: which columns mean what, and the answers to its own SQL."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -11,20 +10,33 @@ from random import Random
 from sqlglot import exp
 
 from secondsource.evals.seeding.attributes import is_sayable, is_year
-from secondsource.evals.seeding.english import listed, participle, phrase, place, plural, singular
+from secondsource.evals.seeding.english import (
+    listed,
+    participle,
+    phrase,
+    place,
+    plural,
+    singular,
+    with_article,
+)
 from secondsource.graphstore.tables.schema import Column, Join, Table
 from secondsource.graphstore.tables.store import Store
 from secondsource.tools.words import words
 
 _COMMONEST = 8
 _LEAST_ROWS = 3
+_SHORTEST_ADJECTIVE = 4
 
 
 @dataclass(frozen=True)
 class Filter:
     sql: str
     wording: str
-    """It follows a plural noun."""
+    is_adjective: bool = False
+    """It stands before a plural noun, as in "cancelled orders". Otherwise it follows."""
+
+    def of(self, things: str) -> str:
+        return f"{self.wording} {things}" if self.is_adjective else f"{things} {self.wording}"
 
 
 def quoted(name: str) -> str:
@@ -51,6 +63,11 @@ def noun(table: Table) -> str:
 
 def label(column: Column) -> str:
     return phrase(column.header)
+
+
+def year_of(column: Column) -> str:
+    """In SQL, for a column of dates or of years."""
+    return f"EXTRACT(YEAR FROM {ref(column)})" if column.kind == "date" else ref(column)
 
 
 def holds_years(column: Column) -> bool:
@@ -117,17 +134,24 @@ class Database:
 
     def filters(self, table: Table, rng: Random) -> list[Filter]:
         """One filter on each column that allows it, in a random order."""
-        found = [self.equal_to(c, rng.choice(v)) for c in self.categories(table) if (v := self.commonest(c))]
+        found = [
+            self.equal_to(column, rng.choice(values))
+            for column in self.categories(table)
+            if (values := self.commonest(column))
+        ]
         found += filter(None, (self._in_year(column, rng) for column in self.times(table)))
         return rng.sample(found, len(found))
 
     def equal_to(self, column: Column, value: str) -> Filter:
         name, key = label(column), " ".join(words(value))
-        if name in listed("places") and len(self.store.cells([key]).get(key, ())) == 1:
-            wording = f"in {place(value)}" if name != "region" else f"in the {value} region"
-        else:
-            wording = f"whose {name} {'are' if plural(name) == name else 'is'} {value}"
-        return Filter(f"{ref(column)} = {literal(value)}", wording)
+        sql = f"{ref(column)} = {literal(value)}"
+        # The column can go unsaid only if no other holds this value.
+        if len(self.store.cells([key]).get(key, ())) == 1:
+            if name in listed("places"):
+                return Filter(sql, f"in the {value} region" if name == "region" else f"in {place(value)}")
+            if name.split()[-1] in listed("sorts") and value.isalpha() and len(value) >= _SHORTEST_ADJECTIVE:
+                return Filter(sql, value, is_adjective=True)
+        return Filter(sql, f"whose {name} {'are' if plural(name) == name else 'is'} {value}")
 
     def mentions(self, word: str) -> bool:
         """Whether any header or cell holds a word that starts so."""
@@ -146,15 +170,17 @@ class Database:
         return bool(tests and self.rows(f"SELECT 1 FROM {quoted(table.name)} WHERE {tests} LIMIT 1"))
 
     def _in_year(self, column: Column, rng: Random) -> Filter | None:
-        year = f"EXTRACT(YEAR FROM {ref(column)})" if column.kind == "date" else ref(column)
+        year = year_of(column)
         found = self.rows(
             f"SELECT {year} FROM {quoted(column.table)} WHERE {ref(column)} IS NOT NULL GROUP BY 1 "
             f"HAVING COUNT(*) >= {_LEAST_ROWS} ORDER BY COUNT(*) DESC, 1 LIMIT {_COMMONEST}"
         )
         name = label(column)
-        if not found or re.search(r"\bsince$", name):
+        if not found or name.split()[-1] == "since":
             return None
         chosen = int(rng.choice(found)[0])
-        relation = "falls in" if column.kind == "date" else "is"
-        wording = f"{verb} in {chosen}" if (verb := participle(name)) else f"whose {name} {relation} {chosen}"
+        if verb := participle(name):
+            wording = f"{verb} in {chosen}"
+        else:
+            wording = f"with {with_article(name)} {'in' if column.kind == 'date' else 'of'} {chosen}"
         return Filter(f"{year} = {chosen}", wording)

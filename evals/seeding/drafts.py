@@ -90,6 +90,7 @@ class Draft:
         return case
 
     def _case(self, variant: str, faulty_mark: int = -1, fault: Fault | None = None) -> Case:
+        """A statement's mark is its place among the statements."""
         text, mark = "", -1
         spans, queries = [], []
         for part in self.parts:

@@ -13,10 +13,12 @@ _SLOT = re.compile(r"\{(\w+)\}")
 
 
 def data(name: str) -> dict[str, Any]:
+    """The file data/NAME.toml."""
     return word_lists("secondsource.evals.seeding", name)
 
 
 def listed(name: str) -> Any:
+    """An entry of data/words.toml."""
     return data("words")[name]
 
 
@@ -51,11 +53,12 @@ def plural(noun: str) -> str:
     return f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else f"{noun}s"
 
 
-def one(noun: str) -> str:
+def with_article(noun: str) -> str:
     return f"an {noun}" if re.match("[aeio]|u(?!ni|s)", noun.lower()) else f"a {noun}"
 
 
 def place(name: str) -> str:
+    """With its article, if it takes one."""
     return f"the {name}" if re.match(listed("takes_the"), name) else name
 
 

@@ -6,10 +6,12 @@ from statistics import median_low
 from secondsource.evals.seeding import amounts
 from secondsource.evals.seeding.corpus import Corpus
 from secondsource.evals.seeding.drafts import Statement
-from secondsource.evals.seeding.english import Sentence, data, listed, one, phrase, plural, singular
+from secondsource.evals.seeding.english import Sentence, data, listed, phrase, plural, singular, with_article
 from secondsource.evals.seeding.pages import nameable
 from secondsource.graphstore.brain.brain import Brain
 from secondsource.graphstore.brain.records import Edge, Entity, Page
+
+_EDGES_A_COUNT = 4
 
 
 class Links:
@@ -21,16 +23,25 @@ class Links:
         for edge in (edge for page in self._pages.values() for edge in page.edges):
             if {edge.source, edge.target} <= self._pages.keys() and edge.type not in data("links")["vague"]:
                 self._by_type.setdefault(edge.type, []).append(edge)
-        self.makers = [self._edge, self._edge, self._edge, self._edge, self._count] if self._by_type else []
+        self.makers = [*[self._edge] * _EDGES_A_COUNT, self._count] if self._by_type else []
+
+    def _any_edge(self) -> Edge:
+        """Each type is as likely as any other, however few edges it has."""
+        return self._rng.choice(self._rng.choice(list(self._by_type.values())))
 
     def _edge(self) -> Statement | None:
-        edge = self._rng.choice(self._rng.choice(list(self._by_type.values())))
+        edge = self._any_edge()
         source, target = (self._pages[end].entity for end in (edge.source, edge.target))
         wording = _wording(edge)
         if not wording or (source.title in target.title or target.title in source.title):
             return None
         noun = singular(phrase(edge.type))
-        slots = {"verb": phrase(edge.type), "a_noun": one(noun), "nouns": plural(noun), "role": edge.role}
+        slots = {
+            "verb": phrase(edge.type),
+            "a_noun": with_article(noun),
+            "nouns": plural(noun),
+            "role": edge.role,
+        }
         sentence = Sentence(wording["true"], self._rng, source=source.title, target=target.title, **slots)
         about = target if target.type in listed("party") else source
         sentence.about(about.title, about.type)
@@ -43,9 +54,8 @@ class Links:
             kind = "swapped_attribution" if noun in listed("authors") else "swapped_entity"
             sentence.vary(kind, why, target=rival.title)
         if self._is_reversible(edge, source, target):
-            sentence.vary(
-                "reversed_edge", f"{why} It has no such edge the other way.", **_ends(target, source)
-            )
+            one_way = f"{why} It has no such edge the other way."
+            sentence.vary("reversed_edge", one_way, source=target.title, target=source.title)
         if edge.type in data("links")["affiliations"] and self._did_not_found(source, target):
             form = self._rng.choice(data("links")["types"]["founded"]["true"])
             sentence.recast("affiliation_as_authorship", f"{why} Nothing says “founded”.", form)
@@ -54,7 +64,7 @@ class Links:
         return sentence.statement
 
     def _count(self) -> Statement | None:
-        edge = self._rng.choice(self._rng.choice(list(self._by_type.values())))
+        edge = self._any_edge()
         forms = data("links")["types"].get(edge.type, {}).get("counted")
         edges = [e for e in self._brain.edges(edge.target) if (e.type, e.target) == (edge.type, edge.target)]
         count = len({e.source for e in edges})
@@ -83,8 +93,8 @@ class Links:
         about = [line for line in self._corpus.lines if any(map(line.holds, (to.title, *to.aliases)))]
         peers = [p.entity for p in self._pages.values() if p.entity.type == like.type]
         for peer in self._rng.sample(peers, len(peers)):
-            names = (peer.title.split()[0], peer.title.split()[-1], *peer.aliases)
-            if peer.slug not in linked and not any(line.holds(name) for line in about for name in names):
+            is_named = any(line.holds(name) for line in about for name in _short_names(peer))
+            if peer.slug not in linked and not is_named:
                 return peer
         return None
 
@@ -97,13 +107,14 @@ class Links:
     def _did_not_found(self, person: Entity, body: Entity) -> bool:
         if person.type != "person" or body.type not in listed("party"):
             return False
-        names = (person.title.split()[0], person.title.split()[-1], *person.aliases)
+        names = _short_names(person)
         about = (line for line in self._corpus.lines if any(map(line.holds, names)))
         return not any(word in line.padded for line in about for word in data("links")["founding"])
 
 
-def _ends(source: Entity, target: Entity) -> dict[str, str]:
-    return {"source": source.title, "target": target.title}
+def _short_names(entity: Entity) -> tuple[str, ...]:
+    parts = entity.title.split()
+    return parts[0], parts[-1], *entity.aliases
 
 
 def _wording(edge: Edge) -> dict[str, list[str]]:

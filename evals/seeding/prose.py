@@ -116,9 +116,8 @@ def _negated(text: str, related: Sequence[Line]) -> Iterator[Fault]:
 
 def _overstated(text: str, names: Sequence[str], related: Sequence[Line], corpus: Corpus) -> Iterator[Fault]:
     for old, new in data("prose")["upgrades"]:
-        if (found := re.search(old, text)) and (
-            anchor := next((r for r in related if r.holds(found[0])), None)
-        ):
+        found = re.search(old, text)
+        if found and (anchor := next((line for line in related if line.holds(found[0])), None)):
             false = text.replace(found[0], found.expand(new))
             if not any(line.holds(found.expand(new)) and not line.holds(found[0]) for line in related):
                 yield Fault("superlative_upgrade", false, anchor.cited)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from secondsource.evals.seeding.attributes import is_sayable
 from secondsource.evals.seeding.corpus import Line
-from secondsource.evals.seeding.database import Database, joined, label, noun, quoted, ref
+from secondsource.evals.seeding.database import Database, joined, label, noun, quoted, ref, year_of
 from secondsource.evals.seeding.english import plural
 from secondsource.graphstore.tables.schema import Column, Table
 
@@ -26,7 +26,7 @@ def table_lines(database: Database) -> Iterator[Line]:
                         yield Line(f"{label(column)}: {_shown(cell, column)}", str(name), str(name))
         yield from _totals(database, table, "''", "")
         for column in database.categories(table) + database.times(table):
-            group = f"EXTRACT(YEAR FROM {ref(column)})" if column.kind == "date" else ref(column)
+            group = year_of(column) if column.kind == "date" else ref(column)
             yield from _totals(database, table, group, "")
         for join in database.parents(table):
             parent = database.tables[join.target]
@@ -48,6 +48,7 @@ def table_names(database: Database) -> dict[str, str]:
 
 
 def _totals(database: Database, table: Table, group: str, joins: str) -> Iterator[Line]:
+    """`group` and `joins` are SQL."""
     measures = [(name, column) for column in database.measures(table) for name in ("SUM", "AVG")]
     selected = "".join(f", {function}({ref(column)})" for function, column in measures)
     things = plural(noun(table))

@@ -10,7 +10,7 @@ from secondsource.evals.seeding import amounts
 from secondsource.evals.seeding.attributes import Attribute, is_sayable, ranked, state
 from secondsource.evals.seeding.database import Database, joined, label, literal, noun, quoted, ref
 from secondsource.evals.seeding.drafts import Statement
-from secondsource.evals.seeding.english import Sentence, data, listed, measure, one, plural
+from secondsource.evals.seeding.english import Sentence, data, listed, measure, plural, with_article
 from secondsource.evals.seeding.table_totals import MOST_INFLATION, is_additive
 from secondsource.graphstore.tables.schema import Column, Join, Table
 from secondsource.tools.words import words
@@ -24,6 +24,7 @@ class NamedRows:
     def __init__(self, database: Database, rng: Random) -> None:
         self._db, self._rng = database, rng
         self.makers: list[Callable[[Table], Statement | None]] = [
+            # Those that are listed twice are drawn twice as often.
             self._cell,
             self._cell,
             self._link,
@@ -64,27 +65,29 @@ class NamedRows:
         people = list(filter(_is_personal, sayable)) if role in listed("affiliates") else []
         value = self._rng.choice(people or sayable)
         forms = "listed" if join.target == table.name else "category"
-        slots = {"name": name, "label": role, "a_label": one(role), "labels": plural(role), "be": "is"}
+        slots = {
+            "name": name,
+            "label": role,
+            "a_label": with_article(role),
+            "labels": plural(role),
+            "be": "is",
+        }
         sentence = Sentence(forms, self._rng, value=value, **slots)
         sentence.about(name, noun(table))
         why = f"For {name}, the {role} on record: {', '.join(own[:12])}{', …' * (len(own) > 12)}."
         sentence.recast("negation", why, data("forms")["denied"][forms])
         taken = {word for held in own for word in words(held)}
-        if (other := self._row(table)) and (
-            rivals := [
-                rival
-                for rival in self._linked(table, join, column, other[1])
-                if is_sayable(rival) and taken.isdisjoint(words(rival))
-            ]
-        ):
+        other = self._row(table)
+        theirs = self._linked(table, join, column, other[1]) if other else []
+        if rivals := [rival for rival in theirs if is_sayable(rival) and taken.isdisjoint(words(rival))]:
             kind = "swapped_attribution" if role in listed("authors") else "swapped_entity"
             sentence.vary(kind, why, value=self._rng.choice(rivals))
         for other_join, other_column, title in links:
             if title in listed("authors") and role in listed("affiliates"):
                 authors = self._linked(table, other_join, other_column, where)
                 if authors and _is_personal(value) and set(words(value)).isdisjoint(words(" ".join(authors))):
-                    why = f"{value} is listed as {one(role)}. The {title} on record: {', '.join(authors)}."
-                    retitled = {"label": title, "a_label": one(title), "labels": plural(title)}
+                    why = f"{value} is listed as {with_article(role)}. The {title} on record: {', '.join(authors)}."
+                    retitled = {"label": title, "a_label": with_article(title), "labels": plural(title)}
                     sentence.vary("affiliation_as_authorship", why, **retitled)
         return sentence.statement
 
@@ -144,6 +147,7 @@ class NamedRows:
         return sentence.statement if sentence else None
 
     def _links(self, table: Table) -> list[tuple[Join, Column, str]]:
+        """Each way to other names: the join, the column that holds them, and the noun for one."""
         links = [
             (join, column, label(column))
             for join in self._db.children(table)
@@ -182,6 +186,5 @@ class NamedRows:
 
 def _is_personal(name: str) -> bool:
     """Whether it looks like a person's name."""
-    return bool(re.fullmatch(r"[A-Z][a-z]+ [A-Z][a-z]+", name)) and name.split()[1] not in listed(
-        "company_endings"
-    )
+    found = re.fullmatch(r"[A-Z][a-z]+ ([A-Z][a-z]+)", name)
+    return found is not None and found[1] not in listed("company_endings")

@@ -1,13 +1,13 @@
 """Statements about many rows, and the figures that buggy queries really give for them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from random import Random
 
 from secondsource.evals.seeding import amounts
 from secondsource.evals.seeding.attributes import ranked
-from secondsource.evals.seeding.database import Database, Filter, joined, label, noun, quoted, ref
+from secondsource.evals.seeding.database import Database, Filter, joined, label, noun, quoted, ref, year_of
 from secondsource.evals.seeding.drafts import Statement
 from secondsource.evals.seeding.english import Sentence, listed, measure, plural
 from secondsource.graphstore.tables.schema import Column, Table
@@ -87,13 +87,14 @@ class Totals:
         column, things = self._rng.choice(options)
         selected = f"COUNT(DISTINCT {column})"
         true = self._db.number(scope.sql(selected))
+        # Values that differ only in case or spacing would make the count a matter of reading.
         loosely = f"COUNT(DISTINCT LOWER(TRIM(CAST({column} AS TEXT))))"
         if true < 2 or true != self._db.number(scope.sql(loosely)):
             return None
         if scope.parent and self._db.is_list(table):
-            scope = replace(scope, wording=f"{plural(noun(scope.parent))} {scope.filters[0].wording}")
+            scope = replace(scope, wording=scope.filters[0].of(plural(noun(scope.parent))))
         bugs = [("no_distinct", scope.sql(f"COUNT({column})"))]
-        return self._figure("distinct", scope, selected, true, iter(bugs), kinds=things)
+        return self._figure("distinct", scope, selected, true, bugs, kinds=things)
 
     def _share(self, table: Table) -> Statement | None:
         columns = [c for c in self._db.categories(table) if not c.empty and self._db.commonest(c)]
@@ -108,7 +109,7 @@ class Totals:
         if true < 2 or not amounts.differs(wrong, true, "%"):
             return None
         things, share = plural(noun(table)), amounts.written(true, "%")
-        sentence = Sentence("share", self._rng, things=things, which=test.wording, value=share)
+        sentence = Sentence("share", self._rng, things=things, some=test.of(things), value=share)
         why = f"It is {count:,} of {table.rows:,} rows, or {share}."
         sentence.vary("changed_number", why, value=amounts.written(wrong, "%"))
         return sentence.statement
@@ -133,14 +134,14 @@ class Totals:
     def _so_far(self, table: Table) -> Statement | None:
         """A running count, whose stale version leaves out the latest year."""
         times = [
-            c
-            for c in self._db.times(table)
-            if not c.empty and not set(words(c.name)) & set(listed("not_arrivals"))
+            column
+            for column in self._db.times(table)
+            if not column.empty and set(words(column.name)).isdisjoint(listed("not_arrivals"))
         ]
         if not times or not table.key:
             return None
         column = times[0]
-        year = f"EXTRACT(YEAR FROM {ref(column)})" if column.kind == "date" else ref(column)
+        year = year_of(column)
         latest = int(self._db.number(f"SELECT MAX({year}) FROM {quoted(table.name)}"))
         filters = [f for f in self._db.filters(table, self._rng) if ref(column) not in f.sql]
         scope = self._own(table, filters[: self._rng.randint(0, 1)])
@@ -160,7 +161,7 @@ class Totals:
         scope: Scope,
         selected: str,
         true: Decimal,
-        bugs: Iterator[tuple[str, str]],
+        bugs: Iterable[tuple[str, str]],
         column: Column | None = None,
         kinds: str = "",
     ) -> Statement:
@@ -184,6 +185,7 @@ class Totals:
         return sentence.statement
 
     def _bugs(self, scope: Scope, selected: str) -> Iterator[tuple[str, str]]:
+        """Each kind of slip that this query allows, and the query with that slip."""
         yield "dropped_filter", replace(scope, filters=scope.filters[:-1]).sql(selected)
         many = self._db.children(scope.table)
         if scope.parent:
@@ -207,16 +209,19 @@ class Totals:
         if not (filters := self._db.filters(parent, self._rng)):
             return None
         link = "linked to" if self._db.name_column(table) else "for"
-        wording = f"{plural(noun(table))} {link} {plural(noun(parent))} {filters[0].wording}"
+        wording = f"{plural(noun(table))} {link} {filters[0].of(plural(noun(parent)))}"
         return Scope(table, wording, (filters[0],), joined(join, parent.name), parent)
 
     def _own(self, table: Table, filters: list[Filter]) -> Scope:
-        # Two places are mostly one inside the other, and read badly.
-        if sum(f.wording.startswith("in ") for f in filters) > 1:
-            filters = filters[:1]
-        filters = sorted(
-            filters, key=lambda f: (f.wording.startswith("whose"), not f.wording.startswith("in "))
-        )
-        link = " and " if all(f.wording.startswith("whose") for f in filters) else " "
-        wording = f"{plural(noun(table))} {link.join(f.wording for f in filters)}"
-        return Scope(table, wording.strip(), tuple(filters))
+        """Worded as in "cancelled orders in Cork placed in 2025 whose carrier is Swift"."""
+        adjectives = [each for each in filters if each.is_adjective]
+        places = [each for each in filters if each.wording.startswith("in ")]
+        clauses = [each for each in filters if each.wording.startswith("whose ")]
+        times = [each for each in filters if each not in (*adjectives, *places, *clauses)]
+        # Two places are mostly one inside the other, and two adjectives read as one name.
+        phrases = [*adjectives[:1], *places[:1], *times]
+        wording = plural(noun(table))
+        for each in phrases:
+            wording = each.of(wording)
+        wording += " " + " and ".join(each.wording for each in clauses)
+        return Scope(table, wording.strip(), (*phrases, *clauses))
