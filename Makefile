@@ -5,13 +5,17 @@ INSTALLED := .venv/.installed
 # The demo and the tests never use a real key or endpoint.
 unexport $(filter ANTHROPIC_%,$(.VARIABLES))
 
-.PHONY: demo test lint install bench bench-suites bench-diagnosis bench-mending bench-scale bench-web bench-baseline
+.PHONY: demo test test-install lint install
+.PHONY: bench bench-suites bench-diagnosis bench-mending bench-scale bench-web bench-baseline
 
 demo: install
 	$(BIN)/secondsource demo
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-install: install
+	$(BIN)/pytest tests/install/check_installs.py
 
 lint: install
 	$(BIN)/ruff check .
@@ -64,4 +68,6 @@ $(INSTALLED): pyproject.toml constraints.txt
 		"secondsource needs Python 3.11 or newer. Name one, as in: make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
+	@# As pip does for a wheel. Where Python may not write bytecode, each run would compile it again.
+	@$(BIN)/python -m compileall -q agent evals graphstore prompts schemas secondsource tools
 	@touch $@

@@ -28,6 +28,7 @@ _LEVEL_STYLES = {
 _SEVERITY_STYLES = {"P0": "bold red", "P1": "bold yellow", "P2": "bold"}
 _DECISION_STYLES = {"ship": "green", "block": "red", "incomplete": "yellow"}
 _STANCE_STYLES = {"contradicts": "red", "confirms": "green", "context": "none"}
+_PATH_LABELS = {"sql": "SQL"}
 _RECEIPTS_PER_PATH = 5
 
 
@@ -152,7 +153,7 @@ def _working(claim: CheckedClaim) -> Iterator[tuple[str, Text]]:
             (r for r in claim.receipts if r.path == path), key=lambda r: stances.index(r.stance)
         )
         for index, receipt in enumerate(receipts[:_RECEIPTS_PER_PATH]):
-            yield "" if index else path.capitalize(), _receipt(receipt)
+            yield "" if index else _PATH_LABELS.get(path, path.capitalize()), _receipt(receipt)
         if hidden := receipts[_RECEIPTS_PER_PATH:]:
             yield "", Text(f"and {len(hidden)} more, which --format md lists", "dim")
     if claim.red_flags:
