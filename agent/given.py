@@ -1,6 +1,7 @@
 """What the document's producer hands in: its own claims, and how it made the text."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from secondsource.tools.sources.records import Source
 
 Given = Mapping[tuple[int, int], set[Assertion | TableAssertion]]
 """The caller's assertions for each span."""
+_QUOTATION_MARKS = ("'‘’", '"“”')
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,19 @@ class Caller:
 
 
 def find_quote(quote: str, text: str) -> list[Stretch]:
-    """Every place where a quote stands, however its lines are wrapped."""
-    pattern = r"\s+".join(map(re.escape, quote.split()))
-    return (
-        [Stretch(start=found.start(), end=found.end()) for found in re.finditer(pattern, text)]
-        if pattern
-        else []
-    )
+    """Every place where a quote stands, however its lines are wrapped and its accents and marks typed."""
+    typed = unicodedata.normalize("NFC", quote).split()
+    if not typed:
+        return []
+    pattern = r"\s+".join("".join(map(_however_typed, word)) for word in typed)
+    return [Stretch(start=found.start(), end=found.end()) for found in re.finditer(pattern, text)]
+
+
+def _however_typed(character: str) -> str:
+    if marks := next((marks for marks in _QUOTATION_MARKS if character in marks), None):
+        return f"[{marks}]"
+    decomposed = unicodedata.normalize("NFD", character)
+    return re.escape(character) if decomposed == character else f"(?:{character}|{re.escape(decomposed)})"
 
 
 def given_claims(given: Sequence[GivenClaim], text: str, extracted: Extraction) -> tuple[Extraction, Given]:

@@ -13,6 +13,7 @@ from secondsource.agent.lanes.verdicts import unchecked
 from secondsource.schemas.claim import Claim, SetAside, Stretch
 from secondsource.schemas.report import Finding, Report, Usage
 from secondsource.schemas.verdict import CheckedClaim, Verdict
+from secondsource.tools.files import line_of
 from secondsource.tools.words import words
 
 # Factual prose holds 30 to 60 claims in 3,500 words. Short texts vary too much to judge.
@@ -54,8 +55,9 @@ def build_report(
 
 def decided_again(report: Report, claims: Sequence[CheckedClaim], text: str) -> Report:
     """The report with some claims changed, as by an approval. Findings that are not the gate's own stay."""
-    changed = [claim for claim in claims if claim not in report.claims]
-    before = [claim for claim in report.claims if claim.number in {each.number for each in changed}]
+    was = {claim.number: claim for claim in report.claims}
+    changed = [claim for claim in claims if claim != was[claim.number]]
+    before = [was[claim.number] for claim in changed]
     outdated = {(finding.claim, finding.problem): finding for finding in findings_for(before, text)}
     locations = {f.claim: f.location for f in report.findings if (f.claim, f.problem) in outdated}
     kept = [f for f in report.findings if (f.claim, f.problem) not in outdated and not is_low_confidence(f)]
@@ -73,7 +75,7 @@ def contradiction_findings(text: str, conflicts: Sequence[Conflict]) -> list[Fin
 
 def _contradiction(text: str, conflict: Conflict) -> Finding:
     places = tuple(Stretch(start=each.start, end=each.end) for each in (conflict.first, conflict.second))
-    first, second = sorted(text.count("\n", 0, place.start) + 1 for place in places)
+    first, second = sorted(line_of(text, place.start) for place in places)
     return Finding(
         id="",
         severity="P0",
@@ -120,8 +122,12 @@ def directive_findings(text: str) -> list[Finding]:
 
 
 def _directive(text: str, start: int, end: int) -> Finding:
-    line = text.count("\n", 0, start) + 1
     problem = f"“{' '.join(text[start:end].split())}” addresses the checker. It was not followed."
     return Finding(
-        id="", severity="P2", claim=None, location=f"Line {line}", problem=problem, fix="Remove it."
+        id="",
+        severity="P2",
+        claim=None,
+        location=f"Line {line_of(text, start)}",
+        problem=problem,
+        fix="Remove it.",
     )

@@ -17,6 +17,7 @@ from secondsource.agent.mending import loop
 from secondsource.document_files import Document, text_of
 from secondsource.engines import open_engine
 from secondsource.evidence import Named, OpenEvidence, Place, Spec
+from secondsource.html_documents import checked_as_markdown
 from secondsource.publishing import Publishing
 from secondsource.refining import WriterChoice, carried_over, opened_writer
 from secondsource.schemas.claim import GivenClaim, Production
@@ -204,7 +205,10 @@ class Checker:
         text = text_of(text)
         with self._turn:
             reader = self._evidence.reader(next(iter(self._evidence.brains), None), self._today(today))
-            return flow.extract_only(Request(text, _language(text, lang)), self._engine, reader)
+            return checked_as_markdown(
+                text,
+                lambda prose: flow.extract_only(Request(prose, _language(prose, lang)), self._engine, reader),
+            )
 
     @property
     def state(self) -> Path | None:

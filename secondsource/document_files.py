@@ -8,9 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from secondsource.html_documents import is_html_document
 from secondsource.schemas.errors import InputError
+from secondsource.tools.conversion import as_markdown
 from secondsource.tools.files import decode, read_file
-from secondsource.tools.limits import DOCUMENT, enforce_nesting
+from secondsource.tools.formats.detection import is_html, is_pdf, is_word
+from secondsource.tools.limits import DOCUMENT, FILE, enforce_nesting
 from secondsource.tools.structured import Content
 
 Document = str | Mapping[str, Any] | os.PathLike[str]
@@ -32,8 +35,17 @@ class DocumentFile:
 
     @cached_property
     def text(self) -> str:
-        """What the report's spans index."""
-        return _within_limits(decode(self.data, self.name), self.name)
+        """What the report's spans index: the file's own characters, or for Word and PDF their Markdown."""
+        markdown = as_markdown(self.data, self.name) if self._is_laid_out else None
+        return _within_limits(markdown or decode(self.data, self.name), self.name)
+
+    @property
+    def can_be_mended(self) -> bool:
+        return not (self._is_laid_out or is_html(self.text, self.name) or is_html_document(self.text))
+
+    @property
+    def _is_laid_out(self) -> bool:
+        return is_pdf(self.data, self.name) or is_word(self.data, self.name)
 
 
 def text_of(document: Document) -> str:
@@ -53,7 +65,8 @@ def text_of(document: Document) -> str:
 
 
 def _within_limits(text: str, name: str) -> str:
-    DOCUMENT.enforce(len(text), name)
+    # A saved page is mostly styles and pictures. Its words are counted once they have been read.
+    (FILE if is_html_document(text) else DOCUMENT).enforce(len(text), name)
     if not text.removeprefix("\ufeff").strip():
         raise InputError(f"{name} is empty. Give the text that is to be checked.")
     return text

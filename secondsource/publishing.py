@@ -13,6 +13,7 @@ from secondsource.agent.mending.proposing import with_edits
 from secondsource.agent.profiles.structured import blank_report, check_content
 from secondsource.decisions import Decisions, honoured
 from secondsource.evidence import Place
+from secondsource.html_documents import checked_as_markdown
 from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.profile import Profile
 from secondsource.schemas.report import Report
@@ -33,13 +34,15 @@ class Publishing:
             self._profile = load_profile(profile)
 
     def check(self, request: Request, is_lang_given: bool, engine: Engine, evidence: Evidence) -> Report:
-        content = Content.of(request.text, request.lang if is_lang_given else None)
-        if self._profile is None:
-            report = self._claims_checked(content, request, engine, evidence)
-        else:
-            report = self._under(self._profile, content, request, engine, evidence)
+        def check_markdown(text: str) -> Report:
+            content = Content.of(text, request.lang if is_lang_given else None)
+            if self._profile is None:
+                return self._claims_checked(content, request, engine, evidence)
+            return self._under(self._profile, content, request, engine, evidence)
+
+        report = checked_as_markdown(request.text, check_markdown)
         if request.caller.is_logged:
-            self.log(report, content.text, request.caller.page, request.caller.writer)
+            self.log(report, request.text, request.caller.page, request.caller.writer)
         return report
 
     def log(self, report: Report, text: str, page: str, writer: str, round: int = 1) -> None:

@@ -29,7 +29,8 @@ _log = logging.getLogger(__name__)
 @takes_evidence
 def check(
     document: Annotated[
-        str, typer.Argument(metavar="DOC", help="A Markdown or text file; - is standard input.")
+        str,
+        typer.Argument(metavar="DOC", help="Markdown, text, JSON, HTML, DOCX or PDF; - is standard input."),
     ],
     evidence: EvidenceOptions,
     lang: Lang = None,

@@ -39,6 +39,11 @@ def fix(
     from secondsource.schemas.claim import GivenClaim, Production
 
     original = open_document(document)
+    if not original.can_be_mended:
+        raise InputError(
+            f"{original.name} is HTML, Word or PDF, which can be checked but not mended. "
+            "Run check, and make its changes yourself; or save it as Markdown."
+        )
     text, target, today = original.text, _target(original.path, out, in_place), evidence.day
     productions, given = read_list(produced_by, list[Production]), read_list(claims, list[GivenClaim])
     with evidence.checker() as checker:

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from secondsource.schemas.report import Report
 from secondsource.views import wording
-from secondsource.views.markdown import _bullets, _table, _text
+from secondsource.views.markdown_syntax import bullets, escaped, table
 from secondsource.views.wording import one_line
 
 _FINDINGS = ["ID", "Severity", "Location", "Problem", "Fix"]
@@ -45,13 +45,13 @@ def render_profile(report: Report) -> RenderableType:
 
 def render_profile_markdown(report: Report) -> str:
     tables = [
-        _table(header, [[_text(cell) for cell in row] for row in rows])
+        table(header, [[escaped(cell) for cell in row] for row in rows])
         for header, rows in _tables(report)
         if rows
     ]
-    notes = _bullets([_text(note) for note in _notes(report)])
+    notes = bullets([escaped(note) for note in _notes(report)])
     verdict = f"**{_verdict(report)}.** {wording.meaning(report)}"
-    return "\n\n".join([f"# {_text(_title(report))}", *tables, *notes, _counts(report), verdict]) + "\n"
+    return "\n\n".join([f"# {escaped(_title(report))}", *tables, *notes, _counts(report), verdict]) + "\n"
 
 
 def _title(report: Report) -> str:

@@ -9,8 +9,10 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
+from secondsource.html_documents import is_html_document
 from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
+from secondsource.tools.files import line_of
 from secondsource.views import wording
 from secondsource.views.changes import render_corrections, render_diff
 from secondsource.views.wording import counted, one_line, printable, spoken
@@ -40,8 +42,9 @@ def render_report(report: Report, text: str, original: str | None = None) -> Ren
     claims = {claim.number: claim for claim in report.claims}
     tasks = [_finding(finding, claims.get(finding.claim or 0)) for finding in report.findings]
     tasks += [_unchecked(cause, group) for cause, group in wording.unchecked_by_cause(report).items()]
+    shown = _claims_by_line if is_html_document(text) else _marked_text
     return Group(
-        *_section("The text", [_marked_text(report, text)] if original is None else []),
+        *_section("The text", [shown(report, text)] if original is None else []),
         *_section("Changes", [] if original is None else [render_diff(original, text)]),
         *_section("Corrections", render_corrections(report.corrections)),
         *_section("What to do", tasks),
@@ -105,7 +108,7 @@ def _marked_text(report: Report, text: str) -> Table:
         {0, len(text), *ending, *(at for at in range(1, len(text)) if styles[at] != styles[at - 1])}
     )
     for start, end in pairwise(cuts):
-        lines = text[start:end].split("\n")
+        lines = text[start:end].split("\n" if "\n" in text else "\r")
         marked.append("\n".join(printable(line.removesuffix("\r")) for line in lines), styles[start])
         for claim in ending.get(end, ()):
             marked.append(" ").append(_tag(claim))
@@ -115,6 +118,16 @@ def _marked_text(report: Report, text: str) -> Table:
     grid.columns[0].justify = "right"
     for number, line in enumerate(marked.split(), 1):
         grid.add_row(str(number), line)
+    return grid
+
+
+def _claims_by_line(report: Report, text: str) -> Table:
+    """For HTML, whose markup would bury the words."""
+    grid = _grid()
+    grid.columns[0].justify = "right"
+    for claim in report.claims:
+        wording_and_tag = Text.assemble((one_line(claim.text), _LEVEL_STYLES[claim.level]), " ", _tag(claim))
+        grid.add_row(str(line_of(text, claim.start)), wording_and_tag)
     return grid
 
 

@@ -6,6 +6,7 @@ import pytest
 from sample_brain import FAILS, PASSES, TODAY, explained, levels, local_checker
 
 from secondsource import Checker, fact_check
+from secondsource.agent.given import find_quote
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import NotShippable, Report
 from secondsource.schemas.settings import Settings
@@ -179,3 +180,9 @@ def test_a_closed_checker_says_so(brain_folder):
     checker.close()
     with pytest.raises(InputError, match="closed"):
         checker.check(TRUE)
+
+
+def test_a_quote_is_found_however_it_is_typed():
+    text = "At the cafe\u0301, Ines’s “best\r\nweek”\u00a0ended."
+    [place] = find_quote('café, Ines\'s "best week" ended', text)
+    assert (place.start, place.end) == (7, len(text) - 1)
