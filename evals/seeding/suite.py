@@ -19,7 +19,8 @@ from secondsource.evals.seeding.inventions import Inventor
 from secondsource.evals.seeding.texts import document_parts
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import Settings
-from secondsource.tools.files import read_text, write_atomically
+from secondsource.tools.conversion import as_markdown
+from secondsource.tools.files import decode, read_file, write_atomically
 from secondsource.tools.limits import DOCUMENT
 from secondsource.tools.sources.vocabulary import detect_language
 
@@ -96,7 +97,8 @@ def _from_documents(
     for path in documents:
         used[path.stem] += 1
         name = path.stem if used[path.stem] == 1 else f"{path.stem}~{used[path.stem]}"
-        text = read_text(path)
+        data = read_file(path)
+        text = as_markdown(data, str(path)) or decode(data, str(path))
         DOCUMENT.enforce(len(text), str(path))
         if detect_language(text) != "en":
             _log.warning("Left out %s: faults can be seeded only in English.", path)

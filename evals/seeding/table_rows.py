@@ -86,7 +86,8 @@ class NamedRows:
             if title in listed("authors") and role in listed("affiliates"):
                 authors = self._linked(table, other_join, other_column, where)
                 if authors and _is_personal(value) and set(words(value)).isdisjoint(words(" ".join(authors))):
-                    why = f"{value} is listed as {with_article(role)}. The {title} on record: {', '.join(authors)}."
+                    why = f"{value} is listed as {with_article(role)}. "
+                    why += f"The {title} on record: {', '.join(authors)}."
                     retitled = {"label": title, "a_label": with_article(title), "labels": plural(title)}
                     sentence.vary("affiliation_as_authorship", why, **retitled)
         return sentence.statement
