@@ -10,6 +10,7 @@ from secondsource.graphstore.derive.restate import as_statement
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.assertion import ANY_RELATION, Assertion, Kind, Reading, is_link, is_named
 from secondsource.schemas.claim import Claim
+from secondsource.schemas.errors import EngineError, ModelUnavailable
 from secondsource.tools.english import grammar
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.syntax import Word
@@ -26,7 +27,7 @@ _FAIR_PARAPHRASE = 0.5
 
 def grounded(
     plan: Plan, claim: Claim, reader: Reader, entailment: Callable[[], Entailment] | None = None
-) -> Plan:
+) -> Plan | EngineError:
     """The plan with its names resolved; or, if any reading strays from the claim, no plan.
 
     With `entailment`, a paraphrase that the word lists lack may pass. A caller gets no such leeway.
@@ -34,9 +35,20 @@ def grounded(
     readings = [_resolved(reading, reader) for reading in plan.readings]
     for reading in readings:
         if all(assertion.kind is not Kind.STATEMENT for assertion in reading.assertions):
-            for fault in _Grounds(reading.assertions, claim, reader).faults(entailment):
+            try:
+                fault = next(_Grounds(reading.assertions, claim, reader).faults(entailment), "")
+            except (EngineError, ModelUnavailable) as error:
+                return EngineError(str(error))
+            if fault:
                 return Plan(obstacle=f"a question that matches the claim: the one proposed {fault}")
     return Plan(tuple(readings), plan.obstacle)
+
+
+def timeless(words: Sequence[Word], reader: Reader) -> str:
+    """A claim as a model is shown it: with full titles, and without "now", which code checks."""
+    dropped = grammar("now") | {"also"}
+    kept = [w for w in words if not (w.lower == "today" or (w.lower in dropped and w.pos == "ADV"))]
+    return render([reader.names.title(w.name.slug) if w.name and w.name.slug else w for w in kept])
 
 
 def _resolved(reading: Reading, reader: Reader) -> Reading:
@@ -101,15 +113,11 @@ class _Grounds:
         elif unworded and all(assertion.kind in _PLAIN for assertion in self.assertions):
             # A count or rank was planned blind, and a wrong question would not meet its answer by chance.
             premise = " ".join(as_statement(assertion, self.reader) for assertion in self.assertions)
-            if entailment().score([(premise, self._timeless())])[0].entails < _FAIR_PARAPHRASE:
+            if (
+                entailment().score([(premise, timeless(self.words, self.reader))])[0].entails
+                < _FAIR_PARAPHRASE
+            ):
                 yield from unworded
-
-    def _timeless(self) -> str:
-        title = self.reader.names.title
-        kept = [
-            word for word in self.words if word.lower not in grammar("now") | {"also", "too"} or word.is_verb
-        ]
-        return render([title(word.name.slug) if word.name and word.name.slug else word for word in kept])
 
     def _malformed(self) -> Iterator[str]:
         catalogue = self.reader.catalogue
@@ -182,7 +190,8 @@ class _Grounds:
             ends = {"at_least": word.period.first.isoformat(), "at_most": word.period.last.isoformat()}
             bounded = any(ends.get(item.op) in item.values for item in self.filters)
             return bounded or (
-                word.period.precision == "range" and all(any(y in text for text in self.texts) for y in years)
+                word.period.precision == "range"
+                and all(any(spells(text, y) for text in self.texts) for y in years)
             )
         # Every page of the brain is "ours", and the title of Acme's kickoff names Acme.
         titles = [self.reader.names.title(term) for term in self.terms]
@@ -192,9 +201,7 @@ class _Grounds:
         """Law 4: where a word names a recorded relation, no other relation may stand in for it."""
         catalogue = self.reader.catalogue
         named = catalogue.recorded_relations_named(word)
-        asked = {
-            name for link in self.links if link.relation in catalogue.relations for name in [link.relation]
-        }
+        asked = {link.relation for link in self.links}
         asked |= {
             name for link in self.links if link.role for name in catalogue.entailed("works_at", link.role)
         }

@@ -13,6 +13,7 @@ from secondsource.graphstore.language.lexicon import nouns
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.assertion import Assertion, Kind, Reading
 from secondsource.schemas.claim import Claim
+from secondsource.schemas.errors import EngineError
 from secondsource.tools.dates import Period
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.quantities import Quantity
@@ -85,7 +86,7 @@ class Masked:
         }
         return {"text": masked(text, self._spans, self._kind), "pages": pages}
 
-    def plan(self, form: PlanForm, entailment: Callable[[], Entailment]) -> Plan:
+    def plan(self, form: PlanForm, entailment: Callable[[], Entailment]) -> Plan | EngineError:
         readings = []
         for reading in form.readings:
             numbers = {assertion.answer for assertion in reading.assertions} - {0}

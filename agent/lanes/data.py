@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from secondsource.agent.engine import Engine, Plan
+from secondsource.agent.engine import Engine, Judgement, Plan
 from secondsource.agent.lanes.colour import is_only_colour
 from secondsource.agent.lanes.statements import Statement
 from secondsource.agent.lanes.verdicts import ambiguous, joined, side_of, unchecked
+from secondsource.graphstore.brain.records import Problem
+from secondsource.graphstore.derive.absence import could_affect
 from secondsource.graphstore.derive.answers import NOTHING_FOUND
-from secondsource.graphstore.derive.derivation import Deriver
+from secondsource.graphstore.derive.derivation import Deriver, is_existential
+from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.assertion import Assertion, Kind, Reading, is_named
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import EngineError, SecondsourceError
@@ -36,18 +39,17 @@ def verify(
         except SecondsourceError as error:
             verdict = unchecked(error)
         verdicts.append(verdict)
-    cases = {index: case for index, statement in statements.items() if (case := statement.case)}
-    for index, judgement in zip(cases, engine.judge(list(cases.values()), deriver.reader), strict=True):
-        judged = (
-            unchecked(judgement)
-            if isinstance(judgement, EngineError)
-            else statements[index].verdict(judgement)
-        )
+    for index, judged in _judged(statements, engine, deriver.reader).items():
         settles = judged.level is not Level.UNVERIFIED or not verdicts[index].notes
         if settles if _is_open(verdicts[index]) else judged.level is Level.LIKELY_ACCURATE:
             verdicts[index] = judged
-    return [
+    verdicts = [
         _with_unattested(verdict, claim, deriver) for claim, verdict in zip(claims, verdicts, strict=True)
+    ]
+    edited = deriver.brain.edited()
+    return [
+        _unless_edited(verdict, claim, edited, deriver.reader)
+        for claim, verdict in zip(claims, verdicts, strict=True)
     ]
 
 
@@ -72,6 +74,43 @@ def _derive_reading(reading: Reading, deriver: Deriver, excluded: Collection[str
         return Verdict(level=Level.UNVERIFIED, reason=Reason.NOT_COVERED)
     parts = [deriver.derive(assertion, excluded) for assertion in reading.assertions]
     return joined(parts, reading.assertions, reading.assumptions)
+
+
+def _judged(statements: Mapping[int, Statement], engine: Engine, reader: Reader) -> dict[int, Verdict]:
+    cases = {index: case for index, statement in statements.items() if (case := statement.case)}
+    judgements: dict[int, Judgement | EngineError] = dict.fromkeys(cases, Judgement("unsupported"))
+    if engine.name == "local":
+        cases = {
+            index: case for index, case in cases.items() if not statements[index].is_beyond_local_judge()
+        }
+    judgements.update(zip(cases, engine.judge(list(cases.values()), reader), strict=True))
+    verdicts = {}
+    for index, judgement in judgements.items():
+        try:
+            if isinstance(judgement, EngineError):
+                raise judgement
+            verdicts[index] = statements[index].verdict(judgement)
+        except SecondsourceError as error:
+            verdicts[index] = unchecked(error)
+    return verdicts
+
+
+def _unless_edited(verdict: Verdict, claim: Claim, edited: Sequence[Problem], reader: Reader) -> Verdict:
+    """A page that was being saved may have been read in part, or not at all."""
+    if not edited or verdict.level is None:
+        return verdict
+    marks = [
+        mark for mark in reader.names.marks(claim.text, reader.today, claim.context) if isinstance(mark, Name)
+    ]
+    named = {name for mark in marks for name in mark.slugs or [claim.text[mark.start : mark.end]]}
+    assertions = [assertion for assertion in verdict.assertions if isinstance(assertion, Assertion)]
+    is_proved = side_of(verdict) == 2 and all(map(is_existential, assertions))
+    quoted = {receipt.source for receipt in verdict.receipts}
+    for page in edited:
+        is_used = page.slug in named or page.path in quoted
+        if is_used or (not is_proved and could_affect(page, assertions, named, reader)):
+            return unchecked(page.message)
+    return verdict
 
 
 def _second_look(claim: Claim, verdict: Verdict, deriver: Deriver) -> Statement | None:

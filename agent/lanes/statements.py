@@ -1,42 +1,25 @@
 """Claims that no assertion expresses, judged against the sentences and fields of the pages that they name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from secondsource.agent.engine import Case, Judgement
-from secondsource.agent.extraction.directives import find_directives
-from secondsource.agent.extraction.wording import render
-from secondsource.agent.local.judge import with_figures_of
-from secondsource.graphstore.brain.records import Page, Passage
+from secondsource.agent.grounding import timeless
+from secondsource.agent.lanes.page_entries import Entry, entries_of
+from secondsource.agent.local.judge import premises_for, with_figures_of
+from secondsource.graphstore.derive.dates import note_on_ambiguity
 from secondsource.graphstore.derive.derivation import Deriver
-from secondsource.graphstore.derive.facts import Origin, facts_of
-from secondsource.graphstore.derive.restate import as_sentence
-from secondsource.graphstore.derive.values import Values, compare_dates, compare_numbers, in_year
-from secondsource.graphstore.language.lexicon import nouns
+from secondsource.graphstore.derive.values import same_figure
 from secondsource.graphstore.language.roles import title_words
 from secondsource.schemas.claim import Claim
-from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.schemas.verdict import Level, Reason, Stance, Verdict
 from secondsource.tools.clauses import subject_of, who_does_what
-from secondsource.tools.dates import Period, find_dates, find_figures
+from secondsource.tools.dates import find_figures
 from secondsource.tools.english import grammar
-from secondsource.tools.quantities import Quantity, find_quantities
-from secondsource.tools.syntax import Name
+from secondsource.tools.syntax import Word
 from secondsource.tools.words import spells, words
 
 _PASSAGES_SHOWN = 8
 _PLAUSIBLE = 0.3
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A sentence or field of a page, worded to stand alone."""
-
-    text: str
-    origin: Origin
-    named: frozenset[str]
-    current: bool = True
-    relations: frozenset[str] = frozenset()
-    dated: bool = False
 
 
 class Statement:
@@ -48,20 +31,26 @@ class Statement:
             dict.fromkeys(word.name.slug for word in self._words if word.name and word.name.slug)
         )
         self._claim = claim
+        self._wording = timeless(self._words, self._reader).rstrip(".") + "."
         # "The annex has five rooms" names nobody, so it is about whatever was last in mind.
         subject = subject_of(self._sentences[0].root) if self._sentences else None
         is_named = subject is not None and any(word.name and word.name.slug for word in subject.subtree())
         pages = dict.fromkeys([*self._named, *(() if is_named else claim.context[:2])])
-        self._entries = self._nearest([entry for slug in pages for entry in self._entries_of(slug)])
+        # That a page is a contractor does not make it "the contractor".
+        definite = any(
+            word.dep == "attr" and kid.lower == "the" for word in self._words for kid in word.kids("det")[:1]
+        )
+        entries = [entry for slug in pages for entry in entries_of(slug, deriver, with_type=not definite)]
+        self._entries = self._nearest(entries)
 
     @property
     def case(self) -> Case | None:
         texts = tuple(entry.text for entry in self._entries)
-        return Case(self._wording(), texts) if texts else None
+        return Case(self._wording, texts) if texts else None
 
     def keep_near_quotes(self) -> None:
         """Keep only the current sentences that hold nearly all of the claim's own words."""
-        wanted = self._reader.english.content(self._wording())
+        wanted = self._reader.english.content(self._wording)
         self._entries = [
             entry
             for entry in self._entries
@@ -78,133 +67,40 @@ class Statement:
         ]
         self._entries = [entry for entry in self._entries if not self._lacking([entry])]
 
-    def _wording(self) -> str:
-        """With full titles, as in the entries, and without "now", which code checks."""
-        title = self._reader.names.title
-        kept = [
-            word for word in self._words if word.lower not in ("now", "currently", "today", "still", "also")
-        ]
-        return (
-            render([title(word.name.slug) if word.name and word.name.slug else word for word in kept]).rstrip(
-                "."
-            )
-            + "."
-        )
+    def is_beyond_local_judge(self) -> bool:
+        """Whether code would overrule the model whatever it said, so that it need not be loaded."""
+        for indexes in premises_for(self.case, self._reader) if self.case else ():
+            cited = [self._entries[index] for index in indexes]
+            _, differs = with_figures_of(" ".join(entry.text for entry in cited), self._wording, self._reader)
+            could_refute = differs and len(cited) == 1 and cited[0].current
+            if could_refute or not (differs or self._lacking(cited)):
+                return False
+        return True
 
     def verdict(self, judgement: Judgement) -> Verdict:
         """A judge only points at passages. Code checks that they hold what the claim does."""
         cited = [self._entries[index] for index in judgement.cited if 0 <= index < len(self._entries)]
-        asked = Verdict(question="Do the pages of those named say so?")
-        origins = [entry.origin for entry in cited]
-        lack = (
-            (self._lacking(cited) or self._unsaid(cited)) if judgement.stance == "supported" and cited else ""
-        )
-        if judgement.stance == "supported" and cited and not lack:
-            return asked.model_copy(
-                update={
-                    "level": Level.LIKELY_ACCURATE,
-                    "receipts": tuple(self._deriver.quotes(origins, "confirms")),
-                }
-            )
+        note = "The pages of those named do not say so."
+        if judgement.stance == "supported" and cited:
+            lack = self._lacking(cited) or self._unsaid(cited)
+            if not lack:
+                return self._verdict(Level.LIKELY_ACCURATE, cited, "confirms")
+            note = f"The nearest passages do not give {lack}."
         if judgement.stance == "contradicted" and cited and all(entry.current for entry in cited):
-            receipts = tuple(self._deriver.quotes(origins, "contradicts"))
-            notes = (f"The brain has: {' '.join(entry.text for entry in cited)}",)
-            return asked.model_copy(
-                update={"level": Level.LIKELY_INACCURATE, "receipts": receipts, "notes": notes}
-            )
-        supported = judgement.stance == "supported" and cited
-        note = (
-            f"The nearest passages do not give {lack}."
-            if supported
-            else "The pages of those named do not say so."
-        )
-        nearest = tuple(
-            self._deriver.quotes(origins or [entry.origin for entry in self._entries[:1]], "context")
-        )
-        return asked.model_copy(
-            update={
-                "level": Level.UNVERIFIED,
-                "reason": Reason.NOT_COVERED,
-                "notes": (note,),
-                "receipts": nearest,
-            }
-        )
+            note = f"The brain has: {' '.join(entry.text for entry in cited)}"
+            return self._verdict(Level.LIKELY_INACCURATE, cited, "contradicts", note)
+        nearest = cited or self._entries[:1]
+        dated = [entry.text for entry in nearest if any(word.period for word in self._words)]
+        unclear = note_on_ambiguity(" ".join(dated), self._reader.today)
+        return self._verdict(Level.UNVERIFIED, nearest, "context", unclear or note)
 
-    def _entries_of(self, slug: str) -> list[Entry]:
-        pages, reader = self._deriver.pages, self._reader
-        page = pages.page(slug)
-        if not page.entity.trusted:
-            return []
-        entries = []
-        for said in (said for said in pages.said_on(slug) if not find_directives(said.passage.text)):
-            passage = said.passage
-            text = f"On {passage.date}, {said.text}" if passage.kind == "timeline" else said.text
-            text = f"In the past, but no longer: {text}" if passage.superseded else text
-            stated = frozenset(fact.relation for fact in said.facts if not fact.denied)
-            closed = any(found.precision == "range" for found in find_dates(passage.text, reader.today))
-            closed |= not {"until", "former", "formerly", "previously"}.isdisjoint(words(said.text))
-            current = not (
-                passage.superseded
-                or closed
-                or any(fact.ended for fact in said.facts)
-                or self._overtaken(passage, page)
-            )
-            entries.append(
-                Entry(text, said.origin, said.named | {slug}, current, stated, passage.kind == "timeline")
-            )
-        for fact in (fact for edge in page.edges for fact in facts_of(edge, reader) if not fact.doubt):
-            relations = frozenset(reader.catalogue.entailed(fact.relation, fact.role))
-            entries.append(
-                Entry(
-                    as_sentence(fact, reader),
-                    fact.origin,
-                    frozenset({fact.source, fact.target}),
-                    not fact.ended,
-                    relations,
-                )
-            )
-        title = page.entity.title
-        jobs = (
-            [
-                fact
-                for fact in pages.facts(slug)
-                if fact.source == slug and fact.relation in ("works_at", "member_of")
-            ]
-            if reader.names.is_person(slug)
-            else []
-        )
-        # That a page is a contractor does not make it "the contractor".
-        definite = any(
-            word.dep == "attr" and word.kids("det")[:1] and word.kids("det")[0].lower == "the"
-            for word in self._words
-        )
-        kind = {} if definite else {"type": (page.entity.type,)}
-        for key, values in {**kind, **page.entity.attributes}.items():
-            current = key not in nouns("job_keys") or not jobs or not all(fact.ended for fact in jobs)
-            stored = [value.shown for value in Values(pages, reader).of_page(slug, key)]
-            told = (
-                f"is a {values[0]}"
-                if key == "type"
-                else f"has the {key.replace('_', ' ')} {', '.join(stored or values)}"
-            )
-            entries.append(Entry(f"{title} {told}.", pages.origin_of(slug, key), frozenset({slug}), current))
-        return entries
-
-    def _overtaken(self, passage: Passage, page: Page) -> bool:
-        """Whether a later dated entry gives another figure for the same thing."""
-        english = self._reader.english
-
-        def counted(text: str) -> set[str]:
-            about = {root for root in english.content(text) if root.isalpha()}
-            return about if find_quantities(text) else set()
-
-        later = [
-            other
-            for other in page.passages
-            if other.date > passage.date and other.kind in ("timeline", "fact")
-        ]
-        return passage.kind == "timeline" and any(
-            counted(passage.text) & counted(other.text) for other in later
+    def _verdict(self, level: Level, shown: Sequence[Entry], stance: Stance, *notes: str) -> Verdict:
+        return Verdict(
+            question="Do the pages of those named say so?",
+            level=level,
+            reason=Reason.NOT_COVERED if level is Level.UNVERIFIED else None,
+            notes=notes,
+            receipts=tuple(self._deriver.quotes([entry.origin for entry in shown], stance)),
         )
 
     def _nearest(self, entries: Sequence[Entry]) -> list[Entry]:
@@ -214,12 +110,10 @@ class Statement:
 
         def closeness(entry: Entry) -> tuple[float, int]:
             shared = len(wanted & english.content(entry.text)) + 1.5 * len(entry.named & set(self._named))
-            figures = sum(
-                self._attests(word.mark, entry.text) for word in self._words if word.quantity or word.period
-            )
+            figures = sum(self._attests(word, entry.text) for word in self._words)
             return shared + figures, -len(entry.text)
 
-        usable = [entry for entry in entries if entry.current or not self._is_about_today()]
+        usable = [entry for entry in entries if entry.current] if self._is_about_today() else entries
         return sorted(dict.fromkeys(usable), key=closeness, reverse=True)[:_PASSAGES_SHOWN]
 
     def _lacking(self, cited: Sequence[Entry]) -> str:
@@ -231,7 +125,7 @@ class Statement:
                 return f'"{word.text}"'
             if (
                 (word.quantity or word.period)
-                and not self._attests(word.mark, text)
+                and not self._attests(word, text)
                 and not spells(text, word.text)
             ):
                 return f'"{word.text}"'
@@ -284,7 +178,7 @@ class Statement:
         missing = [word for word in plain if not english.content(word.lower) <= english.content(premise)]
         if not missing:
             return ""
-        claim, _ = with_figures_of(premise, self._wording(), self._reader)
+        claim, _ = with_figures_of(premise, self._wording, self._reader)
         implied = self._deriver.entailment().score([(premise, claim)])[0].entails >= _PLAUSIBLE
         return "" if implied else f'"{missing[0].text}"'
 
@@ -320,19 +214,11 @@ class Statement:
                 return f'"{word.text}"'
         return ""
 
-    def _attests(self, figure: Name | Quantity | Period | None, text: str) -> bool:
-        for held in find_figures(text, self._reader.today):
-            if (
-                isinstance(figure, Quantity)
-                and isinstance(held, Quantity)
-                and compare_numbers(held, "is", figure)
-            ):
-                return True
-            if isinstance(figure, Period) and isinstance(held, Period):
-                claimed = figure if figure.year_given else in_year(figure, held.first.year)
-                if compare_dates(replace(held, ambiguous=False), "is", claimed):
-                    return True
-        return False
+    def _attests(self, word: Word, text: str) -> bool:
+        figure = word.quantity or word.period
+        return figure is not None and any(
+            same_figure(held, figure) for held in find_figures(text, self._reader.today)
+        )
 
 
 def _joins_all(named: Sequence[str], cited: Sequence[Entry]) -> bool:

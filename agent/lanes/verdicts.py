@@ -6,6 +6,8 @@ from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import Level, Reason, Verdict
 
+_WORST_FIRST = (5, 4, 0, 3, 2)
+
 
 def side_of(verdict: Verdict) -> int:
     """2 for a pass, 5 for a refutation, 0 if it is unchecked, and else its level."""
@@ -20,7 +22,7 @@ def joined(
     parts: Sequence[Verdict], assertions: Sequence[Assertion | TableAssertion], assumptions: Sequence[str]
 ) -> Verdict:
     """A claim is as good as its worst assertion."""
-    worst = max(parts, key=lambda part: part.level or 0)
+    worst = min(parts, key=lambda part: (_WORST_FIRST.index(side_of(part)), -(part.level or 0)))
     shown = parts if side_of(worst) == 2 else [part for part in parts if side_of(part) == side_of(worst)]
     assumed = [*assumptions, *(each for part in parts for each in part.assumptions)]
     failing = [part.instead for part in parts if side_of(part) != 2]

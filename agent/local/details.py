@@ -34,7 +34,7 @@ def settle(
         _plain_values(draft, frame, things)
 
 
-def cues(draft: Draft, frame: Frame, word: Word, things: Sequence[Thing]) -> list[Word]:
+def _cues(draft: Draft, frame: Frame, word: Word, things: Sequence[Thing]) -> list[Word]:
     """The unused words that say what a figure or value is of: those on its own branch of the frame."""
     others = [
         a.word for a in frame.arguments if a.word is not word and a.word.mark and a.word not in draft.used
@@ -105,7 +105,7 @@ def _date_link(draft: Draft, argument: Argument, term: str, use: str) -> None:
 
 def _date_things(draft: Draft, frame: Frame, argument: Argument, things: Sequence[Thing]) -> None:
     types, bound = _types(things), _bound(draft, argument)
-    words = cues(draft, frame, argument.word, things)
+    words = _cues(draft, frame, argument.word, things)
     found = attributes_for(draft, types, "date", words, "happening")
     if not found and all(draft.is_a(word, "happening", "having") for word in words):
         found = draft.catalogue.attributes.in_group(types, ["date", "start"])
@@ -127,7 +127,7 @@ def _figure(
 ) -> None:
     word = argument.word
     assert word.quantity is not None
-    words, money = cues(draft, frame, word, things), is_currency(word.quantity.unit)
+    words, money = _cues(draft, frame, word, things), is_currency(word.quantity.unit)
     draft.use([*words, word])
     summed = any(draft.is_a(w, "summing") for w in draft.sentence.words)
     draft.take(Frame(word, list(draft.sentence.words)), "summing")
@@ -138,7 +138,7 @@ def _figure(
         keys = sorted({item.key for item in found if _has(draft, things[0], item.key)})
         key = draft.choose(keys or [found[0].key], "")
         if len(things) > 1 and (summed or function == "average"):
-            things = [gathered(draft, things)]
+            things = [_gathered(draft, things)]
         is_set = things[0].is_variable and (summed or (things[0].word.is_plural and frame.head.is_verb))
         for thing in things:
             if is_set and (summed or function == "average" or money) and not word.quantity.strict:
@@ -165,7 +165,7 @@ def _numbers(draft: Draft, types: frozenset[str], words: Sequence[Word], money: 
     return [item for item in found if not (money and "headcount" in item.groups)]
 
 
-def gathered(draft: Draft, things: Sequence[Thing]) -> Thing:
+def _gathered(draft: Draft, things: Sequence[Thing]) -> Thing:
     """One variable for several named things."""
     if len(things) == 1 and things[0].is_variable:
         return things[0]
@@ -188,7 +188,7 @@ def _summed_over_neighbours(
     named = {word.root for word in words}
     found = [item for item in found if catalogue.is_dealing(item.page_type) or item.own & named]
     attribute = draft.choose(found, f'what "{word.text}" measures')
-    things = things if len(things) == 1 else [gathered(draft, things)]
+    things = things if len(things) == 1 else [_gathered(draft, things)]
     deals = draft.variable(word, [attribute.page_type])
     _need_owner(draft, attribute, things[0])
     relate_loosely(draft, deals, things[0])
@@ -239,7 +239,7 @@ def _paid(draft: Draft, word: Word, words: Sequence[Word], links: Sequence[str],
 
 def _value(draft: Draft, frame: Frame, argument: Argument, things: Sequence[Thing]) -> None:
     word, types, attributes = argument.word, _types(things), draft.catalogue.attributes
-    words = cues(draft, frame, word, things) if argument.slot != "modifier" else []
+    words = _cues(draft, frame, word, things) if argument.slot != "modifier" else []
     found = attributes_for(draft, types, "text", words, "equating")
     holding = attributes.holding(types, word.text)
     if not words:

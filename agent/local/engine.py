@@ -40,7 +40,7 @@ class LocalEngine:
 
     def judge(self, cases: Sequence[Case], reader: Reader) -> list[Judgement | EngineError]:
         try:
-            return list(judge_cases(cases, reader, self._entailment())) if cases else []
+            return list(judge_cases(cases, reader, self._entailment))
         except ModelUnavailable as error:
             return [EngineError(str(error))] * len(cases)
 

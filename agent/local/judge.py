@@ -1,28 +1,35 @@
 """Judge claims against passages: figures are compared by code, and the rest by an entailment model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from secondsource.agent.engine import Case, Judgement
-from secondsource.graphstore.derive.values import compare_dates, compare_numbers, in_year
+from secondsource.graphstore.derive.values import same_figure
 from secondsource.graphstore.language.reader import Reader
 from secondsource.tools.dates import Period
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.quantities import Quantity
+from secondsource.tools.words import fold
 
 _SURE = 0.9
 _TRIED_ALONE = 3
 _JOINED = 3
 
 
-def judge_cases(cases: Sequence[Case], reader: Reader, model: Entailment) -> list[Judgement]:
+def judge_cases(
+    cases: Sequence[Case], reader: Reader, entailment: Callable[[], Entailment]
+) -> list[Judgement]:
     """Each round tries one more premise for the cases still open, all in one batch."""
-    waiting = {index: _premises(case, reader) for index, case in enumerate(cases) if model.fits(case.claim)}
-    found = [Judgement("unsupported")] * len(cases)
+    found = [_word_for_word(case) for case in cases]
+    waiting = {
+        index: premises_for(case, reader)
+        for index, case in enumerate(cases)
+        if not found[index].cited and entailment().fits(case.claim)
+    }
     while waiting := {index: premises for index, premises in waiting.items() if premises}:
         cited = {index: premises.pop(0) for index, premises in waiting.items()}
         texts = {index: " ".join(cases[index].passages[at] for at in cited[index]) for index in cited}
         asked = {index: with_figures_of(texts[index], cases[index].claim, reader) for index in cited}
-        scores = model.score([(texts[index], asked[index][0]) for index in cited])
+        scores = entailment().score([(texts[index], asked[index][0]) for index in cited])
         for index, score in zip(cited, scores, strict=True):
             differs = asked[index][1]
             if score.entails >= _SURE and not differs:
@@ -33,9 +40,19 @@ def judge_cases(cases: Sequence[Case], reader: Reader, model: Entailment) -> lis
     return found
 
 
-def _premises(case: Case, reader: Reader) -> list[tuple[int, ...]]:
+def premises_for(case: Case, reader: Reader) -> list[tuple[int, ...]]:
+    """The passages, alone or together, that the model is shown in turn."""
     alone = [(index,) for index in range(min(_TRIED_ALONE, len(case.passages)))]
     return list(dict.fromkeys([*alone, _covering(case, reader) or (0,)]))
+
+
+def _word_for_word(case: Case) -> Judgement:
+    """A passage that is the claim needs no model."""
+    claim = fold(case.claim).rstrip(".").split()
+    for index, passage in enumerate(case.passages):
+        if fold(passage).rstrip(".").split() == claim:
+            return Judgement("supported", (index,))
+    return Judgement("unsupported")
 
 
 def _covering(case: Case, reader: Reader) -> tuple[int, ...]:
@@ -76,8 +93,6 @@ def _figures(text: str, reader: Reader) -> Sequence[Quantity | Period]:
 
 
 def _same(held: Quantity | Period, claimed: Quantity | Period) -> bool | None:
-    if isinstance(held, Period) and isinstance(claimed, Period):
-        return compare_dates(held, "is", claimed if claimed.year_given else in_year(claimed, held.first.year))
-    if isinstance(held, Quantity) and isinstance(claimed, Quantity) and bool(held.unit) >= bool(claimed.unit):
-        return compare_numbers(held, "is", claimed)
-    return None
+    if isinstance(held, Quantity) and isinstance(claimed, Quantity) and claimed.unit and not held.unit:
+        return None
+    return same_figure(held, claimed)

@@ -4,21 +4,16 @@ from collections.abc import Callable, Sequence
 
 from secondsource.agent.local.details import settle
 from secondsource.agent.local.draft import Draft, Thing, Unreadable, cue_list
+from secondsource.agent.local.noun_links import links_for
 from secondsource.agent.local.ordering import rank, ranking_in, scale_of
 from secondsource.agent.local.relating import (
-    Tense,
-    far_types,
-    implied_patient,
-    relate,
     relate_loosely,
     tense,
-    workplace,
 )
 from secondsource.graphstore.language.attributes import Attribute
-from secondsource.graphstore.language.catalogue import Fit, Match
-from secondsource.graphstore.language.frames import Argument, Frame, agent_match, frame_of, job_title
+from secondsource.graphstore.language.frames import Argument, Frame, frame_of
 from secondsource.graphstore.language.roles import may_name_an_agent
-from secondsource.schemas.assertion import ANY_RELATION, Assertion, Kind, Measure
+from secondsource.schemas.assertion import Assertion, Kind, Measure
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Word
 
@@ -61,11 +56,8 @@ class NounPhrases:
         """ "Has 40 staff" is a figure on a page, where the brain has one; else a count of links."""
         reader = self.draft.reader
         types = {t for w in self.draft.sentence.words if w.name for t in reader.types_of(w.name)}
-        types |= (
-            {reader.names.type_of(reader.we)}
-            if any(w.lower in grammar("we") for w in self.draft.sentence.words)
-            else set()
-        )
+        if any(w.lower in grammar("we") for w in self.draft.sentence.words):
+            types.add(reader.names.type_of(reader.we))
         kinds = {item.kind for item in self.catalogue.attributes.named(types, None, [word.root])}
         counted = any(w.quantity and not w.quantity.ordinal for w in self.draft.sentence.words)
         counted |= any(kid.lower in cue_list("counting") for kid in word.children)
@@ -233,19 +225,14 @@ class NounPhrases:
         if is_kind and self._among_those_mentioned(frame, things[0], stated, others, own_types):
             links: list[str] = []
         else:
-            links = self._links_for(frame, things, own_types, others, when, is_kind)
+            links = links_for(draft, frame, things, own_types, others, when, is_kind)
         for clause in frame.having("clause"):
             self._clause(clause.word, things[0])
         dated = things[0].is_variable and is_kind and self.catalogue.attributes.in_group(types, ["date"])
         begins = verb is not None and verb.root == "becom"
         if links and not dated:
-            settle(
-                draft,
-                Frame(noun, [], [a for a in frame.arguments if a.word.period]),
-                things,
-                links,
-                "begins" * begins,
-            )
+            dates = Frame(noun, [], [a for a in frame.arguments if a.word.period])
+            settle(draft, dates, things, links, "begins" if begins else "")
         if is_kind or not named:
             settle(draft, frame, things)
             self._by_title(frame, things[0])
@@ -290,78 +277,6 @@ class NounPhrases:
                     draft.where(thing.term, "name", "is", *group)
                     return True
         raise Unreadable(f"which {stated[0].text} {frame.head.text} are meant")
-
-    def _links_for(
-        self,
-        frame: Frame,
-        things: list[Thing],
-        types: frozenset[str],
-        others: list[Thing],
-        when: Tense,
-        is_kind: bool,
-    ) -> list[str]:
-        draft, catalogue = self.draft, self.catalogue
-        far = {page_type for other in others for page_type in other.types}
-        if objects := self._objects_match(frame, others, types):
-            draft.restrict(things[0], types if not catalogue.is_dealing(next(iter(types), "")) else ())
-            acting = far_types(draft, objects.relation, things, near_acts=False)
-            owners = others or list(filter(None, [draft.from_context(frame.head, acting)]))
-            if not owners:
-                raise Unreadable(f'whose "{frame.head.text}" is meant')
-            return relate(draft, objects, owners, things, frame, when)
-        match = agent_match(frame, types, far, catalogue)
-        # "A contractor" is a kind of page; "the contractor" is somebody's.
-        definite = not things[0].is_variable and any(kid.lower == "the" for kid in frame.head.children)
-        if definite and is_kind and not (match or others):
-            raise Unreadable(f'whose "{frame.head.text}" is meant')
-        if match and (others or definite or not is_kind):
-            # In "our visitors at the opening", "our" only says whose the opening was.
-            fitting = [o for o in others if catalogue.fit(match.relation, types, o.types) is Fit.RECORDED]
-            others = [o for o in others if o in fitting or not (fitting and o.term == draft.reader.we)]
-            implied = others or list(filter(None, [self._implied(match, things, frame)]))
-            return relate(draft, match, things, implied or [draft.variable(frame.head)], frame, when)
-        if not is_kind:
-            return self._job(frame, things, others, when)
-        if not things[0].is_variable and not others:
-            for thing in things:
-                draft.where(thing.term, "type", "is", *sorted(thing.types))
-        return [
-            link for thing in things for other in others for link in relate_loosely(draft, thing, other, when)
-        ]
-
-    def _implied(self, match: Match, things: Sequence[Thing], frame: Frame) -> Thing | None:
-        counted = things[0].is_variable and frame.having("number")
-        return None if counted else implied_patient(self.draft, match.relation, things, frame.head)
-
-    def _objects_match(self, frame: Frame, owners: Sequence[Thing], types: frozenset[str]) -> Match | None:
-        """ "Investments", or the "portfolio" of "portfolio company"."""
-        acting = {page_type for owner in owners for page_type in owner.types}
-        nouns = [frame.head, *frame.head.kids("compound")]
-        matches = [
-            m
-            for noun in nouns
-            for m in self.catalogue.noun_matches(noun, frame.words)
-            if m.phrase.use == "objects"
-        ]
-        fitting = [m for m in matches if self.catalogue.fit(m.relation, acting, types) is Fit.RECORDED]
-        return max(fitting, key=lambda match: len(match.words), default=None)
-
-    def _job(self, frame: Frame, things: Sequence[Thing], others: Sequence[Thing], when: Tense) -> list[str]:
-        draft, title = self.draft, job_title(frame)
-        people = self.catalogue.types_named("person")
-        is_title = self.catalogue.is_job(frame.head.lower) or may_name_an_agent(
-            frame.head.lower, draft.reader.english
-        )
-        if not is_title or any(thing.types and not thing.types <= people for thing in things):
-            raise Unreadable(f'"{frame.head.text}"')
-        draft.use(title)
-        role = " ".join(word.text for word in sorted(title, key=lambda word: word.start))
-        places = others or [workplace(draft, things[0], frame.head)]
-        return [
-            draft.link(thing, ANY_RELATION, place, role=role, tense=when)
-            for thing in things
-            for place in places
-        ]
 
     def _by_title(self, frame: Frame, thing: Thing) -> None:
         """ "Safety reviews" are the reviews with "safety" in their titles."""

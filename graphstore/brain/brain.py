@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, Self
 
 from secondsource.graphstore.brain import terms
 from secondsource.graphstore.brain.census import Census
-from secondsource.graphstore.brain.conventions import name_key, search_words, snake_case
+from secondsource.graphstore.brain.conventions import search_words
 from secondsource.graphstore.brain.edges import attribute_text, edges_of
 from secondsource.graphstore.brain.names import Names
 from secondsource.graphstore.brain.parsing import Record, parse, prose_of
 from secondsource.graphstore.brain.passages import file_lines, passages
-from secondsource.graphstore.brain.problems import problems_of
-from secondsource.graphstore.brain.records import Edge, Entity, Page, Problem, Resolution, Vocabulary
+from secondsource.graphstore.brain.problems import being_edited, problems_of
+from secondsource.graphstore.brain.records import Edge, Entity, Field, Page, Problem, Resolution, Vocabulary
 from secondsource.graphstore.brain.store import Store
 from secondsource.schemas.errors import InputError
-from secondsource.tools.words import fold
 
 if TYPE_CHECKING:
     import networkx
@@ -71,6 +70,10 @@ class Brain:
             raise InputError(f"The brain {self.folder} has no pages. {cure}")
         return changed
 
+    def edited(self) -> list[Problem]:
+        """The files that were touched since the last `refresh`. What was read from them may be half-saved."""
+        return list(being_edited(self._store))
+
     def entity(self, slug: str) -> Entity | None:
         number = self._names.number(slug)
         return None if number is None else self._entity(number)
@@ -103,19 +106,6 @@ class Brain:
                     if slug in (edge.candidates if edge.dangling else (edge.source, edge.target))
                 )
         return list(self._edges[slug])
-
-    def edges_of_type(self, type: str) -> list[Edge]:
-        keys = {signature.key for signature in self.vocabulary.relations if signature.type == type}
-        pages = {number for key in keys for number in self._index.having(terms.KEY + key)}
-        return [edge for edge in self._stated_by(pages) if edge.type == type]
-
-    def with_attribute(self, key: str, value: str) -> list[str]:
-        """The pages that have this value, whatever its case and accents."""
-        key, wanted = snake_case(key), fold(value.strip())
-        likely = self._index.having_all([terms.KEY + key, terms.value_term(name_key(value))])
-        return sorted(
-            e.slug for e in map(self._entity, likely) if wanted in map(fold, e.attributes.get(key, ()))
-        )
 
     def neighbourhood(self, slugs: Iterable[str], hops: int = 1) -> "networkx.MultiDiGraph[str]":
         """Every edge within so many hops, either way, under the data key "edge". Dangling ends are leaves."""
@@ -175,7 +165,7 @@ class Brain:
             )
         path = self._index.paths[number]
         try:
-            parsed = parse(path, self._store.folder.read(path)[0])
+            parsed = parse(path, self._store.read(path)[0])
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Restore it, or check again.") from error
         record = parsed.record
@@ -188,8 +178,15 @@ class Brain:
                 (self._names.slug(found[0]), self._index.record(found[0]).title) if len(found) == 1 else None
             )
 
-        edges = edges_of(record, number, self._names, self._census.makes_edges, file_lines(parsed))
-        return Page(self._describe(record, slug), tuple(edges), tuple(passages(parsed, slug, locate)))
+        cut = file_lines(parsed)
+        edges = edges_of(record, number, self._names, self._census.makes_edges, cut)
+        fields = {
+            (value.key, attribute_text(value)): Field(value.first, cut(value.first, value.last))
+            for value in record.values
+        }
+        if line := parsed.type_line:
+            fields["type", record.type] = Field(line, cut(line, line))
+        return Page(self._describe(record, slug), tuple(edges), tuple(passages(parsed, slug, locate)), fields)
 
     def _take_stock(self) -> None:
         self._index = self._store.index
@@ -242,10 +239,13 @@ class Brain:
         for number in sorted(likely, key=self._index.paths.__getitem__):
             path = self._index.paths[number]
             try:
-                data = self._store.folder.read(path)[0]
-                parts = [prose_of(path, data)] if body_only else terms.searchable_text(parse(path, data))
-            except (OSError, InputError):
-                # It had all the words, and nothing now shows that it lacks the phrase.
-                parts = [phrase]
+                data = self._store.read(path)[0]
+            except OSError:
+                data = None
+            if data is None or not self._store.is_indexed(path, data):
+                # It had all the words, and nothing now shows that it lacked the phrase.
+                yield number
+                continue
+            parts = [prose_of(path, data)] if body_only else terms.searchable_text(parse(path, data))
             if any(wanted in f" {' '.join(search_words(part))} " for part in parts):
                 yield number

@@ -59,6 +59,11 @@ def name_key(name: str) -> str:
     return " ".join(_NAME_WORD.findall(text) if "+" in text or "#" in text else _words(text))
 
 
+def one_line(text: str) -> str:
+    """A file's name or text without the control characters that a terminal would act on."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def search_words(text: str) -> list[str]:
     return _words(fold(text))
 

@@ -1,5 +1,6 @@
 """A record's values as edges and attributes, now that the other pages are known."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -86,17 +87,14 @@ def edges_of(
     """The edges that a page states. `cut` gives the lines of its file, for quotes."""
     page = names.slug(number)
     edges: list[Edge] = []
-    changes: list[tuple[str, Edge]] = []
+    changes: list[Edge] = []
     for reference in references(record, number, names):
         value = reference.value
         if value.kind != "name" or makes_edges(record.type, value.key):
             edge = _edge(page, record.type, reference, names, cut(value.first, value.last) if cut else "")
-            if value.kind in ("started", "ended"):
-                changes.append((edge.since or edge.until, edge))
-            else:
-                edges.append(edge)
-    for _, change in sorted(changes, key=lambda dated: dated[0]):
-        _apply(change, edges)
+            (changes if value.kind in ("started", "ended") else edges).append(edge)
+    if changes:
+        _apply(changes, edges)
     distinct: dict[tuple[object, ...], Edge] = {}
     for edge in edges:
         stated = (edge.source, edge.type, edge.target, edge.role, edge.since, edge.until, edge.date)
@@ -139,20 +137,25 @@ def _take_date(details: dict[str, str], group: str) -> str:
     return ""
 
 
-def _apply(change: Edge, edges: list[Edge]) -> None:
-    """Date the page's edges by a Started or Ended entry, or add the entry as an edge of its own."""
-    date, applied = change.since or change.until, False
+def _apply(changes: list[Edge], edges: list[Edge]) -> None:
+    """Date the page's edges by its Started and Ended entries. An entry that dates none is an edge itself."""
+    places: defaultdict[tuple[str, str, str], list[int]] = defaultdict(list)
     for place, edge in enumerate(edges):
-        same = (edge.source, edge.type, edge.target) == (change.source, change.type, change.target)
-        if not same or edge.since > date or (edge.until and edge.until < date[: len(edge.until)]):
-            continue
-        applied = True
-        if change.until and not edge.until:
-            edges[place] = replace(edge, until=date, line=change.line, quote=change.quote)
-        elif change.since and not edge.since:
-            edges[place] = replace(edge, since=date)
-    if not applied:
-        edges.append(change)
+        places[edge.source, edge.type, edge.target].append(place)
+    for change in sorted(changes, key=lambda change: change.since or change.until):
+        date, alike = change.since or change.until, places[change.source, change.type, change.target]
+        # The entries come in order, so an edge that ended before this one concerns no later one either.
+        alike[:] = [place for place in alike if edges[place].until >= date[: len(edges[place].until)]]
+        running = [place for place in alike if edges[place].since <= date]
+        for place in running:
+            edge = edges[place]
+            if change.until and not edge.until:
+                edges[place] = replace(edge, until=date, line=change.line, quote=change.quote)
+            elif change.since and not edge.since:
+                edges[place] = replace(edge, since=date)
+        if not running:
+            alike.append(len(edges))
+            edges.append(change)
 
 
 def attribute_text(value: Value) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from secondsource.graphstore.brain.conventions import FORMAT, type_of_folder
-from secondsource.graphstore.brain.parsing import MAX_BYTES
+from secondsource.graphstore.brain.conventions import FORMAT, one_line, type_of_folder
+from secondsource.graphstore.brain.limits import FOLDER_DEPTH, PAGE, excess
 from secondsource.graphstore.brain.records import Problem
 from secondsource.graphstore.brain.watcher import Watcher
 from secondsource.schemas.errors import InputError
@@ -20,6 +20,7 @@ UNSETTLED = 0
 _PAGE_SUFFIXES = (".md", ".mdx")
 _UNDECODED = re.compile("[\ud800-\udfff]")
 _SECOND = 1_000_000_000
+_LOOKS_A_SECOND = 100
 
 
 class Changes(NamedTuple):
@@ -27,6 +28,9 @@ class Changes(NamedTuple):
     """The stamp of each file looked at; None if it is gone."""
     complete: bool
     """Whether every file that is not listed is gone."""
+
+    def then(self, later: "Changes") -> "Changes":
+        return later if later.complete else Changes(self.stamps | later.stamps, self.complete)
 
 
 class Folder:
@@ -38,8 +42,55 @@ class Folder:
         self._identity = (0, 0)
         # An edit through another hard link sends no event here.
         self._hard_linked: set[str] = set()
+        self._stamped: dict[str, int | None] = {}
+        self._unreported = Changes({}, complete=False)
 
     def changes(self) -> Changes:
+        """What may have changed since the last call."""
+        found, self._unreported = self._unreported.then(self._look()), Changes({}, complete=False)
+        if found.complete:
+            self._stamped.clear()
+        self._stamped.update(found.stamps)
+        return found
+
+    def touched(self) -> list[str]:
+        """The files written, added or removed since the last call of `changes`. The next still gets them."""
+        stamps, complete = self._unreported = self._unreported.then(self._look())
+        gone = (
+            [path for path, stamp in self._stamped.items() if stamp and path not in stamps]
+            if complete
+            else []
+        )
+        written = [
+            path for path, stamp in stamps.items() if stamp is None or stamp != self._stamped.get(path)
+        ]
+        return sorted([*gone, *written])
+
+    def read(self, path: str) -> tuple[bytes, int]:
+        """A file's bytes, cut just past the size limit, and its stamp from before they were read."""
+        with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123 (pathlib is slow in bulk)
+            status = os.fstat(file.fileno())
+            tick = _SECOND // 20 if status.st_mtime_ns % _SECOND else 2 * _SECOND
+            settled = time.time_ns() - status.st_ctime_ns > tick
+            data = file.read(PAGE.most + 1) if status.st_size > PAGE.most else file.readall()
+        return data, _stamp(status) if settled else UNSETTLED
+
+    def read_once_saved(self, path: str) -> tuple[bytes, int]:
+        """Many editors empty a file before they write it, so one that was just emptied gets a second."""
+        for _ in range(_LOOKS_A_SECOND):
+            data, stamp = self.read(path)
+            if data or abs(time.time_ns() - (self.root / path).stat().st_ctime_ns) > _SECOND:
+                break
+            time.sleep(1 / _LOOKS_A_SECOND)
+        return data, stamp
+
+    def close(self) -> None:
+        """Stop watching. The next look is a full scan."""
+        if self._watcher:
+            self._watcher.close()
+        self._watcher = None
+
+    def _look(self) -> Changes:
         try:
             status = self.root.stat()
         except OSError as error:
@@ -57,21 +108,6 @@ class Folder:
         self._watcher = Watcher()
         return Changes(dict(self._walk(self._watcher)), complete=True)
 
-    def read(self, path: str) -> tuple[bytes, int]:
-        """A file's bytes, cut just past the size limit, and its stamp from before they were read."""
-        with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123 (pathlib is slow in bulk)
-            status = os.fstat(file.fileno())
-            tick = _SECOND // 20 if status.st_mtime_ns % _SECOND else 2 * _SECOND
-            settled = time.time_ns() - status.st_ctime_ns > tick
-            data = file.read(MAX_BYTES + 1) if status.st_size > MAX_BYTES else file.readall()
-        return data, _stamp(status) if settled else UNSETTLED
-
-    def close(self) -> None:
-        """Stop watching. The next look is a full scan."""
-        if self._watcher:
-            self._watcher.close()
-        self._watcher = None
-
     def _stamps(self, paths: set[str]) -> dict[str, int | None] | None:
         """None if only a full scan can tell what happened."""
         stamps: dict[str, int | None] = {}
@@ -81,15 +117,16 @@ class Folder:
             name = path.rpartition("/")[2]
             if name == ".git" or _UNDECODED.search(name):
                 return None
+            try:
+                status = (self.root / path).lstat()
+            except FileNotFoundError:
+                status = None
+            except OSError:
+                return None
+            if status and not stat.S_ISREG(status.st_mode):
+                return None
             if _is_page(name):
-                try:
-                    status = (self.root / path).lstat()
-                except OSError:
-                    stamps[path] = None
-                    continue
-                if not stat.S_ISREG(status.st_mode):
-                    return None
-                stamps[path] = self._note(path, status)
+                stamps[path] = self._note(path, status) if status else None
         return stamps
 
     def _note(self, path: str, status: os.stat_result) -> int:
@@ -116,24 +153,47 @@ class Folder:
     ) -> Iterator[tuple[str, int | None]]:
         for entry in entries:
             name, path = entry.name, prefix + entry.name
-            is_folder = entry.is_dir(follow_symlinks=False)
+            is_folder = _is_folder(entry)
             if not (_may_hold_pages(name) if is_folder else _is_page(name)):
                 continue
             if not name.isascii() and _UNDECODED.search(name):
                 self._report(_UNDECODED.sub("?", path), "has a name that is not UTF-8. Rename it.")
+            elif entry.is_symlink():
+                fault = "is a symbolic link, which is not followed. Remove it, or put a copy there."
+                self._report(path, fault, loses_data=self._leads_to_unread(path))
+            elif is_folder and path.count("/") >= FOLDER_DEPTH.most:
+                self._report(path, excess(FOLDER_DEPTH))
             elif is_folder:
                 folders.append(path + "/")
-            elif not entry.is_file(follow_symlinks=False):
-                self._report(path, "is a link or a special file, so it is no page. Put a copy there.", False)
+            elif not entry.is_file():
+                self._report(path, "is not a regular file, so it is no page. Rename it.", loses_data=False)
             else:
                 try:
                     yield path, self._note(path, entry.stat(follow_symlinks=False))
                 except FileNotFoundError:
                     continue
 
+    def _leads_to_unread(self, link: str) -> bool:
+        """False for a link that loops back, or whose target is read under its own name."""
+        root, target = (Path(os.path.realpath(path)) for path in (self.root, self.root / link))
+        if not target.is_relative_to(root):
+            return not root.is_relative_to(target)
+        is_read = all(map(_may_hold_pages, target.relative_to(root).parts))
+        return not is_read or (link.lower().endswith(_PAGE_SUFFIXES) and not _is_page(target.name))
+
     def _report(self, path: str, fault: str, loses_data: bool = True) -> None:
         page_type = type_of_folder(path.rpartition("/")[0])
-        self.problems.append(Problem(path, f"{path} {fault}", type=page_type, loses_data=loses_data))
+        self.problems.append(
+            Problem(path, one_line(f"{path} {fault}"), type=page_type, loses_data=loses_data)
+        )
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    """Or a link to one."""
+    try:
+        return entry.is_dir()
+    except OSError:
+        return False
 
 
 def _is_page(name: str) -> bool:

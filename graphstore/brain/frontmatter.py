@@ -8,8 +8,7 @@ from typing import Any
 import yaml
 from yaml import AliasEvent, MappingStartEvent, ScalarEvent, SequenceStartEvent
 
-MAX_DEPTH = 20
-MAX_ALIASED_CHARACTERS = 200_000
+from secondsource.graphstore.brain.limits import ALIASED_TEXT, FRONTMATTER_DEPTH, excess
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _FENCED = re.compile(r"\s*?^---[ \t]*\n((?:.*+\n)*?)(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
@@ -18,6 +17,8 @@ _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _WIKILINK = re.compile(r"\[\[[^\[\]]+\]\]")
 # YAML counts these as line ends, which would put its line numbers out of step with the file's.
 _ODD_BREAKS = re.compile("[\x85\u2028\u2029]")
+# A whole value between typographic quotes, on a line that has no straight ones.
+_CURLY_QUOTED = re.compile(r"(?:(?<=[:,-] )|(?<=[\[{,]))(?:“[^“”]*”|‘[^‘]*’)(?= *(?:[,\]}]|$))")
 # What people write and YAML refuses: an unquoted ": " or "@", and links with more text after them.
 _NEEDS_QUOTES = re.compile(
     r"^(\w[^:\n]*: +| *- +(?=[\[@]))"
@@ -53,7 +54,7 @@ def is_unclosed(text: str) -> bool:
 
 def load(source: str, first_line: int) -> dict[str, Node]:
     if not source.isascii():
-        source = _ODD_BREAKS.sub(" ", source)
+        source = "\n".join(map(_with_straight_quotes, _ODD_BREAKS.sub(" ", source).split("\n")))
     try:
         return _Reader(source, first_line).mapping()
     except yaml.YAMLError:
@@ -65,6 +66,12 @@ def load(source: str, first_line: int) -> dict[str, Node]:
         where = f" near line {mark.line + first_line}" if mark else ""
         cause = getattr(error, "problem", None) or "a character that YAML does not allow"
         raise BrokenFrontmatter(f"has broken YAML{where} ({cause}). Mend its frontmatter.") from error
+
+
+def _with_straight_quotes(line: str) -> str:
+    if '"' in line:
+        return line
+    return _CURLY_QUOTED.sub(lambda found: json.dumps(found[0][1:-1], ensure_ascii=False), line)
 
 
 class _Reader:
@@ -95,8 +102,8 @@ class _Reader:
             text = "" if not event.style and event.value in _NULLS else event.value.strip()
             end = event.end_mark
             node = Node(text, first, end.line + self._offset - (not end.column))
-        elif depth > MAX_DEPTH:
-            raise BrokenFrontmatter("has frontmatter that is nested too deeply. Flatten it.")
+        elif depth > FRONTMATTER_DEPTH.most:
+            raise BrokenFrontmatter(excess(FRONTMATTER_DEPTH, "has frontmatter that"))
         elif kind is SequenceStartEvent:
             node = self._sequence(event, first, depth + 1)
         elif kind is MappingStartEvent:
@@ -129,8 +136,8 @@ class _Reader:
             name, last = key.content, max(key.last, value.last)
             if name == "<<":
                 for base in value.content if isinstance(value.content, list) else [value]:
-                    if isinstance(base.content, dict):
-                        inherited = base.content | inherited
+                    for field, node in base.content.items() if isinstance(base.content, dict) else ():
+                        inherited.setdefault(field, node)
             elif isinstance(name, str):
                 value.first = key.first
                 fields[name] = _joined(fields[name], value) if name in fields else value
@@ -139,8 +146,10 @@ class _Reader:
     def _copy(self, node: Node, line: int, depth: int) -> Node:
         content = node.content
         self._aliased += 10 + len(content)
-        if self._aliased > MAX_ALIASED_CHARACTERS or depth > MAX_DEPTH:
-            raise BrokenFrontmatter("has YAML aliases that expand too far. Write the values out.")
+        if self._aliased > ALIASED_TEXT.most:
+            raise BrokenFrontmatter(excess(ALIASED_TEXT, "has YAML aliases whose text"))
+        if depth > FRONTMATTER_DEPTH.most:
+            raise BrokenFrontmatter(excess(FRONTMATTER_DEPTH, "has frontmatter that"))
         if isinstance(content, list):
             content = [self._copy(item, line, depth + 1) for item in content]
         elif isinstance(content, dict):

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -13,7 +14,7 @@ _HIDDEN = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 LINK = re.compile(
-    r"\[\[(?P<wiki>[^\[\]\n]+)\]\]"
+    r"\[\[(?P<wiki>[^\[\]\n]++(?:\n[^\[\]\n]++)*+)\]\]"
     r"|\[(?P<label>[^\[\]]*)\]\((?P<path>(?:[^()\n]{1,2000}+|\([^()\n]*\)){0,9}+)\)"
 )
 _BARE_SLUG = r"(?<![\w/.:@-])(?P<bare>[a-z0-9][a-z0-9_-]*+(?:/[a-z0-9_-]++(?:\.[a-z0-9]++)*+)++)(?![\w/])"
@@ -33,6 +34,12 @@ _DECORATION = re.compile(
 _EMPHASIS = re.compile(r"(?<![\\\w])(\*{1,3}|_{1,3}|==)(?=\S)(.{1,500}?)(?<=[^\s\\])\1(?!\w)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _ENTITY = re.compile(r"&#?\w+;")
+_WRAP = re.compile(r"\n[ \t>]*")
+# A space that does not break is kept where it groups the digits of a number.
+_NOT_IN_A_NUMBER = r"(?!(?<=\d[\xa0\u202f])\d{3}\b)"
+_SPACES = re.compile(rf"\s++{_NOT_IN_A_NUMBER}")
+_ODD_SPACE = re.compile(rf"[\xa0\u2000-\u200a\u202f\u205f]{_NOT_IN_A_NUMBER}")
+_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
 # Private-use characters stand for the two ends of a link while the markup around it is removed.
 _OPEN, _CLOSE = "\ue000", "\ue001"
 
@@ -43,6 +50,14 @@ class Link(NamedTuple):
     label: str
     labelled: bool = True
     """False if the label is only what is left of a path."""
+
+
+def normalised(text: str) -> str:
+    """One form for line ends, accents and spaces, however the file was saved. Every line keeps its number."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text)))
 
 
 def without_hidden(body: str) -> str:
@@ -58,7 +73,8 @@ def _line_ends(found: re.Match[str]) -> str:
 
 def link_of(found: re.Match[str]) -> Link:
     if found["wiki"] is not None:
-        written, _, label = found["wiki"].replace("\\|", "|").partition("|")
+        unwrapped = _WRAP.sub(" ", found["wiki"])
+        written, _, label = unwrapped.replace("\\|", "|").partition("|")
         target = _OTHER_SOURCE.sub("", _EXTENSION.sub("", written.partition("#")[0].strip()))
         shown = label.strip() or target.rpartition("/")[2] or written.strip("#")
         return Link(target, shown, bool(label) or "/" not in target)
@@ -114,11 +130,11 @@ def plain_text(
         label = link.label.strip() if link.labelled else page[1]
         return _OPEN + label.replace(_OPEN, "").replace(_CLOSE, "") + _CLOSE
 
-    text = " ".join(markdown.replace(_OPEN, "").replace(_CLOSE, "").replace("<br>", " ").split())
+    text = _squeezed(markdown.replace(_OPEN, "").replace(_CLOSE, "").replace("<br>", " "))
     text = _ANY_LINK.sub(mark, _DECORATION.sub("", CITATION.sub("", text)))
     text = _ESCAPE.sub(r"\1", _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", text)))
     text = _ENTITY.sub(lambda found: html.unescape(found[0]).strip(_OPEN + _CLOSE), text)
-    text = re.sub(r" (?=[.,;](?: |$))", "", " ".join(text.split()))
+    text = re.sub(r" (?=[.,;](?: |$))", "", _squeezed(text))
     plain, *linked = text.split(_OPEN)
     spans = []
     for slug, piece in zip(slugs, linked, strict=False):
@@ -126,3 +142,7 @@ def plain_text(
         spans.append((len(plain), len(plain) + len(label), slug))
         plain += label + rest
     return plain, tuple(spans)
+
+
+def _squeezed(text: str) -> str:
+    return _SPACES.sub(" ", text).strip()

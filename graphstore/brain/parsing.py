@@ -2,25 +2,19 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from secondsource.graphstore.brain import frontmatter
 from secondsource.graphstore.brain.conventions import FORMAT, iso_date, slugify, snake_case, type_of_folder
 from secondsource.graphstore.brain.frontmatter import BrokenFrontmatter, Node
-from secondsource.graphstore.brain.markup import prose_and_targets, with_labels, without_hidden
+from secondsource.graphstore.brain.limits import PAGE, excess
+from secondsource.graphstore.brain.lines import inline_fields, structured_lines
+from secondsource.graphstore.brain.markup import normalised, prose_and_targets, with_labels, without_hidden
 from secondsource.graphstore.brain.timeline import ledger_rows
-from secondsource.graphstore.brain.values import (
-    Value,
-    inline_fields,
-    list_items,
-    strings,
-    structured_lines,
-    values_of,
-)
+from secondsource.graphstore.brain.values import Value, list_items, strings, values_of
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import decode
-
-MAX_BYTES = 5_000_000
 
 _NOT_ATTRIBUTES = frozenset(FORMAT["bookkeeping_keys"] + FORMAT["flag_keys"] + [""])
 _JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
@@ -61,6 +55,8 @@ class Parsed(NamedTuple):
     prose: str = ""
     """The body without code, comments or link targets."""
     broken: bool = False
+    type_line: int = 0
+    """The line that declares the page's type, if one does."""
 
 
 def refused(path: str, fault: str, text: str = "") -> Parsed:
@@ -71,16 +67,16 @@ def refused(path: str, fault: str, text: str = "") -> Parsed:
 
 
 def parse(path: str, data: bytes) -> Parsed:
-    if len(data) > MAX_BYTES:
-        return refused(path, f"is larger than {MAX_BYTES:,} bytes. Split it into smaller pages.")
+    if len(data) > PAGE.most:
+        return refused(path, excess(PAGE))
     try:
         written = decode(data, path)
     except InputError:
         return refused(path, "is not a text file. Save it as UTF-8 text.")
-    text = _with_plain_line_ends(written)
+    text = normalised(written)
     source, first_line, body = frontmatter.split(text)
     visible = without_hidden(body)
-    faults = []
+    faults: list[tuple[str, str]] = []
     try:
         nodes = list(frontmatter.load(source, first_line).items()) if source else []
     except BrokenFrontmatter as error:
@@ -100,10 +96,7 @@ def parse(path: str, data: bytes) -> Parsed:
         record = refused(path, fault, text).record
         return Parsed(record._replace(type=_type(path, header)), broken=True)
 
-    for row in ledger_rows(body, visible):
-        if row.cells is None:
-            fault = f"has a malformed {row.kind} row on line {row.line}. Give it one cell for each column."
-            faults.append((fault, body.split("\n")[row.line - 1]))
+    faults += _malformed_rows(body, visible)
     page_type, title = _type(path, header), _title(path, header, visible)
     machine_made = (
         _first(header, "provenance") == "auto-extracted" and _first(header, "status") == "unverified"
@@ -131,17 +124,21 @@ def parse(path: str, data: bytes) -> Parsed:
         links,
         faults,
     )
-    return Parsed(record, written, body, prose, broken)
+    return Parsed(record, written, body, prose, broken, header["type"].first if "type" in header else 0)
 
 
 def prose_of(path: str, data: bytes) -> str:
     """What `parse` gives as the prose, without the cost of the frontmatter."""
-    body = frontmatter.split(_with_plain_line_ends(decode(data, path)))[2]
+    body = frontmatter.split(normalised(decode(data, path)))[2]
     return prose_and_targets(without_hidden(body))[0]
 
 
-def _with_plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def _malformed_rows(body: str, visible: str) -> Iterator[tuple[str, str]]:
+    rows = [row for row in ledger_rows(body, visible) if row.cells is None]
+    lines = body.split("\n") if rows else []
+    for row in rows:
+        fault = f"has a malformed {row.kind} row on line {row.line}. Give it one cell for each column."
+        yield fault, lines[row.line - 1]
 
 
 def _salvage(source: str, first_line: int) -> list[tuple[str, Node]]:
@@ -177,7 +174,8 @@ def _title(path: str, header: dict[str, Node], visible: str) -> str:
     title = _first(header, "title")
     if not title and (heading := _TITLE.search(visible)):
         title = heading[1].strip().removesuffix(" #").strip("*")
-    return " ".join(with_labels(title).split()) or path.rpartition("/")[2].rpartition(".")[0] or path
+    file_name = normalised(path.rpartition("/")[2].rpartition(".")[0])
+    return " ".join(with_labels(title).split()) or file_name or path
 
 
 def _aliases(header: dict[str, Node]) -> list[str]:

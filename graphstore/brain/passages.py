@@ -41,7 +41,8 @@ def file_lines(parsed: Parsed) -> Callable[[int, int], str]:
     ends = list(_LINE_END.finditer(parsed.text))
     starts = [0, *(end.end() for end in ends)]
     stops = [*(end.start() for end in ends), len(parsed.text)]
-    return lambda first, last: parsed.text[starts[first - 1] : stops[min(last, len(stops)) - 1]]
+    # Every value of a long list on one line quotes that line, and they share the one copy.
+    return cache(lambda first, last: parsed.text[starts[first - 1] : stops[min(last, len(stops)) - 1]])
 
 
 def passages(parsed: Parsed, slug: str, locate: Callable[[str], tuple[str, str] | None]) -> Iterator[Passage]:

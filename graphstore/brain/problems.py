@@ -1,10 +1,12 @@
 """Everything that is wrong with a brain's files."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from secondsource.graphstore.brain.census import Census
+from secondsource.graphstore.brain.conventions import one_line
 from secondsource.graphstore.brain.names import Names
-from secondsource.graphstore.brain.parsing import parse
+from secondsource.graphstore.brain.parsing import parse, refused
 from secondsource.graphstore.brain.records import Problem
 from secondsource.graphstore.brain.store import Store
 from secondsource.graphstore.brain.terms import FAULTY, SLUG
@@ -18,7 +20,7 @@ def problems_of(store: Store, names: Names, census: Census) -> tuple[Problem, ..
     def problem(number: int, fault: str, text: str, loses_data: bool = True) -> Problem:
         record = index.record(number)
         slug = names.slug(number) if record.title else record.slug
-        message = "".join(c if c.isprintable() else " " for c in f"{record.path} {fault}")
+        message = one_line(f"{record.path} {fault}")
         return Problem(record.path, message, slug, record.type, text, loses_data)
 
     def listed(numbers: list[int]) -> str:
@@ -32,7 +34,7 @@ def problems_of(store: Store, names: Names, census: Census) -> tuple[Problem, ..
         number, text = index.numbers[path], ""
         others = [other for other in index.having(SLUG + index.slugs[number]) if other != number]
         with suppress(OSError):
-            text = parse(path, store.folder.read(path)[0]).text
+            text = parse(path, store.read(path)[0]).text
         fault = f"shares a slug with {listed(others)}, and is kept as {names.slug(number)}. Rename one."
         found.append(problem(number, fault, text))
     for (path, link), _ in census.entries("link"):
@@ -40,3 +42,15 @@ def problems_of(store: Store, names: Names, census: Census) -> tuple[Problem, ..
         fault = f'links to "{link}", which could be any of {meanings}. Put the folder in the link.'
         found.append(problem(index.numbers[path], fault, link, loses_data=False))
     return tuple(sorted(found, key=lambda problem: (not problem.loses_data, problem.path, problem.message)))
+
+
+def being_edited(store: Store) -> Iterator[Problem]:
+    """The files that were touched since the last refresh, with what they hold now."""
+    for path in store.folder.touched():
+        try:
+            parsed = parse(path, store.read(path)[0])
+        except OSError:
+            parsed = refused(path, "")
+        message = one_line(f"{path} was edited during the check. Check again.")
+        text = f"{path}\n{parsed.text}" if parsed.text and not parsed.broken else ""
+        yield Problem(path, message, parsed.record.slug, parsed.record.type, text)

@@ -70,12 +70,22 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True)
+class Field:
+    """Where a page gives one value of one key."""
+
+    line: int
+    quote: str
+
+
+@dataclass(frozen=True, slots=True)
 class Page:
     """A page as it is on disk now."""
 
     entity: Entity
     edges: tuple[Edge, ...] = ()
     passages: tuple[Passage, ...] = ()
+    fields: Mapping[tuple[str, str], Field] = field(default_factory=dict, hash=False)
+    """By an attribute's key and value."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The imported brain as one DuckDB file in the cache.
+"""A large imported brain as one DuckDB file in the cache.
 
 A file is written aside, moved into place and never changed, so any number of processes may read it and a
 kill leaves the old one. It is loaded in whole, since a query costs milliseconds and a check makes thousands.
@@ -7,22 +7,18 @@ kill leaves the old one. It is loaded in whole, since a query costs milliseconds
 import hashlib
 import json
 import logging
+import os
 import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any
-
-import duckdb
-import numpy as np
-from filelock import FileLock, Timeout
-from numpy.typing import NDArray
 
 from secondsource.tools.files import cache_folder
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Raise it when the tables change, or when a page would be parsed into another record or other terms."""
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
@@ -58,6 +54,11 @@ def location(folder: Path) -> Path:
 
 def load(file: Path) -> Snapshot:
     """The stored snapshot, or an empty one if it is missing, damaged or of another version."""
+    if not os.access(file, os.R_OK):
+        return Snapshot()
+    import duckdb
+    import numpy as np
+
     try:
         with duckdb.connect(config=_SETTINGS) as database:
             # Attached, because DuckDB shares one instance among connections to a path, even a replaced file.
@@ -87,6 +88,9 @@ def load(file: Path) -> Snapshot:
 
 def save(file: Path, snapshot: Snapshot) -> None:
     """Store it if that is possible. A brain works without its cache."""
+    import duckdb
+    from filelock import FileLock, Timeout
+
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(file.with_suffix(".lock"), timeout=0):
@@ -105,12 +109,10 @@ def save(file: Path, snapshot: Snapshot) -> None:
 
 
 def _write(file: Path, snapshot: Snapshot) -> None:
-    def text(column: Sequence[str]) -> NDArray[Any]:
-        return np.array(column, dtype=object)
+    import duckdb
+    import numpy as np
 
-    def numbers(column: Sequence[int]) -> NDArray[Any]:
-        return np.array(column, dtype=np.int64)
-
+    text, numbers = partial(np.array, dtype=object), partial(np.array, dtype=np.int64)
     tables = {
         "format": {"version": numbers([FORMAT_VERSION])},
         "pages": {
@@ -131,6 +133,8 @@ def _write(file: Path, snapshot: Snapshot) -> None:
         for name, columns in tables.items():
             database.register("staged", columns)
             database.execute(f"CREATE TABLE {name} AS FROM staged")
+        # Closing would do this too, but would hide a full disk and leave a file without its tables.
+        database.execute("CHECKPOINT")
 
 
 def _literal(path: Path) -> str:

@@ -17,6 +17,9 @@ from secondsource.graphstore.brain.terms import LINK, SLUG, names_of, terms_of, 
 
 # A new snapshot is written once more than this share of the files differ from the stored one.
 _STALE_SHARE = 0.01
+# Below both of these, parsing every file takes less time than starting DuckDB.
+_FEWEST_FILES_STORED = 200
+_FEWEST_BYTES_STORED = 1_000_000
 
 
 class _Edit(NamedTuple):
@@ -34,6 +37,7 @@ class Store:
         with _collector_paused():
             self._adopt(snapshot.load(self._file))
         self._interrupted = False
+        self._bytes_parsed = 0
 
     def refresh(self) -> None:
         with _collector_paused():
@@ -44,7 +48,7 @@ class Store:
             stamps, complete = self.folder.changes()
             numbers = self.index.numbers
             if complete:
-                gone = [number for path, number in numbers.items() if path not in stamps]
+                gone = [number for path, number in numbers.items() if stamps.get(path) is None]
             else:
                 gone = [numbers[path] for path, stamp in stamps.items() if stamp is None and path in numbers]
             suspects = [
@@ -55,8 +59,21 @@ class Store:
             self._apply(list(filter(None, map(self._edit, sorted(suspects)))), gone)
             if self._stale > _STALE_SHARE * len(numbers):
                 self._adopt(merged := self.index.merged(trimmed(self.tally)))
-                snapshot.save(self._file, merged)
+                if len(numbers) >= _FEWEST_FILES_STORED or self._bytes_parsed >= _FEWEST_BYTES_STORED:
+                    snapshot.save(self._file, merged)
             self._interrupted = False
+
+    def read(self, path: str) -> tuple[bytes, int]:
+        """A file's bytes and stamp. One that had text and now has none may be in the middle of a save."""
+        data, stamp = self.folder.read(path)
+        if not data and path in self.index.numbers and not self.is_indexed(path, data):
+            return self.folder.read_once_saved(path)
+        return data, stamp
+
+    def is_indexed(self, path: str, data: bytes) -> bool:
+        """Whether these are the bytes that the index was made from."""
+        known = self.index.numbers.get(path)
+        return known is not None and self.index.digests[known] == _digest(path, data)
 
     def _adopt(self, stored: snapshot.Snapshot) -> None:
         self.index, self.tally, self._stale = Index(stored), stored.tally, 0
@@ -65,20 +82,18 @@ class Store:
         """None if the file holds what it held before."""
         parsed: Parsed | None = None
         try:
-            data, stamp = self.folder.read(path)
+            data, stamp = self.read(path)
         except OSError as error:
             parsed = refused(path, f"cannot be read: {error.strerror}. Check its permissions.")
             data, stamp = b"\0unreadable", UNSETTLED
-        digest = int.from_bytes(
-            hashlib.blake2b(path.encode() + b"\0" + data, digest_size=8).digest(), signed=True
-        )
-        known = self.index.numbers.get(path)
-        if known is not None and self.index.digests[known] == digest:
+        if self.is_indexed(path, data):
+            known = self.index.numbers[path]
             self._stale += self.index.stamps[known] != stamp
             self.index.stamps[known] = stamp
             return None
         parsed = parsed or parse(path, data)
-        return _Edit(parsed.record, "\0".join(terms_of(parsed)), stamp, digest)
+        self._bytes_parsed += len(data)
+        return _Edit(parsed.record, "\0".join(terms_of(parsed)), stamp, _digest(path, data))
 
     def _apply(self, edits: list[_Edit], gone: list[int]) -> None:
         index = self.index
@@ -112,6 +127,10 @@ class Store:
         names = Names(self.index)
         for number in numbers:
             yield from share_of(number, self.index, names)
+
+
+def _digest(path: str, data: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(path.encode() + b"\0" + data, digest_size=8).digest(), signed=True)
 
 
 @contextmanager

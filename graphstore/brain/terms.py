@@ -13,7 +13,6 @@ TYPE = "t:"
 NAME = "n:"
 TITLE_END = "e:"
 """The first or last word of a longer title."""
-KEY = "k:"
 VALUE = "v:"
 LINK = "l:"
 WORD = "w:"
@@ -72,7 +71,6 @@ def terms_of(parsed: Parsed) -> set[str]:
         terms.update([TITLE_END + title[0], TITLE_END + title[-1]])
     terms.update([LINK + key for target in record.links for key in target_keys(target)])
     for value in record.values:
-        terms.add(KEY + value.key)
         terms.update(_value_terms(value.text))
         if value.fields:
             terms.update(*map(_value_terms, value.fields.values()))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from secondsource.graphstore.brain.conventions import iso_date
@@ -51,10 +52,20 @@ def timeline_lines(lines: list[str]) -> range:
             return range(index, len(lines))
     for start, line in filled:
         if _HEADING.fullmatch(line):
-            end = next((i for i in range(start + 1, len(lines)) if lines[i].startswith("## ")), len(lines))
-            if all(_YEAR_LED.match(row) for row in lines[start + 1 : end] if row[:1].strip()):
+            below = range(start + 1, len(lines))
+            end = next((index for index in below if lines[index].lstrip().startswith("## ")), len(lines))
+            if _holds_only_entries(lines[start + 1 : end]):
                 return range(start, end)
     return range(0)
+
+
+def _holds_only_entries(section: list[str]) -> bool:
+    """Whether every line is a bullet that opens with a year, or continues the line above it."""
+    for above, line in pairwise(["", *section]):
+        continues = above.strip() and not line.startswith(("- ", "* ", "+ ", "#"))
+        if line[:1].strip() and not (continues or _YEAR_LED.match(line)):
+            return False
+    return True
 
 
 def is_marker(line: str) -> bool:

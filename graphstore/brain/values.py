@@ -1,13 +1,11 @@
-"""What a page declares, in frontmatter and in structured lines, before any name is looked up."""
+"""What a page declares, before any name is looked up."""
 
 import re
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from secondsource.graphstore.brain.conventions import FORMAT, built_in_rule, iso_date, snake_case
+from secondsource.graphstore.brain.conventions import FORMAT, built_in_rule, snake_case
 from secondsource.graphstore.brain.frontmatter import Node
-from secondsource.graphstore.brain.markup import CITATION, LINK, sole_link
-from secondsource.graphstore.brain.timeline import dated_entry
+from secondsource.graphstore.brain.markup import LINK, sole_link
 
 OBJECT_KEYS: dict[str, list[str]] = FORMAT["object_keys"]
 _QUALIFIERS = frozenset(key for group in ("role", "since", "until", "date") for key in OBJECT_KEYS[group])
@@ -15,13 +13,6 @@ _LITERAL_KEYS = frozenset(FORMAT["label_keys"] + FORMAT["date_keys"])
 # A daily note may be called 2025-04-02, but a date does not name it.
 _LITERAL = re.compile(r"[-+$€£]?\d[\d.,:/ TZ+%-]*|(?i:true|false|yes|no|none|n/a|-)")
 _LIST_ITEM = re.compile(rf"(?:{LINK.pattern}|\([^()]*\)|(?! and \[)[^,;])+")
-_BULLET = r"[ \t>]*+(?:[-*+] +)?"
-_INLINE_FIELD = re.compile(rf"{_BULLET}[*_]*+(\w[\w /-]{{0,60}})[*_]*::(?!\w+(?:::|\())(.*)")
-_ATTENDEES_LINE = re.compile(rf"{_BULLET}[*_]*+attendees[*_]*:[*_]*(.+)", re.IGNORECASE)
-_ATTENDEES_HEADING = re.compile(r"#{2,6} +attendees:?\s*", re.IGNORECASE)
-_TYPED_LINE = re.compile(r" *[-*+] +([a-z][a-z_]*) +(?:@effective[\[(]([\d -]*),([\d -]*)[\])] +)?(\[.*)")
-_CHANGE = re.compile(r"(Started|Ended) +([a-z][a-z_]*) +(\[.*)")
-_MAY_BE_TYPED = re.compile(r"[-*+] +[a-z_]+ +[\[@]")
 
 Kind = Literal["name", "literal", "typed", "started", "ended"]
 
@@ -68,7 +59,7 @@ def strings(node: Node) -> list[str]:
 def values_of(key: str, node: Node, page_type: str, listed: bool = False) -> list[Value]:
     content = node.content
     if isinstance(content, str):
-        return _scalar(key, content, node.first, node.last, listed)
+        return scalar_values(key, content, node.first, node.last, listed)
     if isinstance(content, list):
         return [value for item in content for value in values_of(key, item, page_type, listed=True)]
     children = {snake_case(name): child for name, child in content.items()}
@@ -91,7 +82,7 @@ def values_of(key: str, node: Node, page_type: str, listed: bool = False) -> lis
     return [whole] if built_in else [whole, *(part._replace(kind="literal") for part in parts)]
 
 
-def _scalar(key: str, text: str, first: int, last: int, listed: bool) -> list[Value]:
+def scalar_values(key: str, text: str, first: int, last: int, listed: bool) -> list[Value]:
     if not text:
         return []
     if key in _LITERAL_KEYS:
@@ -100,49 +91,3 @@ def _scalar(key: str, text: str, first: int, last: int, listed: bool) -> list[Va
     if "[" in text and any(map(sole_link, items := list_items(text))):
         return [Value(key, item, first, last) for item in items]
     return [Value(key, text, first, last, "literal" if _LITERAL.fullmatch(text) else "name")]
-
-
-def inline_fields(body: str) -> Iterator[tuple[str, Node]]:
-    """Dataview's `key:: value` lines."""
-    for number, line in enumerate(body.split("\n"), 1) if "::" in body else ():
-        if found := _INLINE_FIELD.fullmatch(line):
-            yield found[1], Node(found[2].strip(), number, number)
-
-
-def structured_lines(body: str) -> Iterator[Value]:
-    """Attendee lists, typed lines, and timeline entries that start or end a relation."""
-    if not (
-        "attendees" in body.lower() or "Started " in body or "Ended " in body or _MAY_BE_TYPED.search(body)
-    ):
-        return
-    among_attendees = False
-    for number, written in enumerate(body.split("\n"), 1):
-        line = CITATION.sub("", written).rstrip()
-        if line.startswith("#") or dated_entry(line):
-            among_attendees = bool(_ATTENDEES_HEADING.fullmatch(line))
-        if among_attendees and line.startswith(("- ", "* ", "+ ")):
-            yield from _scalar("attendees", line[2:].strip(), number, number, listed=True)
-        elif "::" not in line and (found := _ATTENDEES_LINE.fullmatch(line)):
-            yield from _scalar("attendees", found[1].strip(" ."), number, number, listed=False)
-        else:
-            among_attendees &= not line.endswith((":", ":**")) or line.startswith("#")
-            if value := _typed_line(line, number):
-                yield value
-
-
-def _typed_line(line: str, number: int) -> Value | None:
-    line = line.rstrip(".")
-    if (found := _TYPED_LINE.fullmatch(line)) and sole_link(found[4]):
-        relation, since, until, link = found.groups()
-        if since is not None or "_" in relation or relation in FORMAT["typed_line_words"]:
-            period = {"since": iso_date(since or ""), "until": iso_date(until or "")}
-            return Value(relation, link, number, number, "typed", period)
-    entry = dated_entry(line)
-    if entry and entry[0] and (found := _CHANGE.fullmatch(entry[1])) and sole_link(found[3]):
-        change, relation, link = found.groups()
-        # "Started using [[X]]" is prose.
-        if "_" in relation or relation in FORMAT["typed_line_words"]:
-            if change == "Started":
-                return Value(relation, link, number, number, "started", {"since": entry[0]})
-            return Value(relation, link, number, number, "ended", {"until": entry[0]})
-    return None

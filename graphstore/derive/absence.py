@@ -17,27 +17,54 @@ from secondsource.tools.words import words
 _NAMES_SHOWN = 6
 
 
-def blind_spot(
-    assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader, partial: Collection[str]
-) -> str:
-    """Why the records cannot be taken as complete for this assertion; empty if they can."""
+def left_out(assertion: Assertion, reader: Reader, partial: Collection[str]) -> str:
+    """Which records that bear on this assertion are known to be missing; empty if none are."""
     assert reader.brain is not None
     for problem in reader.brain.problems:
-        if problem.loses_data and _could_affect(problem, assertion, reader):
+        if problem.loses_data and could_affect(problem, [assertion], (), reader):
             return f"A page that could change the answer was not read. {problem.message}"
-    if assertion.kind is Kind.COUNT and not (found.agrees or found.origins) and len(assertion.links) > 1:
-        return "Nothing at all fits the description, so it may have been misread."
     for link in assertion.links:
         if link.relation in partial or _stored_as(link.relation, reader) & set(partial):
             return f"The brain records {link.relation} only in part, so a count or an absence proves nothing."
-        if why := _unrecorded(link, assertion, found, pages, reader):
-            return why
     return ""
+
+
+def blind_spot(assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> str:
+    """Why the brain may not record this kind of thing at all; empty if it does."""
+    if assertion.kind is Kind.COUNT and not (found.agrees or found.origins) and len(assertion.links) > 1:
+        return "Nothing at all fits the description, so it may have been misread."
+    reasons = (_unrecorded(link, assertion, found, pages, reader) for link in assertion.links)
+    return next(filter(None, reasons), "")
+
+
+def could_affect(
+    problem: Problem, assertions: Sequence[Assertion], names: Collection[str], reader: Reader
+) -> bool:
+    """Whether a file that was not read in whole may bear on these assertions, or on these other names."""
+    assert reader.brain is not None
+    named, types = set(names), set[str]()
+    for assertion in assertions:
+        terms = {end for link in assertion.links for end in (link.source, link.target)}
+        terms |= {part.of for part in (*assertion.filters, assertion.measure, assertion.baseline) if part}
+        named.update(filter(is_named, terms))
+        types.update(*(declared_types(assertion, term) for term in terms))
+    # Any page at all may join two things that the claim does not name.
+    links = [link for assertion in assertions for link in assertion.links]
+    is_open = any(not (is_named(link.source) or is_named(link.target)) for link in links)
+    if is_open or not problem.text or problem.slug in named or problem.type in types:
+        return True
+    text = f" {' '.join(words(problem.text))} "
+    for term in named:
+        entity = reader.brain.entity(term)
+        called = [term.rpartition("/")[2], *([entity.title, *entity.aliases] if entity else ())]
+        if any(f" {' '.join(words(name))} " in text for name in called):
+            return True
+    return False
 
 
 def what_is_there(assertion: Assertion, pages: PagesPath, reader: Reader) -> Iterator[tuple[str, list[Fact]]]:
     """Notes such as "works_at, not founded", each with the facts behind it."""
-    title, solver = reader.names.title, Solver(pages, reader)
+    title, solver = reader.names.title, Solver(pages, reader, inferring=False)
     missing = [
         link
         for link in assertion.links
@@ -101,18 +128,11 @@ def _stored_as(relation: str, reader: Reader) -> set[str]:
 
 def _unrecorded(link: Link, assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> str:
     catalogue, named = reader.catalogue, [end for end in (link.source, link.target) if is_named(end)]
-    for end in named:
-        if not reader.names.type_of(end) and (
-            why := _unknown(
-                end,
-                assertion.negated
-                or link.negated
-                or len(named) < 2
-                or not any(map(reader.names.type_of, named)),
-                reader,
-            )
-        ):
-            return why
+    unknown = [end for end in named if not reader.names.type_of(end)]
+    if unknown and (assertion.negated or link.negated or unknown == named):
+        return f'The brain does not know "{unknown[0]}".'
+    if unknown and (why := _only_mentioned(unknown[0], reader)):
+        return why
     between = _between(link, pages) if len(named) == 2 else []
     if found.absent and len(named) == 2 and (part := _part_joined(link, pages, reader)):
         member, whole = map(reader.names.title, (link.source, link.target))
@@ -170,39 +190,14 @@ def _part_joined(link: Link, pages: PagesPath, reader: Reader) -> str:
         for fact in pages.facts(link.target)
         if (fact.source, fact.relation) == (link.target, whole)
     }
-    held = (
-        [
-            f.target
-            for f in pages.facts(link.source)
-            if f.target in parts and f.relation not in ("attended", "invested_in")
-        ]
-        if parts
-        else []
-    )
-    return reader.names.title(held[0]) if held else ""
+    for fact in pages.facts(link.source) if parts else ():
+        if fact.target in parts and fact.relation not in ("attended", "invested_in"):
+            return reader.names.title(fact.target)
+    return ""
 
 
-def _unknown(name: str, negated: bool, reader: Reader) -> str:
+def _only_mentioned(name: str, reader: Reader) -> str:
     """A name with no page is absent only if no page's text holds it either."""
     assert reader.brain is not None
-    if negated:
-        return f'The brain does not know "{name}".'
     holding = reader.brain.search(name, 1)
     return f'"{name}" has no page, though {reader.names.title(holding[0])} mentions it.' if holding else ""
-
-
-def _could_affect(problem: Problem, assertion: Assertion, reader: Reader) -> bool:
-    assert reader.brain is not None
-    terms = {end for link in assertion.links for end in (link.source, link.target)}
-    terms |= {item.of for item in assertion.filters}
-    named = set(filter(is_named, terms))
-    types = {page_type for term in terms for page_type in declared_types(assertion, term)}
-    if not problem.text or problem.slug in named or problem.type in types:
-        return True
-    text = f" {' '.join(words(problem.text))} "
-    for term in named:
-        entity = reader.brain.entity(term)
-        called = [term.rpartition("/")[2], *([entity.title, *entity.aliases] if entity else ())]
-        if any(f" {' '.join(words(name))} " in text for name in called):
-            return True
-    return False

@@ -5,19 +5,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from secondsource.graphstore.derive.events import date_of_event
+from secondsource.graphstore.derive.dates import note_on_ambiguity
 from secondsource.graphstore.derive.facts import Origin
-from secondsource.graphstore.derive.solver import Row, Solver, Unanswerable
+from secondsource.graphstore.derive.measuring import Measured, listed, measured, stored_values
+from secondsource.graphstore.derive.solver import Solver, origins_of
 from secondsource.graphstore.derive.values import (
     Stored,
     claimed_figure,
-    compare_dates,
     compare_numbers,
-    in_year,
+    same_figure,
 )
 from secondsource.graphstore.language.lexicon import nouns
-from secondsource.schemas.assertion import Assertion, Measure, is_link, is_named, is_variable
+from secondsource.schemas.assertion import Assertion, Measure, is_link, is_named
 from secondsource.schemas.edit import TrueValue
+from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.quantities import Quantity
 from secondsource.tools.syntax import Name
 from secondsource.tools.words import fold, words
@@ -38,17 +39,6 @@ class Answer:
     """The result as data, if it is one thing that could take the place of the claimed answer."""
 
 
-@dataclass(frozen=True)
-class _Measured:
-    """A number, or a run of days as ordinals."""
-
-    low: Decimal
-    high: Decimal
-    shown: str
-    unit: str
-    origins: tuple[Origin, ...]
-
-
 def answer(assertion: Assertion, solver: Solver) -> Answer:
     """Raises Unanswerable where the path cannot tell."""
     found: Answer = getattr(_Answerer(assertion, solver), assertion.kind.value)()
@@ -59,6 +49,8 @@ def true_value(claimed: str, stored: Sequence[Stored], solver: Solver) -> TrueVa
     if len({value.text for value in stored}) != 1:
         return None
     value = stored[0]
+    if note_on_ambiguity(value.text, solver.reader.today):
+        return None
     if solver.values.is_date(value):
         return TrueValue(kind="date", was=claimed, texts=(value.text,))
     if value.number is None:
@@ -81,13 +73,13 @@ class _Answerer:
             self._need_no_gaps()
             return Answer(False, NOTHING_FOUND, closed=True, absent=True)
         closed = any(link.negated for link in self.assertion.links)
-        return Answer(True, "recorded", _origins(rows[:3]), closed=closed)
+        return Answer(True, "recorded", origins_of(rows[:3]), closed=closed)
 
     def attribute(self) -> Answer:
         measure, rows = self._measure(), self.solver.rows(self.assertion)
         if not rows:
             return self.relation()
-        stored = [value for row in rows for value in self._stored(row, measure)]
+        stored = [value for row in rows for value in stored_values(row, measure, self.solver)]
         results = [(self._agrees(value), value) for value in stored]
         if is_link(measure.of) and measure.attribute == "since":
             # A date borrowed from elsewhere on the page, such as `joined`, may not be this role's.
@@ -96,10 +88,12 @@ class _Answerer:
             ]
         matching = [value for agrees, value in results if agrees]
         if not matching and (not results or any(agrees is None for agrees, _ in results)):
-            held = f" It gives {stored[0].text}." if stored else ""
+            quotes = "\n".join(dict.fromkeys(value.origin.quote for value in stored))
+            unclear = note_on_ambiguity(quotes, self.solver.reader.today)
+            held = f" {unclear or f'It gives {stored[0].text}.'}" if stored else ""
             raise Unanswerable(f"The brain gives no {measure.attribute or 'date'} that settles this.{held}")
         shown = matching or stored
-        origins = (*(value.origin for value in shown), *_origins(rows[:1]))
+        origins = (*(value.origin for value in shown), *origins_of(rows[:1]))
         result = ", ".join(dict.fromkeys(value.shown for value in shown))
         return Answer(
             bool(matching), result, origins, value=true_value(self.assertion.answer, shown, self.solver)
@@ -109,19 +103,20 @@ class _Answerer:
         return self.aggregate()
 
     def aggregate(self) -> Answer:
-        measure = self._measure()
-        measured = self._measured(self.solver.rows(self.assertion), measure)
+        total = measured(self.solver.rows(self.assertion), self._measure(), self.solver)
         self._need_no_gaps()
-        agrees, value = self._covers(measured.low, measured.unit), self._amount(measured.low, measured.unit)
-        return Answer(agrees, measured.shown, measured.origins, closed=True, value=value)
+        agrees, value = self._covers(total.low, total.unit), self._amount(total.low, total.unit)
+        return Answer(agrees, total.shown, total.origins, closed=True, value=value)
 
     def list(self) -> Answer:
         rows = self.solver.rows(self.assertion)
         self._need_no_gaps()
         found = {row.thing(self.assertion.subject) or "" for row in rows}
         agrees = set(map(fold, found)) == set(map(fold, self._claimed_things()))
-        shown = self._listed(found) or "none"
-        return Answer(agrees, shown, _origins(rows), closed=True, absent=not found, value=self._named(found))
+        shown = listed(map(self.title, found)) or "none"
+        return Answer(
+            agrees, shown, origins_of(rows), closed=True, absent=not found, value=self._named(found)
+        )
 
     def rank(self) -> Answer:
         assertion, groups = self.assertion, defaultdict(list)
@@ -133,7 +128,7 @@ class _Answerer:
             measure = measure.model_copy(
                 update={"function": "max" if assertion.order == "highest" else "min"}
             )
-        scores = {thing: self._measured(rows, measure) for thing, rows in groups.items()}
+        scores = {thing: measured(rows, measure, self.solver) for thing, rows in groups.items()}
         ranked = sorted(scores, key=lambda thing: scores[thing].low, reverse=assertion.order == "highest")
         claimed = self._claimed_things()
         if len(claimed) != 1:
@@ -148,7 +143,7 @@ class _Answerer:
             thing for thing in ranked if scores[thing].low <= place.high and place.low <= scores[thing].high
         ]
         if len(tied) > 1 and claimed[0] in tied:
-            raise Unanswerable(f"The records show a tie between {self._listed(tied)}.")
+            raise Unanswerable(f"The records show a tie between {listed(map(self.title, tied))}.")
         shown = ", ".join(f"{self.title(thing)} ({scores[thing].shown})" for thing in ranked[:5])
         origins = tuple(origin for thing in ranked for origin in scores[thing].origins)
         return Answer(
@@ -208,7 +203,7 @@ class _Answerer:
         was = "; ".join(map(self.title, self._claimed_things()))
         return TrueValue(kind="name", was=was, texts=titles) if titles else None
 
-    def _between(self, one: _Measured, other: _Measured, agrees: bool, value: TrueValue) -> Answer:
+    def _between(self, one: Measured, other: Measured, agrees: bool, value: TrueValue) -> Answer:
         closed = self._measure().function != "value"
         return Answer(
             agrees,
@@ -218,11 +213,11 @@ class _Answerer:
             value=value,
         )
 
-    def _sides(self) -> tuple[_Measured, _Measured]:
+    def _sides(self) -> tuple[Measured, Measured]:
         if self.assertion.baseline is None:
             raise Unanswerable("The assertion has no baseline.")
         one, other = (
-            self._measured(self.solver.rows(self.assertion, about=measure.of), measure)
+            measured(self.solver.rows(self.assertion, about=measure.of), measure, self.solver)
             for measure in (self._measure(), self.assertion.baseline)
         )
         self._need_no_gaps()
@@ -235,73 +230,16 @@ class _Answerer:
             raise Unanswerable("The assertion has no measure.")
         return self.assertion.measure
 
-    def _stored(self, row: Row, measure: Measure) -> Sequence[Stored]:
-        if measure.event:
-            return date_of_event(row.thing(measure.of) or "", measure.event, self.solver)
-        return self.solver.stored(row, measure.of, measure.attribute)
-
-    def _measured(self, rows: Sequence[Row], measure: Measure) -> _Measured:
-        things: dict[object, Sequence[Row]] = {}
-        for row in rows:
-            fact = row.facts.get(measure.of) if is_link(measure.of) else None
-            key = (fact.source, fact.target) if fact else row.thing(measure.of)
-            things[key] = [*things.get(key, ()), row]
-        if measure.function == "count":
-            names = self._listed(thing for thing in things if isinstance(thing, str))
-            shown = f"{len(things)} ({names})" if names else str(len(things))
-            return _Measured(Decimal(len(things)), Decimal(len(things)), shown, "", _origins(rows))
-        values = [self._one_value(same, measure) for same in things.values()]
-        if not values or len({value.unit for value in values}) > 1:
-            raise Unanswerable(f"The brain gives no {measure.attribute} that can be combined here.")
-        origins = (*(origin for value in values for origin in value.origins), *_origins(rows))
-        if measure.function in ("sum", "average"):
-            total = sum(value.low for value in values) / Decimal(
-                len(values) if measure.function == "average" else 1
-            )
-            return _Measured(total, total, f"{total:,f} {values[0].unit}".strip(), values[0].unit, origins)
-        if measure.function == "value" and len(values) > 1 and is_variable(measure.of):
-            raise Unanswerable(
-                "Several pages fit the description, and the claim does not say which it means."
-            )
-        chosen = (max if measure.function == "max" else min)(values, key=lambda value: value.low)
-        return replace(chosen, origins=origins)
-
-    def _one_value(self, rows: Sequence[Row], measure: Measure) -> _Measured:
-        found = []
-        for value in (value for row in rows for value in self._stored(row, measure)):
-            period = self.solver.values.period(value.text) if self.solver.values.is_date(value) else None
-            if period:
-                days = (Decimal(period.first.toordinal()), Decimal(period.last.toordinal()))
-                found.append(_Measured(*days, value.text, "day", (value.origin,)))
-            elif value.number:
-                number = value.number
-                found.append(_Measured(number.value, number.value, value.shown, number.unit, (value.origin,)))
-        if not found:
-            fact = rows[0].facts.get(measure.of)
-            thing = fact.target if fact else rows[0].thing(measure.of) or ""
-            raise Unanswerable(
-                f"The brain gives no {measure.attribute or measure.event} for {self.title(thing)}."
-            )
-        return (max if measure.function == "max" else min)(found, key=lambda value: value.low)
-
     def _agrees(self, value: Stored) -> bool | None:
         values = self.solver.values
         held, claimed = values.period(value.text), values.claimed_period(self.assertion.answer)
-        if (
-            values.is_date(value)
-            and held
-            and claimed
-            and (held.precision, claimed.precision) == ("year", "season")
-        ):
-            # "Until the end of 2021" is how a bare `until: 2021` is said.
-            return (
-                (held.last == claimed.last or None)
-                if value.key == "until" and held.last.year == claimed.last.year
-                else values.agrees(value, self.assertion.answer)
-            )
-        if values.is_date(value) and held and claimed and not claimed.year_given:
-            return compare_dates(held, "is", in_year(claimed, held.first.year))
-        return values.agrees(value, self.assertion.answer)
+        if not (values.is_date(value) and held and claimed):
+            return values.agrees(value, self.assertion.answer)
+        # "Until the end of 2021" is how a bare `until: 2021` is said.
+        is_part_of_year = (held.precision, claimed.precision) == ("year", "season")
+        if value.key == "until" and is_part_of_year and held.last == claimed.last:
+            return True
+        return same_figure(held, claimed)
 
     def _figure(self) -> Quantity:
         named = nouns("counts").get(" ".join(words(self.assertion.answer)))
@@ -333,14 +271,6 @@ class _Answerer:
             raise Unanswerable(f'It is not clear which pages "{self.assertion.answer}" names.')
         return [name.slug or text[name.start : name.end] for name in names]
 
-    def _listed(self, things: Iterable[str]) -> str:
-        titles = sorted(map(self.title, things))
-        return ", ".join(titles[:20]) + (f" and {len(titles) - 20} more" if len(titles) > 20 else "")
-
     def _need_no_gaps(self) -> None:
         if self.solver.gaps:
             raise Unanswerable(f"Some of the pages concerned give no {self.solver.gaps[0]}.")
-
-
-def _origins(rows: Sequence[Row]) -> tuple[Origin, ...]:
-    return tuple(dict.fromkeys(fact.origin for row in rows for fact in row.facts.values()))

@@ -4,16 +4,17 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from secondsource.graphstore.brain.brain import Brain
-from secondsource.graphstore.derive.absence import blind_spot, what_is_there
+from secondsource.graphstore.derive.absence import blind_spot, left_out, what_is_there
 from secondsource.graphstore.derive.answers import Answer, answer
 from secondsource.graphstore.derive.facts import Fact, Origin
 from secondsource.graphstore.derive.instead import true_values
 from secondsource.graphstore.derive.paths import GraphPath, PagesPath, Path, TooManyPages
 from secondsource.graphstore.derive.restate import as_query, as_question
 from secondsource.graphstore.derive.rival_rows import rival_rows
-from secondsource.graphstore.derive.solver import Solver, Unanswerable
+from secondsource.graphstore.derive.solver import Solver
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.assertion import Assertion, Kind
+from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.verdict import Level, Reason, Receipt, Stance, Verdict
 from secondsource.tools.models.entailment import Entailment
 
@@ -52,24 +53,27 @@ class Deriver:
             quotes = self.quotes([fact.origin for fact in pages.doubts], "context")
             return _with(asked, Level.UNVERIFIED, [pages.why_not], quotes, pages.reason)
         read, stance = pages.answer, _stance(pages.answer)
-        if read.closed and (gap := blind_spot(assertion, read, self.pages, self.reader, self._partial)):
+        if read.closed and (gap := left_out(assertion, self.reader, self._partial)):
+            # Only a verdict without receipts goes on to the pages' sentences. They may yet prove a relation,
+            # but must not stand in for a count or a "never".
+            so_far = self._query(assertion, "pages", read).model_copy(update={"stance": "context"})
+            shown = [] if is_existential(assertion) else [so_far]
+            return _with(asked, Level.UNVERIFIED, [gap], shown, Reason.NOT_COVERED)
+        if read.closed and (gap := blind_spot(assertion, read, self.pages, self.reader)):
             return _with(asked, Level.UNVERIFIED, [gap], (), Reason.NOT_COVERED)
         receipts = {"pages": [self._query(assertion, "pages", read), *self.quotes(read.origins, stance)]}
         # The graph has no say where the answer needs a sentence that was never an edge.
-        same = graph.answer is not None and (graph.answer.agrees, graph.answer.result) == (
-            read.agrees,
-            read.result,
-        )
-        if graph.answer and (same or not any(origin.prose for origin in read.origins)):
-            receipts["graph"] = [self._query(assertion, "graph", graph.answer)]
+        walked = graph.answer
+        same = walked is not None and (walked.agrees, walked.result) == (read.agrees, read.result)
+        if walked and (same or not any(origin.prose for origin in read.origins)):
+            receipts["graph"] = [self._query(assertion, "graph", walked)]
+        at_odds = "graph" in receipts and walked and walked.agrees != read.agrees and not read.absent
         denials = [fact.origin for fact in pages.denials if assertion.kind is Kind.RELATION]
         if assertion.kind is Kind.ATTRIBUTE:
             denials = rival_rows(assertion, read, self.pages, self.reader)
         if denials and read.absent:
             receipts["pages"] += self.quotes(denials, stance)
-        elif denials or (
-            "graph" in receipts and graph.answer and graph.answer.agrees != read.agrees and not read.absent
-        ):
+        elif denials or at_odds:
             against = self.quotes(denials, "contradicts" if read.agrees else "confirms")
             every = [*receipts.get("graph", ()), *receipts["pages"], *against]
             return _with(asked, Level.DISPUTED, ["The brain says both."], every)
@@ -99,8 +103,13 @@ class Deriver:
         return list(dict.fromkeys(found))[:_QUOTES_SHOWN]
 
     def _find(self, assertion: Assertion, path: Path) -> _Found:
-        solver = Solver(path, self.reader)
         try:
+            if assertion.kind is Kind.RELATION and is_existential(assertion):
+                # What is stated outright needs no model.
+                solver = Solver(path, self.reader, inferring=False)
+                if solver.rows(assertion):
+                    return _Found(answer(assertion, solver), denials=tuple(dict.fromkeys(solver.denials)))
+            solver = Solver(path, self.reader)
             found = _Found(answer(assertion, solver), denials=tuple(solver.denials))
             if solver.doubts and found.answer:
                 otherwise = answer(assertion, Solver(path, self.reader, trusting=True))
@@ -109,10 +118,8 @@ class Deriver:
                     return replace(found, answer=None, why_not=why, doubts=tuple(solver.doubts))
         except Unanswerable as error:
             return _Found(why_not=str(error))
-        except TooManyPages:
-            return _Found(
-                why_not="The claim touches too many pages to read them all.", reason=Reason.CANNOT_PLAN
-            )
+        except TooManyPages as error:
+            return _Found(why_not=str(error), reason=Reason.CANNOT_PLAN)
         return found
 
     def _query(self, assertion: Assertion, path: str, found: Answer) -> Receipt:
@@ -129,6 +136,12 @@ class Deriver:
             yield "The brain records that it is so.", []
         else:
             yield f"The brain has {found.result}.", []
+
+
+def is_existential(assertion: Assertion) -> bool:
+    """Whether one record can prove it, whatever else the brain holds."""
+    negated = assertion.negated or any(link.negated for link in assertion.links)
+    return assertion.kind in (Kind.RELATION, Kind.ATTRIBUTE) and not negated
 
 
 def _stance(found: Answer) -> Stance:

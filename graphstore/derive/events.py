@@ -1,10 +1,10 @@
 """The date of an event that a page records only as a line of its timeline."""
 
+from secondsource.graphstore.derive.facts import Origin
 from secondsource.graphstore.derive.paths import PagesPath
 from secondsource.graphstore.derive.solver import Solver
 from secondsource.graphstore.derive.values import Stored
 from secondsource.tools.english import English
-from secondsource.tools.models.embedding import load_embedding
 from secondsource.tools.words import words
 
 # A word and its own derivative (Spain, Spanish) lie above this; two of a kind (Spain, Italy) mostly below.
@@ -18,13 +18,15 @@ def date_of_event(slug: str, event: str, solver: Solver) -> list[Stored]:
         return []
     own = set(words(solver.reader.names.title(slug)))
     wanted = [word for word in words(event) if english.content(word) and word not in own]
-    entries = {
-        said.passage: said
-        for said in path.said_on(slug)
-        if said.passage.kind == "timeline" and wanted
-        if all(_holds(said.passage.text, word, english) for word in wanted)
-    }
-    return [Stored(said.passage.date, "date", said.origin) for said in entries.values() if len(entries) == 1]
+    entries = [
+        passage
+        for passage in path.page(slug).passages
+        if passage.kind == "timeline" and wanted
+        if all(_holds(passage.text, word, english) for word in wanted)
+    ]
+    if len(entries) != 1:
+        return []
+    return [Stored(entries[0].date, "date", Origin(slug, entries[0].line, entries[0].quote, prose=True))]
 
 
 def _holds(text: str, word: str, english: English) -> bool:
@@ -33,5 +35,7 @@ def _holds(text: str, word: str, english: English) -> bool:
     alike = [other for other in words(text) if other[:2] == word[:2]]
     if not alike:
         return False
+    from secondsource.tools.models.embedding import load_embedding
+
     vectors = load_embedding().embed([word, *alike])
     return bool((vectors[1:] @ vectors[0]).max() >= _SAME_WORD)

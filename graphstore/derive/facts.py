@@ -1,10 +1,12 @@
 """A fact: one relation between two things, running from whoever acts, with where it is stated."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
+from secondsource.graphstore.brain.conventions import FORMAT
 from secondsource.graphstore.brain.records import Edge
+from secondsource.graphstore.derive.dates import is_over, iso, readings
 from secondsource.graphstore.language.lexicon import nouns
 from secondsource.graphstore.language.reader import Reader
 from secondsource.tools.dates import parse_date
@@ -52,27 +54,40 @@ def facts_of(edge: Edge, reader: Reader) -> list[Fact]:
         doubt = "the page does not plainly name one page"
     if entity and not entity.trusted:
         doubt = "the page is marked as unverified"
-    origin = Origin(edge.page, edge.line or None, edge.quote)
-    undated_end = any(
-        edge.details.get(key, "now").lower() not in nouns("ongoing") for key in ("until", "to", "end")
+    endings = _endings(edge, reader.today)
+    if len(endings) > 1:
+        doubt = "its end date may have the day or the month first"
+    fact = Fact(
+        source,
+        sense.relation,
+        target,
+        Origin(edge.page, edge.line or None, edge.quote),
+        role,
+        since=edge.since or _date_in_details(edge, "since", reader.today),
+        until=edge.until or _date_in_details(edge, "until", reader.today),
+        date=edge.date or _date_in_details(edge, "date", reader.today),
+        doubt=doubt,
+        details=edge.details,
     )
-    ended = (
-        is_over(edge.until, reader.today)
-        or undated_end
-        or bool(set(edge.key.split("_")) & {"former", "past", "previous"})
-    )
-    return [
-        Fact(
-            *(one, sense.relation, other, origin, role, edge.since, edge.until, edge.date),
-            ended=ended,
-            doubt=doubt,
-            details=edge.details,
-        )
-        for one, other in pairs
-    ]
+    # A doubt about the end must reach claims in either tense.
+    return [replace(fact, source=one, target=other, ended=ended) for one, other in pairs for ended in endings]
 
 
-def is_over(until: str, today: date) -> bool:
-    """A role that ends "2026" counts as over in 2026: a page records an end once it is known."""
-    period = parse_date(until, today) if until else None
-    return period is not None and period.first <= today
+def _endings(edge: Edge, today: date) -> list[bool]:
+    """Whether the relation is over: one answer, or both if that depends on how a date is read."""
+    if is_over(edge.until, today) or set(edge.key.split("_")) & {"former", "past", "previous"}:
+        return [True]
+    written = _detail(edge, "until")
+    if written and (period := parse_date(written, today)) and period.year_given:
+        return sorted({reading.first <= today for reading in readings(period)})
+    return [written.lower() not in ("no", "false", *nouns("ongoing"))]
+
+
+def _date_in_details(edge: Edge, group: str, today: date) -> str:
+    """The import leaves a date among the details unless it has one of a few plain forms."""
+    period = parse_date(written, today) if (written := _detail(edge, group)) else None
+    return iso(period) if period else ""
+
+
+def _detail(edge: Edge, group: str) -> str:
+    return next((edge.details[key] for key in FORMAT["object_keys"][group] if key in edge.details), "")

@@ -6,10 +6,11 @@ from contextlib import suppress
 from secondsource.graphstore.derive.answers import Answer, true_value
 from secondsource.graphstore.derive.facts import Origin
 from secondsource.graphstore.derive.paths import PagesPath, TooManyPages
-from secondsource.graphstore.derive.solver import Row, Solver
+from secondsource.graphstore.derive.solver import Solver, origins_of
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.assertion import Assertion, Filter, Kind, is_link, is_named
 from secondsource.schemas.edit import TrueValue
+from secondsource.schemas.errors import Unanswerable
 
 _OPEN = "?instead"
 _Found = tuple[TrueValue, Sequence[Origin]]
@@ -27,8 +28,8 @@ def true_values(
         found.append((refuting.value, refuting.origins))
     elif refuting.absent and assertion.kind in (Kind.RELATION, Kind.ATTRIBUTE):
         for rivals in (_filter_values, _roles, _reversal, _names, _relations):
-            with suppress(TooManyPages):
-                found += rivals(assertion, Solver(pages, reader))
+            with suppress(TooManyPages, Unanswerable):
+                found += rivals(assertion, Solver(pages, reader, inferring=False))
     values = []
     for value, origins in found:
         entities = (reader.brain.entity(origin.page) for origin in origins)
@@ -76,7 +77,7 @@ def _names(assertion: Assertion, solver: Solver) -> Iterator[_Found]:
         rows = solver.rows(_opened(assertion, term, names.type_of(term)))
         if fitting := sorted({names.title(row.things[_OPEN]) for row in rows}):
             value = TrueValue(kind="name", was=names.title(term), texts=tuple(fitting), is_whole=False)
-            yield value, _origins(rows)
+            yield value, origins_of(rows)
 
 
 def _opened(assertion: Assertion, term: str, page_type: str) -> Assertion:
@@ -104,7 +105,3 @@ def _relations(assertion: Assertion, solver: Solver) -> Iterator[_Found]:
         if relation and holds and "_" not in relation.says and not (fact.denied or fact.doubt or fact.ended):
             source, target = map(reader.names.title, (link.source, link.target))
             yield TrueValue(kind="relation", was=source, texts=(relation.says, target)), [fact.origin]
-
-
-def _origins(rows: Sequence[Row]) -> list[Origin]:
-    return [fact.origin for row in rows for fact in row.facts.values()]

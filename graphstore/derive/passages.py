@@ -4,8 +4,9 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from secondsource.graphstore.brain.records import Passage
+from secondsource.graphstore.derive.dates import iso
 from secondsource.graphstore.derive.fragments import with_subject
-from secondsource.graphstore.derive.prose import Said, SentenceReading, iso
+from secondsource.graphstore.derive.prose import Said, SentenceReading
 from secondsource.graphstore.language.reader import Reader
 from secondsource.tools.clauses import is_asserted, subject_of
 from secondsource.tools.syntax import Name, Sentence
@@ -27,14 +28,14 @@ def read_passage(passage: Passage, reader: Reader) -> list[Said]:
 
 
 def _read(passage: Passage, reader: Reader) -> list[Said]:
-    links = [Name(start, end, (slug,)) for start, end, slug in passage.links]
-    found = []
+    links = [Name(start, end, (slug,)) for start, end, slug in passage.links if start < end]
+    found: list[Said] = []
     other: str | None = None
     stops = "" if passage.quote.lstrip().startswith("|") else ";"
     for fragment in reader.sentences(passage.text, [passage.page], links, stops):
         sentence = with_subject(fragment, passage.page, reader)
         found.append(SentenceReading(sentence, passage, reader, other).said())
-        found = _with_leaving(found, sentence, reader)
+        found[-2:] = _with_leaving(found[-2:], sentence, reader)
         subject = subject_of(sentence.root)
         if subject and subject.name and subject.name.slug != passage.page:
             other = subject.name.slug or other
@@ -50,7 +51,7 @@ def _with_leaving(found: list[Said], sentence: Sentence, reader: Reader) -> list
     if verb is None or not is_asserted(verb) or not all(kid.period for kid in verb.kids("neg", "dobj")):
         return found
     dates = [iso(word.period) for word in verb.subtree() if word.period]
-    for at in reversed(range(max(len(found) - 2, 0), len(found))):
+    for at in reversed(range(len(found))):
         said = found[at]
         jobs = [fact for fact in said.facts if fact.source in found[-1].actors and not fact.until]
         jobs = [fact for fact in jobs if reader.catalogue.relations[fact.relation].lasting]

@@ -1,19 +1,19 @@
 """The two paths to a brain's facts: its imported edges, and a fresh read of its pages."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import ClassVar, Literal, Protocol
 
 from secondsource.graphstore.brain.brain import Brain
-from secondsource.graphstore.brain.conventions import snake_case
 from secondsource.graphstore.brain.records import Entity, Page, Passage
 from secondsource.graphstore.derive.facts import Fact, Origin, facts_of
 from secondsource.graphstore.derive.passages import read_passage
 from secondsource.graphstore.derive.prose import Said
 from secondsource.graphstore.language.lexicon import Relation
 from secondsource.graphstore.language.reader import Reader
+from secondsource.schemas.errors import StoreError
 from secondsource.tools.english import grammar
-from secondsource.tools.files import read_text
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.words import words
 
@@ -23,8 +23,11 @@ _SURE = 0.9
 _UNSURE = 0.15
 
 
-class TooManyPages(Exception):
+class TooManyPages(StoreError):
     """The question touches more prose than can be read while someone waits."""
+
+    def __init__(self) -> None:
+        super().__init__("The claim touches too many pages or sentences to read them all.")
 
 
 class Path(Protocol):
@@ -32,7 +35,8 @@ class Path(Protocol):
 
     def entity(self, slug: str) -> Entity | None: ...
 
-    def origin_of(self, slug: str, key: str) -> Origin: ...
+    def origin_of(self, slug: str, key: str, value: str) -> Origin:
+        """Where a page gives this value of an attribute."""
 
     def facts(self, slug: str, other: str | None = None) -> list[Fact]:
         """The facts that touch a page; with `other`, at least those that touch both."""
@@ -53,18 +57,14 @@ class GraphPath:
     def entity(self, slug: str) -> Entity | None:
         return self._brain.entity(slug)
 
-    def origin_of(self, slug: str, key: str) -> Origin:
+    def origin_of(self, slug: str, key: str, value: str) -> Origin:
         return Origin(slug)
 
     def facts(self, slug: str, other: str | None = None) -> list[Fact]:
         if slug not in self._facts:
-            graph = self._brain.neighbourhood([slug], 1)
-            walked = (
-                [*graph.out_edges(slug, data="edge"), *graph.in_edges(slug, data="edge")]
-                if slug in graph
-                else []
-            )
-            self._facts[slug] = [fact for *_, edge in walked for fact in facts_of(edge, self._reader)]
+            edges = [edge for edge in self._brain.edges(slug) if slug in (edge.source, edge.target)]
+            edges.sort(key=lambda edge: edge.source != slug)
+            self._facts[slug] = [fact for edge in edges for fact in facts_of(edge, self._reader)]
         return self._facts[slug]
 
     def inferred(
@@ -90,16 +90,9 @@ class PagesPath:
     def entity(self, slug: str) -> Entity | None:
         return self.page(slug).entity if self._brain.entity(slug) else None
 
-    def origin_of(self, slug: str, key: str) -> Origin:
-        """The line of the file that gives an attribute."""
-        lines = read_text(self._brain.folder / self.page(slug).entity.path).splitlines()
-        for number, line in enumerate(lines, 1):
-            written = snake_case(line.partition(":")[0])
-            if ":" in line and (
-                key == written or (key.startswith(f"{written}_") and line.rstrip().endswith(":"))
-            ):
-                return Origin(slug, number, line)
-        return Origin(slug)
+    def origin_of(self, slug: str, key: str, value: str) -> Origin:
+        field = self.page(slug).fields.get((key, value))
+        return Origin(slug, field.line, field.quote) if field else Origin(slug)
 
     def said_on(self, slug: str, naming: str | None = None) -> list[Said]:
         """A page's sentences. A back-link proves a mention only, and a take only that someone believes it."""
@@ -142,7 +135,7 @@ class PagesPath:
                 ):
                     asked.append((said, *pair))
         if len(asked) > _MOST_SENTENCES:
-            raise TooManyPages(known)
+            raise TooManyPages
         pairs = [(said.text, f"{names.title(a)} {relation.says} {names.title(b)}.") for said, a, b in asked]
         found = []
         for (said, one, two), scores in zip(
@@ -208,24 +201,19 @@ class PagesPath:
     def _limited(self, slugs: Iterable[str]) -> list[str]:
         found = sorted(slugs)
         if len(found) > MOST_PAGES:
-            raise TooManyPages(found[0])
+            raise TooManyPages
         return found
 
 
 def _with_endings(facts: Sequence[Fact]) -> list[Fact]:
     """A dated end in the prose closes the same relation wherever it was left open from before then."""
-    ends = [fact for fact in facts if fact.origin.prose and fact.until and fact.ended and not fact.denied]
+    ends: defaultdict[tuple[str, str, str], list[Fact]] = defaultdict(list)
+    for fact in facts:
+        if fact.origin.prose and fact.until and fact.ended and not (fact.denied or fact.doubt):
+            ends[fact.source, fact.relation, fact.target].append(fact)
     found = []
     for fact in facts:
-        closing = [
-            end
-            for end in ends
-            if (end.source, end.relation, end.target) == (fact.source, fact.relation, fact.target)
-            and not (fact.until or end.doubt)
-            and end.role in ("", fact.role)
-            and fact.since < end.until
-        ]
-        found.append(
-            replace(fact, until=closing[0].until, ended=True, origin=closing[0].origin) if closing else fact
-        )
+        alike = () if fact.until else ends[fact.source, fact.relation, fact.target]
+        end = next((end for end in alike if end.role in ("", fact.role) and fact.since < end.until), None)
+        found.append(replace(fact, until=end.until, ended=True, origin=end.origin) if end else fact)
     return found

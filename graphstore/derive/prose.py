@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from secondsource.graphstore.brain.records import Passage
-from secondsource.graphstore.derive.facts import Fact, Origin, is_over
+from secondsource.graphstore.derive.dates import is_over, iso
+from secondsource.graphstore.derive.facts import Fact, Origin
+from secondsource.graphstore.derive.referents import Referents
 from secondsource.graphstore.language.catalogue import Fit
 from secondsource.graphstore.language.frames import (
     Argument,
@@ -18,12 +20,13 @@ from secondsource.graphstore.language.frames import (
 )
 from secondsource.graphstore.language.reader import Reader
 from secondsource.tools.clauses import conjuncts, is_asserted, is_passive, subject_of, tense_of
-from secondsource.tools.dates import Period
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Sentence, Word
 
 _COPULAS = ("be", "becom", "remain")
-_HOLDS_AS = ("serv", "act", "work", "join", "hire", "appoint", "recruit", "employ", "start")
+_HIRES = ("hire", "appoint", "recruit")
+_APPOINTS = ("appoint", "make", "elect", "name")
+_HOLDS_AS = ("serv", "act", "work", "join", "employ", "start", *_HIRES)
 
 
 @dataclass(frozen=True)
@@ -46,19 +49,13 @@ class Said:
         return Origin(self.passage.page, self.passage.line, self.passage.quote, prose=True)
 
 
-def iso(period: Period) -> str:
-    """A date as precise as it was written."""
-    length = {"day": 10, "month": 7}.get(period.precision, 4)
-    return period.first.isoformat()[:length] if period.year_given and not period.relative else ""
-
-
 class SentenceReading:
     def __init__(self, sentence: Sentence, passage: Passage, reader: Reader, other: str | None) -> None:
         self.sentence, self.passage, self.reader = sentence, passage, reader
         self.catalogue, self.page = reader.catalogue, passage.page
         self.page_type = reader.names.type_of(self.page)
-        self.other = other
-        """Someone else who was the subject of an earlier sentence."""
+        self._referents = Referents(sentence, self.page, reader, other)
+        self._meaning = self._referents.meaning
 
     def said(self) -> Said:
         words = self.sentence.words
@@ -72,9 +69,8 @@ class SentenceReading:
         actors = frozenset(filter(None, map(self._meaning, subjects)))
         denies = any(word.lower in grammar("negators") or word.root in grammar("refusals") for word in words)
         facts += self._shares_listed() if not (facts or denies) else []
-        return Said(
-            self.passage, self._standing_alone(named), named, tuple(facts), actors, denies, past, when
-        )
+        text = self._referents.standing_alone(named)
+        return Said(self.passage, text, named, tuple(facts), actors, denies, past, when)
 
     def _shares_listed(self) -> list[Fact]:
         """On the page of a deal or grant, "Acme £600k" with no verb is Acme's share of it."""
@@ -88,62 +84,6 @@ class SentenceReading:
             for name, figure in pairwise(marked)
             if name.name and name.name.slug and figure.quantity and figure.quantity.unit.isupper()
         ]
-
-    def _standing_alone(self, named: frozenset[str]) -> str:
-        source, parts, position = self.sentence.source, [], self.sentence.words[0].start
-        for word in self.sentence.words:
-            meant = self._meaning(word)
-            if meant:
-                title = self.reader.names.title(meant)
-                start = word.start if word.name else min(w.start for w in [word, *word.kids("det")])
-                parts += [
-                    source[position:start],
-                    f"{title}'s" if word.dep == "poss" and word.pos == "PRON" else title,
-                ]
-                position = word.end
-        text = "".join([*parts, source[position : self.sentence.words[-1].end]]).rstrip(";")
-        title, first = self.reader.names.title(self.page), self.sentence.words[0]
-        if self.page in named:
-            return text
-        lowered = text if first.mark or first.text.isupper() else text[0].lower() + text[1:]
-        if self.catalogue.class_of(self.page_type) == "event":
-            return f"At the {title}, {lowered}"
-        return f"{title}: {text}"
-
-    def _meaning(self, word: Word) -> str | None:
-        """The page that a word stands for, if that is clear."""
-        about_person = self.catalogue.is_person(self.page_type)
-        if word.name:
-            return word.name.slug
-        if word.lower in grammar("we"):
-            return self.reader.we
-        if word.lower in grammar("i"):
-            return self.page if about_person else None
-        if word.lower in grammar("he_or_she"):
-            return self._pronoun(word, person=True)
-        if word.lower in grammar("it"):
-            return self._pronoun(word, person=False)
-        definite = [kid.lower for kid in word.kids("det", "amod", "compound")] in (["the"], ["this"])
-        if (
-            word.is_noun
-            and definite
-            and not word.is_plural
-            and self.catalogue.can_call(self.page_type, word.lower)
-        ):
-            return self.page
-        return None
-
-    def _pronoun(self, word: Word, person: bool) -> str | None:
-        is_person = self.reader.names.is_person
-        earlier = [
-            w for w in self.sentence.words if w.end <= word.start and w.name and w.name.person == person
-        ]
-        subjects = [w.name.slug for w in earlier if w.name and w.dep.startswith("nsubj")]
-        rival = [slug for slug in [self.other] if slug and is_person(slug) == person]
-        if is_person(self.page) == person and not (person and (subjects or rival)):
-            return self.page
-        nearest = [*rival, *(w.name.slug for w in earlier if w.name), *subjects]
-        return nearest[-1] if nearest else None
 
     def _is_agent_noun(self, word: Word) -> bool:
         if not word.is_noun or word.dep == "compound":
@@ -270,16 +210,7 @@ class SentenceReading:
                     fact = Fact(
                         source, relation, target, self._origin(), role, denied=bool(both.says("negators"))
                     )
-                    begins = verb is not None and verb.root in (
-                        "join",
-                        "hire",
-                        "appoint",
-                        "recruit",
-                        "becom",
-                        "make",
-                        "elect",
-                        "name",
-                    )
+                    begins = verb is not None and verb.root in ("join", "becom", *_HIRES, *_APPOINTS)
                     yield self._dated(fact, both, verb, "begins" if begins else "agents")
 
     def _holders(self, noun: Word) -> tuple[list[Word], Word | None]:
@@ -295,17 +226,13 @@ class SentenceReading:
             return self._holders(head.head)
         if noun.dep in ("nsubj", "nsubjpass") and head.root in _COPULAS:
             return [member for attr in head.kids("attr") for member in conjuncts(attr)], head
-        verb = (
-            head
-            if noun.dep in ("attr", "oprd") and head.root in (*_COPULAS, "appoint", "make", "elect", "name")
-            else None
-        )
+        verb = head if noun.dep in ("attr", "oprd") and head.root in (*_COPULAS, *_APPOINTS) else None
         if noun.dep == "pobj" and head.lower == "as":
             verb = next((up for up in head.ancestors() if up.is_verb), None)
             verb = verb if verb and verb.root in _HOLDS_AS else None
         if verb is None:
             return [member for name in noun.kids("appos") for member in conjuncts(name)], None
-        hires = verb.root in ("hire", "appoint", "recruit", "employ") and not is_passive(verb)
+        hires = verb.root in (*_HIRES, "employ") and not is_passive(verb)
         holder = next(iter(verb.kids("dobj")), None) if hires else subject_of(verb)
         return (conjuncts(holder) if holder else []), verb
 

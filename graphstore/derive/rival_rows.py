@@ -16,17 +16,14 @@ def rival_rows(assertion: Assertion, found: Answer, pages: PagesPath, reader: Re
         return []
     attributes = reader.catalogue.attributes.of([reader.names.type_of(measure.of)])
     attribute = next((item for item in attributes if item.key == measure.attribute), None)
+    if attribute is None:
+        return []
     claimed, rivals = claimed_figure(assertion.answer), []
-    for passage in pages.page(measure.of).passages if attribute else ():
-        assert attribute is not None
+    for passage in (passage for passage in pages.page(measure.of).passages if passage.kind == "fact"):
         held = claimed_figure(passage.text)
         rest = passage.text[: held.start] + passage.text[held.end :] if held else passage.text
-        roots = reader.english.content(rest.replace(assertion.answer, ""))
-        if (
-            passage.kind != "fact"
-            or not roots & attribute.own
-            or not roots <= attribute.own | attribute.synonyms
-        ):
+        roots = reader.english.content(rest) - (reader.english.content(assertion.answer) - attribute.own)
+        if not roots & attribute.own or not roots <= attribute.own | attribute.synonyms:
             continue
         agrees = (
             compare_numbers(held, "is", claimed)

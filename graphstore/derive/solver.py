@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from secondsource.graphstore.derive.facts import Fact
+from secondsource.graphstore.derive.facts import Fact, Origin
 from secondsource.graphstore.derive.paths import MOST_PAGES, Path, TooManyPages
 from secondsource.graphstore.derive.values import Stored, Values
 from secondsource.graphstore.language.catalogue import Fit
@@ -18,6 +18,7 @@ from secondsource.schemas.assertion import (
     is_named,
     is_variable,
 )
+from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.words import fold
 
 
@@ -30,14 +31,13 @@ class Row:
         return self.things.get(term) if is_variable(term) else term
 
 
-class Unanswerable(Exception):
-    """This path cannot tell. The message says why."""
-
-
 class Solver:
-    def __init__(self, path: Path, reader: Reader, *, trusting: bool = False) -> None:
-        """A trusting solver also takes doubtful facts, to see whether they would change the answer."""
-        self.path, self.reader, self.trusting = path, reader, trusting
+    def __init__(self, path: Path, reader: Reader, *, trusting: bool = False, inferring: bool = True) -> None:
+        """A trusting solver also takes doubtful facts, to see whether they would change the answer.
+
+        An inferring one may load the entailment model, which is slow, to read what sentences only imply.
+        """
+        self.path, self.reader, self._trusting, self._inferring = path, reader, trusting, inferring
         self.values = Values(path, reader)
         self.doubts: list[Fact] = []
         self.denials: list[Fact] = []
@@ -96,13 +96,13 @@ class Solver:
         found = list(self._related(link.relation, source, target))
         relation = self.reader.catalogue.relations.get(link.relation)
         stated = {(fact.source, fact.target) for fact in found if not fact.doubt}
-        if relation and not link.role and (source, target) not in stated:
+        if self._inferring and relation and not link.role and (source, target) not in stated:
             inferred = self.path.inferred(relation, source, target, types)
             found += [fact for fact in inferred if (fact.source, fact.target) not in stated]
         found = [fact for fact in found if self._suits(fact, link)]
         self.denials += [fact for fact in found if fact.denied and not fact.doubt]
         self.doubts += [fact for fact in found if fact.doubt and not fact.denied]
-        return [fact for fact in found if not fact.denied and (self.trusting or not fact.doubt)]
+        return [fact for fact in found if not fact.denied and (self._trusting or not fact.doubt)]
 
     def _extended(self, row: Row, term: str, link: Link, assertion: Assertion) -> Iterator[Row]:
         source, target = row.thing(link.source), row.thing(link.target)
@@ -216,13 +216,17 @@ class Solver:
             entity.slug for page_type in sorted(types) for entity in self.reader.brain.entities(page_type)
         ]
         if len(slugs) > MOST_PAGES and self.path.name == "pages":
-            raise TooManyPages(variable)
+            raise TooManyPages
         return slugs
 
 
 def declared_types(assertion: Assertion, term: str) -> frozenset[str]:
     typed = [item for item in assertion.filters if (item.of, item.attribute, item.op) == (term, "type", "is")]
     return frozenset(page_type for item in typed for page_type in item.values)
+
+
+def origins_of(rows: Sequence[Row]) -> tuple[Origin, ...]:
+    return tuple(dict.fromkeys(fact.origin for row in rows for fact in row.facts.values()))
 
 
 def _is(wanted: str | None, found: str) -> bool:

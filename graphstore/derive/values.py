@@ -1,10 +1,12 @@
 """The values that pages and facts record, and how they compare with a claim's words."""
 
 import re
+from calendar import monthrange
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import MAXYEAR, date
 
+from secondsource.graphstore.derive.dates import readings
 from secondsource.graphstore.derive.facts import Fact, Origin
 from secondsource.graphstore.derive.paths import Path
 from secondsource.graphstore.language.reader import Reader
@@ -47,14 +49,13 @@ class Values:
             return [Stored(getattr(entity, attribute), attribute, origin)]
         keys = [attribute]
         if attribute == "date" and "date" not in entity.attributes:
-            keys = [item.key for item in self._reader.catalogue.attributes.in_group([entity.type], ["date"])][
-                :1
-            ]
+            dates = self._reader.catalogue.attributes.in_group([entity.type], ["date"])
+            keys = [item.key for item in dates[:1]]
             if entity.date and not any(key in entity.attributes for key in keys):
                 return [Stored(entity.date, "date", origin)]
         currency = next(iter(entity.attributes.get("currency", ())), "")
         return [
-            Stored(text, key, self._path.origin_of(slug, key), self._number(text, key, currency))
+            Stored(text, key, self._path.origin_of(slug, key, text), self._number(text, key, currency))
             for key in keys
             for text in entity.attributes.get(key, ())
         ]
@@ -76,7 +77,10 @@ class Values:
         for wanted in filter(None, map(self.claimed_period, dates)):
             if (since and since.first > wanted.last) or (until and until.last < wanted.first):
                 continue
-            return True if since and (until or not fact.ended) else None
+            # A role held "since 2024" may not yet have been held in February 2024.
+            had_begun = since is not None and since.last <= wanted.last
+            had_not_ended = until.first >= wanted.first if until else not fact.ended
+            return True if had_begun and had_not_ended else None
         return False
 
     def satisfy(self, stored: Sequence[Stored], item: Filter) -> bool | None:
@@ -175,22 +179,43 @@ def compare_numbers(held: Quantity, op: str, claimed: Quantity) -> bool | None:
 
 
 def compare_dates(held: Period, op: str, claimed: Period) -> bool | None:
-    """None where the record is too coarse to tell, or the claim can be read two ways."""
+    """None where the record is too coarse to tell, or the answer depends on how a date is read."""
     if claimed.ambiguous:
+        written_alike = held.ambiguous and (held.first, held.last) == (claimed.first, claimed.last)
+        return True if written_alike and op in ("is", "is_not") else None
+    answers = {_compare_days(reading, op, claimed) for reading in readings(held)}
+    return answers.pop() if len(answers) == 1 else None
+
+
+def same_figure(held: Quantity | Period, claimed: Quantity | Period) -> bool | None:
+    """None where the two cannot be compared. A claimed date without a year may be in any."""
+    if isinstance(held, Quantity) and isinstance(claimed, Quantity):
+        return compare_numbers(held, "is", claimed)
+    if isinstance(held, Quantity) or isinstance(claimed, Quantity):
         return None
-    before, after = held.last < claimed.first, held.first > claimed.last
-    inside = claimed.first <= held.first and held.last <= claimed.last
-    if not (before or after or inside):
+    if claimed.year_given and not held.year_given:
+        # "In May" or "last year" on a page was counted from the day of writing, which is not known.
         return None
-    return {"under": before, "at_most": not after, "over": after, "at_least": not before}.get(op, inside)
+    in_any_year = not (claimed.year_given or claimed.relative)
+    return compare_dates(held, "is", in_year(claimed, held.first.year) if in_any_year else claimed)
 
 
 def in_year(claimed: Period, year: int) -> Period:
     """A date given without a year, moved to that year."""
 
-    def moved(day: date) -> date:
-        return date(
-            day.year + year - claimed.first.year, day.month, min(day.day, 28) if day.month == 2 else day.day
-        )
+    def moved(day: date, to_month_end: bool) -> date:
+        new_year = min(day.year + year - claimed.first.year, MAXYEAR)
+        length = monthrange(new_year, day.month)[1]
+        return date(new_year, day.month, length if to_month_end else min(day.day, length))
 
-    return replace(claimed, first=moved(claimed.first), last=moved(claimed.last))
+    ends_a_month = claimed.last.day == monthrange(claimed.last.year, claimed.last.month)[1]
+    last = moved(claimed.last, ends_a_month and claimed.precision != "day")
+    return replace(claimed, first=moved(claimed.first, to_month_end=False), last=last)
+
+
+def _compare_days(held: Period, op: str, claimed: Period) -> bool | None:
+    before, after = held.last < claimed.first, held.first > claimed.last
+    inside = claimed.first <= held.first and held.last <= claimed.last
+    if not (before or after or inside):
+        return None
+    return {"under": before, "at_most": not after, "over": after, "at_least": not before}.get(op, inside)

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from secondsource.graphstore.brain.records import Vocabulary
 from secondsource.graphstore.language.attributes import Attributes
-from secondsource.graphstore.language.keys import Keys, spells, type_noun
+from secondsource.graphstore.language.keys import Keys, is_phrase, type_noun
 from secondsource.graphstore.language.lexicon import (
     NOUN_USES,
     VERB_USES,
@@ -133,7 +133,7 @@ class Catalogue:
             parts = title.split()
             for other in self.relations.values():
                 named = any(
-                    phrase.use == "agents" and not phrase.loose and spells(phrase, parts, self.english)
+                    phrase.use == "agents" and not phrase.loose and is_phrase(phrase, parts, self.english)
                     for phrase in other.phrases
                 )
                 if named or any(same_job(job, title, self.english) for job in other.roles):

@@ -81,7 +81,7 @@ class Keys:
         for phrase in strict:
             if (
                 phrase.use in NOUN_USES
-                and spells(phrase, kept, self.english)
+                and is_phrase(phrase, kept, self.english)
                 and not self._reads_as_verb(kept, ends)
             ):
                 return (phrase.use == "agents") != (parts[-1] in ("of", "at", "to", "for"))
@@ -165,7 +165,8 @@ def type_noun(page_type: str, english: English) -> str:
     return english.singular((words(page_type) or [""])[-1])
 
 
-def spells(phrase: Phrase, parts: Sequence[str], english: English) -> bool:
+def is_phrase(phrase: Phrase, parts: Sequence[str], english: English) -> bool:
+    """Whether these words are the noun phrase, in the singular or the plural."""
     if not parts or noun_form(parts[-1], english) != phrase.head:
         return False
     return tuple(map(english.root, parts[:-1])) == phrase.roots[:-1]

@@ -1,9 +1,10 @@
 """Find the names in a text, and the pages that they mean."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 from typing import TypeVar
 
 from secondsource.graphstore.brain.brain import Brain
@@ -14,14 +15,18 @@ from secondsource.tools.english import English, grammar
 from secondsource.tools.syntax import Mark, Name
 from secondsource.tools.words import fold, words
 
-_TOKEN = re.compile(r"[^\W_]+(?:(?:[-&./]|['’](?!s\b))[^\W_]+)*")
+_LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"
+_TOKEN = re.compile(rf"{_LETTERS}(?:(?:[-&./]|['’](?!s\b)){_LETTERS})*")
+_SPACE = re.compile(r"\s")
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?:;—–(\"“])[\s\"“‘'(]*$")
 _DETERMINED = re.compile(r"\b(?:the|that|this|its|our|their|her|his)\s+$|['’]s?\s+$", re.IGNORECASE)
+_AFTER_OWNER = (" ", "'s ", "’s ", "' ", "’ ")
 _LONGEST_NAME = 12
+_LONGEST_WORD = 40
 _MOST_NEIGHBOURS = 500
 _MOST_NAMESAKES = 20
 
-M = TypeVar("M", bound=Mark)
+M = TypeVar("M", bound="Mark | _Token")
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,8 @@ class Names:
         self, text: str, today: date, context: Sequence[str] = (), links: Sequence[Name] = ()
     ) -> list[Mark]:
         """Names, figures and dates, without overlap. `context` holds the pages in mind, nearest first."""
+        figures = find_figures(text, today)
+        text = _SPACE.sub(" ", text)
         tokens = [
             _Token(
                 *found.span(),
@@ -66,14 +73,15 @@ class Names:
             )
             for found in _TOKEN.finditer(text)
         ]
-        figures = find_figures(text, today)
-        whole = [name for name in self._looked_up(text, tokens, context) if not _inside(name, figures)]
+        in_figures = _by_position(figures)
+        whole = [name for name in self._looked_up(text, tokens, context) if not _inside(name, in_figures)]
         names = _longest([*(replace(link, person=self.is_person(link.slugs[0])) for link in links)], whole)
         anchors = [*(name.slug for name in names if name.slug), *context]
         names = _longest([], [*names, *self._by_short_title(text, tokens, names, anchors)])
-        names = [self._with_its_noun(name, text, tokens) for name in names]
+        in_tokens = _by_position(tokens)
+        names = [self._with_its_noun(name, text, in_tokens) for name in names]
         taken = _longest(names, figures)
-        unknown = list(self._unknown(text, tokens, taken, links))
+        unknown = list(self._unknown(text, tokens, _by_position(taken), _by_position(links)))
         return _longest(unknown, taken)
 
     def _looked_up(self, text: str, tokens: list[_Token], context: Sequence[str]) -> Iterator[Name]:
@@ -146,22 +154,23 @@ class Names:
         """ "Acme's kickoff", or "the kickoff" once Acme is in mind, is the page titled "Acme kickoff"."""
         if self._brain is None:
             return
+        ending_at = {name.end: name for name in names}
+        bodies = [anchor for anchor in dict.fromkeys(anchors) if not self.is_person(anchor)]
+        in_mind = cache(lambda: {k: v for body in reversed(bodies) for k, v in self._shortened(body).items()})
         for at, first in enumerate(tokens):
-            owner = next(
-                (n for n in names if text[n.end : first.start] in (" ", "'s ", "’s ", "' ", "’ ")), None
-            )
+            ends = (first.start - len(gap) for gap in _AFTER_OWNER if text.endswith(gap, 0, first.start))
+            owner = next(filter(None, map(ending_at.get, ends)), None)
             before = text[max(first.start - 8, 0) : first.start]
             if not (
                 owner or _DETERMINED.search(before) or (before.endswith(" and ") and first.text[0].isupper())
             ):
                 continue
-            candidates = [owner.slug or ""] if owner else [a for a in anchors if not self.is_person(a)]
+            short_titles = self._shortened(owner.slug or "") if owner else in_mind()
             for last in tokens[at : at + 5]:
-                wanted = frozenset(words(text[first.start : last.end]))
-                slugs = next(filter(None, (self._shortened(a).get(wanted) for a in candidates)), [])
+                slugs = short_titles.get(frozenset(words(text[first.start : last.end])), [])
                 if not slugs and not owner and last is not first:
                     slugs = self._events_ending(text[first.start : last.end], last.text)
-                if len(slugs) == 1 and self._ends_phrase(slugs[0], text[last.end :]):
+                if len(slugs) == 1 and self._ends_phrase(slugs[0], text[last.end : last.end + _LONGEST_WORD]):
                     yield Name(owner.start if owner else first.start, last.end, (slugs[0],))
 
     def _events_ending(self, phrase: str, last_word: str) -> list[str]:
@@ -202,32 +211,32 @@ class Names:
             self._short_titles[anchor] = found
         return self._short_titles.get(anchor, {})
 
-    def _with_its_noun(self, name: Name, text: str, tokens: list[_Token]) -> Name:
+    def _with_its_noun(self, name: Name, text: str, tokens: Mapping[int, _Token]) -> Name:
         """Take in "Dr" before a person, and "project" after the name of a project."""
-        before = next((t for t in tokens if text[t.end : name.start] in (" ", ". ")), None)
+        gap = next((gap for gap in (". ", " ") if text.endswith(gap, 0, name.start)), "")
+        before = tokens.get(name.start - len(gap) - 1) if gap else None
         if name.person and before and fold(before.text) in nouns("honorifics") and before.text[0].isupper():
             return replace(name, start=before.start)
-        after = next((token for token in tokens if token.start == name.end + 1), None)
+        after = tokens.get(name.end + 1)
         if not (after and self._catalogue and name.slug) or name.person or text[name.end] != " ":
             return name
         page_type = self.type_of(name.slug)
         singular = self._english.singular(after.text) == after.text
         # "The Acme team" is Acme's staff, and "an Acme company" one that it owns.
         titled = self._catalogue.class_of(page_type) == "event" or self._catalogue.is_dealing(page_type)
-        determined = text[: name.start].lower().endswith("the ") and page_type in self._catalogue.types_named(
-            after.text
-        )
+        has_the = text[max(name.start - 4, 0) : name.start].lower() == "the "
+        determined = has_the and page_type in self._catalogue.types_named(after.text)
         if singular and self._catalogue.can_call(page_type, after.text) and (titled or determined):
             return replace(name, end=after.end)
         return name
 
     def _unknown(
-        self, text: str, tokens: list[_Token], taken: list[Mark], links: Sequence[Name]
+        self, text: str, tokens: list[_Token], taken: Mapping[int, Mark], links: Mapping[int, Name]
     ) -> Iterator[Name]:
         """Runs of capitalised words. One that extends a known name is another name: Acme Labs is not Acme."""
         run: list[_Token] = []
         for token in [*tokens, None]:
-            holder = next((mark for mark in taken if token and mark.start <= token.start < mark.end), None)
+            holder = taken.get(token.start) if token else None
             joins = token and token.text[0].isupper() and (holder is None or isinstance(holder, Name))
             if run and not (joins and token and text[run[-1].end : token.start] == " "):
                 yield from self._unknown_in(run, text, taken, links)
@@ -236,10 +245,10 @@ class Names:
                 run.append(token)
 
     def _unknown_in(
-        self, run: list[_Token], text: str, taken: list[Mark], links: Sequence[Name]
+        self, run: list[_Token], text: str, taken: Mapping[int, Mark], links: Mapping[int, Name]
     ) -> Iterator[Name]:
-        def is_known(token: _Token, marks: Sequence[Mark] = taken) -> bool:
-            return any(mark.start <= token.start < mark.end for mark in marks)
+        def is_known(token: _Token) -> bool:
+            return token.start in taken
 
         def is_plain(token: _Token) -> bool:
             job = fold(token.text) in nouns("people") or fold(token.text) in nouns("abbreviations")
@@ -262,20 +271,26 @@ class Names:
         in_title = run and re.search(r"(\w+) of $", text[max(run[0].start - 24, 0) : run[0].start])
         if in_title and in_title.group(1)[0].isupper() and fold(in_title.group(1)) in nouns("people"):
             run = [token for token in run if not self._english.is_common(token.text)]
-        if not all(map(is_known, run)) and not any(is_known(token, links) for token in run):
-            touched = [mark for mark in taken if mark.start < run[-1].end and run[0].start < mark.end]
+        if not all(map(is_known, run)) and not any(token.start in links for token in run):
+            touched = [taken[at] for at in range(run[0].start, run[-1].end) if at in taken]
             start = min(part.start for part in [run[0], *touched])
             yield Name(start, max(part.end for part in [run[-1], *touched]))
 
 
-def _inside(name: Name, figures: Sequence[Mark]) -> bool:
-    return any(figure.start <= name.start and name.end <= figure.end for figure in figures)
+def _by_position(spans: Sequence[M]) -> dict[int, M]:
+    """What covers each character, so that a long text costs no search for it."""
+    return {at: span for span in spans for at in range(span.start, span.end)}
+
+
+def _inside(name: Name, figures: Mapping[int, Mark]) -> bool:
+    return name.start in figures and name.end <= figures[name.start].end
 
 
 def _longest(fixed: Sequence[M], others: Sequence[M]) -> list[M]:
     """All of `fixed`, then the longest of the others that overlap nothing kept."""
-    kept = list(fixed)
+    kept, covered = list(fixed), set(_by_position(fixed))
     for mark in sorted(others, key=lambda mark: mark.start - mark.end):
-        if not any(mark.start < other.end and other.start < mark.end for other in kept):
+        if covered.isdisjoint(span := range(mark.start, mark.end)):
             kept.append(mark)
+            covered.update(span)
     return sorted(kept, key=lambda mark: mark.start)

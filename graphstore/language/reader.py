@@ -15,7 +15,7 @@ from secondsource.tools.english import English
 from secondsource.tools.parsing import parse, parse_apart, split_sentences, split_words
 from secondsource.tools.syntax import Name, Sentence
 
-_DEFINES_WE = re.compile(r"""["“'‘]we["”'’]|^(?:this is |that is |that's )?us\b""", re.IGNORECASE)
+_DEFINES_WE = re.compile(r"""["“'‘]we["”'’]|^(?:this is |that is |that['’]s )?us\b""", re.IGNORECASE)
 _PAGES_SEARCHED = 20
 
 
@@ -63,7 +63,11 @@ class Reader:
 
     def _we_according_to(self, slug: str) -> str | None:
         assert self.brain is not None
-        texts = [passage.text for passage in self.brain.read(slug).passages if passage.kind == "summary"]
+        try:
+            texts = [passage.text for passage in self.brain.read(slug).passages if passage.kind == "summary"]
+        except InputError:
+            # The page is among the brain's problems, and must not stop claims that it has no bearing on.
+            return None
         for text in texts:
             for sentence in re.split(r"(?<=[.!?])\s+", text):
                 if _DEFINES_WE.search(sentence):

@@ -41,11 +41,9 @@ def get(name: Name, folder: Folder) -> None:
         page = brain.read(_slug(brain, name))
         entity = page.entity
         _say(f"{entity.title} ({entity.type}{'' if entity.trusted else ', not trusted'})")
-        for key, values in [("slug", [entity.slug]), ("file", [entity.path]), ("aliases", entity.aliases)]:
-            if values:
-                _say(f"  {key}: {', '.join(values)}")
-        for key, values in entity.attributes.items():
-            _say(f"  {key}: {', '.join(values)}")
+        fields = [("slug", (entity.slug,)), ("file", (entity.path,)), ("aliases", entity.aliases)]
+        fields += entity.attributes.items()
+        _say(*(f"  {key}: {', '.join(values)}" for key, values in fields if values))
         if edges := brain.edges(entity.slug):
             _say("", "Edges", *(f"  {_describe(edge)}" for edge in edges))
         if page.passages:
@@ -169,5 +167,7 @@ def _describe(edge: "Edge") -> str:
 
 def _say(*lines: str, err: bool = False) -> None:
     """A page's control characters must not reach the terminal."""
+    from secondsource.graphstore.brain.conventions import one_line
+
     for line in lines:
-        typer.echo("".join(c if c.isprintable() else " " for c in line), err=err)
+        typer.echo(one_line(line), err=err)

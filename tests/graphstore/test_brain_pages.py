@@ -61,7 +61,7 @@ def test_fault_3_a_job_does_not_leak_to_other_links(brain_of):
 def test_fault_4_a_link_from_a_meeting_is_no_attendance(brain_of):
     meeting = {"meetings/2025-05-06-sync.md": "We shelved [[projects/red-loom]]. [[people/emil]] was away."}
     brain = brain_of(meeting | {"projects/red-loom.md": "", "people/emil.md": ""})
-    assert brain.edges_of_type("attended") == brain.edges("meetings/2025-05-06-sync") == []
+    assert brain.edges("people/emil") == brain.edges("meetings/2025-05-06-sync") == []
 
 
 def test_fault_5_a_shared_word_is_no_match(brain_of):
@@ -175,7 +175,7 @@ def test_every_way_to_name_a_page_makes_the_edge(brain_of, written):
     ],
 )
 def test_every_way_to_list_pages_makes_the_edges(brain_of, text):
-    edges = brain_of(FIRMS | {"a.md": text}).edges_of_type("buys_from")
+    edges = brain_of(FIRMS | {"a.md": text}).edges("a")
     assert [edge.target for edge in edges] == ["companies/marlpit", "companies/dunnock-glass"]
 
 
@@ -235,14 +235,13 @@ def test_attributes(brain_of):
         "prizes": ("Gold Pane",),
     }
     assert brain.vocabulary.relations == brain.problems == ()
-    assert brain.with_attribute("headOffice", "are") == ["companies/marlpit"]
 
 
 def test_a_key_that_seldom_names_a_page_is_an_attribute_too(brain_of):
     people = {f"people/{n}.md": page(f"town: {town}") for n, town in enumerate(["Graz", "Cork", "Turin"])}
     brain = brain_of(people | {"places/graz.md": ""})
-    assert brain.with_attribute("town", "Graz") == ["people/0"]
-    assert [edge.dangling for edge in brain.edges_of_type("town")] == [False, True, True]
+    assert brain.entity("people/0").attributes == {"town": ("Graz",)}
+    assert [edge.dangling for n in range(3) for edge in brain.edges(f"people/{n}")] == [False, True, True]
 
 
 @pytest.mark.parametrize(
@@ -282,7 +281,7 @@ def test_attendee_lines_and_lists(brain_of):
     body = "**Attendees:** [[Una]], [[Emil]]\n\n## Attendees\n- [[Una]]\n- [[Win]]\n\nApologies:\n- [[Bo]]\n"
     people = {f"people/{name}.md": "" for name in ("una", "emil", "win", "bo")}
     brain = brain_of(people | {"meetings/sync.md": body + "## Actions\n- [[Bo]]"})
-    assert [edge.source for edge in brain.edges_of_type("attended")] == [
+    assert [edge.source for edge in brain.edges("meetings/sync")] == [
         "people/una",
         "people/emil",
         "people/win",
@@ -385,15 +384,15 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "\n".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}x
     [
         (page("title: Bad\nfounded: [Marlpit"), "broken YAML near line 3"),
         (page("- a list"), "not a set of keys"),
-        (page(ALIAS_BOMB), "expand too far"),
+        (page(ALIAS_BOMB), "aliases whose text is over the limit of 200,000 characters"),
         (page("a: &a [*a]"), "unknown YAML alias"),
-        (page("a: " + "[" * 50 + "]" * 50), "nested too deeply"),
+        (page("a: " + "[" * 50 + "]" * 50), "20 levels of nesting"),
         (page("a: " + "[" * 100_000), "nest"),
         (page("a: \x01"), "does not allow"),
         ("---\nfounded: [Marlpit]\n", "never ends"),
         (page("slug: people/other"), "declares the slug"),
         (b"\x00\x01\x02\xff", "not a text file"),
-        (b"x" * 5_000_001, "larger than"),
+        (b"x" * 5_000_001, "over the limit of 5 MB"),
     ],
     ids=lambda value: value if len(value) < 24 and value[0] != "-" and isinstance(value, str) else "",
 )
