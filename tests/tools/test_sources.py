@@ -240,7 +240,7 @@ def test_folders_and_globs(tmp_path, caplog):
         ("a.txt", b" \n", "is empty"),
         ("a.json", b"{}", "is empty"),
         ("a.json", b'{"a": ', "not valid JSON"),
-        ("a.json", b"[" * 5_000, "nested too deeply"),
+        ("a.json", b"[" * 5_000, "levels of nesting"),
         ("a.pdf", b"%PDF-1.4 cut short", "Cannot read the PDF"),
         ("a.docx", b"PK\x03\x04 cut short", "Word document"),
         ("a.png", b"\x89PNG\0\0\0\r", "not in a format"),

@@ -5,7 +5,17 @@ from collections import Counter
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from secondsource.tools.formats.parts import Kind, Paragraph, Part, Role, Run, grid_parts, is_blank, words_of
+from secondsource.tools.formats.parts import (
+    CUT_AT_A_HYPHEN,
+    Kind,
+    Paragraph,
+    Part,
+    Role,
+    Run,
+    grid_parts,
+    is_blank,
+    words_of,
+)
 from secondsource.tools.limits import NESTING, Limit
 
 SPANNED_CELLS = Limit(1_000_000, "merged table cells", "Save its tables as CSV.")
@@ -172,7 +182,7 @@ class _Page(HTMLParser):
         role: Role = next((role for tag, role in _ROLES.items() if self.open[tag]), "text")
         if role == "code" and self.open["pre"]:
             self.kind = "code"
-        text = data if self.open["pre"] else _WHITE_SPACE.sub(" ", data)
+        text = data if self.open["pre"] else _WHITE_SPACE.sub(" ", CUT_AT_A_HYPHEN.sub("", data))
         self.runs.append(Run(text, role, bool(self.open["b"] or self.open["strong"]), self.link))
 
     def handle_comment(self, data: str) -> None:

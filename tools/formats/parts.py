@@ -8,6 +8,9 @@ from typing import Literal, NamedTuple
 Role = Literal["text", "struck", "raised", "code", "picture", "note", "comment"]
 Kind = Literal["paragraph", "heading", "item", "note", "code", "margin"]
 
+CUT_AT_A_HYPHEN = re.compile(r"(?<=\w[-–])\r?\n[ \t]*(?!(?:and|or|to) \w+-)(?=\w)")
+"""The line break in a wrapped "sixty-eight", but not in "two- and three-day"."""
+
 _BASE_OF_A_POWER = re.compile(r"\b(?:10|[ckm]?m|ft|mi|R)$")
 _SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _DIGITS = re.compile(r"[-−]?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*")
@@ -113,9 +116,13 @@ def _holds_figure(row: Row) -> bool:
 
 
 def _is_second_header(top: Row, row: Row) -> bool:
-    """A name that spans columns is followed by blanks, and the names of those columns stand below."""
-    spanned = [below for above, below in zip(top.cells[1:], row.cells[1:], strict=False) if is_blank(above)]
-    return any(not is_blank(cell) for cell in spanned) and not _holds_figure(row)
+    """A name that spans columns is repeated or followed by blanks. Their own names or units stand below."""
+    names = [words_of(cell).strip() for cell in top.cells]
+    spans = (
+        name in ("", before) and not is_blank(below)
+        for before, name, below in zip(names, names[1:], row.cells[1:], strict=False)
+    )
+    return (any(spans) or is_blank(row.cells[0])) and not _holds_figure(row)
 
 
 def _joined_header(top: Row, row: Row) -> Row:

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from secondsource.tools.sources.passages import Passage
+from secondsource.tools.sources.passages import Passage, composed, units_of, with_plain_spaces
+from secondsource.tools.sources.records import Unit
 from secondsource.tools.sources.speakers import TURN, find_speakers
 
 TIMING = re.compile(r"^[ \t]*(?:(\d{1,3}):)?(\d\d):(\d\d)[.,]\d{1,3} *--> *[\d:.,]+", re.M)
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)? +([^<>]*)>")
 _STYLING = re.compile(r"</?[a-z\d][^<>]*>|\{\\[^{}]*\}")
-_NEW_VOICE = re.compile(r">> ?|- (?=\D)")
+_NEW_VOICE = re.compile(r">> ?|- (?![\da-z])")
 _LONGEST_TURN = 600
 
 
@@ -35,14 +36,17 @@ def _is_cue_name(line: str, below: str) -> bool:
     return bool(TIMING.match(below)) and not line.endswith((".", "?", "!"))
 
 
-def read_captions(text: str) -> list[Passage]:
+def read_captions(text: str) -> list[Unit]:
     spoken = [
         (piece, time)
-        for line, time in _lines(text)
+        for line, time in _lines(with_plain_spaces(composed(text)))
         for piece in re.split(r"(?=<v[ .])", line)
         if piece.strip()
     ]
-    speakers = find_speakers([_STYLING.sub("", line) for line, _ in spoken])
+    lines = [_STYLING.sub("", line) for line, _ in spoken]
+    # A caption's line is cut to fit the screen, so it need not end as a sentence does.
+    wrapped = {at for at, line in enumerate(lines[1:]) if not TURN.match(line)}
+    speakers = find_speakers(lines, wrapped)
     turns: list[tuple[Passage, list[str]]] = []
     speaker, length = "", 0
     for line, time in spoken:
@@ -54,9 +58,9 @@ def read_captions(text: str) -> list[Passage]:
         turns[-1][0].later_places.append((length, time))
         turns[-1][1].append(said)
         length += len(said) + 1
-    for passage, lines in turns:
-        passage.text = " ".join(lines)
-    return [passage for passage, _ in turns]
+    for passage, said_in_turn in turns:
+        passage.text = "".join(said + ("\n" if said.endswith("-") else " ") for said in said_in_turn)
+    return list(units_of(passage for passage, _ in turns))
 
 
 def _voice(line: str, speakers: frozenset[str]) -> tuple[str | None, str]:

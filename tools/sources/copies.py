@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 
 from secondsource.tools.sources.records import Source, Unit
@@ -28,52 +28,65 @@ def _whole(source: Source, wordings: list[str]) -> str:
 
 
 def without_copies(sources: list[Source]) -> list[Source]:
-    if len(sources) == 1:
+    if len(sources) < 2:
         return sources
-    kept: list[Source] = []
-    wholes: dict[str, int] = {}
-    holders: dict[str, int] = {}
+    originals: list[_Original] = []
+    by_whole: dict[str, _Original] = {}
+    by_sentence: dict[str, _Original] = {}
     for source in sources:
         wordings = [_wording(unit) for unit in source.units]
         whole = _whole(source, wordings)
         # Records of different things share most of their fields, so only prose has near copies.
         prose = {wording for unit, wording in zip(source.units, wordings, strict=True) if not unit.key}
-        shared = Counter(holders[wording] for wording in prose if wording in holders).most_common(1)
-        if whole in wholes:
-            number = wholes[whole]
-            kept[number] = _merged(kept[number], source, ())
-        elif shared and shared[0][1] >= max(_FEWEST_SHARED_SENTENCES, _NEAR_COPY * len(prose)):
-            number = shared[0][0]
-            kept[number] = _merged(kept[number], source, _differences(kept[number], source))
+        shared = Counter(by_sentence[wording] for wording in sorted(prose) if wording in by_sentence)
+        if original := by_whole.get(whole):
+            original.copies.append(source)
+        elif shared and max(shared.values()) >= max(_FEWEST_SHARED_SENTENCES, _NEAR_COPY * len(prose)):
+            original = shared.most_common(1)[0][0]
+            original.add_near_copy(source)
         else:
-            number = len(kept)
-            kept.append(source)
-        wholes[whole] = number
-        holders |= dict.fromkeys(prose - holders.keys(), number)
-    return kept
+            original = _Original(source)
+            originals.append(original)
+        by_whole[whole] = original
+        for wording in prose:
+            by_sentence.setdefault(wording, original)
+    return [original.merged() for original in originals]
 
 
-def _differences(original: Source, copy: Source) -> list[Unit]:
-    """The passages that a near copy changes or adds. They are kept, since they may contradict."""
-
-    def identity(unit: Unit) -> tuple[str, ...]:
-        return _wording(unit), unit.standing, fold(unit.speaker), fold(unit.heading)
-
-    known = set(map(identity, original.units))
-    changed = {unit.group for unit in copy.units if identity(unit) not in known}
-    offset = max(unit.group for unit in original.units) + 1
-    return [
-        replace(unit, place=f"{unit.place} of the copy {copy.name}", line=None, group=unit.group + offset)
-        for unit in copy.units
-        if unit.group in changed
-    ]
+def _identity(unit: Unit) -> tuple[str, ...]:
+    return _wording(unit), unit.standing, fold(unit.speaker), fold(unit.heading)
 
 
-def _merged(original: Source, copy: Source, added: Iterable[Unit]) -> Source:
-    return replace(
-        original,
-        units=(*original.units, *added),
-        url=original.url or copy.url,
-        date=original.date or copy.date,
-        copies=original.copies if copy.name == original.name else (*original.copies, copy.name),
-    )
+class _Original:
+    """A source, with what its copies add."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.copies: list[Source] = []
+        self._added: list[Unit] = []
+        self._last_group = max(unit.group for unit in source.units)
+
+    @cached_property
+    def _known(self) -> set[tuple[str, ...]]:
+        return set(map(_identity, self.source.units))
+
+    def add_near_copy(self, copy: Source) -> None:
+        """The passages that it changes or adds are kept, since they may contradict."""
+        changed = {unit.group for unit in copy.units if _identity(unit) not in self._known}
+        offset = self._last_group + 1
+        for unit in (unit for unit in copy.units if unit.group in changed):
+            place = f"{unit.place} of the copy {copy.name}"
+            self._added.append(replace(unit, place=place, line=None, group=unit.group + offset))
+            self._known.add(_identity(unit))
+        self._last_group = offset + max(changed, default=-1)
+        self.copies.append(copy)
+
+    def merged(self) -> Source:
+        alike = [self.source, *self.copies]
+        return replace(
+            self.source,
+            units=(*self.source.units, *self._added),
+            url=next((each.url for each in alike if each.url), ""),
+            date=next((each.date for each in alike if each.date), ""),
+            copies=tuple(copy.name for copy in self.copies if copy.name != self.source.name),
+        )

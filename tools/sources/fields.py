@@ -5,18 +5,21 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import count
 from typing import Any
 
 from secondsource.schemas.errors import InputError
-from secondsource.tools.sources.passages import units_of
+from secondsource.tools.limits import enforce_nesting
+from secondsource.tools.sources.passages import composed, with_plain_spaces
 from secondsource.tools.sources.prose import read_prose
-from secondsource.tools.sources.records import Standing, Unit
+from secondsource.tools.sources.records import SOURCE_TEXT, Standing, Unit
 from secondsource.tools.sources.tags import standing_named
-from secondsource.tools.sources.vocabulary import listed
+from secondsource.tools.sources.vocabulary import detect_language, listed
 from secondsource.tools.words import fold
 
 _LONGEST_NAME = 80
+_MOST_REPEATS = 100
 _FEWEST_PROSE_WORDS = 9
 _KEY_BREAK = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _VISIBLE = re.compile(r"\S")
@@ -28,41 +31,51 @@ _ANSWERS: dict[str, dict[object, str]] = {
 }
 
 
-def require_json(text: str, name: str) -> object:
-    """The value that a text holds as JSON or JSON Lines."""
-    decoder = json.JSONDecoder(strict=False, object_pairs_hook=_keeping_repeats)
-    values, position = [], 0
+def read_json(text: str, name: str) -> list[Unit]:
+    """JSON or JSON Lines."""
+    SOURCE_TEXT.enforce(len(text), name)
     try:
-        while start := _VISIBLE.search(text, position):
-            value, position = decoder.raw_decode(text, start.start())
-            values.append(value)
+        data = _parsed(text)
     except ValueError as error:
         raise InputError(f"{name} is not valid JSON: {error}. Correct it there.") from error
+    enforce_nesting(data, name)
+    return list(_Walk(detect_language(text)).units(data, _Position()))
+
+
+def is_json(text: str) -> bool:
+    return _embedded(text) is not None
+
+
+def _parsed(text: str) -> object:
+    decoder = json.JSONDecoder(strict=False, object_pairs_hook=_keeping_repeats)
+    values, position = [], 0
+    while start := _VISIBLE.search(text, position):
+        value, position = decoder.raw_decode(text, start.start())
+        values.append(value)
     if not all(isinstance(value, dict | list) for value in values):
-        raise InputError(f"{name} is not a JSON object or list. Put its values inside one.")
+        raise ValueError("its values are not inside an object or a list")
     return values[0] if len(values) == 1 else values
 
 
-def parse_json(text: str) -> object | None:
-    """Like `require_json`, but None for any other text."""
+def _embedded(text: str) -> object | None:
+    """The value of a text that is JSON, and None for any other."""
     try:
-        return require_json(text, "") if text.lstrip().startswith(("{", "[")) else None
-    except InputError:
+        return _parsed(text) if text.lstrip().startswith(("{", "[")) else None
+    except ValueError:
         return None
 
 
 def _keeping_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """A key given twice may hold a conflict, so both values stay."""
+    """A key given twice may hold a conflict, so both values stay, the later under a longer key."""
     uses: Counter[str] = Counter()
     kept = {}
-    for key, value in pairs:
-        kept[key + "_" * uses[key]] = value
+    for written, value in pairs:
+        key = with_plain_spaces(composed(written))
+        if uses[key] == _MOST_REPEATS:
+            raise ValueError(f"one object has the key {key[:40]!r} more than {_MOST_REPEATS} times")
+        kept[key + "_" * uses[key]] = composed(value) if isinstance(value, str) else value
         uses[key] += 1
     return kept
-
-
-def read_json(data: object, lang: str) -> list[Unit]:
-    return list(_Walk(lang).units(data, _Position()))
 
 
 @dataclass(frozen=True)
@@ -94,6 +107,12 @@ def _in_words(key: str) -> str:
     )
 
 
+def _in_digits(number: object) -> str:
+    """Python writes 0.00001 as 1e-05, which would be read as 5."""
+    written = str(number).removesuffix(".0")
+    return f"{Decimal(written):f}" if "e" in written else written
+
+
 def _key_among(item: dict[str, Any], kind: str) -> str | None:
     keys = {fold(str(key)): key for key, value in item.items() if value not in (None, "")}
     return next((keys[name] for name in listed("fields", kind) if name in keys), None)
@@ -103,7 +122,8 @@ def _short_value(item: object, kind: str) -> str:
     value = item.get(_key_among(item, kind)) if isinstance(item, dict) else None
     if isinstance(value, dict):
         return _short_value(value, kind)
-    return str(value) if isinstance(value, str | int) and len(str(value)) <= _LONGEST_NAME else ""
+    is_short = isinstance(value, str | int) and len(str(value)) <= _LONGEST_NAME
+    return " ".join(str(value).split()) if is_short else ""
 
 
 def _standing_of(item: dict[str, Any]) -> Standing | None:
@@ -133,11 +153,11 @@ class _Walk:
         elif isinstance(value, list):
             yield from self._list(value, at)
         elif isinstance(value, str):
-            yield from self._string(value, at)
+            yield from self._string(composed(value), at)
         elif value is None or isinstance(value, bool):
             yield self._field(self.answers[value], value, at)
         else:
-            yield self._field(str(value).removesuffix(".0"), value, at)
+            yield self._field(_in_digits(value), value, at)
 
     def _object(self, item: dict[str, Any], at: _Position) -> Iterator[Unit]:
         name = _short_value(item, "names")
@@ -158,7 +178,12 @@ class _Walk:
             here = at.under(key)
             if isinstance(value, list) and (tag := standing_named(key)) != "plain":
                 here = replace(here, standing=tag)
-            if name and value == name and at.subject[-1:] == (name,):
+            if (
+                name
+                and isinstance(value, str)
+                and value.split() == name.split()
+                and at.subject[-1:] == (name,)
+            ):
                 # "Shops: Quay" says more than "Quay name: Quay".
                 here = replace(here, subject=tuple(map(_in_words, at.key[-2:-1])) or (key,))
             elif at.speaker and not any(at.subject) and key in listed("fields", "speech"):
@@ -185,7 +210,7 @@ class _Walk:
             yield from self.units(item, here)
 
     def _string(self, text: str, at: _Position) -> Iterator[Unit]:
-        if (nested := parse_json(text)) is not None:
+        if (nested := _embedded(text)) is not None:
             yield from self.units(nested, at)
         elif at.subject and len(text.split(maxsplit=_FEWEST_PROSE_WORDS)) < _FEWEST_PROSE_WORDS:
             if text.strip():
@@ -198,11 +223,10 @@ class _Walk:
         is_bare = last_word in listed("fields", "prose") and not any(map(_NEGATED.search, at.subject))
         is_speech = bool(at.speaker) and not at.subject
         group = next(self.groups)
-        for unit in units_of(read_prose(text)):
-            field = self._field(unit.text, text, replace(at, subject=()) if is_bare else at)
+        for unit in read_prose(text):
+            field = self._field(unit.text, text, replace(at, subject=()) if is_bare else at, unit.quote)
             yield replace(
                 field,
-                quote=unit.quote,
                 speaker=unit.speaker or at.speaker,
                 standing=at.standing if unit.standing == "plain" else unit.standing,
                 key=() if is_speech else at.key,
@@ -210,12 +234,12 @@ class _Walk:
                 group=group,
             )
 
-    def _field(self, wording: str, value: object, at: _Position) -> Unit:
+    def _field(self, wording: str, value: object, at: _Position, quote: str = "") -> Unit:
         subject = _STUTTER.sub(r"\1", " ".join(filter(None, at.subject)))
         text = f"{subject[0].upper()}{subject[1:]}: {wording}" if subject else wording
         return Unit(
             text if text.rstrip("\"”')").endswith((".", "!", "?", "。")) else f"{text}.",
-            value if isinstance(value, str) else json.dumps(value),
+            quote or (value if isinstance(value, str) else json.dumps(value)),
             at.place or "top level",
             speaker=at.speaker,
             date=at.date,

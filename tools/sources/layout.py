@@ -1,19 +1,12 @@
 """Formats with a layout, set out as lines of Markdown that each remember their place."""
 
-import csv
-import io
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from secondsource.schemas.errors import InputError
-from secondsource.tools.formats.html_page import read_html
-from secondsource.tools.formats.parts import Paragraph, Part, Row, Run, Table, table_parts, words_of
-from secondsource.tools.formats.pdf import read_pdf
-from secondsource.tools.formats.word import read_word
-from secondsource.tools.sources.passages import units_of
+from secondsource.tools.formats.parts import Paragraph, Part, Row, Table, words_of
 from secondsource.tools.sources.prose import read_prose
-from secondsource.tools.sources.records import Unit
+from secondsource.tools.sources.records import SOURCE_TEXT, Unit
 
 Line = tuple[str, str]
 """Text without a line break, and its place."""
@@ -23,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 def units_of_lines(lines: Sequence[Line]) -> list[Unit]:
     units = []
-    for unit in units_of(read_prose("\n".join(text for text, _ in lines))):
+    for unit in read_prose("\n".join(text for text, _ in lines)):
         place = lines[(unit.line or 1) - 1][1]
         line = int(place.removeprefix("line ")) if place.startswith("line ") else None
         units.append(replace(unit, place=place, line=line))
@@ -31,37 +24,39 @@ def units_of_lines(lines: Sequence[Line]) -> list[Unit]:
 
 
 def html_lines(text: str, name: str = "The page") -> list[Line]:
-    return _lines(read_html(text, name))
+    from secondsource.tools.formats.html_page import read_html
+
+    SOURCE_TEXT.enforce(len(text), name)
+    return lines_of(read_html(text, name), name)
 
 
 def word_lines(data: bytes, name: str) -> list[Line]:
-    return _lines(read_word(data, name))
+    from secondsource.tools.formats.word import read_word
+
+    return lines_of(read_word(data, name), name)
 
 
 def pdf_lines(data: bytes, name: str) -> list[Line]:
+    from secondsource.tools.formats.pdf import read_pdf
+
     parts, unread = read_pdf(data, name)
     if unread:
         pages = ", ".join(map(str, unread))
         _log.warning("%s has no text on page %s. If it is a scan, run OCR first.", name, pages)
-    return _lines(parts)
+    return lines_of(parts, name)
 
 
-def csv_lines(text: str, name: str) -> list[Line]:
-    delimiter = max(",;\t", key="".join(text.splitlines()[:5]).count)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-    try:
-        rows = [Row([[Run(cell)] for cell in cells], f"line {reader.line_num}") for cells in reader]
-    except csv.Error as error:
-        raise InputError(f"{name} is not valid CSV: {error}. Correct it there.") from error
-    return _lines(table_parts(rows, has_header=True))
-
-
-def _lines(parts: Iterable[Part]) -> list[Line]:
+def lines_of(parts: Iterable[Part], name: str) -> list[Line]:
     lines: list[Line] = []
+    length = 0
     for part in parts:
         if not (isinstance(part, Paragraph) and part.runs_on):
             lines.append(("", ""))
-        lines += _table_lines(part) if isinstance(part, Table) else _paragraph_lines(part)
+        for line in _table_lines(part) if isinstance(part, Table) else _paragraph_lines(part):
+            # A merged cell is written again for each of its rows, so the text may outgrow the file.
+            length += len(line[0])
+            SOURCE_TEXT.enforce(length, name)
+            lines.append(line)
     return lines
 
 

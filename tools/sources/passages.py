@@ -2,22 +2,27 @@
 
 import html
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from secondsource.tools.formats.parts import CUT_AT_A_HYPHEN
 from secondsource.tools.sources.records import Standing, Unit
 from secondsource.tools.sources.sentences import sentence_spans
 from secondsource.tools.sources.tags import findings
+from secondsource.tools.words import visible
 
 _MARKUP = re.compile(
     r"""!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\))?\) | \[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]
       | \\([*_#|\[\].-]) | </?(?:b|i|u|em|strong|span|mark|sup|sub)> | \*\*++ | `++
-      | [\u00ad\u200b\0] | \x1b\[[\d;]*m
+      | \0 | \x1b\[[\d;]*m
       | (?<![\w*])[*_]{1,2}([^\s*_][^*_]{0,200})(?<!\s)[*_]{1,2}(?!\w)""",
     re.X,
 )
-_MAY_HOLD_MARKUP = re.compile(r"[\[\\<*_`\u00ad\u200b\0]")
+_MAY_HOLD_MARKUP = re.compile(r"[\[\\<*_`\0]")
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _LETTER = re.compile(r"[^\W_]")
 
@@ -39,8 +44,22 @@ class Passage:
     """For a table row, which stays whole: how it reads."""
 
 
+def composed(text: str) -> str:
+    """With each accent joined to its letter, and nothing that UTF-8 cannot write."""
+    return text if text.isascii() else unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
+
+
+def with_plain_spaces(text: str) -> str:
+    """Of the same length, with no non-breaking or narrow spaces."""
+    return _ODD_SPACE.sub(" ", text)
+
+
 def plain_words(text: str) -> str:
     """Without inline Markdown or line breaks. A full parse is too slow for megabytes."""
+    if not text.isascii():
+        text, _ = visible(text)
+    if "\n" in text:
+        text = CUT_AT_A_HYPHEN.sub("", text)
     if _MAY_HOLD_MARKUP.search(text):
         text = _MARKUP.sub(lambda markup: markup[markup.lastindex] if markup.lastindex else "", text)
     return " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split())

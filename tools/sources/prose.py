@@ -1,16 +1,23 @@
 """Plain text and Markdown as passages, read line by line."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, repeat
 
-from secondsource.tools.sources.passages import Passage, plain_words
-from secondsource.tools.sources.records import Standing
+from secondsource.tools.sources.passages import Passage, composed, plain_words, units_of, with_plain_spaces
+from secondsource.tools.sources.records import Standing, Unit
 from secondsource.tools.sources.speakers import TURN, find_speakers
-from secondsource.tools.sources.tags import findings, opens_with_tag, standing_named
+from secondsource.tools.sources.tags import findings, is_cut_in_a_tag, opens_with_tag, standing_named
 from secondsource.tools.sources.vocabulary import listed
 from secondsource.tools.words import fold
+from secondsource.tools.wrapping import Wraps, find_wraps
 
-_WRAPPED_WIDTHS = range(50, 121)
+_USUAL_WIDTHS = range(50, 121)
+_ANY_WIDTH = range(15, 201)
+_LEAST_WRAPPED = 0.1
+# A heading or a column's name is repeated in every unit under it.
+_LONGEST_LABEL = 500
 _LOWEST_LEVEL = 7
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _QUOTE_MARKS = re.compile(r"\s*(?:> ?(?=[\D]|$))*\s*")
@@ -24,19 +31,49 @@ _MARKER = re.compile(
       |(?i:passage|source|document|fuente)\ (?P<named>\d{1,3}):\s*)?""",
     re.X,
 )
+_STRUCTURE = re.compile(
+    r"(?:#{1,6}|1[.)]|[-*+•·▪◦]|\[[^\[\]]{1,20}\]:?)\s|[-=*_`~]{3}|(?i:passage|source) \d+:"
+)
+_NUMBERED = re.compile(r"(?!1[.)])\d{1,3}[.)](?:\s|$)")
+_DASH = re.compile(r"- [a-z]")
+_FINISHED = re.compile(r"""[.!?:]["'”’)\]*_]*\s*$""")
 _FIELD = re.compile(r"\**[A-ZÀ-Þ][\w-]*(?: [\w-]+){0,2}\**:\** ")
 _UNFINISHED = re.compile(r"(?:[,;&]|\b(?:the|an?|of|in|on|at|to|by|and|with|for|from|is|was|de|el|la|en|y))$")
 
 
-def read_prose(text: str) -> list[Passage]:
-    return _Reader(_LINE_END.split(text)).read()
+def read_prose(text: str) -> list[Unit]:
+    written = _LINE_END.sub("\n", composed(text))
+    plain = with_plain_spaces(written)
+    units = units_of(_Reader(plain.split("\n")).read())
+    return list(units if plain == written else _quoted_as_written(units, plain, written))
+
+
+def _quoted_as_written(units: Iterable[Unit], plain: str, written: str) -> Iterator[Unit]:
+    """With the source's own spaces back in each quote, so that it can be searched for."""
+    line_starts = [0, *(end.end() for end in _LINE_END.finditer(plain))]
+    at = 0
+    for unit in units:
+        at = max(at, line_starts[(unit.line or 1) - 1])
+        found = plain.find(unit.quote, at, at + len(unit.quote) + _LONGEST_LABEL)
+        at = max(at, found)
+        yield unit if found < 0 else replace(unit, quote=written[found : found + len(unit.quote)])
+
+
+def _hard_wraps(lines: list[str]) -> Wraps:
+    """None unless many breaks fall inside sentences: elsewhere a full line may still be a whole item."""
+    openings = [line.lstrip(" \t>-")[:1] for line in lines]
+    inside = sum(
+        opening.islower() and len(above) in _ANY_WIDTH and above[-1] not in ".!?"
+        for above, opening in zip(lines, openings[1:], strict=False)
+    )
+    is_wrapped = inside and inside >= _LEAST_WRAPPED * sum(map(bool, openings))
+    return find_wraps(lines) if is_wrapped else Wraps(set(), set())
 
 
 def _table_row(header: list[str], cells: list[str], row: Passage) -> Passage:
     """A row worded so that each value stands beside its column's name."""
-    header = header + [""] * (len(cells) - len(header))
     parts, standing = [], row.standing
-    for column, cell in zip(header, cells, strict=False):
+    for column, cell in zip(chain(header, repeat("")), cells, strict=False):
         tag = standing_named(cell)
         if tag != "plain" and (len(cell) > 2 or fold(column) in listed("fields", "standings")):
             standing = tag
@@ -51,17 +88,20 @@ def _cells(line: str) -> list[str]:
     return [plain_words(cell) for cell in _CELL_EDGE.split(line.removeprefix("|").removesuffix("|"))]
 
 
-def _runs_on(above: str, below: str) -> bool:
+def _runs_on(above: str, below: str, is_full: bool) -> bool:
     """Whether a line break is only wrapping."""
     if _FIELD.match(below):
         return False
-    return below[0].islower() or len(above) in _WRAPPED_WIDTHS or bool(_UNFINISHED.search(above[-8:]))
+    return (
+        is_full or below[0].islower() or len(above) in _USUAL_WIDTHS or bool(_UNFINISHED.search(above[-8:]))
+    )
 
 
 class _Reader:
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
-        self.speakers = find_speakers(lines)
+        self.wraps = _hard_wraps(lines)
+        self.speakers = find_speakers(lines, self.wraps.full)
         self.passages: list[Passage] = []
         self.context = Passage("")
         """What the next passage inherits: heading, speaker, time and a section's standing."""
@@ -70,6 +110,7 @@ class _Reader:
         self.sections: list[tuple[int, Standing]] = []
         """The level and standing of each enclosing heading."""
         self.indent = 0
+        self.is_quoted = False
         self.header: list[str] | None = None
 
     def read(self) -> list[Passage]:
@@ -79,10 +120,35 @@ class _Reader:
             if not line:
                 self._close()
                 self.header = None
+            elif self._goes_on(line, number):
+                self._run_on(line, raw)
             elif not (self._table(line, number) or _RULE.match(line) or self._heading(line, number)):
                 self._text(line, raw, number)
         self._close()
         return self.passages
+
+    def _goes_on(self, line: str, number: int) -> bool:
+        """Whether a line is the rest of a sentence, although it may open like an item, a field or a tag."""
+        if not self.block:
+            return False
+        passage, lines = self.block[-1]
+        above, at = lines[-1], number - 1
+        if at in self.wraps.false_markers or is_cut_in_a_tag(above, line):
+            return True
+        if at - 1 not in self.wraps.full or _FINISHED.search(above[-8:]) or "|" in line:
+            return False
+        if _DASH.match(line):
+            return lines[0][:1].isupper()
+        if _NUMBERED.match(line):
+            return not passage.label
+        turn = TURN.match(line)
+        is_turn = turn and turn["name"] in self.speakers
+        is_field = _FIELD.match(line) and (_FIELD.match(above) or standing_named(line) != "plain")
+        return not (is_turn or is_field or opens_with_tag(line) or _STRUCTURE.match(line))
+
+    def _run_on(self, line: str, raw: str) -> None:
+        """Outside a quoted message, a line that opens with ">" means "more than"."""
+        self.block[-1][1].append(line if self.is_quoted else raw)
 
     def _table(self, line: str, number: int) -> bool:
         if "|" not in line:
@@ -93,7 +159,7 @@ class _Reader:
                 self.passages.append(_table_row(self.header, _cells(line), row))
         elif number < len(self.lines) and _TABLE_RULE.match(self.lines[number].strip()):
             self._close()
-            self.header = _cells(line)
+            self.header = [name[:_LONGEST_LABEL] for name in _cells(line)]
             below = self.lines[number + 1 : number + 2]
             if not below or "|" not in below[0]:
                 self.passages.append(replace(self.context, text=line, line=number))
@@ -114,7 +180,7 @@ class _Reader:
         parts = list(findings(title, inherited))
         self.context = Passage(
             "",
-            heading=plain_words(" ".join(title[start:end] for start, end, _ in parts)),
+            heading=plain_words(" ".join(title[start:end] for start, end, _ in parts))[:_LONGEST_LABEL],
             standing=parts[0][2] if parts else standing,
         )
         self.sections.append((level, self.context.standing))
@@ -134,11 +200,11 @@ class _Reader:
         if body != line or opens_with_tag(body):
             if indent <= self.indent:
                 self._close()
-        elif self.block and line and _runs_on(self.block[-1][1][-1], line):
-            self.block[-1][1].append(raw)
+        elif self.block and line and _runs_on(self.block[-1][1][-1], line, number - 2 in self.wraps.full):
+            self._run_on(line, raw)
             return
         if not self.block:
-            self.indent = indent
+            self.indent, self.is_quoted = indent, raw.lstrip().startswith(">")
         label = (marker["key"] or marker["named"] or marker["number"] or "") if marker else ""
         label = label or (self.block[0][0].label if self.block else "")
         self.block.append((replace(self.context, line=number, label=label), [body]))

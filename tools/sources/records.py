@@ -4,7 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from secondsource.tools.limits import Limit
+
 Standing = Literal["plain", "verified", "unverified", "contradicted"]
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+SOURCE_TEXT = Limit(20_000_000, "characters", "Split it, or give only the part that matters.")
 
 
 @dataclass(frozen=True, slots=True)

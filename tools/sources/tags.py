@@ -11,10 +11,12 @@ _WORST_FIRST: tuple[Standing, ...] = ("contradicted", "unverified", "verified")
 _MARKS: dict[Standing, str] = {"contradicted": "✗✘❌✖", "unverified": "❓", "verified": "✓✔✅☑"}
 _MARK = f"[{''.join(_MARKS.values())}]\ufe0f?"
 _LETTER = re.compile(r"\w")
+_ONLY_INTRODUCES = re.compile(r"(?i) (?:findings|claims|facts|items)\b|^(?:datos|hallazgos) ")
+_LONGEST_TAG = 40
 
 
 def _wording(standing: Standing) -> str:
-    return "|".join(listed("tags", standing)).replace(" ", r"\ ")
+    return "|".join(listed("tags", standing)).replace(" ", r"\s+")
 
 
 @cache
@@ -27,9 +29,9 @@ def _tag() -> re.Pattern[str]:
     word = f"(?i:{'|'.join(map(_wording, _WORST_FIRST))})"
     mark = f"(?:{_MARK}|[~?×]|⚠\ufe0f?)"
     return re.compile(
-        rf"""(?:(?i:status|verdict|estado|veredicto)[*]{{0,2}}:[*]{{0,2}}\ ?(?P<status>))?[*_]{{0,2}}
-        (?: [\[(]\ ?{mark}?\ ?{word}(?:\ ?[:,—–][^\[\]()]{{0,200}})?\ ?[\])]
-          | [\[(]?{mark}[\])]?\ ?[*_]{{0,2}}{word}\b
+        rf"""(?:(?i:status|verdict|estado|veredicto)[*]{{0,2}}:[*]{{0,2}}\s{{0,9}}(?P<status>))?[*_]{{0,2}}
+        (?: [\[(]\ ?{mark}?\s{{0,9}}{word}(?:\s{{0,9}}[:,—–][^\[\]()]{{0,200}})?\ ?[\])]
+          | [\[(]?{mark}[\])]?\s{{0,9}}[*_]{{0,2}}{word}\b
           | (?(status)|(?<![^\W_]\ )(?<![^\W_])(?=[A-Z]{{2}}[A-Z\ ]{{3}})){word}\b
           | (?:^|(?<=^\*\*)|(?<=^[*_])|(?<=[—–-]\ )){word}(?=[*_]{{0,2}}(?::|\ [—–-]\ |\.?$))
           | [\[(]?{_MARK}[\])]?
@@ -48,6 +50,13 @@ def _standing(tag: str) -> Standing:
 
 def _worst(*standings: Standing) -> Standing:
     return next((standing for standing in _WORST_FIRST if standing in standings), "plain")
+
+
+def is_cut_in_a_tag(above: str, below: str) -> bool:
+    """Whether a line break parts the words of one tag, as between "NOT" and "VERIFIED"."""
+    end = above[-_LONGEST_TAG:].lower()
+    phrases = _hint().finditer(f"{end} {below[:_LONGEST_TAG].lower()}")
+    return any(phrase.start() < len(end) < phrase.end() for phrase in phrases)
 
 
 def opens_with_tag(text: str) -> bool:
@@ -78,5 +87,7 @@ def findings(text: str, inherited: Standing = "plain") -> Iterator[tuple[int, in
 
 def standing_named(text: str) -> Standing:
     """The standing of a heading, cell or field that is a tag and nothing else."""
-    text = re.sub(r"(?i) (?:findings|claims|facts|items)\b|^(?:datos|hallazgos) ", "", text.strip(" :"))
-    return _standing(text) if len(text) < 40 and _tag().fullmatch(text.replace("_", " ")) else "plain"
+    text = _ONLY_INTRODUCES.sub("", text.strip(" :"))
+    return (
+        _standing(text) if len(text) < _LONGEST_TAG and _tag().fullmatch(text.replace("_", " ")) else "plain"
+    )
