@@ -9,7 +9,7 @@ from secondsource.graphstore.brain.markup import prose_and_targets, sole_link, w
 from secondsource.graphstore.brain.names import Names
 from secondsource.graphstore.brain.parsing import Record
 from secondsource.graphstore.brain.records import Edge
-from secondsource.graphstore.brain.values import OBJECT_KEYS, Value, list_items
+from secondsource.graphstore.brain.values import OBJECT_KEYS, Value, joined_names, list_items, may_be_a_list
 
 
 @dataclass(slots=True)
@@ -57,12 +57,23 @@ def _meanings(
         # "[[Marlpit]] (declined)" may say the opposite of its key.
         targets = prose_and_targets(text)[1]
         return [(text, [page for target in targets for page in names.by_link(target, folder, prefer)], False)]
-    if "," in text and not value.fields:
-        items = [(item, names.by_name(item, folder, prefer), True) for item in list_items(text)]
-        # One known item is not enough: "Marlpit, Inc." is no list.
-        if sum(bool(pages) for _, pages, _ in items) > 1:
+    if may_be_a_list(text) and not value.fields:
+        items = [(name, pages, True) for name, pages in _listed(text, names, folder, prefer)]
+        known = [pages for _, pages, _ in items if pages]
+        if len(known) > 1:
             return items
+        # One known item is not enough, as "Marlpit, Inc." is no list. A built-in key may still mean it.
+        if known and prefer:
+            return [(text, known[0], False)]
     return [(text, [], True)]
+
+
+def _listed(text: str, names: Names, folder: str, prefer: tuple[str, ...]) -> Iterator[tuple[str, list[int]]]:
+    """Each item of a list of plain names, with its pages. An "and" parts two names if either has a page."""
+    for item in list_items(text):
+        whole = names.by_name(item, folder, prefer)
+        parts = [(name, names.by_name(name, folder, prefer)) for name in joined_names(item)]
+        yield from parts if not whole and any(pages for _, pages in parts) else [(item, whole)]
 
 
 def rule_for(page_type: str, key: str, typed: bool) -> Rule:

@@ -18,6 +18,7 @@ _CHANGE = re.compile(r"(Started|Ended) +([a-z][a-z_]*) +(\[.*)")
 _MAY_BE_TYPED = re.compile(r"[-*+] +[a-z_]+\s+[\[@]|Started|Ended")
 _OPENS_BLOCK = re.compile(r"\s*+(?:$|[-*+] |[#|>]|\*\*\d|[*_]*+\w[\w /-]{0,60}[*_]*:)")
 _NAMES_ONLY = re.compile(r"(?:[ ,;&.]|and\b|[^\W\d_a-z][\w'’-]*+)++")
+_LOOK_BACK = 200
 
 
 def inline_fields(body: str) -> Iterator[tuple[str, Node]]:
@@ -49,11 +50,12 @@ def structured_lines(body: str) -> Iterator[Value]:
 def _unwrapped(body: str) -> Iterator[tuple[str, int, int]]:
     """Each line with those that plainly carry it on, and the numbers of the first and the last."""
     lines = [line.rstrip() for line in body.split("\n")]
-    start = 0
-    for end in range(1, len(lines) + 1):
-        if end == len(lines) or not _carries_on(lines[end - 1], lines[end]):
+    start, above = 0, ""
+    for end, line in enumerate(lines, 1):
+        above = f"{above[-_LOOK_BACK:]} {line.lstrip()}" if above else line
+        if end == len(lines) or not _carries_on(above, lines[end]):
             yield " ".join([lines[start], *map(str.lstrip, lines[start + 1 : end])]), start + 1, end
-            start = end
+            start, above = end, ""
 
 
 def _carries_on(above: str, line: str) -> bool:

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from secondsource.tools.files import cache_folder
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """Raise it when the tables change, or when a page would be parsed into another record or other terms."""
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {

@@ -6,7 +6,7 @@ from functools import lru_cache
 from secondsource.graphstore.brain.conventions import name_key, search_words, slugify
 from secondsource.graphstore.brain.markup import prose_and_targets, with_labels
 from secondsource.graphstore.brain.parsing import Parsed, Record
-from secondsource.graphstore.brain.values import list_items
+from secondsource.graphstore.brain.values import joined_names, list_items, may_be_a_list
 
 SLUG = "s:"
 TYPE = "t:"
@@ -45,7 +45,11 @@ def target_keys(target: str) -> tuple[str, ...]:
 
 def narrowed(record: Record, keys: set[str]) -> Record:
     """The record without the values that are plainly some other name than these."""
-    values = [v for v in record.values if not _PLAIN_NAME.fullmatch(v.text) or name_key(v.text) in keys]
+    values = [
+        value
+        for value in record.values
+        if not _PLAIN_NAME.fullmatch(value.text) or name_key(value.text) in keys or may_be_a_list(value.text)
+    ]
     return record._replace(values=values)
 
 
@@ -87,8 +91,8 @@ def _value_terms(text: str) -> tuple[str, ...]:
     terms = _word_terms(targets[0])
     if "[" in text:
         targets += prose_and_targets(text)[1]
-    elif "," in text:
-        targets += list_items(text)
+    elif may_be_a_list(text):
+        targets += (name for item in list_items(text) for name in (item, *joined_names(item)))
     for target in targets:
         terms += map(value_term, target_keys(target))
     return tuple(terms)

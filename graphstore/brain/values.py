@@ -13,6 +13,7 @@ _LITERAL_KEYS = frozenset(FORMAT["label_keys"] + FORMAT["date_keys"])
 # A daily note may be called 2025-04-02, but a date does not name it.
 _LITERAL = re.compile(r"[-+$€£]?\d[\d.,:/ TZ+%-]*|(?i:true|false|yes|no|none|n/a|-)")
 _LIST_ITEM = re.compile(rf"(?:{LINK.pattern}|\([^()]*\)|(?! and \[)[^,;])+")
+_AND = re.compile(" (?:and|&) ")
 
 Kind = Literal["name", "literal", "typed", "started", "ended"]
 
@@ -41,10 +42,19 @@ class Value(NamedTuple):
         return [entry[2] for entry in sorted(texts, key=lambda entry: entry[:2])]
 
 
+def may_be_a_list(text: str) -> bool:
+    return "," in text or " and " in text or " & " in text
+
+
 def list_items(text: str) -> list[str]:
     """The items of a list written on one line."""
     items = (item[0].strip().removeprefix("and ").strip() for item in _LIST_ITEM.finditer(text))
     return [item for item in items if item]
+
+
+def joined_names(item: str) -> list[str]:
+    """The two names of "Una and Emil", which may also be one name."""
+    return _AND.split(item)
 
 
 def strings(node: Node) -> list[str]:

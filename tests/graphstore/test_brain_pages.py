@@ -1,6 +1,7 @@
 """Reading pages: the faults that other importers have had, then the rest of the format."""
 
 from contextlib import ExitStack
+from textwrap import fill
 
 import pytest
 
@@ -169,14 +170,52 @@ def test_every_way_to_name_a_page_makes_the_edge(brain_of, written):
     [
         page("buys from: [[Marlpit]], [[Dunnock Glass]]"),
         page("buys from: Marlpit, Dunnock Glass"),
+        page("buys from: Marlpit and Dunnock Glass"),
+        page("buys from: [“[[Marlpit]]”, ‘Dunnock Glass’]"),
+        page("buys from:\n\xa0\xa0-\xa0Marlpit\n\xa0\xa0-\xa0Dunnock\xa0Glass"),
+        "buys from:: [[Marlpit]],\n[[Dunnock\nGlass]]\nsells:: [[Nothing]] much",
+        "buys from:: Marlpit, Dunnock\nGlass\nThe rest is prose.",
         page("buys from: Marlpit\nbuys from: Dunnock Glass"),
         page("buys from: [[[Marlpit]], [[Dunnock Glass]]]"),
         "- **Buys from**:: [[Marlpit]] and [[Dunnock Glass]]\n```\nbuys from:: [[Nobody]]\n```",
     ],
 )
 def test_every_way_to_list_pages_makes_the_edges(brain_of, text):
-    edges = brain_of(FIRMS | {"a.md": text}).edges("a")
-    assert [edge.target for edge in edges] == ["companies/marlpit", "companies/dunnock-glass"]
+    brain = brain_of(FIRMS | {"a.md": text})
+    assert [edge.target for edge in brain.edges("a")] == ["companies/marlpit", "companies/dunnock-glass"]
+    assert len(brain.edges("companies/dunnock-glass")) == 1
+
+
+def test_one_known_name_in_a_list_is_a_candidate(brain_of):
+    brain = brain_of({"people/una.md": "# Una", "meetings/sync.md": "Attendees: Una and a stranger"})
+    assert [edge.candidates for edge in brain.edges("people/una")] == [("people/una",)]
+
+
+@pytest.mark.parametrize("width", range(16, 72, 5))
+def test_wrapped_lines_declare_the_same(brain_of, width):
+    lines = [
+        "Attendees: [[Una Pryce]], [[Emil Sato|Emil the elder]] and [Win](people/win.md)",
+        "- advises @effective[2022,2024-06) [[companies/dunnock-glass|the glass works]]",
+        "- **2025-06-30** | Ended works_at [[Dunnock Glass]]",
+    ]
+    wrapped = (
+        fill(
+            line,
+            width,
+            subsequent_indent="  " * (line[0] == "-"),
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        for line in lines
+    )
+    people = {f"people/{name}.md": "# A page" for name in ("Una Pryce", "Emil Sato", "win")}
+    brain = brain_of(FIRMS | people | {"meetings/a.md": "\n\n".join(wrapped)})
+    assert [(edge.type, edge.until, edge.dangling) for edge in brain.edges("meetings/a")] == [
+        *[("attended", "", False)] * 3,
+        ("advises", "2024-06", False),
+        ("works_at", "2025-06-30", False),
+    ]
+    assert brain.backlinks("people/emil-sato") == ["meetings/a"]
 
 
 def test_an_object_gives_role_dates_details_and_a_quote(brain_of):
@@ -422,6 +461,34 @@ def test_what_is_no_page(brain_of, tmp_path):
     assert [entity.slug for entity in brain.entities("concept")] == ["a", "b", "log"]
     assert brain.vocabulary.types == {"concept": 3}
     assert [(problem.path, problem.loses_data) for problem in brain.problems] == [("link.md", False)]
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "loses_data"),
+    [
+        ("people/up", "..", False),
+        ("people/far-up", "../..", False),
+        ("people/self.md", "self.md", False),
+        ("staff", "people", False),
+        ("staff", "../elsewhere", True),
+        ("people/bo.md", "../../elsewhere/bo.md", True),
+        ("people/bo.md", "../.annex/bo.md", True),
+    ],
+)
+def test_a_symbolic_link_is_reported_and_not_followed(tmp_path, link, target, loses_data):
+    for path in ("brain/people/una.md", "elsewhere/bo.md"):
+        (tmp_path / path).parent.mkdir(parents=True)
+        (tmp_path / path).write_text("A page.")
+    with Brain(tmp_path / "brain") as brain:
+        (tmp_path / "brain" / link).symlink_to(target)
+        assert brain.refresh()
+        assert [(problem.path, problem.loses_data) for problem in brain.problems] == [(link, loses_data)]
+        assert brain.vocabulary.types == {"person": 1}
+
+
+def test_folders_that_go_too_deep_are_reported(brain_of):
+    (problem,) = brain_of({"d/" * 100 + "a.md": "Read.", "d/" * 101 + "b.md": "Not read."}).problems
+    assert problem.loses_data and "100 levels of folders" in problem.message
 
 
 def test_a_missing_or_empty_folder_is_bad_input(tmp_path):

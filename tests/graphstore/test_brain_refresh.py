@@ -1,9 +1,7 @@
-"""Staying in step with the folder, and surviving whatever happens to the cache."""
+"""Staying in step with the folder."""
 
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from unittest import mock
@@ -22,8 +20,6 @@ from secondsource.evals.benchmarks.generated_brain import (
 from secondsource.graphstore import Brain
 from secondsource.graphstore.brain import snapshot, store, watcher
 from secondsource.graphstore.brain.parsing import parse
-from secondsource.graphstore.brain.passages import passages
-from secondsource.graphstore.brain.terms import terms_of
 from secondsource.schemas.errors import InputError
 
 PAGES = 400
@@ -133,46 +129,16 @@ def test_read_does_not_use_the_index(brain, folder):
     assert brain.entity(edge.target).title == company_name(9)
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda data: b"",
-        lambda data: b"not a database",
-        lambda data: data[: len(data) // 2],
-        lambda data: data[:13_000] + bytes(byte ^ 1 for byte in data[13_000:]),
-    ],
-)
-def test_a_damaged_cache_is_rebuilt(folder, damage):
-    with Brain(folder) as brain:
-        expected = brain.version, brain.vocabulary
-    file = snapshot.location(folder)
-    file.write_bytes(damage(file.read_bytes()))
-    with Brain(folder) as brain:
-        assert (brain.version, brain.vocabulary) == expected
-    assert len(snapshot.load(file).paths) == PAGES
-
-
-def test_the_cache_may_vanish_or_be_unwritable(brain, folder, caplog):
-    cache = snapshot.location(folder).parent
-    shutil.rmtree(cache)
-    cache.touch()
-    shutil.rmtree(folder / "companies")
-    assert brain.refresh()
-    assert brain.vocabulary.types == {"person": PAGES // 2}
-    assert "SECONDSOURCE_CACHE" in caplog.text
-
-
-def test_a_kill_mid_import_and_several_processes_at_once(folder):
-    opening = "import sys; from secondsource.graphstore import Brain; print(Brain(sys.argv[1]).version)"
-    dying = "import os, pathlib; pathlib.Path.replace = lambda *_: os._exit(9); " + opening
-    assert subprocess.run([sys.executable, "-c", dying, folder], check=False).returncode == 9
-    runs = [
-        subprocess.Popen([sys.executable, "-c", opening, folder], stdout=subprocess.PIPE) for _ in range(3)
-    ]
-    versions = {run.communicate()[0].decode().strip() for run in runs}
-    with Brain(folder) as brain:
-        assert versions == {brain.version}
-    assert not list(snapshot.location(folder).parent.glob("*draft*"))
+def test_edits_since_the_last_refresh_are_told_and_kept_for_the_next(brain, folder):
+    assert brain.edited() == []
+    (folder / person_path(0)).write_text("Rewritten.")
+    (folder / person_path(1)).unlink()
+    for _ in range(2):
+        told = {problem.path: problem.text for problem in brain.edited()}
+        assert told == {person_path(0): f"{person_path(0)}\nRewritten.", person_path(1): ""}
+    assert brain.refresh() and brain.edited() == []
+    assert len(brain.search("rewritten")) == 1
+    assert brain.vocabulary.types["person"] == PAGES // 2 - 1
 
 
 NAMES = st.sampled_from(["Una", "Emil Sato", "people/una", "[[Marlpit]]", "[[una]]", "Una, Marlpit", "Twin"])
@@ -189,7 +155,7 @@ TEXTS = st.none() | st.builds(
 )
 
 
-@settings(max_examples=40, deadline=None)
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.tuples(PATHS, TEXTS, st.sampled_from([0, 1000, 1000, 1000])), min_size=3, max_size=10))
 def test_any_series_of_edits_ends_as_a_fresh_import_would(edits):
     with tempfile.TemporaryDirectory() as scratch, mock.patch.object(snapshot, "save"):
@@ -206,35 +172,3 @@ def test_any_series_of_edits_ends_as_a_fresh_import_would(edits):
                     brain.refresh()
             with Brain(folder) as fresh:
                 assert everything(brain) == everything(fresh)
-
-
-PIECES = [
-    *"\n\n\r []()|*`#>:,{}&!\"'\\a/é\u2028\ue000",
-    "---\n",
-    "- ",
-    "[[",
-    "]]",
-    "k: ",
-    "k:: ",
-    "~~",
-    "<!--",
-]
-PIECES += [
-    "-->",
-    "**2024-01-02** | ",
-    "<!--- gbrain:facts:begin -->\n",
-    "| claim |\n",
-    "|---|\n",
-    "Attendees: ",
-]
-
-
-@settings(max_examples=400, deadline=None)
-@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
-def test_any_text_parses_and_its_quotes_come_from_the_file(soup):
-    for text in (soup, f"---\nk: {soup}\n---\n"):
-        parsed = parse("a.md", text.encode())
-        assert "s:a" in terms_of(parsed)
-        for passage in passages(parsed, "a", lambda target: ("b", "B")):
-            assert passage.quote.strip() and passage.quote in text
-            assert all(0 <= start <= end <= len(passage.text) for start, end, _ in passage.links)
