@@ -10,7 +10,7 @@ from secondsource.agent.tables.document import TableDocument
 from secondsource.agent.tables.grounding import left_out
 from secondsource.agent.tables.measures import dimension
 from secondsource.agent.tables.plan import TablePlan, TableReading
-from secondsource.agent.tables.segments import results
+from secondsource.agent.tables.results import results
 from secondsource.agent.tables.terms import Term
 from secondsource.agent.tables.wording import cue_phrases
 from secondsource.schemas.claim import Claim

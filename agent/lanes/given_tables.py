@@ -9,7 +9,7 @@ from secondsource.agent.given import Given
 from secondsource.agent.lanes.verdicts import unchecked
 from secondsource.agent.tables.callers import callers_plan
 from secondsource.agent.tables.document import TableDocument, read_document
-from secondsource.agent.tables.filters import FilterFinder
+from secondsource.agent.tables.filter_finder import FilterFinder
 from secondsource.agent.tables.fitting import Fitter
 from secondsource.agent.tables.lane import settle
 from secondsource.agent.tables.lexicon import Lexicon

@@ -5,31 +5,32 @@ local planner has no sure reading of its own, and every part of its assertion mu
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from secondsource.agent.tables.document import TableDocument
 from secondsource.agent.tables.focus import Context
-from secondsource.agent.tables.grounding import left_out
+from secondsource.agent.tables.grounding import figure_conditions, left_out
 from secondsource.agent.tables.leftovers import Leftovers
 from secondsource.agent.tables.periods import Calendar
 from secondsource.agent.tables.plan import TablePlan, TableReading
 from secondsource.agent.tables.questions.changes import direction_of
 from secondsource.agent.tables.questions.winners import superlative_of
-from secondsource.agent.tables.segments import results
+from secondsource.agent.tables.results import results
 from secondsource.agent.tables.terms import Term, Terms, cued, modifies
 from secondsource.graphstore.figures.periods import span_of
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAssertion
-from secondsource.tools.words import words
+from secondsource.tools.words import fold, spells, words
 
 _REF = re.compile(r"[a-z_]\w*(?:\.\w+)+")
 # Cosines: between a word and a value or flag that it may mean, and between a noun and a name.
 _NEAR, _RELATED = 0.4, 0.35
+_FLAGS = {"true", "false", "yes", "no"}
 
 
 def callers_plan(assertion: TableAssertion, claim: Claim, document: TableDocument) -> TablePlan:
     ours = document.plan_for(claim)
-    parts = [part for part in document.contexts if part.overlaps(claim)]
+    parts = document.parts_of(claim)
     if assertion.queries or assertion.figure is None:
         return _refused("holds SQL, which a caller may not give")
     if ours.readings and not ours.guesses:
@@ -44,7 +45,13 @@ def _refused(fault: str) -> TablePlan:
     return TablePlan(obstacle=f"a question that matches the claim: the one proposed {fault}")
 
 
+def _values(conditions: Iterable[Condition]) -> set[str]:
+    return {fold(value) for each in conditions for value in each.values}
+
+
 class _Grounds:
+    """The ways in which one assertion strays from its claim."""
+
     def __init__(
         self,
         assertion: TableAssertion,
@@ -57,7 +64,7 @@ class _Grounds:
         self.document, self.lexicon = document, document.lexicon
         self.leftovers = Leftovers(self.lexicon, terms)
         self.figures = [figure, *filter(None, [assertion.baseline])]
-        self.conditions = [each for one in self.figures for each in (*one.where, *one.without, *one.having)]
+        self.conditions = [each for one in self.figures for each in figure_conditions(one)]
         answer = set(words(assertion.answer))
         self.shown = [
             term for term in terms if not (words(term.text) and answer.issuperset(words(term.text)))
@@ -69,6 +76,7 @@ class _Grounds:
         if word := left_out([self.assertion], self.shown, self.document):
             yield f"leaves out “{word}”"
         yield from self._scope()
+        yield from self._period()
         yield from (f"adds a condition on {each.of}" for each in self.conditions if not self._is_worded(each))
         yield from (
             f"measures {one.of or one.table}, which no word names"
@@ -81,13 +89,10 @@ class _Grounds:
         said, answer = [word for term in self.terms for word in words(term.text)], self.assertion.answer
         if not set(words(answer)) <= set(said) or (not answer and self.assertion.ask is not Ask.EXISTS):
             yield "has an answer that is not in the text"
-        claimed = [
-            *results(self.terms),
-            *filter(None, [direction_of(self.terms)] * (not superlative_of(self.terms))),
-        ]
-        yield from (
-            f"does not check “{term.text}”" for term in claimed if term.text.lower() not in answer.lower()
-        )
+        claimed = results(self.terms)
+        if not superlative_of(self.terms) and (direction := direction_of(self.terms)):
+            claimed.append(direction)
+        yield from (f"does not check “{term.text}”" for term in claimed if not spells(answer, term.text))
 
     def _kind(self) -> Iterator[str]:
         assertion, terms, extreme = self.assertion, self.terms, superlative_of(self.terms)
@@ -115,74 +120,53 @@ class _Grounds:
 
     def _scope(self) -> Iterator[str]:
         """What a heading, a note or a pronoun sets must be there too."""
-        ours = {value.lower() for each in (*self.figure.where, *self.figure.without) for value in each.values}
+        ours = _values([*self.figure.where, *self.figure.without])
         for inherited in self.context.filters:
-            wanted = {
-                value.lower()
-                for option in inherited.options
-                for each in option.conditions
-                for value in each.values
-            }
+            wanted = _values(each for option in inherited.options for each in option.conditions)
             if wanted and ours.isdisjoint(wanted):
                 yield f"leaves out {min(wanted)}, which the text above it sets"
         if self.context.lost or self.context.guesses:
             yield "rests on a reference that cannot be followed"
+
+    def _period(self) -> Iterator[str]:
         calendar = Calendar(self.document.today, self.lexicon.schema.fiscal_year_starts)
         when = calendar.stated(self.shown, self.context.around)[0] or self.context.when
         spans = [
             span_of(value) for each in self.figure.where if self._is_dated(each) for value in each.values
         ]
         ends = {day for span in spans if span for day in span}
-        if when and not when.is_always and not ends & {when.first, when.last}:
+        if when is None or when.is_always:
+            if ends:
+                yield "adds a period"
+        elif ends.isdisjoint({when.first, when.last}):
             yield "is about another period"
-        if ends and (
-            when is None
-            or when.is_always
-            or (self.assertion.baseline is None and not ends <= {when.first, when.last} and not when.is_open)
-        ):
+        elif not (self.assertion.baseline or when.is_open or ends <= {when.first, when.last}):
             yield "adds a period"
 
     def _is_dated(self, condition: Condition) -> bool:
-        columns = self.lexicon.schema.columns
-        return any(
-            ref in columns and columns[ref].kind == "date" for ref in _REF.findall(condition.of)
-        ) and bool(condition.values)
+        columns = map(self.lexicon.schema.columns.get, _REF.findall(condition.of))
+        return bool(condition.values) and any(column and column.kind == "date" for column in columns)
 
     def _is_worded(self, condition: Condition) -> bool:
         if self._is_dated(condition):
             return True
-        inherited = [
-            each for one in self.context.filters for option in one.options for each in option.conditions
-        ]
-        stated = {cell.value.lower() for term in self.shown for cell in term.cells}
-        stated |= {format(term.quantity.value, "f") for term in self.shown if term.quantity}
-        stated |= {value.lower() for each in inherited for value in each.values}
-        if condition.op in ("is_not", "empty") and not (
-            cued(self.terms, "negation", "absent", "excluding")
-            or any(each.negated for each in self.context.filters)
-        ):
+        inherited = self.context.filters
+        is_denied = cued(self.terms, "negation", "absent", "excluding") or any(e.negated for e in inherited)
+        if condition.op in ("is_not", "empty") and not is_denied:
             return False
-        if not condition.values or {value.lower() for value in condition.values} <= {
-            "true",
-            "false",
-            "yes",
-            "no",
-        }:
+        if _values([condition]) <= _FLAGS:
             return self._names(condition.of, _NEAR) or self._names(condition.of.partition(".")[0], _NEAR)
-        return all(value.lower() in stated or self._names(value, _NEAR) for value in condition.values)
+        stated = _values(each for one in inherited for option in one.options for each in option.conditions)
+        stated |= {fold(cell.value) for term in self.shown for cell in term.cells}
+        stated |= {format(term.quantity.value, "f") for term in self.shown if term.quantity}
+        return all(fold(value) in stated or self._names(value, _NEAR) for value in condition.values)
 
     def _is_named(self, figure: Figure) -> bool:
-        refs = _REF.findall(figure.of)
-        kinds = {
-            kind
-            for each in self.document.measures
-            if each.of == figure.of and figure.of
-            for kind in each.amounts
-        }
-        is_asked = any(
-            term.root in self.lexicon.meanings.amounts[kind] for kind in kinds for term in self.shown
-        )
-        return is_asked or any(self._names(name, _RELATED) for name in refs or [figure.table])
+        measures = (each for each in self.document.measures if figure.of and each.of == figure.of)
+        asking = [self.lexicon.meanings.amounts[kind] for each in measures for kind in each.amounts]
+        if any(term.root in roots for roots in asking for term in self.shown):
+            return True
+        return any(self._names(name, _RELATED) for name in _REF.findall(figure.of) or [figure.table])
 
     def _names(self, identifier: str, nearness: float) -> bool:
         return any(self._means(term, identifier, nearness) for term in self.shown)
@@ -198,19 +182,20 @@ class _Grounds:
         return not is_taken and self.lexicon.nearness(term.lower, name) >= nearness
 
     def _is_dropped(self, term: Term) -> bool:
+        """It may narrow the claim, and nothing in the assertion stands for it."""
         if term.name:
             return not term.cells
         if not term.is_plain or term.cued(
             "negation", "absent", "excluding", "highest", "lowest", "up", "down"
         ):
             return False
-        used: Sequence[str] = [
+        used = [
             *(value for each in self.conditions for value in each.values),
             *(ref for one in self.figures for ref in _REF.findall(f"{one.of} {one.per}")),
             *(part for each in self.conditions for ref in _REF.findall(each.of) for part in ref.split(".")),
             *(part for one in self.figures for part in (one.table, one.per.partition(".")[0]) if part),
         ]
-        if term.loose and any(cell.value.lower() in map(str.lower, used) for cell in term.cells):
+        if term.loose and any(fold(cell.value) in map(fold, used) for cell in term.cells):
             return False
         narrows = (
             modifies(term, self.terms)

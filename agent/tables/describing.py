@@ -11,29 +11,30 @@ _VALUES_SHOWN = 25
 def described(schema: Schema, settings: TableSettings) -> dict[str, Any]:
     """It holds no count or sum, since any may be a claim's answer."""
     tables = {
-        table.name: {
-            key: value
-            for key, value in {
+        table.name: _filled(
+            {
                 "caption": table.caption,
                 "one row for each": list(table.key),
                 "label": table.label,
                 "columns": {column.name: _column(column, table.rows) for column in table.columns},
-            }.items()
-            if value
-        }
+            }
+        )
         for table in schema.tables
     }
     joins = [f"{join.table}.{join.column} -> {join.target}.{join.target_column}" for join in schema.joins]
-    found = {
+    found: dict[str, Any] = {
         "tables": tables,
         "joins, from many rows to one": joins,
         "definitions": settings.metrics,
         "synonyms": settings.synonyms,
-        "month in which the fiscal year starts": schema.fiscal_year_starts
-        if schema.fiscal_year_starts > 1
-        else None,
     }
-    return {key: value for key, value in found.items() if value}
+    if schema.fiscal_year_starts > 1:
+        found["month in which the fiscal year starts"] = schema.fiscal_year_starts
+    return _filled(found)
+
+
+def _filled(entries: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in entries.items() if value}
 
 
 def _column(column: Column, rows: int) -> str:

@@ -1,21 +1,24 @@
 """Reads a document from top to bottom against one store, and plans each claim in its scope."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 from secondsource.agent.tables.discourse import Discourse
 from secondsource.agent.tables.fitting import Fitter
 from secondsource.agent.tables.focus import Context
 from secondsource.agent.tables.lexicon import Lexicon
 from secondsource.agent.tables.measures import Measure
-from secondsource.agent.tables.mentions import Mentions
+from secondsource.agent.tables.mentions import BEFORE_A_CELL, Mentions
 from secondsource.agent.tables.periods import Calendar
 from secondsource.agent.tables.plan import TablePlan, TableReading
 from secondsource.agent.tables.planner import Planned, plan
 from secondsource.agent.tables.questions.question import Desk
+from secondsource.agent.tables.results import results
 from secondsource.agent.tables.scope import Scope, Setting
-from secondsource.agent.tables.segments import results, segments
+from secondsource.agent.tables.segments import segments
 from secondsource.agent.tables.terms import Term, Terms, cued
 from secondsource.schemas.claim import Claim, Stretch
 from secondsource.tools.clauses import is_finite
@@ -25,6 +28,7 @@ from secondsource.tools.words import words
 _ADDRESS_LINES = ("to", "from", "cc", "date")
 _BARE_HEADERS = ("", "value", "figure", "detail", "details")
 _SUBJECT_LINES = ("subject", "re", "period", "scope")
+_LONGEST_LINE_LABEL = 10
 
 
 @dataclass
@@ -42,17 +46,27 @@ class TableDocument:
     notes: list[Stretch] = field(default_factory=list)
     """Sentences that only say what the figures cover."""
 
+    def parts_of(self, stretch: Stretch) -> list[Claim]:
+        """The planned stretches that overlap this one. For use once the document is read."""
+        first = bisect_right(self._in_order, stretch.start, key=lambda part: part.end)
+        return self._in_order[first : bisect_left(self._in_order, stretch.end, key=lambda part: part.start)]
+
+    @cached_property
+    def _in_order(self) -> list[Claim]:
+        return sorted(self.plans, key=lambda part: part.start)
+
     def plan_for(self, claim: Claim) -> TablePlan:
         """The plan for a stretch, however it was cut."""
-        plans = [plan for part, plan in self.plans.items() if part.overlaps(claim)]
-        if len(plans) == 1 or (failed := [each for each in plans if not each.readings]):
-            return plans[0] if len(plans) == 1 else failed[0]
+        plans = [self.plans[part] for part in self.parts_of(claim)]
+        if len(plans) == 1:
+            return plans[0]
+        if failed := next((each for each in plans if not each.readings), None):
+            return failed
         if not plans or any(len(each.readings) > 1 for each in plans):
             return TablePlan(obstacle="what it says of the tables")
-        reading = TableReading(
-            tuple(assertion for each in plans for assertion in each.readings[0].assertions)
-        )
-        return TablePlan((reading,), guesses=tuple(guess for each in plans for guess in each.guesses))
+        assertions = tuple(assertion for each in plans for assertion in each.readings[0].assertions)
+        guesses = tuple(guess for each in plans for guess in each.guesses)
+        return TablePlan((TableReading(assertions),), guesses=guesses)
 
 
 def read_document(text: str, fitter: Fitter, today: date) -> TableDocument:
@@ -69,7 +83,8 @@ def _as_text(block: Block) -> str:
     if block.kind != "cell" or not block.column_index:
         return block.text
     is_list_of_fields = len(block.row) == 2 and block.column.lower() in _BARE_HEADERS
-    return f"{block.row[0]}{'' if is_list_of_fields else ' / ' + block.column} = {block.text}"
+    label = block.row[0] if is_list_of_fields else f"{block.row[0]} / {block.column}"
+    return f"{label}{BEFORE_A_CELL}{block.text}"
 
 
 class _Reader:
@@ -82,20 +97,16 @@ class _Reader:
 
     def read(self, block: Block) -> None:
         path = (*block.headings, block.text) if block.kind == "heading" else block.headings
-        self.discourse.enter(path)
+        self.discourse.next_block(path)
         if block.kind == "cell":
             self._read_cell(block)
             return
         local = [self._setting(each) for each in (block.lead_in, block.label) if each]
         for sentence in self.mentions.sentences(block.text):
             self.discourse.next_sentence()
-            if (
-                block.label
-                and sentence[-1].end <= len(block.label)
-                and sentence[0].lower not in _SUBJECT_LINES
-            ):
-                continue
-            self._read_sentence(block, sentence, tuple(local))
+            is_the_label = sentence[-1].end <= len(block.label)
+            if not is_the_label or sentence[0].lower in _SUBJECT_LINES:
+                self._read_sentence(block, sentence, tuple(local))
 
     def _setting(self, text: str) -> Setting:
         return self.scope.setting(self.mentions.sentences(text)[-1], "heading")
@@ -104,15 +115,16 @@ class _Reader:
         if sentence[0].lower in _ADDRESS_LINES and len(sentence) > 1 and sentence[1].text == ":":
             return
         whole = self._stretch(block, sentence)
-        is_title = block.kind == "heading" or (sentence[0].lower in _SUBJECT_LINES and ":" in block.text[:10])
-        if is_title:
+        is_subject_line = sentence[0].lower in _SUBJECT_LINES and ":" in block.text[:_LONGEST_LINE_LABEL]
+        if block.kind == "heading" or is_subject_line:
             self.scope.adopt(sentence, "heading")
-            has_unit = any(term.quantity and term.quantity.unit for term in sentence)
+            has_unit = any(term.unit for term in sentence)
             if not (results(sentence) and (has_unit or any(map(is_finite, sentence[:-1])))):
                 return
         if self.scope.is_a_note(sentence):
             self.scope.adopt(sentence, "definition", is_unsure=not self.scope.is_read_in_full(sentence))
-            self.document.notes += [whole] if self.scope.says_nothing_else(sentence) else []
+            if self.scope.says_nothing_else(sentence):
+                self.document.notes.append(whole)
             return
         if not any(map(is_finite, sentence)) and not results(sentence) and cued(sentence, "all", "all_time"):
             # "All statuses again."
@@ -138,15 +150,11 @@ class _Reader:
         self.discourse.lose_track()
         label = [term for term in terms if term not in own and not term.is_punctuation]
         for term in label:
-            if (
-                term.cells
-                and text[term.start : term.end] == block.row[0]
-                and self._heads(block.header[0], term)
-            ):
+            if term.text == block.row[0] and self._heads(block.header[0], term):
                 term.loose = 0
-        local = tuple(self._setting(each) for each in (block.header[0],) if each)
+        local = (self._setting(block.header[0]),) if block.header[0] else ()
         for part in segments(own):
-            said = [*label, *part] if self.discourse.distance else part
+            said = part if self.discourse.shares == "sentence" else [*label, *part]
             claim = self._plan(block, said, part, local, shift)
             self.document.sentences.append((claim, [claim]))
 
@@ -159,11 +167,14 @@ class _Reader:
     def _plan(
         self, block: Block, terms: Terms, spanned: Terms, local: tuple[Setting, ...], shift: int = 0
     ) -> Claim:
+        """The claim spans only `spanned` of its terms, whose offsets run `shift` ahead of the block's."""
         context = self.discourse.context(terms, local)
         planned = plan(self.desk, terms, context)
         self._follow(planned, terms)
         place = self._stretch(block, spanned, shift)
-        wording = _as_text(block)[terms[0].start : terms[-1].end].replace(" = ", ": ").replace(" / ", ", ")
+        wording = _as_text(block)[terms[0].start : terms[-1].end]
+        if block.kind == "cell":
+            wording = wording.replace(BEFORE_A_CELL, ": ").replace(" / ", ", ")
         claim = Claim(
             start=place.start,
             end=place.end,

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-from secondsource.agent.tables.filters import Filter
+from secondsource.agent.tables.filters import Filter, Filters
 from secondsource.agent.tables.lexicon import Field, Roots
 from secondsource.agent.tables.measures import Measure
 from secondsource.agent.tables.periods import When
 from secondsource.agent.tables.terms import Term
 from secondsource.schemas.table_assertion import Summary
-
-Filters = tuple[Filter, ...]
 
 
 @dataclass(frozen=True)
@@ -30,22 +28,33 @@ class Focus:
     won: When | None = None
     """The month or year that a rank put first."""
 
+    @property
+    def spoken_of(self) -> Filters:
+        return (*self.filters, self.subject) if self.subject else self.filters
+
 
 @dataclass(frozen=True)
 class Context:
+    """What one claim takes from the headings, notes and claims above it."""
+
     filters: Filters = ()
     when: When | None = None
     around: When | None = None
     """The period that gives a bare month or quarter its year."""
     hints: Roots = frozenset()
+    """The words of its headings."""
     topic: Roots = frozenset()
+    """The nouns of the lead-in or remark just before it."""
     previous: Focus = Focus()
     refers_back: bool = False
-    used: tuple[Term, ...] = ()
-    doubts: tuple[tuple[Filters, When | None], ...] = ()
-    """Other scopes that the author may have had in mind."""
+    pronoun: Term | None = None
+    """The word by which it refers back."""
+    other_scopes: tuple[tuple[Filters, When | None], ...] = ()
+    """Those that the author may have had in mind."""
     lifted: frozenset[str] = frozenset()
+    """Columns on which every value is said to count."""
     dating: Roots = frozenset()
+    """Words for the date that periods go by."""
     guesses: tuple[str, ...] = ()
     lost: Term | None = None
     """A pronoun with nothing to refer to."""

@@ -5,62 +5,71 @@ from decimal import Decimal, InvalidOperation
 
 from secondsource.agent.tables.document import TableDocument
 from secondsource.agent.tables.measures import dimension
-from secondsource.agent.tables.segments import is_figure
+from secondsource.agent.tables.results import is_figure
 from secondsource.agent.tables.terms import Term, Terms
-from secondsource.schemas.table_assertion import Condition, TableAssertion
-from secondsource.tools.words import words
+from secondsource.schemas.table_assertion import Condition, Figure, TableAssertion
+from secondsource.tools.dates import Period
+from secondsource.tools.quantities import Quantity
+from secondsource.tools.words import fold, words
+
+_NO = ("false", "no", "n", "0")
 
 
 def left_out(assertions: Sequence[TableAssertion], shown: Terms, document: TableDocument) -> str:
     """The first name, date, limit or negation of a claim that its assertions do not use, if any."""
     figures = [each for assertion in assertions for each in (assertion.figure, assertion.baseline) if each]
-    conditions = [each for figure in figures for each in (*figure.where, *figure.without, *figure.having)]
+    conditions = [each for figure in figures for each in figure_conditions(figure)]
     written = [value for each in conditions for value in each.values]
     written += [text for each in assertions for text in (*each.queries, each.answer)]
     spelled = f" {' '.join(words(' '.join(written)))} "
-    denies = any(each.op in ("is_not", "empty", "under", "at_most") for each in conditions) or any(
-        each.negated or each.allows_ties or each.queries or (each.figure and each.figure.without)
-        for each in assertions
-    )
-    denies |= any(each.values and each.values[0].lower() in ("false", "no", "n", "0") for each in conditions)
+    has_queries = any(each.queries for each in assertions)
 
     def is_used(term: Term) -> bool:
         if term.name and term.cells:
             is_a_word = document.lexicon.is_known(term.lower)
             return is_a_word or any(f" {' '.join(words(cell.value))} " in spelled for cell in term.cells)
         if term.period:
-            years = range(term.period.first.year - 1, term.period.last.year + 2)
-            has_year = (
-                term.period.year_given and term.period.precision != "range" and not term.period.ambiguous
-            )
-            return (
-                bool(term.cells)
-                or any(f" {year} " in spelled for year in ([term.period.first.year] if has_year else years))
-                or _is_bounded(conditions, years)
-                or (not has_year and any(c.values for c in conditions))
-            )
+            return bool(term.cells) or _has_the_period(term.period, conditions, spelled)
         if term.quantity and is_figure(term, shown) and term.quantity.value != 1:
-            return (
-                bool(term.cells) or _has_a_limit(conditions, term) or any(each.queries for each in assertions)
-            )
-        return denies or not (term.cued("negation") and term.lower != "non")
+            return bool(term.cells) or has_queries or _has_the_limit(term.quantity, conditions)
+        is_a_denial = term.cued("negation") and term.lower != "non"
+        return not is_a_denial or has_queries or _denies(assertions, conditions)
 
     return next((term.text for term in shown if not is_used(term)), "")
 
 
+def figure_conditions(figure: Figure) -> tuple[Condition, ...]:
+    return *figure.where, *figure.without, *figure.having
+
+
+def _denies(assertions: Sequence[TableAssertion], conditions: Sequence[Condition]) -> bool:
+    if any(each.negated or each.allows_ties or (each.figure and each.figure.without) for each in assertions):
+        return True
+    return any(
+        each.op in ("is_not", "empty", "under", "at_most") or (each.values and fold(each.values[0]) in _NO)
+        for each in conditions
+    )
+
+
+def _has_the_period(period: Period, conditions: Sequence[Condition], spelled: str) -> bool:
+    years = range(period.first.year - 1, period.last.year + 2)
+    if period.year_given and period.precision != "range" and not period.ambiguous:
+        return f" {period.first.year} " in spelled or _is_bounded(conditions, years)
+    return any(f" {year} " in spelled for year in years) or any(each.values for each in conditions)
+
+
 def _is_bounded(conditions: Sequence[Condition], years: range) -> bool:
-    """ "After 2020" may be written as "at least 2021"."""
+    """The words "after 2020" may be written as "at least 2021"."""
     bounds = (value for each in conditions if each.op != "is" for value in each.values)
     return any(value[:4].isdecimal() and int(value[:4]) in years for value in bounds)
 
 
-def _has_a_limit(conditions: Sequence[Condition], term: Term) -> bool:
-    assert term.quantity is not None
-    is_physical = dimension(term.quantity.unit) not in ("", "money", "%")
+def _has_the_limit(limit: Quantity, conditions: Sequence[Condition]) -> bool:
+    is_physical = dimension(limit.unit) not in ("", "money", "%")
     for op, value in [(each.op, value) for each in conditions for value in each.values]:
         try:
             # A limit with a unit may have been put in the column's own.
-            if Decimal(value) == term.quantity.value or (is_physical and op != "is"):
+            if Decimal(value) == limit.value or (is_physical and op != "is"):
                 return True
         except InvalidOperation:
             continue

@@ -15,6 +15,7 @@ Produced = Sequence[str | None]
 """The producer's queries for a claim. None is one that was used but not given."""
 
 _AGREES, _CONTRADICTS = 2, 5
+# No correction is offered if another reading misses by under 5%, and this one by five times that.
 _NEAR_MISS, _FAR_WORSE = 0.05, 5
 _REWORD = (
     "Name the table's own terms, define them under [tables] in secondsource.toml, or use the Claude engine."
@@ -37,7 +38,8 @@ def _settled(plan: TablePlan, deriver: TableDeriver, produced: Produced) -> Verd
     verdicts = [each for each in verdicts if each[0].reason is not Reason.NOT_COVERED] or verdicts
     if len({side_of(verdict) for verdict, _ in verdicts}) > 1:
         return _ambiguous([verdict for verdict, _ in verdicts])
-    verdict, decisive = min(verdicts, key=lambda each: abs((each[0].level or 0) - 3.5))
+    # The readings end on one side, and the claim is as sure as the least sure of them.
+    verdict, decisive = min(verdicts, key=lambda each: each[0].level in (Level.VERIFIED, Level.FALSE))
     if side_of(verdict) != _CONTRADICTS:
         return verdict
     if plan.guesses:

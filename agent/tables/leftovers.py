@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
+from secondsource.agent.tables import weights
 from secondsource.agent.tables.lexicon import Lexicon
-from secondsource.agent.tables.segments import is_figure
-from secondsource.agent.tables.terms import Term, Terms, before, modifies
+from secondsource.agent.tables.results import is_figure
+from secondsource.agent.tables.terms import Term, Terms, before, modifies, word_before
 from secondsource.tools.english import grammar
-
-# Cosines between a word and a name.
-NEAR, _RELATED = 0.5, 0.38
 
 
 class Leftovers:
@@ -18,14 +16,11 @@ class Leftovers:
     def is_idle(self, term: Term) -> bool:
         """It narrows nothing."""
         if term.mark:
-            return (
-                term.quantity is not None and not term.quantity.ordinal and not self._is_a_stray_figure(term)
-            )
+            # A figure that is left is neither the claimed result nor a limit on any column.
+            is_stray = term in self.sentence and is_figure(term, self.sentence)
+            return term.quantity is not None and not term.quantity.ordinal and not is_stray
         if term.cued("negation", "absent", "excluding", "up", "down", "highest", "lowest", "before", "after"):
-            previous = before(self.sentence, term) if term in self.sentence else None
-            if term.lower == "after":
-                return previous is not None and previous.root == "look"
-            return term.lower in ("up", "down") and (term.dep in ("prt", "prep") or term.pos == "ADV")
+            return self._is_a_particle(term)
         if term.is_punctuation or term.cues:
             return True
         is_a_state = term.root in self.words["outcomes"] and (
@@ -33,9 +28,9 @@ class Leftovers:
         )
         if is_a_state or term.lower in self.lexicon.meanings.restrictive:
             return False
-        if term.root in self.words["fillers"] | self.lexicon.captions:
+        if term.root in self.words["fillers"] or term.root in self.lexicon.captions:
             return True
-        if term.root in self.words["events"] | self.words["states"]:
+        if term.root in self.words["events"] or term.root in self.words["states"]:
             return term.is_verb or term.root not in self.lexicon.vocabulary
         if self._only_sets_the_scene(term):
             return True
@@ -43,6 +38,7 @@ class Leftovers:
         return closed or term.pos in ("ADV", "ADP", "INTJ")
 
     def is_strange(self, term: Term) -> bool:
+        """It means something, and the store has no word for it."""
         lexicon = self.lexicon
         return (
             term.is_plain
@@ -53,46 +49,46 @@ class Leftovers:
 
     def may_pass(self, term: Term, names: Sequence[str]) -> bool:
         """A word that the store lacks may still be only the author's name for what the reading has."""
+        meanings = self.lexicon.meanings
+        is_weighty = any(
+            term.root in roots
+            for roots in (self.words["outcomes"], meanings.headers["money"], meanings.headers["aside"])
+        )
+        if is_weighty or term.lower in meanings.restrictive or term.cues or not self.is_strange(term):
+            return False
+        if modifies(term, self.sentence):
+            return not term.is_verb and self._is_near(term, names, weights.NEAR)
         if (
-            term.root in self.words["outcomes"]
-            or term.lower in self.lexicon.meanings.restrictive
-            or not self.is_strange(term)
-            or term.cues
+            term.is_verb
+            and not term.kids("auxpass")
+            and self._is_near(term, meanings.plain_deeds, weights.NEAR)
         ):
-            return False
-        previous = before(self.sentence, term, ('"', "”"))
-        if term.root in self.lexicon.meanings.headers["money"] | self.lexicon.meanings.headers["aside"]:
-            return False
-        if term.is_verb:
-            is_plain = (
-                not term.kids("auxpass") and self._nearest(term, self.lexicon.meanings.plain_deeds) >= NEAR
-            )
-            return not modifies(term, self.sentence) and (is_plain or self._nearest(term, names) >= _RELATED)
-        if term.is_noun and previous and previous.cells and not modifies(term, self.sentence):
             return True
-        return self._nearest(term, names) >= (NEAR if modifies(term, self.sentence) else _RELATED)
+        # In "the Leeds depot", the noun only says what the value is.
+        previous = before(self.sentence, term, ('"', "”"))
+        return bool(term.is_noun and previous and previous.cells) or self._is_near(
+            term, names, weights.RELATED
+        )
 
-    def _is_a_stray_figure(self, term: Term) -> bool:
-        """It is neither the claimed result nor a limit on any column."""
-        return term in self.sentence and is_figure(term, self.sentence)
+    def _is_a_particle(self, term: Term) -> bool:
+        """As in "looks after" and "signed up"."""
+        if term.lower == "after":
+            previous = before(self.sentence, term) if term in self.sentence else None
+            return previous is not None and previous.root == "look"
+        return term.lower in ("up", "down") and (term.dep in ("prt", "prep") or term.pos == "ADV")
 
     def _only_sets_the_scene(self, term: Term) -> bool:
-        """ "By region," and "a month" beside a monthly amount."""
-        sentence = self.sentence
-        previous = before(sentence, term)
-        if term.root in self.words["calendar"] and previous and previous.lower in ("a", "per", "each"):
-            return any(other.quantity and other.quantity.unit for other in sentence)
+        """As in "by region, ..." and in "a month" beside a monthly amount."""
+        sentence, lexicon = self.sentence, self.lexicon
+        if term.root in self.words["calendar"] and word_before(sentence, term) in ("a", "per", "each"):
+            return any(other.unit for other in sentence)
         comma = next((other for other in sentence if other.text == ","), None)
-        opens = (
-            comma is not None
-            and term.start < comma.start
-            and sentence[0].lower in ("by", "among", "on", "across", "as for")
-        )
-        return (
-            opens
-            and term.is_noun
-            and bool(self.lexicon.strength(term, self.lexicon.vocabulary) or sentence[0].lower == "on")
+        if not (term.is_noun and comma and term.start < comma.start):
+            return False
+        is_known = bool(lexicon.strength(term, lexicon.vocabulary))
+        return sentence[0].lower == "on" or (
+            is_known and sentence[0].lower in ("by", "among", "across", "as for")
         )
 
-    def _nearest(self, term: Term, names: Sequence[str]) -> float:
-        return max(self.lexicon.nearness(term.lower, name.rpartition(".")[2]) for name in names)
+    def _is_near(self, term: Term, names: Sequence[str], cosine: float) -> bool:
+        return any(self.lexicon.nearness(term.lower, name) >= cosine for name in names)

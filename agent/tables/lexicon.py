@@ -3,29 +3,31 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from rapidfuzz.distance import Prefix
 
+from secondsource.agent.tables import weights
+from secondsource.agent.tables.layout import Layout
 from secondsource.agent.tables.terms import Term
 from secondsource.agent.tables.wording import cue_phrases, meanings_for
-from secondsource.graphstore.figures.routes import route
-from secondsource.graphstore.tables.schema import Column, Table
+from secondsource.graphstore.tables.schema import Column
 from secondsource.graphstore.tables.store import Cell, Store
-from secondsource.schemas.errors import InputError, Unanswerable
+from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.english import English, grammar
-from secondsource.tools.models.embedding import load_embedding
-from secondsource.tools.words import words
+from secondsource.tools.words import fold, words
 
 Roots = frozenset[str]
+"""The words of a name, each as `English.root` gives it."""
 
-SAME, SYNONYM, KINDRED = 1.0, 0.8, 0.7
-_SMALL_TABLE = 30
+# Two words are kindred if they begin with so many of the same letters. An abbreviation has at least three.
+_SHARED_LETTERS, _SHORTEST_ABBREVIATION = 5, 3
 _REMEMBERED = 20_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Field:
     """A column, as the rows of `table` have it: their own, or through a join that has a role."""
 
@@ -52,8 +54,10 @@ class Lexicon:
     def __init__(self, store: Store, english: English, settings: TableSettings) -> None:
         self.store, self.schema, self.english = store, store.schema, english
         self.settings, self.meanings = settings, meanings_for(english)
+        self.layout = Layout(self.schema)
         self._defined: dict[str, set[str]] = defaultdict(set)
         self.named_values: dict[str, tuple[Cell, ...]] = {}
+        """The stored values for which the user has given a synonym, by that synonym."""
         self.reach = lru_cache(_REMEMBERED)(self._reach)
         self.name_of = lru_cache(_REMEMBERED)(self._name_of)
         self._strength = lru_cache(_REMEMBERED)(self._strength_of)
@@ -70,8 +74,9 @@ class Lexicon:
         )
         return (roots - self.meanings.headers["identifiers"]) or roots
 
-    def table_name(self, table: str) -> Roots:
-        return self.name_of(table)
+    def row_words(self, table: str) -> Roots:
+        """The words for one of a table's rows."""
+        return self.name_of(table) | self.roles[table]
 
     @cached_property
     def roles(self) -> dict[str, Roots]:
@@ -107,9 +112,10 @@ class Lexicon:
 
     @cached_property
     def values_by_root(self) -> dict[str, tuple[Cell, ...]]:
+        """The values of categories, so that any form of their words finds them."""
         found: dict[str, tuple[Cell, ...]] = {}
         for cell in self._listed_cells():
-            if self.is_category(cell.column):
+            if self.layout.is_category(cell.column):
                 key = " ".join(self.english.roots(cell.value))
                 found[key] = (*found.get(key, ()), cell)
         # "Lost" picks out "Closed Lost".
@@ -131,15 +137,6 @@ class Lexicon:
             part: tuple(cells) for part, cells in found.items() if len({cell.value for cell in cells}) == 1
         }
 
-    def is_category(self, ref: str) -> bool:
-        column = self.schema.columns[ref]
-        rows = self.schema.by_name[column.table].rows
-        return bool(column.values) and (rows <= _SMALL_TABLE or column.distinct * 2 <= rows)
-
-    def is_name_part(self, ref: str) -> bool:
-        table = self.schema.by_name[self.schema.columns[ref].table]
-        return any(column.derived for column in table.columns) and "name" in ref.rpartition(".")[2]
-
     def is_known(self, word: str) -> bool:
         """Whether a word has a use other than naming a value."""
         root = self.english.root(word)
@@ -153,54 +150,33 @@ class Lexicon:
         )
 
     def names_a_table(self, word: str) -> bool:
-        return any(self._strength(word, self.table_name(table)) >= SYNONYM for table in self.schema.by_name)
-
-    def is_entity(self, table: str) -> bool:
-        """Its rows are named things, as against events."""
-        found = self.schema.by_name[table]
-        return bool(found.label and found.key)
-
-    def identifies(self, ref: str) -> bool:
-        """Whether a value of this column stands for one row."""
-        if ref not in self.schema.columns:
-            return False
-        column = self.schema.columns[ref]
-        table = self.schema.by_name[column.table]
-        unique = column.kind == "text" and column.distinct == table.rows
-        return (
-            unique
-            or (column.name == table.label and bool(table.key))
-            or table.key == (column.name,)
-            or self.is_name_part(ref)
+        return any(
+            self._strength(word, self.name_of(table)) >= weights.SYNONYM for table in self.schema.by_name
         )
 
-    def key_of(self, table: str) -> str:
-        """A column that every row has, and that tells rows apart if one does."""
-        found = self.schema.by_name[table]
-        fullest = min(found.columns, key=lambda column: (column.empty, not self.is_joining(column)))
-        return f"{table}.{found.key[0] if len(found.key) == 1 else fullest.name}"
-
     def numeric_key(self, noun: str, number: int) -> str | None:
-        if self.english.singular(noun) != noun.lower():
+        """The column in which "order 1042" names a row."""
+        if self.english.singular(noun) != fold(noun) or noun.endswith("ed"):
             return None
-        fitting: list[tuple[float, str]] = []
+        fitting = []
         for table in self.schema.tables:
-            column = self.schema.columns[self.key_of(table.name)]
-            strength = self.link(noun.lower(), self.table_name(table.name)) / len(self.table_name(table.name))
-            is_noun = not noun.endswith("ed") and column.kind == "number" and table.key == (column.name,)
-            if is_noun and strength and column.low is not None and column.low <= number:  # type: ignore[operator]
-                fitting.append((strength, column.ref))
+            column, name = self.schema.columns[self.layout.key_of(table.name)], self.name_of(table.name)
+            is_in_range = isinstance(column.low, Decimal) and column.low <= number
+            if table.key == (column.name,) and is_in_range and (strength := self.link(fold(noun), name)):
+                fitting.append((strength / len(name), column.ref))
         return max(fitting)[1] if fitting else None
 
-    def is_joining(self, column: Column) -> bool:
-        return any((join.table, join.column) == (column.table, column.name) for join in self.schema.joins)
+    def spells(self, term: Term, name: Roots) -> bool:
+        """Whether a word is some word of a name, and no mere synonym."""
+        return self.strength(term, name) == weights.SAME
 
     def strength(self, term: Term, name: Roots) -> float:
         """How well a word stands for some word of a name."""
         found = self._strength(term.text, name) if term.is_plain else 0
-        return 0 if found < SAME and term.cued("share") else found
+        return 0 if found < weights.SAME and term.cued("share") else found
 
     def _strength_of(self, text: str, name: Roots) -> float:
+        # The plural of an acronym: "SKUs".
         bare = text[:-1] if text[:-1].isupper() and text.endswith("s") else text
         return max((self.link(word, name) for word in words(bare)), default=0)
 
@@ -213,35 +189,35 @@ class Lexicon:
     def _link(self, word: str, name: Roots) -> float:
         root = self.english.root(self.english.singular(word))
         if root in name or self._defined.get(root, set()) & name:
-            return SAME
+            return weights.SAME
         if self.english.is_function_word(word) and root not in self.meanings.synonyms:
             return 0
         if self.meanings.synonyms.get(root, set()) & name:
-            return SYNONYM
-        return KINDRED if any(self._is_kindred(root, word, other) for other in name) else 0
+            return weights.SYNONYM
+        return weights.KINDRED if any(self._is_kindred(root, word, other) for other in name) else 0
 
     def _is_kindred(self, root: str, word: str, other: str) -> bool:
         """Resolve and resolution; quantity and its abbreviation."""
         shared = Prefix.similarity(root, other)
-        if shared >= 5 and shared >= min(len(root), len(other)) - 1:
+        if shared >= max(_SHARED_LETTERS, min(len(root), len(other)) - 1):
             return True
-        short = len(other) >= 3 and not self.english.is_common(other) and len(word) > len(other) + 2
-        return short and (word.startswith(other) or (len(other) > 3 and word.startswith(other[1:])))
+        if not _SHORTEST_ABBREVIATION <= len(other) < len(word) - 2 or self.english.is_common(other):
+            return False
+        # Some schemas put a letter for the table before each column's name.
+        return word.startswith(other) or (len(other) > _SHORTEST_ABBREVIATION and word.startswith(other[1:]))
 
     def _nearness(self, word: str, identifier: str) -> float:
-        """The cosine between a word's meaning and a name's."""
-        rows = load_embedding().embed([self.english.singular(word), self._spoken(identifier)])
-        return float(rows[0] @ rows[1])
+        """The cosine between a word's meaning and a table's, column's or value's."""
+        from secondsource.tools.models.embedding import load_embedding
 
-    def _spoken(self, identifier: str) -> str:
-        return " ".join(map(self.english.singular, words(identifier)))
+        spoken = " ".join(map(self.english.singular, words(identifier.rpartition(".")[2])))
+        rows = load_embedding().embed([self.english.singular(word), spoken])
+        return float(rows[0] @ rows[1])
 
     def _reach(self, start: str, end: str) -> Reach | None:
         if start == end:
-            return Reach(0, False, self.table_name(end))
-        try:
-            steps = route(self.schema, start, end)
-        except Unanswerable:
+            return Reach(0, False, self.name_of(end))
+        if (steps := self.layout.route(start, end)) is None:
             return None
         names = [
             name for step in steps for name in (step.table, step.column, step.target, step.target_column)
@@ -257,7 +233,7 @@ class Lexicon:
             if join.table == join.target or sum(other.table == join.table for other in into) > 1:
                 ref = f"{join.table}.{join.column}.{column.name}"
                 role = frozenset(self.english.roots(join.column)) - self.meanings.headers["identifiers"]
-                yield Field(ref, join.table, column, name, role - self.table_name(join.target))
+                yield Field(ref, join.table, column, name, role - self.name_of(join.target))
 
     def _listed_cells(self) -> Iterator[Cell]:
         for column in self.schema.columns.values():
@@ -265,11 +241,12 @@ class Lexicon:
                 yield from (Cell(column.ref, value) for value in column.values)
 
     def _define(self, word: str, meant: str) -> None:
+        """One of the user's synonyms: for a table, a column, or else a stored value."""
         phrase = " ".join(words(meant))
-        known: dict[str, Table | Column] = {**self.schema.by_name, **self.schema.columns}
-        if cells := () if meant in known else self.store.cells([phrase]).get(phrase):
+        is_a_name = meant in self.schema.by_name or meant in self.schema.columns
+        if not is_a_name and (cells := self.store.cells([phrase]).get(phrase)):
             self.named_values[" ".join(words(word))] = tuple(cells)
-        elif meant in known or "." not in meant:
+        elif is_a_name or "." not in meant:
             for root in self.english.roots(word):
                 self._defined[root] |= self.name_of(meant.rpartition(".")[2])
         elif meant.partition(".")[0] in self.schema.by_name:

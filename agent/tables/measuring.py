@@ -1,189 +1,203 @@
-"""How strongly a claim's words, unit and surroundings ask for one measure."""
+"""The first stage of fitting: how strongly a claim's words, unit and surroundings ask for one measure."""
 
 from collections.abc import Sequence
 
-from secondsource.agent.tables.leftovers import NEAR, Leftovers
-from secondsource.agent.tables.lexicon import KINDRED, SAME, Lexicon, Roots
+from secondsource.agent.tables import weights
+from secondsource.agent.tables.lexicon import Roots
 from secondsource.agent.tables.measures import Measure, dimension
-from secondsource.agent.tables.sketch import Fit, Sketch
 from secondsource.agent.tables.terms import cued, modifies
+from secondsource.agent.tables.trial import Trial
 from secondsource.tools.words import words
-
-HINT = 0.2
-"""The worth of a word that stands in a heading or note, and not in the claim."""
 
 
 class Measuring:
-    """The first part of trying one measure against a claim."""
-
-    def __init__(
-        self, lexicon: Lexicon, measures: Sequence[Measure], sketch: Sketch, measure: Measure
-    ) -> None:
-        self.lexicon, self.measures, self.sketch, self.measure = lexicon, measures, sketch, measure
-        self.words, self.leftovers = lexicon.meanings.words, Leftovers(lexicon, sketch.sentence)
-        self.fit = Fit(measure, measure.prior, guesses=list(sketch.guesses))
-        self.is_asked_for = False
-        self.gains = dict.fromkeys(sketch.terms, 0.0)
-        """How well each word is explained so far."""
-
-    def explain(self, name: Roots, worth: float = 1) -> None:
-        for term, gain in self.gains.items():
-            self.gains[term] = max(gain, worth * self.lexicon.strength(term, name))
+    def __init__(self, trial: Trial, measures: Sequence[Measure]) -> None:
+        self._trial, self._measures = trial, measures
+        self._lexicon, self._meanings = trial.lexicon, trial.lexicon.meanings
+        self._sketch, self._measure, self._fit = trial.sketch, trial.measure, trial.fit
+        self._dimension = dimension(trial.sketch.unit or "")
+        self._is_in_unit = trial.measure.is_in(self._dimension)
 
     def suits(self) -> bool:
         """Whether the measure can be the one meant. If so, it is scored."""
-        measure, sketch = self.measure, self.sketch
-        named = self._named()
-        asked = self._asked()
-        self.explain(self.lexicon.table_name(measure.table), 0.9)
-        kind = dimension(sketch.unit or "")
-        in_unit = bool(kind) and (kind in measure.amounts or kind == dimension(measure.unit))
-        if (kind and not in_unit and (measure.unit or measure.is_count or not named)) or self._is_barred(
-            in_unit
-        ):
+        trial, measure, sketch, fit = self._trial, self._measure, self._sketch, self._fit
+        named = self._explain_by_name()
+        self._explain_by_kind()
+        trial.is_asked_for = any(trial.gains.values())
+        trial.explain(self._lexicon.name_of(measure.table), weights.TABLE_OR_COLUMN)
+        if self._is_in_another_unit(bool(named)) or self._is_barred():
             return False
-        self.is_asked_for = bool(asked)
-        self.fit.score += 0.3 * self.lexicon.coverage(sketch.terms, measure.name) + 0.3 * bool(asked)
-        self.fit.score -= 0.4 * (sketch.unit == "" and "money" in measure.amounts)
-        counted = self._counted()
-        head = sketch.nouns[-1] if sketch.nouns else None
-        is_an_amount = head is not None and not measure.is_count and self.gains.get(head, 0) > 0
-        if head and not (counted or is_an_amount or self.leftovers.is_idle(head)):
-            self.fit.doubts.append(f"what “{head.text}” are in the tables")
-        if (
-            measure.kind == "rows"
-            and cued(sketch.sentence, "distinct")
-            and counted < SAME
-            and not self.lexicon.is_entity(measure.table)
-        ):
-            self.fit.doubts.append("what is counted")
-        is_bare_count = (
-            sketch.unit == "" and not sketch.nouns and not cued(sketch.sentence, "average", "median")
-        )
-        if is_bare_count and sketch.refers_back and measure.kind == "rows" and self._follows_on():
-            self.fit.score += sketch.opens_with_the_count
-        if not (named >= KINDRED or counted):
-            self.fit.score += self._by_context()
-            self._own_up(bool(asked or in_unit))
-        spelled = self.lexicon.coverage(sketch.terms, measure.name - {"name"} or measure.name) >= 0.6
-        is_counted = bool(counted) or not sketch.nouns or self.leftovers.is_idle(sketch.nouns[-1])
-        is_asked = (spelled and is_counted) or (
-            counted >= KINDRED and bool(cued(sketch.sentence, "distinct"))
-        )
-        return measure.kind != "distinct" or is_asked or measure == sketch.previous
+        spelled = self._lexicon.coverage(sketch.terms, measure.name)
+        fit.score += weights.NAME_SPELLED * spelled + weights.ASKED_FOR * trial.is_asked_for
+        if sketch.unit == "" and "money" in measure.amounts:
+            fit.score += weights.MONEY_WITHOUT_A_SIGN
+        counted = self._score_what_is_counted()
+        self._doubt_what_is_counted(counted)
+        if self._goes_on_counting():
+            fit.score += weights.COUNT_GOES_ON
+        if named < weights.KINDRED and not counted:
+            fit.score += self._by_context()
+            self._own_up_to_a_guess()
+        return measure.kind != "distinct" or measure == sketch.previous or self._asks_for_values(counted)
 
-    def _named(self) -> float:
-        self.explain(self.measure.name)
-        # Any amount can be said to total something.
-        self.gains.update(
-            {term: gain / 3 for term, gain in self.gains.items() if term.cued("total") and term.is_verb}
-        )
-        if self.measure.kind == "rows":
-            self.explain(self.lexicon.roles[self.measure.table], 0.9)
-        return max(self.gains.values(), default=0)
+    def _says(self, *cues: str) -> bool:
+        return cued(self._sketch.sentence, *cues) is not None
 
-    def _asked(self) -> float:
-        """ "Revenue" asks for money without naming a column."""
-        for term, gain in self.gains.items():
-            if any(term.root in self.lexicon.meanings.amounts[kind] for kind in self.measure.amounts):
-                weak = term.root in self.words["events"] or term.root in self.words["fillers"]
-                self.gains[term] = max(gain, 0.4 if weak else 0.85)
-        return max(self.gains.values(), default=0)
+    def _asks_for(self, amount: str) -> bool:
+        return any(term.root in self._meanings.amounts[amount] for term in self._sketch.terms)
 
-    def _is_barred(self, in_unit: bool) -> bool:
-        measure, sketch = self.measure, self.sketch
+    def _is_a_plain_count(self) -> bool:
+        return self._sketch.unit == "" and not self._says("average", "median")
+
+    def _explain_by_name(self) -> float:
+        """How well the best word names the measure."""
+        trial = self._trial
+        trial.explain(self._measure.name)
+        for term in trial.gains:
+            # Any amount can be said to total something.
+            if term.cued("total") and term.is_verb:
+                trial.gains[term] *= weights.TOTALLING
+        if self._measure.kind == "rows":
+            trial.explain(self._lexicon.roles[self._measure.table], weights.TABLE_OR_COLUMN)
+        return max(trial.gains.values(), default=0)
+
+    def _explain_by_kind(self) -> None:
+        """A word such as "revenue" asks for money without naming a column."""
+        meanings = self._meanings
+        for term in self._sketch.terms:
+            if any(term.root in meanings.amounts[kind] for kind in self._measure.amounts):
+                is_vague = term.root in meanings.words["events"] or term.root in meanings.words["fillers"]
+                self._trial.credit(
+                    term, weights.KIND_OF_AMOUNT_VAGUELY if is_vague else weights.KIND_OF_AMOUNT
+                )
+
+    def _is_in_another_unit(self, is_named: bool) -> bool:
+        """A column with no known unit may have the claim's, if the claim names it."""
+        may_have_any = is_named and not (self._measure.unit or self._measure.is_count)
+        return bool(self._dimension) and not self._is_in_unit and not may_have_any
+
+    def _is_barred(self) -> bool:
+        measure, sketch = self._measure, self._sketch
         if measure.of in sketch.banned:
             return True
         if measure.kind == "date":
             return sketch.unit is not None or not self._asks_for("date")
         if measure.is_count and sketch.unit is None and not self._asks_for("count"):
-            takings = self.words["takings"] - self.lexicon.table_name(measure.table)
-            return any(
-                term.root in takings and term.is_noun and not modifies(term, sketch.sentence)
-                for term in self.gains
-            )
+            # A share of revenue is no share of rows.
+            takings = self._meanings.words["takings"] - self._lexicon.name_of(measure.table)
+            nouns = (term for term in sketch.terms if term.is_noun and term.root in takings)
+            return any(not modifies(noun, sketch.sentence) for noun in nouns)
         if measure.is_span:
-            return not (in_unit or self._asks_for("time"))
-        counts_things = sketch.unit == "" and bool(sketch.nouns)
-        return (
-            counts_things
-            and "money" in measure.amounts
-            and self.lexicon.coverage(sketch.nouns, measure.name) < KINDRED
+            return not (self._is_in_unit or self._asks_for("time"))
+        if sketch.unit == "" and sketch.nouns and "money" in measure.amounts:
+            return self._lexicon.coverage(sketch.nouns, measure.name) < weights.KINDRED
+        return False
+
+    def _score_what_is_counted(self) -> float:
+        """How well the nouns after the figure name the measure."""
+        measure, lexicon, nouns = self._measure, self._lexicon, self._sketch.nouns
+        strength = 0.0
+        if nouns:
+            *earlier, head = nouns
+            name = self._name_of_one()
+            fitting = [weights.NOUN_BEFORE_THE_HEAD * lexicon.strength(noun, name) for noun in earlier]
+            strength = max([*fitting, lexicon.strength(head, name)])
+            # Screens and screenings have one root.
+            singular = lexicon.english.singular
+            if strength and singular(head.lower) in map(singular, words(measure.table)):
+                self._fit.score += weights.SAME_NOUN
+            if not strength and not measure.unit and self._trial.leftovers.is_strange(head):
+                near = lexicon.nearness(head.lower, measure.of or measure.table)
+                if near >= weights.NEAR:
+                    strength = self._trial.gains[head] = near
+                    self._fit.guesses.append(f"what “{head.text}” are")
+        says_distinct = measure.kind == "distinct" and self._says("distinct")
+        self._fit.score += strength + weights.SAYS_DISTINCT * says_distinct
+        return strength
+
+    def _name_of_one(self) -> Roots:
+        """The words for one of the things that the measure counts."""
+        measure = self._measure
+        if measure.kind == "rows":
+            return measure.name | self._lexicon.roles[measure.table]
+        said = [word for word in words(measure.of.rpartition(".")[2]) if word != "name"]
+        return self._lexicon.name_of(said[-1]) if measure.kind == "distinct" and said else measure.name
+
+    def _doubt_what_is_counted(self, counted: float) -> None:
+        trial, measure = self._trial, self._measure
+        for head in self._sketch.nouns[-1:]:
+            is_an_amount = not measure.is_count and trial.gains.get(head, 0) > 0
+            if not (counted or is_an_amount or trial.leftovers.is_idle(head)):
+                self._fit.doubts.append(f"what “{head.text}” are in the tables")
+        counts_events = measure.kind == "rows" and not self._lexicon.layout.is_entity(measure.table)
+        if counts_events and self._says("distinct") and counted < weights.SAME:
+            self._fit.doubts.append("what is counted")
+
+    def _asks_for_values(self, counted: float) -> bool:
+        """Whether the claim counts a column's different values, which it must do in so many words."""
+        sketch, name = self._sketch, self._measure.name
+        is_spelled = self._lexicon.coverage(sketch.terms, name - {"name"} or name) >= weights.ENOUGH_OF_A_NAME
+        is_counted = bool(counted) or not sketch.nouns or self._trial.leftovers.is_idle(sketch.nouns[-1])
+        return (is_spelled and is_counted) or (counted >= weights.KINDRED and self._says("distinct"))
+
+    def _goes_on_counting(self) -> bool:
+        """As in "twelve have left"."""
+        sketch = self._sketch
+        is_bare = sketch.opens_with_the_count and self._is_a_plain_count() and not sketch.nouns
+        return is_bare and sketch.refers_back and self._measure.kind == "rows" and self._follows_on()
+
+    def _follows_on(self) -> bool:
+        measure, previous = self._measure, self._sketch.previous
+        counts_the_same = measure.kind == "rows" and previous is not None and previous.table == measure.table
+        return measure == previous or (counts_the_same and not self._sketch.unit)
+
+    def _by_context(self) -> float:
+        """What speaks for a measure that no word of the claim names."""
+        measure, sketch = self._measure, self._sketch
+        score = self._by_hints()
+        if self._is_a_plain_count():
+            if measure.kind == "rows":
+                score += weights.USUALLY_OF_ROWS
+            elif not measure.is_count and "quantity" not in measure.amounts:
+                score -= weights.USUALLY_OF_ROWS
+        if sketch.topic & measure.name and not (measure.is_count and sketch.unit):
+            score += weights.TOPIC
+        if measure.kind == "rows" and self._says("share"):
+            score += weights.USUALLY_OF_ROWS
+        if measure == sketch.previous:
+            return score + (weights.REFERRED_TO if sketch.refers_back else weights.JUST_MEASURED)
+        if self._follows_on():
+            score += weights.JUST_COUNTED
+        if sketch.previous and sketch.previous.table == measure.table:
+            score += weights.SAME_TABLE
+        return score
+
+    def _by_hints(self) -> float:
+        """A heading that names only the table is worth half of one that names the measure."""
+        measure, hints, meanings = self._measure, self._sketch.hints, self._meanings
+        nouns = hints - meanings.words["events"]
+        is_hinted = bool(hints & measure.name) or any(
+            nouns & meanings.amounts[kind] for kind in measure.amounts - {"count"}
+        )
+        return weights.HINT * is_hinted + weights.HINT / 2 * bool(
+            hints & self._lexicon.name_of(measure.table)
         )
 
-    def _own_up(self, is_of_the_kind: bool) -> None:
-        """No word names the measure."""
-        sketch = self.sketch
-        if not sketch.measures or self._follows_on() or sketch.topic & self.measure.name:
+    def _own_up_to_a_guess(self) -> None:
+        sketch = self._sketch
+        if sketch.is_a_fact or self._follows_on() or sketch.topic & self._measure.name:
             return
-        if not is_of_the_kind:
-            self.fit.guesses.append("what is measured")
-        elif not self.measure.is_count and self._has_a_twin():
-            self.fit.guesses.append("which amount is meant")
-
-    def _asks_for(self, amount: str) -> bool:
-        return any(term.root in self.lexicon.meanings.amounts[amount] for term in self.gains)
+        if not (self._trial.is_asked_for or self._is_in_unit):
+            self._fit.guesses.append("what is measured")
+        elif not self._measure.is_count and self._has_a_twin():
+            self._fit.guesses.append("which amount is meant")
 
     def _has_a_twin(self) -> bool:
         """Whether its table holds another amount of the kind, with as good a claim to be the one meant."""
-        measure = self.measure
-        others = (each for each in self.measures if each.table == measure.table and each is not measure)
-        return any(
-            each.name
-            and each.amounts & measure.amounts
-            and each.prior >= measure.prior
-            and each.kind == measure.kind
-            and measure.name
+        measure = self._measure
+        others = (each for each in self._measures if each.table == measure.table and each is not measure)
+        return bool(measure.name) and any(
+            each.name and each.kind == measure.kind and each.amounts & measure.amounts
             for each in others
-        )
-
-    def _counted(self) -> float:
-        measure, lexicon, nouns = self.measure, self.lexicon, self.sketch.nouns
-        name = measure.name | (lexicon.roles[measure.table] if measure.kind == "rows" else frozenset())
-        if measure.kind == "distinct":
-            said = [word for word in words(measure.of.rpartition(".")[2]) if word != "name"]
-            name = lexicon.name_of(said[-1]) if said else name
-        fitting = [lexicon.strength(noun, name) for noun in nouns]
-        strength = max([0.7 * each for each in fitting[:-1]] + fitting[-1:], default=0)
-        # Screens and screenings have one root.
-        singular = lexicon.english.singular
-        self.fit.score += 0.1 * bool(
-            nouns and singular(nouns[-1].lower) in map(singular, words(measure.table)) and strength
-        )
-        if nouns and not strength and not measure.unit and self.leftovers.is_strange(nouns[-1]):
-            near = lexicon.nearness(nouns[-1].lower, (measure.of or measure.table).rpartition(".")[2])
-            if near >= NEAR:
-                strength = self.gains[nouns[-1]] = near
-                self.fit.guesses.append(f"what “{nouns[-1].text}” are")
-        self.fit.score += strength + 0.3 * (
-            measure.kind == "distinct" and bool(cued(self.sketch.sentence, "distinct"))
-        )
-        return strength
-
-    def _follows_on(self) -> bool:
-        previous = self.sketch.previous
-        counts_the_same = self.measure.kind == "rows" and previous and previous.table == self.measure.table
-        return self.measure == previous or bool(counts_the_same and self.sketch.unit in ("", None))
-
-    def _by_context(self) -> float:
-        measure, sketch = self.measure, self.sketch
-        hinted = bool(sketch.hints & measure.name) or any(
-            sketch.hints & self.lexicon.meanings.amounts[kind] - self.words["events"]
-            for kind in measure.amounts - {"count"}
-        )
-        score = HINT * hinted + HINT / 2 * bool(sketch.hints & self.lexicon.table_name(measure.table))
-        if sketch.unit == "" and not cued(sketch.sentence, "average", "median"):
-            score += (
-                0.3
-                if measure.kind == "rows"
-                else -0.3 * (not measure.is_count and "quantity" not in measure.amounts)
-            )
-        score += 0.45 * (bool(sketch.topic & measure.name) and not (measure.is_count and sketch.unit))
-        score += 0.3 * (measure.kind == "rows" and bool(cued(sketch.sentence, "share")))
-        if measure == sketch.previous:
-            return score + (0.6 if sketch.refers_back else 0.35)
-        return (
-            score
-            + 0.3 * self._follows_on()
-            + 0.05 * bool(sketch.previous and sketch.previous.table == measure.table)
+            if each.prior >= measure.prior
         )

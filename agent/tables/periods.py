@@ -1,4 +1,4 @@
-"""The run of days that a claim is about, and the date column that it is tested on."""
+"""The run of days that a claim is about."""
 
 import re
 from calendar import monthrange
@@ -11,6 +11,7 @@ from secondsource.schemas.table_assertion import Condition
 from secondsource.tools.dates import Period, find_dates
 
 _ARTICLES = ("the", "of", "start", "end", "beginning")
+_LIFTING_REACH = 4
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class When:
     column: str = ""
     """The date that it was tested on in the claim that this one refers to."""
     own: bool = True
+    """The claim states it, rather than taking it from its surroundings."""
 
     @property
     def is_always(self) -> bool:
@@ -52,15 +54,13 @@ class When:
             return str(day.year) if in_years or self.is_whole_years else day.isoformat()
 
         first, last = written(self.first), written(self.last)
-        if self.first == date.min:
-            return (Condition(of=ref, op="at_most", values=(last,)),)
-        if self.last == date.max:
-            return (Condition(of=ref, op="at_least", values=(first,)),)
+        since = Condition(of=ref, op="at_least", values=(first,))
+        until = Condition(of=ref, op="at_most", values=(last,))
+        if self.is_open:
+            return (until if self.first == date.min else since,)
         if first == last or not in_years:
             return (Condition(of=ref, values=(first if first == last else f"{first}..{last}",)),)
-        return Condition(of=ref, op="at_least", values=(first,)), Condition(
-            of=ref, op="at_most", values=(last,)
-        )
+        return since, until
 
 
 @dataclass(frozen=True)
@@ -70,28 +70,13 @@ class Calendar:
 
     def stated(self, terms: Terms, around: When | None) -> tuple[When | None, list[Term]]:
         """The period that some words set, with those words. `around` gives a year to one that has none."""
-        dated = [term for term in terms if term.period]
-        if dated:
-            # "In 2024, the third quarter" has its year apart.
-            years = [term for term in dated if term.period and term.period.precision == "year"]
-            main = next((term for term in dated if term not in years), dated[0])
-            used = [main, *([] if main in years else years[:1])]
-            when = self.of(main, terms, self.of(years[0], terms, around) if len(used) > 1 else around)
-            if (
-                (same := cued(terms, "same_period"))
-                and around
-                and not (around.is_open or when.is_open)
-                and main in years
-            ):
-                return replace(around.shifted(12 * (when.last.year - around.last.year)), own=True), [
-                    *used,
-                    same,
-                ]
-            return when, used
+        if any(term.period for term in terms):
+            return self._dated(terms, around)
         if always := cued(terms, "all_time"):
             return When(), [always]
+        # "Whatever the order date."
         lifting = cued(terms, "including")
-        reached = terms[terms.index(lifting) :][:4] if lifting else []
+        reached = terms[terms.index(lifting) :][:_LIFTING_REACH] if lifting else []
         if ends := [at for at, term in enumerate(reached) if term.lower in ("date", "year", "when")]:
             return When(), list(reached[: ends[0] + 1])
         whole = cued(terms, "this_year")
@@ -103,8 +88,9 @@ class Calendar:
         assert term.period is not None
         when = self._placed(term.period, around)
         lead = before(terms, term, _ARTICLES)
-        if self.is_fiscal(term, terms) and self.fiscal_year_starts > 1:
-            when = when.shifted(self.fiscal_year_starts - 13)
+        if _is_fiscal(term, terms) and self.fiscal_year_starts > 1:
+            # A fiscal year is named for the year in which it ends.
+            when = when.shifted(self.fiscal_year_starts - 1 - 12)
         if lead is None or term.period.precision == "range":
             return when
         if lead.lower == "since":
@@ -116,7 +102,7 @@ class Calendar:
         return replace(when, first=date.min) if lead.cued("by") else when
 
     def ends(self, term: Term, around: When | None) -> tuple[When, When] | None:
-        """ "From 2023 to 2024" as the two periods that a change runs between."""
+        """The two periods that a change runs between: "from 2023 to 2024"."""
         assert term.period is not None
         parts = re.split(r"\s(?:to|and|through)\s|\s?[–—]\s?|(?<=\d{4})-(?=\d{4})", term.text, maxsplit=1)
         found = [period for part in parts for period in find_dates(part, self.today)]
@@ -126,9 +112,19 @@ class Calendar:
         first = self._placed(found[0], last)
         return (first if first.first < last.first else first.shifted(-12)), last
 
-    def is_fiscal(self, term: Term, terms: Terms) -> bool:
-        lead = before(terms, term, ("year",))
-        return "fy" in term.lower or "fiscal" in term.lower or bool(lead and lead.cued("fiscal"))
+    def _dated(self, terms: Terms, around: When | None) -> tuple[When, list[Term]]:
+        year = next((term for term in terms if term.period and term.period.precision == "year"), None)
+        part = next((term for term in terms if term.period and term.period.precision != "year"), None)
+        if part and year:
+            # "In 2024, the third quarter ..."
+            return self.of(part, terms, self.of(year, terms, around)), [part, year]
+        stated = part or year
+        assert stated is not None
+        when, same = self.of(stated, terms, around), cued(terms, "same_period")
+        if year and same and around and not (around.is_open or when.is_open):
+            # "The same quarter of 2023."
+            return replace(around.shifted(12 * (when.last.year - around.last.year)), own=True), [year, same]
+        return when, [stated]
 
     def _placed(self, period: Period, around: When | None) -> When:
         when = When(period.first, period.last)
@@ -141,6 +137,11 @@ class Calendar:
         # Beside a first quarter, "Q4" is the one just before it.
         is_previous = around.months < 12 and placed.shifted(-12).last + timedelta(1) == around.first
         return placed.shifted(-12) if is_previous or placed.first > self.today else placed
+
+
+def _is_fiscal(term: Term, terms: Terms) -> bool:
+    lead = before(terms, term, ("year",))
+    return "fy" in term.lower or "fiscal" in term.lower or bool(lead and lead.cued("fiscal"))
 
 
 def _moved(day: date, months: int) -> date:

@@ -1,12 +1,14 @@
 """What headings and notes say of all the figures under them."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from secondsource.agent.tables.filters import Filter, FilterFinder, Origin
-from secondsource.agent.tables.focus import Filters
+from secondsource.agent.tables import weights
+from secondsource.agent.tables.filter_finder import FilterFinder
+from secondsource.agent.tables.filters import Filter, Filters, Origin
 from secondsource.agent.tables.lexicon import Lexicon, Roots
 from secondsource.agent.tables.periods import Calendar, When
-from secondsource.agent.tables.segments import results
+from secondsource.agent.tables.results import results
 from secondsource.agent.tables.terms import Term, Terms, after, cued, modifies
 from secondsource.tools.english import grammar
 
@@ -29,8 +31,16 @@ class Setting:
     """It may set more than could be read."""
 
 
+class Standing(NamedTuple):
+    """What the settings over a block come to."""
+
+    filters: Filters
+    when: When | None
+    hints: Roots
+
+
 def _defines_a_word(sentence: Terms) -> bool:
-    """ "A sale is a paid order"."""
+    """As in "a sale is a paid order"."""
     said = [term.lower for term in sentence[:4]]
     return said[:1] in (["a"], ["an"]) and said[2:] in (["is", "a"], ["is", "an"], ["is", "any"])
 
@@ -53,9 +63,8 @@ class Scope:
         compares = [term for term in sentence if term.lower not in ("above", "below")]
         if results(sentence) or cued(compares, "highest", "lowest", "up", "down"):
             return False
-        if not (
-            _defines_a_word(sentence) or (cue and self._is_about_figures(sentence[: sentence.index(cue) + 1]))
-        ):
+        is_about_figures = cue and self._is_about_figures(sentence[: sentence.index(cue) + 1])
+        if not (is_about_figures or _defines_a_word(sentence)):
             return False
         setting = self.setting(sentence, "definition")
         return bool(setting.filters or setting.when or setting.lifted or setting.dating)
@@ -71,7 +80,9 @@ class Scope:
 
     def may_narrow(self, term: Term) -> bool:
         words = self.lexicon.meanings.words
-        return (term.loose == 1 or term.root in words["outcomes"]) and term.root not in words["fillers"]
+        return (
+            term.loose == weights.AS_WRITTEN or term.root in words["outcomes"]
+        ) and term.root not in words["fillers"]
 
     def says_nothing_else(self, note: Terms) -> bool:
         """A note with a strange name or deed in it may be making a claim as well."""
@@ -104,23 +115,11 @@ class Scope:
         roots = frozenset(term.root for term in terms if term.is_plain)
         dating = self._dating(terms) if origin == "definition" or when else frozenset()
         found = self.finder.find([term for term in terms if not (term.quantity and not term.cells)])
-        named = frozenset(
-            term.root for term in terms[:2] if term.is_noun and not term.cells and self._is_measure(term)
-        )
-        named = frozenset() if any(term.lower in ("and", ",") for term in terms[:3]) else named
-        # "Refunds and late orders" names two topics, neither of which narrows the other.
-        is_a_list = origin == "heading" and any(term.lower in ("and", "&") for term in terms)
+        only_for = self._measure_defined(terms) if origin == "definition" else frozenset()
         filters = [
-            replace(
-                each,
-                origin="heading" if self.names_one(each) else origin,
-                loose=0,
-                only_for=named if origin == "definition" else frozenset(),
-            )
+            replace(each, origin="heading" if self.names_one(each) else origin, loose=0, only_for=only_for)
             for each in found.filters
-            if not each.is_presence
-            and ((origin == "definition" and self._is_a_state(each)) or self._is_meant(each, terms))
-            and not (is_a_list and not each.terms[-1].name)
+            if self._sets_the_scope(each, terms, origin)
         ]
         resets = origin == "heading" and bool(cued(terms, "all", "whole", "other"))
         return Setting(
@@ -133,10 +132,24 @@ class Scope:
             resets,
         )
 
+    def _measure_defined(self, note: Terms) -> Roots:
+        """The measure that a note opens with, as in "revenue means paid orders", unless it lists several."""
+        if any(term.lower in ("and", ",") for term in note[:3]):
+            return frozenset()
+        nouns = (term for term in note[:2] if term.is_noun and not term.cells)
+        return frozenset(noun.root for noun in nouns if self._is_measure(noun))
+
+    def _sets_the_scope(self, found: Filter, terms: Terms, origin: Origin) -> bool:
+        # "Refunds and late orders" names two topics, neither of which narrows the other.
+        is_a_list = origin == "heading" and any(term.lower in ("and", "&") for term in terms)
+        if found.is_presence or (is_a_list and not found.terms[-1].name):
+            return False
+        return (origin == "definition" and self._is_a_state(found)) or self._is_meant(found, terms)
+
     def _period(self, terms: Terms) -> When | None:
         """Not the report's own date, the month that it plans for, or one of several years."""
         periods = [term.period for term in terms if term.period]
-        when, _ = self.calendar.stated(terms, self.standing()[1])
+        when, _ = self.calendar.stated(terms, self.standing().when)
         is_a_day = any(
             each.precision == "day" or (each.relative and each.precision == "range") for each in periods
         )
@@ -144,41 +157,32 @@ class Scope:
             each.precision == "month" and not each.year_given and each.last >= self.calendar.today
             for each in periods
         )
-        if (
-            sum(each.precision == "year" for each in periods) > 1
-            or is_ahead
-            or (is_a_day and not cued(terms, "since"))
-        ):
-            return None
-        return when
+        has_several = sum(each.precision == "year" for each in periods) > 1
+        return None if has_several or is_ahead or (is_a_day and not cued(terms, "since")) else when
 
-    def standing(self, extra: tuple[Setting, ...] = ()) -> tuple[Filters, When | None, Roots]:
+    def standing(self, local: tuple[Setting, ...] = ()) -> Standing:
+        """A later setting replaces what an earlier one says of the same column."""
         filters: Filters = ()
         when, hints = None, frozenset[str]()
-        for setting in self.active(extra):
-            filters = tuple(
-                each
-                for each in filters
-                if not (
-                    any(map(each.overlaps, setting.filters)) or (setting.resets and each.origin == "heading")
-                )
-            )
-            filters = tuple(each for each in filters if not any(o.of in setting.lifted for o in each.options))
-            filters += setting.filters
+        for setting in self.active(local):
+            replaced = setting.lifted.union(*(each.columns for each in setting.filters))
+            kept = (each for each in filters if not (setting.resets and each.origin == "heading"))
+            filters = (*(each for each in kept if replaced.isdisjoint(each.columns)), *setting.filters)
             when = setting.when or when
             hints |= setting.hints
-        return filters, when, hints
+        return Standing(filters, when, hints)
 
-    def active(self, extra: tuple[Setting, ...]) -> list[Setting]:
-        return [
-            each for each in [*self.settings, *extra] if each.headings == self.headings[: len(each.headings)]
-        ]
+    def active(self, local: tuple[Setting, ...]) -> list[Setting]:
+        settings = [*self.settings, *local]
+        return [each for each in settings if each.headings == self.headings[: len(each.headings)]]
 
     def has_topic(self) -> bool:
-        return any(each.origin == "heading" for each in self.standing()[0])
+        return any(each.origin == "heading" for each in self.standing().filters)
 
     def names_one(self, found: Filter) -> bool:
-        return not found.negated and any(self.lexicon.identifies(option.of) for option in found.options)
+        return not found.negated and any(
+            self.lexicon.layout.identifies(option.of) for option in found.options
+        )
 
     def _dating(self, terms: Terms) -> Roots:
         """The words by which a note says which date counts."""
@@ -199,24 +203,19 @@ class Scope:
         return frozenset(term.root for term in dated if is_about_time and term.is_plain and not term.cues)
 
     def _is_measure(self, term: Term) -> bool:
-        columns = self.lexicon.schema.columns.values()
-        numeric = (
-            self.lexicon.name_of(each.name)
-            for each in columns
-            if each.kind == "number"
-            and not self.lexicon.is_joining(each)
-            and not self.lexicon.identifies(each.ref)
-        )
-        if self.lexicon.names_a_table(term.lower) and term.root not in self.lexicon.meanings.amounts["money"]:
-            return False
-        return term.root in self.lexicon.meanings.amounts["money"] or any(
-            term.root in name for name in numeric
+        lexicon, layout = self.lexicon, self.lexicon.layout
+        if term.root in lexicon.meanings.amounts["money"]:
+            return True
+        return not lexicon.names_a_table(term.lower) and any(
+            term.root in lexicon.name_of(each.name)
+            for each in lexicon.schema.columns.values()
+            if each.kind == "number" and not (layout.is_joining(each) or layout.identifies(each.ref))
         )
 
     def _is_a_state(self, found: Filter) -> bool:
-        """ "Won" in a note picks out rows. "Opened" and "team" may be values, but seldom mean them."""
+        """In a note, "won" picks out rows. "Opened" and "team" may be values, but seldom mean them."""
         term, words = found.terms[-1], self.lexicon.meanings.words
-        if found.loose == 1:
+        if found.loose == weights.AS_WRITTEN:
             return term.root not in words["fillers"]
         return term.tag in ("VBN", "VBD") and term.root not in words["events"]
 
@@ -226,8 +225,6 @@ class Scope:
         if found.negated or not self.lexicon.english.is_common(term.text):
             return True
         following = after(terms, term)
-        qualifies = following is not None and self.lexicon.strength(
-            following, self.lexicon.table_name(found.options[0].table)
-        )
-        is_verb = term.is_verb and not qualifies
-        return bool(qualifies) or not (is_verb or self.lexicon.is_known(term.lower) or 0 < term.loose < 1)
+        if following and self.lexicon.strength(following, self.lexicon.name_of(found.option.table)):
+            return True
+        return not (term.is_verb or self.lexicon.is_known(term.lower) or term.loose == weights.INFLECTED)

@@ -1,19 +1,17 @@
-"""Cuts a sentence into stretches that each claim one result, and tells results from limits."""
+"""Cuts a sentence into stretches that each claim one result."""
 
 from itertools import pairwise
 
-from secondsource.agent.tables.measures import dimension
+from secondsource.agent.tables.results import DIRECTIONS, part_of, results
 from secondsource.agent.tables.terms import Term, Terms, after, before, cued
 from secondsource.tools.clauses import is_finite
 
 _STOPS = (",", ";", ":", "—", "–", "(", ")", ".", "!")
-_ARTICLES = ("the", "a", "an", "our", "your", "its", "their", "all", "those", "these")
-_SET_SIZES = ("the", "top", "bottom", "first", "last", "those", "these", "other")
-_NAMING = ("at", "of", "rated", "scored", "priced", "with", "exactly")
-_COMPARING = ("up", "down", "flat")
+_CONDITIONS = ("among", "if", "when", "once")
 
 
 def segments(sentence: Terms) -> list[list[Term]]:
+    """A piece that cannot stand alone joins the one before it, or waits for the next if it opens a clause."""
     merged: list[list[Term]] = []
     waiting: list[Term] = []
     pieces = _pieces(sentence)
@@ -28,90 +26,6 @@ def segments(sentence: Terms) -> list[list[Term]]:
     merged += [waiting] if waiting else []
     parts = [_trimmed(part) for whole in merged for part in _at_each_result(whole)]
     return [part for part in parts if part]
-
-
-def results(terms: Terms) -> list[Term]:
-    """The figures that are claimed, as against those that say which rows are meant."""
-    figures = [term for term in terms if is_figure(term, terms)]
-    return [term for term in figures if not _is_limit(term, terms, figures)]
-
-
-def is_figure(term: Term, terms: Terms) -> bool:
-    """Not a place in an order, the size of a set ("the top three"), a scale's top or "at least one"."""
-    quantity, previous, following = term.quantity, before(terms, term), after(terms, term)
-    if quantity is None or quantity.ordinal or is_any(term):
-        return False
-    if term.lower in ("one", "1") and previous and previous.lower in ("number", "no", ".", "#"):
-        return False
-    if term.lower == "one" and not (following and (following.is_noun or following.lower in ("of", "in"))):
-        return term.dep in ("nsubj", "nsubjpass") and not term.kids("det", "amod")
-    if previous and previous.lower in _SET_SIZES and dimension(quantity.unit) in ("", "time"):
-        return bool(is_total_of(term, terms))
-    return not _is_top_of_scale(term, terms)
-
-
-def is_any(term: Term) -> bool:
-    """ "At least one"."""
-    quantity = term.quantity
-    return bool(quantity and quantity.value == 1 and quantity.high is None and not quantity.strict)
-
-
-def is_total_of(term: Term, terms: Terms) -> Term | None:
-    """For the 120 of "30 of our 120 rooms", the 30."""
-    link = before(terms, term, _ARTICLES)
-    part = before(terms, link) if link and link.lower in ("of", "out of") else None
-    return part if part and part.quantity and not (term.quantity and term.quantity.unit == "%") else None
-
-
-def _is_top_of_scale(term: Term, terms: Terms) -> bool:
-    part, following = is_total_of(term, terms), after(terms, term)
-    fractional = (
-        part is not None and part.quantity is not None and "." in part.text and not part.quantity.unit
-    )
-    return fractional and (following is None or not following.is_plural)
-
-
-def _is_limit(term: Term, terms: Terms, figures: list[Term]) -> bool:
-    assert term.quantity is not None
-    previous = before(terms, term)
-    earlier = terms[: terms.index(term)]
-    follows_result = figures[0] is not term or cued(earlier, "negation", "all", "most", "highest", "lowest")
-    if previous is None or (term.quantity.unit in ("%", "x") and cued(terms, *_COMPARING)):
-        return False
-    one_sided = None in (term.quantity.low, term.quantity.high) or previous.cued("passing")
-    if figures[0] is term and not follows_result:
-        return (
-            one_sided and len(figures) > 1 and (previous.is_noun or previous.lower in ("of", "with", "worth"))
-        )
-    if cued(terms[terms.index(figures[0]) :], "total", "average") and figures[0] is not term:
-        return False
-    if figures[0] is term:
-        return one_sided and not cued(earlier, "highest", "lowest")
-    if figures[0].quantity and figures[0].quantity.unit not in ("", "%") and not previous.is_noun:
-        return False
-    is_range = term.text.lower().startswith("between")
-    counted = figures[0].quantity is not None and figures[0].quantity.unit in ("", "%")
-    following = after(terms, term)
-    is_named = (
-        previous.lower in _NAMING and not is_total_of(term, terms) and not (following and following.is_plural)
-    )
-    return (
-        one_sided
-        or is_range
-        or (counted and is_named and not cued(terms, *_COMPARING) and _follows_a_verb(term, terms))
-    )
-
-
-def _follows_a_verb(term: Term, terms: Terms) -> bool:
-    """ "Are priced at $2" and "a score of 5" limit the rows. "40 orders with $900" is a second result."""
-    previous = before(terms, term)
-    anchor = previous and (previous if previous.is_verb else before(terms, previous))
-    return bool(
-        anchor
-        and (anchor.tag in ("VBN", "VBD") or anchor.tag == "NN")
-        and previous
-        and previous.lower != "with"
-    )
 
 
 def _pieces(sentence: Terms) -> list[list[Term]]:
@@ -135,19 +49,13 @@ def _joins_statements(left: Terms, rest: Terms) -> bool:
 
 def _stands_alone(piece: Terms) -> bool:
     opening = next((term for term in piece if not term.cued("joiners")), piece[0])
-    if (opening.cued("excluding", "including") and not results(piece)) or opening.lower in (
-        "among",
-        "if",
-        "when",
-        "once",
-    ):
+    if opening.lower in _CONDITIONS or (opening.cued("excluding", "including") and not results(piece)):
         return False
-    compares = cued(piece, *_COMPARING, "second") and cued(
-        piece, "against", "year_before", "period_before", "second"
-    )
-    return bool(
-        results(piece) or compares or any(_is_main_verb(term, piece) or _acts(term, piece) for term in piece)
-    )
+    # "Up on the year before" and "followed by Leeds" need no verb.
+    has_a_side = cued(piece, "against", "year_before", "period_before")
+    compares = cued(piece, "second") or (cued(piece, *DIRECTIONS) and has_a_side)
+    has_a_verb = any(_is_main_verb(term, piece) or _acts(term, piece) for term in piece)
+    return bool(results(piece) or compares or has_a_verb)
 
 
 def _is_main_verb(term: Term, piece: Terms) -> bool:
@@ -162,6 +70,7 @@ def _acts(term: Term, piece: Terms) -> bool:
 
 
 def _is_idle_label(waiting: Terms, piece: Terms) -> bool:
+    """Such as the first words of "Good news: sales rose"."""
     is_label = bool(waiting) and waiting[-1].text in ":—–" and any(map(is_finite, piece))
     return is_label and not any(term.mark or term.cells for term in waiting)
 
@@ -173,20 +82,19 @@ def _opens_a_clause(piece: Terms, previous: Terms, later: list[list[Term]]) -> b
 
 
 def _at_each_result(terms: list[Term]) -> list[list[Term]]:
-    found = results(terms)
-    for first, second in pairwise(found):
+    """Cuts "40 orders worth $900" in two, but neither "up 5% from 90" nor "30 of 120"."""
+    for first, second in pairwise(results(terms)):
         link = before(terms, second)
-        is_level = link and (link.cued("from_level") or link.lower == "to") and cued(terms, *_COMPARING)
-        if is_level or is_total_of(second, terms):
+        is_level = link and (link.cued("from_level") or link.lower == "to") and cued(terms, *DIRECTIONS)
+        if is_level or part_of(second, terms):
             continue
         between = terms[terms.index(first) + 1 : terms.index(second)]
         hinge = next(
             (term for term in reversed(between) if term.cued("hinges") and term.lower != "of"), second
         )
         following = after(terms, second)
-        if hinge is second and not (following and following.is_noun):
-            continue
-        if hinge is second and (lead := before(terms, second)) and lead.root in ("have", "be"):
+        counts_something = following and following.is_noun and not (link and link.root in ("have", "be"))
+        if hinge is second and not counts_something:
             continue
         cut = terms.index(hinge)
         return [terms[:cut], *_at_each_result(terms[cut:])]

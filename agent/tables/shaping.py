@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from secondsource.agent.tables import weights
 from secondsource.agent.tables.filters import Filter
-from secondsource.agent.tables.lexicon import KINDRED, Lexicon
+from secondsource.agent.tables.lexicon import Lexicon
 from secondsource.agent.tables.periods import When
 from secondsource.agent.tables.sketch import Fit, Sketch
 from secondsource.agent.tables.terms import Term, after, cued
@@ -24,7 +25,7 @@ class Shaper:
     def __init__(self, lexicon: Lexicon, sketch: Sketch, fit: Fit, summary: Summary = "") -> None:
         """`summary` is the average or median that the claim asks for, if it does."""
         self.lexicon, self.sketch, self.fit, self.summary = lexicon, sketch, fit, summary
-        self.measure = fit.measure
+        self.measure, self.layout = fit.measure, lexicon.layout
 
     def figure(
         self, filters: Sequence[Filter] | None = None, when: When | None = None, per: str = ""
@@ -43,25 +44,27 @@ class Shaper:
         return rows.model_copy(update={"function": self.summary or function, "per": per})
 
     def rows(self, filters: Sequence[Filter], when: When | None = None) -> Figure:
+        """A count of the rows that meet these filters."""
         table, defined, date = self.measure.table, self.measure.defined, self.fit.date
         tested = [
             (option.table, option.conditions, each.negated) for each in filters for option in each.options
         ]
         if date and (when := when or self.fit.when):
             tested.append((date.table, when.conditions(date.ref, date.column.kind != "date"), False))
+        # "No late orders" is said of a customer's orders together, and so are the other conditions on them.
         lacking = {other for other, _, negated in tested if negated and self._fans_out(other)}
         named = {condition.of for _, conditions, _ in tested for condition in conditions}
         where = [condition for condition in (defined.where if defined else ()) if condition.of not in named]
         without: list[Condition] = []
         for other, conditions, negated in tested:
-            if other in lacking or (self._fans_out(other) and any(self._leads_to(o, other) for o in lacking)):
+            if self._fans_out(other) and any(self.layout.leads_to(each, other) for each in lacking):
                 without += conditions
             elif negated and len(conditions) > 1:
                 raise Unanswerable("which rows are left out")
             elif negated:
                 where.append(conditions[0].model_copy(update={"op": _OPPOSITE[conditions[0].op]}))
             else:
-                where += [each for each in conditions if not self._is_idle(each, other)]
+                where += [each for each in conditions if not self._is_idle(each, other, table)]
         of = "" if self.measure.kind == "rows" and not defined else self.measure.of
         return Figure(
             function="count", table=table, of=of, where=tuple(dict.fromkeys(where)), without=tuple(without)
@@ -69,22 +72,21 @@ class Shaper:
 
     def is_pinned(self, filters: Sequence[Filter]) -> bool:
         """Whether one row of the measure's table is named."""
+        options = (each.option for each in filters if not each.negated)
         return any(
             option.table == self.measure.table
-            and option.of in self.lexicon.fields
-            and self.lexicon.identifies(option.of)
-            and len(option.conditions[0].values) == 1
-            for each in filters
-            if not each.negated
-            for option in each.options
+            and self.layout.identifies(option.of)
+            and len(option.values) == 1
+            for option in options
         )
 
     def _natural(self, filters: Sequence[Filter], per: str) -> Function:
+        """What is done with the measure where the claim asks for no average."""
         if self.measure.defined:
             return self.measure.defined.function
         if self.measure.is_count:
             return "count" if self.measure.kind == "rows" else "distinct"
-        if per == self.lexicon.key_of(self.measure.table):
+        if per == self.layout.key_of(self.measure.table):
             return "max"
         if self.is_pinned(filters) and not per and not cued(self.sketch.sentence, "total"):
             return "value"
@@ -114,9 +116,9 @@ class Shaper:
             # "Each" is each of those just counted, but the groups are all the rows of their table.
             if self.sketch.previous_was_narrowed:
                 raise Unanswerable(f"what “{per.text}” ranges over")
-            return lexicon.key_of(spoken_of)
-        own = lexicon.table_name(self.measure.table)
-        named = any(term.is_noun and lexicon.strength(term, own) >= KINDRED for term in terms)
+            return lexicon.layout.key_of(spoken_of)
+        own = lexicon.name_of(self.measure.table)
+        named = any(term.is_noun and lexicon.strength(term, own) >= weights.KINDRED for term in terms)
         adds_up = self.measure.kind == "amount" and self.measure.amounts & {"money", "quantity"} and not named
         if not (adds_up or self.measure.is_count):
             return ""
@@ -128,23 +130,23 @@ class Shaper:
         if noun.root in lexicon.meanings.words["calendar"] and self.fit.date:
             return f"{noun.root}({self.fit.date.ref})"
         strengths = {
-            table.name: lexicon.coverage([noun], lexicon.table_name(table.name))
+            table.name: lexicon.coverage([noun], lexicon.name_of(table.name))
             + lexicon.strength(noun, lexicon.roles[table.name]) / 2
             for table in lexicon.schema.tables
-            if lexicon.reach(self.measure.table, table.name) and not self._fans_out(table.name)
+            if not self._fans_out(table.name)
         }
         best = max(strengths, key=strengths.__getitem__)
-        return lexicon.key_of(best) if strengths[best] and best != self.measure.table else ""
+        return lexicon.layout.key_of(best) if strengths[best] and best != self.measure.table else ""
 
     def _needs_adding_up(self, limit: Filter) -> bool:
-        tally = limit.options[0].tally
+        tally = limit.option.tally
         return tally is not None and (
             tally.kind == "rows" or (tally.kind == "amount" and self._fans_out(tally.table))
         )
 
     def _having(self, rows: Figure, limit: Filter, per: str) -> Figure:
-        """ "Customers with more than five orders" counts groups of orders."""
-        tally = limit.options[0].tally
+        """A count of groups, such as "customers with more than five orders"."""
+        tally = limit.option.tally
         assert tally is not None
         if per or limit.negated or rows.without or not self.measure.is_count or tally.table == rows.table:
             raise Unanswerable("how the limit applies")
@@ -153,20 +155,15 @@ class Shaper:
             table=tally.table,
             of=tally.of,
             where=tuple(each for each in rows.where if not self._is_idle(each, tally.table, tally.table)),
-            per=self.measure.of or self.lexicon.key_of(rows.table),
-            having=tuple(each.model_copy(update={"of": ""}) for each in limit.options[0].conditions),
+            per=self.measure.of or self.layout.key_of(rows.table),
+            having=tuple(each.model_copy(update={"of": ""}) for each in limit.option.conditions),
             then="count",
         )
 
-    def _is_idle(self, condition: Condition, table: str, start: str = "") -> bool:
+    def _is_idle(self, condition: Condition, table: str, start: str) -> bool:
         """Every row has its own key, and a claim that merely mentions a parent sets no condition."""
-        reach = self.lexicon.reach(start or self.measure.table, table)
-        is_key = condition.op == "not_empty" and condition.of == self.lexicon.key_of(table)
-        return is_key and reach is not None and not reach.fans_out
+        is_key = condition.op == "not_empty" and condition.of == self.layout.key_of(table)
+        return is_key and self.layout.leads_to(start, table)
 
     def _fans_out(self, table: str) -> bool:
-        return not self._leads_to(self.measure.table, table)
-
-    def _leads_to(self, start: str, end: str) -> bool:
-        reach = self.lexicon.reach(start, end)
-        return reach is not None and not reach.fans_out
+        return not self.layout.leads_to(self.measure.table, table)

@@ -34,15 +34,18 @@ class Sketch:
     guesses: tuple[str, ...] = ()
     opens_with_the_count: bool = False
     """As in "twelve have left": what is counted was said before."""
-    measures: bool = True
-    """False where the claim only says what some row holds."""
+    is_a_fact: bool = False
+    """The claim measures nothing, and only says what some row holds."""
     favoured: Counter[str] = field(default_factory=Counter)
+    """How many of the document's names each column holds."""
     banned: frozenset[str] = frozenset()
     """Columns to do without, so as to find the next best reading."""
 
 
 @dataclass
 class Fit:
+    """One reading: a measure, and a column for each thing that the claim says of its rows."""
+
     measure: Measure
     score: float = 0
     bound: list[Filter] = field(default_factory=list)

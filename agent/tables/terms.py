@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from secondsource.agent.tables.wording import cue_phrases
 from secondsource.graphstore.tables.store import Cell
@@ -12,7 +11,7 @@ from secondsource.tools.syntax import Word
 from secondsource.tools.words import fold, words
 
 _TOKEN = re.compile(r"n['’]t\b|['’](?:s|ve|re|d|ll|m)\b|[^\W_]+?(?=n['’]t\b)|[^\W_]+|[^\s-]")
-_LONGEST_CUE = 4
+LONGEST_CUE = 4
 
 
 @dataclass(eq=False)
@@ -22,6 +21,12 @@ class Term(Word):
     loose: float = 0
     """For an ordinary word that is also a value: how likely it is to mean that value. A name has 0."""
     cues: frozenset[str] = frozenset()
+    """The lists of data/cues.toml that hold it. A question marks its own word of degree as "compares"."""
+
+    @property
+    def unit(self) -> str | None:
+        """None if it is no figure, and empty for a plain number."""
+        return self.quantity.unit if self.quantity else None
 
     def cued(self, *cues: str) -> bool:
         return not self.cues.isdisjoint(cues)
@@ -32,18 +37,8 @@ class Term(Word):
         return not self.mark and not self.is_punctuation
 
 
-class Token(NamedTuple):
-    start: int
-    end: int
-    text: str
-
-
 Span = tuple[int, int]
 Terms = Sequence[Term]
-
-
-def tokens_of(text: str) -> list[Token]:
-    return [Token(*found.span(), found.group()) for found in _TOKEN.finditer(text)]
 
 
 def runs(text: str, longest: int) -> Iterator[tuple[Span, str]]:
@@ -59,23 +54,21 @@ def runs(text: str, longest: int) -> Iterator[tuple[Span, str]]:
 def plain_terms(text: str, taken: Mapping[Span, Term]) -> list[Term]:
     """The terms already found, with the words and set phrases between them."""
     found = list(taken.values())
-    free = [
-        token
-        for token in tokens_of(text)
-        if not any(start < token.end and token.start < end for start, end in taken)
-    ]
+    covered = {at for start, end in taken for at in range(start, end)}
+    free = [token.span() for token in _TOKEN.finditer(text) if covered.isdisjoint(range(*token.span()))]
     at = 0
     while at < len(free):
-        size, cues = _cue_at(text, free[at : at + _LONGEST_CUE])
-        start, end = free[at].start, free[at + size - 1].end
+        size, cues = _cue_at(text, free[at : at + LONGEST_CUE])
+        start, end = free[at][0], free[at + size - 1][1]
         found.append(Term(text[start:end], start, end, fold(text[start:end]), cues=cues))
         at += size
     return sorted(found, key=lambda term: term.start)
 
 
-def _cue_at(text: str, tokens: Sequence[Token]) -> tuple[int, frozenset[str]]:
+def _cue_at(text: str, tokens: Sequence[Span]) -> tuple[int, frozenset[str]]:
+    """How many of these tokens make the longest set phrase, and its cues."""
     for size in range(len(tokens), 0, -1):
-        written = text[tokens[0].start : tokens[size - 1].end]
+        written = text[tokens[0][0] : tokens[size - 1][1]]
         whole = written[0].isalnum() and written[-1].isalnum() and not re.search(r"[,;:()]", written)
         if whole and (cues := cue_phrases().get(tuple(words(written)))):
             return size, cues
@@ -88,8 +81,22 @@ def before(terms: Terms, term: Term, skipping: Sequence[str] = ()) -> Term | Non
 
 
 def after(terms: Terms, term: Term, skipping: Sequence[str] = ()) -> Term | None:
-    later = terms[terms.index(term) + 1 :]
-    return next((other for other in later if other.lower not in skipping), None)
+    return next((other for other in rest_after(terms, term) if other.lower not in skipping), None)
+
+
+def rest_after(terms: Terms, term: Term) -> Terms:
+    return terms[terms.index(term) + 1 :]
+
+
+def word_before(terms: Terms, term: Term) -> str:
+    """Folded. Empty if there is none, or if the term is not one of these."""
+    previous = before(terms, term) if term in terms else None
+    return previous.lower if previous else ""
+
+
+def word_after(terms: Terms, term: Term) -> str:
+    following = after(terms, term)
+    return following.lower if following else ""
 
 
 def cued(terms: Terms, *cues: str) -> Term | None:

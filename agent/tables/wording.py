@@ -28,7 +28,7 @@ class Meanings:
 
         self.amounts, self.headers = roots("amounts"), roots("headers")
         self.moments, self.words = roots("moments"), roots("words")
-        self.weekdays: list[str] = lists["words"]["weekdays"].split()
+        self.weekdays: list[str] = words(lists["words"]["weekdays"])
         self.plain_deeds: list[str] = lists["words"]["plain_deeds"].split()
         self.restrictive = frozenset(lists["words"]["restrictive"].split())
         self.synonyms: dict[str, set[str]] = {}

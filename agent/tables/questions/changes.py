@@ -6,53 +6,56 @@ from dataclasses import replace
 from secondsource.agent.tables.filters import Filter
 from secondsource.agent.tables.periods import When
 from secondsource.agent.tables.questions.question import Question
-from secondsource.agent.tables.segments import results
+from secondsource.agent.tables.results import results
 from secondsource.agent.tables.shaping import Shaper
 from secondsource.agent.tables.sketch import Sketch
-from secondsource.agent.tables.terms import Term, Terms, after, before, cued
+from secondsource.agent.tables.terms import Term, Terms, after, before, cued, rest_after
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, Figure, TableAssertion
 
 _SIDES = ("year_before", "period_before", "same_period", "average", "whole", "other")
 _TO_THE_SIDE = ("the", "a", "an", "in", "at", "by", "for", "our", "of", "did", "that", "those", "'s")
+# Roots of the verbs after which "up" is a direction, and no mere particle as in "signed up".
+_MOVING = ("be", "go", "finish", "edg", "tick", "move", "trend")
 
 
 def direction_of(terms: Terms) -> Term | None:
     """The word that says which way a comparison goes."""
     for term in terms:
-        following, previous = after(terms, term), before(terms, term)
-        if _outdoes(term) or _is_a_multiple(term, terms):
-            return term
-        if term.quantity and term.quantity.unit == "%" and _is_a_ratio(term, terms):
-            return term
-        if not term.cued("up", "down", "flat") or (term.cells and not term.is_verb):
-            continue
-        has_a_side = any(
-            other.cells or other.period or other.cued(*_SIDES) for other in terms[terms.index(term) + 1 :]
-        )
-        if term.cued("against") and (not has_a_side or (following and following.quantity)):
-            continue
-        is_limit = following is not None and following.quantity and following not in results(terms)
-        is_particle = term.lower in ("up", "down") and previous is not None and previous.is_verb
-        if not is_limit and not (
-            is_particle
-            and previous
-            and previous.root not in ("be", "go", "finish", "edg", "tick", "move", "trend")
-        ):
+        if _outdoes(term) or _is_a_multiple(term, terms) or _is_a_ratio(term, terms) or _points(term, terms):
             return term
     return cued(terms, "change") if any(term.quantity for term in terms) else None
+
+
+def _points(term: Term, terms: Terms) -> bool:
+    """A word such as "up" or "above" that is no stored value, limit or particle."""
+    if not term.cued("up", "down", "flat") or (term.cells and not term.is_verb):
+        return False
+    previous, following = before(terms, term), after(terms, term)
+    if following and following.quantity and (term.cued("against") or following not in results(terms)):
+        return False
+    if term.cued("against") and not any(map(_is_a_side, rest_after(terms, term))):
+        return False
+    follows_a_deed = previous is not None and previous.is_verb and previous.root not in _MOVING
+    return not (term.lower in ("up", "down") and follows_a_deed)
+
+
+def _is_a_side(term: Term) -> bool:
+    """It can stand for what a figure is compared with."""
+    return bool(term.cells or term.period or term.cued(*_SIDES))
 
 
 def _is_a_multiple(term: Term, terms: Terms) -> bool:
     """Not the count in "it came up four times"."""
     is_a_count = term.lower.endswith((" times", "twice")) and not any(
         other.lower in ("than", "as", "what", "that", "the") or other.cued("flat")
-        for other in terms[terms.index(term) + 1 :][:2]
+        for other in rest_after(terms, term)[:2]
     )
-    return term.quantity is not None and term.quantity.unit == "x" and not is_a_count
+    return term.unit == "x" and not is_a_count
 
 
 def _outdoes(term: Term) -> bool:
+    """Such as "outsold" and "outnumbers"."""
     return (
         term.lower.startswith("out")
         and term.lower.endswith(("ed", "spent", "sold", "grew", "bers", "sells", "earns"))
@@ -61,12 +64,25 @@ def _outdoes(term: Term) -> bool:
 
 
 def _is_a_ratio(term: Term, terms: Terms) -> bool:
-    """ "Half of what Leeds did" and "half as many"."""
+    """As in "half of what Leeds did" and "half as many"."""
     following = after(terms, term, ("of",))
-    return following is not None and (following.lower == "what" or following.cued("flat"))
+    return (
+        term.unit == "%" and following is not None and (following.lower == "what" or following.cued("flat"))
+    )
 
 
 class Change(Question):
+    size: Term | None
+    """The 5% of "up 5%"."""
+    levels: dict[str, Term]
+    """The figures that it runs "from" and "to"."""
+    others: list[Filter]
+    """The other side, if that is another thing."""
+    whole: Term | None
+    """The other side, if that is "the average" or "the others"."""
+    before: When | None
+    """The other side, if that is another period."""
+
     def describe(self) -> Sketch:
         direction = direction_of(self.terms)
         assert direction is not None
@@ -84,25 +100,18 @@ class Change(Question):
         self.whole = cued(other_side, "average", "whole", "other") if not self.others else None
         ranged = next((t for t in self.terms if t.period and t.period.precision == "range"), None)
         ends = ranged and not self.others and self.desk.calendar.ends(ranged, self.context.around)
-        earlier = [term for term in other_side if term.period or term.cued("same_period", "this_year")]
-        earlier += [term for term in self.terms if term.cued("year_before", "period_before")]
-        earlier = [] if self.others and not any(t.period for t in self.terms if t not in earlier) else earlier
-        skipped = [
-            *(t for each in self.others for t in each.terms),
-            *earlier,
-            *([ranged] if ends and ranged else []),
-        ]
+        earlier = self._earlier_period(other_side)
+        skipped = [*earlier, *(term for each in self.others for term in each.terms)]
+        skipped += filter(None, [ranged if ends else None, self.whole])
         # The direction's own word may name the measure: "faster", "outspent".
-        named = replace(direction, root=self._bare(direction), cues=frozenset({"same"}), mark=None)
-        sketch = self.outline(
-            [*skipped, *([self.whole] if self.whole else [])], self._unit(), self.nouns_after(direction)
-        )
+        named = replace(direction, root=self._bare(direction), cues=frozenset({"compares"}), mark=None)
+        sketch = self.outline(skipped, self._unit(), self.nouns_after(direction))
         now, self.before = self._periods(sketch.when, earlier, ends or None)
         filters = tuple(map(self._like_the_other_side, sketch.filters))
         return replace(sketch, when=now, filters=filters, terms=(*sketch.terms, named))
 
     def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
-        if cued(self.terms, "share") and not shaper.measure.name & {term.root for term in self.terms}:
+        if self.speaks_of_a_rate(shaper.measure):
             raise Unanswerable("how one rate is set against another")
         if self.before and not shaper.fit.date:
             raise Unanswerable("which date the periods refer to")
@@ -132,6 +141,13 @@ class Change(Question):
         answer = f"{way} {size.text.lstrip('+-−–')}" if size else way
         return TableAssertion(ask=Ask.CHANGE, figure=figure, baseline=baseline, answer=answer)
 
+    def _earlier_period(self, other_side: Terms) -> list[Term]:
+        earlier = [term for term in other_side if term.period or term.cued("same_period", "this_year")]
+        earlier += [term for term in self.terms if term.cued("year_before", "period_before")]
+        # In "more than York in May", the one period is that of both sides.
+        is_shared = self.others and not any(term.period for term in self.terms if term not in earlier)
+        return [] if is_shared else earlier
+
     def _like_the_other_side(self, ours: Filter) -> Filter:
         """Two things that are compared are values of one column."""
         theirs = {option.of for other in self.others for option in other.options}
@@ -151,9 +167,9 @@ class Change(Question):
 
     def _other_side(self) -> Terms:
         """From the word that sets the two against each other, to the end of what it names."""
-        later = self.terms[self.terms.index(self.direction) + 1 :]
+        later = rest_after(self.terms, self.direction)
         if level := self.levels.get("from"):
-            rest = self.terms[self.terms.index(level) + 1 :]
+            rest = rest_after(self.terms, level)
             return rest[: next((at for at, term in enumerate(rest) if term.lower == "to"), len(rest))]
         pivots = [term for term in later if term.lower == "than"] or [
             term for term in later if term.cued("against") and self._leads_to_a_side(term)
@@ -168,18 +184,19 @@ class Change(Question):
             pivots = [self.direction, *pivots]
         if not pivots:
             return []
-        rest = self.terms[self.terms.index(pivots[0]) + 1 :]
+        rest = rest_after(self.terms, pivots[0])
         first = next((at for at, term in enumerate(rest) if term.cells or term.period), len(rest))
         ends = (at for at, term in enumerate(rest) if at > first and term.pos == "ADP" and rest[first].cells)
         return rest[: next(ends, len(rest))]
 
     def _leads_to_a_side(self, pivot: Term, bare: bool = False) -> bool:
         following = after(self.terms, pivot, ("the", "our", "of", "what") if bare else _TO_THE_SIDE)
-        return following is not None and bool(following.cells or following.period or following.cued(*_SIDES))
+        return following is not None and _is_a_side(following)
 
     def _periods(
         self, now: When | None, earlier: Terms, ends: tuple[When, When] | None
     ) -> tuple[When | None, When | None]:
+        """The claim's own period, and the one that it is set against."""
         if ends:
             return replace(ends[1], hints=now.hints if now else frozenset()), ends[0]
         stated, _ = self.desk.calendar.stated(
@@ -194,10 +211,9 @@ class Change(Question):
             now = stated.shifted(stated.months)
         now = replace(now, own=True)
         if stated:
-            return now, stated.shifted(-12) if (stated.first, stated.last) == (
-                now.first,
-                now.last,
-            ) else stated
+            # "In May, against May" can only mean that of the year before.
+            is_the_same = (stated.first, stated.last) == (now.first, now.last)
+            return now, stated.shifted(-12) if is_the_same else stated
         self.guessed_the_period |= not earlier and now.months != 12
         return now, now.shifted(-12 if cued(earlier, "year_before") else -now.months)
 
@@ -213,6 +229,6 @@ class Change(Question):
             twin = next((each for each in filters if each.overlaps(other)), None)
             if twin is None:
                 raise Unanswerable(f"what “{other.terms[0].text}” is compared with")
-            options = tuple(option for option in other.options if option.of == twin.options[0].of)
+            options = tuple(option for option in other.options if option.of == twin.option.of)
             filters[filters.index(twin)] = replace(other, options=options)
         return filters

@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 from itertools import product
 
 from secondsource.agent.tables.filters import Filter
 from secondsource.agent.tables.focus import Focus
 from secondsource.agent.tables.measures import Measure
-from secondsource.agent.tables.periods import When
 from secondsource.agent.tables.questions.question import Question
-from secondsource.agent.tables.segments import results
 from secondsource.agent.tables.shaping import Shaper
 from secondsource.agent.tables.sketch import Fit, Sketch
-from secondsource.agent.tables.terms import Term, Terms, before, cued
+from secondsource.agent.tables.terms import Term, cued, word_before
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, Figure, TableAssertion
 
@@ -27,7 +24,7 @@ class Fact(Question):
         sketch = self.outline([term for term in (self.denial, self.only) if term])
         self.stated = [term for term in self.terms if term.period][:1]
         self.answers = [*self.stated, *[term for term in self.terms if term.cells][-1:]]
-        return replace(sketch, previous=None, measures=False)
+        return replace(sketch, previous=None, is_a_fact=True)
 
     def measures(self) -> Sequence[Measure]:
         return [each for each in super().measures() if each.kind == "rows" and not each.defined]
@@ -35,63 +32,59 @@ class Fact(Question):
     def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
         fit = shaper.fit
         subject = self._subject(fit)
-        said = [each for each in fit.bound if each.origin == "own" and each is not subject]
-        if subject and subject.origin == "own" and not said:
-            said = [
-                each
-                for each in fit.bound
-                if each.origin != "definition" and each is not subject and not each.is_presence
-            ]
-        if (
-            self.denial
-            and sum(each.origin != "definition" for each in fit.bound) + bool(self.stated) < 2
-            and not any(map(self.names_a_table, self.terms))
-        ):
+        said = self._said_of(subject, fit)
+        self._require_one_meaning(fit, said)
+        if self.only and subject:
+            return (self._sole(shaper, subject),)
+        if self.only or not (subject or self.denial):
+            raise Unanswerable("what it says of which rows")
+        if subject and not self.denial and shaper.is_pinned([subject]) and self._are_cells(said, fit):
+            return self._cells(shaper, subject, said)
+        figures = (shaper.figure(filters) for filters in _one_by_one(fit.bound))
+        return tuple(
+            TableAssertion(ask=Ask.EXISTS, figure=each, negated=bool(self.denial)) for each in figures
+        )
+
+    def _said_of(self, subject: Filter | None, fit: Fit) -> list[Filter]:
+        """Its own other conditions; or, for a bare name in a list, those of the list's lead-in."""
+        others = [each for each in fit.bound if each is not subject]
+        own = [each for each in others if each.origin == "own"]
+        if own or not (subject and subject.origin == "own"):
+            return own
+        return [each for each in others if each.origin != "definition" and not each.is_presence]
+
+    def _require_one_meaning(self, fit: Fit, said: Sequence[Filter]) -> None:
+        parts = sum(each.origin != "definition" for each in fit.bound) + len(self.stated)
+        if self.denial and parts < 2 and not any(map(self.names_a_table, self.terms)):
             raise Unanswerable("what it denies")
         if fit.passed_over or self._says_more(fit) or not (said or (self.stated and fit.date)):
             raise Unanswerable("what it says of which rows")
         if self._points_at_an_unknown_row(fit):
             raise Unanswerable("which one is meant")
-        if self.only and subject:
-            return (self._sole(shaper, subject),)
-        if self.only or not (subject or self.denial):
-            raise Unanswerable("what it says of which rows")
-        simple = all(self._is_a_cell(each, shaper) for each in said) and (
-            not fit.date or fit.date.table == fit.measure.table
-        )
-        if (
-            self.denial
-            or not subject
-            or not simple
-            or not shaper.is_pinned([subject])
-            or subject.options[0].table != fit.measure.table
-        ):
-            figures = [shaper.figure(filters) for filters in _one_by_one(fit.bound)]
-            return tuple(
-                TableAssertion(ask=Ask.EXISTS, figure=each, negated=bool(self.denial)) for each in figures
-            )
-        row = Figure(function="value", table=fit.measure.table, where=subject.options[0].conditions)
-        cells = [(each.options[0].of, "; ".join(each.options[0].conditions[0].values)) for each in said]
+
+    def _cells(self, shaper: Shaper, subject: Filter, said: Sequence[Filter]) -> tuple[TableAssertion, ...]:
+        """Asks what the subject's row holds, so that a refutation can give the true value."""
+        fit = shaper.fit
+        cells = [(each.option.of, "; ".join(each.option.values)) for each in said]
         if self.stated and fit.date and fit.when:
-            period = self.stated[0].period
-            lead = before(self.terms, self.stated[0])
-            is_open = fit.when.first.year == 1 or (
-                fit.when.last.year == 9999 and not (lead and lead.lower == "since")
-            )
-            if is_open or not (period and period.year_given):
+            [stated] = self.stated
+            # "Since 2019" gives the cell's own date. "Before 2019" and "in May" do not.
+            is_exact = not fit.when.is_open or word_before(self.terms, stated) == "since"
+            if not (is_exact and stated.period and stated.period.year_given):
                 return (TableAssertion(ask=Ask.EXISTS, figure=shaper.figure()),)
-            cells.append((fit.date.ref, self.stated[0].text))
+            cells.append((fit.date.ref, stated.text))
+        row = Figure(function="value", table=fit.measure.table, where=subject.option.conditions)
         return tuple(
             TableAssertion(ask=Ask.VALUE, figure=row.model_copy(update={"of": of}), answer=answer)
             for of, answer in cells
         )
 
     def _sole(self, shaper: Shaper, subject: Filter) -> TableAssertion:
-        """ "Only" asks for the whole list of those that fit the rest."""
-        option = subject.options[0]
+        """The word "only" asks for the whole list of those that fit the rest."""
+        option = subject.option
         rows = shaper.rows([each for each in shaper.fit.bound if each is not subject])
         figure = rows.model_copy(update={"function": "value", "of": option.of})
-        return TableAssertion(ask=Ask.VALUE, figure=figure, answer="; ".join(option.conditions[0].values))
+        return TableAssertion(ask=Ask.VALUE, figure=figure, answer="; ".join(option.values))
 
     def focus(self, fit: Fit) -> Focus:
         subject = self._subject(fit)
@@ -100,52 +93,34 @@ class Fact(Question):
     def _subject(self, fit: Fit) -> Filter | None:
         """The row that it is about."""
         named = [
-            each
-            for each in fit.bound
-            if not each.negated
-            and not each.is_presence
-            and each.options[0].of in self.lexicon.fields
-            and self.lexicon.identifies(each.options[0].of)
+            each for each in fit.bound if each.picks_values and self.lexicon.layout.identifies(each.option.of)
         ]
-        return min(named, key=lambda each: each.options[0].table != fit.measure.table, default=None)
+        return min(named, key=lambda each: each.option.table != fit.measure.table, default=None)
 
     def _points_at_an_unknown_row(self, fit: Fit) -> bool:
         """That Ann runs some depot does not show that she runs "the depot"."""
-        options = [each.options[0] for each in fit.bound if not each.is_presence]
-        if any(
-            self.lexicon.identifies(each.of) and each.table == fit.measure.table and self._is_label(each.of)
-            for each in options
-        ):
+        layout, table = self.lexicon.layout, fit.measure.table
+        options = (each.option for each in fit.bound if not each.is_presence and each.option.table == table)
+        if any(layout.identifies(each.of) and layout.is_label(each.of) for each in options):
             return False
-        name = self.lexicon.table_name(fit.measure.table)
-        nouns = (
-            term
-            for term in self.terms
-            if term.is_noun and not term.is_plural and self.lexicon.strength(term, name)
-        )
-        return any(
-            (article := before(self.terms, noun)) and article.lower in ("the", "this", "that")
-            for noun in nouns
-        )
+        nouns = (term for term in self.terms if term.is_noun and not term.is_plural)
+        definite = (noun for noun in nouns if word_before(self.terms, noun) in ("the", "this", "that"))
+        return any(self.lexicon.strength(noun, self.lexicon.name_of(table)) for noun in definite)
 
-    def _is_label(self, ref: str) -> bool:
-        """Some other column may happen to have no value twice."""
-        table, _, column = ref.partition(".")
-        found = self.lexicon.schema.by_name[table]
-        return column == found.label or column in found.key or self.lexicon.is_name_part(ref)
-
-    def _is_a_cell(self, said: Filter, shaper: Shaper) -> bool:
-        reach = self.lexicon.reach(shaper.measure.table, said.options[0].table)
-        return (
-            not said.negated
-            and said.options[0].conditions[0].op == "is"
-            and bool(reach and not reach.fans_out)
+    def _are_cells(self, said: Sequence[Filter], fit: Fit) -> bool:
+        """Whether one row has a single value for each."""
+        table = fit.measure.table
+        return (not fit.date or fit.date.table == table) and all(
+            not each.negated
+            and each.option.op == "is"
+            and self.lexicon.layout.leads_to(table, each.option.table)
+            for each in said
         )
 
     def _says_more(self, fit: Fit) -> bool:
         """That two things share a row does not show that one founded, owns or runs the other."""
         lexicon = self.lexicon
-        if not lexicon.is_entity(fit.measure.table):
+        if not lexicon.layout.is_entity(fit.measure.table):
             return False
         names = [
             option.name | option.role | reach.words
@@ -169,37 +144,11 @@ def _one_by_one(filters: Sequence[Filter]) -> list[Sequence[Filter]]:
     """What is said of "A and B" must hold of each."""
 
     def apart(found: Filter) -> list[Filter]:
-        option, condition = found.options[0], found.options[0].conditions[0]
+        option = found.option
+        condition = option.conditions[0]
         if condition.op != "is" or found.negated or found.origin == "definition":
             return [found]
         singles = (condition.model_copy(update={"values": (value,)}) for value in condition.values)
         return [replace(found, options=(replace(option, conditions=(each,)),)) for each in singles]
 
     return list(product(*map(apart, filters)))
-
-
-_FIRST, _LAST = ("earliest", "oldest", "first"), ("latest", "newest", "last", "most recent", "most recently")
-
-
-def is_first_or_last_date(terms: Terms) -> bool:
-    """ "The latest came in on 2 May"."""
-    dated = terms[-1].period is not None and terms[-1].period.precision in ("day", "month")
-    return dated and any(term.lower in (*_FIRST, *_LAST) for term in terms) and not results(terms)
-
-
-class FirstOrLastDate(Fact):
-    def describe(self) -> Sketch:
-        self.word = next(term for term in self.terms if term.lower in (*_FIRST, *_LAST))
-        self.answers = [self.terms[-1]]
-        sketch = self.outline([self.word])
-        # Any period will do to have a date chosen.
-        return replace(sketch, when=When(date(1000, 1, 1)), measures=False)
-
-    def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
-        if shaper.fit.date is None:
-            raise Unanswerable("which date is meant")
-        of, function = shaper.fit.date.ref, "min" if self.word.lower in _FIRST else "max"
-        rows = shaper.rows(shaper.fit.bound)
-        where = tuple(each for each in rows.where if each.of != of)
-        figure = rows.model_copy(update={"function": function, "of": of, "where": where})
-        return (TableAssertion(ask=Ask.VALUE, figure=figure, answer=self.answers[0].text),)

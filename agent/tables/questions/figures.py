@@ -16,13 +16,14 @@ class Amount(Question):
         result, *others = self.results
         if others or result.quantity is None:
             raise Unanswerable("which of its figures belongs to what")
-        unit = result.quantity.unit.replace("x", "")
+        # "It failed four times" is a count.
+        unit = "" if result.unit == "x" else result.quantity.unit
         sketch = self.outline((), unit, () if unit else self.nouns_after(result))
         opens = not any(term.is_noun for term in self.terms[: self.terms.index(result)])
         return replace(sketch, opens_with_the_count=opens)
 
     def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
-        if cued(self.terms, "share") and not shaper.measure.name & {term.root for term in self.terms}:
+        if self.speaks_of_a_rate(shaper.measure):
             raise Unanswerable("what the rate is a part of")
         each = cued(self.terms, "each")
         is_a_rate = shaper.measure.unit or not shaper.measure.is_count
@@ -30,11 +31,8 @@ class Amount(Question):
             raise Unanswerable(f"what “{each.text}” ranges over")
         if self.terms[0].lower.startswith("over ") and self.context.refers_back:
             shaper.fit.guesses.append("whether “over” means more than")
-        return (
-            TableAssertion(
-                ask=Ask.VALUE, figure=shaper.figure(), answer=self.results[0].text.removesuffix(" times")
-            ),
-        )
+        answer = self.results[0].text.removesuffix(" times")
+        return (TableAssertion(ask=Ask.VALUE, figure=shaper.figure(), answer=answer),)
 
     def focus(self, fit: Fit) -> Focus:
         return replace(super().focus(fit), is_a_set=True)

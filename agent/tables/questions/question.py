@@ -10,10 +10,10 @@ from secondsource.agent.tables.fitting import Fitter
 from secondsource.agent.tables.focus import Context, Focus
 from secondsource.agent.tables.measures import Measure, dimension
 from secondsource.agent.tables.periods import Calendar
-from secondsource.agent.tables.segments import results
+from secondsource.agent.tables.results import results
 from secondsource.agent.tables.shaping import Shaper
 from secondsource.agent.tables.sketch import Fit, Sketch
-from secondsource.agent.tables.terms import Term, Terms, after, cued
+from secondsource.agent.tables.terms import Term, Terms, after, cued, rest_after
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Summary, TableAssertion
 
@@ -35,6 +35,8 @@ class Question(ABC):
     """Made from a claim's words. Raises Unanswerable, with what could not be worked out."""
 
     sketch: Sketch
+    lifted: set[str]
+    """Columns on which every value is said to count."""
     is_a_share = False
 
     def __init__(self, desk: Desk, terms: Terms, context: Context) -> None:
@@ -46,10 +48,12 @@ class Question(ABC):
         self.sketch = self.describe()
 
     @abstractmethod
-    def describe(self) -> Sketch: ...
+    def describe(self) -> Sketch:
+        """Reads the words. Called once, on creation."""
 
     @abstractmethod
-    def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]: ...
+    def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
+        """What the claim comes to on one fit."""
 
     def measures(self) -> Sequence[Measure]:
         return self.desk.fitter.measures
@@ -67,26 +71,21 @@ class Question(ABC):
             return "median"
         if cued(self.terms, "average", "typical") or self._is_for_each():
             return "average"
-        names_nothing = not any(term.is_noun and not term.cells for term in self.terms)
-        is_a_count = any(term.quantity and not term.quantity.unit for term in self.results) and not cued(
-            self.terms, "from_level", "up", "down"
-        )
-        return (
-            self.context.previous.summary
-            if names_nothing and not is_a_count and not cued(self.terms, "total", "highest", "lowest")
-            else ""
-        )
+        # "Leeds averaged $40, and York $50."
+        names_something = any(term.is_noun and not term.cells for term in self.terms)
+        compares = cued(self.terms, "from_level", "up", "down")
+        is_a_count = any(term.unit == "" for term in self.results) and not compares
+        if names_something or is_a_count or cued(self.terms, "total", "highest", "lowest"):
+            return ""
+        return self.context.previous.summary
 
     def _is_for_each(self) -> bool:
-        """ "$9 per order" is an average, and "$9 per month" need not be."""
+        """An amount "per order" is an average, and one "per month" need not be."""
         each = cued(self.terms[self.terms.index(self.results[0]) :] if self.results else self.terms, "each")
-        noun = each and after(self.terms, each)
         if each is None or each.lower == "every":
             return False
-        tables = self.lexicon.schema.by_name
-        is_a_table = noun and any(
-            self.lexicon.strength(noun, self.lexicon.table_name(name)) for name in tables
-        )
+        noun, tables = after(self.terms, each), self.lexicon.schema.by_name
+        is_a_table = noun and any(self.lexicon.strength(noun, self.lexicon.name_of(name)) for name in tables)
         return noun is None or each.lower == "apiece" or bool(is_a_table)
 
     def outline(self, skipped: Iterable[Term], unit: str | None = None, nouns: Terms = ()) -> Sketch:
@@ -94,26 +93,28 @@ class Question(ABC):
         context = self.context
         if context.lost:
             raise Unanswerable(f"what “{context.lost.text}” refers to")
-        gone = {*skipped, *context.used, *self.answers}
+        gone = {*skipped, *self.answers, *filter(None, [context.pronoun])}
         when, dating = self.desk.calendar.stated([t for t in self.terms if t not in gone], context.around)
         if when and context.when and not when.is_always:
-            when = replace(when, column=context.when.column * context.refers_back)
+            when = replace(when, column=context.when.column if context.refers_back else "")
         leads = (self.terms[at - 1] for term in dating if (at := self.terms.index(term)))
         gone |= {*dating, *(lead for lead in leads if lead.cued("before", "after"))}
-        found = self.finder.find(self.terms, list(gone))
+        found = self.finder.find(self.terms, gone)
         self.lifted = found.lifted | context.lifted
-        inherited = (
-            each
-            for each in context.filters
-            if each.origin == "referred" or not any(o.of in found.lifted for o in each.options)
-        )
         if cued(self.terms, "everywhere") and not self.is_a_share:
-            inherited = (each for each in context.filters if each.origin != "heading")
+            inherited = [each for each in context.filters if each.origin != "heading"]
+        else:
+            inherited = [
+                each
+                for each in context.filters
+                if each.origin == "referred" or found.lifted.isdisjoint(each.columns)
+            ]
+        when = when or context.when
         return Sketch(
             terms=tuple(term for term in self.terms if term not in found.used),
             sentence=tuple(self.terms),
             filters=(*found.filters, *inherited),
-            when=(chosen := when or context.when) and replace(chosen, hints=context.dating),
+            when=when and replace(when, hints=context.dating),
             unit=unit,
             nouns=tuple(noun for noun in nouns if noun not in found.used),
             hints=context.hints,
@@ -128,32 +129,27 @@ class Question(ABC):
     def nouns_after(self, term: Term) -> list[Term]:
         """The noun phrase that a number, "more" or "most" counts."""
         found: list[Term] = []
-        for other in self.terms[self.terms.index(term) + 1 :]:
+        for other in rest_after(self.terms, term):
             if other.cued("average", "total", "highest", "lowest") and not found:
                 continue
-            is_modifier = (
-                other.cells or other.period or other.cues or other.pos == "ADJ" or other.dep == "amod"
-            )
             if other.is_noun or (not found and self.names_a_table(other)):
                 found.append(other)
                 if other.is_plural:
                     break
             elif other.lower == "'s":
                 found.clear()
-            elif (
-                found
-                or not (is_modifier or other.lower in _BEFORE_THE_NOUN)
-                or (other.cued("against", "hinges") and other.lower != "of")
-            ):
+            elif found or not _may_precede_a_noun(other):
                 break
         return found
 
     def names_a_table(self, term: Term) -> bool:
         tables = self.lexicon.schema.by_name
         is_plural = term.lower.endswith("s")
-        return is_plural and any(
-            self.lexicon.strength(term, self.lexicon.table_name(name)) == 1 for name in tables
-        )
+        return is_plural and any(self.lexicon.spells(term, self.lexicon.name_of(name)) for name in tables)
+
+    def speaks_of_a_rate(self, measure: Measure) -> bool:
+        """It says "rate" or "share", and the measure is no column that holds one."""
+        return bool(cued(self.terms, "share")) and not any(term.root in measure.name for term in self.terms)
 
     def is_reversed(self, word: Term, measure: Measure) -> bool:
         """The oldest has the lowest date but the highest age, and the best time is the lowest."""
@@ -169,3 +165,10 @@ class Question(ABC):
             or (term.cells and term.dep.startswith("nsubj"))
             for term in found.terms
         )
+
+
+def _may_precede_a_noun(term: Term) -> bool:
+    if term.cued("against", "hinges") and term.lower != "of":
+        return False
+    is_modifier = term.cells or term.period or term.cues or term.pos == "ADJ" or term.dep == "amod"
+    return bool(is_modifier) or term.lower in _BEFORE_THE_NOUN

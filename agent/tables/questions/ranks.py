@@ -8,21 +8,29 @@ from secondsource.agent.tables.focus import Focus
 from secondsource.agent.tables.lexicon import Field
 from secondsource.agent.tables.questions.question import Question
 from secondsource.agent.tables.questions.winners import Winners, called, superlative_of
+from secondsource.agent.tables.references import POSSESSIVE
 from secondsource.agent.tables.shaping import Shaper
 from secondsource.agent.tables.sketch import Fit, Sketch
-from secondsource.agent.tables.terms import Term, after, before, cued
+from secondsource.agent.tables.terms import Term, after, cued, word_before
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, Figure, TableAssertion
 from secondsource.tools.dates import Period
 
 
 class Rank(Question):
+    winners: list[Term]
+    """The words for what is put in that place."""
+    referred: Filter | None
+    """The winner, where a pronoun stands for it."""
+    goes_on: bool
+    """It continues the last claim's ranking: "Leeds came second"."""
+
     def describe(self) -> Sketch:
         word = superlative_of(self.terms)
         assert word is not None
         self.word = word
         self.place = next((t for t in self.terms if t.quantity and t.quantity.ordinal), None)
-        self.winners = Winners(self.lexicon, self.terms, word, bool(self.context.used)).named()
+        self.winners = Winners(self.lexicon, self.terms, word, bool(self.context.pronoun)).named()
         self.referred = None if self.winners else self._referred_winner()
         self.answers = [*self.winners, *self.results]
         self.cycle = self._cycle()
@@ -34,13 +42,9 @@ class Rank(Question):
             t for t in self.terms if t is word or t is self.place or t.cued("other") or t.root == self.cycle
         ]
         skipped += [self.terms[0]] if self.terms[0].cued("negation") else []
-        unit = self.results[0].quantity.unit if self.results and self.results[0].quantity else None
+        unit = self.results[0].unit if self.results else None
         sketch = self.outline(skipped, None if unit == "%" else unit, self._counted_nouns(unit))
-        filters = [
-            each
-            for each in sketch.filters
-            if each is not self.referred and not (self.referred and each.overlaps(self.referred))
-        ]
+        filters = [each for each in sketch.filters if not (self.referred and each.overlaps(self.referred))]
         if self.goes_on and self.context.previous.group:
             filters += [
                 replace(each, origin="referred")
@@ -48,31 +52,27 @@ class Rank(Question):
                 if each not in filters
             ]
             sketch = replace(sketch, refers_back=True, when=sketch.when or self.context.previous.when)
-        named = replace(word, cues=frozenset({"same"}), mark=None)
+        named = replace(word, cues=frozenset({"compares"}), mark=None)
         return replace(sketch, filters=tuple(filters), groups=groups, terms=(*sketch.terms, named))
 
     def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
-        if cued(self.terms, "share") and not shaper.measure.name & {term.root for term in self.terms}:
+        if self.speaks_of_a_rate(shaper.measure):
             raise Unanswerable("how rates are ranked")
-        if len(self.results) > 1 or any(
-            t.quantity and t.quantity.unit == "%" != shaper.measure.unit for t in self.results
-        ):
+        gives_a_share = any(term.unit == "%" for term in self.results) and shaper.measure.unit != "%"
+        if len(self.results) > 1 or gives_a_share:
             raise Unanswerable("which of its figures belongs to what")
         lowest = self._is_lowest(shaper.fit)
         if not (self.winners or self.referred):
-            return (
-                TableAssertion(
-                    ask=Ask.VALUE, figure=self._extreme(shaper, lowest), answer=self.results[0].text
-                ),
-            )
+            extreme = self._extreme(shaper, lowest)
+            return (TableAssertion(ask=Ask.VALUE, figure=extreme, answer=self.results[0].text),)
         figure = shaper.figure(per=self._per(shaper.fit))
         if figure.function == "sum" and cued(self.terms, "single"):
             figure = figure.model_copy(update={"function": "max"})
         if lowest and figure.function == "max":
             figure = figure.model_copy(update={"function": "min"})
+        # "The largest of the three."
         if any(
-            t.quantity and (p := before(self.terms, t)) and p.lower == "the" and t is not self.place
-            for t in self.terms
+            t.quantity and t is not self.place and word_before(self.terms, t) == "the" for t in self.terms
         ):
             shaper.fit.guesses.append("which contenders are meant")
         rank = TableAssertion(
@@ -115,79 +115,67 @@ class Rank(Question):
         if self.place and self.place.quantity:
             return int(self.place.quantity.value)
         follows = cued(self.terms, "second")
-        return (
-            (2 if follows.lower.startswith("runner") else max(self.context.previous.position, 1) + 1)
-            if follows
-            else 1
-        )
+        if follows is None:
+            return 1
+        return 2 if follows.lower.startswith("runner") else max(self.context.previous.position, 1) + 1
 
     def _referred_winner(self) -> Filter | None:
-        """ "It is the largest", "they placed the most"; but not "its largest order"."""
-        pronoun = next(iter(self.context.used), None)
-        pronoun = pronoun or cued(self.terms[:1], "they", "it", "he")
-        if pronoun and (
-            pronoun.lower in ("his", "her", "its", "their") or (self.results and pronoun is not self.terms[0])
-        ):
+        """As in "it is the largest" and "they placed the most", but not in "its largest order"."""
+        pronoun = self.context.pronoun or cued(self.terms[:1], "they", "it", "he")
+        if pronoun:
+            is_the_winner = pronoun.lower not in POSSESSIVE and (not self.results or pronoun is self.terms[0])
+        else:
+            is_the_winner = self.context.refers_back and not self.results
+        if not is_the_winner:
             return None
-        if not pronoun and (self.results or not self.context.refers_back):
-            return None
-        named = [
-            each
-            for each in self.context.filters
-            if each.origin in ("referred", "heading") and not each.is_presence and not each.negated
-        ]
-        return next(
-            (each for each in named if self.lexicon.identifies(each.options[0].of)), next(iter(named), None)
-        )
+        named = (each for each in self.context.filters if each.origin != "definition" and each.picks_values)
+        return min(named, key=lambda each: not self.lexicon.layout.identifies(each.option.of), default=None)
 
     def _cycle(self) -> str:
         """The unit of time that is ranked, if one is."""
         first = self.winners[0] if self.winners else None
         if first and first.period and not first.cells:
             return first.period.precision
-        return "weekday" if first and first.text.removesuffix("s") in self.lexicon.meanings.weekdays else ""
+        return "weekday" if first and first.lower.removesuffix("s") in self.lexicon.meanings.weekdays else ""
 
     def _groups(self) -> tuple[Field, ...]:
+        """The columns that may hold the contenders."""
         lexicon = self.lexicon
         if self.referred:
-            return tuple(
-                f
-                for fields in lexicon.fields.values()
-                for f in fields
-                if any(f.ref == o.of for o in self.referred.options)
-            )
+            refs = self.referred.columns
+            return tuple(field for fields in lexicon.fields.values() for field in fields if field.ref in refs)
         if self.cycle or not self.winners:
             return ()
         if cells := self.winners[0].cells:
             return tuple(field for cell in cells for field in lexicon.fields[cell.column])
+        # The tables lack the winner, so only a noun can say what it is.
         nouns = [term for term in self.terms if term.is_noun and not term.is_plural]
         labels = [lexicon.fields[f"{t.name}.{t.label}"][0] for t in lexicon.schema.tables if t.label]
         plain = [fields[0] for fields in lexicon.fields.values() if fields[0].column.values]
         return tuple(
-            f
-            for f in [*labels, *plain]
-            if any(lexicon.strength(noun, called(lexicon, f)) == 1 for noun in nouns)
+            field
+            for field in [*labels, *plain]
+            if any(lexicon.spells(noun, called(lexicon, field)) for noun in nouns)
         )
 
     def _per(self, fit: Fit) -> str:
         if self.cycle:
-            date = fit.date or next((d for d in self.desk.fitter.dates if d.table == fit.measure.table), None)
-            date = date or next(
-                (
-                    d
-                    for d in self.desk.fitter.dates
-                    if (r := self.lexicon.reach(fit.measure.table, d.table))
-                    and not r.fans_out
-                    and not self.lexicon.is_entity(d.table)
-                ),
-                None,
-            )
+            date = fit.date or self._date_of(fit.measure.table)
             if date is None or self.cycle not in self.lexicon.meanings.words["calendar"]:
                 raise Unanswerable("which date the ranking goes by")
             return f"{self.cycle}({date.ref})" if date.column.kind == "date" else date.ref
         assert fit.group is not None
-        is_row = fit.group.ref == fit.group.column.ref and self.lexicon.identifies(fit.group.ref)
-        return self.lexicon.key_of(fit.group.table) if is_row else fit.group.ref
+        layout = self.lexicon.layout
+        return layout.key_of(fit.group.table) if layout.identifies(fit.group.ref) else fit.group.ref
+
+    def _date_of(self, table: str) -> Field | None:
+        """Its own first date, or else that of the event that its rows are part of."""
+        layout, dates = self.lexicon.layout, self.desk.fitter.dates
+        own = [date for date in dates if date.table == table]
+        borrowed = [
+            date for date in dates if layout.leads_to(table, date.table) and not layout.is_entity(date.table)
+        ]
+        return next(iter(own or borrowed), None)
 
     def _winner_filter(self, fit: Fit) -> Filter | None:
         found = self.referred or (
@@ -198,7 +186,7 @@ class Rank(Question):
 
     def _spelled(self, fit: Fit) -> Sequence[str]:
         if winner := self._winner_filter(fit):
-            return winner.options[0].conditions[0].values
+            return winner.option.values
         return [self._dated(term, term.period) if term.period else term.text for term in self.winners]
 
     def _dated(self, term: Term, period: Period) -> str:

@@ -32,9 +32,8 @@ class Share(Question):
         return self.outline((), "" if len(self.answers) > 1 else None, nouns)
 
     def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
-        if shaper.measure.unit == "%" or (
-            shaper.measure.kind == "level" and not shaper.measure.unit and not self.whole
-        ):
+        may_hold_shares = shaper.measure.kind == "level" and not shaper.measure.unit and not self.whole
+        if shaper.measure.unit == "%" or may_hold_shares:
             return (TableAssertion(ask=Ask.VALUE, figure=shaper.figure(), answer=self.answers[0].text),)
         part = self._part(shaper.fit)
         if shaper.summary or not part or shaper.measure.kind == "level":
@@ -43,6 +42,7 @@ class Share(Question):
         if figure.function == "value":
             figure = figure.model_copy(update={"function": "sum"})
         if len(self.answers) > 1:
+            # "12 of our 30" states both counts.
             pairs = zip((figure, baseline), self.answers, strict=True)
             return tuple(TableAssertion(ask=Ask.VALUE, figure=each, answer=said.text) for each, said in pairs)
         said = self.answers[0]
@@ -77,10 +77,11 @@ class Share(Question):
         return (
             found.is_presence
             and not found.negated
-            and found.options[0].of == self.lexicon.key_of(fit.measure.table)
+            and found.option.of == self.lexicon.layout.key_of(fit.measure.table)
         )
 
     def _part(self, fit: Fit) -> list[Filter]:
+        """The filters that set the part off from the whole."""
         comma = next((term for term in self.terms if term.text == ","), None)
         opens = self.terms[0].pos == "ADP" and comma is not None and comma.start < self.answers[0].start
         outer = {*self.whole, *(self.terms[: self.terms.index(comma)] if opens and comma else ())}
@@ -88,7 +89,8 @@ class Share(Question):
         if (rate := cued(self.terms, "share")) and not self.whole:
             beside = [each for each in own if after(self.terms, each.terms[-1]) is rate]
             return beside or own
-        pronoun_is_part = any(term not in outer for term in self.context.used) and bool(self.whole)
+        pronoun = self.context.pronoun
+        pronoun_is_part = pronoun is not None and pronoun not in outer and bool(self.whole)
         steps_out = bool(cued(self.whole, "whole")) and not cued(self.whole, "they", "it", "he")
         referred = [
             each for each in fit.bound if each.origin == "referred" and not self._is_every_row(each, fit)

@@ -1,7 +1,7 @@
 """Finds a superlative, and the words that a claim puts in that place."""
 
 from secondsource.agent.tables.lexicon import Field, Lexicon, Roots
-from secondsource.agent.tables.segments import results
+from secondsource.agent.tables.results import results
 from secondsource.agent.tables.terms import Term, Terms, after, before, cued
 
 _DETERMINERS = ("the", "our", "your", "a", "an", '"', "“", "”")
@@ -33,7 +33,7 @@ def _is_superlative(term: Term, terms: Terms) -> bool:
 
 
 def _beats_all(terms: Terms) -> bool:
-    """ "More than any other", and "none has more than"."""
+    """As in "more than any other" and "none has more than"."""
     than = next((term for term in terms if term.lower == "than"), None)
     rival = than and after(terms, than, ("in", "at", "for", "from", "on", "by", "to", "did"))
     return rival is not None and (
@@ -50,9 +50,9 @@ def _is_a_place(term: Term, terms: Terms) -> bool:
 
 def called(lexicon: Lexicon, field: Field) -> Roots:
     """The words for one of the things that a column tells apart."""
-    if not lexicon.identifies(field.column.ref):
+    if not lexicon.layout.identifies(field.column.ref):
         return field.name
-    return lexicon.table_name(field.column.table) | lexicon.roles[field.column.table]
+    return lexicon.row_words(field.column.table)
 
 
 class Winners:
@@ -63,26 +63,12 @@ class Winners:
 
     def named(self) -> list[Term]:
         """Told by their place in the sentence, never by which they are."""
-        free = [t for t in self.terms if self._can_win(t) and self._stands_free(t)]
-        nouns = [term for term in self.terms if term.is_noun and not term.cells]
-        if not any(t.cells or t.period for t in free):
-            # "Web orders were the largest channel"
-            free += [
-                t
-                for t in self.terms
-                if t.cells and not self._is_governed(t) and any(self._is_called(t, noun) for noun in nouns)
-            ]
-        named = [term for term in self.terms if term.name and term.cells]
-        if not free and len(named) == 1 and not (self.results or self.has_a_pronoun):
-            free = named
-        free.sort(
-            key=lambda t: (not any(self._is_called(t, noun) for noun in nouns), bool(t.period), not t.name)
-        )
-        if (
-            not free
-            or (self.results and not free[0].name and not free[0].period)
-            or (free[0].period and self.has_a_pronoun)
-        ):
+        free = self._candidates()
+        if not free:
+            return []
+        # With a figure, "the largest paid order" has no winner. With a pronoun, a period is no winner.
+        only_narrows = self.has_a_pronoun if free[0].period else bool(self.results) and not free[0].name
+        if only_narrows:
             return []
         listed = free[:1]
         while (
@@ -92,6 +78,22 @@ class Winners:
         ):
             listed.append(other)
         return listed
+
+    def _candidates(self) -> list[Term]:
+        """The likeliest first: one whose kind a noun gives, and a name before a period."""
+        nouns = [term for term in self.terms if term.is_noun and not term.cells]
+
+        def has_its_kind(term: Term) -> bool:
+            return any(self._is_called(term, noun) for noun in nouns)
+
+        free = [term for term in self.terms if self._can_win(term) and self._stands_free(term)]
+        if not any(term.cells or term.period for term in free):
+            # "Web orders were the largest channel."
+            free += [t for t in self.terms if t.cells and not self._is_governed(t) and has_its_kind(t)]
+        named = [term for term in self.terms if term.name and term.cells]
+        if not free and len(named) == 1 and not (self.results or self.has_a_pronoun):
+            free = named
+        return sorted(free, key=lambda term: (not has_its_kind(term), bool(term.period), not term.name))
 
     def _can_win(self, term: Term) -> bool:
         return bool(
@@ -110,21 +112,20 @@ class Winners:
         return not modifies and not self._is_governed(term)
 
     def _is_governed(self, term: Term) -> bool:
+        """It follows a preposition, and so says which rows are ranked: "the largest in Leeds"."""
         lead = before(self.terms, term, _DETERMINERS)
-        last = (
-            after(self.terms, term, _DETERMINERS) is None
-            and lead is not None
-            and (verb := before(self.terms, lead)) is not None
-            and verb.is_verb
-            and verb.start > self.word.start
-            and not term.period
-        )
         if lead and lead.lower == "than":
             return not self.terms[0].cued("negation")
-        return lead is not None and lead.pos in ("ADP", "SCONJ") and not lead.cued("second") and not last
+        if lead is None or lead.pos not in ("ADP", "SCONJ") or lead.cued("second"):
+            return False
+        # But not so in "the most orders came from Leeds".
+        verb = before(self.terms, lead)
+        completes_the_verb = verb is not None and verb.is_verb and verb.start > self.word.start
+        is_last = after(self.terms, term, _DETERMINERS) is None
+        return not (completes_the_verb and is_last and not term.period)
 
     def _is_its_kind(self, term: Term, noun: Term) -> bool:
-        """ "The North region"."""
+        """As in "the North region"."""
         return not noun.is_plural and self._is_called(term, noun)
 
     def _is_called(self, term: Term, noun: Term) -> bool:
