@@ -35,6 +35,7 @@ _STRUCTURE = re.compile(
     r"(?:#{1,6}|1[.)]|[-*+•·▪◦]|\[[^\[\]]{1,20}\]:?)\s|[-=*_`~]{3}|(?i:passage|source) \d+:"
 )
 _NUMBERED = re.compile(r"(?!1[.)])\d{1,3}[.)](?:\s|$)")
+_SECOND_SENTENCE = re.compile(r"[a-z]{2}[.!?] [A-Z][^.!?]* [a-z]+$")
 _DASH = re.compile(r"- [a-z]")
 _FINISHED = re.compile(r"""[.!?:]["'”’)\]*_]*\s*$""")
 _FIELD = re.compile(r"\**[A-ZÀ-Þ][\w-]*(?: [\w-]+){0,2}\**:\** ")
@@ -63,8 +64,9 @@ def _hard_wraps(lines: list[str]) -> Wraps:
     """None unless many breaks fall inside sentences: elsewhere a full line may still be a whole item."""
     openings = [line.lstrip(" \t>-")[:1] for line in lines]
     inside = sum(
-        opening.islower() and len(above) in _ANY_WIDTH and above[-1] not in ".!?"
+        bool(opening.islower() or (opening and _SECOND_SENTENCE.search(above)))
         for above, opening in zip(lines, openings[1:], strict=False)
+        if len(above) in _ANY_WIDTH and above[-1] not in ".!?"
     )
     is_wrapped = inside and inside >= _LEAST_WRAPPED * sum(map(bool, openings))
     return find_wraps(lines) if is_wrapped else Wraps(set(), set())
