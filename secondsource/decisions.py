@@ -45,6 +45,8 @@ _LISTS = ("fingerprints", "edits")
 
 
 class KeptEdit(Edit):
+    text_sha256: str = ""
+    """Of the text that `start` and `end` index."""
     visible_before: int = 0
     """How many characters other than white space precede it. Unlike `start`, that outlasts new wrapping."""
 

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 from endpoint import Endpoint
+from full_disk import files_limited_to
 
 from secondsource.audit import AuditLog
 from secondsource.schemas.audit import AuditLine, AuditSettings
@@ -143,3 +144,14 @@ def test_a_state_folder_that_cannot_be_made(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="--state"):
         AuditLog(tmp_path / "file" / "state", AuditSettings()).record(REPORT, TEXT)
+
+
+def test_a_full_disk_is_an_error_that_spoils_no_other_line(tmp_path):
+    with Endpoint(lambda _: (200, None)) as endpoint:
+        log = AuditLog(tmp_path, AuditSettings(url=endpoint.url))
+        log.record(REPORT, TEXT)
+        with pytest.raises(InputError, match="Cannot write"), files_limited_to(log.path.stat().st_size + 50):
+            log.record(REPORT, TEXT, round=2)
+        log.record(REPORT, TEXT, round=3)
+        log.flush()
+    assert [line["round"] for line in received(endpoint.requests)] == [1, 1, 3, 3]

@@ -178,7 +178,8 @@ def _conclude(now: "Review") -> None:
         for problem in question.problems:
             _say(problem, 2)
         for place, passage in enumerate(question.wordings if question.standing == "open" else (), 1):
-            _say(f"Place {place}, line {passage.line}: {passage.text}", 2)
+            where = f"Place {place}, line" if len(question.wordings) > 1 else "Line"
+            _say(f"{where} {passage.line}: {passage.text}", 2)
         for edit in question.suggestions:
             _say(f"Suggested: “{edit.was.strip()}” → “{edit.now.strip()}”", 2)
     for notice in now.notices:

@@ -12,34 +12,29 @@ _VISIBLE = re.compile(r"\S")
 
 def words_digest(text: str) -> str:
     """The same for two texts that differ only in their white space."""
-    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()
+    return _sha256(" ".join(text.split()))
 
 
 def kept(edit: Edit, text: str) -> KeptEdit:
-    return KeptEdit(**dict(edit) | {"fallback": None}, visible_before=_visible(text[: edit.start]))
+    fields = dict(edit) | {"fallback": None}
+    return KeptEdit(**fields, text_sha256=_sha256(text), visible_before=_visible(text[: edit.start]))
 
 
 def placed(edit: KeptEdit, text: str) -> Edit:
     """The edit for a text that has the same words as the one it was made to."""
-    if text[edit.start : edit.end] == edit.was and _visible(text[: edit.start]) == edit.visible_before:
+    if _sha256(text) == edit.text_sha256:
         return edit
-    size = _visible(edit.was)
-    previous, start = _gap(text, edit.visible_before)
-    if size:
-        end, _ = _gap(text, edit.visible_before + size)
-        leading = edit.was.removesuffix(edit.was.lstrip())
-        if leading:
-            start = start - len(leading) if text.endswith(leading, 0, start) else previous
-        end = _past(edit.was.removeprefix(edit.was.rstrip()), text, end)
-    else:
-        # Words that end in a space go before the next word, and others after the last.
-        start = end = start if edit.now[-1:].isspace() else previous
-    now = with_line_ends_of(text, edit.now)
-    return edit.model_copy(update={"start": start, "end": end, "was": text[start:end], "now": now})
+    start, end, now = _moved(edit, text)
+    changes = {"start": start, "end": end, "was": text[start:end], "now": with_line_ends_of(text, now)}
+    return edit.model_copy(update=changes)
 
 
 def with_line_ends_of(text: str, wording: str) -> str:
     return re.sub(r"\r?\n", "\r\n" if "\r\n" in text else "\n", wording)
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _visible(text: str) -> int:
@@ -54,8 +49,21 @@ def _gap(text: str, count: int) -> tuple[int, int]:
     return start, following.start() if following else len(text)
 
 
-def _past(space: str, text: str, at: int) -> int:
-    """The end of what stands here in place of some white space. A space and a line end may have swapped."""
-    line_ends = max(space.count("\n"), 1)
-    found = re.compile(rf"(?:[^\S\n]*\n){{1,{line_ends}}}|[^\S\n]+").match(text, at)
-    return found.end() if space and found else at
+def _moved(edit: KeptEdit, text: str) -> tuple[int, int, str]:
+    """Where it now starts and ends, and what to put there. The text keeps its own white space."""
+    was, now = edit.was, edit.now
+    before, start = _gap(text, edit.visible_before)
+    end, after = _gap(text, edit.visible_before + _visible(was))
+    if not was.strip():
+        # New words that end in a space go before the next word, and others after the last.
+        at = start if now[-1:].isspace() else before
+        return (before, start, now) if was else (at, at, now)
+    if not now and was != was.strip() and 0 < before < start and end < after:
+        # Of the spaces on either side of a cut the wider stays, so that no two paragraphs merge.
+        is_wider_before = text.count("\n", before, start) > text.count("\n", end, after)
+        return (start, after, now) if is_wider_before and after < len(text) else (before, end, now)
+    if was[0].isspace():
+        start, now = (start, now.lstrip()) if now[:1].isspace() else (before, now)
+    if was[-1].isspace():
+        end, now = (end, now.rstrip()) if now[-1:].isspace() else (after, now)
+    return start, end, now

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from secondsource import Checker
 from secondsource.cli import main
 from secondsource.cli.demo import EXAMPLE
 from secondsource.decisions import Decision, Decisions, KeptEdit
@@ -124,3 +125,27 @@ def test_the_pytest_helper_fails_under_a_floor(run):
     ):
         assert_suite("kites.jsonl", fail_under={"balanced_accuracy": 80, "caught": 1}, out="out")
     assert Path("out/report.html").exists()
+
+
+def test_a_failure_of_the_checker_fails_the_run_and_is_tried_again(run, monkeypatch):
+    check = Checker.check
+    with monkeypatch.context() as patch:
+        patch.setattr(Checker, "check", lambda self, text, **_: 1 / 0 if text == FALSE else check(self, text))
+        status, _, err = run("run kites.jsonl --out a --fail-under 10")
+        assert status == 3 and "Internal error" in err
+        with pytest.raises(AssertionError, match="The checker failed"):
+            assert_suite("kites.jsonl", fail_under=10)
+    status, _, err = run("run kites.jsonl --out a --fail-under 75")
+    assert status == 0 and "Resuming: 1 of 3" in err
+
+
+def test_an_exported_suite_holds_no_password(run):
+    Decisions(Path(".secondsource")).record(Decision(action="cut", who="Ada", why="Wrong.", claim=FALSE))
+    assert run("export -o a.jsonl --db postgresql://ada:hush@127.0.0.1/shop")[0] == 0
+    assert json.loads(Path("a.jsonl").read_text())["db"] == "postgresql://ada@127.0.0.1/shop"
+
+
+def test_seeding_takes_the_evidence_from_the_settings(run):
+    Path("secondsource.toml").write_text(f"db = '{EXAMPLE / 'shop'}'")
+    assert run("seed --limit 4 --out suite")[0] == 0
+    assert Suite(Path("suite")).survey.size == 4

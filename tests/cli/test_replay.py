@@ -71,3 +71,21 @@ def test_the_reports_queries_and_paths_are_not_trusted(replay, tmp_path):
     status, said = replay()
     assert (status, "2 changed" in said) == (1, True)
     assert not (tmp_path / "written.csv").exists()
+
+
+def test_new_line_ends_are_no_change_but_a_longer_figure_is(replay, tmp_path):
+    (tmp_path / "doc.md").write_bytes(TEXT.replace("\n", "\r\n").encode())
+    report = json.loads((tmp_path / "report.json").read_text())
+    report["claims"][2]["receipts"][0]["quote"] = "opened in 1931"
+    (tmp_path / "report.json").write_text(json.dumps(report))
+    assert replay()[0] == 0
+    change(tmp_path / "leaflet.txt", "1931", "19310")
+    assert replay()[0] == 1
+
+
+def test_a_receipt_that_cannot_be_run_is_not_passed_over(replay, tmp_path):
+    report = json.loads((tmp_path / "report.json").read_text())
+    edge = {"path": "edges", "stance": "confirms", "query": "Velmont —opened→ ?", "result": "1931"}
+    report["claims"][2]["receipts"] = [edge]
+    (tmp_path / "report.json").write_text(json.dumps(report))
+    assert replay()[0] == 3

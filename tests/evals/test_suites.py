@@ -6,6 +6,7 @@ import tracemalloc
 from html.parser import HTMLParser
 
 import pytest
+from full_disk import files_limited_to
 
 from secondsource.evals.suites.case import Answer, Case, Outcome
 from secondsource.evals.suites.comparing import Comparison
@@ -303,3 +304,19 @@ def test_memory_does_not_grow_with_the_suite(tmp_path):
             tracemalloc.stop()
 
     assert peak(400) < 1.2 * peak(80)
+
+
+def test_a_full_disk_is_an_error_and_the_run_then_resumes(suite, tmp_path):
+    with pytest.raises(InputError, match="Cannot write to"), files_limited_to(5000):
+        scored(suite, KNOWS, tmp_path / "out")
+    assert 0 < len(Results(tmp_path / "out")) < 12
+    scores = scored(suite, KNOWS, tmp_path / "out")
+    assert (scores.n, scores.figures["told_apart"]) == (12, 100)
+
+
+def test_a_run_from_a_later_release_is_refused(suite, tmp_path):
+    scored(suite, KNOWS, tmp_path / "out")
+    path = tmp_path / "out" / "run.json"
+    path.write_text(path.read_text().replace('"version": 1', '"version": 2'))
+    with pytest.raises(InputError, match="later release"):
+        scored(suite, KNOWS, tmp_path / "out")

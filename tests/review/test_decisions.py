@@ -7,6 +7,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from full_disk import files_limited_to
 
 from secondsource.agent.approvals import fingerprint
 from secondsource.agent.report import build_report
@@ -130,6 +131,32 @@ def test_a_newer_or_damaged_store_is_an_input_error(decisions):
     decisions.path.write_text("Not a database at all. " * 20)
     with pytest.raises(InputError, match=r"Cannot use .*decisions\.sqlite3"):
         checked(decisions)
+
+
+def test_a_damaged_row_is_an_input_error(decisions):
+    confirm(decisions)
+    with closing(sqlite3.connect(decisions.path)) as db:
+        db.executescript("DROP TRIGGER no_update; UPDATE decisions SET edits = '[{'")
+    with pytest.raises(InputError, match="Restore it"):
+        decisions.history()
+
+
+def test_a_store_that_was_restored_from_a_dump_keeps_its_decisions(decisions, tmp_path):
+    made = confirm(decisions)
+    with (
+        closing(sqlite3.connect(decisions.path)) as old,
+        closing(sqlite3.connect(Decisions(tmp_path).path)) as new,
+    ):
+        new.executescript("\n".join(old.iterdump()))
+    assert [made, confirm(Decisions(tmp_path))] == Decisions(tmp_path).history()
+
+
+@pytest.mark.parametrize("room", [100, 100_000])
+def test_a_full_disk_refuses_a_decision_and_loses_none(decisions, room):
+    first = confirm(decisions)
+    with pytest.raises(InputError, match="has room"), files_limited_to(room):
+        decisions.record(Decision(action="confirm", who="Ada", why="x" * 200_000))
+    assert [first, confirm(decisions)] == decisions.history()
 
 
 WRITER = """

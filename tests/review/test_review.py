@@ -8,14 +8,19 @@ from html import unescape
 
 import httpx
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from secondsource.agent.mending.applying import apply_edits
 from secondsource.agent.report import build_report
 from secondsource.decisions import Decisions
 from secondsource.review.desk import Desk
+from secondsource.review.edits import kept, placed
 from secondsource.review.page import render_html
 from secondsource.review.server import ReviewServer
 from secondsource.review.surroundings import Surroundings
 from secondsource.schemas.claim import Lane, Stretch
+from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.profile import ProfileOutcome
 from secondsource.schemas.report import Finding, Usage
@@ -159,6 +164,42 @@ def test_edits_are_not_applied_to_a_changed_file(desk_for):
     desk.subject.text = POOL * 2
     assert desk.draft().text == POOL * 2
     assert "the file has changed" in desk.review().notices[0]
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace(". ", ".\n").replace(" has ", "\nhas "),
+        lambda text: f"\n{text.replace('. ', '.  ')}\n\n",
+    ],
+    ids=["crlf", "wrapped", "spaced"],
+)
+def test_edits_outlast_new_line_ends_and_wrapping(desk_for, resave):
+    paragraph = f"The sky is blue. {POOL} The inn has 90 rooms. The inn is full."
+    text = f"# Inn\n\n{paragraph}\n\n- The inn is new.\n- Go.\n"
+    desk = desk_for(text)
+    desk.cut(desk.review(), "2", "")
+    desk.edit(desk.review(), "2", "It is small.", "")
+    desk.cut(desk.review(), "3", "")
+    desk.subject.text = resave(text)
+    assert desk.draft().text == resave("# Inn\n\nThe sky is blue. It is small. The inn is full.\n\n- Go.\n")
+
+    desk.cut(desk.review(), "2", "")
+    desk.subject.text = text
+    assert desk.draft().text == "# Inn\n\nThe sky is blue. It is small.\n\n- Go.\n"
+
+
+@given(st.data())
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
+def test_an_edit_changes_the_same_words_in_any_layout(data):
+    words = data.draw(st.lists(st.sampled_from(["a", "to", "inn."]), min_size=1, max_size=6))
+    spaces = st.sampled_from([" ", "  ", "\n", "\r\n", "\n\n", " \n  "])
+    old, new = ("".join(word + data.draw(spaces) for word in words) for _ in range(2))
+    start, end = sorted(data.draw(st.integers(0, len(old))) for _ in range(2))
+    edit = Edit(start=start, end=end, was=old[start:end], now="X", kind="replace", source="")
+    moved = apply_edits(new, [placed(kept(edit, old), new)])
+    assert "".join(moved.split()) == "".join(apply_edits(old, [edit]).split())
 
 
 def test_an_action_on_an_overtaken_review_is_refused(desk_for):
@@ -305,3 +346,17 @@ def test_a_refused_form_says_why(server, client, fields, message):
     page = submit(client, client.get(server.address), **fields)
     assert page.status_code == 409
     assert message in unescape(page.text)
+
+
+def test_a_form_beyond_the_limit_changes_nothing(server, client, tmp_path):
+    page = submit(client, client.get(server.address), action="source", text="a" * 4_000_001)
+    assert (page.status_code, "over the limit of 4 MB" in page.text) == (413, True)
+    assert Decisions(tmp_path).history() == []
+
+
+def test_an_internal_error_shows_no_decision_and_the_page_then_works_again(server, client, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Scripted, "check", lambda *_: 1 / 0)
+        page = client.get(server.address)
+    assert (page.status_code, "The text has not passed" in page.text) == (500, True)
+    assert client.get(page.url).status_code == 200

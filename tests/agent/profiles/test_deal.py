@@ -1,6 +1,7 @@
 """Each rule of the deal profile, both ways and in both languages. No model is loaded."""
 
 import json
+import unicodedata
 from datetime import date
 from pathlib import Path
 
@@ -286,3 +287,33 @@ def test_it_takes_exactly_one_record():
         apply_profile(DEAL, content, blank_report(content))
     with pytest.raises(InputError, match="one record, and has several"):
         checked(PAGE, [RECORD, RECORD | {"access": "EVERYONE"}])
+
+
+def resaved(document, change):
+    if isinstance(document, dict):
+        return {key: resaved(value, change) for key, value in document.items()}
+    return change(document) if isinstance(document, str) else document
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: unicodedata.normalize("NFD", text),
+        lambda text: text.replace(" ", "\u00a0"),
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace(" de ", " de\n").replace(" to ", "\nto "),
+        lambda text: text.replace("'", "’"),
+    ],
+    ids=["decomposed", "no-break spaces", "crlf", "wrapped", "curly"],
+)
+def test_the_findings_are_the_same_however_the_text_was_typed(change):
+    def findings(page, record=RECORD):
+        return [(each.id, each.severity, each.location) for each in checked(page, record).findings]
+
+    wrong = {
+        "en": PAGE["en"] | {"meta_title": "Show your driver's licence"},
+        "es": PAGE["es"] | {"meta_title": "Trae identificación oficial", "booking_text": "Válido el sábado."},
+    }
+    assert len(findings(wrong)) == 3
+    for page in (PAGE, wrong):
+        assert findings(resaved(page, change)) == findings(page, resaved(RECORD, change)) == findings(page)

@@ -59,6 +59,10 @@ def test_a_profile_only_raises_the_severity_of_an_expired_figure(name, setting, 
             "rules.embeds.url is not valid",
         ),
         ('version = 1\nextends = "guide"\nrules.embeds.id_pattern = "("', "id_pattern is not valid"),
+        ('version = 1\nextends = "guide"\nrules.embeds.id_pattern = "(?=a)a"', "without look-around"),
+        (RULE + 'type = "phrase"\nmust = "not_appear"\nphrases.en = ["!"]', "only letters and digits"),
+        (RULE + 'type = "phrase"\nmust = "not_appear"\namounts = ["usd"]', "in capitals"),
+        pytest.param("version = 1\n" + "#" * 1_000_000, "over the limit", id="large"),
     ],
 )
 def test_a_mistake_gets_one_line(tmp_path, text, message):

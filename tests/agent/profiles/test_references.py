@@ -117,3 +117,15 @@ def test_an_id_stays_text_whatever_the_pattern_allows(tmp_path, stores):
     assert (
         len(report.findings) == len(checked(document, guide_with(tmp_path, **settings), stores).findings) == 3
     )
+
+
+def test_no_pattern_can_stall_a_check(tmp_path, stores):
+    report = checked(embed("a" * 200), guide_with(tmp_path, id_pattern="(a+)+b"), stores)
+    assert "no valid deal-id" in report.findings[0].problem
+
+
+def test_a_document_that_nothing_checked_does_not_ship(tmp_path):
+    rule = 'rules.short = { type = "length", id = "L", fields = ["summary"], max = 20 }'
+    (tmp_path / "ours.toml").write_text(f"version = 1\ncheck_claims = false\n{rule}")
+    assert checked({"summary": "It rained."}, tmp_path / "ours.toml").decision == "ship"
+    assert checked({"body": "It rained."}, tmp_path / "ours.toml").decision == "incomplete"

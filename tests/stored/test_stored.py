@@ -1,0 +1,88 @@
+"""What a user stored under version 1 opens in every later release. Never change a file in v1/."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from endpoint import Endpoint
+
+from secondsource import Report
+from secondsource.audit import AuditLog
+from secondsource.decisions import Decision, Decisions, honoured
+from secondsource.evals.suites.comparing import Comparison
+from secondsource.evals.suites.reading import Suite
+from secondsource.evals.suites.results import Results
+from secondsource.evals.suites.scoring import Scores
+from secondsource.profile_files import load_profile
+from secondsource.review.drafts import Draft
+from secondsource.review.page import render_html
+from secondsource.runs import load_run
+from secondsource.schemas.audit import AuditLine, AuditSettings
+from secondsource.schemas.claim import GivenClaim
+from secondsource.tool.attempts import with_earlier_attempts
+
+V1 = Path(__file__).parent / "v1"
+
+
+@pytest.fixture
+def state(tmp_path):
+    (tmp_path / "runs").mkdir()
+    shutil.copy(V1 / "run.json", tmp_path / "runs")
+    for name in ("audit.jsonl", "assertions.jsonl"):
+        shutil.copy(V1 / name, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "decisions.sqlite3")) as db:
+        db.executescript((V1 / "decisions.sql").read_text(encoding="utf-8"))
+    return tmp_path
+
+
+def test_a_report():
+    report = Report.model_validate_json((V1 / "report.json").read_bytes())
+    assert (report.decision, [claim.level for claim in report.claims]) == ("block", [6, 2, 1, 3])
+    assert (report.findings[0].edit.now, report.profile.name) == ("3", "house")
+
+
+def test_a_run(state):
+    run = load_run(state)
+    assert "Ada Quill keeps bees" in render_html(run.report, run.text, run.document)
+
+
+def test_decisions_still_confirm_and_edit_and_take_more(state):
+    run, decisions = load_run(state), Decisions(state)
+    assert honoured(run.report, run.text, decisions).claims[3].approval.why == "I have seen the hives"
+    assert Draft(run.text, decisions.history("note.md")).text == run.text.replace("8 kites", "3 kites")
+    assert decisions.record(Decision(action="undo", who="Tam", why="They are wasps.", undoes=1)).id == 5
+
+
+def test_an_audit_log(state):
+    stored = [json.loads(line) for line in (V1 / "audit.jsonl").read_bytes().splitlines()]
+    assert AuditLine(**stored[0]).check_id == "FC1"
+    with Endpoint(lambda _: (200, None)) as endpoint:
+        AuditLog(state, AuditSettings(url=endpoint.url)).flush()
+    assert json.loads(endpoint.requests[0].body) == stored
+
+
+def test_an_assertions_log(state):
+    other = {"ask": "value", "figure": {"function": "count", "table": "sails"}, "answer": "3"}
+    claims = with_earlier_attempts([GivenClaim(quote="There are 3 kites", assertion=other)], state)
+    assert [claim.assertion.figure.table for claim in claims] == ["sails", "kites"]
+
+
+def test_a_profile():
+    assert list(load_profile(V1 / "profile.toml").rules) == ["embeds", "summary_length", "boasts"]
+
+
+def test_a_suite():
+    assert [(case.id, case.is_good) for case in Suite(V1 / "suite.jsonl")] == [
+        ("kites#clean", True),
+        ("kites#0", False),
+    ]
+
+
+def test_eval_results_can_be_scored_and_compared_with_a_new_run_of_their_suite():
+    results = Results(V1 / "results")
+    assert Scores(results).figures["told_apart"] == 100
+    assert Comparison(results, results).flips == []
+    assert results.run.sha256 == Suite(V1 / "suite.jsonl").survey.sha256
