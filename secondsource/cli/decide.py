@@ -115,6 +115,8 @@ def save(
 
     if output.exists() and Path(document).exists() and output.samefile(document):
         raise InputError(f"{output} is the document itself, which is never overwritten. Name another file.")
+    if output.suffix.lower() in (".docx", ".pdf"):
+        raise InputError(f"The working copy is Markdown, so it cannot be {output}. Name a .md file.")
     with options.desk(document) as desk:
         now = desk.review()
     try:

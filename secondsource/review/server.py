@@ -26,7 +26,7 @@ from secondsource.tools.limits import Limit
 _log = logging.getLogger(__name__)
 _HOST = "127.0.0.1"
 _COOKIE = "secondsource"
-_TEXT_ENDINGS = (".md", ".mdx", ".markdown", ".txt", ".json")
+_TEXT_ENDINGS = (".md", ".mdx", ".markdown", ".txt", ".json", ".html", ".htm")
 _FORM = Limit(4_000_000, "bytes", "Add a long source as a file.")
 _NO_TOKEN = "This page needs its token. Open the address that `secondsource review` printed."
 _CANNOT_GO_ON = "The review cannot go on"
@@ -124,7 +124,7 @@ class ReviewServer:
 
     def _download(self, _: Request) -> Response:
         text, path = self._desk.draft().text, Path(self._desk.document)
-        # A stored run has no ending, and any other kind of document was read as Markdown.
+        # A stored run has no ending, and a Word or PDF document was read as Markdown.
         ending = path.suffix if path.suffix.lower() in _TEXT_ENDINGS else ".md"
         name = quote(f"{path.stem}.mended{ending}", errors="replace")
         return PlainTextResponse(
