@@ -64,7 +64,7 @@ def _carries_on(above: str, line: str) -> bool:
         return False
     text = line.lstrip()
     in_a_link = above.rfind("[") > above.rfind("]") or above.rfind("](") > above.rfind(")")
-    in_a_list = above.endswith((",", ";", " and", " &")) or text.startswith(("and ", "& "))
+    in_a_list = above.endswith((",", ";", " and", " &")) or text.partition(" ")[0] in ("and", "&")
     in_a_name = above[-1].isalpha() and "," in above and _NAMES_ONLY.fullmatch(text)
     before_a_link = text.startswith(("[", "@effective")) and (
         above.endswith((":", ":**")) or (text != line and above[-1].isalpha())

@@ -18,7 +18,9 @@ from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.words import words
 
 MOST_PAGES = 2_000
+# What the entailment model reads for one link. A sentence counts once for each page that it names.
 _MOST_SENTENCES = 200
+_MOST_CHARACTERS = 40_000
 _SURE = 0.9
 _UNSURE = 0.15
 
@@ -134,7 +136,7 @@ class PagesPath:
                     and not (said.denies and relation.on == ("event",))
                 ):
                     asked.append((said, *pair))
-        if len(asked) > _MOST_SENTENCES:
+        if len(asked) > _MOST_SENTENCES or sum(len(said.text) for said, *_ in asked) > _MOST_CHARACTERS:
             raise TooManyPages
         pairs = [(said.text, f"{names.title(a)} {relation.says} {names.title(b)}.") for said, a, b in asked]
         found = []

@@ -17,6 +17,8 @@ from secondsource.tools.syntax import Name, Sentence
 
 _DEFINES_WE = re.compile(r"""["“'‘]we["”'’]|^(?:this is |that is |that['’]s )?us\b""", re.IGNORECASE)
 _PAGES_SEARCHED = 20
+# Parting clauses parses the rest of the sentence again at each joint.
+_MOST_WORDS_PARTED = 200
 
 
 class Reader:
@@ -43,7 +45,8 @@ class Reader:
         """With `stops`, sentences are also cut at that punctuation, and between whole clauses."""
         marks = self.names.marks(text, self.today, context, links)
         found = split_sentences(split_words(text, marks, self.english), stops)
-        return (parse_apart if stops else parse)(text, found, self.english)
+        apart = stops and all(len(words) <= _MOST_WORDS_PARTED for words in found)
+        return (parse_apart if apart else parse)(text, found, self.english)
 
     def types_of(self, name: Name) -> frozenset[str]:
         return frozenset(map(self.names.type_of, name.slugs))

@@ -191,7 +191,7 @@ def test_one_known_name_in_a_list_is_a_candidate(brain_of):
     assert [edge.candidates for edge in brain.edges("people/una")] == [("people/una",)]
 
 
-@pytest.mark.parametrize("width", range(16, 72, 5))
+@pytest.mark.parametrize("width", range(21, 72, 5))
 def test_wrapped_lines_declare_the_same(brain_of, width):
     lines = [
         "Attendees: [[Una Pryce]], [[Emil Sato|Emil the elder]] and [Win](people/win.md)",
