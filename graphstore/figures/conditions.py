@@ -18,6 +18,7 @@ from secondsource.graphstore.figures.expressions import (
 )
 from secondsource.graphstore.figures.periods import period_number, place_in_cycle, span_of, year_in
 from secondsource.graphstore.figures.units import in_unit
+from secondsource.graphstore.tables.cell_text import clean
 from secondsource.graphstore.tables.schema import Column
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Condition, Operator
@@ -50,6 +51,8 @@ def check_of(condition: Condition, of: Expression) -> Check:
     if kind == "text":
         if any("\0" in text or not text for text in texts):
             raise Unanswerable(f"The condition on {condition.of} has a value that is not text.")
+        # Cells are stored with plain quotes and spaces, whichever way the claim has them.
+        texts = tuple(dict.fromkeys([*texts, *filter(None, map(clean, texts))]))
         if isinstance(of, Ref) and op != "contains":
             _refuse_near_misses(texts, of.column)
         return Check(of, op, texts)

@@ -5,15 +5,17 @@ from datetime import datetime, time
 from functools import cache
 
 from secondsource.graphstore.tables.headers import vocabulary
+from secondsource.tools.words import fold
 
 _CLOCK = re.compile(
     r"(?:t|,? (?:at )?)([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]+))?)? ?(?:([ap])\.?m\.?)?"
-    r" ?(?:z|utc|gmt|[-+][0-9]{2}(?::?[0-9]{2})?)?$"
+    r" ?(?:z|utc|[a-z]{2,3}t|[-+][0-9]{2}(?::?[0-9]{2})?)?$"
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _YEAR_FIRST = re.compile(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})")
 _YEAR_LAST = re.compile(r"([0-9]{1,2}) ?([-/.]) ?([0-9]{1,2}) ?\2 ?([0-9]{4}|[0-9]{2})")
-_MONTH_ALONE = re.compile(r"(?P<year>[12][0-9]{3})-(?P<month>[0-9]{2})")
+_MONTH_ALONE = re.compile(r"(?P<year>[12][0-9]{3})[-/](?P<month>[0-9]{2})")
+_MONTH_THEN_YEAR = re.compile(r"(?P<month>[0-9]{2})/(?P<year>(?:19|20)[0-9]{2})")
 _FILLER = re.compile(r"(?<=[0-9])(?:st|nd|rd|th)\b|\b(?:of|de)\b")
 _LONGEST = 60
 _LAST_YEAR_OF_THIS_CENTURY = 68  # As strptime has it.
@@ -32,7 +34,7 @@ def read_date(cell: str) -> Readings | None:
     """A time is kept as the clock showed it, whatever its zone. A month stands for its first day."""
     if len(cell) > _LONGEST:
         return None
-    text, clock = _WEEKDAY.sub("", cell.lower()), time()
+    text, clock = _WEEKDAY.sub("", fold(cell)), time()
     if found := _CLOCK.search(text):
         hour = int(found[1])
         if found[5]:
@@ -66,11 +68,11 @@ def has_short_year(cell: str) -> bool:
 def _year_month_day(text: str) -> tuple[str, str, str] | None:
     if found := _YEAR_FIRST.fullmatch(text):
         return found[1], found[3], found[4]
-    if found := _MONTH_ALONE.fullmatch(text):
+    if found := _MONTH_ALONE.fullmatch(text) or _MONTH_THEN_YEAR.fullmatch(text):
         return found["year"], found["month"], "1"
-    if re.search(r"[^\w ,./-]", text):
+    if re.search(r"[^a-z0-9 ,./-]", text):
         return None
-    tokens = re.findall(r"[0-9]+|[^\W0-9]+", _FILLER.sub(" ", text))
+    tokens = re.findall(r"[0-9]+|[a-z]+", _FILLER.sub(" ", text))
     names = [token for token in tokens if not token.isdecimal()]
     numbers = [token for token in tokens if token.isdecimal()]
     if len(names) != 1 or names[0] not in _months():

@@ -9,18 +9,23 @@ from secondsource.graphstore.tables.headers import currencies, unit_spellings, v
 
 Mark = Literal[".", ","]
 """The decimal mark."""
+MARKS: tuple[Mark, Mark] = (".", ",")
 
 EXACT = Context(prec=80)
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _PARTS = re.compile(
     r"(?P<sign>[-+]?) ?(?P<before>[A-Za-z]{0,3}[$€£¥₹₩]?) ?(?P<inner>[-+]?)"
-    r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?)(?P<power>[eE][-+][0-9]{1,3}|(?<=\.[0-9])[eE][0-9]{1,2})?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?)"
+    r"(?P<power>[eE](?:\+[0-9]{1,2}|-[0-9]{1,3})|(?<=\.[0-9])[eE][0-9]{1,2})?"
     r"(?P<trailing>-?) ?(?P<after>[^0-9]{0,16})"
 )
+# A spreadsheet's accounting format shows zero as a dash beside the currency.
+_ACCOUNTING_ZERO = re.compile(r"([A-Z]{0,2}[$€£¥₹₩]) *-|- *([$€£¥₹₩])")
+_NO_CENTS = re.compile(r"(?<=[0-9]),--?(?![0-9])")
 _SHAPES = {
     mark: re.compile(
         rf"(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{group}'’ ][0-9]{{3}})+"
-        r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})?"
+        r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})?"  # In lakhs and crores.
         rf"(?:[{mark}][0-9]+)?"
     )
     for mark, group in (".,", ",.")
@@ -46,26 +51,31 @@ def read_number(cell: str) -> Written | None:
     if _PLAIN.fullmatch(cell):
         whole = Decimal(cell)
         return Written(whole, whole)
+    if len(cell) > _LONGEST:
+        return None
     text = cell.replace("−", "-").replace("–", "-")
+    if zero := _ACCOUNTING_ZERO.fullmatch(text):
+        text = f"{zero[1] or zero[2]}0"
+    text = _NO_CENTS.sub(",00", text)
     bracketed = text.count("(") == text.count(")") == 1 and not re.search(r"[0-9].*\(|\).*[0-9]", text)
     if bracketed:
         text = text.replace("(", "").replace(")", "").strip()
-    parts = _PARTS.fullmatch(text) if len(text) <= _LONGEST else None
+    parts = _PARTS.fullmatch(text)
     if not parts or not (affixes := _affixes(parts["before"].lower(), parts["after"].lower())):
         return None
     unit, scale = affixes
     signs = parts["sign"] + parts["inner"] + parts["trailing"] + "-" * bracketed
     if len(signs) > 1:
         return None
-    point, comma = (
-        Decimal(signs + parts["digits"].translate(_NOT_DIGITS[mark]) + (parts["power"] or "")).scaleb(
-            scale, EXACT
-        )
-        if _SHAPES[mark].fullmatch(parts["digits"]) and (mark == "." or parts["digits"].count(",") < 2)
-        else None
-        for mark in ".,"
-    )
+    point, comma = (_value(signs, parts, mark, scale) for mark in MARKS)
     return None if point is None and comma is None else Written(point, comma, unit, scale > 0)
+
+
+def _value(sign: str, parts: re.Match[str], mark: Mark, scale: int) -> Decimal | None:
+    digits = parts["digits"]
+    if not _SHAPES[mark].fullmatch(digits) or digits.count(mark) > 1:
+        return None
+    return Decimal(sign + digits.translate(_NOT_DIGITS[mark]) + (parts["power"] or "")).scaleb(scale, EXACT)
 
 
 def _affixes(before: str, after: str) -> tuple[str, int] | None:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from secondsource.graphstore.tables.cell_text import CURLY_QUOTES, STRAIGHT_QUOTES
 from secondsource.graphstore.tables.headers import identifier, is_identifier
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.schema import ColumnKind
-from secondsource.graphstore.tables.spelling import quoted
+from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.views import Field
 
 Family = Literal[
@@ -68,7 +69,7 @@ def _readings(header: str, family: Family) -> list[_Reading]:
     """The best first. The last always holds."""
     name = quoted(header)
     text, double = f"CAST({name} AS TEXT)", f"CAST({name} AS DOUBLE)"
-    tidy = f"nullif(trim(nfc_normalize(replace({text}, chr(160), ' '))), '')"
+    tidy = _tidied(text)
     # Plain text is left bare, so that a filter on it can skip blocks and use indexes.
     texts = [_Reading(text, "text", f"{text} = coalesce({tidy}, '-')"), _Reading(tidy, "text")]
     match family:
@@ -105,6 +106,12 @@ def _readings(header: str, family: Family) -> list[_Reading]:
         case "date" | "boolean":
             return [_Reading(name, family)]
     return [_Reading(name, "number")]
+
+
+def _tidied(text: str) -> str:
+    for odd, plain in zip(f"\N{NO-BREAK SPACE}{CURLY_QUOTES}", f" {STRAIGHT_QUOTES}", strict=True):
+        text = f"replace({text}, chr({ord(odd)}), {literal(plain)})"
+    return f"nullif(trim(nfc_normalize({text})), '')"
 
 
 def _dated(name: str, sql_type: str, pattern: str) -> _Reading:

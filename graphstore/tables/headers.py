@@ -2,8 +2,9 @@
 
 import keyword
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import count
 from typing import Any
 
 from secondsource.tools.words import fold, word_lists, words
@@ -11,6 +12,7 @@ from secondsource.tools.words import fold, word_lists, words
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ASIDE = re.compile(r"[(\[]([^)\]]*)[)\]]|(?:,| in |_in_)([^,()\[\]]*)$", re.IGNORECASE)
 _TOKEN = re.compile(r"[a-z]{0,2}\$|[%€£¥₹₩]|°[cf]|km/h|[^\W_]+")
+_LONGEST_HEADER = 300
 _LONGEST_NAME = 56  # PostgreSQL cuts names at 63 bytes, and a suffix may follow.
 
 
@@ -29,13 +31,15 @@ def identifier(header: str, fallback: str = "column") -> str:
 def identifiers(headers: Sequence[str], fallback: str = "column") -> list[str]:
     """One for each header, all different. A header that is a name already keeps it."""
     wanted = [identifier(header, fallback) for header in headers]
-    names, taken = list(wanted), set[str]()
+    names, taken = list(wanted), set(wanted)
+    numbers: dict[str, Iterator[int]] = {}
     for at in sorted(range(len(wanted)), key=lambda at: headers[at].lower() != wanted[at]):
-        number = 1
-        while names[at] in taken or (number > 1 and names[at] in wanted):
-            number += 1
-            names[at] = f"{wanted[at].rstrip('_')}_{number}"
-        taken.add(names[at])
+        if wanted[at] in numbers:
+            numbered = (f"{wanted[at].rstrip('_')}_{number}" for number in numbers[wanted[at]])
+            names[at] = next(name for name in numbered if name not in taken)
+            taken.add(names[at])
+        else:
+            numbers[wanted[at]] = count(2)
     return names
 
 
@@ -66,7 +70,7 @@ def unit_spellings() -> dict[str, str]:
 
 def unit_and_scale(header: str) -> tuple[str, int]:
     """The unit of a column of numbers, and the power of ten in which it is given."""
-    text = re.sub("(?<!km)/", " per ", fold(_HUMP.sub(" ", header)))
+    text = re.sub("(?<!km)/", " per ", fold(_HUMP.sub(" ", header[-_LONGEST_HEADER:])))
     tokens = _TOKEN.findall(text)
     aside = _TOKEN.findall(" ".join(part for found in _ASIDE.findall(text) for part in found))
     money = next((currencies()[token] for token in reversed(tokens) if token in currencies()), "")

@@ -4,23 +4,23 @@ from typing import TYPE_CHECKING
 
 from secondsource.graphstore.tables.column_types import type_columns
 from secondsource.graphstore.tables.grid import Grid
-from secondsource.graphstore.tables.headers import unit_and_scale
-from secondsource.graphstore.tables.schema import ColumnKind
 from secondsource.graphstore.tables.spelling import literal
-from secondsource.graphstore.tables.views import Field, View
+from secondsource.graphstore.tables.stated_scale import with_stated_scale
+from secondsource.graphstore.tables.views import Field, View, multiplied
+from secondsource.schemas.settings import TableSettings
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_KINDS: dict[str, ColumnKind] = {"VARCHAR": "text", "BOOLEAN": "boolean", "DATE": "date", "TIMESTAMP": "date"}
 _BATCH = 50_000
 _SEPARATOR = "\x1f"  # Cleaning removes it from cells.
 
 
-def load(connection: "DuckDBPyConnection", grid: Grid, source: str, day_first: bool | None) -> View:
+def load(connection: "DuckDBPyConnection", grid: Grid, source: str, settings: TableSettings) -> View:
     """Creates the table `source`."""
     columns = list(zip(*grid.rows, strict=True)) or [() for _ in grid.headers]
-    types = type_columns(grid.headers, columns, grid.origin, day_first)
+    types = type_columns(grid.headers, columns, grid.origin, settings)
+    types = with_stated_scale(f"{grid.caption} {grid.notes}", grid.headers, types)
     declared = ", ".join(f"c{at} {typed.sql_type}" for at, typed in enumerate(types))
     connection.execute(f"CREATE TABLE {source} ({declared})")
     for start in range(0, len(grid.rows), _BATCH):
@@ -36,10 +36,8 @@ def load(connection: "DuckDBPyConnection", grid: Grid, source: str, day_first: b
         connection.execute(f"INSERT INTO {source} SELECT {cells} FROM (SELECT {lists})")
     pairs = list(zip(grid.headers, types, strict=True))
     fields = tuple(
-        Field(header, f"c{at}", _KINDS.get(typed.sql_type, "number"), typed.unit, typed.scaled)
+        Field(header, multiplied(f"c{at}", typed.scale), typed.kind, typed.unit, typed.scaled)
         for at, (header, typed) in enumerate(pairs)
     )
     warnings = [*grid.warnings, *(f"{header!r} {typed.warning}" for header, typed in pairs if typed.warning)]
-    if unit_and_scale(grid.caption)[1]:
-        warnings.append(f"the scale in {grid.caption[:60]!r} is not applied. Put it in the columns' headers.")
     return View(grid.title, source, fields, grid.caption, grid.key, grid.references, tuple(warnings))

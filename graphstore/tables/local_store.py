@@ -21,7 +21,7 @@ class LocalStore:
     def __init__(self, origin: Path | Sequence[Grid], settings: TableSettings) -> None:
         self._settings = settings
         self._path = origin.absolute() if isinstance(origin, Path) else None
-        self._identity: Identity = ()
+        self._identity: Identity | None = None
         self._in_place: tuple[list[Source], Identity] = [], ()
         if isinstance(origin, Path):
             self.name = str(origin)
@@ -39,7 +39,7 @@ class LocalStore:
             return False
         # A process may attach a DuckDB file only once. If the new reading fails, queries fail too.
         self._snapshot.close()
-        self._identity = ()
+        self._identity = None
         self._snapshot = self._read(self._path, sources)
         return True
 
@@ -65,7 +65,7 @@ class LocalStore:
 
     def _read(self, path: Path, sources: Sequence[Source]) -> Snapshot:
         before = identity(sources)
-        is_large = sum(size for _, size, *_ in before) > _WORTH_CACHING
+        is_large = sum(stamp.size for stamp in before) > _WORTH_CACHING
         cache = SnapshotCache(path, before, self._settings) if is_large else None
         in_place = [source for source in sources if source.in_place]
         self._in_place = in_place, identity(in_place)

@@ -9,7 +9,6 @@ from pydantic import ValidationError
 
 from secondsource.graphstore.tables.delimited import read_delimited
 from secondsource.graphstore.tables.grid import Grid
-from secondsource.graphstore.tables.postgres_address import parse_address
 from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import InputError
@@ -38,6 +37,7 @@ def open_store(spec: StoreSpec, settings: TableSettings) -> Store:
             raise InputError(
                 f"Cannot open a {url[1]}:// address. Name a file, a folder or a postgresql:// URL."
             )
+        from secondsource.graphstore.tables.postgres_address import parse_address
         from secondsource.graphstore.tables.postgres_store import PostgresStore
 
         return PostgresStore(parse_address(f"postgresql://{url[2].strip()}"), settings)
@@ -64,8 +64,8 @@ def _inline_grids(tables: Sequence[Mapping[str, object]]) -> list[Grid]:
                 f"Table {number}, {''.join(map(str, problem['loc'])) or 'as a whole'}: {problem['msg']}. "
                 'Give "name", "csv" and, if you like, "caption", each as text.'
             ) from None
-        if not (grid := read_delimited(table.name, table.csv.removeprefix("\ufeff"))):
+        if not (found := read_delimited(table.name, table.name, table.csv.removeprefix("\ufeff"))):
             raise InputError(f"The table {table.name!r} is empty. Give its header and rows as CSV.")
-        grid.caption = table.caption or grid.caption
-        grids.append(grid)
+        found[0].caption = " ".join(filter(None, [table.caption, found[0].caption]))
+        grids += found
     return grids

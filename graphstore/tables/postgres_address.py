@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
 from secondsource.schemas.errors import InputError
 
 
@@ -21,9 +24,6 @@ class Address:
 
 
 def parse_address(url: str) -> Address:
-    import psycopg
-    from psycopg.conninfo import conninfo_to_dict
-
     rest = url.partition("://")[2]
     try:
         parsed = conninfo_to_dict(f"postgresql://{rest}")

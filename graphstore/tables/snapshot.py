@@ -1,31 +1,28 @@
 """One reading of a store's files, in a DuckDB database that can reach nothing else."""
 
-import tempfile
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
 
 from secondsource.graphstore.tables.cell_index import CellIndex
-from secondsource.graphstore.tables.delimited import read_delimited
 from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.in_place import as_pattern, attached_views, parquet_source, view_of
 from secondsource.graphstore.tables.inference import infer_schema
-from secondsource.graphstore.tables.json_lines import read_json_lines
 from secondsource.graphstore.tables.loading import load
+from secondsource.graphstore.tables.reading import read_grids
+from secondsource.graphstore.tables.scratch import Scratch
 from secondsource.graphstore.tables.snapshot_cache import SnapshotCache
 from secondsource.graphstore.tables.sources import FORMATS, Source
 from secondsource.graphstore.tables.spelling import literal, quoted
-from secondsource.graphstore.tables.sqlite_file import read_sqlite
 from secondsource.graphstore.tables.store import Rows, failed, first_line, timed_out
 from secondsource.graphstore.tables.views import View, named
-from secondsource.graphstore.tables.workbook import read_workbook
 from secondsource.schemas.errors import InputError, StoreError
 from secondsource.schemas.settings import TableSettings
-from secondsource.tools.files import read_text
 
-_MOST_TEXT_BYTES = 300_000_000
+_MEMORY_LIMIT = "1400MB"
 _LOADED = "_loaded"
 _OFFLINE = (
     "SET autoinstall_known_extensions = false",
@@ -41,13 +38,13 @@ class Snapshot:
     ) -> None:
         self._name = name
         self._timeout = settings.timeout
-        self._scratch = tempfile.TemporaryDirectory(prefix="secondsource-")
-        self._folder = Path(self._scratch.name)
+        self._scratch: Scratch | None = None
+        with suppress(OSError):  # On a full disk, all that fits in memory can still be checked.
+            self._scratch = Scratch()
         self._copied = False
         self._copying = threading.Lock()
-        self._connection = duckdb.connect(
-            config={"memory_limit": "1400MB", "temp_directory": str(self._folder / "spill")}
-        )
+        spill = str(self._scratch.folder / "spill") if self._scratch else ""
+        self._connection = duckdb.connect(config={"memory_limit": _MEMORY_LIMIT, "temp_directory": spill})
         try:
             self._read(given, settings, cache)
         except BaseException as error:
@@ -63,9 +60,9 @@ class Snapshot:
     def _read(
         self, given: Sequence[Source | Grid], settings: TableSettings, cache: SnapshotCache | None
     ) -> None:
-        self._setup = _setup(given, self._folder)
+        self._setup = _setup(given, self._scratch)
         self._connection.execute(";".join(self._setup))
-        if learned := cache and cache.read(self._folder):
+        if cache and self._scratch and (learned := cache.read(self._scratch.folder)):
             self.views, self.schema, self._copied = learned.views, learned.schema, True
             self._connection.execute(";".join(self._definitions("TABLE")))
         else:
@@ -75,19 +72,20 @@ class Snapshot:
             skipped = [view for view in found if not view.fields]
             self.schema = infer_schema(self._name, self.views, settings, self.ask, skipped)
             if cache:
-                cache.write(self.views, self.schema, self._copies())
+                with suppress(StoreError):  # There is no room for the copies.
+                    cache.write(self.views, self.schema, self._copies())
         self._connection.execute(f"SET GLOBAL max_execution_time = {max(1, round(self._timeout * 1000))}")
 
     def _views(self, at: int, given: Source | Grid, settings: TableSettings) -> Iterator[View]:
         if isinstance(given, Grid):
-            yield load(self._connection, given, f"{_LOADED}.t{at}", settings.day_first)
+            yield load(self._connection, given, f"{_LOADED}.t{at}", settings)
         elif given.format == "parquet":
             yield view_of(given.title, parquet_source(given.files), self.ask)
         elif given.format == "duckdb":
             yield from attached_views(f"_file{at}", self.ask)
-        elif grids := _grids(given):
+        elif grids := read_grids(given):
             for number, grid in enumerate(grids):
-                yield load(self._connection, grid, f"{_LOADED}.t{at}_{number}", settings.day_first)
+                yield load(self._connection, grid, f"{_LOADED}.t{at}_{number}", settings)
         else:
             why = f"it is not a {FORMATS} file" if given.format == "unread" else "it is empty"
             yield View(given.files[0].name, "", (), warnings=(f"skipped: {why}.",))
@@ -108,16 +106,21 @@ class Snapshot:
 
     def close(self) -> None:
         self._connection.close()
-        self._scratch.cleanup()
+        if self._scratch:
+            self._scratch.close()
 
     def _loaded(self) -> dict[str, Path]:
+        """Each table that was read into memory, with the place of its Parquet copy."""
+        if self._scratch is None:
+            raise failed(self._name, "the folder for temporary files cannot be written to")
         sources = (view.source for view in self.views if view.source.startswith(_LOADED))
-        return {source: self._folder / f"{source}.parquet" for source in sources}
+        return {source: self._scratch.folder / f"{source}.parquet" for source in sources}
 
     def _copies(self) -> list[Path]:
         with self._copying:
-            for source, copy in () if self._copied else self._loaded().items():
-                self.ask(f"COPY {source} TO {literal(str(copy))}")
+            if not self._copied:
+                for source, copy in self._loaded().items():
+                    self.ask(f"COPY {source} TO {literal(str(copy))}")
             self._copied = True
         return list(self._loaded().values())
 
@@ -131,7 +134,7 @@ def _creation(view: View) -> str:
     return f"CREATE VIEW {quoted(view.name)} AS {view.select}"
 
 
-def _setup(given: Sequence[Source | Grid], scratch: Path) -> list[str]:
+def _setup(given: Sequence[Source | Grid], scratch: Scratch | None) -> list[str]:
     sources = {at: each for at, each in enumerate(given) if isinstance(each, Source)}
     files = [file for each in sources.values() if each.format == "parquet" for file in each.files]
     paths = map(literal, {*map(str, files), *map(as_pattern, files)})
@@ -143,24 +146,7 @@ def _setup(given: Sequence[Source | Grid], scratch: Path) -> list[str]:
             if source.format == "duckdb"
         ),
         f"SET allowed_paths = [{', '.join(paths)}]",
-        f"SET allowed_directories = [{literal(str(scratch))}]",
+        f"SET allowed_directories = [{literal(str(scratch.folder)) if scratch else ''}]",
         "SET enable_external_access = false",
         f"CREATE SCHEMA {_LOADED}",
     ]
-
-
-def _grids(source: Source) -> list[Grid]:
-    path = source.files[0]
-    if source.format == "workbook":
-        return read_workbook(path)
-    if source.format == "sqlite":
-        return read_sqlite(path)
-    if source.format == "unread":
-        return []
-    if path.is_file() and path.stat().st_size > _MOST_TEXT_BYTES:
-        raise InputError(f"{path} is over {_MOST_TEXT_BYTES // 10**6} MB. Save it as Parquet.")
-    read = read_json_lines if source.format == "json lines" else read_delimited
-    grid = read(str(path), read_text(path))
-    if grid:
-        grid.title = source.title
-    return [grid] if grid else []

@@ -1,15 +1,16 @@
 """Which files a path stands for, and whether they have changed."""
 
+import hashlib
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from secondsource.schemas.errors import InputError
 
 Format = Literal["delimited", "json lines", "workbook", "sqlite", "parquet", "duckdb", "unread"]
-Identity = tuple[tuple[str, int, int, int, int], ...]
 
 _SUFFIXES: dict[Format, tuple[str, ...]] = {
     "delimited": (".csv", ".tsv", ".tab", ".psv"),
@@ -21,6 +22,7 @@ _SUFFIXES: dict[Format, tuple[str, ...]] = {
 _FORMAT_OF = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes}
 _DATABASES = (".db", ".sqlite", ".sqlite3", ".db3", ".duckdb", ".ddb")
 _PART = re.compile(r"(?:part|chunk)[-_.]?[0-9].*|data_[0-9]{1,3}|[0-9a-f_-]{16,}")
+_MOST_HASHED = 16_000_000
 _LOGS = ("-wal", ".wal")
 FORMATS = "CSV, TSV, JSON Lines, xlsx, Parquet, SQLite or DuckDB"
 
@@ -37,37 +39,79 @@ class Source:
         return self.format in ("parquet", "duckdb")
 
 
+class Stamp(NamedTuple):
+    """What differs once a file has been written to."""
+
+    path: str
+    size: int
+    modified: int
+    changed: int
+    inode: int
+    digest: str
+
+
+Identity = tuple[Stamp, ...]
+
+
 def find_sources(path: Path) -> list[Source]:
     try:
         if path.is_dir():
             return _in_folder(path.absolute())
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is not a regular file. Save the table to one.")
-        kind = _database_format(path) or _FORMAT_OF.get(path.suffix.lower())
+        _require_regular(path)
+        kind = _database_format(path) or _format(path)
     except OSError as error:
         raise InputError(
-            f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
+            f"Cannot read {error.filename or path}: {error.strerror}. Check the path and its permissions."
         ) from error
     if kind is None and path.suffix.lower() in (".txt", ""):
         kind = "delimited"
     if kind is None or kind == "unread":
         raise InputError(f"{path} is not a kind of table that can be read. Save it as {FORMATS}.")
-    return [Source(path.stem, kind, (path.absolute(),))]
+    return [Source(_title(path), kind, (path.absolute(),))]
 
 
 def identity(sources: Sequence[Source]) -> Identity:
-    found = []
+    stamps = []
     for source in sources:
-        logs = _LOGS if source.format in ("sqlite", "duckdb") else ()
-        for file in (*source.files, *(Path(f"{source.files[0].resolve()}{log}") for log in logs)):
-            try:
-                stat = file.stat()
-            except OSError:
-                continue
-            # A reader may touch a log's metadata, but never its contents.
-            changed = 0 if logs and file != source.files[0] else stat.st_ctime_ns
-            found.append((str(file), stat.st_size, stat.st_mtime_ns, changed, stat.st_ino))
-    return tuple(found)
+        for file in source.files:
+            with suppress(OSError):
+                stamps.append(_stamp(file, hashed=not source.in_place and source.format != "unread"))
+        for log in _LOGS if source.format in ("sqlite", "duckdb") else ():
+            with suppress(OSError):
+                # A reader may touch a log's metadata, but never its contents.
+                stamps.append(_stamp(Path(f"{source.files[0].resolve()}{log}"))._replace(changed=0))
+    return tuple(stamps)
+
+
+def _stamp(file: Path, hashed: bool = False) -> Stamp:
+    """An edit within one tick of the file system's clock shows only in the contents.
+
+    Their start is enough: a larger file takes longer than a tick to read, and is stamped again after that.
+    """
+    stat, digest = file.stat(), ""
+    if hashed:
+        with file.open("rb") as opened:
+            digest = hashlib.sha256(opened.read(min(stat.st_size, _MOST_HASHED))).hexdigest()
+    return Stamp(str(file), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino, digest)
+
+
+def _require_regular(path: Path) -> None:
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a regular file. Save the table to one.")
+
+
+def _unpacked(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def _title(path: Path) -> str:
+    return _unpacked(path).stem
+
+
+def _format(path: Path) -> Format | None:
+    """By its name. Only text may be compressed."""
+    inner = _FORMAT_OF.get(_unpacked(path).suffix.lower())
+    return inner if inner in ("delimited", "json lines") else _FORMAT_OF.get(path.suffix.lower())
 
 
 def _database_format(path: Path) -> Format | None:
@@ -106,6 +150,7 @@ def _in_folder(folder: Path) -> list[Source]:
             elif not own_parts and any(file.suffix.lower() in _FORMAT_OF for file in entry.iterdir()):
                 sources.append(Source(entry.name, "unread", (entry,)))
         elif entry not in own_parts and (suffix in _FORMAT_OF or suffix in _DATABASES):
-            kind = _database_format(entry) if suffix in _DATABASES else _FORMAT_OF[suffix]
-            sources.append(Source(entry.stem, kind or "unread", (entry,)))
+            _require_regular(entry)
+            kind = _database_format(entry) if suffix in _DATABASES else _format(entry)
+            sources.append(Source(_title(entry), kind or "unread", (entry,)))
     return sources

@@ -27,12 +27,12 @@ def read_sqlite(path: Path) -> list[Grid]:
         with closing(sqlite3.connect(address, uri=True)) as connection:
             connection.text_factory = lambda data: decode(data.replace(b"\0", b""), str(path))
             connection.execute("BEGIN")
-            return [_table(connection, name) for (name,) in connection.execute(_TABLES).fetchall()]
+            return [_table(connection, name, path) for (name,) in connection.execute(_TABLES).fetchall()]
     except sqlite3.Error as error:
         raise InputError(f"Cannot read {path} as SQLite: {error}. Check that the file is whole.") from error
 
 
-def _table(connection: sqlite3.Connection, title: str) -> Grid:
+def _table(connection: sqlite3.Connection, title: str, path: Path) -> Grid:
     columns = connection.execute(
         "SELECT name, upper(type), pk FROM pragma_table_xinfo(?)", [title]
     ).fetchall()
@@ -53,7 +53,7 @@ def _table(connection: sqlite3.Connection, title: str) -> Grid:
     return Grid(
         title,
         [name for name, _, _ in columns],
-        list(cleaned(title, rows)),
+        list(cleaned(f"{path} (table {title!r})", rows)),
         "program",
         warnings=[
             f"{name!r} is binary, and is read as empty." for name, kind, _ in columns if kind == "BLOB"

@@ -1,67 +1,112 @@
 """Rows that sum up other rows. A firm may be called Total, so a label alone is not enough."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import cache
+from itertools import islice
 
-from secondsource.graphstore.tables.cell_dates import read_date
-from secondsource.graphstore.tables.cell_numbers import Mark, read_number
+from secondsource.graphstore.tables.cell_kinds import is_figure
+from secondsource.graphstore.tables.cell_numbers import MARKS, Mark, read_number
 from secondsource.graphstore.tables.headers import vocabulary
 from secondsource.tools.words import words
 
-Row = Sequence[str]
-_MARKS: tuple[Mark, Mark] = (".", ",")
-_LABEL_COLUMNS = 3
+Cells = Sequence[str]
+_LABEL_CELLS = 3
 
 
-def is_figure(cell: str) -> bool:
-    return cell.startswith("=") or read_number(cell) is not None or read_date(cell) is not None
-
-
-def total_label(row: Row) -> list[str]:
-    """The words of a cell that begins or ends as the label of a total does."""
-    totals = vocabulary("rows")["totals"]
-    if any(map(" ".join(row[:_LABEL_COLUMNS]).lower().__contains__, totals)):
-        for said in map(words, row[:_LABEL_COLUMNS]):
+def total_label(row: Cells) -> list[str]:
+    """The words of one of the first filled cells, if it begins or ends as the label of a total does."""
+    cells = list(islice(filter(None, row), _LABEL_CELLS))
+    if _any_total_word().search(" ".join(cells).lower()):
+        totals = vocabulary("rows")["totals"]
+        for said in map(words, cells):
             if said and (said[0] in totals or said[-1] in totals):
                 return said
     return []
 
 
-def find_totals(rows: Sequence[Row]) -> tuple[set[int], list[int]]:
+def find_totals(rows: Sequence[Cells]) -> tuple[set[int], list[int]]:
     """The positions of the totals, and of the rows that only look like totals."""
+    labels = [total_label(row) for row in rows]
+    totals = _labelled(rows, labels)
+    if rows and labels[0]:
+        # Totals may stand above their rows.
+        upwards = {len(rows) - 1 - at for at in _labelled(rows[::-1], labels[::-1])}
+        totals = max(totals, upwards, key=len) | (upwards & {0})
+    totals |= _unlabelled(rows)
+    if len(rows) > 2 and not totals and _is_average(rows[-1], rows[:-1]):
+        totals.add(len(rows) - 1)
+    # Where each group has its total, one that is rounded or a rate must go with the others.
+    proven = Counter(tuple(labels[at]) for at in totals)
+    lookalikes = [at for at, label in enumerate(labels) if at not in totals and _is_bare(label)]
+    totals.update(at for at in lookalikes if proven[tuple(labels[at])] > 1)
+    return totals, [at for at in lookalikes if at not in totals and "total" in labels[at]]
+
+
+@cache
+def _any_total_word() -> re.Pattern[str]:
+    return re.compile("|".join(vocabulary("rows")["totals"]))
+
+
+def _labelled(rows: Sequence[Cells], labels: Sequence[list[str]]) -> set[int]:
+    """Those that sum up rows above them, and the averages and the like that follow one."""
     totals: set[int] = set()
-    lookalikes: dict[int, list[str]] = {}
     kept = _Sums()
-    for at, row in enumerate(rows):
-        label, is_last = total_label(row), at == len(rows) - 1
-        if label and at == 0:
-            is_total = _Sums(rows[1:]).match(row, 0, 2)
-        elif label:
-            is_total = _is_total(row, label, kept, is_last or _is_bare(words(rows[at + 1][0])))
-        elif at - 1 in totals and _is_bare(words(row[0])):
-            is_total = True
+    for at, (row, label) in enumerate(zip(rows, labels, strict=True)):
+        if label and kept.rows:
+            is_total = _is_total(row, label, kept, at == len(rows) - 1 or _is_bare(words(rows[at + 1][0])))
         else:
-            unlabelled = is_last and not row[0] and all(map(is_figure, filter(None, row)))
-            is_total = unlabelled and all(other[0] for other in kept.rows) and kept.match(row, 0, 2)
+            is_total = at - 1 in totals and _is_bare(words(row[0]))
         if is_total:
             totals.add(at)
             kept.section = len(kept.rows)
         else:
             kept.rows.append(row)
-            if _is_bare(label):
-                lookalikes[at] = label
-    # Where each group has its total, one that is rounded or a rate must go with the others.
-    proven = [total_label(rows[at]) for at in totals]
-    totals.update(at for at, label in lookalikes.items() if proven.count(label) > 1)
-    return totals, [at for at, label in lookalikes.items() if at not in totals and "total" in label]
+    return totals
+
+
+def _unlabelled(rows: Sequence[Cells]) -> set[int]:
+    """The rows that leave a cell empty as the last row does, if every one of them adds up."""
+    blanks = [at for at, cell in enumerate(rows[-1]) if not cell] if rows else []
+    for column in blanks[:_LABEL_CELLS]:
+        totals = _summing(rows, column)
+        # One row may add up by chance, so alone it must lack its first cell and have only figures.
+        if len(totals) > 1 or (totals and column == 0 and all(map(is_figure, filter(None, rows[-1])))):
+            return totals
+    return set()
+
+
+def _summing(rows: Sequence[Cells], column: int) -> set[int]:
+    """The rows in which the column is empty, or none if one of them is no sum of the rows above."""
+    totals: set[int] = set()
+    kept = _Sums()
+    for at, row in enumerate(rows):
+        if row[column]:
+            kept.rows.append(row)
+        elif kept.match(row, kept.section, 1) or kept.match(row, 0, 2):
+            totals.add(at)
+            kept.section = len(kept.rows)
+        else:
+            return set()
+    # A copy of the one row above proves nothing.
+    return totals if len(kept.rows) > len(totals) else set()
+
+
+def _is_average(row: Cells, above: Sequence[Cells]) -> bool:
+    label = [cell.lower() for cell in row if cell and not is_figure(cell)] if len(row) > 1 else []
+    return len(label) == 1 and label[0] in vocabulary("rows")["averages"] and _Sums(above).match_mean(row)
 
 
 def _is_bare(label: Sequence[str]) -> bool:
+    """Whether it has only words such as "grand total", and so names nothing else."""
     lists = vocabulary("rows")
     return bool(label) and all(word in lists["totals"] or word in lists["beside_totals"] for word in label)
 
 
-def _is_total(row: Row, label: list[str], kept: "_Sums", closes: bool) -> bool:
+def _is_total(row: Cells, label: list[str], kept: "_Sums", closes: bool) -> bool:
+    """`closes` is whether no data follows the row."""
     filled = [cell for cell in row if cell]
     bare, alone = _is_bare(label), sum(not is_figure(cell) for cell in filled) == 1
     sparser = all(len(filled) < sum(map(bool, other)) for other in kept.rows[-5:])
@@ -78,30 +123,38 @@ def _is_total(row: Row, label: list[str], kept: "_Sums", closes: bool) -> bool:
 class _Sums:
     """Running sums of the rows, made only for the columns that are asked about."""
 
-    def __init__(self, rows: Sequence[Row] = ()) -> None:
+    def __init__(self, rows: Sequence[Cells] = ()) -> None:
         self.rows = list(rows)
         self.section = 0
         """Where the rows since the last total start."""
         self._running: dict[tuple[int, Mark], list[Decimal]] = {}
 
-    def match(self, total: Row, start: int, fewest: int) -> bool:
+    def match(self, total: Cells, start: int, fewest: int) -> bool:
         """Whether the row's figures are, for the most part, the sums of the rows from `start` on."""
         if len(self.rows) - start < fewest:
             return False
         hits = misses = 0
         for at, cell in enumerate(total):
             if (claimed := read_number(cell)) and claimed.unit != "%":
-                if any(self._is_sum(claimed.value(mark), at, mark, start) for mark in _MARKS):
+                if any(self._is_sum(claimed.value(mark), at, mark, start) for mark in MARKS):
                     hits += 1
                 elif cell != self.rows[-1][at] and claimed.with_point != 0:
                     misses += 1
         return hits > misses
 
-    def nearly_match(self, total: Row) -> bool:
+    def match_mean(self, average: Cells) -> bool:
+        """Whether the row has figures, and each is the mean of its column as far as its digits go."""
+        numbers = {at: number for at, cell in enumerate(average) if (number := read_number(cell))}
+        return bool(numbers) and all(
+            any(self._is_mean(number.value(mark), at, mark) for mark in MARKS)
+            for at, number in numbers.items()
+        )
+
+    def nearly_match(self, total: Cells) -> bool:
         """Whether some figure of the row is near the sum of its column, as even a stale total is."""
         for at, cell in enumerate(total):
             claimed = read_number(cell)
-            for mark in _MARKS:
+            for mark in MARKS:
                 if claimed and (value := claimed.value(mark)):
                     whole = self._sum(at, mark, 0)
                     if whole and abs(value - whole) <= abs(whole) / 10:
@@ -110,6 +163,12 @@ class _Sums:
 
     def _is_sum(self, value: Decimal | None, at: int, mark: Mark, start: int) -> bool:
         return bool(value and abs(self._sum(at, mark, start) - value) <= abs(value) / 1000)
+
+    def _is_mean(self, value: Decimal | None, at: int, mark: Mark) -> bool:
+        if value is None:
+            return False
+        last_place = Decimal(1).scaleb(int(value.as_tuple().exponent))
+        return abs(self._sum(at, mark, 0) / len(self.rows) - value) <= last_place / 2
 
     def _sum(self, at: int, mark: Mark, start: int) -> Decimal:
         running = self._running.setdefault((at, mark), [Decimal(0)])

@@ -67,6 +67,11 @@ def find_view(views: Sequence[View], title: str) -> View | None:
     return next(exact, None) or next(loose, None)
 
 
+def multiplied(sql: str, scale: int) -> str:
+    """By a power of ten."""
+    return f"({sql} * CAST({10**scale} AS DECIMAL(19, 0)))" if scale else sql
+
+
 def _fields(view: View) -> tuple[Field, ...]:
     names = identifiers([field.header for field in view.fields])
     fields = [_measured(replace(field, name=name)) for field, name in zip(view.fields, names, strict=True)]
@@ -84,7 +89,5 @@ def _measured(field: Field) -> Field:
     if field.kind != "number" or is_identifier(field.name):
         return field
     unit, scale = unit_and_scale(field.header)
-    sql = field.sql
-    if scale and not field.scaled and field.unit != "%":
-        sql = f"({sql} * CAST({10**scale} AS DECIMAL(19, 0)))"
+    sql = field.sql if field.scaled or field.unit == "%" else multiplied(field.sql, scale)
     return replace(field, sql=sql, unit=field.unit or unit)

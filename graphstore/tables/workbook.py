@@ -10,13 +10,16 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from secondsource.graphstore.tables.grid import Grid, find_table
+from secondsource.graphstore.tables.grid import CELLS, Grid
+from secondsource.graphstore.tables.layout import find_tables
 from secondsource.schemas.errors import InputError
+from secondsource.tools.limits import EXPANDED, Limit, enforce_expansion
 
-_MOST_EXPANDED = 500_000_000
+WORKBOOK = Limit(EXPANDED.most, EXPANDED.unit, "Save it as Parquet.")
+SHEET_ROWS = Limit(2**20, "rows", "Excel allows no more. Save it as Parquet.")
 _UNSAVED_FORMULA = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
-_UNNAMED = re.compile(r"(?:sheet|hoja|tabelle|feuil|blad|foglio) ?[0-9]*", re.IGNORECASE)
+_UNNAMED = re.compile(r"(?:sheet|hoja|tabelle|feuil|blad|foglio) ?[0-9]*(?: [0-9]+)?", re.IGNORECASE)
 # A format may name a locale, as [$-409], or a currency and a locale, as [$€-407].
 _BRACKETED = re.compile(r"\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]")
 _CURRENCY = re.compile(r"[A-Z]{0,2}\$|[€£¥₹₩]|\b(?:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN)\b")
@@ -26,8 +29,7 @@ def read_workbook(path: Path) -> list[Grid]:
     try:
         with zipfile.ZipFile(path) as archive, warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")
-            if sum(member.file_size for member in archive.infolist()) > _MOST_EXPANDED:
-                raise InputError(f"{path} expands to over {_MOST_EXPANDED // 10**6} MB. Save it as Parquet.")
+            enforce_expansion(archive, str(path), WORKBOOK)
             grids = list(_sheets(path, archive))
     except InputError:
         raise
@@ -51,13 +53,14 @@ def _sheets(path: Path, archive: zipfile.ZipFile) -> Iterator[Grid]:
             formulas = None
             if _UNSAVED_FORMULA.search(markup):
                 formulas = load_workbook(file, read_only=True)[sheet.title]
-            if grid := find_table(sheet.title, _rows(sheet, formulas, markup), "program"):
+            name = f"{path} (sheet {sheet.title!r})"
+            for grid in find_tables(sheet.title, name, _rows(name, sheet, formulas, markup), "program"):
                 if sheet.sheet_state != "visible":
                     grid.warnings.append("the sheet is hidden, and is read all the same.")
                 yield grid
 
 
-def _rows(sheet: Any, formulas: Any, markup: bytes) -> Iterator[list[str]]:
+def _rows(name: str, sheet: Any, formulas: Any, markup: bytes) -> Iterator[list[str]]:
     from openpyxl.utils import range_boundaries  # type: ignore[import-untyped]
 
     merges: dict[int, list[tuple[int, int]]] = {}
@@ -70,7 +73,12 @@ def _rows(sheet: Any, formulas: Any, markup: bytes) -> Iterator[list[str]]:
         each.reset_dimensions()
     written = formulas.iter_rows(values_only=True) if formulas else None
     carried: dict[int, tuple[str, int]] = {}
+    spanned = 0
     for line, cells in enumerate(sheet.iter_rows(), 1):
+        # The reader makes up every row and cell before a far one, however few the file holds.
+        spanned += len(cells)
+        SHEET_ROWS.enforce(line, name)
+        CELLS.enforce(spanned, name)
         row = [_text(cell) for cell in cells]
         if written:
             row = [text or str(formula or "") for text, formula in zip(row, next(written), strict=True)]

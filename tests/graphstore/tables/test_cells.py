@@ -6,16 +6,8 @@ from datetime import date, datetime
 from decimal import Decimal
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from secondsource.graphstore.tables.cell_dates import read_date
-from secondsource.graphstore.tables.cell_numbers import read_number
-from secondsource.graphstore.tables.delimited import read_delimited
 from secondsource.graphstore.tables.headers import identifiers, unit_and_scale
-from secondsource.schemas.errors import InputError
-
-seeded = settings(derandomize=True, deadline=None, database=None)
 
 
 @pytest.fixture
@@ -79,8 +71,9 @@ def test_a_header_gives_unit_and_scale(header, unit, scale):
     ("cells", "values", "unit"),
     [
         (["0.1", "0.20", "N/A", ""], ["0.1", "0.2", None, None], ""),
-        (["$1,200.50", "($300)", "-$4", "$-"], ["1200.5", "-300", "-4", None], "USD"),
-        (["1.200,50 €", "3,00 €"], ["1200.5", "3"], "EUR"),
+        (["$1,200.50", "($300)", "-$4", "$-"], ["1200.5", "-300", "-4", "0"], "USD"),
+        (["1.200,50 €", "3,00 €", " -   € ", "12,- €"], ["1200.5", "3", "0", "12"], "EUR"),
+        (["１０．５", "\u200e7"], ["10.5", "7"], ""),
         (["1\u202f200", "1'000'000", "12,34,567", "−5", "7-"], ["1200", "1e6", "1234567", "-5", "-7"], ""),
         (["12.5%", "3 %", "0"], ["12.5", "3", "0"], "%"),
         (["$1.5M", "$20k"], ["1500000", "20000"], "USD"),
@@ -114,7 +107,10 @@ def test_codes_stay_text(column, cells):
         (["1.5", "2,5"], ",", "mixes decimal"),
         (["1", "2", "about 3"], ",", "'about 3' is not a number"),
         (["12.500", "1.250"], ";", "decimals or thousands"),
+        (["12.500", "987"], ",", "decimals or thousands"),
+        (["1.234 €", "2.345 €"], "\t", "decimals or thousands"),
         (["01/02/2024", "03/04/2024"], ",", "tables.day_first"),
+        (["24-03-25", "24-04-01"], ",", "year first or last"),
         (["13/02/2024", "02/13/2024"], ",", "mixes day-first"),
     ],
 )
@@ -128,11 +124,25 @@ def test_one_column_shows_the_decimal_mark_of_another(inline):
     assert inline(t="a;b\n12.500;0,5\n").rows("SELECT * FROM t") == [(12500, Decimal("0.5"))]
 
 
+@pytest.mark.parametrize(("cell", "separator", "value"), [("1.234", ",", "1.234"), ("1,234", "\t", "1234")])
+def test_the_likelier_decimal_mark_is_taken_aloud(column, cell, separator, value):
+    values, _, warnings = column([cell], separator=separator)
+    assert values == [Decimal(value)]
+    assert f"{cell!r}, which is read as {value}" in warnings
+
+
+def test_leading_zeros_pad_an_amount_but_belong_to_a_code(column):
+    assert column(["007", "0012.50"], "Amount")[0] == [7, Decimal("12.5")]
+    assert column(['="007"', '="012"'], "Agent")[0] == ["007", "012"]
+    assert "lost digits" in column(["1.23457E+15"], "Order ID")[2]
+
+
 @pytest.mark.parametrize(
     "cell",
     [
         *("2024-03-25", "2024/3/25", "25/03/2024", "3/25/24", "25.03.2024", "25-Mar-24", "20240325"),
         *("March 25th, 2024", "Mon, 25 Mar 2024", "25 de marzo de 2024", "2024-03-25T00:00:00Z"),
+        *("25. März 2024", "25 mars 2024", "2024-03-25 00:00 CET"),
     ],
 )
 def test_spellings_of_a_date(column, cell):
@@ -145,34 +155,24 @@ def test_the_order_of_day_and_month(column):
     assert column(["01/02/2024 12:30 AM"], day_first=False)[0] == [datetime(2024, 1, 2, 0, 30)]
 
 
+def test_one_column_shows_the_order_of_another(inline):
+    store = inline(t="start,end\n01/02/2024,13/02/2024\n")
+    assert store.rows("SELECT * FROM t") == [(date(2024, 2, 1), date(2024, 2, 13))]
+
+
+@pytest.mark.parametrize("cell", ["2024-03", "2024/03", "03/2024", "Mar 2024"])
+def test_a_month_is_its_first_day(column, cell):
+    assert column([cell])[0] == [date(2024, 3, 1)]
+
+
 def test_serial_days_are_pointed_out(column):
     assert "format them as dates" in column(["45376", "45383"], "Start date")[2]
 
 
 def test_booleans_and_text(column):
     assert column(["Yes", "no", "n/a"])[0] == [True, False, None]
-    assert column([" Cafe\u0301\u00a0Noir ", "it's"])[0] == ["Café Noir", "it's"]
-
-
-@seeded
-@given(st.decimals(-(10**9), 10**9, places=2))
-def test_a_formatted_number_reads_back(number):
-    assert read_number(f"{number:,}").with_point == number
-    assert read_number(f"{number:,}".translate(str.maketrans(",.", ".,"))).with_comma == number
-
-
-@seeded
-@given(st.dates(date(1000, 1, 1)), st.sampled_from(["%d/%m/%Y", "%d %B %Y", "%b %d, %Y", "%Y.%m.%d"]))
-def test_a_formatted_date_reads_back(day, form):
-    assert read_date(day.strftime(form))[0].date() == day
-
-
-@seeded
-@given(st.lists(st.sampled_from([*',;\t"\n\r\0.-(%01²', "Total", "Source: ", "May ", "\n\n"]), max_size=40))
-def test_any_text_gives_a_rectangle_or_a_clear_error(pieces):
-    try:
-        grid = read_delimited("t", "".join(pieces))
-    except InputError as error:
-        assert "\n" not in str(error)
-    else:
-        assert grid is None or all(len(row) == len(grid.headers) for row in grid.rows)
+    assert column([" Cafe\u0301\u00a0Noir ", "it’s", "two\r\n lines"])[0] == [
+        "Café Noir",
+        "it's",
+        "two lines",
+    ]

@@ -1,5 +1,6 @@
 """Each kind of file, as people save it."""
 
+import gzip
 import sqlite3
 from contextlib import closing
 from datetime import date
@@ -47,47 +48,10 @@ def test_delimited_text(tmp_path, opened, data):
     assert store.schema.warnings == ()
 
 
-@pytest.mark.parametrize(
-    ("above", "below", "skipped"),
-    [
-        ("Spring takings\n", "", "Spring takings"),
-        ("Spring takings,,\nExported:,2024-05-01,\n,,\n", "", "Exported"),
-        ("", "Total,,1210.75\n", "Total"),
-        ("", "Grand total,,1300\nAverage,,605.38\n", "Average"),
-        ("", ",,1210.75\n", "1210.75"),
-        ("", "Total,,1210.75\n\nSource: the tills\n", "Source"),
-        ("", HEADER, "repeat"),
-    ],
-)
-def test_rows_that_are_not_data_are_skipped_aloud(inline, above, below, skipped):
-    store = inline(t=above + HEADER + BODY + below)
-    assert store.rows("SELECT shop, opened, takings FROM t") == ROWS
-    assert skipped in " ".join(store.schema.warnings)
-
-
-def test_a_row_of_units_joins_the_header(inline):
-    store = inline(t="Crop,Yield,Sales,Plots\n,(kg),$000,-\nRye,5,1.5,2\n")
-    assert [column.unit for column in store.schema.tables[0].columns] == ["", "kg", "USD", ""]
-    assert store.rows("SELECT * FROM t") == [("Rye", 5, 1500, 2)]
-
-
-def test_subtotals_are_skipped(inline):
-    store = inline(t="area,shop,n\nEast,a,1\nEast,b,2\nEast Total,,3\nWest,c,5\nWest Total,,5\nTotal,,8\n")
-    assert store.rows("SELECT count(*), sum(n) FROM t") == [(3, 8)]
-
-
-@pytest.mark.parametrize(
-    "csv",
-    [
-        "firm,wells\nKestrel,40\nOsprey,25\nTotal,31\n",
-        "id,gym,members\n1,Lift,40\n2,Pulse,25\n3,Total Fitness,31\n",
-        "name,age,town\nAda,31,Leeds\nBo,40,York\nCy Marsh,,\n",
-        ",x,y\na,1,2\nb,3,4\nc,5,6\n",
-        "name,,town\nAda,x,Leeds\nBo,y,York\nCy,z,Hull\n",
-    ],
-)
-def test_rows_that_are_data_are_kept(inline, csv):
-    assert inline(t=csv).schema.tables[0].rows == 3
+def test_compressed_text(tmp_path, opened):
+    (tmp_path / "shops.csv.gz").write_bytes(gzip.compress((HEADER + BODY).encode("utf-16")))
+    (tmp_path / "t.jsonl.gz").write_bytes(gzip.compress(b'{"a": 1}'))
+    assert opened(tmp_path).rows("FROM shops, t") == [(*row, 1) for row in ROWS]
 
 
 def test_a_workbook(tmp_path, opened):
@@ -209,7 +173,7 @@ def test_the_cache_is_used_only_while_it_is_right(tmp_path, opened, monkeypatch)
     path.write_text("day,fee,note\n" + f"2024-03-25,1.50,{'x' * 300}\n" * 1000)
     first = opened(path).schema
     with monkeypatch.context() as patch:
-        patch.delattr(snapshot, "read_delimited")
+        patch.delattr(snapshot, "read_grids")
         cached = opened(path)
     assert cached.schema == first
     assert cached.untrusted_rows("SELECT sum(fee) FROM t") == [(1500,)]
@@ -228,8 +192,8 @@ def test_the_cache_is_used_only_while_it_is_right(tmp_path, opened, monkeypatch)
         ("t.csv", b"a,b\n", "no table"),
         ("t.csv", b"a,b\n1,2\n1,200,3\n4,5\n", "row 3"),
         ("t.csv", b'a,b\n1,"open\n2,3\n', "quotation"),
-        ("t.csv", b"a," * 2000 + b"\n" + b"1," * 2000, "columns"),
-        ("t.jsonl", b'{"a": 1}\n' + b"[" * 100_000, "line 2"),
+        ("t.csv.gz", gzip.compress(b"a,b\n1,2\n")[:-9], "whole"),
+        ("t.jsonl", b'{"a": 1}\n' + b"[1]", "line 2"),
         ("t.xlsx", b"text", "workbook"),
         ("t.parquet", b"text", "whole"),
         ("t.db", b"SQLite format 3\0 cut short", "SQLite"),

@@ -1,0 +1,120 @@
+"""Which row of a sheet is the header, and what the rows next to it add to its names."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from secondsource.graphstore.tables.cell_kinds import is_amount, is_figure, is_name
+from secondsource.graphstore.tables.grid import Row
+from secondsource.graphstore.tables.headers import unit_and_scale
+from secondsource.tools.words import words
+
+HEAD = 50
+"""The header is among this many rows."""
+
+
+def header_position(rows: Sequence[Row]) -> int:
+    rows = rows[:HEAD]
+    at = _after_preamble(rows) or _first_full_row(rows)
+    return at + 1 if _continues_header(rows[at], rows[at + 1 :]) else at
+
+
+def figure_columns(rows: Sequence[Row]) -> list[int]:
+    """The columns in which these rows have figures and no names."""
+    columns = ([row.cell(at) for row in rows] for at in range(max(len(row.cells) for row in rows)))
+    return [
+        at for at, cells in enumerate(columns) if not any(map(is_name, cells)) and any(map(is_figure, cells))
+    ]
+
+
+def names_figures(row: Row, beneath: Sequence[Row]) -> bool:
+    """Whether the row holds only names, and one of them stands above a column of figures."""
+    if len(row.filled) < 2 or not beneath or not all(map(is_name, row.filled)):
+        return False
+    return any(map(row.cell, figure_columns(beneath)))
+
+
+def with_groups(above: Row, header: Row) -> list[str] | None:
+    """The names, if the row above sorts them into groups: 2024 over Units and Sales."""
+    repeats = len(set(header.filled)) < len(header.filled)
+    has_corner = above.cells[0] and not header.cells[0] and not above.cells[0].endswith(":")
+    is_title = not any(above.cells[1:])
+    if header.after_gap or is_title or not (repeats or has_corner):
+        return None
+    own = [above.cell(at) for at in range(len(header.cells))]
+    # The name of a group stands over its first column.
+    groups = accumulate(own, lambda group, cell: cell or group)
+    return [
+        f"{group} {name}".strip() if name else cell
+        for group, cell, name in zip(groups, own, header.cells, strict=True)
+    ]
+
+
+def with_units(names: Sequence[str], row: Row, below: Row) -> list[str] | None:
+    """The names, if the row has nothing but units above numbers, or a dash where there is no unit."""
+    pairs = zip(row.cells, below.cells, strict=True)
+    if not all(cell in ("", "-", "–", "—") or (_is_unit(cell) and is_figure(under)) for cell, under in pairs):
+        return None
+    return [
+        f"{name} ({unit.strip('()[]')})" if _is_unit(unit) else name
+        for name, unit in zip(names, row.cells, strict=True)
+    ]
+
+
+def _is_unit(cell: str) -> bool:
+    return len(words(cell)) < 4 and any(unit_and_scale(f"({cell.strip('()[]')})")) and not is_figure(cell)
+
+
+def _after_preamble(rows: Sequence[Row]) -> int:
+    """The header's position beneath comments or rows such as "Account,12345". Zero if there are none."""
+    for at, row in enumerate(rows[1:-1], 1):
+        above = rows[at - 1]
+        is_comment = above.cells[0].startswith("#")
+        if len(above.filled) > 2 and not is_comment:
+            break
+        is_wider = len(row.filled) > 2 and not row.cells[0].startswith("#")
+        stands_apart = is_comment or is_wider or (row.after_gap and not rows[at + 1].after_gap)
+        if stands_apart and names_figures(row, rows[at + 1 :]):
+            follows_table = any(
+                names_figures(top, [under]) and any(map(is_amount, under.filled))
+                for top, under in pairwise(rows[:at])
+            )
+            return 0 if follows_table else at
+    return 0
+
+
+def _first_full_row(rows: Sequence[Row]) -> int:
+    sizes = sorted(len(row.filled) for row in rows)
+    width = sizes[len(sizes) * 3 // 4]
+    for at, row in enumerate(rows[:-1]):
+        size, below = len(row.filled), rows[at + 1]
+        titles_a_list = width == 1 and at == 0 and below.after_gap and " " in row.filled[0]
+        if size >= width and not titles_a_list:
+            return at
+        leads_amounts = size > 1 and not below.after_gap and any(map(is_amount, below.filled))
+        if leads_amounts and not any(map(is_figure, row.filled)):
+            return at
+        # A header may leave columns unnamed, but then no fuller row of names follows it.
+        outdone = (
+            len(below.filled) > size
+            and not any(map(is_figure, below.filled))
+            and any(is_figure(cell) for later in rows[at + 2 :] for cell in later.filled)
+        )
+        lacks_corner = size == width - 1 and not row.cells[0] and not below.after_gap
+        is_preamble = below.after_gap or row.filled[0].endswith(":") or len(row.cells) < width
+        if (lacks_corner or (size * 2 > width and not is_preamble)) and not outdone:
+            return at
+    return 0
+
+
+def _continues_header(header: Row, beneath: Sequence[Row]) -> bool:
+    """Whether the first row beneath is the lower half of a header of two rows."""
+    if len(beneath) < 2 or beneath[0].after_gap or any(map(is_amount, beneath[0].filled)):
+        return False
+    lower, data = beneath[0], beneath[1:]
+    if any(map(_is_unit, lower.filled)) and not lower.cells[0]:
+        return False
+    over_figures = [lower.cell(at) for at in figure_columns(data)]
+    if all(map(is_name, over_figures)) and len(set(over_figures)) > 1:
+        return not all(map(_is_unit, over_figures))
+    fills_a_blank = any(cell and not header.cell(at) for at, cell in enumerate(lower.cells))
+    return fills_a_blank and not lower.cells[0] and all(row.cells[0] for row in (header, data[0]))

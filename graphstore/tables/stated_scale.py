@@ -1,0 +1,57 @@
+"""A scale that a title or a note states for a whole table, such as "in $ thousands"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from secondsource.graphstore.tables.cell_kinds import is_figure
+from secondsource.graphstore.tables.headers import (
+    currencies,
+    identifier,
+    is_identifier,
+    mentions,
+    unit_and_scale,
+    vocabulary,
+)
+from secondsource.graphstore.tables.typed import Typed
+
+_PHRASE = re.compile(
+    r"\([^()]{1,60}\)|\bin (?!an? )(?:\S+ ?){1,3}|[$€£¥]'? ?(?:000s?|[a-z]+)\b", re.IGNORECASE
+)
+
+
+def with_stated_scale(said: str, headers: Sequence[str], columns: Sequence[Typed]) -> list[Typed]:
+    """Scales the columns that it surely covers. One that it only may cover is left as text."""
+    phrases = (phrase.strip("() ") for phrase in _PHRASE.findall(said))
+    phrase = next((phrase for phrase in phrases if unit_and_scale(f"({phrase})")[1]), "")
+    numbers = {at: headers[at] for at, column in enumerate(columns) if column.kind == "number"}
+    # Where columns have scales of their own, the title speaks of those.
+    if not phrase or any(columns[at].scaled or unit_and_scale(name)[1] for at, name in numbers.items()):
+        return list(columns)
+    unit, scale = unit_and_scale(f"({phrase})")
+    units = {at: columns[at].unit or unit_and_scale(name)[0] for at, name in numbers.items()}
+    covered = [at for at, name in numbers.items() if _is_measure(name) and _fits(units[at], unit)]
+    is_sole = len(covered) == 1 and not any(column.warning for column in columns)
+    found = list(columns)
+    for at in covered:
+        is_money = units[at] in currencies().values() or mentions(headers[at], "money")
+        # A column that is headed by a period holds whatever the title says.
+        if is_sole or is_figure(headers[at]) or (is_money and unit in currencies().values()):
+            warning = f"is read in the scale {phrase!r}, which is stated for the table."
+            found[at] = replace(columns[at], unit=units[at] or unit, scale=scale, warning=warning)
+        else:
+            warning = (
+                f"is read as text: the scale {phrase!r} may or may not cover it. "
+                "Put the scale in the header of each column that it covers."
+            )
+            found[at] = Typed(spelling={cell: cell for cell in columns[at].spelling}, warning=warning)
+    return found
+
+
+def _is_measure(header: str) -> bool:
+    name = identifier(header)
+    return not is_identifier(name) and name not in vocabulary("keys")["periods"]
+
+
+def _fits(own_unit: str, stated_unit: str) -> bool:
+    return own_unit != "%" and (not own_unit or not stated_unit or own_unit == stated_unit)
