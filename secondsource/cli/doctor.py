@@ -36,7 +36,8 @@ def doctor(
 
     failed = False
     for model in _models(multilingual):
-        state, problem = "present" if model.find() else "missing" if model.wanted else "optional", None
+        absent = "missing" if model.wanted else "optional"
+        state, problem = "present" if model.find() else absent, None
         if fetch and model.wanted:
             try:
                 model.load()
@@ -55,20 +56,24 @@ def doctor(
 
 
 def _models(multilingual: bool) -> list[_Model]:
+    from secondsource.schemas.settings import ModelSettings
     from secondsource.settings_file import load_settings
     from secondsource.tools.models.embedding import EMBEDDING_MODEL, find_embedding, load_embedding
     from secondsource.tools.models.entailment import load_entailment
     from secondsource.tools.models.entailment_files import find_entailment
     from secondsource.tools.models.pipeline import find_pipeline, load_pipeline
 
+    def pipeline(role: str, name: str) -> _Model:
+        return _Model(role, name, partial(find_pipeline, name), partial(load_pipeline, name))
+
     def entailment(role: str, name: str, wanted: bool) -> _Model:
         return _Model(role, name, partial(find_entailment, name), partial(load_entailment, name), wanted)
 
-    names = load_settings().models
+    names, default = load_settings().models, ModelSettings().spacy
     return [
-        _Model(
-            "spaCy", names.spacy, partial(find_pipeline, names.spacy), partial(load_pipeline, names.spacy)
-        ),
+        pipeline("spaCy", names.spacy),
+        # The pre-flight takes its dictionary from the default pipeline, whichever one parses.
+        *([pipeline("Dictionary", default)] if names.spacy != default else []),
         _Model("Embedding", EMBEDDING_MODEL, find_embedding, load_embedding),
         entailment("Entailment", names.entailment, wanted=True),
         entailment("Multilingual", names.multilingual_entailment, wanted=multilingual),

@@ -1,5 +1,6 @@
 """The real models, as the engines use them."""
 
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -142,15 +143,40 @@ def test_memory_computes_each_text_once_and_forgets_the_least_recent():
     assert computed[-2:] == ["z", "z"]
 
 
-def test_cached_models_load_without_a_download_client():
+def test_with_cached_models_a_check_reaches_nobody_and_leaves_no_trace(tmp_path):
     load_pipeline(), load_embedding(), load_entailment()
     script = """
 import sys
-from secondsource.cli.doctor import doctor
-doctor()
-print(sorted({"huggingface_hub", "rattler", "onnx"} & set(sys.modules)))
+
+reached = []
+
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"):
+        reached.append(event)
+        raise OSError("no network")
+
+sys.addaudithook(refuse)
+from secondsource import fact_check
+
+sources = [{"text": "Marta opened the bakery in 1987."}]
+print(fact_check("Marta started the bakery in 1987.", sources=sources, engine="local").decision)
+print(reached, sorted({"huggingface_hub", "rattler", "onnx"} & set(sys.modules)))
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()[-1] == "[]"
+    home = tmp_path / "home"
+    home.mkdir()
+    # ONNX Runtime's telemetry is native code, which no audit hook sees. It starts by storing a device id.
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    environment |= {"HOME": str(home), "XDG_CACHE_HOME": str(home)}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=environment, cwd=tmp_path, text=True
+    )
+    assert printed.splitlines() == ["ship", "[] []"]
+    assert list(home.iterdir()) == []
+
+
+def test_curly_quotes_do_not_move_a_score():
+    curly, straight = "Marta’s bakery is “the best”.", 'Marta\'s bakery is "the best".'
+    assert len(set(load_entailment().score([(curly, PREMISE), (straight, PREMISE)]))) == 1
 
 
 def test_doctor_only_shows_when_told_not_to_fetch(tmp_path, monkeypatch):
@@ -161,7 +187,7 @@ def test_doctor_only_shows_when_told_not_to_fetch(tmp_path, monkeypatch):
 
 
 def test_doctor_reports_a_bad_model_and_goes_on(tmp_path, monkeypatch):
-    load_embedding(), load_entailment()
+    load_pipeline(), load_embedding(), load_entailment()
     (tmp_path / "secondsource.toml").write_text('[models]\nspacy = "./absent"\n')
     monkeypatch.chdir(tmp_path)
     result, states = run_doctor()

@@ -4,9 +4,12 @@ import hashlib
 import json
 import os
 import shutil
+import signal
+import socket
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -17,7 +20,7 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from secondsource.schemas.errors import ModelUnavailable
-from secondsource.tools.models import pipeline
+from secondsource.tools.models import conda, pipeline
 from secondsource.tools.models.cache import CachedModel
 from secondsource.tools.models.entailment import load_entailment
 from secondsource.tools.models.entailment_files import fetch_entailment, find_entailment
@@ -132,7 +135,10 @@ class HubHandler(BaseHTTPRequestHandler):
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("X-Repo-Commit", commit)
         self.end_headers()
-        if self.command == "GET":
+        if self.command == "GET" and hub.fatal and self.path.endswith(hub.fatal):
+            self.wfile.write(body[: len(body) // 2])
+            hub.client.kill()
+        elif self.command == "GET":
             self.wfile.write(body)
 
     do_HEAD = do_GET  # noqa: N815
@@ -144,15 +150,16 @@ class HubHandler(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), HubHandler) as server:
-        server.folder, server.requests, server.garbled = tmp_path / "hub", [], None
+        server.folder, server.requests = tmp_path / "hub", []
+        server.garbled = server.fatal = None
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
 
 
-def load_from(hub, name="tiny/model"):
+def load_from(hub, name="tiny/model", first="", port=None):
     """What a new process prints. The hub's client reads its address once, on import."""
-    script = f"""
+    script = f"""{first}
 from secondsource.schemas.errors import ModelUnavailable
 from secondsource.tools.models.entailment import load_entailment
 try:
@@ -164,16 +171,18 @@ except ModelUnavailable as error:
         name: value for name, value in os.environ.items() if not name.startswith(("HF_", "HUGGING"))
     }
     environment |= {
-        "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
+        "HF_ENDPOINT": f"http://127.0.0.1:{port or hub.server_port}",
         "HF_HOME": str(hub.folder.parent / "hub-cache"),
-        "HF_HUB_DISABLE_TELEMETRY": "1",
         "no_proxy": "127.0.0.1",
     }
-    return subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    hub.client = subprocess.Popen([sys.executable, "-c", script], env=environment, stdout=subprocess.PIPE)
+    return hub.client.communicate()[0].decode()
 
 
 def stored(cache):
-    return [path.name for path in cache.rglob("*") if path.is_file() and path.suffix != ".lock"]
+    return [
+        path.name for path in cache.rglob("*") if path.is_file() and path.suffix not in (".lock", ".checked")
+    ]
 
 
 def test_a_hub_model_is_fetched_once_and_kept_once(hub, cache, tmp_path):
@@ -184,6 +193,27 @@ def test_a_hub_model_is_fetched_once_and_kept_once(hub, cache, tmp_path):
     hub.requests.clear()
     assert load_from(hub) == first
     assert hub.requests == []
+
+
+def test_each_fault_ends_in_one_line_and_the_next_run_recovers(hub, cache):
+    write_deberta(hub.folder)
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        [line] = load_from(hub, port=unanswered.getsockname()[1]).splitlines()
+    assert "your connection" in line
+
+    full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (4_000, 4_000))"
+    [line] = load_from(hub, first=full_disk).splitlines()
+    assert "space" in line
+    assert stored(cache) == []
+
+    hub.fatal = "model.safetensors"
+    assert (load_from(hub), hub.client.returncode) == ("", -signal.SIGKILL)
+    assert find_entailment("tiny/model") is None
+
+    hub.fatal = None
+    assert load_from(hub).startswith("[Scores(")
+    assert not list(cache.glob("*.part"))
 
 
 def test_a_hub_model_that_ships_onnx_is_used_as_it_is(hub):
@@ -218,11 +248,11 @@ def test_an_unsupported_architecture_is_refused_before_its_weights_are_fetched(h
 
 
 def test_a_pipeline_with_a_wrong_checksum_is_discarded(monkeypatch, cache):
-    async def download(name, scratch):
+    async def download(name, release, scratch):
         (scratch / "package.conda").write_bytes(b"something else")
         return scratch / "package.conda", "0" * 64
 
-    monkeypatch.setattr(pipeline, "_download", download)
+    monkeypatch.setattr(conda, "_download", download)
     with pytest.raises(ModelUnavailable, match="checksum"):
         pipeline.load_pipeline("xx_tiny_pipeline")
     assert stored(cache) == []
@@ -315,6 +345,15 @@ def test_a_missing_folder_is_not_looked_for_on_the_hub(tmp_path):
         load_entailment(str(tmp_path / "absent"))
 
 
+def alter_unseen(folder):
+    """With the same size and date, as a faulty backup may leave it."""
+    was = (folder / "weights").stat()
+    # The clock that dates files moves in steps.
+    time.sleep(0.03)
+    (folder / "weights").write_text("evil")
+    os.utime(folder / "weights", ns=(was.st_atime_ns, was.st_mtime_ns))
+
+
 def write_weights(draft, scratch):
     (draft / "weights").write_text("good")
 
@@ -324,7 +363,7 @@ def write_weights(draft, scratch):
     [
         lambda folder: (folder / "weights").unlink(),
         lambda folder: (folder / "weights").write_text("go"),
-        lambda folder: ((folder / "weights").write_text("evil"), os.utime(folder / "weights", (1, 1))),
+        alter_unseen,
         lambda folder: (folder / "manifest.json").write_text("[]"),
         lambda folder: (folder / "manifest.json").write_text("{"),
         shutil.rmtree,
@@ -347,9 +386,9 @@ def test_a_run_that_dies_midway_leaves_nothing_in_the_way(cache):
     script = """
 import os
 from secondsource.tools.models.cache import CachedModel
-CachedModel("model", "recipe").ensure(lambda draft, _: ((draft / "half").touch(), os._exit(9)))
+CachedModel("model", "recipe").ensure(lambda draft, _: ((draft / "half").touch(), os.kill(os.getpid(), 9)))
 """
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
     assert CachedModel("model", "recipe").find() is None
     CachedModel("model", "recipe").ensure(write_weights)
     assert sorted(stored(cache)) == ["manifest.json", "weights"]
@@ -364,6 +403,24 @@ def test_callers_that_start_together_build_once():
 
     with ThreadPoolExecutor(4) as threads:
         assert len(set(threads.map(ensure, range(4)))) == len(builds) == 1
+
+
+def test_processes_that_start_together_build_once(tmp_path):
+    script = f"""
+import os
+from secondsource.tools.models.cache import CachedModel
+
+def build(draft, scratch):
+    with open({str(tmp_path / "builds")!r}, "a") as builds:
+        builds.write("once")
+    (draft / "weights").write_text("good")
+
+for _ in range(3):
+    os.fork()
+os.write(1, (CachedModel("model", "recipe").ensure(build) / "weights").read_bytes())
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]) == b"good" * 8
+    assert (tmp_path / "builds").read_text() == "once"
 
 
 def test_a_cache_that_cannot_be_written_names_the_cure(cache):

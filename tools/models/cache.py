@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, wraps
 from pathlib import Path
@@ -32,18 +32,38 @@ class CachedModel:
         readable = re.sub(r"[^\w.-]+", "-", Path(name).name)[:60]
         digest = hashlib.sha256(os.fsencode(name)).hexdigest()[:12]
         self.folder = cache_folder() / "models" / f"{readable}-{digest}"
+        self._last_checked = Path(f"{self.folder}.checked")
         self._identity = {"version": _VERSION, "recipe": recipe}
 
     def find(self) -> Path | None:
         """The folder, if every file is as it was built."""
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
             manifest = json.loads((self.folder / _MANIFEST).read_bytes())
-            files = manifest.pop("files").items()
-            if manifest == self._identity and all(
-                _is_intact(self.folder / name, **was) for name, was in files
-            ):
+            checksums = {name: file["sha256"] for name, file in manifest.pop("files").items()}
+            if manifest == self._identity and checksums and self._is_intact(checksums):
                 return self.folder
         return None
+
+    def _is_intact(self, checksums: dict[str, str]) -> bool:
+        """Hashing takes as long as loading, so it is done only after a file has been written to."""
+        stamp = self._stamp(checksums)
+        with suppress(OSError):
+            if self._last_checked.read_bytes() == stamp.encode():
+                return True
+        if any(_sha256(self.folder / name) != sha256 for name, sha256 in checksums.items()):
+            return False
+        self._remember(stamp)
+        return True
+
+    def _stamp(self, names: Iterable[str]) -> str:
+        """A program can set a file's date back, but not the time at which its status changed."""
+        statuses = ((self.folder / name).stat() for name in names)
+        return json.dumps([(each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in statuses])
+
+    def _remember(self, stamp: str) -> None:
+        # A cache that cannot be written is hashed at each start.
+        with suppress(OSError):
+            write_atomically(self._last_checked, stamp)
 
     def ensure(self, build: Build) -> Path:
         """The folder, built first if it is missing or damaged."""
@@ -78,6 +98,7 @@ class CachedModel:
             (draft / _MANIFEST).chmod(0o644)
             shutil.rmtree(self.folder, ignore_errors=True)
             draft.replace(self.folder)
+            self._remember(self._stamp(files))
         finally:
             shutil.rmtree(work, ignore_errors=True)
 
@@ -112,21 +133,8 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _seal(path: Path) -> dict[str, int | str]:
+def _seal(path: Path) -> dict[str, str]:
     # After a power cut, a file that never reached the disk can have the right size and date, and hold zeros.
     with path.open("r+b") as file:
         os.fsync(file.fileno())
-    status = path.stat()
-    return {"size": status.st_size, "modified": status.st_mtime_ns, "sha256": _sha256(path)}
-
-
-def _is_intact(path: Path, size: int, modified: int, sha256: str) -> bool:
-    """Hashing takes as long as loading, so only a file whose date has moved is hashed again."""
-    status = path.stat()
-    if (status.st_size, status.st_mtime_ns) == (size, modified):
-        return True
-    if _sha256(path) != sha256:
-        return False
-    with suppress(OSError):
-        os.utime(path, ns=(status.st_atime_ns, modified))
-    return True
+    return {"sha256": _sha256(path)}

@@ -28,10 +28,6 @@ class Embedding:
         """One unit row for each text, so a dot product is a cosine. Long texts are averaged in windows."""
         return np.array(self._memory.recall(texts), np.float32).reshape(-1, _DIMENSIONS)
 
-    def clear(self) -> None:
-        """Forget the texts embedded so far."""
-        self._memory.clear()
-
     def _embed_anew(self, texts: list[str]) -> list[Floats]:
         windows = [self._tokeniser.windows(text, None, _WINDOW) for text in texts]
         sequences = [window for group in windows for window in group]

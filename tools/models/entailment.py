@@ -19,8 +19,6 @@ from secondsource.tools.models.entailment_files import (
 )
 from secondsource.tools.models.runtime import Floats, Memory, Network, Tokeniser
 
-MULTILINGUAL = ModelSettings().multilingual_entailment
-
 _DEFAULT = ModelSettings().entailment
 _LONGEST_WINDOW = 512
 _REMEMBERED_PAIRS = 50_000

@@ -1,5 +1,6 @@
 """A model's files on the Hugging Face hub. Its client is imported only when something must be fetched."""
 
+import os
 import sys
 import tomllib
 from dataclasses import dataclass
@@ -40,6 +41,8 @@ def pinned_revision(name: str) -> str | None:
 def open_release(name: str) -> Release:
     """The pinned commit of this model, or else the newest, with the checksums that the hub gives."""
     print(f"Fetching {name}; this happens once.", file=sys.stderr)
+    # The client reads this on import. Without it, each request names the libraries that are installed.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if name in _pins():
         return _pins()[name]
 

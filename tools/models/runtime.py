@@ -27,6 +27,8 @@ _BATCH_TOKENS = 128
 _MAX_CONCURRENT_BATCHES = 4
 # Attention over more tokens than this takes up to 100 MB, which the session would otherwise keep.
 _LONG_SEQUENCE = 256
+# The models have other tokens for curly quotes, so the way a file was typed would move a score.
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 class Tokens(NamedTuple):
@@ -67,7 +69,7 @@ class Tokeniser:
 
     def _as_text(self, text: str) -> str:
         """A "[SEP]" in a document must not move the border between premise and hypothesis."""
-        text = text.encode("utf-8", "replace").decode()
+        text = text.encode("utf-8", "replace").decode().translate(_STRAIGHT_QUOTES)
         normal = unicodedata.normalize("NFKC", text)
         return (
             self._marker.sub(lambda found: " ".join(found[0]), normal)
