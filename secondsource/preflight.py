@@ -6,6 +6,7 @@ from datetime import date
 from secondsource.agent.preflight.check import pre_flight
 from secondsource.agent.preflight.entities import PreFlight
 from secondsource.schemas.errors import InputError
+from secondsource.tools.limits import DOCUMENT
 from secondsource.tools.sources.load import Spec, load_records, load_sources
 from secondsource.tools.sources.vocabulary import detect_language
 
@@ -25,6 +26,7 @@ def pre_flight_check(
     """
     if not script.strip():
         raise InputError("The script is empty. Give the text that is to be checked.")
+    DOCUMENT.enforce(len(script), "The script")
     if (lang := lang or detect_language(script)) not in ("en", "es"):
         raise InputError(
             "The pre-flight reads English and Spanish only. If the text is in one, set lang to en or es."

@@ -20,10 +20,12 @@ from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import EngineError, ModelUnavailable
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.models.entailment import Entailment
+from secondsource.tools.words import spells
 
 _BREAK = re.compile(
     rf"{FULL_STOP}[\"”’)]*\s+(?=[^a-z])|\s*\|\s*|\n\s*\n\s*|\n(?=[ \t]*(?:[-*+#>]|\d+\.))|^#.*\n", re.M
 )
+_PARAGRAPH = re.compile(r"(?:[^\r\n]+(?:\r\n|\r|\n)?)+\s*")
 _SENTENCES_IN_MIND = 6
 _ENGLISH_ONLY = Verdict(
     level=Level.UNVERIFIED,
@@ -74,7 +76,8 @@ class EdgeLane:
         cited = " ".join(receipt.result for receipt in whole.receipts).replace("_", " ")
         # A name that the claim takes from a heading or a pronoun must be among those that were checked.
         is_same = all(
-            any(name in said or name in cited for name in mention.nodes) or mention.text in sentence.text
+            any(name in said or spells(cited, name) for name in mention.nodes)
+            or spells(sentence.text, mention.text)
             for mention in own.names
         )
         if (whole.level is Level.LIKELY_ACCURATE and is_same) or whole.reason is Reason.AMBIGUOUS:
@@ -89,7 +92,7 @@ class _Document:
         self._text, self._store, self._lang = text, store, lang
         self._mentions: list[Mention] = []
         self._breaks = [0]
-        for paragraph in re.finditer(r"(?:.+\n?)+\s*", text):
+        for paragraph in _PARAGRAPH.finditer(text):
             names = [each.moved(paragraph.start()) for each in link(paragraph[0], store, lang)]
             breaks = _BREAK.finditer(text, *paragraph.span())
             self._mentions += names

@@ -24,7 +24,7 @@ class Support:
     ties: Sequence[Tie]
     names: Sequence[Mention] = ()
     words: Sequence[Token] = ()
-    """These two hold what no edge bears."""
+    """The names and the words of the statement that no edge bears out."""
 
     def __bool__(self) -> bool:
         return bool(self.ties) and not (self.names or self.words)
@@ -161,7 +161,7 @@ def _only_refers(statement: Statement, word: Token) -> bool:
 
 
 def _names_another_relation(statement: Statement, word: Token, ties: Sequence[Tie]) -> bool:
-    """Law 4. Where general English knows both the word and every type, no model may equate them."""
+    """Working at a firm is not founding it: no model may equate two relations that are listed apart."""
     return _is_a_relation(statement, word) and all(
         statement.store.relation(tie.edge.type).senses for tie in ties
     )

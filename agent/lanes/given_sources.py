@@ -1,21 +1,27 @@
 """The source lane as the flow meets it: the user's sources, and whichever engine judges."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from secondsource.agent.engine import Engine
-from secondsource.agent.extraction.asides import is_colour
+from secondsource.agent.lanes.colour import is_only_colour
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import Claim
-from secondsource.schemas.errors import ModelUnavailable
+from secondsource.schemas.errors import EngineError, ModelUnavailable
 from secondsource.schemas.verdict import Reason, Verdict
-from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.sources.records import Source
+
+if TYPE_CHECKING:
+    from secondsource.tools.models.entailment import Entailment
+
+_SEVERAL_WORDS = re.compile(r"\S +\S")
 
 
 class GivenSources:
     def __init__(
-        self, sources: Sequence[Source], entailment: Callable[[str], Entailment], reader: Reader
+        self, sources: Sequence[Source], entailment: Callable[[str], "Entailment"], reader: Reader
     ) -> None:
         """`entailment` gives the model for a language."""
         from secondsource.agent.lanes.source.lane import SourceLane
@@ -26,14 +32,15 @@ class GivenSources:
             (source.name, unit.place)
             for source in sources
             for unit in source.units
-            if source.kind == "record" and not (isinstance(unit.value, str) and " " in unit.value.strip())
+            if source.kind == "record"
+            and not (isinstance(unit.value, str) and _SEVERAL_WORDS.search(unit.value))
         }
 
     def verify(self, claims: Sequence[Claim], text: str, lang: str, engine: Engine) -> dict[Claim, Verdict]:
         judge = None if engine.name == "local" else partial(engine.judge, reader=self.reader)
         try:
             verdicts = self._lane.verify(claims, text, lang, self.reader.today, judge)
-        except ModelUnavailable as error:
+        except (ModelUnavailable, EngineError) as error:
             verdicts = [Verdict(notes=(str(error),))] * len(claims)
         pairs = zip(claims, verdicts, strict=True)
         return {
@@ -48,6 +55,5 @@ class GivenSources:
     def _or_colour(self, claim: Claim, verdict: Verdict) -> Verdict:
         if verdict.reason is not Reason.NOT_COVERED or verdict.unattested:
             return verdict
-        sentences = self.reader.sentences(claim.text)
-        colour = all(is_colour([word.token for word in sentence.words]) for sentence in sentences)
-        return verdict.model_copy(update={"reason": Reason.COLOUR}) if colour else verdict
+        is_colour = is_only_colour(claim, self.reader)
+        return verdict.model_copy(update={"reason": Reason.COLOUR}) if is_colour else verdict

@@ -10,8 +10,6 @@ from secondsource.agent.preflight.name_index import NameIndex, Spot
 from secondsource.agent.preflight.names import Name, find_events, find_names, kind_of, parts_of
 from secondsource.tools.sources.records import Source
 
-__all__ = ["Attestation", "Entity"]
-
 
 class Attestation:
     """Build it once for a set of sources. A look-up then costs little."""
@@ -23,7 +21,18 @@ class Attestation:
 
     def entities(self, text: str, lang: str, today: date) -> list[Entity]:
         """In order, without overlap."""
-        dates = list(self._dated(text, lang, today))
+        return self._around(list(self._dated(text, lang, today)), text, lang)
+
+    def unattested_names(self, text: str, lang: str, today: date) -> list[str]:
+        """It looks up no date, which spares parsing every date of the sources."""
+        dates = [
+            _entity(text, period.start, period.end, "date", None) for period in dates_in(text, lang, today)
+        ]
+        found = self._around(dates, text, lang)
+        return [each.text for each in found if not each.attested and each.kind not in ("date", "event")]
+
+    def _around(self, dates: list[Entity], text: str, lang: str) -> list[Entity]:
+        """The dates, with the names and events outside them."""
         rest = list(text)
         for entity in dates:
             rest[entity.start : entity.end] = "0" * (entity.end - entity.start)

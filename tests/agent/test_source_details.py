@@ -45,3 +45,22 @@ def test_one_changed_detail_is_told_apart(source, true, false):
 def test_a_text_that_introduces_itself_says_nothing_to_check():
     assert verdict_on("Here is a short summary of the Fell Tour", TOUR).reason is Reason.COLOUR
     assert verdict_on("Here is a short summary of the Marsh Tour", TOUR).reason is not Reason.COLOUR
+
+
+def test_a_sentence_that_opens_with_a_pronoun_is_found_among_many_like_it():
+    alike = "".join(f"Depot {n} is new. It employs 85 people.\n\n" for n in range(100, 130))
+    named = "".join(f"Kelby Works owns lane {n}.\n\n" for n in range(100, 130))
+    source = f"{alike}{named}Kelby Works is a mill. It employs 85 people."
+    verdict = verdict_on("Kelby Works employs 85 people", source)
+    assert verdict.level <= 2
+    assert {receipt.line for receipt in verdict.receipts} == {source.count("\n") + 1}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_citation_counts_on_the_next_line_of_a_wrapped_sentence(line_end):
+    source = {"text": "[1] The mill opened in 1987.\n[2] The quay is long."}
+    lane = SourceLane(load_sources(source), lambda lang: load_entailment())
+    claim = Claim(start=0, end=23, text="The mill opened in 1987")
+    text = f"{claim.text}, and it is{line_end}old{line_end}[2]."
+    [verdict] = lane.verify([claim], text, "en", date(2026, 3, 1))
+    assert verdict.drift == "wrong_citation"

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from secondsource.agent.lanes.source import verdicts
+from secondsource.agent.lanes.source.comparison import Comparison
 from secondsource.agent.lanes.source.evidence import Passage
-from secondsource.agent.lanes.source.figures import Comparison, claimed
+from secondsource.agent.lanes.source.figures import claimed
 from secondsource.agent.lanes.source.question import Question
 from secondsource.agent.lanes.source.wording import cue, exact, frame, terms
 from secondsource.graphstore.derive.values import is_currency
@@ -104,7 +105,7 @@ def _leans_on_a_void_item(question: Question, premise: Sequence[Passage]) -> boo
     for flag in premise:
         if flag.unit.value is False and flag.unit.label and cue("in_force", flag.text):
             name = terms(flag.unit.heading, flag.source.lang)
-            item = [each for each in question.evidence.fields if each.unit.group == flag.unit.group]
+            item = question.evidence.fields_with(flag)
             beyond = question.share(set(question.words).difference(*(each.terms for each in item)))
             if name and all(term in question.words for term in name) and beyond >= _MENTIONED / 2:
                 return not cue("negation", question.text)

@@ -5,6 +5,7 @@ from itertools import permutations
 
 from secondsource.agent.engine import Case, Judgement
 from secondsource.agent.lanes.source import by_code, figures, verdicts
+from secondsource.agent.lanes.source.comparison import MOST_OPERANDS
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.question import Question
 from secondsource.schemas.errors import EngineError
@@ -16,7 +17,6 @@ Judge = Callable[[Sequence[Case]], list[Judgement | EngineError]]
 
 _READ_IN_FULL = 1500
 _BEST = 12
-_MOST_OPERANDS = 12
 _WHOLE_CLAIM = 0.6
 _STANDING = {
     "sound": "",
@@ -122,7 +122,7 @@ def _invented(question: Question, passages: Sequence[Passage]) -> list[str]:
         for figure in figures.claimed(question)
         if figure.is_definite
         and not figures.is_stated(figure, passages, question)
-        and not _is_derived(figure, held[:_MOST_OPERANDS])
+        and not _is_derived(figure, held[:MOST_OPERANDS])
     ]
 
 

@@ -20,6 +20,7 @@ Trust = Literal["sound", "doubtful", "refuted"]
 
 _QUOTED_OPENING = re.compile(r'[^"“«]{0,20}["“«]([^"“”«»]{12,})["”»](.*)', re.S)
 _SECOND_THOUGHT = re.compile(r" [—–-] |; ")
+_PROSE = re.compile(r"\s*+(?:\S++\s++){8}\S")
 # Text without full stops is cut into overlapping stretches of this many words.
 _LONGEST = 80
 _STRIDE = 55
@@ -46,11 +47,15 @@ class Passage:
     def addresses_the_checker(self) -> bool:
         return bool(find_directives(self.text))
 
-    @property
+    @cached_property
     def is_field(self) -> bool:
         """A short value under a key, as opposed to prose."""
         value = self.unit.value
-        return bool(self.unit.key) and not (isinstance(value, str) and len(value.split()) > 8)
+        return bool(self.unit.key) and not (isinstance(value, str) and _PROSE.match(value))
+
+    def shares_group_with(self, other: "Passage") -> bool:
+        """Whether both are of one paragraph, turn, finding or JSON object."""
+        return self.source is other.source and self.unit.group == other.unit.group
 
     def receipt(self, stance: Stance) -> Receipt:
         unit = self.unit
@@ -82,6 +87,9 @@ class Evidence:
         )
         self.length = sum(passage.text.count(" ") + 1 for passage in self.passages)
         self.fields = [passage for passage in self.passages if passage.is_field]
+        self._fields_by_object: dict[tuple[int, int], list[Passage]] = defaultdict(list)
+        for field in self.fields:
+            self._fields_by_object[id(field.source), field.unit.group].append(field)
         keys = {key for passage in self.passages if not passage.is_field for key in passage.unit.key}
         self.has_reviews = any(cue("reviews", key.replace("_", " ")) for key in keys)
         self.labels = {passage.unit.label.casefold() for passage in self.passages} - {""}
@@ -97,6 +105,10 @@ class Evidence:
         at = passage.at + step
         found = self.passages[at] if 0 <= at < len(self.passages) else None
         return found if found and found.source is passage.source else None
+
+    def fields_with(self, field: Passage) -> Sequence[Passage]:
+        """All the fields of the object that holds this one."""
+        return self._fields_by_object.get((id(field.source), field.unit.group), ())
 
     def names_of_speaker(self, passage: Passage) -> frozenset[str]:
         """The terms of the speaker's label, and of the names by which they introduce themselves."""

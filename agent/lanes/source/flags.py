@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.question import Question
@@ -40,9 +41,8 @@ def mentions(question: Question) -> list[Mention]:
         shared = len(name) > 1 and prefixes[flag.unit.group, name[0]] > 2
         telling = [word for word in name[shared:] if not cue("having", word)]
         name = telling if terms(" ".join(telling), question.lang) else name[shared:]
-        if cue("negation", " ".join(name)) or not _is_in_context(flag, name, question):
-            continue
-        for start, end in _places(name, text, question.lang):
+        places = [] if cue("negation", " ".join(name)) else list(_places(name, text, question.lang))
+        for start, end in places if places and _is_in_context(flag, name, question) else ():
             held = frozenset(terms(text[start:end], question.lang)) | flag.terms
             mention = Mention(flag, _answer(flag), _is_affirmed(text, start, end), held)
             found.setdefault((start, end), []).append(mention)
@@ -65,7 +65,7 @@ def _words(key: str) -> list[str]:
 
 def _is_in_context(flag: Passage, name: Sequence[str], question: Question) -> bool:
     """Among flags for kinds of one thing, such as access.ramp, a noun counts only beside that thing."""
-    kinds = [each for each in question.evidence.fields if each.unit.group == flag.unit.group]
+    kinds = question.evidence.fields_with(flag)
     if len(flag.unit.key) < 2 or not all(
         _is_flag(each) and len(_words(each.unit.key[-1])) == 1 for each in kinds
     ):
@@ -80,6 +80,9 @@ def _is_in_context(flag: Passage, name: Sequence[str], question: Question) -> bo
 def _places(name: Sequence[str], text: str, lang: str) -> Iterator[tuple[int, int]]:
     """Where the name stands, written apart or as one word, in any inflection."""
     wanted, joined = terms(" ".join(name), lang), "".join(name)
+    said, letters = _contents(text, lang)
+    if not name or (said.isdisjoint(wanted) and joined not in letters):
+        return
     found = list(_WORD.finditer(text))
     for at, first in enumerate(found):
         for last in found[at : at + len(name) + 1]:
@@ -92,6 +95,12 @@ def _places(name: Sequence[str], text: str, lang: str) -> Iterator[tuple[int, in
                 break
 
 
+@lru_cache(maxsize=1)
+def _contents(text: str, lang: str) -> tuple[frozenset[str], str]:
+    """A claim's terms and its letters. They rule out at once most of the flags of a wide record."""
+    return frozenset(terms(text, lang)), "".join(words(text))
+
+
 def _is_affirmed(text: str, start: int, end: int) -> bool:
     """A denial reaches along a list, but not into the next clause."""
     before, after = frame("<turn>").split(text[:start])[-1], frame("<turn>").split(text[end:])[0]
@@ -102,5 +111,6 @@ def _is_affirmed(text: str, start: int, end: int) -> bool:
 def _meant(rivals: list[Mention], question: Question) -> list[Mention]:
     """Of several items with one flag, those whose other words the claim shares most."""
     shares = [question.share(each.field.terms | question.evidence.setting(each.field)) for each in rivals]
-    best = [each for each, share in zip(rivals, shares, strict=True) if share == max(shares)]
+    most = max(shares)
+    best = [each for each, share in zip(rivals, shares, strict=True) if share == most]
     return best if len({each.recorded for each in best}) == 1 else []

@@ -45,9 +45,5 @@ class SourceLane:
 
     def _unattested(self, question: Question) -> list[str]:
         """Names only: dates are compared with the passages, and an event can be put in other words."""
-        entities = self._attestation.entities(question.text, question.lang, question.today)
-        return [
-            each.text
-            for each in entities
-            if not each.attested and each.kind not in ("date", "event") and terms(each.text, question.lang)
-        ]
+        names = self._attestation.unattested_names(question.text, question.lang, question.today)
+        return [name for name in names if terms(name, question.lang)]

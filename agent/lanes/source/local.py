@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from secondsource.agent.lanes.source import by_code, figures, verdicts
+from secondsource.agent.lanes.source.comparison import Comparison, compare
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.premises import Premise, likeness, short_premise, wide_premise, worded
 from secondsource.agent.lanes.source.question import Question
@@ -95,9 +96,7 @@ class LocalJudge:
             hearing.rivals = find_rivals(question, hearing.premise)
 
     def _try(self, premises: dict[Hearing, Premise], with_rivals: Sequence[Hearing]) -> None:
-        compared = {
-            hearing: figures.compare(hearing.question, premise) for hearing, premise in premises.items()
-        }
+        compared = {hearing: compare(hearing.question, premise) for hearing, premise in premises.items()}
         asked: list[tuple[str, Pair]] = []
         for hearing, premise in premises.items():
             text = f"{worded(premise, hearing.question)} {compared[hearing].workings}".strip()
@@ -129,7 +128,7 @@ def _retrieve(hearing: Hearing, embedding: Embedding) -> None:
     if not alike:
         return
     premise = short_premise(question, alike)
-    for figure in figures.compare(question, premise).missing:
+    for figure in compare(question, premise).missing:
         # A rounded or converted figure shares no term with the passage that holds it.
         others = sorted(alike, key=lambda passage: -alike[passage] - question.share(passage.terms))
         holders = (
@@ -138,12 +137,12 @@ def _retrieve(hearing: Hearing, embedding: Embedding) -> None:
         if (figure.is_definite or figure.unit) and (holder := next(holders, None)):
             premise += (holder,)
     hearing.premise = premise
-    comparison = figures.compare(question, premise)
+    comparison = compare(question, premise)
     if not comparison.rival and (missing := _unattested_figures(hearing, comparison)):
         hearing.verdict = verdicts.uncovered(question, premise, [*hearing.unattested, *missing])
 
 
-def _unattested_figures(hearing: Hearing, comparison: figures.Comparison) -> list[str]:
+def _unattested_figures(hearing: Hearing, comparison: Comparison) -> list[str]:
     question = hearing.question
     return [
         figure.wording
@@ -159,7 +158,7 @@ def _is_close(hearing: Hearing, wide: Premise) -> bool:
     [first] = hearing.trials
     if first.scores.entails >= _SURE or first.scores.contradicts >= _SURELY_AGAINST or hearing.unattested:
         return False
-    hoped = Trial(wide, figures.compare(hearing.question, wide), _GOOD_SCORE)
+    hoped = Trial(wide, compare(hearing.question, wide), _GOOD_SCORE)
     if any(figure.is_definite for figure in hoped.comparison.missing):
         return False
     fails = chance(hearing.features) < _PASS or _is_barred(hearing)
@@ -242,5 +241,5 @@ def _agreeing(question: Question, premise: Sequence[Passage], best: Trial) -> li
     others = [passage for passage in premise if passage.source is not premise[0].source]
     if not others or best.comparison.missing:
         return []
-    is_ours = not figures.compare(question, tuple(others)).missing
-    return others if is_ours and figures.compare(question, (premise[0],)).missing else []
+    is_ours = not compare(question, tuple(others)).missing
+    return others if is_ours and compare(question, (premise[0],)).missing else []

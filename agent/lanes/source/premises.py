@@ -38,7 +38,8 @@ def likeness(question: Question, embedding: Embedding) -> dict[Passage, float]:
     pool: Iterable[Passage | None] = evidence.passages
     if len(evidence.passages) > _FEW_PASSAGES or evidence.length > _FEW_WORDS:
         best = [passage for passage in question.found if question.may_rest_on(passage)][:_NEAREST]
-        pool = [*best, *(evidence.beside(passage, step) for passage in best[:3] for step in (-1, 1))]
+        around = (evidence.beside(passage, step) for passage in best[:3] for step in (-1, 1))
+        pool = [*best, *around, *question.found_through_a_pronoun()]
     usable = [passage for passage in dict.fromkeys(pool) if passage and question.may_rest_on(passage)]
     rows = embedding.embed([question.text, *(passage.text for passage in usable)])
     return dict(zip(usable, map(float, rows[1:] @ rows[0]), strict=True))
@@ -149,7 +150,7 @@ def _with_context(passage: Passage, question: Question) -> list[Passage]:
 
 
 def _are_neighbours(one: Passage, other: Passage) -> bool:
-    return one.source is other.source and one.unit.group == other.unit.group and abs(one.at - other.at) <= 4
+    return one.shares_group_with(other) and abs(one.at - other.at) <= 4
 
 
 def _length(passages: Iterable[Passage]) -> int:

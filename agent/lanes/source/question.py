@@ -19,15 +19,19 @@ from secondsource.agent.preflight.spoken_years import with_years_in_digits
 from secondsource.schemas.claim import Claim
 from secondsource.tools.words import quotations
 
-_MARKER = re.compile(r"\s?\[\^?(\w{1,20}(?:\s?[,;–-]\s?\w{1,20}){0,20})\](?!\()")
-_REST_OF_SENTENCE = re.compile(r"(?:[^.!?\n\[]|[.!?](?=\w)){0,400}[.!?]?[\"”»*_)]*")
-_SENTENCE_BREAK = re.compile(r"[.!?][\"”»]?\s|\n")
+_MARKER = re.compile(r"(?:\r\n|\s)?\[\^?(\w{1,20}(?:\s?[,;–-]\s?\w{1,20}){0,20})\](?!\()")
+# A line break may only wrap the sentence.
+_REST_OF_SENTENCE = re.compile(
+    r"(?:[^.!?\n\[]|[.!?](?=\w)|\n(?=[ \t]*(?!\d+[.)] )\w)){0,400}[.!?]?[\"”»*_)]*"
+)
+_SENTENCE_BREAK = re.compile(r"[.!?][\"”»]?\s|\n(?![ \t]*[a-z])")
 _POINTERS = r"\((?:(?:see|from|<pointing>) )?<source>\)|,? ?\b<pointing> <source>(?:,|$)|^<source> <telling>"
 _ELLIPSIS = re.compile(r"…|\.\.\.|\[[^\]]*\]")
 # Fewer words between quotation marks are a title or a term, not someone's speech.
 _SHORTEST_QUOTATION = 4
 _QUOTATION_REACH = 4
 _SEARCHED = 24
+_LEANING_TRIED = 200
 _SENTENCE_REACH = 300
 
 
@@ -63,6 +67,25 @@ class Question:
         passages = self.evidence.passages
         best = self.evidence.index.search(self.words, _SEARCHED, lambda at: self._is_cited(passages[at]))
         return [passages[at] for at in best if not passages[at].addresses_the_checker]
+
+    def found_through_a_pronoun(self) -> list[Passage]:
+        """Sentences like "It opened in May" that, with the name before them, hold most of the claim."""
+        evidence, index = self.evidence, self.evidence.index
+        named = {term for name in self.names for term in terms(name, self.lang)} | set(list(self.words)[:1])
+        after_a_name = {at + 1 for term in named for at in index.holders(term)}
+
+        def with_antecedent(at: int) -> float:
+            passage, before = evidence.passages[at], evidence.passages[at - 1]
+            leans = passage.shares_group_with(before) and cue("leaning", passage.text)
+            return self.share(passage.terms | (before.terms & named)) if leans else 0
+
+        shares = {
+            at: with_antecedent(at)
+            for at in index.search(self.words.keys() - named, _LEANING_TRIED, after_a_name.__contains__)
+        }
+        alone = max((self.share(passage.terms) for passage in self.found), default=0)
+        best = sorted(shares, key=shares.__getitem__, reverse=True)[:2]
+        return [evidence.passages[at] for at in best if shares[at] > alone]
 
     def share(self, held: frozenset[str] | set[str]) -> float:
         return sum(weight for term, weight in self.weights.items() if term in held)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from secondsource.agent.lanes.source import figures
+from secondsource.agent.lanes.source.comparison import Comparison, compare
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.premises import held_terms, worded
 from secondsource.agent.lanes.source.question import Question
@@ -59,7 +60,7 @@ def find_rivals(question: Question, premise: Sequence[Passage]) -> Rivals:
             rivals.pairs[finding] = (pair[1], finding.text) if trust == "refuted" else pair
     seconded = False
     for passage in _restatements(question, premise):
-        comparison = figures.compare(question, [passage])
+        comparison = compare(question, [passage])
         negated = bool(cue("negation", passage.text)) != bool(cue("negation", question.text))
         has_room = len(rivals.refigured) + len(rivals.opponents) < _MOST_OPPONENTS
         if has_room and comparison.rival and _differs_in_substance(question, comparison, passage):
@@ -90,7 +91,7 @@ def _restatements(question: Question, premise: Sequence[Passage]) -> list[Passag
     ]
 
 
-def _differs_in_substance(question: Question, comparison: figures.Comparison, passage: Passage) -> bool:
+def _differs_in_substance(question: Question, comparison: Comparison, passage: Passage) -> bool:
     """Another room number, or another year's total, is about something else."""
     [figure], ours = comparison.missing, figures.claimed(question)
     before = question.text[: figure.value.start].split()[-1:]

@@ -8,8 +8,9 @@ from functools import cache
 from itertools import pairwise
 
 from secondsource.agent.lanes.source import swaps
+from secondsource.agent.lanes.source.comparison import Comparison
 from secondsource.agent.lanes.source.evidence import Passage
-from secondsource.agent.lanes.source.figures import Comparison, claimed
+from secondsource.agent.lanes.source.figures import claimed
 from secondsource.agent.lanes.source.premises import Premise, held_terms
 from secondsource.agent.lanes.source.question import Question
 from secondsource.agent.lanes.source.wording import cue, spellings, terms

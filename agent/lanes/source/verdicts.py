@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
+from secondsource.agent.lanes.source.comparison import compare
 from secondsource.agent.lanes.source.evidence import Passage
-from secondsource.agent.lanes.source.figures import claimed, compare
+from secondsource.agent.lanes.source.figures import claimed
 from secondsource.agent.lanes.source.premises import held_terms
 from secondsource.agent.lanes.source.question import Question
 from secondsource.agent.lanes.source.wording import cue, terms
@@ -91,10 +92,8 @@ def _receipts(passages: Iterable[Passage], stance: Stance) -> tuple[Receipt, ...
 
 def _drift(question: Question, passages: Sequence[Passage], against: bool) -> str:
     """The first way of straying that fits. It explains a verdict and never decides one."""
-    text, wording = (
-        question.text,
-        " ".join(passage.text for passage in passages if passage.trust != "refuted"),
-    )
+    text = question.text
+    wording = " ".join(passage.text for passage in passages if passage.trust != "refuted")
 
     def added(name: str) -> bool:
         return bool(cue(name, text)) and not cue(name, wording)
@@ -102,19 +101,19 @@ def _drift(question: Question, passages: Sequence[Passage], against: bool) -> st
     nearest = passages[0].text if passages else ""
     related = question.share(held_terms(passages, question)) >= _SAME_SUBJECT
     reordered = added("earlier") or added("later")
-    signs = {
-        "altered_quote": question.altered_quotations(),
-        _figure_drift(question, passages): True,
-        "superlative_upgrade": added("superlative"),
-        "invented_cause": added("cause"),
-        "wrong_order": against and reordered,
-        _name_drift(question, passages): related,
-        "negation": against and bool(cue("negation", text)) != bool(cue("negation", nearest)),
-        "dropped_qualifier": related and cue("qualifier", nearest) and not cue("qualifier", text),
-        "wrong_order ": related and reordered,
-    }
+    signs = [
+        ("altered_quote", question.altered_quotations()),
+        (_figure_drift(question, passages), True),
+        ("superlative_upgrade", added("superlative")),
+        ("invented_cause", added("cause")),
+        ("wrong_order", against and reordered),
+        (_name_drift(question, passages), related),
+        ("negation", against and bool(cue("negation", text)) != bool(cue("negation", nearest))),
+        ("dropped_qualifier", related and cue("qualifier", nearest) and not cue("qualifier", text)),
+        ("wrong_order", related and reordered),
+    ]
     default = "changed_detail" if against else "invented_detail"
-    return next((name.strip() for name, seen in signs.items() if name and seen), default)
+    return next((name for name, seen in signs if name and seen), default)
 
 
 def _figure_drift(question: Question, passages: Sequence[Passage]) -> str:
@@ -131,8 +130,7 @@ def _figure_drift(question: Question, passages: Sequence[Passage]) -> str:
         and is_currency(comparison.rival.unit)
         and figure.unit != comparison.rival.unit
     )
-    group = passages[0].unit.group if passages else None
-    beside = [each for each in question.found if each.unit.group == group]
+    beside = [each for each in question.found if passages and each.shares_group_with(passages[0])]
     if digits and not other_currency and digits <= held_terms([*passages, *beside], question):
         return "metric_conflation"
     if comparison.rival:
