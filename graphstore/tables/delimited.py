@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import islice
 
 from secondsource.graphstore.tables.cell_numbers import read_number
-from secondsource.graphstore.tables.grid import Grid, Origin
+from secondsource.graphstore.tables.grid import CELLS, Grid, Origin
 from secondsource.graphstore.tables.layout import find_tables
 from secondsource.schemas.errors import InputError
 from secondsource.tools.limits import Limit
@@ -24,6 +24,8 @@ def read_delimited(title: str, name: str, text: str) -> list[Grid]:
         separator, text = declared[1], "\n" + text[declared.end() :]
     else:
         separator = _separator(text[:_SAMPLE_CHARACTERS])
+    # Counting is quick, so far too many cells are refused before any is parsed.
+    CELLS.enforce(text.count(separator) + max(text.count("\n"), text.count("\r")), name)
     # Tab-separated files are often written with no quoting, so a quotation mark there may be text.
     for quoted in (True, False) if separator == "\t" else (True,):
         reader = csv.reader(

@@ -15,6 +15,7 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambd
 
 def read_json_lines(title: str, name: str, text: str) -> list[Grid]:
     """`title` is what the table is called, and `name` is what an error calls the text."""
+    CELLS.enforce(text.count("\n"), name)
     records: list[dict[str, str]] = []
     keys: dict[str, str] = {}
     for number, line in enumerate(io.StringIO(text, newline=None), 1):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import combinations
 
 from secondsource.graphstore.tables.headers import is_identifier, vocabulary
@@ -12,6 +13,7 @@ from secondsource.graphstore.tables.spelling import quoted
 from secondsource.tools.words import stem
 
 
+@lru_cache(maxsize=10_000)
 def subject(name: str) -> tuple[str, ...]:
     """What a table or column is about: `order_lines` and `order_line_id` have one subject."""
     lists = vocabulary("keys")

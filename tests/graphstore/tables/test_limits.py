@@ -4,6 +4,7 @@ import gzip
 import zipfile
 from dataclasses import replace
 
+import duckdb
 import openpyxl
 import pytest
 
@@ -74,3 +75,9 @@ def test_a_far_cell(tmp_path, opened, monkeypatch, old, new, said):
     monkeypatch.setattr(workbook, "SHEET_ROWS", replace(workbook.SHEET_ROWS, most=1000))
     with pytest.raises(InputError, match=f"t.xlsx.*1,000 {said}"):
         opened(edited_workbook(tmp_path / "t.xlsx", old, new))
+
+
+def test_a_wide_table_fits_in_memory(tmp_path, opened):
+    columns = ", ".join(f"i % {at + 2} AS c{at}" for at in range(300))
+    duckdb.connect().execute(f"COPY (SELECT {columns} FROM range(2001) t(i)) TO '{tmp_path}/t.parquet'")
+    assert opened(tmp_path).schema.columns["t.c299"].distinct == 301

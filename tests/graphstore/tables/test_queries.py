@@ -9,7 +9,9 @@ import psycopg
 import pytest
 from postgres import PASSWORD
 
+from secondsource import Checker
 from secondsource.graphstore.tables import cell_index, keys, profiling
+from secondsource.graphstore.tables.postgres_store import PostgresStore
 from secondsource.graphstore.tables.schema import Join
 from secondsource.graphstore.tables.store import Cell
 from secondsource.schemas.errors import InputError, StoreError
@@ -56,6 +58,8 @@ REFUSED = [
     "SELECT * FROM (WITH pg_class AS (SELECT 1) SELECT * FROM pg_class) AS a, pg_class",
     "SELECT (",
 ]
+DISCONNECT = """SELECT pg_terminate_backend(pid, 2000) FROM pg_stat_activity
+    WHERE datname = current_database() AND pid <> pg_backend_pid()"""
 ENDLESS = "WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r{}) SELECT {} FROM r"
 
 
@@ -85,6 +89,7 @@ def test_the_schema(farm, opened):
 def test_tables_too_large_to_hold(postgres_url, opened, monkeypatch):
     for module in (keys, profiling):
         monkeypatch.setattr(module, "SAMPLE", 100)
+    monkeypatch.setattr(profiling, "_FEW_ROWS", 10)
     monkeypatch.setattr(cell_index, "_MOST_HELD", 10)
     run(
         postgres_url,
@@ -179,15 +184,24 @@ def test_a_check_sees_one_snapshot(postgres_url, opened):
 def test_a_lost_connection_fails_queries_until_the_next_refresh(postgres_url, opened):
     run(postgres_url, FARM)
     store = opened(postgres_url)
-    run(
-        postgres_url,
-        "SELECT pg_terminate_backend(pid, 2000) FROM pg_stat_activity "
-        "WHERE datname = current_database() AND pid <> pg_backend_pid()",
-    )
+    run(postgres_url, DISCONNECT)
     with pytest.raises(StoreError):
         store.rows("SELECT count(*) FROM barns")
     store.refresh()
     assert store.rows("SELECT count(*) FROM barns") == [(3,)]
+
+
+def test_a_check_that_loses_its_server_does_not_ship(postgres_url, monkeypatch):
+    run(postgres_url, FARM)
+    with Checker(db=postgres_url, engine="local") as checker, monkeypatch.context() as patch:
+        assert checker.check("There are 3 barns.").decision == "ship"
+        refresh = PostgresStore.refresh
+        patch.setattr(
+            PostgresStore, "refresh", lambda store: (refresh(store), run(postgres_url, DISCONNECT))[0]
+        )
+        assert checker.check("There are 3 barns.").decision == "incomplete"
+        patch.undo()
+        assert checker.check("There are 3 barns.").decision == "ship"
 
 
 def test_types_that_only_a_server_has(postgres_url, opened):
