@@ -15,7 +15,7 @@ from secondsource.schemas.report import Report
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import CheckedClaim, Receipt
 from secondsource.tools.files import decode, read_text
-from secondsource.tools.web.fetching import FetchError
+from secondsource.tools.web.errors import FetchError
 from secondsource.tools.web.pages import read_page
 
 Status = Literal["holds", "changed", "skipped"]

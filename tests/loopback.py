@@ -5,10 +5,73 @@ def test_refusal(claude_server):
 """
 
 import json
+import socket
+import struct
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+FAULTS = ("reset", "stall")
+"""What may happen halfway through a body."""
+
+
+class Server(ThreadingHTTPServer):
+    """Serves on a free port of 127.0.0.1 for the length of a `with` block."""
+
+    request_queue_size = 128
+
+    def __init__(self, handler):
+        super().__init__(("127.0.0.1", 0), handler)
+        self.closing = threading.Event()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+class Handler(BaseHTTPRequestHandler):
+    """A subclass gives `serve`, which answers every request."""
+
+    def do_GET(self):
+        self.serve()
+
+    def do_POST(self):
+        self.serve()
+
+    def respond(self, status, headers, body, fault="", drip=0):
+        """`drip` is the seconds between one byte of the body and the next."""
+        sent = body[: len(body) // 2] if fault else body
+        # A client that met one of its limits has hung up.
+        with suppress(ConnectionError):
+            self.send_response(status)
+            for name, value in ({"Content-Length": str(len(body))} | headers).items():
+                self.send_header(name, value)
+            self.end_headers()
+            for part in [bytes([byte]) for byte in sent] if drip else [sent]:
+                self.wfile.write(part)
+                self.server.closing.wait(drip)
+        if fault == "stall":
+            self.server.closing.wait()
+        elif fault == "reset":
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.connection.close()
+
+    def log_message(self, *_):
+        """Keeps the access log out of the tests' standard error."""
+
+
+@contextmanager
+def closed_port():
+    """A port that is ours, and that refuses connections."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
 
 
 @dataclass(frozen=True)
@@ -23,6 +86,8 @@ class Reply:
     usage: dict = field(default_factory=lambda: {"input_tokens": 100, "output_tokens": 10})
     body: str | None = None
     """Sent as it is, in place of a message."""
+    fault: str = ""
+    """One of FAULTS."""
 
     def encoded(self, model):
         if self.body is not None:
@@ -61,27 +126,18 @@ def schema_name(request):
     return request["output_config"]["format"]["schema"]["title"]
 
 
-class ClaudeServer(ThreadingHTTPServer):
+class ClaudeServer(Server):
     """`script` maps a request's JSON to a Reply, or to a dict that is sent as the model's JSON answer."""
 
-    request_queue_size = 128
-
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = lambda request: Reply("the test set no script", status=400)
         self.requests = []
         self.script_errors = []
-        self.closing = threading.Event()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
 
     def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
+        super().__exit__()
         # A broken script would otherwise look like an API failure, which is what many tests expect.
         if self.script_errors:
             raise self.script_errors[0]
@@ -96,20 +152,10 @@ class ClaudeServer(ThreadingHTTPServer):
         return reply if isinstance(reply, Reply) else Reply(json.dumps(reply))
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
+class _Handler(Handler):
+    def serve(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         reply = self.server.answer(request)
         self.server.closing.wait(reply.delay)
-        body = reply.encoded(request["model"])
-        headers = {"Content-Type": "application/json", "Content-Length": str(len(body))} | reply.headers
-        # A client that timed out has hung up.
-        with suppress(ConnectionError):
-            self.send_response(reply.status)
-            for name, value in headers.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body)
-
-    def log_message(self, *_):
-        """Keeps the access log out of the tests' standard error."""
+        headers = {"Content-Type": "application/json"} | reply.headers
+        self.respond(reply.status, headers, reply.encoded(request["model"]), reply.fault)

@@ -7,8 +7,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -72,34 +73,40 @@ class ClaudeClient:
         by_request = dict(zip(distinct, replies, strict=True))
         return [by_request[request] for request in requests]
 
+    def forget(self, system: Sequence[str], request: str, schema: type[BaseModel]) -> None:
+        """For a reply that has the right form but lacks an answer, so that the next run asks again."""
+        with suppress(OSError):
+            self._path(system, schema, request).unlink()
+
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
         self._opened.close()
 
-    def _ask(self, system: Sequence[str], schema: type[_Reply], request: str) -> _Reply | EngineError:
+    def _path(self, system: Sequence[str], schema: type[BaseModel], request: str) -> Path:
         # With the endpoint in the key, a stand-in's replies never pass for the real model's.
-        path = reply_path(
+        return reply_path(
             self._endpoint, self._settings.model, list(system), request, schema.model_json_schema()
         )
+
+    def _ask(self, system: Sequence[str], schema: type[_Reply], request: str) -> _Reply | EngineError:
+        path = self._path(system, schema, request)
         if self._use_cache and (known := recall(path, schema)) is not None:
             return known
         try:
-            text = retry_policy(self._sleep)(self._attempt, system, schema, request)
+            reply = retry_policy(self._sleep)(self._attempt, system, schema, request)
         except EngineError as error:
             return error
         if self._use_cache:
-            remember(path, text)
-        # instructor's own result is an instance of a subclass, which would not equal a cached reply.
-        return schema.model_validate_json(text)
+            remember(path, reply.model_dump_json())
+        return reply
 
-    def _attempt(self, system: Sequence[str], schema: type[_Reply], request: str) -> str:
-        """The text of a reply that fits the schema."""
+    def _attempt(self, system: Sequence[str], schema: type[_Reply], request: str) -> _Reply:
         connection = self._connect()
         from instructor.core import InstructorRetryException, ResponseParsingError
 
         try:
             # No `context`: with one, instructor would render the document as a Jinja template.
-            _, message = connection.create_with_completion(
+            reply = connection.create(
                 model=self._settings.model,
                 max_tokens=_MAX_TOKENS,
                 timeout=self._settings.timeout,
@@ -114,7 +121,11 @@ class ClaudeClient:
             if isinstance(cause, ValidationError | json.JSONDecodeError | ResponseParsingError):
                 raise invalid_reply() from cause
             raise explained(cause) from None
-        return str([block.text for block in message.content if block.type == "text"][-1])
+        try:
+            # instructor's result is an instance of a subclass, which would not equal a cached reply.
+            return schema.model_validate_json(reply.model_dump_json())
+        except ValueError as error:
+            raise invalid_reply() from error
 
     def _connect(self) -> "Instructor":
         """Made on first need: the imports take seconds, and a cached check needs none of them."""

@@ -2,6 +2,8 @@
 
 import json
 import re
+import unicodedata
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from secondsource.agent.claude.forms import Extracted
@@ -11,7 +13,9 @@ from secondsource.schemas.claim import Claim, SetAside, Stretch
 from secondsource.schemas.errors import EngineError
 
 _BATCH = 8_000
+_SHORTEST_BATCH = _BATCH // 4
 _LOOK_BACK = 1_500
+_HEADINGS_SHOWN = 4
 _HEADING = re.compile(r"^#{1,6}[ \t]+(.+?)[ \t#]*\r?$", re.MULTILINE)
 _BREAKS = (r"\n(?=#{1,6}[ \t])", r"\n[ \t\r]*\n", r"\n", r"[.!?] ")
 
@@ -22,7 +26,9 @@ def batches(text: str) -> list[Stretch]:
     while start < len(text):
         end = min(start + _BATCH, len(text))
         for pattern in _BREAKS if end < len(text) else ():
-            if cuts := [cut.end() for cut in re.compile(pattern).finditer(text, start + _BATCH // 4, end)]:
+            if cuts := [
+                cut.end() for cut in re.compile(pattern).finditer(text, start + _SHORTEST_BATCH, end)
+            ]:
                 end = cuts[-1]
                 break
         found.append(Stretch(start=start, end=end))
@@ -33,7 +39,7 @@ def batches(text: str) -> list[Stretch]:
 def request_for(text: str, batch: Stretch, we: str) -> str:
     request = {
         "we": we,
-        "headings": _HEADING.findall(text, 0, batch.start)[-4:],
+        "headings": _HEADING.findall(text, 0, batch.start)[-_HEADINGS_SHOWN:],
         "before": text[max(batch.start - _LOOK_BACK, 0) : batch.start],
         "text": text[batch.start : batch.end],
     }
@@ -42,6 +48,7 @@ def request_for(text: str, batch: Stretch, we: str) -> str:
 
 def located(text: str, parts: Sequence[Stretch], replies: Sequence[Extracted | EngineError]) -> Extraction:
     claims, asides, unread, warnings = [], [], [], []
+    headings = list(_HEADING.finditer(text))
     for batch, reply in zip(parts, replies, strict=True):
         if isinstance(reply, EngineError):
             unread.append(Unread(batch, str(reply)))
@@ -51,28 +58,29 @@ def located(text: str, parts: Sequence[Stretch], replies: Sequence[Extracted | E
             if place is None:
                 warnings.append(f"A claim was dropped, as its quote is not in the text: {found.wording}")
                 continue
-            section = [heading for heading in _HEADING.finditer(text) if heading.start() <= place.start][-1:]
+            above = bisect_right(headings, place.start, key=lambda heading: heading.start())
             claim = Claim(
                 start=place.start,
                 end=place.end,
-                text=found.wording,
-                section=section[0].group(1) if section else "",
-                answers=tuple(dict.fromkeys(answer for answer in found.answers if answer.strip())),
+                text=_plain(found.wording),
+                section=headings[above - 1][1] if above else "",
+                answers=tuple(dict.fromkeys(filter(None, map(_plain, found.answers)))),
             )
             claims.append(claim)
-        for aside, place in zip(
-            reply.set_aside, _places(text, batch, [a.quote for a in reply.set_aside]), strict=True
-        ):
-            if place:
-                asides.append(
-                    SetAside(
-                        start=place.start,
-                        end=place.end,
-                        text=text[place.start : place.end],
-                        reason=aside.reason,
-                    )
-                )
+        places = _places(text, batch, [aside.quote for aside in reply.set_aside])
+        asides += [
+            SetAside(
+                start=place.start, end=place.end, text=text[place.start : place.end], reason=aside.reason
+            )
+            for aside, place in zip(reply.set_aside, places, strict=True)
+            if place
+        ]
     return Extraction(tuple(dict.fromkeys(claims)), tuple(asides), tuple(unread), tuple(warnings))
+
+
+def _plain(wording: str) -> str:
+    """With composed accents and ordinary spaces, as code's own claims have them."""
+    return " ".join(unicodedata.normalize("NFC", wording).split())
 
 
 def _places(text: str, batch: Stretch, quotes: Sequence[str]) -> list[Stretch | None]:
@@ -84,7 +92,7 @@ def _places(text: str, batch: Stretch, quotes: Sequence[str]) -> list[Stretch | 
         fresh = [place for place in places if place.start >= last.start and place != last]
         # A bare cell such as "12" must not land inside the claim before it.
         beyond = [place for place in fresh if place.start >= last.end]
-        place = next(iter((beyond if len(fresh) > 1 else []) or fresh or places[::-1]), None)
+        place = next(iter(beyond or fresh or places[::-1]), None)
         last = place or last
         found.append(place and Stretch(start=batch.start + place.start, end=batch.start + place.end))
     return found

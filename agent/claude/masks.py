@@ -12,8 +12,11 @@ def answer_spans(answers: Iterable[str], text: str, figures: Sequence[Span]) -> 
 
 def apart(spans: Iterable[Span], figures: Sequence[Span]) -> list[Span]:
     """In order and without overlap, each widened to the whole of any figure that it touches."""
-    wide = sorted({_widened(span, figures) for span in spans})
-    return [span for span, before in zip(wide, [(0, 0), *wide], strict=False) if span[0] >= before[1]]
+    kept: list[Span] = []
+    for span in sorted({_widened(span, figures) for span in spans}):
+        if not kept or span[0] >= kept[-1][1]:
+            kept.append(span)
+    return kept
 
 
 def masked(text: str, spans: Sequence[Span], kind: Callable[[str], str]) -> str:
@@ -29,14 +32,10 @@ def _widened(span: Span, figures: Sequence[Span]) -> Span:
 
 def span_of(answer: str, text: str) -> Span | None:
     """In "of Ann and Bo, Ann is older", the answer is the Ann that stands outside the list."""
-    found = [
-        match.span()
-        for match in re.finditer(rf"(?<!\w){re.escape(answer.strip())}(?!\w)", text, re.IGNORECASE)
-    ]
+    found = re.finditer(rf"(?<!\w){re.escape(answer.strip())}(?!\w)", text, re.IGNORECASE)
 
     def is_listed(span: Span) -> bool:
-        return text[: span[0]].endswith((" and ", " or ")) or text[span[1] :].startswith(
-            (", ", " and ", " or ")
-        )
+        start, end = span
+        return text.endswith((" and ", " or "), 0, start) or text.startswith((", ", " and ", " or "), end)
 
-    return min(found, key=is_listed, default=None)
+    return min((match.span() for match in found), key=is_listed, default=None)

@@ -56,18 +56,18 @@ def vocabulary(reader: Reader) -> str:
 
 
 class Masked:
+    """One claim: the request that hides its answers, and the plan that puts them back."""
+
     def __init__(self, claim: Claim, reader: Reader) -> None:
         self._claim, self._reader = claim, reader
         marks = reader.names.marks(claim.text, reader.today, claim.context)
-        spans = [span for answer in claim.answers if (span := span_of(answer, claim.text))]
-        # In "Acme is her second company" the place says what is asked, and the winner is the answer.
-        places = {(mark.start, mark.end) for mark in marks if isinstance(mark, Quantity) and mark.ordinal}
-        winner = [(mark.start, mark.end) for mark in marks if isinstance(mark, Name)][:1]
-        spans = [other for span in spans for other in (winner if span in places else [span])]
-        if not claim.answers:
-            spans = [
-                span for answer in _likely_answers(claim, reader) if (span := span_of(answer, claim.text))
-            ]
+        answers = claim.answers or _likely_answers(claim, reader)
+        spans = [span for answer in answers if (span := span_of(answer, claim.text))]
+        if claim.answers:
+            # In "Acme is her second company" the place says what is asked, and the winner is the answer.
+            places = {(mark.start, mark.end) for mark in marks if isinstance(mark, Quantity) and mark.ordinal}
+            winner = [(mark.start, mark.end) for mark in marks if isinstance(mark, Name)][:1]
+            spans = [other for span in spans for other in (winner if span in places else [span])]
         # A mask takes in the whole of "about $4M", or code would compare only part of it.
         self._spans = apart(spans, [(mark.start, mark.end) for mark in marks if not isinstance(mark, Name)])
         self._answers = [claim.text[start:end] for start, end in self._spans]
@@ -89,7 +89,10 @@ class Masked:
     def plan(self, form: PlanForm, entailment: Callable[[], Entailment]) -> Plan | EngineError:
         readings = []
         for reading in form.readings:
-            numbers = {assertion.answer for assertion in reading.assertions} - {0}
+            if not reading.assertions:
+                return Plan(obstacle="a question for it")
+            # Whether a relation holds is asked without an answer, so it checks none.
+            numbers = {each.answer for each in reading.assertions if each.kind is not Kind.RELATION} - {0}
             stated = any(assertion.kind is Kind.STATEMENT for assertion in reading.assertions)
             if not stated and numbers != set(range(1, len(self._answers) + 1)):
                 return Plan(obstacle="a question for each of the claim's results")

@@ -25,7 +25,7 @@ def recall(path: Path, schema: type[_Reply]) -> _Reply | None:
     try:
         entry = json.loads(path.read_bytes())
         return schema.model_validate_json(entry["reply"]) if entry["version"] == _VERSION else None
-    except (OSError, ValueError, LookupError, TypeError):
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return None
 
 

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 from secondsource.agent.claude.masks import answer_spans, masked
 from secondsource.agent.claude.table_forms import TableAssertionForm, TablePlanForm
 from secondsource.agent.tables.document import TableDocument
-from secondsource.agent.tables.grounding import left_out
+from secondsource.agent.tables.grounding import left_out, without_idle_parts
 from secondsource.agent.tables.measures import dimension
 from secondsource.agent.tables.plan import TablePlan, TableReading
 from secondsource.agent.tables.results import results
-from secondsource.agent.tables.terms import Term
+from secondsource.agent.tables.terms import Term, cued
 from secondsource.agent.tables.wording import cue_phrases
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.table_assertion import Ask, TableAssertion
@@ -19,6 +20,7 @@ from secondsource.tools.dates import Period, find_figures
 from secondsource.tools.words import words
 
 _LONGEST_NOTES = 6_000
+_FEWEST_WORDS_LEFT = 3
 _WAYS = {"up": "up", "down": "down", "flat": "same"}
 _FIGURES = {"": "number", "%": "percentage", "x": "multiple", "money": "amount"}
 
@@ -33,13 +35,15 @@ def notes(document: TableDocument, claims: Sequence[Claim]) -> list[str]:
         figures = [each for each in find_figures(line, document.today) if not isinstance(each, Period)]
         for figure in reversed(figures):
             line = f"{line[: figure.start]}…{line[figure.end :]}"
-        if len(words(line)) > (0 if "…" not in line else 2):
+        if len(words(line)) >= (_FEWEST_WORDS_LEFT if "…" in line else 1):
             lines.append(line.strip())
-    sizes = (sum(map(len, lines[: at + 1])) for at in range(len(lines)))
+    sizes = accumulate(map(len, lines))
     return [line for line, size in zip(lines, sizes, strict=True) if size <= _LONGEST_NOTES]
 
 
 class MaskedClaim:
+    """One claim: the request that hides its answers, and the plan that puts them back."""
+
     def __init__(self, claim: Claim, document: TableDocument) -> None:
         self._claim, self._document = claim, document
         terms = [term for sentence in document.mentions.sentences(claim.text) for term in sentence]
@@ -61,36 +65,36 @@ class MaskedClaim:
     def plan(self, form: TablePlanForm) -> TablePlan:
         readings = []
         for reading in form.readings:
-            if {n for each in reading.assertions for n in each.answers} != set(
-                range(1, len(self._answers) + 1)
-            ):
+            # Whether there are any rows at all is asked without an answer, so it checks none.
+            answered = [each for each in reading.assertions if each.ask is not Ask.EXISTS]
+            numbers = {number for each in answered for number in each.answers}
+            if numbers != set(range(1, len(self._answers) + 1)):
                 return TablePlan(obstacle="a question for each of the claim's results")
-            assertions = tuple(map(self._assertion, reading.assertions))
-            if not assertions or (word := left_out(assertions, self._shown, self._document)):
-                return TablePlan(
-                    obstacle=f"how “{word}” bears on the tables" if assertions else "a question for it"
-                )
+            if not (assertions := tuple(map(self._assertion, reading.assertions))):
+                return TablePlan(obstacle="a question for it")
+            if any(each.negated for each in answered) and not cued(self._shown, "negation"):
+                return TablePlan(obstacle="a question that adds no denial to the claim")
+            if word := left_out(assertions, self._shown, self._document):
+                return TablePlan(obstacle=f"how “{word}” bears on the tables")
             readings.append(TableReading(assertions, tuple(reading.assumptions)))
         return TablePlan(tuple(readings), obstacle="what the tables hold on it")
 
     def _assertion(self, form: TableAssertionForm) -> TableAssertion:
-        said = [self._answers[number - 1] for number in sorted(set(form.answers))]
+        said = [answer for number, answer in enumerate(self._answers, 1) if number in form.answers]
         if form.ask is Ask.CHANGE:
-            answer = " ".join(
-                sorted((_way(each) or each for each in said), key=lambda each: each not in _WAYS.values())
-            )
+            answer = " ".join([*filter(None, map(_way, said)), *(each for each in said if not _way(each))])
         else:
             answer = "; ".join(map(self._as_stored, said))
-        return TableAssertion.model_validate(form.model_dump(exclude={"answers"}) | {"answer": answer})
+        fields = form.model_dump(exclude={"answers"}) | {"answer": answer}
+        return without_idle_parts(TableAssertion.model_validate(fields))
 
     def _as_stored(self, answer: str) -> str:
-        """ "Peruvian" and "the US" are compared as the tables spell them."""
+        """Names such as "Peruvian" and "the US" are compared as the tables spell them."""
         terms = [term for sentence in self._document.mentions.sentences(answer) for term in sentence]
         values = {cell.value for term in terms for cell in term.cells}
-        is_one = sum(bool(term.mark or term.cells) for term in terms) == 1 and not any(
-            t.quantity or t.period for t in terms
-        )
-        return values.pop() if len(values) == 1 and is_one else answer
+        named = [term for term in terms if term.mark or term.cells]
+        is_one_name = len(named) == 1 and not (named[0].quantity or named[0].period)
+        return values.pop() if len(values) == 1 and is_one_name else answer
 
     def _kind(self, answer: str) -> str:
         """Enough to choose a question, and the same whichever answer is claimed."""

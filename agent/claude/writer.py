@@ -44,20 +44,12 @@ class ClaudeWriter:
         edits: list[Edit] = []
         for each in reply.replacements:
             start = text.find(each.was)
-            edit = Edit(
-                start=start,
-                end=start + len(each.was),
-                was=each.was,
-                now=each.now,
-                kind="replace",
-                source=self.name,
-            )
             # One that cannot be placed is dropped. Its finding comes back in the next round.
-            if (
-                each.was
-                and 0 <= start == text.rfind(each.was)
-                and not any(collide(edit, other) for other in edits)
-            ):
+            if not each.was or start < 0 or start != text.rfind(each.was):
+                continue
+            end = start + len(each.was)
+            edit = Edit(start=start, end=end, was=each.was, now=each.now, kind="replace", source=self.name)
+            if not any(collide(edit, other) for other in edits):
                 edits.append(edit)
         revised = apply_edits(text, edits)
         return revised if revised.strip() else text

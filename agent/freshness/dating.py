@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from secondsource.agent.freshness.wording import listed, without_urls
-from secondsource.tools.dates import find_dates, parse_date
+from secondsource.schemas.errors import StoreError
+from secondsource.tools.dates import Period, find_dates, parse_date
 from secondsource.tools.phrases import any_of
 
 _GIT_SECONDS = 10
+_LONGEST_CITATION = 300
+_ENDS_A_STAMP = re.compile(r"[*\])]*\s*[|:–—-]")
 # A repository's own configuration can name programs to run. Nothing here may start one, or fetch.
 _GIT_LOG = (
     *("git", "--no-pager", "--literal-pathspecs", "--no-optional-locks"),
@@ -41,30 +44,27 @@ def day_in_passage(text: str, today: date, lang: str = "en") -> date | None:
     """The date that a passage gives for itself, as opposed to the dates of what it tells."""
     text = without_urls(text)
     label = re.compile(rf"(?:\b{any_of(listed('time', 'date_labels'))}(?: on)?:?|source:[^\]\n]*,)\s*$", re.I)
-    days = [
-        period.first
-        for period in find_dates(text, today, lang)
-        if period.year_given
-        and (
-            label.search(text[: period.start][-300:])
-            or (
-                not text[: period.start].strip("-*+[( ")
-                and re.match(r"[*\])]*\s*[|:–—-]", text[period.end :])
-            )
-        )
-    ]
-    return max(days, default=None)
+
+    def is_its_own(period: Period) -> bool:
+        """It follows a label such as "as of", or opens a timeline's entry."""
+        before = text[: period.start]
+        opens = not before.strip("-*+[( ") and _ENDS_A_STAMP.match(text, period.end)
+        return period.year_given and bool(opens or label.search(before[-_LONGEST_CITATION:]))
+
+    return max((period.first for period in find_dates(text, today, lang) if is_its_own(period)), default=None)
 
 
-def file_date(file: Path) -> Dated | None:
+def file_date(file: Path) -> Dated:
     """Its last commit, or else its modification time."""
     try:
-        file = file.resolve()
-        if (committed := _last_commit(file)) is not None:
+        if (committed := _last_commit(file.resolve())) is not None:
             return Dated(date.fromtimestamp(committed), "its last commit")
         return Dated(date.fromtimestamp(file.stat().st_mtime), "its modification time")
-    except (OSError, OverflowError, ValueError):
-        return None
+    except subprocess.TimeoutExpired as error:
+        # The modification time is no stand-in: in a fresh clone, every file looks new.
+        raise StoreError(f"Git took over {_GIT_SECONDS} s to date {file}. Check again.") from error
+    except (OSError, OverflowError, ValueError) as error:
+        raise StoreError(f"The date of {file} cannot be read. Check that it is still there.") from error
 
 
 def _last_commit(file: Path) -> int | None:
@@ -84,5 +84,5 @@ def _last_commit(file: Path) -> int | None:
             check=True,
         )
         return int(answer.stdout)
-    except (OSError, subprocess.SubprocessError, ValueError):
+    except (OSError, subprocess.CalledProcessError, ValueError):
         return None

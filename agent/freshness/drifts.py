@@ -9,7 +9,7 @@ from decimal import Decimal
 from secondsource.agent.freshness.wording import blanked, listed, phrases, without_urls
 from secondsource.schemas.claim import Claim
 from secondsource.tools.dates import Period, find_dates, parse_date
-from secondsource.tools.phrases import any_of
+from secondsource.tools.phrases import any_of, word_before
 from secondsource.tools.quantities import Quantity, find_quantities
 from secondsource.tools.words import fold
 
@@ -74,7 +74,8 @@ def find_drifts(text: str, today: date, lang: str) -> list[Drift]:
     ]
     undated = text
     for drift in found:
-        undated = blanked(undated, drift.start, drift.end) if drift.has_value else undated
+        if drift.has_value:
+            undated = blanked(undated, drift.start, drift.end)
     dates = find_dates(undated, today, lang) if found else []
     present = [drift for drift in found if not _is_past(drift, text, dates)]
     return [drift for drift in present if drift.has_value] or present[:1]
@@ -134,6 +135,8 @@ def _of_kind(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift
 
 def _counts(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift]:
     rules = listed("kinds", kind)
+    if not quantities:
+        return
     noun, between = any_of(rules["nouns"]), any_of(listed("counts", "between"))
     patterns = [
         rf"<figure>[ -](?:(?:{between}|(?-i:[A-Z]\w*)) ){{0,3}}{noun}",
@@ -181,7 +184,7 @@ def _is_past(drift: Drift, text: str, dates: list[Period]) -> bool:
         return True
     return any(
         (start <= period.start < end or _opens(text, period))
-        and not (period.relative or phrases("time", "ongoing").search(text[: period.start][-12:]))
+        and not (period.relative or phrases("time", "ongoing").search(word_before(text, period.start)))
         for period in dates
     )
 

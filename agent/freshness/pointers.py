@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 from secondsource.agent.freshness.drifts import Drift
 from secondsource.agent.freshness.witnesses import Witness
 from secondsource.agent.freshness.wording import URL, listed, phrases, without_urls
-from secondsource.tools.words import word_lists, words
+from secondsource.agent.web.holdings import spaced
+from secondsource.tools.words import spells, word_lists, words
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def _values(witness: Witness, *lists: str) -> list[str]:
 
 def _is_software(claim: str, witnesses: Sequence[Witness]) -> bool:
     released = (service for service in services()["services"].values() if "version" in service["asks"])
-    return any(any(_candidates(service, claim, _spaced(claim), witnesses)) for service in released)
+    return any(any(_candidates(service, claim, spaced(claim), witnesses)) for service in released)
 
 
 def _cited(witness: Witness) -> list[str]:
@@ -97,13 +98,13 @@ def _is_public(url: str) -> bool:
 def _listing(drift: Drift, claim: str, witnesses: Sequence[Witness]) -> Listing | None:
     """The one thing that the claim is about. A namesake's figures would pass or block it wrongly."""
     known = services()["services"]
-    named = [key for key, service in known.items() if any(word in claim.lower() for word in service["words"])]
+    named = [key for key, service in known.items() if any(spells(claim, word) for word in service["words"])]
     able = [
         key
         for key in named or known
         if drift.metric in known[key]["asks"] and (named or not known[key].get("only_if_named"))
     ]
-    subject = _spaced(drift.subject_in(claim))
+    subject = spaced(drift.subject_in(claim))
     for service in able:
         for names in _candidates(known[service], claim, subject, witnesses):
             distinct = {name.lower().removesuffix(".git") for name in names}
@@ -124,7 +125,7 @@ def _candidates(
         return [name for pattern in patterns for name in re.findall(pattern, text, re.I)]
 
     def called_so(names: list[str]) -> list[str]:
-        return [name for name in names if _spaced(name.removesuffix(".git").rpartition("/")[2]) in subject]
+        return [name for name in names if spaced(name.removesuffix(".git").rpartition("/")[2]) in subject]
 
     own = []
     for witness in witnesses:
@@ -132,14 +133,10 @@ def _candidates(
         names = [value for value in keyed if re.fullmatch(service["name"], value, re.I)]
         names += [name for value in [*keyed, *_values(witness, "home_keys")] for name in found_in(value)]
         titles = [title for key in ("title", "name") for title in witness.fields.get(key, ()) if words(title)]
-        own += names if any(_spaced(title) in subject for title in titles) else called_so(names)
+        own += names if any(spaced(title) in subject for title in titles) else called_so(names)
     yield own
     yield called_so(
         [name for each in witnesses for text in (each.passage, *_cited(each)) for name in found_in(text)]
     )
     yield called_so([name for text in {each.rest for each in witnesses} for name in found_in(text)])
     yield called_so(found_in(claim))
-
-
-def _spaced(text: str) -> str:
-    return f" {' '.join(words(text))} "

@@ -19,11 +19,10 @@ from secondsource.schemas.freshness import FreshnessSettings
 from secondsource.schemas.verdict import Level, Receipt, Verdict
 from secondsource.tools.sources.records import Source, Unit
 from secondsource.tools.sources.vocabulary import detect_language
-from secondsource.tools.web.fetching import Fetcher, FetchError, Response
+from secondsource.tools.web.errors import FetchError
+from secondsource.tools.web.fetching import Fetcher, Response
 from secondsource.tools.web.pages import Page, read_page
 from secondsource.tools.words import fold, words
-
-Judge = Callable[[Claim, Source], Verdict]
 
 _PAGES_TRIED = 3
 _LONGEST_VALUE = 200
@@ -45,7 +44,11 @@ class Prober:
     """Good for one check, in which each URL is fetched once."""
 
     def __init__(
-        self, fetcher: Fetcher, settings: FreshnessSettings, today: date, judge: Judge | None
+        self,
+        fetcher: Fetcher,
+        settings: FreshnessSettings,
+        today: date,
+        judge: Callable[[Claim, Source], Verdict] | None,
     ) -> None:
         self._fetcher, self._today, self._judge = fetcher, today, judge
         self._endpoints: dict[str, str] = services()["endpoints"] | settings.endpoints

@@ -20,10 +20,12 @@ class Renewal(Value):
 
 
 def last_renewal(key: str) -> Renewal | None:
+    """None if the entry is missing, damaged, or holds no receipt that bears the claim out."""
     try:
-        return Renewal.model_validate_json(_file(key).read_bytes())
+        renewal = Renewal.model_validate_json(_file(key).read_bytes())
     except (OSError, ValueError):
         return None
+    return renewal if renewal.receipt.stance == "confirms" and renewal.receipt.url else None
 
 
 def set_renewal(key: str, renewal: Renewal | None) -> None:

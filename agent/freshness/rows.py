@@ -11,7 +11,7 @@ from secondsource.agent.freshness.witnesses import Witness
 from secondsource.graphstore.tables.schema import Table
 from secondsource.graphstore.tables.sources import find_sources
 from secondsource.graphstore.tables.store import Store
-from secondsource.schemas.errors import InputError, StoreError
+from secondsource.schemas.errors import InputError
 from secondsource.schemas.table_assertion import Figure, TableAssertion
 from secondsource.schemas.verdict import CheckedClaim, Receipt
 
@@ -48,11 +48,7 @@ def _only_row(figure: Figure, table: Table, store: Store) -> dict[str, str]:
         return {}
     names = [column.name for column in table.columns]
     query = exp.select(*(exp.column(name, quoted=True) for name in names))
-    try:
-        query = query.from_(exp.table_(table.name, quoted=True)).where(*picks).limit(2)
-        rows = store.rows(query.sql("duckdb"))
-    except StoreError:
-        return {}
+    rows = store.rows(query.from_(exp.table_(table.name, quoted=True)).where(*picks).limit(2).sql("duckdb"))
     if len(rows) != 1:
         return {}
     return {name: str(cell) for name, cell in zip(names, rows[0], strict=True) if cell is not None}
@@ -60,10 +56,9 @@ def _only_row(figure: Figure, table: Table, store: Store) -> dict[str, str]:
 
 def _file_of(table: Table, store: Store) -> Path | None:
     """None for inline tables and for a database server, whose names are no paths."""
+    path = Path(store.name)
     try:
-        sources = (
-            find_sources(Path(store.name)) if Path(store.name).suffix or Path(store.name).is_dir() else []
-        )
+        sources = find_sources(path) if path.suffix or path.is_dir() else []
     except (InputError, OSError, ValueError):
         return None
     own = [source for source in sources if source.title == table.title] or sources

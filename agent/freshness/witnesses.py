@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from secondsource.agent.freshness.dating import Dated, day_in_fields, day_in_passage, day_of, file_date
 from secondsource.graphstore import Brain
-from secondsource.schemas.errors import InputError
+from secondsource.schemas.errors import InputError, StoreError
 from secondsource.schemas.verdict import CheckedClaim, Receipt
 from secondsource.tools.files import read_text
 from secondsource.tools.sources.records import Source, Unit
@@ -66,9 +67,9 @@ class Witnesses:
             if witness.stated:
                 dated.append((witness, Dated(witness.stated, "the date that it states")))
             elif witness.name not in stating:
-                if not (witness.file and (known := self._file_date(witness.file))):
+                if witness.file is None:
                     return None
-                dated.append((witness, known))
+                dated.append((witness, self._file_date(witness.file)))
         return max(dated, key=lambda pair: pair[1].day, default=None)
 
     def _witness(self, claim: CheckedClaim, receipt: Receipt) -> Witness | None:
@@ -81,36 +82,38 @@ class Witnesses:
             return Witness(receipt.url, receipt.quote, receipt.quote, url=receipt.url, stated=stated)
         if receipt.path == "pages":
             return self._in_brain(receipt) if receipt.source else None
-        for source in self._sources:
-            units = (unit for unit in source.units if source.name == receipt.source)
-            if unit := next((u for u in units if (u.place, u.quote) == (receipt.place, receipt.quote)), None):
-                return self._in_source(source, unit)
+        for source in (each for each in self._sources if each.name == receipt.source):
+            for unit in source.units:
+                if (unit.place, unit.quote) == (receipt.place, receipt.quote):
+                    return self._in_source(source, unit)
         return None
 
-    def _in_brain(self, receipt: Receipt) -> Witness | None:
+    def _in_brain(self, receipt: Receipt) -> Witness:
+        """Several brains may have a page at that path. The one that holds the quote is meant."""
+        found = []
         for brain in self._brains:
-            file = brain.folder / receipt.source
-            try:
-                text = read_text(file)
-                if receipt.quote not in text:
-                    continue
-                slugs = brain.resolve(receipt.source.removesuffix(file.suffix)).slugs
-                pages = [page for page in map(brain.read, slugs) if page.entity.path == receipt.source]
-            except InputError:
-                continue
-            front = text.partition("\n---")[0] if text.startswith("---") else ""
-            fields = {**_labelled(front), **(pages[0].entity.attributes if pages else {})}
-            passages = [each for page in pages for each in page.passages if each.line == receipt.line]
-            stated = (
-                day_in_passage(receipt.quote, self._today)
-                or day_of((each.date for each in passages), self._today)
-                or day_in_fields(fields, self._today)
-                or day_of((page.entity.date for page in pages), self._today)
-            )
-            titles = [name for page in pages for name in (page.entity.title, *page.entity.aliases)]
-            fields["title"] = titles
-            return Witness(receipt.source, receipt.quote, receipt.quote, fields, text, "", stated, file)
-        return None
+            with suppress(InputError):
+                found.append(self._on_page(brain, receipt))
+        if not found:
+            raise StoreError(f"{receipt.source} can no longer be read. Check again.")
+        return min(found, key=lambda witness: receipt.quote not in witness.rest)
+
+    def _on_page(self, brain: Brain, receipt: Receipt) -> Witness:
+        file = brain.folder / receipt.source
+        text = read_text(file)
+        slugs = brain.resolve(receipt.source.removesuffix(file.suffix)).slugs
+        pages = [page for page in map(brain.read, slugs) if page.entity.path == receipt.source]
+        front = text.partition("\n---")[0] if text.startswith("---") else ""
+        fields = {**_labelled(front), **(pages[0].entity.attributes if pages else {})}
+        passages = [each for page in pages for each in page.passages if each.line == receipt.line]
+        stated = (
+            day_in_passage(receipt.quote, self._today)
+            or day_of((each.date for each in passages), self._today)
+            or day_in_fields(fields, self._today)
+            or day_of((page.entity.date for page in pages), self._today)
+        )
+        fields["title"] = [name for page in pages for name in (page.entity.title, *page.entity.aliases)]
+        return Witness(receipt.source, receipt.quote, receipt.quote, fields, text, stated=stated, file=file)
 
     def _in_source(self, source: Source, unit: Unit) -> Witness:
         if id(source) not in self._texts:

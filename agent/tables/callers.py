@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from secondsource.agent.tables.document import TableDocument
 from secondsource.agent.tables.focus import Context
-from secondsource.agent.tables.grounding import figure_conditions, left_out
+from secondsource.agent.tables.grounding import figure_conditions, left_out, without_idle_parts
 from secondsource.agent.tables.leftovers import Leftovers
 from secondsource.agent.tables.periods import Calendar
 from secondsource.agent.tables.plan import TablePlan, TableReading
@@ -37,7 +37,8 @@ def callers_plan(assertion: TableAssertion, claim: Claim, document: TableDocumen
         return ours
     if len(parts) != 1:
         return _refused("covers more than one result, or none")
-    fault = next(_Grounds(assertion, assertion.figure, *document.contexts[parts[0]], document).faults(), None)
+    assertion, figure = without_idle_parts(assertion), assertion.figure
+    fault = next(_Grounds(assertion, figure, *document.contexts[parts[0]], document).faults(), None)
     return _refused(fault) if fault else TablePlan((TableReading((assertion,)),))
 
 

@@ -7,7 +7,7 @@ from secondsource.agent.tables.document import TableDocument
 from secondsource.agent.tables.measures import dimension
 from secondsource.agent.tables.results import is_figure
 from secondsource.agent.tables.terms import Term, Terms
-from secondsource.schemas.table_assertion import Condition, Figure, TableAssertion
+from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAssertion
 from secondsource.tools.dates import Period
 from secondsource.tools.quantities import Quantity
 from secondsource.tools.words import fold, words
@@ -36,6 +36,20 @@ def left_out(assertions: Sequence[TableAssertion], shown: Terms, document: Table
         return not is_a_denial or has_queries or _denies(assertions, conditions)
 
     return next((term.text for term in shown if not is_used(term)), "")
+
+
+def without_idle_parts(assertion: TableAssertion) -> TableAssertion:
+    """Without what its kind of question ignores, where a word of the claim would only seem to be used."""
+    idle: dict[str, object] = {}
+    if assertion.ask is Ask.EXISTS:
+        idle["answer"] = ""
+    if assertion.ask not in (Ask.SHARE, Ask.CHANGE):
+        idle["baseline"] = None
+    if assertion.ask is not Ask.RANK:
+        idle["allows_ties"] = False
+    if assertion.figure:
+        idle["queries"] = ()
+    return assertion.model_copy(update=idle)
 
 
 def figure_conditions(figure: Figure) -> tuple[Condition, ...]:

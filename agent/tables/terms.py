@@ -10,7 +10,7 @@ from secondsource.graphstore.tables.store import Cell
 from secondsource.tools.syntax import Word
 from secondsource.tools.words import fold, words
 
-_TOKEN = re.compile(r"n['’]t\b|['’](?:s|ve|re|d|ll|m)\b|[^\W_]+?(?=n['’]t\b)|[^\W_]+|[^\s-]")
+_TOKEN = re.compile(r"n['’]t\b|['’](?:s|ve|re|d|ll|m)\b|[^\W_]+?(?=n['’]t\b)|[^\W_]+|[^\s-]", re.I)
 LONGEST_CUE = 4
 
 

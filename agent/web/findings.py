@@ -24,7 +24,8 @@ def remarks(
     for _, sentence in groupby(verdicts, lambda inquiry: inquiry.sentence):
         yield from _on_citations(docket, verdicts, visits, list(sentence))
     for inquiry, verdict in verdicts.items():
-        yield from _cautions(docket, inquiry) if side_of(verdict) == 2 else ()
+        if side_of(verdict) == 2:
+            yield from _cautions(docket, inquiry)
     yield from _on_planted_text(docket)
 
 

@@ -20,7 +20,7 @@ def off_the_point(claim: str, passage: str, today: date) -> str:
     amounts = [each for each in ours if isinstance(each, Quantity)]
     held = [each for each in theirs if isinstance(each, Quantity)]
     years, their_years = _years(ours), _years(theirs)
-    currencies, their_currencies = ({a.unit for a in each if is_currency(a.unit)} for each in (amounts, held))
+    currencies, their_currencies = _currencies(amounts), _currencies(held)
     if amounts and (lacking := _names("metrics", claim) - _metrics_of(passage, amounts, held)):
         others = _names("metrics", passage) - lacking
         if others:
@@ -64,6 +64,10 @@ def _adds(name: str, passage: str, claim: str) -> bool:
 
 def _names(table: str, text: str) -> set[str]:
     return {name for name, _ in senses(table, text)}
+
+
+def _currencies(amounts: list[Quantity]) -> set[str]:
+    return {each.unit for each in amounts if is_currency(each.unit)}
 
 
 def _years(figures: list[Quantity | Period]) -> set[int]:

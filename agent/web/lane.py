@@ -17,7 +17,7 @@ from secondsource.agent.web.outcome import Routed, WebOutcome
 from secondsource.agent.web.privacy import Screen
 from secondsource.agent.web.queries import queries_for
 from secondsource.graphstore.language.reader import Reader
-from secondsource.schemas.claim import Claim, Lane
+from secondsource.schemas.claim import Claim, Lane, Stretch
 from secondsource.schemas.report import Query
 from secondsource.schemas.settings import WebSettings
 from secondsource.schemas.table_assertion import TableAssertion
@@ -26,7 +26,7 @@ from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.sources.records import Source
 from secondsource.tools.web.fetching import Fetcher
 from secondsource.tools.web.links import Link, find_links, without_addresses
-from secondsource.tools.web.search import Results, Searcher
+from secondsource.tools.web.search import Searcher
 from secondsource.tools.web.sites import Sites
 
 _CITATION = re.compile(r" ?\[\^?\d+(?:[,–-] ?\d+)*\]| ?\((?:source|see|fuente)?:? ?\)| ?<>", re.I)
@@ -63,6 +63,8 @@ class WebLane:
         queries = (query for inquiry in inquiries.values() for query in inquiry.queries)
         gathered = gather(queries, (link.url for link in links), lang, self._searcher, self.fetcher)
         docket = Docket(list(inquiries.values()), gathered, self._sites, lang, reader.today)
+        for url in docket.unread:
+            self.fetcher.forget(url)
         docket.hear(self.entailment, None if engine.name == "local" else partial(engine.judge, reader=reader))
         verdicts = {inquiry: docket.verdict(inquiry) for inquiry in inquiries.values()}
 
@@ -83,38 +85,36 @@ class WebLane:
     def _inquiries(
         self, outcome: WebOutcome, screen: Screen, links: Sequence[Link], lang: str, reader: Reader
     ) -> dict[Claim, Inquiry]:
-        """The only place where a query is made."""
+        """The only place where a query is made. A claim that stays at home gets its verdict here."""
         inquiries = {}
+        is_literal = self._searcher.name == "wikipedia"
         for claim, (lane, verdict) in outcome.routed.items():
             if not _is_open(verdict):
                 continue
             wording = " ".join(_CITATION.sub("", without_addresses(claim.text)).split())
-            asked = claim.model_copy(update={"text": wording})
+            asked, sentence = claim.model_copy(update={"text": wording}), screen.sentence_of(claim)
+            cited = _cited_in(sentence, links)
             if _ONLY_A_REFERENCE.fullmatch(wording):
                 outcome.routed[claim] = Lane.WEB, _REFERENCE
-                continue
-            if lang == "en" and verdict.level is Level.UNVERIFIED and is_only_colour(claim, reader):
+            elif lang == "en" and verdict.level is Level.UNVERIFIED and is_only_colour(claim, reader):
                 outcome.routed[claim] = lane, _COLOUR if lane is Lane.WEB else verdict
-                continue
-            why = screen.why_private(asked)
-            is_in_doubt = not why and screen.is_in_doubt(asked)
-            sentence = screen.sentence_of(claim)
-            # A link to a home page says who is meant, and is no citation.
-            cited = [
-                link.url for link in links if sentence.overlaps(link) and not _HOME_PAGE.fullmatch(link.url)
-            ]
-            if why or (is_in_doubt and not cited):
+            elif not (why := screen.why_private(asked)) and not screen.is_in_doubt(asked):
+                queries = queries_for(wording, lang, reader.today, reader.english, is_literal)
+                inquiries[claim] = Inquiry(asked, sentence, tuple(queries), cited)
+            elif cited and not why:
+                inquiries[claim] = Inquiry(asked, sentence, (), cited)
+            else:
                 if not screen.holdings:
                     unattested = all_unattested(wording, lang, reader.today)
                     verdict = verdict.model_copy(update={"unattested": unattested})
                 outcome.routed[claim] = lane, _withheld(verdict, why or _IN_DOUBT)
-                continue
-            is_literal = self._searcher.name == "wikipedia"
-            queries = (
-                [] if is_in_doubt else queries_for(wording, lang, reader.today, reader.english, is_literal)
-            )
-            inquiries[claim] = Inquiry(asked, sentence, tuple(queries), tuple(dict.fromkeys(cited)))
         return inquiries
+
+
+def _cited_in(sentence: Stretch, links: Sequence[Link]) -> tuple[str, ...]:
+    """A link to a home page says who is meant, and is no citation."""
+    urls = dict.fromkeys(link.url for link in links if sentence.overlaps(link))
+    return tuple(url for url in urls if not _HOME_PAGE.fullmatch(url))
 
 
 def _public_links(text: str, screen: Screen, outcome: WebOutcome) -> list[Link]:
@@ -153,17 +153,17 @@ def _prevailing(own: Routed, web: Verdict) -> Routed:
 
 
 def _queries(gathered: Gathered, inquiries: Mapping[Claim, Inquiry]) -> Iterator[tuple[Query, list[Claim]]]:
-    def listed(results: Results, claims: list[Claim]) -> Iterator[tuple[Query, list[Claim]]]:
+    """All that a provider or the archive was asked, each with the claims that it was asked for."""
+    asked = [
+        (results, [claim for claim, each in inquiries.items() if query in each.queries])
+        for query, results in gathered.results.items()
+    ]
+    asked += [
+        (visit.archive, [claim for claim, each in inquiries.items() if url in each.cited])
+        for url, visit in gathered.visits.items()
+        if visit.archive
+    ]
+    for results, claims in asked:
         for text in (results.query, *results.relayed):
-            yield (
-                Query(provider=results.provider, text=text, cached=results.cached, error=results.error),
-                claims,
-            )
-
-    for query, results in gathered.results.items():
-        yield from listed(results, [claim for claim, each in inquiries.items() if query in each.queries])
-    for url, visit in gathered.visits.items():
-        if visit.archive:
-            yield from listed(
-                visit.archive, [claim for claim, each in inquiries.items() if url in each.cited]
-            )
+            query = Query(provider=results.provider, text=text, cached=results.cached, error=results.error)
+            yield query, claims

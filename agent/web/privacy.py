@@ -1,6 +1,7 @@
 """What may leave the machine. When in doubt, a claim is private."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote
@@ -67,7 +68,7 @@ class Screen:
         )
 
     def is_in_doubt(self, claim: Claim) -> bool:
-        """ "Revenue fell in Spain" names nothing private, but it does not say whose revenue fell."""
+        """The claim "revenue fell in Spain" names nothing private, but it does not say whose revenue fell."""
         if self._is_about_a_name(claim):
             return False
         is_business = claim.category in (Category.METRIC, Category.DEAL) or senses("metrics", claim.text)
@@ -75,7 +76,8 @@ class Screen:
         return bool(self.holdings or any(self._reasons.values()) or is_business or leans)
 
     def _wording(self, stretch: Stretch) -> str:
-        return " ".join(without_addresses(self._text[stretch.start : stretch.end]).split())
+        written = unicodedata.normalize("NFC", self._text[stretch.start : stretch.end])
+        return " ".join(without_addresses(written).split())
 
     def _own_reason(self, text: str) -> str:
         unquoted = _QUOTED.sub("", text)
@@ -85,12 +87,15 @@ class Screen:
             return "it holds an email address or a link to a note"
         if any(name in spaced(text) for name in self._secret):
             return "it holds one of web.private_names"
-        held = [name for name in self.holdings.pages_named(text) if not self._is_declared(name)]
-        for phrase, is_place in self._phrases(text) if self.holdings and not held else ():
+        name = next(self._names_held(text), "") if self.holdings else ""
+        return name and f"your own evidence holds “{name}”"
+
+    def _names_held(self, text: str) -> Iterator[str]:
+        yield from (name for name in self.holdings.pages_named(text) if not self._is_declared(name))
+        for phrase, is_place in self._phrases(text):
             # A place is public although a brain mentions it.
             if self.holdings.records(phrase) or (not is_place and self.holdings.mentions(phrase)):
-                held.append(phrase)
-        return f"your own evidence holds “{held[0]}”" if held else ""
+                yield phrase
 
     def _shared_name(self, text: str) -> str:
         shared = (phrase for phrase, is_place in self._phrases(text) if not is_place)

@@ -14,6 +14,7 @@ _WORD = re.compile(r"[^\W_]+(?:[-.,'’][^\W_]+)*")
 _POSSESSIVE = re.compile(r"['’]s\b")
 _SHORTEST_QUOTATION = 4
 _MOST_WORDS = 24
+_MOST_NAMES = 3
 # With the doubts, this stays under Wikipedia's limit of 300.
 _MOST_CHARACTERS = 250
 
@@ -31,7 +32,7 @@ def queries_for(claim: str, lang: str, today: date, english: English, needs_ever
         stated, against = _phrase(spoken[0]), f"{stated} {doubts[f'quotation_{suffix}']}"
     if needs_every_word:
         names = dict.fromkeys(_phrase(claim[start:end]) for start, end in names_in(claim, english))
-        against = " OR ".join(list(names)[:3]) or unfigured
+        against = " OR ".join(list(names)[:_MOST_NAMES]) or unfigured
     return list(dict.fromkeys(query for query in (stated, against) if stated and query))
 
 

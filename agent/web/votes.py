@@ -64,10 +64,8 @@ def tally(claim: str, votes: Sequence[Vote]) -> Verdict:
     pro, con = ([vote for vote in votes if vote.stance == stance] for stance in ("confirms", "contradicts"))
     support, opposition = _weight(pro), _weight(con)
     # A lesser site does not dispute a reliable one.
-    if any(vote.rank in _RELIABLE for vote in (*pro, *con)):
-        support, opposition = (
-            w * any(v.rank in _RELIABLE for v in side) for w, side in ((support, pro), (opposition, con))
-        )
+    if _has_a_reliable(pro) != _has_a_reliable(con):
+        support, opposition = (support, 0) if _has_a_reliable(pro) else (0, opposition)
     if support and opposition:
         return _verdict(Level.DISPUTED, pro, con, [f"{_says(pro)} {_says(con)}"])
     if opposition:
@@ -104,12 +102,17 @@ def _weight(votes: Sequence[Vote]) -> int:
     """2 for two reliable voices; 1 for one, a community site, a cited page, or two unranked voices."""
     counted = [vote for vote in votes if vote.rank != "social"]
     voices = _voices(counted)
-    if reliable := sum(any(vote.rank in _RELIABLE for vote in voice) for voice in voices):
+    if reliable := sum(map(_has_a_reliable, voices)):
         return min(reliable, 2)
     return int(len(voices) > 1 or any(vote.rank == "community" or vote.is_cited for vote in counted))
 
 
+def _has_a_reliable(votes: Sequence[Vote]) -> bool:
+    return any(vote.rank in _RELIABLE for vote in votes)
+
+
 def _voices(votes: Sequence[Vote]) -> list[list[Vote]]:
+    """The votes in groups, each of which shares an owner or its wording."""
     voices: list[list[Vote]] = []
     for vote in votes:
         same = [voice for voice in voices if any(_are_one(vote, other) for other in voice)]

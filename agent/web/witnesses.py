@@ -19,13 +19,12 @@ from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.sources.records import Source
 from secondsource.tools.sources.vocabulary import detect_language
 from secondsource.tools.web.pages import Page
-from secondsource.tools.words import fold, words
+from secondsource.tools.words import fold, visible, words
 
 _SHINGLE = 6
 _SAMPLE = 5000
 # The engine's own limit on requests still holds.
 _JUDGED_AT_ONCE = 8
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +44,7 @@ class Witness:
     @cached_property
     def instruction(self) -> str:
         """The first words, seen or hidden, that address the checker."""
-        text = f"{self._text}\n{self.page.markup_text}".translate(_INVISIBLE)
+        text, _ = visible(f"{self._text}\n{self.page.markup_text}")
         found = [text[start:end] for start, end in find_directives(text)]
         found += [each[0] for each in cues("planted", " ".join(text.split()))]
         return " ".join(found[0].split()) if found else ""
@@ -79,7 +78,7 @@ class Witness:
 
 
 def _under(title: str, heading: str) -> str:
-    """ "It opened in 1932", under "History", is about what the title names."""
+    """Under "History", "it opened in 1932" is about what the title names."""
     return f"{title}: {heading}" if title and heading and heading not in title else heading or title
 
 

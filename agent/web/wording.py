@@ -8,9 +8,11 @@ from itertools import pairwise
 from secondsource.agent.preflight.lexicon import calendar_words
 from secondsource.schemas.claim import Stretch
 from secondsource.tools.english import English
+from secondsource.tools.phrases import ending_at
 from secondsource.tools.words import fold, word_lists
 
-_CAPITALISED = r"(?<![\w'’])[a-z]?[A-ZÀ-Þ]\w*(?:[-&.]\w+)*"
+# Any letter beyond Latin-1 is taken for a capital, since a name that is missed could leave the machine.
+_CAPITALISED = r"(?<![\w'’])[a-z]?[^\W\d_a-zß-ÿ]\w*(?:[-&.]\w+)*"
 _RUN = re.compile(rf"{_CAPITALISED}(?: {_CAPITALISED})*")
 _OPENING = re.compile(r"(?:^|[.!?:|\n])[^\w\n]*$")
 _MARKERS = r"(?: ?\[\^?[\w, ]{1,20}\](?![(\[:])| ?\(?\[[^\]\n]*\]\([^\s]*\)\)?(?=\s*$)| ?[(<]?https?://\S+)*"
@@ -44,7 +46,7 @@ def names_in(text: str, english: English) -> Iterator[tuple[int, int]]:
     """Runs of capitalised words, less dates and an ordinary word that only opens a sentence."""
     for run in _RUN.finditer(text):
         start, parts = run.start(), run[0].split(" ")
-        opens = bool(_OPENING.search(text, max(start - 12, 0), start)) or not text[:start].strip()
+        opens = bool(ending_at(_OPENING, text, start)) or not text[:start].strip()
         while parts and not parts[0].isupper() and english.is_function_word(parts[0]):
             start, opens = start + len(parts.pop(0)) + 1, False
         is_ordinary = opens and len(parts) == 1 and parts[0].istitle() and english.is_common(parts[0])

@@ -3,7 +3,7 @@ import threading
 from contextlib import ExitStack, closing
 
 import pytest
-from loopback import ClaudeServer, Reply, in_turn, schema_name, system_text, user_text
+from loopback import FAULTS, ClaudeServer, Reply, closed_port, in_turn, schema_name, system_text, user_text
 
 from secondsource.agent.claude.client import ClaudeClient
 from secondsource.agent.claude.failures import ATTEMPTS, LONGEST_WAIT
@@ -163,6 +163,51 @@ def test_a_dropped_connection_is_tried_again(claude_server, connect):
     assert len(claude_server.requests) == ATTEMPTS
 
 
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_reply_that_breaks_off_is_an_error_and_the_next_run_works(claude_server, connect, fault):
+    claude_server.script = in_turn(Reply(VALID, fault=fault))
+    assert isinstance(ask(connect(timeout=0.1)), EngineError)
+    claude_server.script = echo
+    assert ask(connect()) == YES
+
+
+def test_no_network(connect, monkeypatch):
+    with closed_port() as port:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{port}")
+        assert "Cannot reach" in str(ask(connect()))
+
+
+def message_with(content):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    return Reply(body=json.dumps({"content": content, "stop_reason": "end_turn", "usage": usage}))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(body="[" * 100_000),
+        Reply("[" * 100_000),
+        Reply('{"said": ["\\ud800"]}'),
+        Reply("null"),
+        message_with(None),
+        message_with("yes"),
+        message_with([{"type": "text"}]),
+        message_with([{"type": "thinking", "thinking": VALID}]),
+    ],
+    ids=lambda _: "",
+)
+def test_a_reply_of_any_other_shape_is_an_error(claude_server, connect, reply):
+    claude_server.script = in_turn(reply)
+    assert isinstance(ask(connect()), EngineError)
+    assert not cached_replies()
+
+
+@pytest.mark.parametrize("text", [f"```json\n{VALID}\n```", f"Here: {VALID}", '{"said": ["y\nes"]}'])
+def test_loose_json_is_answered_alike_each_time(claude_server, connect, text):
+    claude_server.script = in_turn(Reply(text))
+    assert str(ask(connect())) == str(ask(connect()))
+
+
 def test_retry_after_is_honoured_up_to_a_cap(claude_server, connect, waits):
     claude_server.script = in_turn(
         Reply(status=429, headers={"Retry-After": "7"}),
@@ -234,6 +279,7 @@ def test_one_endpoint_never_answers_for_another(connect, monkeypatch):
     [
         "",
         "[]",
+        pytest.param("[" * 100_000, id="nested"),
         '{"version": 1, "reply": "{\\"sa',
         json.dumps({"version": 1, "reply": None}),
         json.dumps({"version": 1, "reply": "{}"}),

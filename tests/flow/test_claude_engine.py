@@ -116,8 +116,17 @@ def test_a_failure_at_any_job_ends_as_unchecked(claude, claude_server, monkeypat
 
 @pytest.mark.parametrize("job", ["Plans", "Judgements"])
 def test_a_missing_verdict_ends_as_unchecked(claude, claude_server, job):
-    claude_server.script = failing_at(job, lambda _: {job.lower(): []})
+    sound, claude_server.script = claude_server.script, failing_at(job, lambda _: {job.lower(): []})
     assert_unchecked(claude(PUMPS), "no verdict")
+    claude_server.script = sound
+    assert claude(PUMPS).decision == "ship"
+
+
+def test_a_plan_that_never_compares_the_figure_verifies_nothing(claude, claude_server):
+    staffed = {"of": "companies/pellwick", "attribute": "employees", "op": "over", "values": ["0"]}
+    readings = [{"assertions": [{"kind": "relation", "filters": [staffed], "answer": 1}]}]
+    claude_server.script = failing_at("Plans", lambda _: {"plans": [{"number": 1, "readings": readings}]})
+    assert claude("Pellwick has 41 employees.").decision == "block"
 
 
 def test_claims_missing_from_the_extraction_are_put_back_and_checked(claude, claude_server):

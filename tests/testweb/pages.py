@@ -33,6 +33,8 @@ class Page:
     busy: int = 0
     """How many requests get a 429 first."""
     is_archived: bool = False
+    fault: str = ""
+    """One of `loopback.FAULTS`."""
 
 
 def article(title, *paragraphs, date="", extra="", **behaviour):

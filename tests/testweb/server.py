@@ -3,12 +3,11 @@
 import json
 import re
 import socket
-import threading
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
+
+from loopback import Handler, Server
 
 from secondsource.schemas.settings import WebSettings
 from testweb import providers
@@ -29,26 +28,14 @@ class Request:
         return unquote_plus(f"{self.host}{self.path} {self.headers} {self.body}")
 
 
-class Web(ThreadingHTTPServer):
-    request_queue_size = 128
-
+class Web(Server):
     def __init__(self, pages, latency=0):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.pages, self.latency = dict(pages), latency
         self.requests = []
         self.failing = lambda query: False
         """Whether a provider answers this query with an error, and status 200."""
-        self.closing = threading.Event()
         self._refused = Counter()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
 
     @property
     def hosts(self):
@@ -129,25 +116,11 @@ def _address(url):
     return f"{parts.hostname}{parts.path}"
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
+class _Handler(Handler):
+    def serve(self):
         headers = {name.lower(): value for name, value in self.headers.items()}
         body = self.rfile.read(int(headers.get("content-length", 0))).decode()
         page = self.server.answer(Request(headers["host"].rpartition(":")[0], self.path, headers, body))
         self.server.closing.wait(self.server.latency + page.delay)
-        usual = {"Content-Type": "text/html; charset=utf-8", "Content-Length": str(len(page.body))}
-        # A client that met one of its limits has hung up.
-        with suppress(ConnectionError):
-            self.send_response(page.status)
-            for name, value in (usual | page.headers).items():
-                self.send_header(name, value)
-            self.end_headers()
-            for part in [bytes([byte]) for byte in page.body] if page.drip else [page.body]:
-                self.wfile.write(part)
-                self.server.closing.wait(page.drip)
-
-    def do_POST(self):
-        self.do_GET()
-
-    def log_message(self, *_):
-        """Keeps the access log out of the tests' standard error."""
+        headers = {"Content-Type": "text/html; charset=utf-8"} | page.headers
+        self.respond(page.status, headers, page.body, page.fault, page.drip)

@@ -1,18 +1,22 @@
 """One request to an address that the guard has checked, within limits of time and size."""
 
+import gzip
 import socket
 import ssl
 import threading
 import time
+import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cache
 from http.client import HTTPException
+from io import BytesIO
 from typing import NamedTuple
 
 import certifi
+from urllib3 import BaseHTTPResponse
 from urllib3.connection import HTTPConnection, HTTPSConnection
-from urllib3.exceptions import HTTPError
+from urllib3.exceptions import HTTPError, NewConnectionError, ProtocolError
 
 from secondsource.schemas.settings import WebSettings
 from secondsource.tools.web.errors import FetchError
@@ -50,21 +54,28 @@ def exchange(
                     preload_content=False,
                 )
                 with closing(connection.getresponse()) as response:
-                    body = response.read(settings.max_bytes + 1, decode_content=True)
-                    # Only a further read notices that the body was cut short.
-                    body += response.read(1, decode_content=True)
+                    body = _body_of(response, settings.max_bytes)
             finally:
                 watchdog.cancel()
-    except (OSError, HTTPError, HTTPException, ValueError) as error:
+    except (OSError, HTTPError, HTTPException, ValueError, EOFError, zlib.error) as error:
         if time.monotonic() >= deadline:
             raise too_slow from error
-        why = "its certificate is not valid" if isinstance(error, ssl.SSLCertVerificationError) else ""
-        raise FetchError(f"The connection to {target.host} failed: {why or type(error).__name__}.") from error
+        raise FetchError(f"The connection to {target.host} failed: {_cause(error)}.") from error
     if time.monotonic() >= deadline:
         raise too_slow
     if len(body) > settings.max_bytes:
         raise FetchError(f"{target.host} sent over {settings.max_bytes:,} bytes (web.max_bytes).")
     return Answer(response.status, response.headers, body)
+
+
+def _body_of(response: BaseHTTPResponse, most: int) -> bytes:
+    """Unpacked. It is longer than `most` if there was too much."""
+    # urllib3 would take a gzip stream that breaks off for the whole.
+    is_gzip = response.headers.get("content-encoding", "").strip().lower() == "gzip"
+    body = response.read(most + 1, decode_content=not is_gzip)
+    # Only a further read notices that the body was cut short.
+    body += response.read(1, decode_content=not is_gzip)
+    return gzip.GzipFile(fileobj=BytesIO(body)).read(most + 1) if is_gzip and len(body) <= most else body
 
 
 def _connected(target: Target, addresses: Sequence[str], timeout: float) -> HTTPConnection:
@@ -97,6 +108,16 @@ def tls() -> ssl.SSLContext:
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())
     return context
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return "its certificate is not valid"
+    if isinstance(error, NewConnectionError):
+        return "it could not be reached. Check the network"
+    if isinstance(error, ConnectionError | ProtocolError | EOFError):
+        return "its answer broke off"
+    return type(error).__name__
 
 
 def _cut(connection: socket.socket) -> None:

@@ -7,7 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import Literal
 from urllib.parse import urljoin
+
+from pydantic import Base64Bytes, TypeAdapter
 
 from secondsource.schemas.settings import WebSettings
 from secondsource.tools.web.cache import WebCache
@@ -15,13 +18,13 @@ from secondsource.tools.web.errors import FetchError, Refused
 from secondsource.tools.web.exchange import Answer, exchange
 from secondsource.tools.web.guard import Resolver, Target, checked_addresses, system_resolver, target_of
 
-__all__ = ["FetchError", "Fetcher", "Response"]
-
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MOST_REDIRECTS = 8
 _BUSY = (429, 503)
 _ATTEMPTS = 3
 _USUAL_WAIT = 1.0
+# The fields of a `Response`, as the cache holds them.
+_KEPT = TypeAdapter(tuple[str, Literal[200, 404, 410], str, Base64Bytes, datetime])
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Fetcher:
     def __init__(
         self, settings: WebSettings, use_cache: bool = True, resolve: Resolver | None = None
     ) -> None:
-        self.settings = settings
+        self.settings, self.use_cache = settings, use_cache
         self.cache = WebCache(settings.cache_hours if use_cache else 0)
         self.resolve = resolve or system_resolver
         self._lock = threading.Lock()
@@ -72,12 +75,9 @@ class Fetcher:
         Raises:
             FetchError: The guard refused, a limit was passed, or no answer came.
         """
-        key = ["page", url, sorted((headers or {}).items()), self.settings.private_hosts]
-        if not fresh and (kept := self.cache.get(key)):
-            final, status, content_type, body, fetched = kept
-            return Response(
-                final, status, content_type, base64.b64decode(body), datetime.fromisoformat(fetched)
-            )
+        key = self._key(url, headers or {})
+        if not fresh and (kept := self.cache.get(key, _KEPT)):
+            return Response(*kept)
         response = self._follow(url, headers or {})
         if not fresh and (response.ok or response.is_gone):
             body, fetched = base64.b64encode(response.body).decode(), response.fetched.isoformat()
@@ -87,6 +87,13 @@ class Fetcher:
     def post(self, url: str, headers: Mapping[str, str], body: bytes) -> Response:
         """Never cached, and never redirected."""
         return _response(url, self._ask(target_of(url), headers, body))
+
+    def forget(self, url: str) -> None:
+        """For an answer that proves useless, such as an empty page, so that the next run asks again."""
+        self.cache.forget(self._key(url, {}))
+
+    def _key(self, url: str, headers: Mapping[str, str]) -> object:
+        return ["page", url, sorted(headers.items()), self.settings.private_hosts]
 
     def _follow(self, url: str, headers: Mapping[str, str]) -> Response:
         first = target = target_of(url)

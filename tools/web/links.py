@@ -7,7 +7,8 @@ from secondsource.tools.documents import read_blocks
 
 # Brackets belong to an address only in pairs, as in /wiki/Mercury_(planet).
 _URL = re.compile(r"https?://(?:[^\s<>()\[\]\"`|]|\([^\s<>()]*\))+", re.I)
-_NOT_PROSE = re.compile(r"`[^`\n]+`|<!--.*?-->|!\[[^\]\n]*\]\([^)\n]*\)|<img\b[^>]*>", re.S)
+# Each stops at the next opener, so that a run of unclosed ones costs no more than its length.
+_NOT_PROSE = re.compile(r"`[^`\n]+`|<!--(?:(?!<!--).)*?-->|!\[[^\[\]\n]*\]\([^)\[\n]*\)|<img\b[^<>]*>", re.S)
 _DEFINITION = re.compile(r"^ {0,3}(?:[-*] )?(?:\[(\^?[^\]\n]+)\]:?|(\d{1,3})[.)]) .*$", re.M)
 _MARKER = re.compile(r"\[(\^?[^\[\]\n]+)\](?![(\[:][^^\d])")
 

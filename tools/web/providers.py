@@ -60,7 +60,10 @@ class Wikipedia:
         reply = json_of(fetcher.get(f"{site}/w/api.php?{urlencode(asked)}&format=json", fresh=True))
         if "error" in reply:
             raise SearchError(f"It reported the error {reply['error']['code']}.")
-        return [f"{site}/wiki/{quote(hit['title'].replace(' ', '_'))}" for hit in reply["query"]["search"]]
+        return [
+            f"{site}/wiki/{quote(hit['title'].replace(' ', '_'))}"
+            for hit in _listed(reply["query"]["search"])
+        ]
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,7 +78,7 @@ class Brave:
         if reply["type"] != "search":
             raise SearchError(f"It reported the error {reply['error']['code']}.")
         # With no results, the section is left out.
-        return [hit["url"] for hit in (reply.get("web") or {}).get("results", ())]
+        return [hit["url"] for hit in _listed(reply["web"]["results"])] if reply.get("web") else []
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ class Searxng:
         reply = json_of(response)
         if not reply["results"] and (silent := reply.get("unresponsive_engines")):
             raise SearchError(f"Its engines did not answer: {', '.join(name for name, *_ in silent)}.")
-        return [hit["url"] for hit in reply["results"]]
+        return [hit["url"] for hit in _listed(reply["results"])]
 
 
 @dataclass(frozen=True, repr=False)
@@ -112,7 +115,7 @@ class Anthropic:
             if results and isinstance(results[0], dict):
                 raise SearchError(f"It reported the error {results[0]['error_code']}.")
             if results:
-                return [hit["url"] for hit in results[0]]
+                return [hit["url"] for hit in _listed(results[0])]
             if reply["stop_reason"] != "pause_turn":
                 break
             messages.append({"role": "assistant", "content": blocks})
@@ -137,7 +140,17 @@ class Anthropic:
 def json_of(response: Response) -> Any:
     if not response.ok:
         raise SearchError(f"It answered with status {response.status}.")
-    return json.loads(response.body)
+    try:
+        return json.loads(response.body)
+    except RecursionError as error:
+        raise SearchError("Its answer is nested too deeply.") from error
+
+
+def _listed(hits: object) -> list[Any]:
+    """An empty string or object would otherwise pass for finding nothing."""
+    if not isinstance(hits, list):
+        raise TypeError(hits)
+    return hits
 
 
 def _key(variable: str) -> str:

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Annotated
 from urllib.parse import urlencode
+
+from pydantic import Field, TypeAdapter
 
 from secondsource.tools.web.errors import FetchError, SearchError
 from secondsource.tools.web.fetching import Fetcher
@@ -14,6 +17,7 @@ _PACES = {"brave": 0.025}
 # A model takes far longer than a page.
 _TIMEOUTS = {"anthropic": 120}
 _SNAPSHOT = re.compile(r"(/web/\d{14})/")
+_URLS = TypeAdapter(list[Annotated[str, Field(min_length=1)]])
 
 
 @dataclass(frozen=True)
@@ -66,16 +70,16 @@ class Searcher:
         self, name: str, query: str, scope: object, find: Callable[[list[str]], list[str]]
     ) -> Results:
         cache, key = self._fetcher.cache, ["search", name, scope, query]
-        if (kept := cache.get(key)) is not None:
+        if (kept := cache.get(key, _URLS)) is not None:
             return Results(name, query, tuple(kept), cached=True)
         relayed: list[str] = []
         urls, why = [], ""
         try:
-            urls = [url.strip() for url in find(relayed)]
+            urls = [url.strip() for url in _URLS.validate_python(find(relayed))]
             cache.put(key, urls)
         except (FetchError, SearchError) as error:
             why = str(error)
         except (ValueError, LookupError, TypeError, AttributeError):
             why = "Its answer is not in the documented format."
-        others = tuple(each for each in relayed if each != query)
+        others = tuple(str(each) for each in relayed if each != query)
         return Results(name, query, tuple(urls), others, error=why and f"Asking {name} failed. {why}")

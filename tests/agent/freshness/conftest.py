@@ -1,11 +1,10 @@
 """Every endpoint is one server on loopback, and no other name resolves."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import get_args
 
 import pytest
+from loopback import Handler, Server
 
 from secondsource.schemas.freshness import Endpoint, FreshnessSettings
 from secondsource.schemas.settings import WebSettings
@@ -13,18 +12,20 @@ from secondsource.tools.files import cache_folder
 from secondsource.tools.web.fetching import Fetcher
 
 
-class Outside(ThreadingHTTPServer):
+class Outside(Server):
     """`serves` maps a path to JSON, to HTML, or to a status."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.host = f"127.0.0.1:{self.server_port}"
         self.url = f"http://{self.host}"
-        self.serves, self.asked = {}, []
+        self.serves, self.asked, self.fault = {}, [], ""
         self.settings = FreshnessSettings(endpoints=dict.fromkeys(get_args(Endpoint), self.url))
 
-    def fetcher(self, **settings):
-        return Fetcher(WebSettings(private_hosts=[self.host], pace=0, **settings), resolve=_no_such_name)
+    def fetcher(self, use_cache=True, **settings):
+        return Fetcher(
+            WebSettings(private_hosts=[self.host], pace=0, **settings), use_cache, resolve=_no_such_name
+        )
 
     def page(self, path, body, title="About", head=""):
         self.serves[path] = (
@@ -37,27 +38,19 @@ def _no_such_name(host):
     raise OSError(host)
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
+class _Handler(Handler):
+    def serve(self):
         self.server.asked.append(self.path)
         served = self.server.serves.get(self.path, 404)
         body = (served if isinstance(served, str) else json.dumps(served)).encode()
-        self.send_response(served if isinstance(served, int) else 200)
-        self.send_header("Content-Type", "text/html" if isinstance(served, str) else "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        """Keeps the access log out of the tests' standard error."""
+        headers = {"Content-Type": "text/html" if isinstance(served, str) else "application/json"}
+        self.respond(served if isinstance(served, int) else 200, headers, body, self.server.fault)
 
 
 @pytest.fixture
 def outside():
     with Outside() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture(autouse=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from secondsource import fact_check
+from secondsource.agent import flow
 from secondsource.cli import main
 from secondsource.schemas.report import Report
 
@@ -116,3 +117,19 @@ def test_the_users_own_facts_stay_as_they_are(outside):
     for text in ("Quillon has 870 followers.", "The projects have 4,299 stars in total."):
         assert outcome(check(text, db="projects.csv")) == ("ship", [])
     assert outside.asked == []
+
+
+@pytest.mark.parametrize(
+    ("evidence", "file"),
+    [({"brain": "brain"}, "brain/projects/quillon.md"), ({"sources": "bare.md"}, "bare.md")],
+)
+def test_evidence_that_vanishes_before_it_is_dated_earns_no_pass(monkeypatch, evidence, file):
+    Path("bare.md").write_text(STARS)
+    review = flow.review
+
+    def without_the_file(*arguments, **options):
+        Path(file).unlink()
+        return review(*arguments, **options)
+
+    monkeypatch.setattr(flow, "review", without_the_file)
+    assert check(STARS, web=False, **evidence).decision == "incomplete"

@@ -5,6 +5,7 @@ import subprocess
 from datetime import date, datetime, timedelta
 
 import pytest
+from loopback import FAULTS
 
 from secondsource.agent.freshness.step import review
 from secondsource.schemas.freshness import FreshnessSettings, Windows
@@ -291,7 +292,16 @@ def test_a_renewal_lasts_one_window_and_is_kept_in_the_cache(check, outside, tmp
 
 @pytest.mark.parametrize(
     "served",
-    [404, 403, "<html>", [], {"message": "Busy"}, {"stargazers_count": True}, {"stargazers_count": -1}],
+    [
+        404,
+        403,
+        "<html>",
+        pytest.param("[" * 100_000, id="nested"),
+        [],
+        {"message": "Busy"},
+        {"stargazers_count": True},
+        {"stargazers_count": -1},
+    ],
 )
 def test_a_probe_that_fails_is_p1(check, outside, served):
     outside.serves["/repos/norvane/tarn"] = served
@@ -370,3 +380,41 @@ def test_an_index_with_no_address_names_the_setting(check, outside):
     assert finding.severity == "P1"
     assert "[freshness.endpoints]" in finding.problem + finding.fix
     assert outside.asked == []
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_probe_that_breaks_off_renews_nothing(check, outside, fault):
+    outside.serves["/repos/norvane/tarn"], outside.fault = {"stargazers_count": 4200}, fault
+    source = note(f"{STARS} {REPO}")
+    assert severity(check(STARS, source, timeout=0.2)) == "P1"
+    assert severity(check(STARS, source, web=False)) == "P2"
+    outside.fault = ""
+    assert severity(check(STARS, source)) is None
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda kept: kept[:-9], lambda kept: "[" * 100_000, lambda kept: kept.replace("confirms", "context")],
+)
+def test_a_damaged_renewal_renews_nothing(check, outside, damage):
+    outside.serves["/repos/norvane/tarn"] = {"stargazers_count": 4200}
+    source = note(f"{STARS} {REPO}")
+    check(STARS, source)
+    (kept,) = cache_folder().glob("freshness/*")
+    kept.write_text(damage(kept.read_text()))
+    assert severity(check(STARS, source, web=False)) == "P2"
+    assert severity(check(STARS, source)) is None
+
+
+def test_without_the_cache_a_renewed_figure_is_probed_again(check, outside):
+    source = note(f"{STARS} {REPO}")
+    for stars, found in ((4200, None), (5100, "P0")):
+        outside.serves["/repos/norvane/tarn"] = {"stargazers_count": stars}
+        assert severity(check(STARS, source, use_cache=False)) == found
+
+
+def test_a_renewal_that_cannot_be_kept_still_counts(check, outside, monkeypatch, tmp_path):
+    (tmp_path / "freshness").write_text("a file in the way")
+    monkeypatch.setenv("SECONDSOURCE_CACHE", str(tmp_path))
+    outside.serves["/repos/norvane/tarn"] = {"stargazers_count": 4200}
+    assert severity(check(STARS, note(f"{STARS} {REPO}"))) is None

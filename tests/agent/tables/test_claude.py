@@ -4,6 +4,7 @@ import pytest
 from loopback import Reply, schema_name, user_text
 
 IN_2025 = {"of": "bookings.booking_date", "values": ["2025"]}
+IN_NORWAY = {"of": "customers.country", "values": ["Norway"]}
 TAKINGS = {"function": "sum", "table": "bookings", "of": "bookings.amount_usd", "where": [IN_2025]}
 
 
@@ -73,6 +74,22 @@ def test_code_compares_the_figure(claude_server, check_with, figure, level):
 )
 def test_a_plan_that_drops_a_part_of_the_claim_verifies_nothing(claude_server, check_with, text):
     claude_server.script = script([(text, ["$300"])], {"ask": "value", "figure": TAKINGS, "answers": [1]})
+    assert check_with(f"{text}.", engine="claude").claims[0].reason == "cannot_plan"
+
+
+@pytest.mark.parametrize(
+    ("text", "idle"),
+    [
+        ("Bookings came to $999 in 2025", {"ask": "exists", "figure": TAKINGS | {"function": "count"}}),
+        ("Bookings came to $999 in 2025", {"negated": True}),
+        ("Bookings from Norway came to $300 in 2025", {"queries": ["SELECT 'Norway'"]}),
+        ("Bookings from Norway came to $300 in 2025", {"baseline": TAKINGS | {"where": [IN_NORWAY]}}),
+        ("Bookings that are not paid came to $300 in 2025", {"allows_ties": True}),
+    ],
+)
+def test_a_plan_that_only_seems_to_use_a_part_verifies_nothing(claude_server, check_with, text, idle):
+    planned = {"ask": "value", "figure": TAKINGS, "answers": [1]} | idle
+    claude_server.script = script([(text, [text.split()[-3]])], planned)
     assert check_with(f"{text}.", engine="claude").claims[0].reason == "cannot_plan"
 
 

@@ -1,4 +1,5 @@
 import gzip
+import json
 from datetime import date
 
 import pytest
@@ -7,6 +8,8 @@ from testweb import Page, article
 from secondsource.tools.web.errors import FetchError, NoSuchHost, Unreadable
 from secondsource.tools.web.fetching import Fetcher
 from secondsource.tools.web.pages import read_page
+
+GZIP = {"Content-Encoding": "gzip"}
 
 
 def get(web, address, **settings):
@@ -47,16 +50,23 @@ def test_a_redirect_to_another_origin_drops_the_callers_headers(web):
         ("gazette.test/loop", "redirects more than"),
         ("big.test/all", "max_bytes"),
         ("big.test/packed", "max_bytes"),
-        ("big.test/cut", "connection"),
+        ("big.test/cut", "broke off"),
+        ("big.test/half-packed", "broke off"),
         ("slow.test/late", "web.timeout"),
         ("slow.test/drip", "web.timeout"),
     ],
 )
 def test_limits(web, address, cause):
-    web.pages["big.test/packed"] = Page(gzip.compress(b"a" * 10**7), headers={"Content-Encoding": "gzip"})
+    web.pages["big.test/packed"] = Page(gzip.compress(b"a" * 10**7), headers=GZIP)
     web.pages["big.test/cut"] = Page(b"<p>It was safe", headers={"Content-Length": "90"})
+    web.pages["big.test/half-packed"] = Page(gzip.compress(b"It was safe.")[:-12], headers=GZIP)
     with pytest.raises(FetchError, match=cause):
         get(web, address, timeout=0.3 if "slow" in address else 20)
+
+
+def test_a_packed_page(web):
+    web.pages["post.test/a"] = Page(gzip.compress(b"Here."), headers=GZIP)
+    assert get(web, "post.test/a").body == b"Here."
 
 
 def test_an_unknown_host(web):
@@ -96,6 +106,28 @@ def test_the_cache(web, tmp_path):
     assert (Fetcher(settings).get(url).body, len(web.requests)) == (first.body, 4)
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda entry: "[" * 100_000,
+        lambda entry: json.dumps(entry)[:-40],
+        lambda entry: json.dumps(entry | {"value": ["one field"]}),
+        lambda entry: json.dumps(entry | {"value": [*entry["value"][:3], "=a", "no date"]}),
+        lambda entry: json.dumps(entry | {"stored": 10**400}),
+    ],
+)
+def test_a_damaged_entry_is_fetched_again(web, tmp_path, damage):
+    first = get(web, "courier.test/zoo", cache_hours=1)
+    [entry] = (tmp_path / "cache" / "web").iterdir()
+    entry.write_text(damage(json.loads(entry.read_text())))
+    assert (get(web, "courier.test/zoo", cache_hours=1).body, len(web.requests)) == (first.body, 2)
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(web, tmp_path):
+    (tmp_path / "cache").write_text("a file in the way")
+    assert get(web, "courier.test/zoo", cache_hours=1).ok
+
+
 def test_a_failure_is_not_cached(web):
     web.pages["post.test/down"] = Page(status=500)
     assert get(web, "post.test/down", cache_hours=1).status == 500
@@ -132,3 +164,14 @@ def test_an_unreadable_page(web, page):
     web.pages["post.test/a"] = page
     with pytest.raises(Unreadable):
         read_page(get(web, "post.test/a"))
+
+
+@pytest.mark.parametrize(
+    ("body", "limit"),
+    [(b"<div>" * 300 + b"<p>It closed.</p>", "250 levels"), (b"<br>" * 100_001, "100,000 tags")],
+    ids=["nesting", "tags"],
+)
+def test_a_page_over_a_limit_is_not_read_in_part(web, body, limit):
+    web.pages["post.test/a"] = Page(b"<html><body><p>It opened.</p>" + body)
+    with pytest.raises(Unreadable, match=limit):
+        read_page(get(web, "post.test/a", max_bytes=10**6))

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from testweb import Page
 
@@ -35,7 +37,21 @@ def test_an_error_with_status_200_is_an_error_and_is_not_cached(web, provider):
     assert searcher(web, provider=provider).search("Skerrow", "en").urls
 
 
-@pytest.mark.parametrize("page", [Page(b"<p>Log in</p>"), Page(b"[]"), Page(b"{}"), Page(status=401)])
+def hits(value):
+    """In the place where each provider lists them."""
+    block = {"type": "web_search_tool_result", "content": value}
+    places = {"query": {"search": value}, "web": {"results": value}, "results": value, "content": [block]}
+    return Page(json.dumps({"type": "search", **places}).encode())
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        *map(Page, [b"<p>Log in</p>", b"[]", b"{}", b"[" * 90_000]),
+        *map(hits, ["", None, [{"url": 7, "title": 7}], [{"url": "\ud800", "title": "\ud800"}]]),
+        Page(status=401),
+    ],
+)
 @each_provider
 def test_an_answer_in_another_shape_is_an_error(web, provider, page):
     web.answer = lambda request: page
@@ -65,3 +81,11 @@ def test_the_archive(web):
     assert searcher(web).archived(gone).urls == (web.url(f"archive.test/web/20200102030405id_/{gone}"),)
     missing = searcher(web).archived(web.url("post.test/gone/for-good"))
     assert (missing.urls, missing.error) == ((), "")
+
+
+@pytest.mark.parametrize("value", ["text", {}, [7], None])
+def test_a_cached_search_of_another_shape_is_run_again(web, tmp_path, value):
+    first = searcher(web).search("Skerrow", "en")
+    [entry] = (tmp_path / "cache" / "web").iterdir()
+    entry.write_text(json.dumps(json.loads(entry.read_text()) | {"value": value}))
+    assert searcher(web).search("Skerrow", "en") == first
