@@ -58,6 +58,9 @@ class English:
         order = [word, *bases] if word.endswith("ss") or kind == "adj" else [*bases, word]
         return next((base for base in order if base in known and len(base) > 1), None)
 
+    def is_inflected_verb(self, word: str) -> bool:
+        return self.lemma(word.removeprefix("co-"), "verb") not in (None, word)
+
     def singular(self, noun: str) -> str:
         noun = fold(noun)
         if noun == "people":

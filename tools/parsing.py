@@ -142,7 +142,7 @@ def _hidden_verb(words: Sequence[Word], english: English) -> Word | None:
     """A word straight after the subject that may be a verb, as "chairs" in "Ann chairs audit"."""
     for before, word in pairwise(words):
         after_subject = before.name or before.pos in ("PRON", "ADV") or before.lower == "both"
-        inflected = english.lemma(word.lower.removeprefix("co-"), "verb") not in (None, word.lower)
+        inflected = english.is_inflected_verb(word.lower)
         if after_subject and not word.mark and word.text.islower() and inflected and before.tag != "PRP$":
             return None if word.lower.endswith("ing") or word.root in grammar("auxiliaries") else word
     return None

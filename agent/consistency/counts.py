@@ -29,9 +29,10 @@ def in_a_sentence(sentence: Passage, lang: str) -> Iterator[Conflict]:
     is_short = all(
         len(piece) <= _LONGEST_ITEM * (1 + sum(word in joiners for word in piece)) for piece in pieces
     )
-    fewest = len(pieces) + (
-        len(pieces) > 1 and pieces[-1][:1] != [] and pieces[-1][0] not in joiners and most > len(pieces)
-    )
+    # With no comma before the last "and", the last piece is two items.
+    ends_in_a_pair = len(pieces) > 1 and most > len(pieces) and joiners.isdisjoint(pieces[-1][:1])
+    fewest = len(pieces) + (ends_in_a_pair and bool(pieces[-1]))
+    # Twice as many may be pairs, as in "two offices: Leeds, England and Cork, Ireland".
     if is_a_list and is_short and not fewest <= count.value <= most and count.value * 2 != most:
         problem = f"It says {sentence.written(count)}, but lists {fewest if count.value < fewest else most}."
         yield Conflict(sentence.place_of(count), sentence.place(len(lead) + 2), problem)

@@ -70,4 +70,4 @@ def are_apart(one: Interval, other: Interval) -> bool:
 
 
 def shown(number: Decimal) -> str:
-    return f"{number.quantize(Decimal('0.01')).normalize():,f}"
+    return f"{number:,.2f}".rstrip("0").removesuffix(".")

@@ -1,7 +1,6 @@
 """A percentage that disagrees with the two numbers beside it."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from secondsource.agent.consistency.conflict import Conflict, is_only, phrases, says
 from secondsource.agent.consistency.passages import Interval, Passage, are_apart, interval, intervals, shown
@@ -41,9 +40,8 @@ def _is_a_part(sentence: Passage, share: Quantity, numbers: list[Quantity], lang
     if not is_only(text[numbers[0].end : numbers[1].start], "part_of", lang):
         return False
     if share.end <= numbers[0].start:
-        return text[share.end : numbers[0].start].rstrip().endswith("(") and text[
-            numbers[1].end :
-        ].lstrip().startswith(")")
+        before, after = text[share.end : numbers[0].start], text[numbers[1].end :]
+        return before.rstrip().endswith("(") and after.lstrip().startswith(")")
     between = text[numbers[1].end : share.start].rstrip()
     lead = between[max(map(between.rfind, "(,—–")) + 1 :]
     restates = lead != between and (not lead.strip() or is_only(lead, "restating", lang))
@@ -54,11 +52,9 @@ def _is_a_part(sentence: Passage, share: Quantity, numbers: list[Quantity], lang
 def _before_and_after(
     sentence: Passage, numbers: list[Quantity], lang: str
 ) -> tuple[Quantity, Quantity] | None:
-    leads = [(words(sentence.text[: each.start]) or [""])[-1] for each in numbers]
-    for (first, first_lead), (second, second_lead) in pairwise([*zip(numbers, leads, strict=True)] * 2):
-        if first_lead in phrases("from", lang) and second_lead in phrases("to", lang):
-            return first, second
-    return None
+    by_lead = {(words(sentence.text[: each.start]) or [""])[-1]: each for each in numbers}
+    was, now = ([by_lead[lead] for lead in by_lead if lead in phrases(end, lang)] for end in ("from", "to"))
+    return (was[0], now[0]) if was and now else None
 
 
 def _wrong_change(
@@ -66,9 +62,8 @@ def _wrong_change(
 ) -> Iterator[Conflict]:
     said, after = words(sentence.text[: share.start])[-3:], words(sentence.text[share.end :])[:1]
     ways = {way for way in ("up", "down") if phrases(way, lang).intersection([*said, *after])}
-    clauses = sentence.text[
-        min(share.end, change[0].end, change[1].end) : max(share.start, change[0].start, change[1].start)
-    ]
+    figures = (share, *change)
+    clauses = sentence.text[min(each.end for each in figures) : max(each.start for each in figures)]
     ends, stated = intervals(change), interval(share)
     if len(ways) != 1 or not ends or not stated or says(sentence.text, "compounded", lang):
         return

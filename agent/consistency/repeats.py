@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations
+from typing import NamedTuple, TypeVar
 
 from secondsource.agent.consistency.conflict import Conflict
 from secondsource.agent.consistency.passages import are_apart, interval
@@ -12,6 +12,30 @@ from secondsource.graphstore.language.reader import Reader
 from secondsource.tools.dates import find_dates
 from secondsource.tools.english import English
 from secondsource.tools.words import word_lists, words
+
+# Each statement is compared with this many later ones on its subject. All pairs would cost their square.
+_MOST_COMPARED = 50
+_Item = TypeVar("_Item")
+
+
+class _Post(NamedTuple):
+    name: str
+    is_chief: bool
+    """Whoever holds it holds no other chief's post."""
+
+
+class _Holding(NamedTuple):
+    statement: Statement
+    person: frozenset[str]
+    """The words of their name."""
+    body: str
+    post: _Post
+
+
+def _near_pairs(items: Sequence[_Item]) -> Iterator[tuple[_Item, _Item]]:
+    for at, one in enumerate(items, 1):
+        for other in items[at : at + _MOST_COMPARED]:
+            yield one, other
 
 
 def conflict(one: Statement, other: Statement, why: str = "") -> Conflict:
@@ -25,7 +49,7 @@ def figures_given_twice(statements: Sequence[Statement], reader: Reader) -> Iter
         if key := _what_is_measured(statement, reader.english):
             groups[key].append(statement)
     for group in groups.values():
-        for one, other in combinations(group, 2):
+        for one, other in _near_pairs(group):
             ours, theirs = one.figures[0], other.figures[0].converted(one.figures[0].unit)
             ends = interval(ours), theirs and interval(theirs)
             if ends[0] and ends[1] and are_apart(ends[0], ends[1]) and _in_one_scope(one, other, reader):
@@ -71,35 +95,31 @@ def _is_general(one: Sequence[str], other: Sequence[str]) -> bool:
 
 
 @cache
-def _posts() -> dict[str, tuple[str, bool]]:
-    """Each name of a post, with its first name and whether it rules out another chief's."""
+def _posts() -> dict[str, _Post]:
+    """By each of their names."""
     posts = word_lists(__package__, "wording")["posts"]
     return {
-        name: (group.partition(",")[0], kind == "chiefs")
+        name: _Post(group.partition(",")[0], kind == "chiefs")
         for kind, groups in posts.items()
         for group in groups
         for name in group.split(", ")
     }
 
 
-def posts_given_twice(statements: Sequence[Statement], text: str) -> Iterator[Conflict]:
-    held = [(statement, *found) for statement in statements if (found := _post_held(statement))]
-    for (one, person, body, post), (other, rival, same_body, other_post) in combinations(held, 2):
-        is_one_person = set(words(person)) <= set(words(rival)) or set(words(rival)) <= set(words(person))
-        if body != same_body:
-            continue
-        two_holders = post == other_post and not is_one_person
-        two_posts = is_one_person and post != other_post and post[1] and other_post[1]
-        if (two_holders or two_posts) and _are_apart(one, other, text):
-            yield conflict(one, other)
+def posts_given_twice(statements: Sequence[Statement]) -> Iterator[Conflict]:
+    by_body: dict[str, list[_Holding]] = defaultdict(list)
+    for holding in filter(None, map(_holding, statements)):
+        by_body[holding.body].append(holding)
+    for one, other in (pair for holdings in by_body.values() for pair in _near_pairs(holdings)):
+        is_one_person = one.person <= other.person or other.person <= one.person
+        two_holders = one.post == other.post and not is_one_person
+        two_posts = is_one_person and one.post != other.post and one.post.is_chief and other.post.is_chief
+        # One sentence may give a person two posts.
+        if (two_holders or two_posts) and one.statement.sentence != other.statement.sentence:
+            yield conflict(one.statement, other.statement)
 
 
-def _are_apart(one: Statement, other: Statement, text: str) -> bool:
-    """One sentence may give a person two posts."""
-    return any(stop in text[one.claim.end : other.claim.start] for stop in ".\n")
-
-
-def _post_held(statement: Statement) -> tuple[str, str, tuple[str, bool]] | None:
+def _holding(statement: Statement) -> _Holding | None:
     """Who holds which post where, from "Ann is the CEO of Acme" or "Acme's CEO is Ann"."""
     if statement.verb.root != "be" or statement.is_past or statement.periods or len(statement.names) != 2:
         return None
@@ -110,4 +130,4 @@ def _post_held(statement: Statement) -> tuple[str, str, tuple[str, bool]] | None
     if len(bodies) != 1 or said not in _posts():
         return None
     person = next(name for name in names if name is not bodies[0])
-    return person.text, identity(bodies[0]), _posts()[said]
+    return _Holding(statement, frozenset(words(person.text)), identity(bodies[0]), _posts()[said])

@@ -9,7 +9,7 @@ from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import Claim
 from secondsource.tools.clauses import SUBJECTS, is_asserted, tense_of
 from secondsource.tools.dates import Period, find_dates
-from secondsource.tools.documents import Block
+from secondsource.tools.documents import Block, block_at
 from secondsource.tools.english import English, grammar
 from secondsource.tools.quantities import Quantity
 from secondsource.tools.syntax import Sentence, Word
@@ -30,6 +30,8 @@ class Statement:
     """With the lead-in of its list, or the header of its table."""
     last_date: str
     """The date most lately mentioned before it in its section, which it may be taking for granted."""
+    sentence: tuple[int, int]
+    """Which block it is in, and where its sentence starts there."""
 
     @property
     def names(self) -> list[Word]:
@@ -56,27 +58,28 @@ def identity(name: Word) -> str:
     return (name.name.slug if name.name else None) or name.lower
 
 
-def read_statements(
-    claims: Sequence[Claim], blocks: Sequence[Block], text: str, reader: Reader
-) -> Iterator[Statement]:
+def read_statements(claims: Sequence[Claim], blocks: Sequence[Block], reader: Reader) -> Iterator[Statement]:
     """The claims that are plainly asserted, in the author's own voice."""
-    spans = [block.locate(0, len(block.text)) for block in blocks]
     sections: dict[tuple[str, ...], int] = {}
-    for block, (start, _) in zip(blocks, spans, strict=True):
-        sections.setdefault(block.headings, start)
-    dates = find_dates(text, reader.today)
+    for block in blocks:
+        sections.setdefault(block.headings, block.extent[0])
+    dates = [
+        (block.locate(each.start, each.end)[1], block.text[each.start : each.end])
+        for block in blocks
+        for each in find_dates(block.text, reader.today)
+    ]
     for claim in claims:
-        at = bisect_right(spans, claim.start, key=lambda span: span[1])
-        # The words around a clause may attribute it to someone, or place it in time.
-        opening = max(text.rfind(". ", spans[at][0], claim.start) + 1, spans[at][0]) if at < len(spans) else 0
-        if at == len(spans) or not (sentence := _asserted(claim, text[opening : claim.end], reader)):
+        if (at := block_at(blocks, claim.start)) == len(blocks) or claim.end <= blocks[at].extent[0]:
             continue
-        block, earlier = blocks[at], dates[: bisect_right(dates, claim.start, key=lambda each: each.end)][-1:]
-        last = "".join(
-            text[each.start : each.end] for each in earlier if each.start >= sections[block.headings]
-        )
-        path = (*block.headings, *filter(None, [block.lead_in, block.label, " ".join(block.header)]))
-        yield Statement(claim, sentence.words, sentence.root, path, last)
+        block = blocks[at]
+        # The words around a clause may attribute it to someone, or place it in time.
+        opening = block.text.rfind(". ", 0, block.index_of(claim.start)) + 1
+        if sentence := _asserted(claim, block.text[opening : block.index_of(claim.end)], reader):
+            earlier = bisect_right(dates, claim.start, key=lambda each: each[0])
+            end, written = dates[earlier - 1] if earlier else (0, "")
+            last_date = written if end > sections[block.headings] else ""
+            path = (*block.headings, *filter(None, [block.lead_in, block.label, " ".join(block.header)]))
+            yield Statement(claim, sentence.words, sentence.root, path, last_date, (at, opening))
 
 
 def _asserted(claim: Claim, around: str, reader: Reader) -> Sentence | None:

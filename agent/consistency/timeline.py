@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import permutations
 
 from secondsource.agent.consistency.conflict import Conflict
 from secondsource.agent.consistency.repeats import conflict
@@ -13,8 +12,11 @@ from secondsource.tools.dates import Period
 from secondsource.tools.english import English
 from secondsource.tools.syntax import Word
 
+# A document that dates more of one thing's beginnings and ends than this has contradicted itself already.
+_MOST_LANDMARKS = 20
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class _Event:
     statement: Statement
     verb: str
@@ -25,22 +27,34 @@ class _Event:
 
 
 def impossible_dates(statements: Sequence[Statement], english: English) -> Iterator[Conflict]:
-    events = [event for statement in statements if (event := _event(statement, english))]
-    involving: dict[str, list[_Event]] = defaultdict(list)
-    for event in events:
-        for name in {event.agent, event.patient} - {""}:
-            involving[name].append(event)
-    reported: set[frozenset[int]] = set()
-    for one, other in (pair for name in sorted(involving) for pair in permutations(involving[name], 2)):
-        pair = frozenset({id(one), id(other)})
-        if (
-            one.when.last < other.when.first
-            and pair not in reported
-            and (why := _bars(one, other, english)) is not None
-        ):
-            reported.add(pair)
-            first, second = sorted((one.statement, other.statement), key=lambda each: each.claim.start)
+    reported: set[frozenset[_Event]] = set()
+    for pair in _pairs([event for each in statements if (event := _event(each, english))], english):
+        earlier, later = sorted(pair, key=lambda event: event.when.first)
+        if earlier.when.last >= later.when.first or frozenset(pair) in reported:
+            continue
+        if (why := _bars(earlier, later, english)) is not None:
+            reported.add(frozenset(pair))
+            first, second = sorted((earlier.statement, later.statement), key=lambda each: each.claim.start)
             yield conflict(first, second, why)
+
+
+def _pairs(events: Sequence[_Event], english: English) -> Iterator[tuple[_Event, _Event]]:
+    """Each event, with the landmarks of those that it involves: their founding, death and the like."""
+    landmark_verbs = {verb for kind in ("once", "begins", "ends") for verb in listed(english, kind)}
+    landmarks: dict[str, list[_Event]] = defaultdict(list)
+    leavings: dict[tuple[str, str], list[_Event]] = defaultdict(list)
+    for event in events:
+        if event.patient and event.verb in landmark_verbs:
+            landmarks[event.patient].append(event)
+        elif event.patient and event.agent and event.verb in listed(english, "leaves"):
+            leavings[event.agent, event.patient].append(event)
+    for event in events:
+        for related in (
+            landmarks[event.agent],
+            landmarks[event.patient],
+            leavings[event.agent, event.patient],
+        ):
+            yield from ((landmark, event) for landmark in related[:_MOST_LANDMARKS])
 
 
 def _bars(earlier: _Event, later: _Event, english: English) -> str | None:
@@ -49,46 +63,25 @@ def _bars(earlier: _Event, later: _Event, english: English) -> str | None:
     def is_among(event: _Event, name: str) -> bool:
         return event.verb in listed(english, name)
 
+    def is_the_start(event: _Event) -> bool:
+        """A firm may be incorporated long after it began."""
+        return is_among(event, "begins") and event.verb != english.root("incorporate")
+
     same_patient = bool(earlier.patient) and earlier.patient == later.patient
-    agents_agree = (
-        not (earlier.agent and later.agent) or earlier.agent == later.agent or is_among(later, "begins")
-    )
-    if (
-        same_patient
-        and agents_agree
-        and is_among(earlier, "once")
-        and (
-            earlier.verb == later.verb
-            or (
-                is_among(earlier, "begins")
-                and is_among(later, "begins")
-                and "incorpor" not in (earlier.verb, later.verb)
-            )
-        )
-    ):
+    same_agent = bool(earlier.agent) and earlier.agent == later.agent
+    agents_agree = same_agent or not (earlier.agent and later.agent) or is_among(later, "begins")
+    same_event = earlier.verb == later.verb or (is_the_start(earlier) and is_the_start(later))
+    if same_patient and agents_agree and same_event and is_among(earlier, "once"):
         return ""
-    involved = (earlier.agent, earlier.patient)
-    if (
-        later.patient
-        and is_among(later, "begins")
-        and later.patient in involved
-        and later.verb != "incorpor"
-        and (is_among(earlier, "deeds") or is_among(earlier, "ends"))
-    ):
+    starts_too_late = (
+        is_the_start(later) and later.patient and later.patient in (earlier.agent, earlier.patient)
+    )
+    if starts_too_late and (is_among(earlier, "deeds") or is_among(earlier, "ends")):
         return ": one comes before the beginning that the other dates"
-    if (
-        earlier.patient
-        and is_among(earlier, "ends")
-        and later.agent == earlier.patient
-        and is_among(later, "deeds")
-    ):
+    has_ended = is_among(earlier, "ends") and earlier.patient and later.agent == earlier.patient
+    if has_ended and is_among(later, "deeds"):
         return ": one comes after the end that the other dates"
-    if (
-        is_among(earlier, "leaves")
-        and is_among(later, "joins")
-        and same_patient
-        and earlier.agent == later.agent != ""
-    ):
+    if same_patient and same_agent and is_among(earlier, "leaves") and is_among(later, "joins"):
         return ": the leaving comes before the joining"
     return None
 

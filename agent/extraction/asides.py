@@ -99,7 +99,8 @@ def _is_premise(token: "Token", clause: Clause) -> bool:
     definite = owned or any(kid.lower_ == "the" for kid in noun.children)
     match token.dep_:
         case "nummod":
-            return definite and is_figure(token) and not is_year(token)
+            is_ahead = any(kid.lower_ in ("next", "coming") for kid in noun.children)
+            return definite and is_figure(token) and not is_year(token) and not is_ahead
         case "amod":
             return (
                 definite and (token.tag_ == "VBN" or token.lower_ == "free") and not clause.text.endswith(":")
@@ -196,7 +197,8 @@ def _rule_on_modal(clause: Clause) -> Ruling | None:
     judged = any(among(token, "judging") for token in [clause.head, *clause.predicate])
     if modal == "will":
         arranged = among(clause.head, "arranged") and concrete(clause.predicate)
-        is_fixed = arranged or pattern("appointed").search(clause.text)
+        specifies = among(clause.head, "specifying") and any(map(is_figure, clause.predicate))
+        is_fixed = arranged or specifies or pattern("appointed").search(clause.text)
         return (
             "statement" if is_fixed and not judged and not is_hedged(clause.tokens) else AsideReason.FORECAST
         )

@@ -19,6 +19,7 @@ from secondsource.tools.words import words
 
 _LONGEST_LABEL = 4
 _LONGEST_TOPIC = 3
+_NEAREST_PAGES = 6
 
 
 def extract_by_code(text: str, reader: Reader) -> Extraction:
@@ -72,7 +73,8 @@ class _Extractor:
                 self._read_sentence(block, sentence)
 
     def _read_sentence(self, block: Block, sentence: Sentence, is_label: bool = False) -> None:
-        for piece in split(sentence, in_list=block.kind in ("item", "cell") and not is_label):
+        in_list = block.kind in ("item", "cell") and not is_label
+        for piece in split(sentence, in_list, self.reader.today):
             if (
                 is_label
                 and not any(word.quantity or word.period for word in piece.words)
@@ -92,19 +94,13 @@ class _Extractor:
     def _with_a_subject(self, piece: Piece, sentence: Sentence) -> Piece:
         """ "Founded in 2020", under a heading that names Acme."""
         first, topic = piece.words[0], self.discourse.topic
-        inflected = self.reader.english.lemma(first.lower.removeprefix("co-"), "verb") not in (
-            None,
-            first.lower,
-        )
+        inflected = self.reader.english.is_inflected_verb(first.lower)
         if first is not piece.head or not topic or not inflected or piece.head.kids(*SUBJECTS) or first.mark:
             return piece
         if not first.is_verb or first.tag == "VBG" or sentence.words[-1].text == "?":
             return piece
-        helper = (
-            []
-            if first.kids("dobj") or first.tag == "VBZ"
-            else ["is" if first.lower in grammar("adjectival") else "was"]
-        )
+        is_active = first.kids("dobj") or first.tag == "VBZ"
+        helper = [] if is_active else ["is" if first.lower in grammar("adjectival") else "was"]
         aside = None if any(word.mark for word in piece.words) else piece.aside
         return replace(piece, wording=[topic, *helper, first.text.lower(), *piece.wording[1:]], aside=aside)
 
@@ -142,10 +138,12 @@ class _Extractor:
             self._put_aside(block, 0, len(block.text), AsideReason.RHETORIC)
         elif any(map(str.isalnum, block.text)) and block.text.lower() not in listed("blanks"):
             subject, key = block.row[0], block.column
-            if not self._is_name(subject) and (
-                self._is_name(key) or (len(block.row) == 2 and self.discourse.topic)
-            ):
-                subject, key = key if self._is_name(key) else self.discourse.topic, subject
+            if not self._is_name(subject):
+                # The row names a field of what the column names, or of what the section is about.
+                if self._is_name(key):
+                    subject, key = key, subject
+                elif len(block.row) == 2 and self.discourse.topic:
+                    subject, key = self.discourse.topic, subject
             context = self.discourse.context
             wording = self.discourse.notice(field_as_sentence(subject, key, block.text, self.reader))
             self._claim(block, start, end, wording, context)
@@ -157,7 +155,7 @@ class _Extractor:
         )
 
     def _claim(self, block: Block, start: int, end: int, wording: str, context: Sequence[str]) -> None:
-        named = [slug for slug in self.discourse.context[:6] if slug not in context]
+        named = [slug for slug in self.discourse.context[:_NEAREST_PAGES] if slug not in context]
         section = block.text if block.kind == "heading" else block.headings[-1] if block.headings else ""
         self.claims.append(
             Claim(start=start, end=end, text=wording, section=section, context=(*context, *named))

@@ -1,5 +1,6 @@
 """Hold a model's or a caller's claims to the text: nothing may be added, dropped or waved away."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from secondsource.agent.engine import Extraction
@@ -7,7 +8,9 @@ from secondsource.agent.local.planner import plan_claims
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import Claim, SetAside
 from secondsource.tools.clauses import is_asserted, is_finite, subject_of
+from secondsource.tools.documents import Block, block_at, read_blocks
 from secondsource.tools.english import grammar
+from secondsource.tools.stretches import Stretches
 from secondsource.tools.syntax import Word
 from secondsource.tools.words import fold, quotations, spells, words
 
@@ -18,29 +21,33 @@ def cross_check(
     text: str, proposed: Extraction, baseline: Extraction, reader: Reader, lang: str = "en"
 ) -> Extraction:
     """The proposed claims that are sound, and each claim of the baseline that they leave out."""
-    known = _Known(text, baseline, reader)
-    sound = [claim for claim in proposed.claims if known.holds(claim)]
-    warnings = [
-        f"A claim was dropped, as it does not follow the text: {claim.text}"
-        for claim in proposed.claims
-        if claim not in sound
-    ]
-    accounted_for = _accounted_for if lang == "en" else _accounted_for_unparsed
+    blocks = read_blocks(text)
+    known = _Known(text, blocks, baseline, reader)
+    sound, warnings = [], []
+    for claim in proposed.claims:
+        if known.holds(claim):
+            sound.append(claim)
+        else:
+            warnings.append(f"A claim was dropped, as it does not follow the text: {claim.text}")
     unread = [part.stretch for part in proposed.unread]
-    left_over = [
-        claim
-        for claim in baseline.claims
-        if not any(map(claim.overlaps, unread))
-        and not accounted_for(claim, text, sound, proposed.set_aside, reader)
-    ]
+    kept, waved = Stretches(sound), Stretches(proposed.set_aside)
+
+    def is_left_over(claim: Claim) -> bool:
+        if any(map(claim.overlaps, unread)):
+            return False
+        covering, asides = kept.overlapping(claim), waved.overlapping(claim)
+        if lang != "en":
+            return not _accounted_for_unparsed(claim, covering, asides)
+        return not _accounted_for(claim, blocks[block_at(blocks, claim.start)], covering, asides, reader)
+
+    left_over = list(filter(is_left_over, baseline.claims))
+    in_order = sorted(baseline.claims, key=lambda claim: claim.start)
     claims = [
-        *(claim.model_copy(update={"context": _context(claim, baseline.claims)}) for claim in sound),
+        *(claim.model_copy(update={"context": _context(claim, in_order)}) for claim in sound),
         *(claim.model_copy(update={"origin": "cross_check"}) for claim in left_over),
     ]
-    asides = [aside for aside in proposed.set_aside if not any(map(aside.overlaps, left_over))]
-    asides += [
-        aside for aside in baseline.set_aside if not any(map(aside.overlaps, [*asides, *claims, *unread]))
-    ]
+    asides = Stretches(left_over).clear_of(proposed.set_aside)
+    asides += Stretches([*asides, *claims, *unread]).clear_of(baseline.set_aside)
     return Extraction(
         claims=tuple(sorted(claims, key=lambda claim: (claim.start, claim.end))),
         set_aside=tuple(sorted(asides, key=lambda aside: aside.start)),
@@ -65,12 +72,13 @@ def identity(word: Word) -> object:
 class _Known:
     """The names, figures and dates that the document holds."""
 
-    def __init__(self, text: str, baseline: Extraction, reader: Reader) -> None:
+    def __init__(self, text: str, blocks: Sequence[Block], baseline: Extraction, reader: Reader) -> None:
         self._text, self._reader = text, reader
+        self._plain = "\n".join(block.text for block in blocks)
         self._pages = {slug for claim in baseline.claims for slug in claim.context} | {reader.we}
-        self._words = set(words(text))
+        self._words, self._content = set(words(self._plain)), reader.english.content(self._plain)
         self._marks: set[object] = set()
-        for wording in [*(claim.text for claim in baseline.claims), *text.splitlines()]:
+        for wording in {*(claim.text for claim in baseline.claims), *(block.text for block in blocks)}:
             marks = reader.names.marks(wording, reader.today)
             self._marks |= {
                 identity(Word(wording[m.start : m.end], 0, 0, fold(wording[m.start : m.end]), m))
@@ -90,36 +98,37 @@ class _Known:
             return True
         if word.name and word.name.slug:
             # "Acme's kickoff" may be spelled out as the page's title, "Acme kickoff meeting".
-            english = self._reader.english
-            return english.content(word.text) <= english.content(self._text)
+            return self._reader.english.content(word.text) <= self._content
         own = {part for part in words(word.text) if len(part) > _LONGEST_ARTICLE}
-        return word.name is not None and (spells(self._text, word.text) or (bool(own) and own <= self._words))
+        return word.name is not None and (
+            (bool(own) and own <= self._words) or spells(self._plain, word.text)
+        )
 
 
 def _accounted_for(
-    claim: Claim, text: str, proposed: Sequence[Claim], asides: Sequence[SetAside], reader: Reader
+    claim: Claim, block: Block, proposed: Sequence[Claim], waved: Sequence[SetAside], reader: Reader
 ) -> bool:
-    written = words_of(text[claim.start : claim.end], claim.context, reader)
-    covering = " ".join(other.text.rstrip(".") + "." for other in proposed if other.overlaps(claim))
-    waved = [aside for aside in asides if aside.overlaps(claim)]
+    """`proposed` and `waved` are the claims and the asides that overlap it."""
+    start = block.index_of(claim.start)
+    written = words_of(block.text[start : block.index_of(claim.end)], claim.context, reader)
+    covering = " ".join(other.text.rstrip(".") + "." for other in proposed)
     if not covering:
         return bool(waved) and not _is_plainly_a_fact(claim, written, reader)
     said = words_of(covering, claim.context, reader)
+    excused = [range(block.index_of(each.start) - start, block.index_of(each.end) - start) for each in waved]
     inside = [
         word
         for word in written
-        if word.quantity or word.period or not any(a.start <= claim.start + word.start < a.end for a in waved)
+        if word.quantity or word.period or not any(word.start in stretch for stretch in excused)
     ]
     same_polarity = _is_negative(inside) == _is_negative(said) or (_is_negative(said) and ". " in covering)
     return same_polarity and all(_is_kept(word, said, covering, reader) for word in inside)
 
 
-def _accounted_for_unparsed(
-    claim: Claim, text: str, proposed: Sequence[Claim], asides: Sequence[SetAside], reader: Reader
-) -> bool:
+def _accounted_for_unparsed(claim: Claim, proposed: Sequence[Claim], asides: Sequence[SetAside]) -> bool:
     """With no parse, each figure must be kept, and each long word kept or set aside."""
-    covering = " ".join(other.text for other in proposed if other.overlaps(claim))
-    waved = " ".join(aside.text for aside in asides if aside.overlaps(claim))
+    covering = " ".join(other.text for other in proposed)
+    waved = " ".join(aside.text for aside in asides)
     kept, excused = set(words(covering)), set(words(waved))
     lost = [
         word for word in words(claim.text) if word not in kept and (word.isdecimal() or word not in excused)
@@ -174,5 +183,5 @@ def _is_plainly_a_fact(claim: Claim, written: Sequence[Word], reader: Reader) ->
 
 
 def _context(claim: Claim, baseline: Sequence[Claim]) -> tuple[str, ...]:
-    earlier = [other for other in baseline if other.start < claim.end]
-    return earlier[-1].context if earlier else ()
+    earlier = bisect_left(baseline, claim.end, key=lambda other: other.start)
+    return baseline[earlier - 1].context if earlier else ()

@@ -3,10 +3,10 @@
 import re
 from functools import cache
 
-from secondsource.tools.words import word_lists
+from secondsource.tools.words import INVISIBLE, word_lists
 
 # Emphasis marks and invisible characters are looked through, as a model would.
-_IGNORED = frozenset("*`\u00ad\u200b\u200c\u200d\u2060\ufeff")
+_IGNORED = frozenset(f"*`\u200c\u200d{INVISIBLE}")
 _REST_OF_SENTENCE = re.compile(r"(?:(?!\s*-->)[^.!?\r\n]){0,300}[.!?]?")
 
 

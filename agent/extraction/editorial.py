@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from secondsource.schemas.claim import Claim, Lane
+from secondsource.tools.documents import line_number
 
 _MARK = re.compile(
     r"<!--\s*(?:editorial\s*:(?P<why>(?:(?!-->).){0,500})|/editorial\s*)-->", re.IGNORECASE | re.DOTALL
@@ -20,7 +21,7 @@ def with_editorial_marks(claims: Sequence[Claim], text: str) -> tuple[list[Claim
         if following and following["why"] is None and mark["why"].strip():
             stretches.append((mark.end(), following.start(), " ".join(mark["why"].split())))
         else:
-            line = text.count("\n", 0, mark.start()) + 1
+            line = line_number(text, mark.start())
             warnings.append(
                 f"The editorial mark on line {line} is ignored. Give it a reason and a closing mark."
             )

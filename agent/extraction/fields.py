@@ -22,9 +22,7 @@ def field_as_sentence(subject: str, key: str, value: str, reader: Reader) -> str
     if kinds == {Quantity} and (paid := _PAID_BY.fullmatch(key)):
         return f"{paid['payer']} {paid['verb']} {value} in {subject}{' in total' * bool(paid['total'])}"
     first, last = key.split()[0], key.split()[-1]
-    is_participle = reader.english.lemma(first, "verb") not in (None, first) and not first.endswith(
-        ("s", "ing")
-    )
+    is_participle = reader.english.is_inflected_verb(first) and not first.endswith(("s", "ing"))
     if is_participle and last in grammar("plain_prepositions"):
         return f"{subject} was {key} {value}"
     if is_participle and first == last and (kinds == {Period} or first in grammar("adjectival")):

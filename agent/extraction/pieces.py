@@ -33,20 +33,11 @@ def own_words(head: Word, cuts: set[Word]) -> list[Word]:
 
 
 def trimmed(words: Sequence[Word]) -> list[Word]:
+    """Without the punctuation, joiners and openers at either end."""
     kept = list(words)
-    loose = {*listed("joiners"), *listed("reasons")}
     while kept:
-        first = kept[0]
         comma = next((at for at, word in enumerate(kept) if word.text == ","), 0)
-        if (
-            first.text in ",;:.—–)"
-            or (first.lower in loose and first.dep in ("cc", "mark", "advmod"))
-            or (
-                (first.lower, first.dep) == ("that", "mark")
-                and first.head is not None
-                and first.head.head is not None
-            )
-        ):
+        if _only_joins(kept[0]):
             kept = kept[1:]
         elif comma and _only_steers(kept[:comma]):
             kept = kept[comma + 1 :]
@@ -57,6 +48,13 @@ def trimmed(words: Sequence[Word]) -> list[Word]:
     if kept and kept[-1].text == ")" and not any(word.text == "(" for word in kept):
         kept.pop()
     return kept
+
+
+def _only_joins(word: Word) -> bool:
+    if (word.lower, word.dep) == ("that", "mark"):
+        return word.head is not None and word.head.head is not None
+    is_joiner = word.lower in listed("joiners") or word.lower in listed("reasons")
+    return word.text in ",;:.—–)" or (is_joiner and word.dep in ("cc", "mark", "advmod"))
 
 
 def _only_steers(words: Sequence[Word]) -> bool:

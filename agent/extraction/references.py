@@ -4,17 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from secondsource.agent.extraction.groups import LastGroup, is_partitive
 from secondsource.agent.extraction.pieces import Piece, Wording, listed
 from secondsource.agent.extraction.wording import render
 from secondsource.graphstore.derive.facts import facts_of
 from secondsource.graphstore.language.reader import Reader
-from secondsource.tools.clauses import conjuncts, is_quoted
+from secondsource.tools.clauses import is_quoted
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Name, Sentence, Word
 from secondsource.tools.words import words as plain_words
 
 _REMEMBERED = 12
-_SET_LASTS = 3
 _FEMININE = frozenset({"she", "her", "hers"})
 _SAYS_WHO_WE_ARE = re.compile(
     r"""\(\s*["“']we["”']|^We at |["“']we["”'] (?:means|is|refers)""", re.IGNORECASE
@@ -37,9 +37,7 @@ class Discourse:
         self._people: list[str] = []
         self._subjects: list[str] = []
         self._predicate = ""
-        self._last_set = ""
-        self._set_age = 0
-        self._set_is_named = False
+        self._group = LastGroup()
         self._feminine: dict[str, bool | None] = {}
         self._we = reader.we
         self._strangers: dict[str, bool] = {}
@@ -73,9 +71,7 @@ class Discourse:
 
     def return_to_topic(self) -> None:
         """A new paragraph starts from its headings, not from whoever the last one ended on."""
-        names = self._reader.names
-        topics = [_Referent(names.title(slug), slug, names.is_person(slug)) for slug in self._section]
-        self._mind = list(dict.fromkeys([*topics, *self._mind]))
+        self._mind = list(dict.fromkeys([*map(self._page, self._section), *self._mind]))
 
     def reword(self, piece: Piece) -> str:
         """The piece with its references spelled out. What it names then comes to mind."""
@@ -87,16 +83,11 @@ class Discourse:
                 phrase = [part for part in found[1] if part in parts]
                 parts[parts.index(word)] = found[0]
                 parts = [part for part in parts if part not in phrase]
-                parts = self._agreeing(word, parts)
+                parts = _agreeing(word, parts)
         subjects = [w.text for w in clause if w.name and w.dep.startswith("nsubj")]
         text = self.notice(self._with_predicate(piece, parts), subjects)
         self._subjects = subjects or [label for label in self._subjects if text.startswith(label)]
-        self._set_age += 1
-        if self._set_age > _SET_LASTS:
-            self._last_set = ""
-        if not piece.aside:
-            self._note_set(piece, parts)
-            self._note_names(piece)
+        self._group.follow(piece, parts)
         return text[:1].upper() + text[1:]
 
     def _with_predicate(self, piece: Piece, parts: Wording) -> str:
@@ -139,7 +130,7 @@ class Discourse:
         """The words to put for a word, and the other words that go with it."""
         if word.name or is_quoted(word, clause):
             return None
-        if self._last_set and (found := self._set_for(word)):
+        if found := self._group.replacement(word):
             return found
         if word.is_noun:
             return self._described(word, clause)
@@ -148,18 +139,6 @@ class Discourse:
             return f"at {label}", []
         possessive = word.dep == "poss" or word.lower in ("its", "our", "his")
         return (f"{label}'s" if possessive else label, []) if label else None
-
-    def _set_for(self, word: Word) -> tuple[str, list[Word]] | None:
-        """ "They", "two of them", and "the largest" with no noun."""
-        bare = word.dep == "pobj" and word.quantity and [kid.lower for kid in word.children] == ["the"]
-        if (word.lower in ("those", "these") and _is_partitive(word)) or bare:
-            return self._last_set, list(word.children) if bare else []
-        superlative = word.tag == "JJS" or (
-            word.tag == "JJ" and any(kid.lower == "most" for kid in word.children)
-        )
-        if superlative and word.dep in ("nsubj", "attr") and not word.kids("prep"):
-            return f"{word.text} of {self._last_set}", []
-        return None
 
     def _pronoun(self, word: Word, clause: Sequence[Word]) -> str | None:
         opening = clause[0]
@@ -176,9 +155,9 @@ class Discourse:
                 return None
             if found:
                 self._feminine[found.slug or found.label] = wanted
-        elif word.lower in grammar("they") and self._last_set:
-            return self._last_set
-        elif word.lower in grammar("they") and not _is_partitive(word):
+        elif word.lower in grammar("they") and self._group.label:
+            return self._group.label
+        elif word.lower in grammar("they") and not is_partitive(word):
             # A firm or a band is often "they".
             found = self._nearest(word, clause, lambda referent: referent.person is False)
         elif word.lower in grammar("it") and not _is_dummy(word):
@@ -193,9 +172,9 @@ class Discourse:
 
     def _is_open_to_doubt(self, pronoun: Word, clause: Sequence[Word]) -> bool:
         """With no pages to go by, a wrong name is worse than a pronoun, which a source can match as it is."""
-        if _is_partitive(pronoun) or pronoun.lower in grammar("we"):
+        if is_partitive(pronoun) or pronoun.lower in grammar("we"):
             return False
-        if pronoun.lower in grammar("they") and not self._set_is_named:
+        if pronoun.lower in grammar("they") and not self._group.is_named:
             return True
         subjects = [word for word in clause if word.dep.startswith("nsubj") and word.start < pronoun.start]
         if not pronoun.dep.startswith(("nsubj", "poss")):
@@ -208,28 +187,27 @@ class Discourse:
         self, word: Word, clause: Sequence[Word], suits: Callable[[_Referent], bool]
     ) -> _Referent | None:
         """ "Acme moved its office" is Acme's; but in "Acme bought it", it is anything but Acme."""
-        here = [
-            _Referent(
-                self._reader.names.title(w.name.slug) if w.name.slug else w.text,
-                w.name.slug,
-                w.name.person if w.name.slugs else self._strangers.get(w.text) or None,
-            )
-            for w in clause
-            if w.name
-        ]
+        here = {each: self._referent(each, each.name) for each in clause if each.name}
         earlier = [
-            r
-            for r, w in zip(here, (w for w in clause if w.name), strict=True)
-            if w.start < word.start and (r.slug or w.dep.startswith("nsubj"))
+            referent
+            for each, referent in here.items()
+            if each.start < word.start and (referent.slug or each.dep.startswith("nsubj"))
         ]
         inside = word.tag == "PRP$" or any(
             up.dep in ("relcl", "advcl", "ccomp") and up.head in clause for up in word.ancestors()
         )
-        section = [
-            _Referent(self._reader.names.title(s), s, self._reader.names.is_person(s)) for s in self._section
-        ]
-        others = [referent for referent in [*self._mind, *section] if referent not in here]
+        in_mind = [*self._mind, *map(self._page, self._section)]
+        others = [referent for referent in in_mind if referent not in here.values()]
         return next(filter(suits, [*(earlier if inside else ()), *others]), None)
+
+    def _page(self, slug: str) -> _Referent:
+        return _Referent(self._reader.names.title(slug), slug, self._reader.names.is_person(slug))
+
+    def _referent(self, word: Word, name: Name) -> _Referent:
+        if name.slug:
+            return self._page(name.slug)
+        is_person = name.person if name.slugs else self._strangers.get(word.text) or None
+        return _Referent(word.text, None, is_person)
 
     def _is_the_only(self, found: _Referent, feminine: bool) -> bool:
         """Among people with no page, a pronoun is spelled out only where nobody else could be meant."""
@@ -267,17 +245,15 @@ class Discourse:
             return None
         determiner = before[0]
         if noun.is_plural:
-            refers = determiner.lower in ("those", "these") and self._last_set
-            return (self._last_set, before) if refers else None
+            refers = determiner.lower in ("those", "these") and self._group.label
+            return (self._group.label, before) if refers else None
         if any(kid.lower == "of" for kid in noun.kids("prep")):
             return None
-        found = None
         if determiner.lower in ("the", "this", "that"):
             found = self._nearest(noun, clause, lambda referent: self._can_call(referent.slug, noun))
-            ours = self._we if self._can_call(self._we, noun) else None
-            return (
-                (found.label, before) if found else (self._reader.names.title(ours), before) if ours else None
-            )
+            if not found and self._we and self._can_call(self._we, noun):
+                found = self._page(self._we)
+            return (found.label, before) if found else None
         if determiner.lower in grammar("he_or_she"):
             owner = self._nearest(determiner, clause, lambda referent: bool(referent.person))
             return self._own(owner.slug, noun, before) if owner and owner.slug else None
@@ -303,55 +279,14 @@ class Discourse:
         in_title = plain_words(names.title(slug))[-1:] == [noun.lower]
         return in_title or self._reader.catalogue.can_call(names.type_of(slug), noun.lower)
 
-    def _agreeing(self, word: Word, parts: list[Word | str]) -> list[Word | str]:
-        if word.lower != "we" or word.head is None:
-            return parts
-        verb = min([word.head, *word.head.kids("aux", "auxpass")], key=lambda w: w.start)
-        singular = listed("agreement").get(verb.lower) or (
-            f"{verb.text}s" if verb.tag == "VBP" else verb.text
-        )
-        return [singular.strip() if part is verb else part for part in parts]
 
-    def _note_set(self, piece: Piece, parts: Wording) -> None:
-        """After "Ann has filed six patents", "those" are "the patents that Ann has filed"."""
-        nouns = [
-            word
-            for word in piece.words
-            if word.is_plural and word.kids("nummod") and word.dep in ("dobj", "pobj")
-        ]
-        for subject in piece.head.kids("nsubj", "nsubjpass"):
-            if subject.is_plural and subject in parts and subject.kids("poss") and not nouns:
-                self._remember(render(parts[: list(parts).index(subject) + 1]), is_named=True)
-        for noun in (nouns or piece.head.kids("dobj"))[:1] if piece.head in parts else ():
-            countable = noun.lower != "people" and not any(
-                kid.lower in ("the", "these", "those") for kid in noun.children
-            )
-            if noun.is_plural and noun in parts and countable:
-                dropped = {word for kid in noun.kids("nummod", "det") for word in kid.subtree()}
-                kept = [part for part in parts if part not in dropped]
-                named = [
-                    part
-                    for part in kept
-                    if isinstance(part, Word)
-                    and (part is noun or (part.head is noun and part.start < noun.start))
-                ]
-                rest = render([part for part in kept if part not in named])
-                if " that " not in rest:
-                    self._remember(f"{render(['the', *named])} that {re.sub('^The ', 'the ', rest)}")
-
-    def _note_names(self, piece: Piece) -> None:
-        """After "Ann and Bo attended", "they" are Ann and Bo."""
-        for subject in piece.head.kids("nsubj", "nsubjpass"):
-            members = conjuncts(subject)
-            if len(members) > 1 and all(member.name for member in members):
-                self._remember(" and ".join(member.text for member in members), is_named=True)
-
-    def _remember(self, members: str, is_named: bool = False) -> None:
-        self._last_set, self._set_age, self._set_is_named = members, 0, is_named
-
-
-def _is_partitive(word: Word) -> bool:
-    return word.dep == "pobj" and word.head is not None and word.head.lower == "of"
+def _agreeing(word: Word, parts: list[Word | str]) -> list[Word | str]:
+    """Once "we" is spelled out as a name, its verb is singular."""
+    if word.lower != "we" or word.head is None:
+        return parts
+    verb = min([word.head, *word.head.kids("aux", "auxpass")], key=lambda each: each.start)
+    singular = listed("agreement").get(verb.lower) or (f"{verb.text}s" if verb.tag == "VBP" else verb.text)
+    return [singular if part is verb else part for part in parts]
 
 
 def _is_dummy(it: Word) -> bool:

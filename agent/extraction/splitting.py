@@ -1,9 +1,11 @@
 """Cut a sentence into statements that can each be true or false, and word each so that it stands alone."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 from secondsource.agent.extraction.asides import aside_reason
 from secondsource.agent.extraction.pieces import Piece, listed, own_words, trimmed
+from secondsource.agent.extraction.premises import named_premises, takes_for_granted
 from secondsource.agent.extraction.wording import shared_words, wording_of
 from secondsource.graphstore.language.lexicon import nouns
 from secondsource.schemas.claim import AsideReason
@@ -13,44 +15,60 @@ from secondsource.tools.syntax import Sentence, Word
 from secondsource.tools.words import stem
 
 
-def split(sentence: Sentence, in_list: bool) -> list[Piece]:
+def split(sentence: Sentence, in_list: bool, today: date) -> list[Piece]:
     """In order of their heads. Every word but punctuation and connectives is in one piece."""
     _describe_nearest_names(sentence)
-    cuts = {word for word in sentence.words if word.head is None or _stands_alone(word, sentence)}
-    cuts |= {word for cut in cuts if cut.is_verb for word in _afterthoughts(cut, sentence)}
-    for word in sentence.words:
-        if _may_be_premise(word, sentence):
-            holder = next(up for up in word.ancestors() if up in cuts)
-            if _reason(holder, own_words(holder, cuts | {word}), False) and not _reason(
-                word, own_words(word, cuts), False
-            ):
-                cuts.add(word)
-    pieces = []
-    is_talk = _reason(sentence.root, sentence.words, in_list)
+    cuts, pieces = _cuts(sentence), []
+    whole_reason = _reason(sentence.root, sentence.words, in_list)
     for head in sorted(cuts, key=lambda word: word.start):
-        own = own_words(head, cuts)
-        words = trimmed(own)
+        words = trimmed(own_words(head, cuts))
         if not words:
             continue
-        described = head.head is not None and not head.is_verb
-        aside = None if described and _is_concrete(words) else _reason(head, own, in_list)
-        if head.dep == "conj" and not head.kids(*SUBJECTS):
-            aside = (
-                _reason(head, [*shared_words(head, cuts), *own], in_list)
-                if _asserts(head)
-                else is_talk or aside
-            )
-        if is_talk and not any(word.period or (word.name and word.name.slugs) for word in words):
-            aside = aside or is_talk
-        premises = list(_premises(words, aside is not None))
-        titles = {word for premise in premises for word in premise.words if not aside} - {
-            p.head for p in premises
-        }
+        aside = _reason_for_piece(head, cuts, in_list, whole_reason)
+        if aside and takes_for_granted(words, today):
+            aside = None
+        premises = list(named_premises(words, in_aside=aside is not None))
+        # A title that is a claim of its own is left out of this one.
+        titles = {word for each in premises for word in each.words if word is not each.head and not aside}
         wording = [
             part for part in wording_of(head, words, cuts) if part not in titles and not _repeats(part)
         ]
         pieces += [Piece(head, tuple(words), wording, aside), *premises]
     return pieces
+
+
+def _cuts(sentence: Sentence) -> set[Word]:
+    """The heads of the pieces."""
+    cuts = {word for word in sentence.words if word.head is None or _stands_alone(word, word.head, sentence)}
+    cuts |= {word for cut in cuts if cut.is_verb for word in _afterthoughts(cut, sentence)}
+    for word in sentence.words:
+        if _may_be_premise(word, sentence):
+            holder = next(up for up in word.ancestors() if up in cuts)
+            is_in_an_aside = _reason(holder, own_words(holder, cuts | {word}), in_list=False)
+            if is_in_an_aside and not _reason(word, own_words(word, cuts), in_list=False):
+                cuts.add(word)
+    return cuts
+
+
+def _reason_for_piece(
+    head: Word, cuts: set[Word], in_list: bool, whole_reason: AsideReason | None
+) -> AsideReason | None:
+    """Why it is set aside, given why its whole sentence would be."""
+    own = own_words(head, cuts)
+    words = trimmed(own)
+    is_description = head.head is not None and not head.is_verb
+    aside = None if is_description and _is_concrete(words) else _reason(head, own, in_list)
+    if head.dep == "conj" and not head.kids(*SUBJECTS):
+        if _asserts(head):
+            aside = _reason(head, [*shared_words(head, cuts), *own], in_list)
+        else:
+            aside = whole_reason or aside
+    # A figure that describes the subject is known already: "Acme, with 40 staff, will struggle".
+    is_given = is_description and any(up.is_verb and head.start < up.start for up in head.ancestors())
+    stands_out = any(
+        word.period or (word.name and word.name.slugs) or (word.quantity and is_given) for word in words
+    )
+    return aside if stands_out else aside or whole_reason
 
 
 def _reason(head: Word, words: Sequence[Word], in_list: bool) -> AsideReason | None:
@@ -125,15 +143,9 @@ def _repeats(part: Word | str) -> bool:
     if not isinstance(part, Word):
         return False
     verb = part.head if part.lower == "or" else part
-    return (
-        verb is not None
-        and verb.is_verb
-        and any(
-            other.root == verb.root
-            for other in verb.kids("conj")
-            if verb.kids("cc") and verb.kids("cc")[0].lower == "or"
-        )
-    )
+    if verb is None or not verb.is_verb or [kid.lower for kid in verb.kids("cc")[:1]] != ["or"]:
+        return False
+    return any(other.root == verb.root for other in verb.kids("conj"))
 
 
 def _asserts(verb: Word) -> bool:
@@ -151,9 +163,7 @@ def _set_off(word: Word, sentence: Sentence) -> bool:
     return before is not None and before.text in (",", "(", "—", "–")
 
 
-def _stands_alone(word: Word, sentence: Sentence) -> bool:
-    head = word.head
-    assert head is not None
+def _stands_alone(word: Word, head: Word, sentence: Sentence) -> bool:
     if is_quoted(word, sentence.words) or any(
         up.dep in ("ccomp", "xcomp", "pcomp") and up.start > head.start for up in word.ancestors()
     ):
@@ -189,19 +199,7 @@ def _is_own_clause(verb: Word, head: Word, sentence: Sentence) -> bool:
     if verb.dep in ("acl", "advcl") and verb.tag == "VBN" and not has_subject and not marks:
         return _set_off(verb, sentence) and verb.start > head.start
     if verb.dep == "conj" and head.is_verb:
-        subordinate = head.dep in ("xcomp", "pcomp", "acl") or (
-            head.dep == "ccomp" and head.head and head.head.start < head.start
-        )
-        subordinate = subordinate or not (has_subject or _asserts(verb) or _asserts(head))
-        subordinate = subordinate or bool(head.kids("mark") and not _set_off(verb, sentence))
-        subordinate = subordinate or (head.dep == "relcl" and not _set_off(head, sentence))
-        if has_subject and _set_off(verb, sentence):
-            return True
-        complete = any(
-            kid.start > head.start and kid.dep not in ("cc", "conj", "punct") for kid in head.children
-        )
-        either = any(kid.lower in ("or", "nor") for kid in head.kids("cc"))
-        return not (subordinate or either) and (has_subject or complete)
+        return (has_subject and _set_off(verb, sentence)) or _is_joined_as_an_equal(verb, head, sentence)
     if not (has_subject and is_finite(verb)):
         return False
     reported = head.root in map(stem, listed("reporting")) and not head.kids("dobj")
@@ -212,6 +210,23 @@ def _is_own_clause(verb: Word, head: Word, sentence: Sentence) -> bool:
         or bool(marks & set(listed("joiners")))
         or (run_on and (verb.start < head.start or _set_off(verb, sentence)))
     )
+
+
+def _is_joined_as_an_equal(verb: Word, first: Word, sentence: Sentence) -> bool:
+    """As in "Acme makes pumps and sells valves", but not "hopes to make pumps and sell valves"."""
+    has_subject = bool(verb.kids(*SUBJECTS))
+    is_subordinate = (
+        first.dep in ("xcomp", "pcomp", "acl")
+        or (first.dep == "ccomp" and first.head is not None and first.head.start < first.start)
+        or (first.dep == "relcl" and not _set_off(first, sentence))
+        or (bool(first.kids("mark")) and not _set_off(verb, sentence))
+    )
+    if is_subordinate or any(kid.lower in ("or", "nor") for kid in first.kids("cc")):
+        return False
+    first_is_complete = any(
+        kid.start > first.start and kid.dep not in ("cc", "conj", "punct") for kid in first.children
+    )
+    return has_subject or (first_is_complete and (_asserts(verb) or _asserts(first)))
 
 
 def _may_be_premise(word: Word, sentence: Sentence) -> bool:
@@ -227,23 +242,3 @@ def _may_be_premise(word: Word, sentence: Sentence) -> bool:
         and unconditional
         and _is_concrete(word.subtree())
     )
-
-
-def _premises(words: Sequence[Word], in_opinion: bool) -> Iterator[Piece]:
-    """The facts that a clause takes for granted: "Ask Acme founder Ann", "read the memo by Bo"."""
-    for name in (word for word in words if word.name and word.name.slugs):
-        if name.dep == "appos" and name.head and name.head.is_noun and in_opinion:
-            described = [word for word in name.head.subtree() if word.start <= name.head.start]
-            yield Piece(name, (*described, name), [name, "is", *described])
-        for title in name.kids("title"):
-            described = title.subtree()
-            if any(word.name or word.dep == "poss" for word in described):
-                yield Piece(name, (*described, name), [name, "is", *described])
-        for owner in name.kids("poss") if in_opinion else ():
-            if owner.name:
-                yield Piece(name, (owner, name), [name, "is", owner, "'s"])
-        following = [word for word in words[words.index(name) + 1 :][:3] if word.text != ","][:2]
-        if in_opinion and len(following) == 2 and following[0].lower == "by" and following[1].name:
-            authors = [word for member in conjuncts(following[1]) for word in (*member.kids("cc"), member)]
-            authors.sort(key=lambda word: word.start)
-            yield Piece(name, (name, following[0], *authors), [name, "is", following[0], *authors])

@@ -1,7 +1,9 @@
 """Where the words of one version of a text went in the next."""
 
 import re
+from bisect import bisect_left, bisect_right
 from difflib import SequenceMatcher
+from operator import itemgetter
 
 from secondsource.schemas.claim import Stretch
 
@@ -18,17 +20,17 @@ class Alignment:
 
     def moved(self, stretch: Stretch) -> Stretch | None:
         """What stands in a stretch's place now. None if nothing does."""
-        inside = [
-            n
-            for n, token in enumerate(self._ours)
-            if token.start() < stretch.end and stretch.start < token.end()
-        ]
+        # The old tokens that it touches, and the steps that touch those.
+        head = bisect_right(self._ours, stretch.start, key=re.Match.end)
+        tail = bisect_left(self._ours, stretch.end, key=re.Match.start)
+        first_step = bisect_right(self._steps, head, key=itemgetter(2))
+        last_step = bisect_left(self._steps, tail, key=itemgetter(1))
         found: list[int] = []
-        for step, start, end, first, last in self._steps if inside else ():
-            low, high = max(start, inside[0]), min(end, inside[-1] + 1)
+        for step, start, end, first, last in self._steps[first_step:last_step]:
+            low, high = max(start, head), min(end, tail)
             if step == "equal":
                 found += range(first + low - start, first + high - start)
-            elif low < high or (step == "insert" and inside[0] < start <= inside[-1]):
+            elif low < high or (step == "insert" and head < start < tail):
                 found += range(first, last)
         if not any(self._theirs[n][0][0].isalnum() for n in found):
             return None

@@ -10,7 +10,7 @@ from secondsource.tools.numerals import Numeral, find_numerals, vocabulary
 from secondsource.tools.quantities import Quantity, find_quantities
 from secondsource.tools.words import word_lists
 
-_DIGITS = re.compile(r"\d+(?:[.,\u00a0\u202f]\d+| \d{3}(?!\d))*")
+_DIGITS = re.compile(r"\d+(?:[.,]\d+| \d{3}(?!\d))*")
 _SCALE_WORD = re.compile(r"([ -]?)([^\W\d]+)")
 _MOST_EXTRA_PLACES = 4
 _WORTH_SCALING = 10_000
@@ -66,22 +66,30 @@ def _spellings(written: str, numeral: Numeral, number: Decimal, is_bounded: bool
     if numeral.scale:
         power, tail = _rescaled(tail, numeral.scale, size, lang)
         size = size.scaleb(-power)
+    for spelling in _in_digits(digits[0], numeral, size, is_bounded, lang):
+        yield head + spelling + tail
+
+
+def _in_digits(digits: str, numeral: Numeral, size: Decimal, is_bounded: bool, lang: str) -> Iterator[str]:
+    """With the separators of the author's digits, and their precision before any finer one."""
     stated = abs(numeral.value).scaleb(-numeral.scale)
-    fraction = re.search(r"([.,])(\d+)$", digits[0])
-    is_decimal = fraction and Decimal(re.sub(r"\D", "", digits[0])) != stated
-    places = len(fraction[2]) if fraction and is_decimal else 0
+    # The last separator is a decimal point, unless the number is the same without it.
+    is_decimal = Decimal(re.sub(r"\D", "", digits)) != stated
+    fraction = re.search(r"([.,])(\d+)$", digits) if is_decimal else None
+    places = len(fraction[2]) if fraction else 0
     if is_bounded and not places and stated:
         places = -max(0, min(int(stated.normalize().as_tuple().exponent), size.adjusted() - 1))
     if numeral.scale and size >= 100:
         places = min(places, 0)
-    point = fraction[1] if fraction and is_decimal else ",."[lang == "en"]
-    grouping = re.search(r"\D", digits[0][: fraction.start()] if fraction and is_decimal else digits[0])
-    comma = grouping[0] if grouping else "" if stated >= 1000 else ",."[point == ","]
+    point = fraction[1] if fraction else "." if lang == "en" else ","
+    grouping = re.search(r"\D", digits[: fraction.start()] if fraction else digits)
+    usual_comma = "." if point == "," else ","
+    comma = grouping[0] if grouping else "" if stated >= 1000 else usual_comma
     for place in range(places, max(places, 0) + _MOST_EXTRA_PLACES):
         is_pennies = place == 1 and not numeral.scale and is_currency(numeral.unit)
         for rounding in () if is_pennies else (ROUND_HALF_UP, ROUND_FLOOR, ROUND_CEILING):
             rounded = size.quantize(Decimal(1).scaleb(-place), rounding)
-            yield head + f"{rounded:,f}".translate({ord(","): comma, ord("."): point}) + tail
+            yield f"{rounded:,f}".translate({ord(","): comma, ord("."): point})
 
 
 def _rescaled(tail: str, power: int, size: Decimal, lang: str) -> tuple[int, str]:

@@ -1,6 +1,8 @@
 """The built-in writer. It makes the findings' own edits, and keeps only those whose result checks out."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from secondsource.agent.mending.applying import apply_edits, collide
 from secondsource.agent.mending.revisions import PASSING
@@ -8,6 +10,7 @@ from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Correction, Report
 from secondsource.schemas.verdict import CheckedClaim
+from secondsource.tools.stretches import Stretches
 
 Check = Callable[[str], Report]
 
@@ -28,9 +31,10 @@ class BuiltInWriter:
             if not mended.strip("\ufeff \t\r\n"):
                 edits.pop()
                 continue
-            if not (failed := _failures(edits, report, self._check(mended))):
+            if not (failed := dict.fromkeys(_failures(edits, report, self._check(mended)))):
+                claims = Stretches(report.claims)
                 made = (
-                    _correction(edit, text, report) for edit in sorted(edits, key=lambda edit: edit.start)
+                    _correction(edit, text, claims) for edit in sorted(edits, key=lambda edit: edit.start)
                 )
                 self._made[mended] = (*self.corrections(text), *made)
                 return mended
@@ -46,30 +50,43 @@ class BuiltInWriter:
 def _apart(edits: Sequence[Edit]) -> list[Edit]:
     kept: list[Edit] = []
     for edit in edits:
-        kept += [] if any(collide(edit, other) for other in kept) else [edit]
+        if not any(collide(edit, other) for other in kept):
+            kept.append(edit)
     return kept
 
 
 def _failures(edits: Sequence[Edit], before: Report, after: Report) -> list[Edit]:
     """Edits whose own claim is still open, and the last edit ahead of each claim that has newly failed."""
-    placed = {
-        edit: Stretch(start=_moved(edit.start, edits), end=_moved(edit.start, edits) + len(edit.now))
-        for edit in edits
-    }
-    was_open = [_shifted(claim, edits) for claim in _open(before)]
-    is_open, failed = _open(after), []
-    for edit, place in placed.items():
-        sound = {"replace": PASSING, "downgrade": PASSING}.get(edit.kind)
-        ours = [claim for claim in after.claims if claim.overlaps(place)]
+    shift = _Shift(edits)
+    starts = [shift.moved(edit.start) for edit in shift.edits]
+    was_open = Stretches(
+        Stretch(start=shift.moved(claim.start), end=shift.moved(claim.end)) for claim in _open(before)
+    )
+    claims, now_open = Stretches(after.claims), _open(after)
+    numbers, failed = {claim.number for claim in now_open}, []
+    for edit, start in zip(shift.edits, starts, strict=True):
+        ours = claims.overlapping(Stretch(start=start, end=start + len(edit.now)))
+        must_pass = edit.kind in ("replace", "downgrade")
         is_mended = ours and not any(
-            claim in is_open or (sound and claim.level not in sound) for claim in ours
+            claim.number in numbers or (must_pass and claim.level not in PASSING) for claim in ours
         )
-        failed += [] if is_mended or edit.kind == "cut" else [edit]
-    for claim in is_open:
-        if not any(map(claim.overlaps, was_open)):
-            ahead = [edit for edit, place in placed.items() if place.start < claim.end] or edits
-            failed.append(max(ahead, key=lambda edit: edit.start))
-    return failed
+        if not is_mended and edit.kind != "cut":
+            failed.append(edit)
+    # Where no edit is ahead of the claim, the index is -1, and the last of all is blamed.
+    return failed + [shift.edits[bisect_left(starts, each.end) - 1] for each in was_open.clear_of(now_open)]
+
+
+class _Shift:
+    """Where characters go once some edits are made."""
+
+    def __init__(self, edits: Sequence[Edit]) -> None:
+        self.edits = sorted(edits, key=lambda edit: edit.start)
+        self._growth = [0, *accumulate(len(edit.now) - len(edit.was) for edit in self.edits)]
+
+    def moved(self, at: int) -> int:
+        """One within an edit goes to the edit's end."""
+        ahead = bisect_left(self.edits, at, key=lambda edit: edit.start)
+        return (max(at, self.edits[ahead - 1].end) if ahead else at) + self._growth[ahead]
 
 
 def _open(report: Report) -> list[CheckedClaim]:
@@ -77,20 +94,10 @@ def _open(report: Report) -> list[CheckedClaim]:
     return [claim for claim in report.claims if claim.number in blocked or claim.level is None]
 
 
-def _moved(at: int, edits: Sequence[Edit]) -> int:
-    """Where a character goes. One within an edit goes no further than the edit's end."""
-    ahead = (edit for edit in edits if edit.start < at)
-    return at + sum(len(edit.now) - min(len(edit.was), at - edit.start) for edit in ahead)
-
-
-def _shifted(claim: Stretch, edits: Sequence[Edit]) -> Stretch:
-    return Stretch(start=_moved(claim.start, edits), end=_moved(claim.end, edits))
-
-
-def _correction(edit: Edit, text: str, report: Report) -> Correction:
+def _correction(edit: Edit, text: str, claims: Stretches[CheckedClaim]) -> Correction:
     """With the claim's words around it, since "24" to "31" says little."""
     place = Stretch(start=edit.start, end=edit.end)
-    around = [place, *(claim for claim in report.claims if claim.overlaps(place) and edit.kind != "cut")]
+    around = [place] if edit.kind == "cut" else [place, *claims.overlapping(place)]
     before = text[min(each.start for each in around) : edit.start]
     after = text[edit.end : max(each.end for each in around)]
     was, now = (f"{before}{middle}{after}".strip() for middle in (edit.was, edit.now))

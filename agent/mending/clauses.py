@@ -40,13 +40,9 @@ def clause_cuts(place: Place) -> Iterator[list[Change]]:
         word = rest.split()[0]
         leans = set(words(rest)) & set(wording("en")["pointers"]) or word in wording("en")["connectives"]
         if not leans and _is_sentence(capitalised(rest), place):
-            yield [
-                Change(
-                    first,
-                    after.end() + len(word),
-                    word if word[1:] != word[1:].lower() else capitalised(word),
-                )
-            ]
+            # A name such as "eBay" keeps its own capitals.
+            opening = word if word[1:] != word[1:].lower() else capitalised(word)
+            yield [Change(first, after.end() + len(word), opening)]
 
 
 def _role(place: Place, start: int, end: int) -> str:

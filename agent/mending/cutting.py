@@ -1,21 +1,19 @@
 """Cuts that leave whole sentences, lists and tables behind, and nothing that points at what is gone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from secondsource.agent.mending.clauses import clause_cuts
 from secondsource.agent.mending.leaning import is_leant_on
 from secondsource.agent.mending.places import Page, Place, Span, sentences_of
 from secondsource.schemas.edit import Edit
-from secondsource.tools.documents import Block
 from secondsource.tools.quantities import find_quantities
-from secondsource.tools.words import words
 
-_MARKER = re.compile(r"[ \t>]*(?:[-*+]|(?P<number>\d+)[.)])[ \t]+(?:\[[ xX]\] )?")
-_REST_OF_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)?")
-_INDENT = re.compile(r"[ \t>]*")
-_GAP = re.compile(r"[ \t]*(?:(?:\r\n|\r|\n)[ \t>]*)?")
-_BLANK_LINES = re.compile(r"(?:[ \t]*(?:\r\n|\r|\n))*")
+_SPACE = r"[^\S\r\n]"
+_MARKER = re.compile(rf"(?:{_SPACE}|>)*(?:[-*+]|(?P<number>\d+)[.)]){_SPACE}+(?:\[[ xX]\] )?")
+_INDENT = re.compile(rf"(?:{_SPACE}|>)*")
+_GAP = re.compile(rf"{_SPACE}*(?:(?:\r\n|\r|\n){_INDENT.pattern})?")
+_BLANK_LINES = re.compile(rf"(?:{_SPACE}*+(?:\r\n|\r|\n))*")
 _CLOSING = re.compile(r"(?:[*_`]|\]\([^()\s]*\)|\]\]| ?\[\^?\d{1,3}\])*")
 _PAIRS = {"[": "]", "(": ")", "“": "”", "«": "»"}
 
@@ -52,6 +50,12 @@ def _past(pattern: re.Pattern[str], text: str, at: int) -> int:
     return found.end() if found else at
 
 
+def _back_over(is_skipped: Callable[[str], bool], text: str, at: int) -> int:
+    while at and is_skipped(text[at - 1]):
+        at -= 1
+    return at
+
+
 def _sentence(place: Place, made: Sequence[Edit]) -> Span | None:
     block, text = place.block, place.page.text
     before = [span for span in sentences_of(block) if span[1] <= place.sentence[0]]
@@ -59,7 +63,7 @@ def _sentence(place: Place, made: Sequence[Edit]) -> Span | None:
     if place.said.endswith(":") or (before and place.text[: before[-1][1]].endswith(("?", ":"))):
         return None
     start, end = block.locate(*place.sentence)
-    start -= len(text[:start]) - len(text[:start].rstrip("*_`["))
+    start = _back_over(lambda char: char in "*_`[", text, start)
     end = _past(_CLOSING, text, end)
     if not _is_balanced(text[start:end]) or "<" in text[start:end]:
         return None
@@ -71,13 +75,13 @@ def _sentence(place: Place, made: Sequence[Edit]) -> Span | None:
     # Each sentence takes the space on one side, and never one that its neighbour's cut has taken.
     if all(_is_cut(block.locate(*span), made) for span in before):
         return (start, gap) if (gap := _past(_GAP, text, end)) > end else None
-    return len(text[:start].rstrip(" \t\r\n>")), end
+    return _back_over(lambda char: char.isspace() or char == ">", text, start), end
 
 
 def _block(place: Place, made: Sequence[Edit]) -> Span | None:
     page, text = place.page, place.page.text
     start, end = _lines(page, place.index)
-    if not _has_company(place, made) or "<" in text[start:end]:
+    if not _has_company(place, made) or _shares_its_lines(place) or "<" in text[start:end]:
         return None
     marker = _MARKER.match(text, start)
     if place.block.kind == "item":
@@ -87,11 +91,10 @@ def _block(place: Place, made: Sequence[Edit]) -> Span | None:
         # Later items would skip a number.
         if not marker or is_parent or (marker["number"] and following) or _is_counted(place):
             return None
-    elif text[start:].lstrip().startswith(">") or _is_introduced(place):
+    elif text[start:end].lstrip().startswith(">") or _is_introduced(place):
         return None
-    written = (
-        _past(_REST_OF_LINE, text, len(text[:start].rstrip())) if text[:start].strip("\ufeff \t\r\n") else 0
-    )
+    last_word = _back_over(lambda char: char.isspace() or char == "\ufeff", text, start)
+    written = page.lines(last_word - 1, last_word)[1] if last_word else 0
     if 0 < written == start:
         return start, end
     # One run of blank lines goes with it: the one after it, unless it ends the document.
@@ -100,51 +103,43 @@ def _block(place: Place, made: Sequence[Edit]) -> Span | None:
 
 
 def _row(place: Place, made: Sequence[Edit]) -> Span | None:
-    span = _lines(place.page, place.index)
-    has_total = any("total" in words(block.row[0]) for _, block in _siblings(place) if block.row)
-    return span if _has_company(place, made) and not has_total and not _is_counted(place) else None
+    siblings = _siblings(place)
+    has_a_total = any(index in siblings for index in place.page.totals)
+    is_needed = has_a_total or _is_counted(place)
+    return _lines(place.page, place.index) if _has_company(place, made) and not is_needed else None
 
 
 def _lines(page: Page, index: int) -> Span:
-    first, last = page.extents[index]
-    start = (
-        max(page.text.rfind("\n", 0, first), page.text.rfind("\r", 0, first), page.text.rfind("\ufeff", 0, 1))
-        + 1
-    )
-    return start, _past(_REST_OF_LINE, page.text, last)
+    return page.lines(*page.blocks[index].extent)
 
 
-def _siblings(place: Place) -> list[tuple[int, Block]]:
+def _shares_its_lines(place: Place) -> bool:
+    start, end = _lines(place.page, place.index)
+    beside = place.page.blocks[max(place.index - 1, 0) : place.index + 2]
+    return sum(start < block.extent[1] and block.extent[0] < end for block in beside) > 1
+
+
+def _siblings(place: Place) -> range:
     """The unbroken run of its list's items, its table's cells, or its section's blocks."""
-    blocks, ours = place.page.blocks, place.block
-
-    def is_alike(block: Block) -> bool:
-        if ours.kind == "paragraph":
-            return block.kind != "heading"
-        return (block.kind, block.lead_in) == (ours.kind, ours.lead_in)
-
-    first = last = place.index
-    while first and is_alike(blocks[first - 1]):
-        first -= 1
-    while last + 1 < len(blocks) and is_alike(blocks[last + 1]):
-        last += 1
-    return [(index, blocks[index]) for index in range(first, last + 1)]
+    runs = place.page.sections if place.block.kind == "paragraph" else place.page.lists
+    return runs[place.index]
 
 
 def _has_company(place: Place, made: Sequence[Edit]) -> bool:
     start, end = _lines(place.page, place.index)
-    others = (place.page.extents[index] for index, _ in _siblings(place))
+    # Cuts are made from the top, so the last block is the likeliest to be left.
+    others = (place.page.blocks[index].extent for index in reversed(_siblings(place)))
     return any(not (start <= extent[0] < end or _is_cut(extent, made)) for extent in others)
 
 
 def _is_counted(place: Place) -> bool:
     """ "Three things stand out:" would no longer be true."""
-    first = _siblings(place)[0][0]
-    above = [block for block in place.page.blocks[:first] if block.kind != "header"][-1:]
-    lead = [block.text[slice(*sentences_of(block)[-1])] for block in above]
-    counts = (each for text in lead for each in find_quantities(text, place.page.lang))
-    size = len({_lines(place.page, index) for index, _ in _siblings(place)})
-    return any(count.value == size and not count.unit for count in counts)
+    page, siblings = place.page, _siblings(place)
+    above = (page.blocks[index] for index in reversed(range(siblings.start)))
+    lead = next((block for block in above if block.kind != "header"), None)
+    said = lead.text[slice(*sentences_of(lead)[-1])] if lead else ""
+    counts = {each.value for each in find_quantities(said, page.lang) if not each.unit}
+    return bool(counts) and len({_lines(page, index) for index in siblings}) in counts
 
 
 def _is_introduced(place: Place) -> bool:

@@ -4,8 +4,9 @@ import re
 
 from secondsource.agent.mending.places import Place, Span, sentences_of
 from secondsource.agent.mending.wording import wording
+from secondsource.schemas.claim import Stretch
 from secondsource.tools.phrases import any_of
-from secondsource.tools.words import stem, words
+from secondsource.tools.words import stem
 
 _WORD = re.compile(r"[^\W\d]+")
 
@@ -15,12 +16,13 @@ def is_leant_on(place: Place) -> bool:
     if later := next((span for span in sentences if span[0] >= place.sentence[1]), None):
         said = place.text[slice(*later)]
         return _is_a_remark(later, place) or _points_back(said, place) or _takes_as_known(said, place)
-    if (earlier := [span for span in sentences if span[1] <= place.sentence[0]]) and _is_a_remark(
-        earlier[-1], place
-    ):
+    earlier = [span for span in sentences if span[1] <= place.sentence[0]]
+    if earlier and _is_a_remark(earlier[-1], place):
         return True
     following = [
-        block for block in place.page.blocks[place.index + 1 :][:1] if block.kind in ("paragraph", "item")
+        block
+        for block in place.page.blocks[place.index + 1 : place.index + 2]
+        if block.kind in ("paragraph", "item")
     ]
     return any(_points_back(block.text[slice(*sentences_of(block)[0])], place) for block in following)
 
@@ -28,7 +30,8 @@ def is_leant_on(place: Place) -> bool:
 def _is_a_remark(sentence: Span, place: Place) -> bool:
     """An opinion that follows a fact is about that fact, and one that would be left last leads in to it."""
     start, end = place.block.locate(*sentence)
-    return any(aside.start <= start and end <= aside.end + 1 for aside in place.page.asides)
+    asides = place.page.asides.overlapping(Stretch(start=start, end=end))
+    return any(aside.start <= start and end <= aside.end + 1 for aside in asides)
 
 
 def _points_back(sentence: str, place: Place) -> bool:
@@ -49,17 +52,22 @@ def _takes_as_known(sentence: str, place: Place) -> bool:
     """ "The deal" follows the signing of one. A paragraph's opening introduces the most."""
     if place.page.lang != "en":
         return False
-    earlier = place.page.text[: place.block.locate(*place.sentence)[0]]
-    known, opens = set(map(stem, words(earlier))), place.sentence[0] == sentences_of(place.block)[0][0]
+    opens = place.sentence[0] == sentences_of(place.block)[0][0]
     return any(
         token.pos_ == "NOUN"
         and token.left_edge.lower_ == "the"
-        and stem(token.text) not in known
-        and (opens or (token.dep_.startswith("nsubj") and _brings_in_something(token.text, known, place)))
+        and _is_new(token.text, place)
+        and (opens or (token.dep_.startswith("nsubj") and _brings_in_something(token.text, place)))
         for token in place.page.reader.english.nlp(sentence)
     )
 
 
-def _brings_in_something(noun: str, known: set[str], place: Place) -> bool:
-    new = (token for token in place.parse if stem(token.text) not in known)
+def _is_new(word: str, place: Place) -> bool:
+    """It is not used before the claim's sentence."""
+    start = place.block.locate(*place.sentence)[0]
+    return place.page.first_uses.get(stem(word), start) >= start
+
+
+def _brings_in_something(noun: str, place: Place) -> bool:
+    new = (token for token in place.parse if _is_new(token.text, place))
     return any(token.pos_ == "PROPN" or stem(token.text) == stem(noun) for token in new)

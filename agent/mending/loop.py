@@ -109,6 +109,5 @@ def _revised(writer: Writer, name: str, latest: Revision) -> str:
 def _faults(report: Report) -> tuple[int, int]:
     """Less is better, and a wrong claim outweighs all else."""
     severities = [finding.severity for finding in report.findings]
-    return severities.count("P0"), severities.count("P1") + sum(
-        claim.level is None for claim in report.claims
-    )
+    unchecked = sum(claim.level is None for claim in report.claims)
+    return severities.count("P0"), severities.count("P1") + unchecked

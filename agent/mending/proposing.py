@@ -15,6 +15,7 @@ from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason
+from secondsource.tools.stretches import Stretches
 from secondsource.tools.words import words
 
 _WRONG = (Level.LIKELY_INACCURATE, Level.FALSE)
@@ -29,11 +30,12 @@ def with_edits(report: Report, text: str, lang: str, reader: Reader) -> Report:
         return report
     flagged = [_with_quoted_value(claim, reader, lang) for claim in flagged]
     report = report.model_copy(update={"claims": _merged(report.claims, flagged)})
+    claims, faulty = Stretches(report.claims), {claim.number for claim in flagged}
     page, edits = Page(text, lang, reader, report.set_aside), dict[int, Edit]()
     places = {claim: place for claim in flagged if (place := page.place(claim))}
     # What can be put right comes first, so that no cut takes it along.
     rewordings = {
-        claim: [edit for edit in _rewordings(claim, place) if not _disturbs(edit, report.claims)]
+        claim: [edit for edit in _rewordings(claim, place) if not _disturbs(edit, claims)]
         for claim, place in places.items()
     }
     for claim in sorted(places, key=lambda claim: not rewordings[claim]):
@@ -44,7 +46,7 @@ def with_edits(report: Report, text: str, lang: str, reader: Reader) -> Report:
         # The truth is known, so a cut would lose a fact that a person can word.
         if not (claim.level in _WRONG and _has_an_answer(claim)) and claim.level is not Level.DISPUTED:
             why = "The evidence contradicts it." if claim.level in _WRONG else "No evidence covers it."
-            fair = (cut for cut in cuts(places[claim], why, made) if _is_fair(cut, report.claims, flagged))
+            fair = (cut for cut in cuts(places[claim], why, made) if _is_fair(cut, claims, faulty))
             options = [*options[: _MOST_TRIES - 1], *islice(fair, 1)]
         free = [edit for edit in dict.fromkeys(options) if not any(collide(edit, other) for other in made)]
         if edit := _chained(free[:_MOST_TRIES]):
@@ -93,10 +95,10 @@ def _rewordings(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
         yield from hedges(claim, place)
 
 
-def _disturbs(edit: Edit, claims: Sequence[CheckedClaim]) -> bool:
+def _disturbs(edit: Edit, claims: Stretches[CheckedClaim]) -> bool:
     """The words also belong to a sound claim, as the name does in "Founder Ann Lee was there"."""
     place = Stretch(start=edit.start, end=edit.end)
-    around = (claim for claim in claims if claim.level in PASSING and claim.overlaps(place))
+    around = (claim for claim in claims.overlapping(place) if claim.level in PASSING)
     return any(set(words(edit.was)) <= set(words(claim.text)) for claim in around)
 
 
@@ -104,14 +106,14 @@ def _removes(edit: Edit, claim: CheckedClaim) -> bool:
     return edit.kind == "cut" and edit.start <= claim.start and claim.end <= edit.end
 
 
-def _is_fair(cut: Edit, claims: Sequence[CheckedClaim], flagged: Sequence[CheckedClaim]) -> bool:
+def _is_fair(cut: Edit, claims: Stretches[CheckedClaim], faulty: set[int]) -> bool:
     """It takes no claim that went unread, and no more sound claims than faulty ones."""
-    kept = len(cut.now)
-    taken = [claim for claim in claims if claim.start < cut.end - kept and cut.start < claim.end - 1]
+    # A cut may rewrite the word after it, and take the full stop of the claim before it.
+    taken = claims.overlapping(Stretch(start=cut.start + 1, end=cut.end - len(cut.now)))
     is_unread = any(
         claim.level is None or claim.reason in (Reason.AMBIGUOUS, Reason.CANNOT_PLAN) for claim in taken
     )
-    return not is_unread and 2 * sum(claim in flagged for claim in taken) >= len(taken)
+    return not is_unread and 2 * sum(claim.number in faulty for claim in taken) >= len(taken)
 
 
 def _chained(edits: Sequence[Edit]) -> Edit | None:

@@ -22,11 +22,8 @@ def quoted_value(claim: CheckedClaim, today: date, lang: str) -> TrueValue | Non
     found = [(each, value) for each in against if (value := _rival(claim.text, each, today, lang))]
     if len({(value.was, value.number, value.unit, value.texts) for _, value in found}) != 1:
         return None
-    return (
-        found[0][1]
-        if len({each.url if each.path == "web" else "" for each, _ in found} - {""}) != 1
-        else None
-    )
+    pages = {each.url for each, _ in found if each.path == "web" and each.url}
+    return None if len(pages) == 1 else found[0][1]
 
 
 def _rival(wording: str, receipt: Receipt, today: date, lang: str) -> TrueValue | None:

@@ -1,8 +1,10 @@
 """What a revision did to the original's claims: which it corrected, which it cut, and where it drifted."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 
 from secondsource.agent.gate import decide
@@ -11,15 +13,17 @@ from secondsource.agent.mending.wording import wording
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.report import Correction, Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level
+from secondsource.tools.documents import line_number
 from secondsource.tools.quantities import find_quantities
 from secondsource.tools.sources.sentences import sentence_spans
+from secondsource.tools.stretches import Stretches
 from secondsource.tools.words import stem, words
 
 PASSING = (Level.VERIFIED, Level.LIKELY_ACCURATE)
 _SAME_CLAIM = 0.5
 _SHORTEST_CONTENT = 4
 _MOST_LOST = 0.25
-_BLOCK_BREAK = re.compile(r"\n(?=\s*\n|[ \t]*(?:[-*+] |\d+[.)] |[|#]))")
+_BLOCK_BREAK = re.compile(r"(?>\r\n|\r|\n)(?=[^\S\r\n]*+(?:[\r\n|#]|[-*+]\s|\d+[.)]\s))")
 _NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w+")
 
 
@@ -36,21 +40,26 @@ class Revision:
 def reviewed(original: Revision, text: str, report: Report, edited: Sequence[Correction] | None) -> Revision:
     """`edited` holds the corrections, if the writer keeps them. Else they are read from the two texts."""
     alignment = Alignment(original.text, text)
-    flagged = _flagged(original.report)
-    touched = [claim for claim in original.report.claims if not alignment.is_intact(claim)]
-    kept = [
-        moved
-        for claim in original.report.claims
-        if claim not in touched and (moved := alignment.moved(claim))
+    flagged = Stretches(_flagged(original.report))
+    touched, kept = [], []
+    for claim in original.report.claims:
+        if not alignment.is_intact(claim):
+            touched.append(claim)
+        elif moved := alignment.moved(claim):
+            kept.append(moved)
+    intact = Stretches(kept)
+    new = [
+        claim
+        for claim in report.claims
+        if not any(_is_within(claim, each) for each in intact.overlapping(claim))
     ]
-    new = [claim for claim in report.claims if not any(_is_within(claim, each) for each in kept)]
     cut, drift, corrections = [], [], list[Correction]()
     for claim in touched:
         heirs = _heirs(claim, new, alignment)
-        is_beside_a_fault = any(sentence_of(claim, original.text).overlaps(each) for each in flagged)
+        is_beside_a_fault = flagged.overlapping(sentence_of(claim, original.text))
         if not heirs:
             cut.append(claim.text)
-        if claim in flagged:
+        if claim in flagged.overlapping(claim):
             corrections += _corrections(claim, heirs, alignment, report)
         elif not _says_the_same(claim, heirs) and (heirs or not is_beside_a_fault):
             drift.append(_drift(claim, heirs, text))
@@ -86,14 +95,19 @@ def _is_within(claim: Stretch, other: Stretch) -> bool:
 
 def sentence_of(claim: Stretch, text: str) -> Stretch:
     """A table's row counts as one."""
-    breaks = [found.end() for found in _BLOCK_BREAK.finditer(text)]
-    start = max((at for at in breaks if at <= claim.start), default=0)
-    end = min((at for at in breaks if at >= claim.end), default=len(text))
+    breaks = _breaks(text)
+    start, end = breaks[bisect_right(breaks, claim.start) - 1], breaks[bisect_left(breaks, claim.end)]
     if text.startswith("|", start):
         return Stretch(start=start, end=end)
     spans = [(start + first, start + last) for first, last in sentence_spans(text[start:end])]
     around = [span for span in spans if span[0] < claim.end and claim.start < span[1]]
     return Stretch(start=around[0][0], end=around[-1][1]) if around else claim
+
+
+@lru_cache(maxsize=1)
+def _breaks(text: str) -> list[int]:
+    """Where paragraphs, items, rows and headings start, and where the text ends."""
+    return [0, *(found.end() for found in _BLOCK_BREAK.finditer(text)), len(text)]
 
 
 def _heirs(claim: CheckedClaim, new: Sequence[CheckedClaim], alignment: Alignment) -> list[CheckedClaim]:
@@ -104,8 +118,9 @@ def _heirs(claim: CheckedClaim, new: Sequence[CheckedClaim], alignment: Alignmen
     return [each for each in in_place if each in alike] or alike or in_place
 
 
-def _content(text: str) -> set[str]:
-    return {stem(word) for word in words(text) if len(word) >= _SHORTEST_CONTENT}
+@lru_cache(maxsize=10_000)
+def _content(text: str) -> frozenset[str]:
+    return frozenset(stem(word) for word in words(text) if len(word) >= _SHORTEST_CONTENT)
 
 
 def _says_the_same(claim: CheckedClaim, heirs: Sequence[CheckedClaim]) -> bool:
@@ -149,7 +164,7 @@ def _corrections(
 def _drift(claim: CheckedClaim, heirs: Sequence[CheckedClaim], text: str) -> Finding:
     was = claim.text.removesuffix(".")
     fate = f"now reads “{' '.join(heir.text for heir in heirs).removesuffix('.')}”" if heirs else "is gone"
-    line = text.count("\n", 0, heirs[0].start) + 1 if heirs else 0
+    line = line_number(text, heirs[0].start) if heirs else 0
     return Finding(
         id="",
         severity="P1",

@@ -85,7 +85,7 @@ def _before_the_verb(tokens: list["Token"], place: Place) -> list[Change]:
         and following.head.dep_ == "attr"
     ):
         return [_at(first, f"{first.text} estimated at", place)]
-    is_auxiliary = first.lemma_ != "do" and ((first is not verb and first.i != verb.i) or verb.lemma_ == "be")
+    is_auxiliary = first.lemma_ != "do" and (first.i != verb.i or verb.lemma_ == "be")
     if is_auxiliary and first.whitespace_ and following.lower_ != "not":
         return [_at(first, f"{first.text} reportedly", place)]
     return [_at(first, f"reportedly {first.text}", place)]
