@@ -43,16 +43,19 @@ def _add_wraps(lines: dict[int, str], wraps: Wraps) -> None:
     openings = {at: found for at, line in lines.items() if (found := _OPENING.match(line))}
     markers = Counter(map(_marker, openings.values()))
     is_prose = any(_FINISHED.search(line) or ". " in line for line in lines.values())
+    full = set()
     for (at, above), (_, below) in pairwise(lines.items()):
         opening = openings[at + 1]
         words = below[opening.end("indent") :].split()
         is_full = len(above) + 1 + len(words[0]) >= width
         if is_full and (is_prose or words[0].islower()):
-            wraps.full.add(at)
+            full.add(at)
         if _FINISHED.search(above) or above.lstrip(" >").startswith("#") or _has_siblings(opening, markers):
             continue
         if _is_false_marker(opening, above, is_full):
             wraps.false_markers.add(at + 1)
+    # An edit may have left a short line in a wrapped paragraph.
+    wraps.full.update(lines if 2 * len(full) > len(lines) else full)
 
 
 def _marker(opening: re.Match[str]) -> tuple[int, str | int]:
