@@ -27,13 +27,16 @@ class _Event:
 
 
 def impossible_dates(statements: Sequence[Statement], english: English) -> Iterator[Conflict]:
-    reported: set[frozenset[_Event]] = set()
-    for pair in _pairs([event for each in statements if (event := _event(each, english))], english):
-        earlier, later = sorted(pair, key=lambda event: event.when.first)
-        if earlier.when.last >= later.when.first or frozenset(pair) in reported:
+    """An event is reported once, however many others it is at odds with."""
+    reported: dict[_Event, _Event] = {}
+    for landmark, event in _pairs(
+        [found for each in statements if (found := _event(each, english))], english
+    ):
+        earlier, later = sorted((landmark, event), key=lambda each: each.when.first)
+        if earlier.when.last >= later.when.first or event in reported or reported.get(landmark) is event:
             continue
         if (why := _bars(earlier, later, english)) is not None:
-            reported.add(frozenset(pair))
+            reported[event] = landmark
             first, second = sorted((earlier.statement, later.statement), key=lambda each: each.claim.start)
             yield conflict(first, second, why)
 

@@ -8,8 +8,10 @@ from secondsource.agent.mending.leaning import is_leant_on
 from secondsource.agent.mending.places import Page, Place, Span, sentences_of
 from secondsource.schemas.edit import Edit
 from secondsource.tools.quantities import find_quantities
+from secondsource.tools.words import INVISIBLE
 
-_SPACE = r"[^\S\r\n]"
+_UNSEEN = f"{INVISIBLE}\u200c\u200d"
+_SPACE = rf"(?:[{_UNSEEN}]|[^\S\r\n])"
 _MARKER = re.compile(rf"(?:{_SPACE}|>)*(?:[-*+]|(?P<number>\d+)[.)]){_SPACE}+(?:\[[ xX]\] )?")
 _INDENT = re.compile(rf"(?:{_SPACE}|>)*")
 _GAP = re.compile(rf"{_SPACE}*(?:(?:\r\n|\r|\n){_INDENT.pattern})?")
@@ -75,7 +77,7 @@ def _sentence(place: Place, made: Sequence[Edit]) -> Span | None:
     # Each sentence takes the space on one side, and never one that its neighbour's cut has taken.
     if all(_is_cut(block.locate(*span), made) for span in before):
         return (start, gap) if (gap := _past(_GAP, text, end)) > end else None
-    return _back_over(lambda char: char.isspace() or char == ">", text, start), end
+    return _back_over(lambda char: char.isspace() or char in f">{_UNSEEN}", text, start), end
 
 
 def _block(place: Place, made: Sequence[Edit]) -> Span | None:
@@ -93,7 +95,7 @@ def _block(place: Place, made: Sequence[Edit]) -> Span | None:
             return None
     elif text[start:end].lstrip().startswith(">") or _is_introduced(place):
         return None
-    last_word = _back_over(lambda char: char.isspace() or char == "\ufeff", text, start)
+    last_word = _back_over(lambda char: char.isspace() or char in _UNSEEN, text, start)
     written = page.lines(last_word - 1, last_word)[1] if last_word else 0
     if 0 < written == start:
         return start, end
