@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from secondsource.agent.engine import Extraction
+from secondsource.agent.extraction.ambiguous_dates import date_warnings
 from secondsource.agent.extraction.fields import field_as_sentence
 from secondsource.agent.extraction.pieces import Piece, listed
 from secondsource.agent.extraction.references import Discourse
@@ -27,7 +28,8 @@ def extract_by_code(text: str, reader: Reader) -> Extraction:
     for block in blocks:
         if not block.runs_on:
             extractor.read(block)
-    return Extraction(tuple(extractor.claims), tuple(extractor.set_aside), unread_run_ons(blocks))
+    warnings = date_warnings(extractor.claims, reader.today)
+    return Extraction(tuple(extractor.claims), tuple(extractor.set_aside), unread_run_ons(blocks), warnings)
 
 
 class _Extractor:

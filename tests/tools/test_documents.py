@@ -2,10 +2,12 @@ import re
 import unicodedata
 
 import pytest
-from hypothesis import given, seed, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from secondsource.tools.documents import read_blocks
+from secondsource.tools.documents import LONGEST_BLOCK, line_number, read_blocks
+
+FULL = "The number of the workshop's kilns grew"
 
 
 @pytest.mark.parametrize(
@@ -30,6 +32,17 @@ from secondsource.tools.documents import read_blocks
         ("- [x] Done", ["Done"]),
         (">" * 200 + " deep", [">" * 160 + " deep"]),
         (" \n\ufeff\n", []),
+        ("#\u00a0Plans\r\r-\u202fBrin\u00addle\u200b grew", ["Plans", "Brindle grew"]),
+        ("It has twenty-\nfive two-\nand three-day tours", ["It has twenty-five two- and three-day tours"]),
+        ("**Acme was founded by\nAna Ruiz** and [[Bo\nChan]]", ["Acme was founded by Ana Ruiz and Bo Chan"]),
+        (f"{FULL} to\n1. Nobody left.", [f"{FULL} to 1. Nobody left."]),
+        (f"- {FULL} to\n40. Nobody left.", [f"{FULL} to 40. Nobody left."]),
+        (f"{FULL}\n- and fast - in May.", [f"{FULL} - and fast - in May."]),
+        (f"{FULL} by\n> 5% in May.", [f"{FULL} by > 5% in May."]),
+        (f"{FULL} in  \nLeeds.", [f"{FULL} in Leeds."]),
+        (f"{FULL}\n- in May\n- in June", [FULL, "in May", "in June"]),
+        (f"{FULL}\n1. May\n2. June", [FULL, "May", "June"]),
+        (f"{FULL}  \nBo Chan, clerk", [FULL, "Bo Chan, clerk"]),
     ],
 )
 def test_plain_text(text, expected):
@@ -39,6 +52,39 @@ def test_plain_text(text, expected):
 def test_code_is_fenced_or_looks_like_code():
     blocks = read_blocks("```\nrun it\n```\n\n    x = f(1)\n\n    Acme grew fast.")
     assert [block.kind for block in blocks] == ["code", "code", "paragraph"]
+
+
+@pytest.mark.parametrize("text", ["```markdown\nAcme grew.\n```\n", "News\n~~~~~~\n\nAcme grew."])
+def test_prose_that_only_looks_fenced_is_no_code(text):
+    assert [(block.kind, block.text) for block in read_blocks(text)][-1] == ("paragraph", "Acme grew.")
+
+
+def test_an_amount_is_no_header():
+    assert {block.kind for block in read_blocks("| Revenue | $4.2M |\n|-|-|\n| Staff | 40 |")} == {"cell"}
+    assert read_blocks("| Measure | 2025 |\n|-|-|\n| Staff | 40 |")[1].kind == "header"
+
+
+def test_a_long_paragraph_is_cut_between_sentences_and_a_run_on_is_flagged():
+    text = "Acme grew. " * 400 + "And it grew " * 400 + "again. Acme shrank."
+    blocks = read_blocks(text)
+    assert " ".join(block.text for block in blocks) == text
+    assert all(len(block.text) <= LONGEST_BLOCK for block in blocks)
+    assert [block.runs_on for block in blocks] == [False, False, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [("> ", ""), ("- ", ""), ("[", "](u)"), ("![", "](u)"), ("*a ", " b*"), ("<b>", "")],
+)
+def test_no_depth_of_nesting_loses_a_word(opening, closing):
+    text = f"{opening * 150}deep{closing * 150} after"
+    assert re.findall("deep|after", " ".join(block.text for block in read_blocks(text))) == ["deep", "after"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_line_numbers(line_end):
+    text = line_end.join(["a", "", "b"])
+    assert [line_number(text, at) for at in (0, 1, text.index("b"))] == [1, 1, 3]
 
 
 def test_headings_enclose_what_follows():
@@ -92,8 +138,7 @@ FRAMES = [
 ]
 
 
-@seed(1)
-@settings(deadline=None, database=None, max_examples=200)
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
 @given(
     st.lists(
         st.tuples(st.sampled_from(FRAMES), st.sampled_from(INLINE), st.sampled_from(INLINE)), max_size=6
@@ -111,8 +156,7 @@ def test_every_word_is_kept_once_and_located_exactly(parts, line_end, mark):
     assert located == [found.span() for found in word.finditer(text)]
 
 
-@seed(2)
-@settings(deadline=None, database=None, max_examples=500)
+@settings(derandomize=True, deadline=None, database=None, max_examples=500)
 @given(
     st.lists(
         st.sampled_from([*"zq \t\n\r\0\x0b\u00a0\u0301*_`~[]()<>!&#|\\-:^", "```", "<!--", "-->", "\n-|-\n"])
@@ -126,3 +170,23 @@ def test_any_markup_maps_back_in_order(pieces):
         spans += [(block.locate(at, at + 1), char) for at, char in enumerate(block.text) if char in "zq"]
     assert all(char in text[start:end] for (start, end), char in spans)
     assert [span for span, _ in spans] == sorted(span for span, _ in spans)
+
+
+# All but what hides words by design: comments, tags' attributes, link targets and the fence's own line.
+SHOWING = [
+    *" \t\n\r\x0c\x85\u00a0\u2028\u200b\u00ad*_[]!&#\\-+>:.^=",
+    "\n\n",
+    "1. ",
+    "\n-|-\n",
+    "<p>",
+    "a" * 40,
+]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=400)
+@given(st.lists(st.sampled_from([*SHOWING, *["zq"] * 8]), max_size=40))
+def test_every_visible_word_is_in_some_block(pieces):
+    text = "Start " + "".join(pieces).replace("[^", "[ ^").replace("]:", "] :").replace("[[", "[ [")
+    blocks = read_blocks(text)
+    found = [block.locate(*word.span()) for block in blocks for word in re.finditer("zq", block.text)]
+    assert found == [word.span() for word in re.finditer("zq", text)]

@@ -127,3 +127,40 @@ def test_a_rounded_figure_covers_the_true_value_and_a_count_only_itself(number):
 )
 def test_a_change_and_its_new_level_are_no_range(text, values):
     assert [quantity.value for quantity in find_quantities(text)] == values
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("It sold 12 500 pumps in 2025.", [12_500, 2025]),
+        ("It cost $1\u00a0200\u202f000.50.", [Decimal("1200000.50")]),
+        ("In 2019 300 people came.", [2019, 300]),
+        ("It took 3 500-ml cans.", [3, 500]),
+        ("Scores: 14 120 340 9", [14, 120, 340, 9]),
+    ],
+)
+def test_a_space_may_part_thousands(text, values):
+    assert [quantity.value for quantity in find_quantities(text)] == values
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
+@given(
+    st.decimals(1, 10**9, places=2),
+    st.sampled_from([("en", ",."), ("en", " ."), ("en", "\u202f."), ("es", ".,"), ("es", "\u00a0,")]),
+    st.sampled_from(
+        [("${}", "USD", 1), ("-{} km", "km", -1), ("{}\u00a0€", "EUR", 1), ("£{} M", "GBP", 10**6)]
+    ),
+)
+def test_a_written_amount_reads_back(number, convention, form):
+    (lang, marks), (frame, unit, factor) = convention, form
+    written = frame.format(f"{number:,}".translate(str.maketrans(",.", marks)))
+    [found] = find_quantities(f"Total: {written}.", lang)
+    assert (found.value, found.unit, found.end - found.start) == (number * factor, unit, len(written))
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(st.text("0159٣²½ .,-–/:$%kMe", max_size=60), st.sampled_from(["en", "es"]))
+def test_any_digits_give_figures_that_cover_themselves(text, lang):
+    for found in find_quantities(text, lang):
+        assert 0 <= found.start < found.end <= len(text)
+        assert found.strict or found.covers(found.value)

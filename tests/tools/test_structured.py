@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -109,3 +110,29 @@ def test_an_edit_lands_between_escapes_and_keeps_the_json_valid(before, replacem
 def test_bad_documents(text, message):
     with pytest.raises(InputError, match=message):
         Content.of(text)
+
+
+@pytest.mark.parametrize("depth", [101, 100_000])
+def test_json_that_nests_too_deep_is_refused(depth):
+    with pytest.raises(InputError, match="levels of nesting"):
+        Content.of('{"body":' * depth + '"Acme grew."' + "}" * depth)
+
+
+VALUES = st.recursive(
+    st.none() | st.integers() | st.text('zq é😀"\\\n{}[],:`#<!-', max_size=12).map("zq zq {}".format),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text('b"\\:é', max_size=3), inner, max_size=3)
+    ),
+    max_leaves=8,
+)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=100)
+@given(VALUES, st.booleans(), st.sampled_from([None, 2]), st.sampled_from(["", "\ufeff"]))
+def test_every_string_is_prose_and_maps_back(value, is_ascii, indent, mark):
+    text = mark + json.dumps({"body": "zq zq", "more": value}, ensure_ascii=is_ascii, indent=indent)
+    content = Content.of(text.replace("\n", "\r\n"), "en")
+    for part in content.parts:
+        assert json.loads(f'"{content.text[slice(*part.span(0, len(part.text)))]}"') == part.text
+    found = [prose.span(*word.span()) for prose in content.prose for word in re.finditer("zq", prose.text)]
+    assert found == [word.span() for word in re.finditer("zq", content.text)]
