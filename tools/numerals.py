@@ -22,7 +22,7 @@ _GROUPED = (
 )
 _GAPS = r"[1-9]\d{0,2}(?:[ \xa0\u202f\u2009]\d{3})+(?!\d)"
 # A space is a thousands mark in English only where the digits are no row of numbers, nor "3 500-ml cans".
-_SPACED = rf"(?<!\d ){_GAPS}(?:\.\d+)?(?! \d{1, 3}\b|[%-]|,\d)"
+_SPACED = rf"(?<!\d ){_GAPS}(?:\.\d+)?(?! \d{{1,3}}\b|[%-]|,\d)"
 _DIGITS = {
     "en": re.compile(rf"(?:{_GROUPED}|{_SPACED}|\d*\.\d+|\d+)(?!\d|\.\d)"),
     "es": re.compile(rf"(?:{_GROUPED}|{_GAPS}(?:,\d+)?|\d+(?:[.,]\d+)?)(?!\d|\.\d)"),

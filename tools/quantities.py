@@ -96,11 +96,11 @@ def parse_quantity(text: str, lang: str = "en") -> Quantity | None:
 
 
 def _plain(numeral: Numeral) -> Quantity:
-    low, high = numeral.spread or (numeral.value - numeral.slack, numeral.value + numeral.slack)
+    value, slack = numeral.value, numeral.slack
+    # Even adding zero would round a number of over 28 digits.
+    low, high = numeral.spread or ((value - slack, value + slack) if slack else (value, value))
     vague = numeral.spread is not None
-    return Quantity(
-        numeral.start, numeral.end, numeral.value, low, high, numeral.unit, numeral.ordinal, vague
-    )
+    return Quantity(numeral.start, numeral.end, value, low, high, numeral.unit, numeral.ordinal, vague)
 
 
 def _widened(quantity: Quantity, bound: str) -> Quantity:

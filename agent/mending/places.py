@@ -48,7 +48,7 @@ class Page:
         self.blocks = read_blocks(text)
         first_line = int(text.startswith("\ufeff"))
         self._line_starts = [first_line, *(found.end() for found in _LINE_END.finditer(text)), len(text)]
-        self._is_decomposed = not text.isascii() and not unicodedata.is_normalized("NFC", text)
+        self._is_decomposed = unicodedata.normalize("NFD", text) == text != unicodedata.normalize("NFC", text)
         self._apostrophe = "’" if text.count("’") > text.count("'") else "'"
 
     def lines(self, start: int, end: int) -> Span:

@@ -9,7 +9,7 @@ from importlib.resources import files
 import pytest
 
 from secondsource import Checker
-from secondsource.tools.documents import read_blocks
+from secondsource.tools.words import words
 
 TEXT = """# Portfolio briefing
 
@@ -45,7 +45,7 @@ def checker():
 
 def outcome(checker, text):
     report = checker.check(text, today=date(2026, 6, 1))
-    sliced = [re.findall(r"\w+", read_blocks(text[each.start : each.end])[0].text) for each in report.claims]
+    sliced = [words(text[claim.start : claim.end]) for claim in report.claims]
     return report.decision, [(claim.id, claim.level) for claim in report.claims], sliced
 
 

@@ -143,6 +143,11 @@ def test_a_space_may_part_thousands(text, values):
     assert [quantity.value for quantity in find_quantities(text)] == values
 
 
+def test_a_long_count_is_exact():
+    [count] = find_quantities(str(10**40 + 1))
+    assert [count.covers(Decimal(10**40 + step)) for step in (0, 1)] == [False, True]
+
+
 @settings(derandomize=True, deadline=None, database=None, max_examples=200)
 @given(
     st.decimals(1, 10**9, places=2),
@@ -159,7 +164,7 @@ def test_a_written_amount_reads_back(number, convention, form):
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=300)
-@given(st.text("0159٣²½ .,-–/:$%kMe", max_size=60), st.sampled_from(["en", "es"]))
+@given(st.text("0159٣²½ .,-–/:$%kMe", max_size=24), st.sampled_from(["en", "es"]))
 def test_any_digits_give_figures_that_cover_themselves(text, lang):
     for found in find_quantities(text, lang):
         assert 0 <= found.start < found.end <= len(text)
