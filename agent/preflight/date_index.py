@@ -10,6 +10,7 @@ from text_to_num import alpha2digit
 
 from secondsource.agent.preflight.name_index import Spot
 from secondsource.agent.preflight.spoken_years import spoken_years, with_years_in_digits
+from secondsource.graphstore.derive.dates import readings
 from secondsource.tools.date_forms import find_mentions, vocabulary
 from secondsource.tools.dates import Period, find_dates, parse_date
 from secondsource.tools.sources.records import Source
@@ -152,7 +153,7 @@ def _periods(text: str, lang: str, said_on: date | None, today: date) -> Iterato
         return
     for period in find_dates(text, said_on or today, lang):
         if not period.relative:
-            yield from (period, *_ends(period, text[period.start : period.end], lang, today))
+            yield from (*readings(period), *_ends(period, text[period.start : period.end], lang, today))
         elif said_on:
             yield replace(period, year_given=True)
     if _SPOKEN_DAY.search(text):

@@ -64,3 +64,25 @@ def test_a_citation_counts_on_the_next_line_of_a_wrapped_sentence(line_end):
     text = f"{claim.text}, and it is{line_end}old{line_end}[2]."
     [verdict] = lane.verify([claim], text, "en", date(2026, 3, 1))
     assert verdict.drift == "wrong_citation"
+
+
+@pytest.mark.parametrize(
+    ("others", "day", "passes"),
+    [
+        ("The quay shut on 31/01/2020.", "3 April 2024", True),
+        ("The quay shut on 31/01/2020.", "4 March 2024", False),
+        ("The quay shut on 01/31/2020.", "3 April 2024", False),
+        ("The quay shut on 01/31/2020.", "4 March 2024", True),
+    ],
+)
+def test_a_sources_other_dates_show_whether_the_day_comes_first(others, day, passes):
+    verdict = verdict_on(f"The mill opened on {day}", f"The mill opened on 03/04/2024.\n\n{others}")
+    assert (verdict.level <= 2) is passes
+
+
+def test_a_date_with_two_readings_confirms_neither():
+    source = "The mill was opened on 03/04/2024."
+    for day in ("3 April 2024", "4 March 2024"):
+        assert verdict_on(f"The mill opened on {day}", source).reason is Reason.AMBIGUOUS
+    for when in ("on 03/04/2024", "in 2024"):
+        assert verdict_on(f"The mill opened {when}", source).level <= 2

@@ -12,6 +12,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -20,6 +21,7 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from secondsource.schemas.errors import ModelUnavailable
+from secondsource.tools.models import cache as model_cache
 from secondsource.tools.models import conda, pipeline
 from secondsource.tools.models.cache import CachedModel
 from secondsource.tools.models.entailment import load_entailment
@@ -421,6 +423,22 @@ os.write(1, (CachedModel("model", "recipe").ensure(build) / "weights").read_byte
 """
     assert subprocess.check_output([sys.executable, "-c", script]) == b"good" * 8
     assert (tmp_path / "builds").read_text() == "once"
+
+
+def test_a_slow_failure_is_not_waited_for_again_at_once(monkeypatch):
+    clock = [0]
+    monkeypatch.setattr(model_cache, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+
+    @model_cache.memoised
+    def load(name):
+        clock[0] += 30
+        raise ModelUnavailable("No network.")
+
+    for wait, expected in [(0, 30), (1, 31), (100, 161)]:
+        clock[0] += wait
+        with pytest.raises(ModelUnavailable, match="No network"):
+            load("model")
+        assert clock == [expected]
 
 
 def test_a_cache_that_cannot_be_written_names_the_cure(cache):

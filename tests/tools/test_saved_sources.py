@@ -120,10 +120,22 @@ def test_a_tiny_number_in_a_record_is_written_out():
         "Mill\tSales 2023\tSales 2024\nOsk\t1,200.5\t9.5\n",
         "Mills, north, south, east and west;;\n;;\nMill;Sales 2023;Sales 2024\n\nOsk;1.200,5;9,5\n",
         'Mills, in all\n\nMill,Sales 2023,Sales 2024\nOsk,"1,200.5",9.5\n',
+        'Mill,Sales 2023,Sales 2024\nOsk,"1,200.5",9.5E+00\n',
         "Mill;Sales;\n;2023;2024\nOsk;1.200,5;9,5\n",
         "Mill;Sales;Sales\nMill;2023;2024\nOsk;1.200,5;9,5\n",
     ],
-    ids=["plain", "semicolons", "sep", "quoted", "tabs", "title", "ragged title", "merged", "repeated"],
+    ids=[
+        "plain",
+        "semicolons",
+        "sep",
+        "quoted",
+        "tabs",
+        "title",
+        "ragged title",
+        "exponent",
+        "merged",
+        "repeated",
+    ],
 )
 def test_a_table_as_spreadsheets_export_it(tmp_path, table):
     assert (

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import threading
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, wraps
@@ -19,6 +20,8 @@ from secondsource.tools.files import cache_folder, write_atomically
 
 _MANIFEST = "manifest.json"
 _VERSION = 1
+# In seconds.
+_SLOW_FAILURE, _FAILURE_KEPT = 15, 60
 _Loaded = TypeVar("_Loaded")
 
 Build = Callable[[Path, Path], None]
@@ -117,13 +120,26 @@ def cause(error: BaseException) -> str:
 
 
 def memoised(load: Callable[[str], _Loaded]) -> Callable[[str], _Loaded]:
-    """Like `functools.cache`, but threads that ask at once share one load."""
+    """Like `functools.cache`, but threads that ask at once share one load.
+
+    With no network, a download takes half a minute to give up. Such a failure is remembered for a while,
+    or each claim would wait for it again.
+    """
     lock, remembered = threading.Lock(), cache(load)
+    failures: dict[str, tuple[float, str]] = {}
 
     @wraps(load)
     def shared(name: str) -> _Loaded:
         with lock:
-            return remembered(name)
+            started = time.monotonic()
+            if name in failures and started < failures[name][0]:
+                raise ModelUnavailable(failures[name][1])
+            try:
+                return remembered(name)
+            except ModelUnavailable as error:
+                if time.monotonic() - started > _SLOW_FAILURE:
+                    failures[name] = time.monotonic() + _FAILURE_KEPT, str(error)
+                raise
 
     return shared
 

@@ -63,7 +63,9 @@ def _pins() -> dict[str, Release]:
 
 
 def _unreachable(name: str, error: Exception) -> ModelUnavailable:
+    # The client wraps a failed connection in a long error about its own cache.
+    reason = cause(error.__cause__ or error)
     return ModelUnavailable(
-        f"Cannot fetch {name} from the Hugging Face hub: {cause(error)}. "
+        f"Cannot fetch {name} from the Hugging Face hub: {reason}. "
         "Check the name, your connection and your disk space, then run `secondsource doctor`."
     )

@@ -6,6 +6,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import islice
 
 from secondsource.schemas.errors import InputError
@@ -23,6 +24,7 @@ _FIGURE = re.compile(
     r"(?P<before>[-−+(]?[$€£]?\s?-?)(?P<whole>\d{1,3}(?:[.\s'’]\d{3})+|\d+)(?:,(?P<fraction>\d+))?"
     r"(?P<after>\s?(?:[%$€£]|[^\W\d]{1,10})?\)?)"
 )
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d{1,20})?[eE][-+]\d\d?")
 _DECIMAL_POINT = re.compile(r"[^\d.]*[\d,]+\.(?:\d\d?|\d{4,})[^\d.]*")
 
 
@@ -39,7 +41,7 @@ def read_delimited(text: str, name: str) -> list[Part]:
     # Spanish text is read with decimal commas anyway.
     if detect_language(text) != "es" and _has_decimal_commas(records, delimiter, name):
         records = [([_with_decimal_point(cell) for cell in cells], at) for cells, at in records]
-    rows = [Row([[Run(cell)] for cell in cells], at) for cells, at in records]
+    rows = [Row([[Run(_without_exponent(cell))] for cell in cells], at) for cells, at in records]
     return [*titles, *table_parts(rows, has_header=True)]
 
 
@@ -91,3 +93,8 @@ def _with_decimal_point(cell: str) -> str:
         return cell
     fraction = f".{figure['fraction']}" if figure["fraction"] else ""
     return figure["before"] + re.sub(r"\D", ",", figure["whole"]) + fraction + figure["after"]
+
+
+def _without_exponent(cell: str) -> str:
+    """A spreadsheet's 1.2E+03 would be read as two figures."""
+    return f"{Decimal(cell.replace(',', '.')):f}" if _EXPONENT.fullmatch(cell) else cell

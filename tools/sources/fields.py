@@ -1,6 +1,7 @@
 """JSON as units: a record's fields, a tool's output, or the turns of a conversation."""
 
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -154,6 +155,8 @@ class _Walk:
             yield from self._list(value, at)
         elif isinstance(value, str):
             yield from self._string(composed(value), at)
+        elif isinstance(value, float) and not math.isfinite(value):
+            yield self._field(self.answers[None], None, at)
         elif value is None or isinstance(value, bool):
             yield self._field(self.answers[value], value, at)
         else:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from secondsource.agent.lanes.source import verdicts
 from secondsource.agent.lanes.source.comparison import Comparison
 from secondsource.agent.lanes.source.evidence import Passage
-from secondsource.agent.lanes.source.figures import claimed
+from secondsource.agent.lanes.source.figures import claimed, unclear_date
 from secondsource.agent.lanes.source.question import Question
 from secondsource.agent.lanes.source.wording import cue, exact, frame, terms
 from secondsource.graphstore.derive.values import is_currency
@@ -75,6 +75,15 @@ def forbidden(question: Question, unattested: list[str]) -> Verdict | None:
     if quotations := question.altered_quotations():
         missing = [*unattested, *(f"“{quoted}”" for quoted in quotations)]
         return verdicts.uncovered(question, question.found[:1], missing, "No source has these words.")
+    if (date := unclear_date(question)) and date.passage:
+        return Verdict(
+            level=Level.UNVERIFIED,
+            reason=Reason.AMBIGUOUS,
+            receipts=(date.passage.receipt("context"),),
+            notes=(f"The source's {date.wording} may have the day or the month first.",),
+            cure="Write the date as the source does, or write the source's dates as YYYY-MM-DD.",
+            unattested=tuple(unattested),
+        )
     return None
 
 

@@ -20,6 +20,7 @@ Trust = Literal["sound", "doubtful", "refuted"]
 
 _QUOTED_OPENING = re.compile(r'[^"“«]{0,20}["“«]([^"“”«»]{12,})["”»](.*)', re.S)
 _SECOND_THOUGHT = re.compile(r" [—–-] |; ")
+_NUMERIC_DATE = re.compile(r"(?<![\d./-])([0-3]?\d)[./-]([0-3]?\d)[./-]\d\d(?:\d\d)?\b")
 _PROSE = re.compile(r"\s*+(?:\S++\s++){8}\S")
 # Text without full stops is cut into overlapping stretches of this many words.
 _LONGEST = 80
@@ -100,6 +101,18 @@ class Evidence:
             if unit.key and unit.key[-1].lower() in ("currency", "moneda") and isinstance(unit.value, str)
         }
         self._names = _speakers_names(self.passages)
+
+    @cached_property
+    def day_first(self) -> dict[str, bool | None]:
+        """For each source that has dates such as 01/02/2024: their order, if others of its dates show it."""
+        orders: dict[str, set[bool]] = {}
+        for passage in self.passages:
+            for numbers in _NUMERIC_DATE.findall(passage.text):
+                first, second = map(int, numbers)
+                shown = orders.setdefault(passage.source.name, set())
+                if max(first, second) > 12:
+                    shown.add(first > 12)
+        return {name: shown.pop() if len(shown) == 1 else None for name, shown in orders.items()}
 
     def beside(self, passage: Passage, step: int) -> Passage | None:
         at = passage.at + step

@@ -9,6 +9,7 @@ from functools import lru_cache
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.question import Question
 from secondsource.agent.lanes.source.wording import cue, terms
+from secondsource.graphstore.derive.dates import readings
 from secondsource.graphstore.derive.values import in_year, is_currency
 from secondsource.tools.dates import Period, find_figures
 from secondsource.tools.phrases import word_before
@@ -58,11 +59,36 @@ def claimed(question: Question) -> tuple[Figure, ...]:
 
 def held(passages: Iterable[Passage], question: Question) -> list[Figure]:
     return [
-        _measured(replace(figure, passage=passage), passage, question)
+        _in_order(_measured(replace(figure, passage=passage), passage, question), passage, question)
         for passage in passages
         if not question.evidence.retraction(passage)
         for figure in _found(passage.text, question.today, passage.source.lang)
     ]
+
+
+def _in_order(figure: Figure, passage: Passage, question: Question) -> Figure:
+    """A date such as 01/02/2024, read as the other dates of its source show."""
+    if not isinstance(figure.value, Period) or len(both := readings(figure.value)) < 2:
+        return figure
+    day_first = question.evidence.day_first.get(passage.source.name)
+    return (
+        figure if day_first is None else replace(figure, value=replace(both[not day_first], ambiguous=False))
+    )
+
+
+def unclear_date(question: Question) -> Figure | None:
+    """A source's date that bears out the claim's only if day and month are read in one of two orders."""
+    is_dated = any(figure.unit == "date" for figure in claimed(question))
+    if not is_dated or None not in question.evidence.day_first.values():
+        return None
+    given = held(question.found, question)
+    for ours in claimed(question):
+        if isinstance(ours.value, Period) and not any(agree(theirs, ours) for theirs in given):
+            for theirs in given:
+                both = readings(theirs.value) if isinstance(theirs.value, Period) else ()
+                if any(_dates_agree(reading, ours.value) for reading in both):
+                    return theirs
+    return None
 
 
 def _measured(figure: Figure, passage: Passage, question: Question) -> Figure:
@@ -83,7 +109,10 @@ def _measured(figure: Figure, passage: Passage, question: Question) -> Figure:
 def agree(theirs: Figure, ours: Figure) -> bool | None:
     """Whether the source's figure bears out the claim's. None if the two cannot be compared."""
     if isinstance(theirs.value, Period) and isinstance(ours.value, Period):
-        return _dates_agree(theirs.value, ours.value)
+        if theirs.wording == ours.wording and len(readings(ours.value)) > 1:
+            return True
+        answers = {_dates_agree(reading, ours.value) for reading in readings(theirs.value)}
+        return answers.pop() if len(answers) == 1 else None
     if isinstance(theirs.value, Quantity) and isinstance(ours.value, Quantity):
         return _quantities_agree(theirs.value, ours.value)
     return True if theirs.wording == ours.wording else None
