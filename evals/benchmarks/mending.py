@@ -138,7 +138,7 @@ def main() -> int:
     total: Counter[str] = Counter()
     corrections: dict[str, object] = {}
     for folder in arguments.folders:
-        results = {}
+        results: dict[Version, tuple[Report, Refinement]] = {}
         with Batch(folder=folder) as batch:
             for path in sorted(folder.glob("*.md")):
                 results |= mended(path, batch.check)
