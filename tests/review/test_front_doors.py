@@ -85,6 +85,17 @@ def test_a_stored_run_can_be_reviewed_without_its_file(run):
     assert (status, said.count("[approved]"), said.count("[open]")) == (1, 1, 2)
 
 
+@pytest.mark.parametrize(("old", "new"), [('"version": 1', '"version": 2'), ('"report": {', '"report": ')])
+def test_a_newer_or_damaged_run_is_named_and_a_new_check_gets_past_it(run, old, new):
+    run("check", "doc.md", *EVIDENCE)
+    [stored] = Path(".secondsource/runs").iterdir()
+    stored.write_text(stored.read_text().replace(old, new))
+    status, said = run("decide", "list", "doc.md")
+    assert (status, stored.name in said) == (2, True)
+    run("check", "doc.md", *EVIDENCE)
+    assert run("decide", "list", "doc.md")[0] == 1
+
+
 @pytest.fixture
 def address(run, monkeypatch):
     """Of `secondsource review`, which runs in a thread."""
