@@ -93,7 +93,7 @@ class ClaudeClient:
         if self._use_cache and (known := recall(path, schema)) is not None:
             return known
         try:
-            reply = retry_policy(self._sleep)(self._attempt, system, schema, request)
+            reply: _Reply = retry_policy(self._sleep)(self._attempt, system, schema, request)
         except EngineError as error:
             return error
         if self._use_cache:

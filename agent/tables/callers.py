@@ -37,7 +37,8 @@ def callers_plan(assertion: TableAssertion, claim: Claim, document: TableDocumen
         return ours
     if len(parts) != 1:
         return _refused("covers more than one result, or none")
-    assertion, figure = without_idle_parts(assertion), assertion.figure
+    figure = assertion.figure
+    assertion = without_idle_parts(assertion)
     fault = next(_Grounds(assertion, figure, *document.contexts[parts[0]], document).faults(), None)
     return _refused(fault) if fault else TablePlan((TableReading((assertion,)),))
 
