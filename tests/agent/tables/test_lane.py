@@ -2,6 +2,8 @@ import pytest
 from sample_tables import write_tables
 
 from secondsource import Checker, InputError, fact_check
+from secondsource.graphstore.tables.local_store import LocalStore
+from secondsource.schemas.errors import StoreError
 
 FANNED_OUT = """SELECT sum(amount_usd) FROM bookings JOIN extras USING (booking_id)
     WHERE year(booking_date) = 2025"""
@@ -147,3 +149,19 @@ def test_an_unread_remark_casts_doubt_only_on_its_own_section(check):
 def test_each_of_some_customers_is_not_read_as_each_of_all(check, average):
     _, each = check(f"Four customers booked in 2025. Each spent {average} on average.").claims
     assert each.level == 3
+
+
+def test_a_query_that_fails_leaves_its_claim_unchecked(check, monkeypatch):
+    def fail(*_):
+        raise StoreError("The disk has gone.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(LocalStore, "rows", fail)
+        assert check("We took two bookings from Ireland in 2025.").decision == "incomplete"
+    assert check("We took two bookings from Ireland in 2025.").claims[0].level is not None
+
+
+def test_plain_claims_need_no_embedding_model(check_with, monkeypatch):
+    monkeypatch.delattr("secondsource.tools.models.embedding.load_embedding")
+    report = check_with("Bookings came to $300 in 2025. Aldous Timber is our largest customer by revenue.")
+    assert report.decision == "ship"
