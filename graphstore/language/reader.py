@@ -1,7 +1,7 @@
 """Everything needed to read English against one brain, or against none."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
 
@@ -13,12 +13,11 @@ from secondsource.graphstore.language.names import Names
 from secondsource.schemas.errors import InputError
 from secondsource.tools.english import English
 from secondsource.tools.parsing import parse, parse_apart, split_sentences, split_words
-from secondsource.tools.syntax import Name, Sentence
+from secondsource.tools.syntax import Name, Sentence, Word
 
 _DEFINES_WE = re.compile(r"""["“'‘]we["”'’]|^(?:this is |that is |that['’]s )?us\b""", re.IGNORECASE)
 _PAGES_SEARCHED = 20
-# Parting clauses parses the rest of the sentence again at each joint.
-_MOST_WORDS_PARTED = 200
+_LONG_SENTENCE = 200
 
 
 class Reader:
@@ -45,8 +44,11 @@ class Reader:
         """With `stops`, sentences are also cut at that punctuation, and between whole clauses."""
         marks = self.names.marks(text, self.today, context, links)
         found = split_sentences(split_words(text, marks, self.english), stops)
-        apart = stops and all(len(words) <= _MOST_WORDS_PARTED for words in found)
-        return (parse_apart if apart else parse)(text, found, self.english)
+        if not stops:
+            return parse(text, found, self.english)
+        if all(len(words) <= _LONG_SENTENCE for words in found):
+            return parse_apart(text, found, self.english)
+        return parse(text, [piece for words in found for piece in _pieces(words)], self.english)
 
     def types_of(self, name: Name) -> frozenset[str]:
         return frozenset(map(self.names.type_of, name.slugs))
@@ -84,3 +86,16 @@ class Reader:
             if opening and opening.group(1) in nouns("bodies") and not self.names.is_person(slug)
             else None
         )
+
+
+def _pieces(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    """Reading a sentence costs the square of its length, and a raw transcript is all one sentence.
+
+    So a long one is cut at an "and" or "but", though never within a list of names.
+    """
+    start = 0
+    for at, word in enumerate(words[:-1]):
+        if at - start >= _LONG_SENTENCE and word.lower in ("and", "but") and not words[at + 1].name:
+            yield words[start:at]
+            start = at + 1
+    yield words[start:]
