@@ -43,12 +43,9 @@ def verify(
         settles = judged.level is not Level.UNVERIFIED or not verdicts[index].notes
         if settles if _is_open(verdicts[index]) else judged.level is Level.LIKELY_ACCURATE:
             verdicts[index] = judged
-    verdicts = [
-        _with_unattested(verdict, claim, deriver) for claim, verdict in zip(claims, verdicts, strict=True)
-    ]
     edited = deriver.brain.edited()
     return [
-        _unless_edited(verdict, claim, edited, deriver.reader)
+        _with_unattested(_unless_edited(verdict, claim, edited, deriver.reader), claim, deriver)
         for claim, verdict in zip(claims, verdicts, strict=True)
     ]
 

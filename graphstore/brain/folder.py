@@ -56,15 +56,11 @@ class Folder:
     def touched(self) -> list[str]:
         """The files written, added or removed since the last call of `changes`. The next still gets them."""
         stamps, complete = self._unreported = self._unreported.then(self._look())
-        gone = (
-            [path for path, stamp in self._stamped.items() if stamp and path not in stamps]
-            if complete
-            else []
-        )
-        written = [
-            path for path, stamp in stamps.items() if stamp is None or stamp != self._stamped.get(path)
-        ]
-        return sorted([*gone, *written])
+        # A file that came and went in between counts too.
+        touched = [path for path, stamp in stamps.items() if not stamp or stamp != self._stamped.get(path)]
+        if complete:
+            touched += (path for path, stamp in self._stamped.items() if stamp and path not in stamps)
+        return sorted(touched)
 
     def read(self, path: str) -> tuple[bytes, int]:
         """A file's bytes, cut just past the size limit, and its stamp from before they were read."""

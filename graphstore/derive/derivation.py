@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from secondsource.graphstore.brain.brain import Brain
 from secondsource.graphstore.derive.absence import blind_spot, left_out, what_is_there
 from secondsource.graphstore.derive.answers import Answer, answer
 from secondsource.graphstore.derive.facts import Fact, Origin
@@ -16,7 +16,10 @@ from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.assertion import Assertion, Kind
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.verdict import Level, Reason, Receipt, Stance, Verdict
-from secondsource.tools.models.entailment import Entailment
+
+if TYPE_CHECKING:
+    from secondsource.graphstore.brain.brain import Brain
+    from secondsource.tools.models.entailment import Entailment
 
 _QUOTES_SHOWN = 8
 
@@ -35,9 +38,9 @@ class Deriver:
 
     def __init__(
         self,
-        brain: Brain,
+        brain: "Brain",
         reader: Reader,
-        entailment: Callable[[], Entailment],
+        entailment: Callable[[], "Entailment"],
         partial: Collection[str] = (),
     ) -> None:
         self.brain, self.reader, self._partial = brain, reader, partial

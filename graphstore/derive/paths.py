@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import ClassVar, Literal, Protocol
+from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
 
-from secondsource.graphstore.brain.brain import Brain
 from secondsource.graphstore.brain.records import Entity, Page, Passage
 from secondsource.graphstore.derive.facts import Fact, Origin, facts_of
 from secondsource.graphstore.derive.passages import read_passage
@@ -14,8 +13,11 @@ from secondsource.graphstore.language.lexicon import Relation
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.errors import StoreError
 from secondsource.tools.english import grammar
-from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.words import words
+
+if TYPE_CHECKING:
+    from secondsource.graphstore.brain.brain import Brain
+    from secondsource.tools.models.entailment import Entailment
 
 MOST_PAGES = 2_000
 # What the entailment model reads for one link. A sentence counts once for each page that it names.
@@ -52,7 +54,7 @@ class Path(Protocol):
 class GraphPath:
     name: ClassVar[Literal["graph", "pages"]] = "graph"
 
-    def __init__(self, brain: Brain, reader: Reader) -> None:
+    def __init__(self, brain: "Brain", reader: Reader) -> None:
         self._brain, self._reader = brain, reader
         self._facts: dict[str, list[Fact]] = {}
 
@@ -80,7 +82,7 @@ class PagesPath:
 
     name: ClassVar[Literal["graph", "pages"]] = "pages"
 
-    def __init__(self, brain: Brain, reader: Reader, entailment: Callable[[], Entailment]) -> None:
+    def __init__(self, brain: "Brain", reader: Reader, entailment: Callable[[], "Entailment"]) -> None:
         self._brain, self._reader, self._entailment = brain, reader, entailment
         self._pages: dict[str, Page] = {}
 

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from secondsource.graphstore.brain.brain import Brain
 from secondsource.graphstore.language.catalogue import Catalogue
 from secondsource.graphstore.language.lexicon import nouns
 from secondsource.tools.dates import find_figures
 from secondsource.tools.english import English, grammar
 from secondsource.tools.syntax import Mark, Name
 from secondsource.tools.words import fold, words
+
+if TYPE_CHECKING:
+    from secondsource.graphstore.brain.brain import Brain
 
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"
 _TOKEN = re.compile(rf"{_LETTERS}(?:(?:[-&./]|['’](?!s\b)){_LETTERS})*")
@@ -41,7 +43,7 @@ class Names:
     """Without a brain, every name is an unknown one."""
 
     def __init__(
-        self, english: English, brain: Brain | None = None, catalogue: Catalogue | None = None
+        self, english: English, brain: "Brain | None" = None, catalogue: Catalogue | None = None
     ) -> None:
         self._english = english
         self._brain = brain

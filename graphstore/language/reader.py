@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from secondsource.graphstore.brain.brain import Brain
 from secondsource.graphstore.brain.records import Vocabulary
 from secondsource.graphstore.language.catalogue import Catalogue
 from secondsource.graphstore.language.lexicon import nouns
@@ -15,6 +15,9 @@ from secondsource.tools.english import English
 from secondsource.tools.parsing import parse, parse_apart, split_sentences, split_words
 from secondsource.tools.syntax import Name, Sentence, Word
 
+if TYPE_CHECKING:
+    from secondsource.graphstore.brain.brain import Brain
+
 _DEFINES_WE = re.compile(r"""["“'‘]we["”'’]|^(?:this is |that is |that['’]s )?us\b""", re.IGNORECASE)
 _PAGES_SEARCHED = 20
 _LONG_SENTENCE = 200
@@ -23,7 +26,7 @@ _LONG_SENTENCE = 200
 class Reader:
     """Good for one version of the brain and one day."""
 
-    def __init__(self, english: English, brain: Brain | None, today: date, we: str | None = None) -> None:
+    def __init__(self, english: English, brain: "Brain | None", today: date, we: str | None = None) -> None:
         self.english = english
         self.brain = brain
         self.today = today

@@ -133,3 +133,14 @@ def test_day_or_month_first_is_never_guessed(dated, text):
 def test_a_date_counts_as_far_as_it_is_certain(dated, text, level):
     report = dated(text)
     assert levels(report) == [level], explained(report)
+
+
+def test_a_raw_transcript_and_a_broken_page_stop_nothing(tmp_path):
+    pages = {
+        "people/una.md": "# Una Pryce\n\n" + "so we fired the kiln and " * 80 + "Una Pryce founded Ostrey",
+        "notes/broken.md": "---\ntags: [open\n---\nIt was sent to us.",
+    }
+    with local_checker(write_brain(tmp_path, pages)) as checker:
+        report = checker.check("Nerys Halloway founded Pellwick. We invested in Pellwick.", lang="en")
+        assert levels(report) == [1, 3], explained(report)
+        assert levels(checker.check("Una Pryce did not found Ostrey.", lang="en"))[0] >= 3
