@@ -34,7 +34,7 @@ def read_date(cell: str) -> Readings | None:
     """A time is kept as the clock showed it, whatever its zone. A month stands for its first day."""
     if len(cell) > _LONGEST:
         return None
-    text, clock = _WEEKDAY.sub("", fold(cell)), time()
+    text, clock = _WEEKDAY.sub("", " ".join(fold(cell).split())), time()
     if found := _CLOCK.search(text):
         hour = int(found[1])
         if found[5]:

@@ -20,7 +20,7 @@ _PARTS = re.compile(
     r"(?P<trailing>-?) ?(?P<after>[^0-9]{0,16})"
 )
 # A spreadsheet's accounting format shows zero as a dash beside the currency.
-_ACCOUNTING_ZERO = re.compile(r"([A-Z]{0,2}[$€£¥₹₩]) *-|- *([$€£¥₹₩])")
+_ACCOUNTING_ZERO = re.compile(r"([A-Z]{0,2}[$€£¥₹₩]) ?-|- ?([$€£¥₹₩])")
 _NO_CENTS = re.compile(r"(?<=[0-9]),--?(?![0-9])")
 _SHAPES = {
     mark: re.compile(
@@ -53,7 +53,7 @@ def read_number(cell: str) -> Written | None:
         return Written(whole, whole)
     if len(cell) > _LONGEST:
         return None
-    text = cell.replace("−", "-").replace("–", "-")
+    text = " ".join(cell.replace("−", "-").replace("–", "-").split())
     if zero := _ACCOUNTING_ZERO.fullmatch(text):
         text = f"{zero[1] or zero[2]}0"
     text = _NO_CENTS.sub(",00", text)

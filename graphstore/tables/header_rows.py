@@ -1,7 +1,7 @@
 """Which row of a sheet is the header, and what the rows next to it add to its names."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from secondsource.graphstore.tables.cell_kinds import is_amount, is_figure, is_name
 from secondsource.graphstore.tables.grid import Row
@@ -40,13 +40,13 @@ def with_groups(above: Row, header: Row) -> list[str] | None:
     is_title = not any(above.cells[1:])
     if header.after_gap or is_title or not (repeats or has_corner):
         return None
-    own = [above.cell(at) for at in range(len(header.cells))]
-    # The name of a group stands over its first column.
-    groups = accumulate(own, lambda group, cell: cell or group)
-    return [
-        f"{group} {name}".strip() if name else cell
-        for group, cell, name in zip(groups, own, header.cells, strict=True)
-    ]
+    names, group = [], ""
+    for at, name in enumerate(header.cells):
+        # The name of a group stands over its first column.
+        over = above.cell(at)
+        group = over or group
+        names.append(over if name in ("", over) else f"{group} {name}".strip())
+    return names
 
 
 def with_units(names: Sequence[str], row: Row, below: Row) -> list[str] | None:

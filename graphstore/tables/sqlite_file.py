@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from secondsource.graphstore.tables.grid import Grid, cleaned
 from secondsource.graphstore.tables.spelling import quoted
+from secondsource.graphstore.tables.store import first_line
 from secondsource.graphstore.tables.views import Reference
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import decode
@@ -27,9 +28,21 @@ def read_sqlite(path: Path) -> list[Grid]:
         with closing(sqlite3.connect(address, uri=True)) as connection:
             connection.text_factory = lambda data: decode(data.replace(b"\0", b""), str(path))
             connection.execute("BEGIN")
+            _require_whole(connection)
             return [_table(connection, name, path) for (name,) in connection.execute(_TABLES).fetchall()]
-    except sqlite3.Error as error:
-        raise InputError(f"Cannot read {path} as SQLite: {error}. Check that the file is whole.") from error
+    except (sqlite3.Error, UnicodeError) as error:
+        raise InputError(
+            f"Cannot read {path} as SQLite: {first_line(error)}. Check that the file is whole."
+        ) from error
+
+
+def _require_whole(connection: sqlite3.Connection) -> None:
+    """A damaged page may otherwise just yield fewer rows."""
+    connection.execute("PRAGMA ignore_check_constraints = true")
+    # The test cannot run if an index needs a function that only the file's own program has.
+    with suppress(sqlite3.OperationalError):
+        if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("it is damaged")
 
 
 def _table(connection: sqlite3.Connection, title: str, path: Path) -> Grid:

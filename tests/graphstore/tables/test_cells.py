@@ -174,5 +174,5 @@ def test_booleans_and_text(column):
     assert column([" Cafe\u0301\u00a0Noir ", "it’s", "two\r\n lines"])[0] == [
         "Café Noir",
         "it's",
-        "two lines",
+        "two\n lines",
     ]

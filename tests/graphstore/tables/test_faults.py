@@ -133,3 +133,12 @@ def test_a_file_that_is_cut_short_never_gives_a_wrong_answer(tmp_path, opened, n
         (tmp_path / name).write_bytes(data[:length])
         with suppress(InputError, StoreError), closing(opened(tmp_path / name)) as store:
             assert store.rows(TOTAL) == [(5,)]
+
+
+def test_a_sqlite_page_that_has_lost_a_row(tmp_path, opened):
+    data = bytearray(saved(tmp_path / "t.db"))
+    rows_on_second_page = int.from_bytes(data[16:18]) + 4
+    data[rows_on_second_page] -= 1
+    (tmp_path / "t.db").write_bytes(data)
+    with pytest.raises(InputError, match="damaged"):
+        opened(tmp_path)

@@ -107,6 +107,7 @@ def test_a_doubtful_layout_is_pointed_out(inline, csv, said):
     [
         ("Shop,Web,,Till,\n,Units,Fee,Units,Fee", ["Web Units", "Web Fee", "Till Units", "Till Fee"]),
         ("Shop,Units,,Fee,\n,2023,2024,2023,2024", ["Units 2023", "Units 2024", "Fee 2023", "Fee 2024"]),
+        ("Shop,Web,,Till,\nShop,A,B,A,B", ["Web A", "Web B", "Till A", "Till B"]),
         ("About,Web,Web,Till,Till\nShop,A,B,C,D", ["A", "B", "C", "D"]),
     ],
 )
