@@ -8,6 +8,7 @@ from decimal import Decimal
 from sqlglot import exp
 
 from secondsource.graphstore.figures.periods import span_of
+from secondsource.graphstore.tables.cell_text import clean
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.words import words
 
@@ -23,7 +24,7 @@ _TRANSPARENT = (
     exp.Coalesce,
 )
 _TRANSPARENT_IN_TIME = (exp.TsOrDsToDate, exp.TsOrDsToTimestamp, exp.Date, exp.Ordered)
-_COMMUTATIVE = (exp.Add, exp.Mul, exp.And, exp.Or)
+_COMMUTATIVE = (exp.Add, exp.Mul, exp.And)
 _MIRRORED: dict[type, str] = {exp.LT: "lt", exp.LTE: "lte", exp.GT: "gt", exp.GTE: "gte", exp.EQ: "eq"}
 _MIRROR = {"lt": "gt", "lte": "gte", "gt": "lt", "gte": "lte", "eq": "eq"}
 _PERIOD = re.compile(r"(?:year|month)\((.*)\)")
@@ -86,6 +87,9 @@ class Spelling:
             yield self._call(node) if isinstance(node, exp.Predicate | exp.Not) else self.of(node)
 
     def _call(self, node: exp.Expr) -> str:
+        if isinstance(node, exp.Or):
+            options = sorted(set(map(self.of, _operands(node))))
+            return options[0] if len(options) == 1 else f"or({','.join(options)})"
         if isinstance(node, _COMMUTATIVE):
             return f"{node.key}({','.join(sorted(map(self.of, _operands(node))))})"
         parts = [self.of(child) for child in node.iter_expressions()]
@@ -124,7 +128,7 @@ def _operands(node: exp.Expr) -> Iterator[exp.Expr]:
 def _constant(text: str) -> str:
     if re.fullmatch(r"-?\d+\.\d+", text):
         return f"{Decimal(text).normalize():f}"
-    return text[:10] if _DAY.match(text) else text.lower()
+    return text[:10] if _DAY.match(text) else clean(text).lower()
 
 
 def _is_filled_test(node: exp.Expr) -> bool:

@@ -6,6 +6,7 @@ from pathlib import PurePath
 import sqlglot
 from sqlglot import exp
 
+from secondsource.graphstore.tables.cell_text import CURLY_QUOTES, STRAIGHT_QUOTES
 from secondsource.graphstore.tables.sandbox import MOST_ROWS
 from secondsource.graphstore.tables.store import Rows
 from secondsource.graphstore.tables.views import View, find_view
@@ -34,6 +35,9 @@ def vetted(sql: str, views: Sequence[View]) -> exp.Query:
         table.set("db", None)
         table.set("catalog", None)
     _rename_columns(query, used)
+    for text in query.find_all(exp.Literal):
+        # As the cells are stored.
+        text.set("this", text.name.translate(str.maketrans(CURLY_QUOTES, STRAIGHT_QUOTES)))
     return query
 
 

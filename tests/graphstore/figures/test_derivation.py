@@ -1,3 +1,4 @@
+from contextlib import closing
 from dataclasses import replace
 from datetime import date
 
@@ -247,3 +248,14 @@ def test_times_floats_and_sums_across_tables(tmp_path, asking, small_table):
     ]
     assert [deriver.derive(asking(*each)).level for each in asked] == [1] * len(asked)
     store.close()
+
+
+@pytest.mark.parametrize("name", ["O'Dea", "O’Dea"])
+def test_a_name_matches_with_either_apostrophe(asking, name):
+    tables = [{"name": "t", "csv": "buyer,n\nO'Dea,1\nO’Dea,2\nQuill,3\n"}]
+    theirs = "SELECT count(*) FROM t WHERE buyer = 'O’Dea'"
+    with closing(open_store(tables, TableSettings())) as store:
+        deriver = TableDeriver(store, date(2026, 2, 1))
+        assertion = asking(f"value: count t | buyer is {name}", "2")
+        assert [deriver.derive(assertion, produced).level for produced in ([], [theirs])] == [1, 2]
+        assert store.untrusted_rows(theirs) == [(2,)]
