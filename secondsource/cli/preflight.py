@@ -22,7 +22,7 @@ class Format(StrEnum):
 
 def preflight(
     document: Annotated[
-        str, typer.Argument(metavar="DOC", help="A Markdown or text file; - is standard input.")
+        str, typer.Argument(metavar="DOC", help="Markdown, text, HTML, DOCX or PDF; - is standard input.")
     ],
     source: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="A file, folder or glob. May repeat.")

@@ -28,7 +28,7 @@ def read_pdf(data: bytes, name: str) -> tuple[list[Part], list[int]]:
     pages = read_pages(data, name)
     margins = list(running_heads(take_margins(pages)))
     unread = [page.number for page in pages if _is_unread(page)]
-    pages = [page for page in pages if page.number not in set(unread)]
+    pages = [page for page in pages if not _is_unread(page)]
     if not any(page.pieces or page.notes for page in pages):
         raise InputError(
             f"{name} holds no text on page 1 or after, so it may be a scan. Run OCR on it first."

@@ -3,6 +3,7 @@
 import io
 import logging
 import math
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -84,9 +85,8 @@ def _stopping_at_damage() -> Iterator[None]:
 
     class Listener(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            if record.thread == thread and (
-                record.name == "pypdf.filters" or "form" in str(record.msg).lower()
-            ):
+            is_of_content = record.name == "pypdf.filters" or re.search("X(Form)?Object", str(record.msg))
+            if record.thread == thread and is_of_content:
                 skipped.append(record.getMessage())
 
     logger, listener = logging.getLogger("pypdf"), Listener(logging.WARNING)

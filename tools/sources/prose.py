@@ -5,17 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, repeat
 
+from secondsource.tools.sources.line_breaks import LineBreaks, is_unfinished
 from secondsource.tools.sources.passages import Passage, composed, plain_words, units_of, with_plain_spaces
 from secondsource.tools.sources.records import Standing, Unit
-from secondsource.tools.sources.speakers import TURN, find_speakers
-from secondsource.tools.sources.tags import findings, is_cut_in_a_tag, opens_with_tag, standing_named
+from secondsource.tools.sources.speakers import TURN
+from secondsource.tools.sources.tags import findings, opens_with_tag, standing_named
 from secondsource.tools.sources.vocabulary import listed
 from secondsource.tools.words import fold
-from secondsource.tools.wrapping import Wraps, find_wraps
 
-_USUAL_WIDTHS = range(50, 121)
-_ANY_WIDTH = range(15, 201)
-_LEAST_WRAPPED = 0.1
 # A heading or a column's name is repeated in every unit under it.
 _LONGEST_LABEL = 500
 _LOWEST_LEVEL = 7
@@ -31,15 +28,6 @@ _MARKER = re.compile(
       |(?i:passage|source|document|fuente)\ (?P<named>\d{1,3}):\s*)?""",
     re.X,
 )
-_STRUCTURE = re.compile(
-    r"(?:#{1,6}|1[.)]|[-*+•·▪◦]|\[[^\[\]]{1,20}\]:?)\s|[-=*_`~]{3}|(?i:passage|source) \d+:"
-)
-_NUMBERED = re.compile(r"(?!1[.)])\d{1,3}[.)](?:\s|$)")
-_SECOND_SENTENCE = re.compile(r"[a-z]{2}[.!?] [A-Z][^.!?]* [a-z]+$")
-_DASH = re.compile(r"- [a-z]")
-_FINISHED = re.compile(r"""[.!?:]["'”’)\]*_]*\s*$""")
-_FIELD = re.compile(r"\**[A-ZÀ-Þ][\w-]*(?: [\w-]+){0,2}\**:\** ")
-_UNFINISHED = re.compile(r"(?:[,;&]|\b(?:the|an?|of|in|on|at|to|by|and|with|for|from|is|was|de|el|la|en|y))$")
 
 
 def read_prose(text: str) -> list[Unit]:
@@ -60,18 +48,6 @@ def _quoted_as_written(units: Iterable[Unit], plain: str, written: str) -> Itera
         yield unit if found < 0 else replace(unit, quote=written[found : found + len(unit.quote)])
 
 
-def _hard_wraps(lines: list[str]) -> Wraps:
-    """None unless many breaks fall inside sentences: elsewhere a full line may still be a whole item."""
-    openings = [line.lstrip(" \t>-")[:1] for line in lines]
-    inside = sum(
-        bool(opening.islower() or (opening and _SECOND_SENTENCE.search(above)))
-        for above, opening in zip(lines, openings[1:], strict=False)
-        if len(above) in _ANY_WIDTH and above[-1] not in ".!?"
-    )
-    is_wrapped = inside and inside >= _LEAST_WRAPPED * sum(map(bool, openings))
-    return find_wraps(lines) if is_wrapped else Wraps(set(), set())
-
-
 def _table_row(header: list[str], cells: list[str], row: Passage) -> Passage:
     """A row worded so that each value stands beside its column's name."""
     parts, standing = [], row.standing
@@ -90,20 +66,11 @@ def _cells(line: str) -> list[str]:
     return [plain_words(cell) for cell in _CELL_EDGE.split(line.removeprefix("|").removesuffix("|"))]
 
 
-def _runs_on(above: str, below: str, is_full: bool) -> bool:
-    """Whether a line break is only wrapping."""
-    if _FIELD.match(below):
-        return False
-    return (
-        is_full or below[0].islower() or len(above) in _USUAL_WIDTHS or bool(_UNFINISHED.search(above[-8:]))
-    )
-
-
 class _Reader:
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
-        self.wraps = _hard_wraps(lines)
-        self.speakers = find_speakers(lines, self.wraps.full)
+        self.breaks = LineBreaks(lines)
+        self.speakers = self.breaks.speakers
         self.passages: list[Passage] = []
         self.context = Passage("")
         """What the next passage inherits: heading, speaker, time and a section's standing."""
@@ -129,24 +96,15 @@ class _Reader:
         self._close()
         return self.passages
 
+    def _line_above(self) -> str:
+        _, lines = self.block[-1]
+        return lines[-1]
+
     def _goes_on(self, line: str, number: int) -> bool:
-        """Whether a line is the rest of a sentence, although it may open like an item, a field or a tag."""
         if not self.block:
             return False
         passage, lines = self.block[-1]
-        above, at = lines[-1], number - 1
-        if at in self.wraps.false_markers or is_cut_in_a_tag(above, line):
-            return True
-        if at - 1 not in self.wraps.full or _FINISHED.search(above[-8:]) or "|" in line:
-            return False
-        if _DASH.match(line):
-            return lines[0][:1].isupper()
-        if _NUMBERED.match(line):
-            return not passage.label
-        turn = TURN.match(line)
-        is_turn = turn and turn["name"] in self.speakers
-        is_field = _FIELD.match(line) and (_FIELD.match(above) or standing_named(line) != "plain")
-        return not (is_turn or is_field or opens_with_tag(line) or _STRUCTURE.match(line))
+        return self.breaks.continues_sentence(number - 1, line, lines, bool(passage.label))
 
     def _run_on(self, line: str, raw: str) -> None:
         """Outside a quoted message, a line that opens with ">" means "more than"."""
@@ -173,7 +131,7 @@ class _Reader:
             return False
         title = heading[heading.lastindex or 0].rstrip(" #")
         standing = standing_named(title)
-        if self.block and heading[3] and (standing != "plain" or _UNFINISHED.search(self.block[-1][1][-1])):
+        if self.block and heading[3] and (standing != "plain" or is_unfinished(self._line_above())):
             return False
         self._close()
         level = len(line) - len(line.lstrip("#")) or _LOWEST_LEVEL
@@ -202,7 +160,7 @@ class _Reader:
         if body != line or opens_with_tag(body):
             if indent <= self.indent:
                 self._close()
-        elif self.block and line and _runs_on(self.block[-1][1][-1], line, number - 2 in self.wraps.full):
+        elif self.block and line and self.breaks.continues_paragraph(number - 1, line, self._line_above()):
             self._run_on(line, raw)
             return
         if not self.block:
