@@ -11,9 +11,12 @@ from pydantic import BaseModel
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
 from secondsource.tools.files import read_text, write_atomically
+from secondsource.tools.limits import Limit
 from secondsource.validation import parsed_json, validated
 
 _VERSION = 1
+# A run holds its document and every receipt, so it can be larger than any input.
+_RUN_FILE = Limit(1_000_000_000, "bytes", "Check the document in parts.")
 
 
 class Run(BaseModel):
@@ -33,7 +36,10 @@ def load_run(state: Path, run_id: str | None = None) -> Run:
         raise InputError(
             f"There is {wanted} in {state}. Check a document first, or name its folder with --state."
         )
-    return validated(Run, parsed_json(read_text(path), str(path)), str(path))
+    data = parsed_json(read_text(path, _RUN_FILE), str(path))
+    if isinstance(data, dict) and isinstance(data.get("version"), int) and data["version"] > _VERSION:
+        raise InputError(f"{path} was written by a later secondsource. Upgrade to open it.")
+    return validated(Run, data, str(path))
 
 
 def store_run(state: Path, report: Report, text: str, document: str) -> Path:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from secondsource.cli.groups import takes_groups
 from secondsource.cli.options import (
     Claims,
     EvidenceOptions,
@@ -14,7 +15,6 @@ from secondsource.cli.options import (
     Lang,
     ProducedBy,
     read_list,
-    takes_evidence,
 )
 from secondsource.cli.output import Format, FormatOption, show
 from secondsource.cli.status import Status
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 
 
-@takes_evidence
+@takes_groups
 def check(
     document: Annotated[
         str,

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from secondsource.cli.check import open_document
-from secondsource.cli.options import Claims, EvidenceOptions, Lang, ProducedBy, read_list, takes_evidence
+from secondsource.cli.groups import takes_groups
+from secondsource.cli.options import Claims, EvidenceOptions, Lang, ProducedBy, read_list
 from secondsource.cli.output import Format, FormatOption, show
 from secondsource.cli.status import Status
 from secondsource.schemas.errors import InputError
@@ -15,7 +16,7 @@ from secondsource.schemas.errors import InputError
 _log = logging.getLogger(__name__)
 
 
-@takes_evidence
+@takes_groups
 def fix(
     document: Annotated[
         str, typer.Argument(metavar="DOC", help="A Markdown or text file; - is standard input.")

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from secondsource.cli.options import EvidenceOptions, takes_evidence
+from secondsource.cli.groups import takes_groups
+from secondsource.cli.options import EvidenceOptions
 
 
-@takes_evidence
+@takes_groups
 def mcp(
     evidence: EvidenceOptions,
     readable: Annotated[

@@ -1,12 +1,9 @@
 """The options that several commands share."""
 
-import inspect
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -71,9 +68,15 @@ def read_list(path: Path | None, shape: type[list[_Item]]) -> list[_Item]:
     return [] if path is None else validated(shape, parsed_json(read_text(path), str(path)), str(path))
 
 
-@dataclass(frozen=True)
+def day_of(today: str | None) -> date | None:
+    from secondsource.validation import parsed_date
+
+    return None if today is None else parsed_date(today, "--today")
+
+
+@dataclass
 class EvidenceOptions:
-    """What a command needs to open a checker. See `takes_evidence`."""
+    """What a command needs to open a checker. See `takes_groups`."""
 
     brain: Annotated[
         list[Path] | None,
@@ -100,19 +103,7 @@ class EvidenceOptions:
     state: State = Path(".secondsource")
     no_cache: NoCache = False
 
-    @property
-    def day(self) -> date | None:
-        from secondsource.validation import parsed_date
-
-        return None if self.today is None else parsed_date(self.today, "--today")
-
-    @property
-    def settings(self) -> "Settings":
-        from secondsource.settings_file import load_settings
-
-        return load_settings().model_copy(update={"we": self.we} if self.we else {})
-
-    def with_defaults(self) -> "EvidenceOptions":
+    def __post_init__(self) -> None:
         """What no option names is taken from secondsource.toml."""
         from secondsource.settings_file import find_settings, load_defaults
 
@@ -127,7 +118,17 @@ class EvidenceOptions:
         taken = {name: value for name, value in offered.items() if value and not getattr(self, name)}
         if taken:
             _log.info("Taking --%s from %s", ", --".join(taken), find_settings())
-        return replace(self, **taken)
+        vars(self).update(taken)
+
+    @property
+    def day(self) -> date | None:
+        return day_of(self.today)
+
+    @property
+    def settings(self) -> "Settings":
+        from secondsource.settings_file import load_settings
+
+        return load_settings().model_copy(update={"we": self.we} if self.we else {})
 
     def checker(self, *more_sources: str) -> "Checker":
         from secondsource import Checker
@@ -144,23 +145,3 @@ class EvidenceOptions:
             settings=self.settings,
             use_cache=not self.no_cache,
         )
-
-
-def takes_evidence(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows a command's `evidence: EvidenceOptions` parameter to typer as the options that it holds."""
-    shared = inspect.signature(EvidenceOptions).parameters
-    own = inspect.signature(command).parameters
-    parameters = [
-        each.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for name, parameter in own.items()
-        for each in (shared.values() if name == "evidence" else [parameter])
-    ]
-
-    @wraps(command)
-    def run(**given: Any) -> None:
-        evidence = EvidenceOptions(**{name: given.pop(name) for name in shared})
-        command(evidence=evidence.with_defaults(), **given)
-
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run

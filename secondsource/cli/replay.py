@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from secondsource.cli.options import EvidenceOptions, takes_evidence
+from secondsource.cli.groups import takes_groups
+from secondsource.cli.options import EvidenceOptions
 from secondsource.cli.status import Status
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from secondsource.schemas.report import Report
 
 
-@takes_evidence
+@takes_groups
 def replay(
     report: Annotated[Path, typer.Argument(metavar="REPORT.json", help="A JSON report, or a stored run.")],
     evidence: EvidenceOptions,

@@ -37,9 +37,8 @@ class DeskOptions:
         from secondsource.cli.rechecking import Rechecker
         from secondsource.review.desk import Desk
 
-        evidence = self.evidence.with_defaults()
-        with closing(Rechecker(document, evidence, self.lang, self.produced_by)) as subject:
-            yield Desk(subject, evidence.state, _login() if self.who is None else self.who.strip())
+        with closing(Rechecker(document, self.evidence, self.lang, self.produced_by)) as subject:
+            yield Desk(subject, self.evidence.state, _login() if self.who is None else self.who.strip())
 
 
 @takes_groups

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from secondsource.cli.options import EvidenceOptions
+from secondsource.cli.options import EvidenceOptions, day_of
 from secondsource.schemas.errors import InputError
 
 
@@ -35,7 +35,7 @@ class CaseEvidence:
 
     @property
     def day(self) -> date | None:
-        return EvidenceOptions(today=self.today).day
+        return day_of(self.today)
 
     @property
     def title(self) -> str:
@@ -47,7 +47,7 @@ class CaseEvidence:
         """Where no option names any evidence, that of secondsource.toml."""
         if self.is_named:
             return self
-        named = EvidenceOptions().with_defaults()
+        named = EvidenceOptions()
         brains, dbs = named.brain or [], named.db or []
         if len(brains) > 1 or len(dbs) > 1:
             raise InputError("A case has one brain and one database at most. Choose with --brain or --db.")
