@@ -14,7 +14,6 @@ from secondsource.agent.extraction.triage import triage
 from secondsource.agent.freshness.step import review
 from secondsource.agent.given import Given, given_claims, within_the_callers_limits
 from secondsource.agent.inputs import Evidence, Request
-from secondsource.agent.lanes import brains
 from secondsource.agent.lanes.given_sources import GivenSources
 from secondsource.agent.report import (
     brain_warnings,
@@ -45,7 +44,10 @@ def extract_only(request: Request, engine: Engine, reader: Reader) -> Report:
 def check(request: Request, engine: Engine, evidence: Evidence) -> Report:
     progress = request.caller.progress
     progress("Finding the claims")
-    derivers = brains.by_relevance(evidence.brains, request.text)
+    derivers = list(evidence.brains)
+    if len(derivers) > 1:
+        # The brain that knows most of the text's names comes first, and reads it.
+        derivers.sort(key=lambda deriver: -deriver.reader.names_known(request.text))
     reader = derivers[0].reader if derivers else evidence.reader
     documents = [tables.read(request.text, reader.today) for tables in evidence.tables]
     documents.sort(key=lambda document: -sum(bool(plan.readings) for plan in document.plans.values()))

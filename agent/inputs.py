@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from secondsource.agent.given import Caller
 from secondsource.agent.lanes.given_sources import GivenSources
 from secondsource.agent.web.holdings import Holdings
-from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.freshness import FreshnessSettings
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from secondsource.agent.edges.lane import EdgeLane
     from secondsource.agent.lanes.given_tables import GivenTables
     from secondsource.agent.web.lane import WebLane
+    from secondsource.graphstore.derive.derivation import Deriver
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Request:
 class Evidence:
     reader: Reader
     """One with no brain."""
-    brains: Sequence[Deriver] = ()
+    brains: Sequence["Deriver"] = ()
     tables: Sequence["GivenTables"] = ()
     edges: "EdgeLane | None" = None
     sources: GivenSources | None = None

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING
 from secondsource.agent.engine import Engine, Extraction
 from secondsource.agent.given import Given, productions_of
 from secondsource.agent.inputs import Evidence, Request
-from secondsource.agent.lanes import brains
 from secondsource.agent.lanes.colour import is_only_colour
 from secondsource.agent.lanes.given_sources import GivenSources
 from secondsource.agent.lanes.verdicts import reconciled, side_of
 from secondsource.agent.web.outcome import Routed
-from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.schemas.claim import Claim, Lane
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.english import grammar
@@ -20,6 +18,7 @@ from secondsource.tools.words import words
 
 if TYPE_CHECKING:
     from secondsource.agent.tables.document import TableDocument
+    from secondsource.graphstore.derive.derivation import Deriver
 
 _NO_EVIDENCE = Verdict(level=Level.UNVERIFIED, reason=Reason.NOT_COVERED)
 _ENGLISH_ONLY = Verdict(
@@ -34,7 +33,7 @@ def by_own_evidence(
     request: Request,
     engine: Engine,
     evidence: Evidence,
-    derivers: Sequence[Deriver],
+    derivers: Sequence["Deriver"],
     documents: Sequence["TableDocument"],
     extraction: Extraction,
     by_code: Extraction,
@@ -48,6 +47,8 @@ def by_own_evidence(
     if not is_readable and (derivers or documents):
         stores.append(dict.fromkeys(claims, _ENGLISH_ONLY))
     if is_readable and derivers:
+        from secondsource.agent.lanes import brains
+
         excluded = {claim: {each.method for each in made} for claim, made in made_by.items()}
         stores.append(brains.verify(excluded, by_code.claims, given, engine, derivers))
     if is_readable and documents:
@@ -60,7 +61,7 @@ def by_own_evidence(
     from_sources = sources.verify(claims, request.text, request.lang, engine) if sources else {}
     routed = {}
     for claim in claims:
-        is_named = any(brains.names_known(claim.text, deriver.reader) for deriver in derivers)
+        is_named = any(deriver.reader.names_known(claim.text) for deriver in derivers)
         lane, verdict = _settled([store[claim] for store in stores], from_sources.get(claim), is_named)
         if (
             lane is Lane.WEB

@@ -1,4 +1,7 @@
-"""The evidence that a checker keeps open, brought up to date before each check."""
+"""The evidence that a checker keeps open, brought up to date before each check.
+
+The code for each kind is imported only where that kind is named, since start-up is most of a small check.
+"""
 
 import json
 import os
@@ -11,8 +14,6 @@ from typing import TYPE_CHECKING, Any
 
 from secondsource.agent.inputs import Evidence
 from secondsource.agent.lanes.given_sources import GivenSources
-from secondsource.graphstore import Brain
-from secondsource.graphstore.derive.derivation import Deriver
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
@@ -20,12 +21,13 @@ from secondsource.schemas.settings import Settings
 from secondsource.tools.english import english_for
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.models.pipeline import load_pipeline
-from secondsource.tools.sources.load import load_records, load_sources
 
 if TYPE_CHECKING:
     from secondsource.agent.edges.lane import EdgeLane
     from secondsource.agent.lanes.given_tables import GivenTables
     from secondsource.agent.web.lane import WebLane
+    from secondsource.graphstore import Brain
+    from secondsource.graphstore.derive.derivation import Deriver
     from secondsource.graphstore.tables.store import Store
 
 Place = str | os.PathLike[str]
@@ -62,16 +64,13 @@ class OpenEvidence:
         self._web = self._open_web(use_cache) if named.web else None
         with ExitStack() as opened:
             distinct = {Path(folder).resolve(): Path(folder) for folder in named.brains}
-            self.brains = [opened.enter_context(Brain(folder)) for folder in distinct.values()]
+            self.brains = [opened.enter_context(self._open_brain(folder)) for folder in distinct.values()]
             specs = [*dict.fromkeys(named.databases), *([named.tables] if named.tables else [])]
             self.stores = [opened.enter_context(closing(self._open_store(spec))) for spec in specs]
             self._opened = opened.pop_all()
 
     def as_of(self, today: date) -> Evidence:
-        partly = self._settings.partial_relations
-        derivers = [
-            Deriver(brain, self.reader(brain, today), self._entailment, partly) for brain in self.brains
-        ]
+        derivers = [self._current_brain(brain, today) for brain in self.brains]
         reader = self.reader(None, today)
         tables = [self._current_tables(store, reader) for store in self.stores]
         edges, sources = self._current_edges(reader), self._current_sources(reader)
@@ -79,10 +78,11 @@ class OpenEvidence:
             reader, derivers, tables, edges, sources, self._web, self._entailment, self._settings.freshness
         )
 
-    def reader(self, brain: Brain | None, today: date) -> Reader:
+    def reader(self, brain: "Brain | None", today: date) -> Reader:
+        # Before the refresh, so that the pages have less time to change under the check.
+        english = english_for(load_pipeline(self._settings.models.spacy))
         changed = brain is not None and brain.refresh()
         if changed or brain not in self._readers or self._readers[brain].today != today:
-            english = english_for(load_pipeline(self._settings.models.spacy))
             we = self._settings.we
             known = [other for other in self.brains if we and other.resolve(we).slugs]
             self._readers[brain] = Reader(english, brain, today, we if brain in known or not known else None)
@@ -110,10 +110,20 @@ class OpenEvidence:
 
         return WebLane(self._settings.web, self._entailment, use_cache)
 
+    def _open_brain(self, folder: Path) -> "Brain":
+        from secondsource.graphstore import Brain
+
+        return Brain(folder)
+
     def _open_store(self, spec: Place | Sequence[Mapping[str, Any]]) -> "Store":
         from secondsource.graphstore.tables.opening import open_store
 
         return open_store(spec, self._settings.tables)
+
+    def _current_brain(self, brain: "Brain", today: date) -> "Deriver":
+        from secondsource.graphstore.derive.derivation import Deriver
+
+        return Deriver(brain, self.reader(brain, today), self._entailment, self._settings.partial_relations)
 
     def _current_tables(self, store: "Store", reader: Reader) -> "GivenTables":
         from secondsource.agent.lanes.given_tables import GivenTables
@@ -133,6 +143,8 @@ class OpenEvidence:
         """Read again for each check, and indexed again only if they have changed."""
         if not (self.named.sources or self.named.records):
             return None
+        from secondsource.tools.sources.load import load_records, load_sources
+
         found = [*load_sources(self.named.sources)] if self.named.sources else []
         found += load_records(self.named.records) if self.named.records else []
         if self._sources is None or self._sources.sources != found or self._sources.reader is not reader:

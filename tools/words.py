@@ -45,6 +45,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
+def spaced(text: str) -> str:
+    """For finding whole words with `in`."""
+    return f" {' '.join(words(text))} "
+
+
 def spells(text: str, phrase: str) -> bool:
     """Whole words and numbers only: 30 does not attest 3, nor "annual" Ann."""
     return re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(fold(phrase))}(?!\w|[.,]\d)", fold(text)) is not None

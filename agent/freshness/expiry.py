@@ -10,12 +10,11 @@ from secondsource.agent.freshness.renewals import Renewal, last_renewal
 from secondsource.agent.freshness.witnesses import Witness, Witnesses
 from secondsource.agent.freshness.wording import listed
 from secondsource.agent.lanes.verdicts import side_of
-from secondsource.agent.web.holdings import spaced
 from secondsource.schemas.freshness import FreshnessSettings
 from secondsource.schemas.verdict import CheckedClaim
 from secondsource.tools.quantities import find_quantities
 from secondsource.tools.web.fetching import Fetcher
-from secondsource.tools.words import fold, words
+from secondsource.tools.words import fold, spaced, words
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from urllib.parse import urlsplit
 from secondsource.agent.freshness.drifts import Drift
 from secondsource.agent.freshness.witnesses import Witness
 from secondsource.agent.freshness.wording import URL, listed, phrases, without_urls
-from secondsource.agent.web.holdings import spaced
-from secondsource.tools.words import spells, word_lists, words
+from secondsource.tools.words import spaced, spells, word_lists, words
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,6 @@ from secondsource.schemas.assertion import Assertion, Reading
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.verdict import Verdict
-from secondsource.tools.syntax import Name
-
-
-def by_relevance(derivers: Sequence[Deriver], text: str) -> list[Deriver]:
-    """The brain that knows most of the text's names comes first, and reads it."""
-    if len(derivers) < 2:
-        return list(derivers)
-    return sorted(derivers, key=lambda deriver: -names_known(text, deriver.reader))
 
 
 def verify(
@@ -39,21 +31,16 @@ def verify(
     found: dict[Claim, list[Verdict]] = {claim: [] for claim in claims}
     for deriver in others:
         # A brain that knows nobody in a claim has no say on it. Context is in the main brain's slugs.
-        known = [claim for claim in claims if names_known(claim.text, deriver.reader)]
+        known = [claim for claim in claims if deriver.reader.names_known(claim.text)]
         bare = [claim.model_copy(update={"context": ()}) for claim in known]
         paths = {copy: excluded[claim] for copy, claim in zip(bare, known, strict=True)}
         theirs = data.verify(bare, _plans(bare, given, engine, deriver.reader), engine, deriver, paths)
         for claim, verdict in zip(known, theirs, strict=True):
             found[claim].append(verdict)
     for claim, each in found.items():
-        if not each or names_known(claim.text, main.reader):
+        if not each or main.reader.names_known(claim.text):
             each.insert(0, ours[claim])
     return {claim: reconciled(each) for claim, each in found.items()}
-
-
-def names_known(text: str, reader: Reader) -> int:
-    marks = (mark for line in text.splitlines() for mark in reader.names.marks(line, reader.today))
-    return sum(isinstance(mark, Name) and bool(mark.slugs) for mark in marks)
 
 
 def _plans(claims: Sequence[Claim], given: Given, engine: Engine, reader: Reader) -> list[Plan | EngineError]:

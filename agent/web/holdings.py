@@ -9,20 +9,14 @@ from typing import TYPE_CHECKING
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError, StoreError
-from secondsource.tools.sources.load import load_sources
 from secondsource.tools.sources.records import Source
 from secondsource.tools.syntax import Name
-from secondsource.tools.words import words
+from secondsource.tools.words import spaced
 
 if TYPE_CHECKING:
     from secondsource.graphstore.tables.store import Store
 
 _MOST_PAGES = 5
-
-
-def spaced(text: str) -> str:
-    """For finding whole words with `in`."""
-    return f" {' '.join(words(text))} "
 
 
 @dataclass(frozen=True)
@@ -54,6 +48,8 @@ class Holdings:
         return any(reader.brain and reader.brain.search(phrase, 1) for reader in self.brains)
 
     def pages_mentioning(self, name: str) -> list[Source]:
+        from secondsource.tools.sources.load import load_sources
+
         found = []
         for brain in (reader.brain for reader in self.brains if reader.brain is not None):
             for page in filter(None, map(brain.entity, brain.search(name, _MOST_PAGES))):

@@ -7,13 +7,13 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from secondsource.agent.preflight.lexicon import known_places, listed
-from secondsource.agent.web.holdings import Holdings, spaced
+from secondsource.agent.web.holdings import Holdings
 from secondsource.agent.web.wording import cues, names_in, senses, sentences_of
 from secondsource.schemas.claim import Category, Claim, Stretch
 from secondsource.schemas.settings import WebSettings
 from secondsource.tools.english import English
 from secondsource.tools.web.links import without_addresses
-from secondsource.tools.words import words
+from secondsource.tools.words import spaced, words
 
 _US = re.compile(r"\bus\b")
 _I = re.compile(r"(?:^\W*|[.,;:!?] |\b[a-z]+ )I\b")

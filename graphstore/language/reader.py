@@ -53,6 +53,11 @@ class Reader:
             return parse_apart(text, found, self.english)
         return parse(text, [piece for words in found for piece in _pieces(words)], self.english)
 
+    def names_known(self, text: str) -> int:
+        """How often the text names a page of the brain."""
+        marks = (mark for line in text.splitlines() for mark in self.names.marks(line, self.today))
+        return sum(isinstance(mark, Name) and bool(mark.slugs) for mark in marks)
+
     def types_of(self, name: Name) -> frozenset[str]:
         return frozenset(map(self.names.type_of, name.slugs))
 
