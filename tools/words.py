@@ -19,6 +19,8 @@ INVISIBLE = "\u00ad\u200b\u2060\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e\
 _UNSEEN = re.compile(
     # A word broken at a soft hyphen is one word. Joiners are spelling in some scripts, but not in Latin.
     rf"(?<=\w)\u00ad(?:\r\n?|\n)[ \t]*(?=[a-z])|[{INVISIBLE}]|(?<![^\0-\u036f\u2000-\u20cf])[\u200c\u200d]"
+    # A terminal's colour codes.
+    r"|\x1b\[[\d;]*m"
 )
 _ACCENTS_AND_UNSEEN = re.compile(f"[\u0300-\u036f\u200c\u200d{INVISIBLE}]")
 _QUOTED = re.compile('["“«]([^"“”«»]+)["”»]')

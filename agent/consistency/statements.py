@@ -87,7 +87,8 @@ def _asserted(claim: Claim, around: str, reader: Reader) -> Sentence | None:
     is_apart = not listed(reader.english, "apart").isdisjoint(reader.english.roots(said))
     if claim.hedged or is_apart or quotations(claim.text) or not _may_conflict(claim.text):
         return None
-    sentences = reader.sentences(claim.text, claim.context if reader.brain else ())
+    # With its full stop, as it was parsed before.
+    sentences = reader.sentences(f"{claim.text.rstrip('.')}.", claim.context if reader.brain else ())
     if len(sentences) != 1 or not (sentences[0].root.is_verb and is_asserted(sentences[0].root)):
         return None
     return None if any(word.lower in grammar("negators") for word in sentences[0].words) else sentences[0]
