@@ -41,6 +41,8 @@ class TableSettings(Value):
     """A month."""
     day_first: bool | None = None
     """Whether 01/02/2024 is in February, where a column's own dates do not show it."""
+    decimal_mark: Literal[".", ","] | None = None
+    """Whether 1.234 or 1,234 is a little over one, where a column's own numbers do not show it."""
     timeout: float = Field(default=30, gt=0)
     """Seconds that one query may take."""
 

@@ -22,7 +22,7 @@ def type_columns(
     present = [[cell for cell in dict.fromkeys(column) if cell not in nulls] for column in columns]
     filled = [[cell for cell in cells if cell.lower() not in blanks] for cells in present]
     dates = as_dates(headers, filled, settings.day_first)
-    numbers = as_numbers(headers, filled, origin)
+    numbers = as_numbers(headers, filled, origin, settings.decimal_mark)
     typed = []
     for at, header in enumerate(headers):
         found = dates[at] or numbers[at] or _as_booleans(filled[at])

@@ -16,13 +16,13 @@ _FLOAT_DIGITS = Context(prec=15)
 _SERIAL_DAYS = range(20_000, 60_000)
 _MOST_PLACES = 12
 _MOST_DIGITS = 18
-_CURE = "Save it without thousands separators, or with a fourth decimal place."
+_CURE = 'Set tables.decimal_mark to "." or "," in secondsource.toml.'
 
 Numbers = dict[str, Written]
 
 
 def as_numbers(
-    headers: Sequence[str], columns: Sequence[Sequence[str]], origin: Origin
+    headers: Sequence[str], columns: Sequence[Sequence[str]], origin: Origin, decimal_mark: Mark | None
 ) -> list[Typed | None]:
     """None for each column that is not all numbers."""
     plain = [_as_plain(header, cells) for header, cells in zip(headers, columns, strict=True)]
@@ -32,9 +32,9 @@ def as_numbers(
         shown.add(".")
     if origin == "program":
         # A program's own numbers have points, whatever its text cells have.
-        usual: Mark | None = None if shown == {","} else "."
+        usual: Mark | None = decimal_mark if shown == {","} else "."
     else:
-        usual = shown.pop() if len(shown) == 1 else None
+        usual = decimal_mark or (shown.pop() if len(shown) == 1 else None)
     return [
         _by_mark(header, numbers, usual, origin) if numbers else typed
         for header, numbers, typed in zip(headers, read, plain, strict=True)

@@ -15,7 +15,7 @@ from secondsource.graphstore.tables.views import View
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.files import cache_folder, write_atomically
 
-VERSION = 5
+VERSION = 6
 """Raise it when a change to reading or inference would give another result for the same files."""
 
 
@@ -33,7 +33,7 @@ class SnapshotCache:
 
     def __init__(self, path: Path, identity: Identity, settings: TableSettings) -> None:
         self.folder = cache_folder().absolute() / "tables" / _digest(str(path.absolute()))[:32]
-        relevant = (settings.joins, settings.day_first, settings.fiscal_year_starts)
+        relevant = (settings.joins, settings.day_first, settings.decimal_mark, settings.fiscal_year_starts)
         self._stamp = _digest(repr((VERSION, identity, relevant)))
 
     def read(self, scratch: Path) -> Learned | None:

@@ -120,6 +120,12 @@ def test_a_doubtful_column_is_text_with_a_warning(column, cells, separator, said
     assert said in warnings
 
 
+def test_a_setting_settles_the_decimal_mark(column):
+    assert "tables.decimal_mark" in column(["1.234"], separator=";")[2]
+    assert column(["1.234"], separator=";", decimal_mark=",")[::2] == ([1234], "")
+    assert column(["1.234"], decimal_mark=".")[::2] == ([Decimal("1.234")], "")
+
+
 def test_one_column_shows_the_decimal_mark_of_another(inline):
     assert inline(t="a;b\n12.500;0,5\n").rows("SELECT * FROM t") == [(12500, Decimal("0.5"))]
 
