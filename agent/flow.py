@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from secondsource.agent.consistency.step import conflicts
 from secondsource.agent.engine import Engine, Extraction
+from secondsource.agent.extraction.ambiguous_dates import without_guessed_dates
 from secondsource.agent.extraction.by_code import extract_by_code
 from secondsource.agent.extraction.cross_check import cross_check
 from secondsource.agent.extraction.editorial import with_editorial_marks
@@ -62,7 +63,10 @@ def check(request: Request, engine: Engine, evidence: Evidence) -> Report:
         )
     in_lanes = [claim.model_copy(update={"lane": lane}) for claim, (lane, _) in web.routed.items()]
     verdicts = [
-        within_the_callers_limits(verdict, claim, given) for claim, (_, verdict) in web.routed.items()
+        without_guessed_dates(
+            within_the_callers_limits(verdict, claim, given), claim, reader.today, request.lang
+        )
+        for claim, (_, verdict) in web.routed.items()
     ]
     marked, void_marks = _with_marks(in_lanes, request)
     assumed = [warning for tables in evidence.tables for warning in tables.store.schema.warnings]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from secondsource.schemas.report import Confidence, Decision, Finding, Severity
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason
-from secondsource.tools.files import line_of
+from secondsource.tools.documents import line_number
 
 _ACCURATE = (Level.VERIFIED, Level.LIKELY_ACCURATE)
 _UNSETTLED = (Level.UNVERIFIED, Level.DISPUTED)
@@ -86,7 +86,7 @@ def _finding(claim: CheckedClaim, level: Level, text: str) -> Finding:
     if _is_vouched_for(claim):
         problem.append(_as_sentence(_how_it_passes(claim)))
         fix = "Nothing, if that reason is good." if claim.approval else "Nothing, if that provenance is good."
-    line = line_of(text, claim.start)
+    line = line_number(text, claim.start)
     return Finding(
         id="",
         severity=_severity(claim),

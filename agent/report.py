@@ -13,7 +13,7 @@ from secondsource.agent.lanes.verdicts import unchecked
 from secondsource.schemas.claim import Claim, SetAside, Stretch
 from secondsource.schemas.report import Finding, Report, Usage
 from secondsource.schemas.verdict import CheckedClaim, Verdict
-from secondsource.tools.files import line_of
+from secondsource.tools.documents import line_number
 from secondsource.tools.words import words
 
 # Factual prose holds 30 to 60 claims in 3,500 words. Short texts vary too much to judge.
@@ -75,7 +75,7 @@ def contradiction_findings(text: str, conflicts: Sequence[Conflict]) -> list[Fin
 
 def _contradiction(text: str, conflict: Conflict) -> Finding:
     places = tuple(Stretch(start=each.start, end=each.end) for each in (conflict.first, conflict.second))
-    first, second = sorted(line_of(text, place.start) for place in places)
+    first, second = sorted(line_number(text, place.start) for place in places)
     return Finding(
         id="",
         severity="P0",
@@ -127,7 +127,7 @@ def _directive(text: str, start: int, end: int) -> Finding:
         id="",
         severity="P2",
         claim=None,
-        location=f"Line {line_of(text, start)}",
+        location=f"Line {line_number(text, start)}",
         problem=problem,
         fix="Remove it.",
     )

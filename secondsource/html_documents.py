@@ -10,7 +10,7 @@ from typing import TypeVar
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Finding, Report
-from secondsource.tools.files import line_of
+from secondsource.tools.documents import line_number
 from secondsource.tools.formats.detection import is_html
 from secondsource.tools.limits import DOCUMENT
 
@@ -101,7 +101,7 @@ class _Origins:
             starts = [self._markdown_lines[int(number) - 1] for number in found[0].split(" and ")]
             if claim_start is not None and len(starts) == 1:
                 starts = [claim_start]
-            return " and ".join(str(line_of(self._page, self._span(at, at)[0])) for at in starts)
+            return " and ".join(str(line_number(self._page, self._span(at, at)[0])) for at in starts)
 
         location = _LINE_NUMBERS.sub(lines, finding.location)
         # An edit that suits the Markdown could cut through a tag.

@@ -9,7 +9,6 @@ from secondsource.agent import flow
 from secondsource.agent.engine import Engine
 from secondsource.agent.given import find_quote
 from secondsource.agent.inputs import Evidence, Request
-from secondsource.agent.mending.proposing import with_edits
 from secondsource.agent.profiles.structured import blank_report, check_content
 from secondsource.decisions import Decisions, honoured
 from secondsource.evidence import Place
@@ -71,7 +70,12 @@ class Publishing:
         def check(prose: str, lang: str) -> Report:
             made, given = _about(prose, request.produced_by, content), _about(prose, request.claims, content)
             part = replace(request, text=prose, lang=lang, produced_by=made, claims=given)
-            return with_edits(flow.check(part, engine, evidence), prose, lang, evidence.reader)
+            report = flow.check(part, engine, evidence)
+            if report.decision != "block":
+                return report
+            from secondsource.agent.mending.proposing import with_edits
+
+            return with_edits(report, prose, lang, evidence.reader)
 
         report = check_content(content, check)
         return honoured(report, content.text, Decisions(self.state)) if self.state else report

@@ -6,6 +6,7 @@ import pkgutil
 import re
 import shlex
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -13,9 +14,9 @@ import typer
 from manual import PAGES, README, ROOT, examples, tokens
 
 import secondsource
-from secondsource.agent.profiles.loading import load_profile
 from secondsource.cli import app, main
 from secondsource.cli.demo import EXAMPLE
+from secondsource.profile_files import load_profile
 from secondsource.schemas.claim import GivenClaim
 from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Receipt
@@ -39,7 +40,9 @@ def project(tmp_path, monkeypatch):
     shutil.copytree(EXAMPLE / "brain", tmp_path / "notes")
     shutil.copytree(EXAMPLE / "shop", tmp_path / "sales")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    shutil.copy(EXAMPLE / "report.md", tmp_path)
+    (tmp_path / "report.md").write_text(
+        f"{(EXAMPLE / 'report.md').read_text()}\nThe opening drew 300 guests.\n"
+    )
     (tmp_path / "call.txt").write_text(f"Yusra: {TEXT} It is based in Bergen, and has 12 employees.\n")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
@@ -52,9 +55,12 @@ def status_of(arguments):
 
 
 @pages_with("sh")
-def test_the_commands_run(page, project, capsys):
+def test_the_commands_run(page, project, monkeypatch, capsys):
     script = "".join(example.content for example in examples(page, "sh")).replace("\\\n", " ")
-    for line in re.findall(r"^secondsource .*", script, re.MULTILINE):
+    for line in re.findall(r"^(?:secondsource|cd) .*", script, re.MULTILINE):
+        if line.startswith("cd "):
+            monkeypatch.chdir(line.removeprefix("cd "))
+            continue
         command, _, output = line.partition(" > ")
         arguments = shlex.split(command, comments=True)[1:]
         if ONLY_PARSED.intersection(arguments):
@@ -79,7 +85,7 @@ def test_the_python_runs(page, project):
 def test_the_settings_and_profiles_are_valid(page, project):
     for example in examples(page, "toml"):
         Path("secondsource.toml").write_text(example.content)
-        is_profile = re.search(r"^version = ", example.content, re.MULTILINE)
+        is_profile = "version" in tomllib.loads(example.content)
         assert load_profile("secondsource.toml") if is_profile else load_settings()
 
 

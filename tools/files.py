@@ -36,11 +36,6 @@ def decode(data: bytes, name: str) -> str:
     return text
 
 
-def line_of(text: str, offset: int) -> int:
-    """As an editor counts: from 1, also in a file whose lines end in CR alone."""
-    return 1 + text.count("\n" if "\n" in text else "\r", 0, offset)
-
-
 def read_stream(stream: BinaryIO, name: str, limit: Limit = FILE) -> bytes:
     """Stops at the limit, since a pipe has no size to ask for."""
     data = bytearray()

@@ -13,6 +13,7 @@ from secondsource.schemas.claim import Lane
 from secondsource.schemas.freshness import FreshnessSettings
 from secondsource.schemas.report import Finding, Severity
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
+from secondsource.tools.documents import line_number
 
 _OR_DATE_IT = "or date the claim with “as of”"
 
@@ -97,7 +98,7 @@ class Settling:
     def _finding(
         self, claim: CheckedClaim, severity: Severity, fault: str, expired: Expired, fix: str
     ) -> Finding:
-        line = self.text.count("\n", 0, claim.start) + 1
+        line = line_number(self.text, claim.start)
         return Finding(
             id="",
             severity=severity,

@@ -70,7 +70,9 @@ class TableDocument:
 
 
 def read_document(text: str, fitter: Fitter, today: date) -> TableDocument:
-    blocks = [block for block in read_blocks(text) if block.kind not in ("code", "header")]
+    blocks = [
+        block for block in read_blocks(text) if block.kind not in ("code", "header") and not block.runs_on
+    ]
     mentions = Mentions([_as_text(block) for block in blocks], fitter.lexicon, today)
     reader = _Reader(fitter, TableDocument(text, today, fitter.lexicon, mentions, fitter.measures))
     for block in blocks:

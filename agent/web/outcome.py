@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from secondsource.schemas.claim import Claim, Lane, Stretch
 from secondsource.schemas.report import Finding, Query, Severity
 from secondsource.schemas.verdict import CheckedClaim, Verdict
+from secondsource.tools.documents import line_number
 
 Routed = tuple[Lane, Verdict]
 
@@ -45,7 +46,7 @@ def _finding(remark: Remark, claims: Sequence[CheckedClaim], text: str) -> Findi
     number, location = None, "Whole document"
     if about := remark.about:
         number = next(iter(_numbers([about], claims)), None)
-        line = text.count("\n", 0, about.start) + 1
+        line = line_number(text, about.start)
         section = about.section if isinstance(about, Claim) else ""
         location = f"{section}, line {line}" if section else f"Line {line}"
     return Finding(

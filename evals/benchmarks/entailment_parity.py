@@ -20,7 +20,7 @@ _SENTENCES = (
     "Marta Oyelaran opened the bakery on Quay Street in 1987.",
     "Her brother kept the books, but he never owned a share of it.",
     "Sales rose 12.5% to €340,000 in the year after the flood.",
-    "“We nearly closed twice,” she told the town's weekly paper.",
+    '"We nearly closed twice," she told the weekly paper.',
     "La panadería abre a las seis y cierra los domingos.",
     "A second shop was planned for the station, and then dropped.",
     "Most of the flour comes from a mill nine miles upriver.",

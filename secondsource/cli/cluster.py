@@ -57,7 +57,7 @@ def _connected(address: str) -> Any:
     try:
         import distributed
     except ImportError as error:
-        raise InputError("--scheduler needs Dask. Install it: pip install 'secondsource[dask]'") from error
+        raise InputError("--scheduler needs Dask. Install it: pip install distributed") from error
     dask: Any = distributed
     # Given no address, Dask would start a cluster of its own.
     if not address.strip():

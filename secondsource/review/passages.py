@@ -9,7 +9,7 @@ from secondsource.agent.mending.places import sentences_of
 from secondsource.review.edits import with_line_ends_of
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
-from secondsource.tools.documents import read_blocks
+from secondsource.tools.documents import line_number, read_blocks
 from secondsource.tools.structured import Content
 
 _OPENING = re.compile(r"[*_`\[]*\Z")
@@ -100,7 +100,7 @@ class Passages:
         return found
 
     def _passage(self, start: int, end: int) -> Passage:
-        return Passage(start, end, self._content.decoded(start, end), self._text.count("\n", 0, start) + 1)
+        return Passage(start, end, self._content.decoded(start, end), line_number(self._text, start))
 
     def _with_its_space(self, start: int, end: int) -> tuple[int, int]:
         """A sentence with the space beside it; or with its line and bullet, if it has those to itself."""

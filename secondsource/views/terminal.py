@@ -12,7 +12,7 @@ from rich.text import Text
 from secondsource.html_documents import is_html_document
 from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
-from secondsource.tools.files import line_of
+from secondsource.tools.documents import line_number
 from secondsource.views import wording
 from secondsource.views.changes import render_corrections, render_diff
 from secondsource.views.wording import counted, one_line, printable, spoken
@@ -127,7 +127,7 @@ def _claims_by_line(report: Report, text: str) -> Table:
     grid.columns[0].justify = "right"
     for claim in report.claims:
         wording_and_tag = Text.assemble((one_line(claim.text), _LEVEL_STYLES[claim.level]), " ", _tag(claim))
-        grid.add_row(str(line_of(text, claim.start)), wording_and_tag)
+        grid.add_row(str(line_number(text, claim.start)), wording_and_tag)
     return grid
 
 

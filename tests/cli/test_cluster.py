@@ -78,4 +78,4 @@ def test_an_empty_address_and_a_missing_extra_are_bad_input(tmp_path, capsys, mo
     assert status == 2 and "address is empty" in err
     monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, err = batch(capsys, tmp_path / "cases.jsonl", "--scheduler", "")
-    assert status == 2 and "secondsource[dask]" in err
+    assert status == 2 and "pip install distributed" in err

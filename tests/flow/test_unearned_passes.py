@@ -89,3 +89,9 @@ def test_a_model_that_fails_leaves_only_its_claim_unchecked(brain_folder, withou
     text = "Pellwick builds pumps for fish farms.\n\nNerys Halloway founded Pellwick."
     report = fact_check(text, brain=brain_folder, engine="local")
     assert (report.decision, levels(report)) == ("incomplete", [None, 1])
+
+
+def test_a_date_with_two_readings_is_not_guessed():
+    source = {"name": "notice", "text": "The mill reopened on 3 April 2026."}
+    [claim] = fact_check("The mill reopened on 03/04/2026.", sources=[source]).claims
+    assert (claim.level, claim.reason) == (3, "ambiguous")

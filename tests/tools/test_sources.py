@@ -196,6 +196,9 @@ def test_a_conversation_in_json_lines():
     ("text", "lang"),
     [
         ("Los Alamos is in the hills.", "en"),
+        ("Del Monte earned $5M.", "en"),
+        ("Revenue per customer: $40.", "en"),
+        ("El Ayuntamiento aprobó tres obras.", "es"),
         ("El molino tiene nueve ruedas.", "es"),
         ("Die Mühle ist alt und hat neun Räder.", "other"),
         ("Мельница старая.", "other"),

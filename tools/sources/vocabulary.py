@@ -6,6 +6,7 @@ from functools import cache
 from secondsource.tools.words import word_lists, words
 
 _SAMPLE = 20_000
+_SPANISH_LETTERS = frozenset("áíóúñ")
 _LAST_LATIN_LETTER = "\u024f"
 
 
@@ -24,6 +25,11 @@ def detect_language(text: str) -> str:
         return "other"
     # Capitalised words are left out: "Los Angeles" is not Spanish prose.
     tokens = sample.split()
-    counts = Counter(words(" ".join(tokens[:1] + [token for token in tokens[1:] if token.islower()])))
+    common = [token for token in tokens[1:] if token.islower()]
+    # The first word has a capital anyway. It starts a name ("Del Monte") if the next has one too.
+    opens_with_a_name = (
+        len(tokens) > 1 and tokens[1].istitle() and _SPANISH_LETTERS.isdisjoint("".join(common))
+    )
+    counts = Counter(words(" ".join(common if opens_with_a_name else tokens[:1] + common)))
     scores = {lang: sum(counts[word] for word in listed("languages", lang)) for lang in ("en", "es", "other")}
     return max(scores, key=scores.__getitem__)
