@@ -71,7 +71,7 @@ def check(request: Request, engine: Engine, evidence: Evidence) -> Report:
     marked, void_marks = _with_marks(in_lanes, request)
     assumed = [warning for tables in evidence.tables for warning in tables.store.schema.warnings]
     problems = brain_warnings([problem.message for deriver in derivers for problem in deriver.brain.problems])
-    warnings = (*extraction.warnings, *void_marks, *assumed, *web.warnings, *problems)
+    warnings = (*extraction.warnings, *void_marks, *evidence.warnings, *assumed, *web.warnings, *problems)
     extraction = replace(extraction, claims=tuple(marked), warnings=warnings)
     progress("Checking freshness and consistency")
     claims, stale = _fresh(numbered(request.text, extraction, verdicts), request, engine, evidence)

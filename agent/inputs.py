@@ -40,6 +40,8 @@ class Evidence:
     entailment: Callable[[str], Entailment] | None = None
     """For sources that come with the request."""
     freshness: FreshnessSettings = field(default_factory=FreshnessSettings)
+    warnings: Sequence[str] = ()
+    """About the settings."""
 
     @property
     def holdings(self) -> Holdings:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from secondsource.schemas.base import Value
+from secondsource.schemas.base import Seconds, Value
 from secondsource.schemas.report import Severity
 
 
@@ -13,7 +13,7 @@ class AuditSettings(Value):
     """Where lines are POSTed. With none, they only stay on disk."""
     token_header: str = Field(default="Authorization", pattern=r"^[A-Za-z][A-Za-z0-9-]*$")
     """Carries SECONDSOURCE_AUDIT_TOKEN: after "Bearer" in Authorization, and bare in any other."""
-    timeout: float = Field(default=5, gt=0)
+    timeout: Seconds = Field(default=5, gt=0)
     """Seconds that one request may take."""
 
 

@@ -1,6 +1,11 @@
 """The base of every value in the vocabulary."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Seconds = Annotated[float, Field(le=86_400)]
+"""A wait. Timers overflow on an endless one."""
 
 
 class Value(BaseModel):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from secondsource.schemas.base import Value
+from secondsource.schemas.base import Seconds, Value
 
 # The report holds a profile's outcome, so its own `Severity` cannot be imported here.
 Gravity = Literal["P0", "P1", "P2"]
@@ -37,7 +37,7 @@ class ReferenceRule(_Rule):
     rows_at: str = ""
     """The key under which the endpoint's answer holds its row or rows."""
     token_header: str = Field(default="Authorization", pattern=r"^[A-Za-z][A-Za-z0-9-]*$")
-    timeout: float = Field(default=10, gt=0)
+    timeout: Seconds = Field(default=10, gt=0)
     key: str = "id"
     column: str = ""
     live: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from secondsource.schemas.audit import AuditSettings
-from secondsource.schemas.base import Value
+from secondsource.schemas.base import Seconds, Value
 from secondsource.schemas.freshness import FreshnessSettings
 
 
@@ -15,7 +15,7 @@ class ClaudeSettings(Value):
     """Tokens, in and out, that one check may use."""
     concurrency: int = Field(default=4, ge=1, le=64)
     """Requests in flight at once."""
-    timeout: float = Field(default=300, gt=0)
+    timeout: Seconds = Field(default=300, gt=0)
     """Seconds that one request may take."""
 
 
@@ -43,7 +43,7 @@ class TableSettings(Value):
     """Whether 01/02/2024 is in February, where a column's own dates do not show it."""
     decimal_mark: Literal[".", ","] | None = None
     """Whether 1.234 or 1,234 is a little over one, where a column's own numbers do not show it."""
-    timeout: float = Field(default=30, gt=0)
+    timeout: Seconds = Field(default=30, gt=0)
     """Seconds that one query may take."""
 
 
@@ -68,17 +68,17 @@ class WebSettings(Value):
     """Pages read for each query."""
     concurrency: int = Field(default=16, ge=1, le=64)
     """Requests in flight at once."""
-    pace: float = Field(default=0.3, ge=0)
+    pace: Seconds = Field(default=0.3, ge=0)
     """Seconds between the starts of two requests to one host."""
-    search_pace: float | None = Field(default=None, ge=0)
+    search_pace: Seconds | None = Field(default=None, ge=0)
     """The same for the search provider. By default, what its documented limit allows."""
-    timeout: float = Field(default=20, gt=0)
+    timeout: Seconds = Field(default=20, gt=0)
     """Seconds that one request may take, to its last byte."""
     max_bytes: int = Field(default=10_000_000, gt=0)
     """The size of a response, once decompressed."""
-    max_retry_after: float = Field(default=30, ge=0)
+    max_retry_after: Seconds = Field(default=30, ge=0)
     """The longest Retry-After that is waited for, in seconds."""
-    cache_hours: float = Field(default=24, ge=0)
+    cache_hours: float = Field(default=24, ge=0, allow_inf_nan=False)
     private_hosts: tuple[str, ...] = ()
     """Hosts, as "name" or "name:port", that may be fetched although their address is not public."""
     private_names: tuple[str, ...] = ()

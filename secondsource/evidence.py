@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from secondsource.agent.inputs import Evidence
 from secondsource.agent.lanes.given_sources import GivenSources
+from secondsource.agent.stray_settings import stray_definitions, stray_relations
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
@@ -74,8 +75,21 @@ class OpenEvidence:
         reader = self.reader(None, today)
         tables = [self._current_tables(store, reader) for store in self.stores]
         edges, sources = self._current_edges(reader), self._current_sources(reader)
+        settings = self._settings
+        warnings = [
+            *stray_relations(settings.partial_relations, [deriver.reader for deriver in derivers]),
+            *stray_definitions(settings.tables, tables, reader.english),
+        ]
         return Evidence(
-            reader, derivers, tables, edges, sources, self._web, self._entailment, self._settings.freshness
+            reader,
+            derivers,
+            tables,
+            edges,
+            sources,
+            self._web,
+            self._entailment,
+            settings.freshness,
+            warnings,
         )
 
     def reader(self, brain: "Brain | None", today: date) -> Reader:

@@ -44,8 +44,14 @@ def load_defaults() -> Defaults:
     def placed(name: str) -> str:
         if not name.strip():
             raise InputError(f"{path} holds an empty path. Fill it in, or remove the line.")
-        is_address = "://" in name
-        return name if is_address else str(Path(os.path.relpath(path.parent), Path(name).expanduser()))
+        if "://" in name:
+            return name
+        try:
+            return str(Path(os.path.relpath(path.parent), Path(name).expanduser()))
+        except RuntimeError as error:
+            raise InputError(
+                f"{path}: the home folder in {name} is not known. Write the path out."
+            ) from error
 
     profile = content.profile
     return Defaults(

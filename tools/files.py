@@ -1,6 +1,7 @@
 """Files in and out: the one place where bytes become text, and where the cache folder is named."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -14,6 +15,12 @@ from secondsource.schemas.errors import InputError
 from secondsource.tools.limits import FILE, Limit
 
 _PIECE = 1 << 18
+# An accented letter, a curly mark or the byte-order mark.
+_TYPICAL_OF_UTF_8 = re.compile(rb"[\xc2\xc3][\xa1-\xbf]|\xe2\x80[\x80-\xbf]|\xef\xbb\xbf")
+
+
+class NotText(InputError):
+    """A picture, a recording or the like, which may lie in a folder beside the evidence."""
 
 
 def cache_folder() -> Path:
@@ -25,14 +32,20 @@ def decode(data: bytes, name: str) -> str:
     """Text from bytes, without a byte-order mark and with line ends untouched."""
     try:
         text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
+    except UnicodeDecodeError as error:
+        # Read as one encoding, the same name would be spelt in two ways.
+        if b"\0" not in data and _TYPICAL_OF_UTF_8.search(data):
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f"{name} is in UTF-8, but line {line} is in another encoding. Save all of it as UTF-8."
+            ) from error
         from charset_normalizer import from_bytes
 
         # Left to choose among every code page, detection misreads short Western texts.
         found = from_bytes(data, cp_isolation=["utf_16", "utf_32", "cp1252"], threshold=1).best()
         text = "\0" if found is None else str(found).removeprefix("\ufeff")
     if "\0" in text:
-        raise InputError(f"{name} is not a text file. Save it as UTF-8 text.")
+        raise NotText(f"{name} is not a text file. Save it as UTF-8 text.")
     return text
 
 

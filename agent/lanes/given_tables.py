@@ -33,7 +33,8 @@ class GivenTables:
     def __init__(self, store: Store, english: English, settings: TableSettings) -> None:
         self.store = store
         lexicon = Lexicon(store, english, settings)
-        measures = measures_of(lexicon, read_metrics(settings.metrics, store.schema))
+        self.metrics = read_metrics(settings.metrics, store.schema)
+        measures = measures_of(lexicon, self.metrics)
         self._fitter = Fitter(lexicon, measures, FilterFinder(lexicon, measures))
 
     def speaks_of(self, text: str) -> bool:

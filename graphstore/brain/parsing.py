@@ -71,8 +71,8 @@ def parse(path: str, data: bytes) -> Parsed:
         return refused(path, excess(PAGE))
     try:
         written = decode(data, path)
-    except InputError:
-        return refused(path, "is not a text file. Save it as UTF-8 text.")
+    except InputError as error:
+        return refused(path, str(error).removeprefix(f"{path} "))
     text = normalised(written)
     source, first_line, body = frontmatter.split(text)
     visible = without_hidden(body)

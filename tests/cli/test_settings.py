@@ -56,10 +56,39 @@ def test_the_files_evidence_stays_out_of_a_batch_and_of_given_settings(run):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [('source = "call.txt"', "Did you mean sources?"), ('db = ""', "empty path"), ("db = 3", "be a list")],
+    [
+        ('source = "call.txt"', "Did you mean sources?"),
+        ('db = ""', "empty path"),
+        ("db = 3", "be a list"),
+        ('db = "~nobody-at-all/sales"', "home folder"),
+        ("[tables]\ntimeout = inf", "tables.timeout is not valid"),
+    ],
 )
 def test_a_mistake_is_bad_input(run, content, message):
     Path("secondsource.toml").write_text(content)
     done = run("check report.md --brain brain")
     assert (done.status, done.out) == (2, "")
     assert message in done.err
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ('partial_relations = ["investd_in"]', 'Did you mean "invested_in"?'),
+        ('tables.synonyms.purchase = "ordres"', 'Did you mean "orders"?'),
+        ('tables.metrics.takings = "sum of ordres.total"', 'The metric "takings" is not used'),
+    ],
+)
+def test_a_setting_that_names_nothing_gets_a_warning(run, content, warning):
+    Path("secondsource.toml").write_text(content)
+    [given] = fact_check(TRUE, brain="brain", db="shop").warnings
+    assert warning in given
+
+
+def test_settings_that_name_something_get_none(run):
+    Path("secondsource.toml").write_text(
+        'partial_relations = ["invested_in", "investors"]\n'
+        'tables.metrics.takings = "sum of orders.total"\n'
+        'tables.synonyms = {sale = "order", income = "takings", sum = "orders.total", QB = "Quillon Bakery"}'
+    )
+    assert fact_check(TRUE, brain="brain", db="shop").warnings == ()

@@ -4,7 +4,7 @@ import re
 from pathlib import Path, PurePath
 
 from secondsource.schemas.errors import InputError
-from secondsource.tools.files import decode
+from secondsource.tools.files import NotText, decode
 from secondsource.tools.formats.detection import is_html, is_pdf, is_word
 from secondsource.tools.limits import FILE
 from secondsource.tools.sources.captions import TIMING, read_captions
@@ -19,10 +19,6 @@ _OPENING = 2_000
 _HTML_FRAGMENT = re.compile(r"\s*<(?:head|body|div|p|article|table|h1)[\s>]", re.I)
 
 
-class NotText(InputError):
-    """A picture, a recording or the like, which may lie in a folder beside the evidence."""
-
-
 def is_readable(file: Path) -> bool:
     """False for a file over the size limit that is no text either, such as an interview's recording."""
     try:
@@ -35,8 +31,8 @@ def is_readable(file: Path) -> bool:
         return True
     try:
         return is_pdf(opening, file.name) or is_word(opening, file.name) or bool(decode(opening, file.name))
-    except InputError:
-        return False
+    except InputError as error:
+        return not isinstance(error, NotText)
 
 
 def read_bytes(data: bytes, name: str) -> list[Unit]:
@@ -46,7 +42,7 @@ def read_bytes(data: bytes, name: str) -> list[Unit]:
         return units_of_lines(word_lines(data, name))
     try:
         text = decode(data, name)
-    except InputError as error:
+    except NotText as error:
         raise NotText(f"{name} is not in a format that can be read. Save it as text, PDF or DOCX.") from error
     suffix = PurePath(name).suffix.lower()
     if suffix in JSON_SUFFIXES:

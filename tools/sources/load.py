@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from secondsource.schemas.errors import InputError
-from secondsource.tools.files import read_file, read_text
+from secondsource.tools.files import NotText, read_file, read_text
 from secondsource.tools.limits import NESTING, Limit
 from secondsource.tools.sources.copies import without_copies
 from secondsource.tools.sources.finding import find_files
@@ -82,7 +82,7 @@ def _sources(given: Mapping[str, object], name: str) -> Iterator[Source]:
 
 
 def _read_file(name: str, file_name: str, data: bytes, required: bool) -> Iterator[Source]:
-    from secondsource.tools.sources.formats import NotText, read_bytes
+    from secondsource.tools.sources.formats import read_bytes
     from secondsource.tools.sources.mail import is_encoded_mail, open_mail, read_mail
 
     if is_encoded_mail(data):

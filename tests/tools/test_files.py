@@ -1,0 +1,26 @@
+import io
+
+import pytest
+
+from secondsource.schemas.errors import InputError
+from secondsource.tools.files import decode, read_stream
+from secondsource.tools.limits import Limit
+
+TEXT = "“CAFÉ” Müller’s took €12\u00a0000.\r\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_text_reads_the_same_in_each_encoding(encoding):
+    assert decode(TEXT.encode(encoding), "a.csv") == TEXT
+
+
+def test_a_file_in_two_encodings_is_refused():
+    with pytest.raises(InputError, match=r"a\.csv is in UTF-8, but line 2 is in another"):
+        decode(TEXT.encode() + TEXT.encode("cp1252"), "a.csv")
+
+
+def test_a_stream_is_read_no_further_than_its_limit():
+    stream = io.BytesIO(bytes(5_000_000))
+    with pytest.raises(InputError, match="The pipe is over the limit of 1 MB"):
+        read_stream(stream, "The pipe", Limit(1_000_000, "bytes", "Send less."))
+    assert stream.tell() < 2_000_000
