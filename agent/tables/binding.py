@@ -170,7 +170,7 @@ class Binding:
     def _is_overridden(self, wanted: Filter) -> bool:
         """The claim says something else of the same column."""
         return any(
-            (each.origin == "own" and not each.is_presence) or (each.negated and wanted.is_presence)
+            each.negated if wanted.is_presence else each.origin == "own" and not each.is_presence
             for each in self._fit.bound
             if each.overlaps(wanted)
         )

@@ -127,7 +127,7 @@ class _Grounds:
             wanted = _values(each for option in inherited.options for each in option.conditions)
             if wanted and ours.isdisjoint(wanted):
                 yield f"leaves out {min(wanted)}, which the text above it sets"
-        if self.context.lost or self.context.guesses:
+        if self.context.lost or self.context.guesses or self.context.gaps:
             yield "rests on a reference that cannot be followed"
 
     def _period(self) -> Iterator[str]:

@@ -7,6 +7,7 @@ from secondsource.agent.tables import references, weights
 from secondsource.agent.tables.filters import Filter, Filters
 from secondsource.agent.tables.focus import Context, Focus
 from secondsource.agent.tables.lexicon import Roots
+from secondsource.agent.tables.nearby import Nearby
 from secondsource.agent.tables.periods import When
 from secondsource.agent.tables.scope import Scope, Setting
 from secondsource.agent.tables.terms import Term, Terms, after, cued
@@ -78,7 +79,7 @@ class Discourse:
         """A claim that could not be planned may be what the next one refers to."""
         self.previous, self.they, self.counted, self.resumes = Focus(), None, None, None
 
-    def context(self, terms: Terms, local: tuple[Setting, ...]) -> Context:
+    def context(self, terms: Terms, local: tuple[Setting, ...], nearby: Nearby) -> Context:
         """`local` are the settings of the claim's own block: its lead-in, label or column."""
         self.is_zoomed_out |= bool(cued(terms[:2], "everywhere"))
         active = self.scope.active(local)
@@ -98,8 +99,10 @@ class Discourse:
             other_scopes.append((referred, when))
 
         adrift = pronoun if referent is None and not has_topic else None
-        guesses = []
-        if adrift or self._may_mislead(terms, pronoun, referent, has_topic):
+        guesses, gaps = [], []
+        if adrift or self._leans_on_the_unread(terms, pronoun, referent):
+            gaps.append("what it refers to")
+        elif self._may_mislead(pronoun, referent, has_topic):
             guesses.append("what it refers to")
         if any(setting.is_unsure for setting in active):
             guesses.append("what the note on scope means")
@@ -115,7 +118,9 @@ class Discourse:
             other_scopes=tuple(other_scopes),
             lifted=frozenset(ref for setting in active for ref in setting.lifted),
             dating=next((setting.dating for setting in reversed(active) if setting.dating), frozenset()),
+            nearby=nearby,
             guesses=tuple(guesses),
+            gaps=tuple(gaps),
             # Under a period's heading, "they" may be all the rows of that period.
             lost=None if adrift and adrift.cued("they") and standing else adrift,
         )
@@ -130,14 +135,13 @@ class Discourse:
             return focus.subject is not None and self.scope.names_one(focus.subject)
         return focus.subject is not None or any(each.origin == "own" for each in focus.filters)
 
-    def _may_mislead(
-        self, terms: Terms, pronoun: Term | None, referent: Focus | None, has_topic: bool
-    ) -> bool:
-        """Whether the claim leans on something that was unread, guessed at, or named long ago."""
-        if self.is_lost and (
-            pronoun or references.lacks_a_subject(terms) or references.is_bare_number(terms)
-        ):
-            return True
+    def _leans_on_the_unread(self, terms: Terms, pronoun: Term | None, referent: Focus | None) -> bool:
+        """Whether the claim goes on about one that could not be planned, or may lack a condition."""
+        leans = pronoun or references.lacks_a_subject(terms) or references.is_bare_number(terms)
+        return bool(self.is_lost and leans) or (referent is not None and referent.has_a_gap)
+
+    def _may_mislead(self, pronoun: Term | None, referent: Focus | None, has_topic: bool) -> bool:
+        """Whether the claim leans on something that was guessed at, or named long ago."""
         is_stale = pronoun is not None and pronoun.cued("it") and not (self.thing_is_fresh or has_topic)
         return is_stale or (referent is not None and referent.is_guessed)
 

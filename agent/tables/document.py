@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from itertools import pairwise, takewhile
 
 from secondsource.agent.tables.discourse import Discourse
 from secondsource.agent.tables.fitting import Fitter
@@ -12,6 +13,7 @@ from secondsource.agent.tables.focus import Context
 from secondsource.agent.tables.lexicon import Lexicon
 from secondsource.agent.tables.measures import Measure
 from secondsource.agent.tables.mentions import BEFORE_A_CELL, Mentions
+from secondsource.agent.tables.nearby import Extent, Surroundings
 from secondsource.agent.tables.periods import Calendar
 from secondsource.agent.tables.plan import TablePlan, TableReading
 from secondsource.agent.tables.planner import Planned, plan
@@ -66,7 +68,8 @@ class TableDocument:
             return TablePlan(obstacle="what it says of the tables")
         assertions = tuple(assertion for each in plans for assertion in each.readings[0].assertions)
         guesses = tuple(guess for each in plans for guess in each.guesses)
-        return TablePlan((TableReading(assertions),), guesses=guesses)
+        gaps = tuple(gap for each in plans for gap in each.gaps)
+        return TablePlan((TableReading(assertions),), guesses=guesses, gaps=gaps)
 
 
 def read_document(text: str, fitter: Fitter, today: date) -> TableDocument:
@@ -75,8 +78,10 @@ def read_document(text: str, fitter: Fitter, today: date) -> TableDocument:
     ]
     mentions = Mentions([_as_text(block) for block in blocks], fitter.lexicon, today)
     reader = _Reader(fitter, TableDocument(text, today, fitter.lexicon, mentions, fitter.measures))
-    for block in blocks:
-        reader.read(block)
+    parsed = [(block, [] if block.kind == "cell" else mentions.sentences(block.text)) for block in blocks]
+    reader.look_ahead(parsed)
+    for block, sentences in parsed:
+        reader.read(block, sentences)
     return reader.document
 
 
@@ -95,23 +100,38 @@ class _Reader:
         calendar = Calendar(document.today, fitter.lexicon.schema.fiscal_year_starts)
         self.desk, self.mentions = Desk(fitter, calendar, mentions.favoured), mentions
         self.scope = Scope(fitter.lexicon, fitter.finder, calendar)
-        self.discourse = Discourse(self.scope)
+        self.discourse, self.surroundings = Discourse(self.scope), Surroundings(self.scope)
 
-    def read(self, block: Block) -> None:
+    def look_ahead(self, parsed: Sequence[tuple[Block, Sequence[Terms]]]) -> None:
+        """A note under a table, or after the last figure, speaks of those above it."""
+        sentences = [sentence for _, each in parsed for sentence in each]
+        closing = takewhile(lambda each: not results(each), reversed(sentences))
+        under_tables = (
+            each[0] for (above, _), (_, each) in pairwise(parsed) if above.kind == "cell" and each
+        )
+        for sentence in filter(self.scope.is_a_note, (*closing, *under_tables)):
+            self.surroundings.hear_remark(sentence)
+
+    def read(self, block: Block, sentences: Sequence[Terms]) -> None:
         path = (*block.headings, block.text) if block.kind == "heading" else block.headings
         self.discourse.next_block(path)
+        self.surroundings.leave(Extent.BLOCK)
         if block.kind == "cell":
             self._read_cell(block)
             return
         local = [self._setting(each) for each in (block.lead_in, block.label) if each]
-        for sentence in self.mentions.sentences(block.text):
+        for sentence in sentences:
             self.discourse.next_sentence()
+            self.surroundings.leave(Extent.SENTENCE)
             is_the_label = sentence[-1].end <= len(block.label)
             if not is_the_label or sentence[0].lower in _SUBJECT_LINES:
                 self._read_sentence(block, sentence, tuple(local))
 
     def _setting(self, text: str) -> Setting:
-        return self.scope.setting(self.mentions.sentences(text)[-1], "heading")
+        """Of a lead-in, label or header, which holds for one block."""
+        terms = self.mentions.sentences(text)[-1]
+        self.surroundings.hear_remark(terms, Extent.BLOCK)
+        return self.scope.setting(terms, "heading")
 
     def _read_sentence(self, block: Block, sentence: Terms, local: tuple[Setting, ...]) -> None:
         if sentence[0].lower in _ADDRESS_LINES and len(sentence) > 1 and sentence[1].text == ":":
@@ -120,11 +140,13 @@ class _Reader:
         is_subject_line = sentence[0].lower in _SUBJECT_LINES and ":" in block.text[:_LONGEST_LINE_LABEL]
         if block.kind == "heading" or is_subject_line:
             self.scope.adopt(sentence, "heading")
+            self.surroundings.hear_heading(sentence)
             has_unit = any(term.unit for term in sentence)
             if not (results(sentence) and (has_unit or any(map(is_finite, sentence[:-1])))):
                 return
         if self.scope.is_a_note(sentence):
             self.scope.adopt(sentence, "definition", is_unsure=not self.scope.is_read_in_full(sentence))
+            self.surroundings.hear_remark(sentence, Extent.DOCUMENT)
             if self.scope.says_nothing_else(sentence):
                 self.document.notes.append(whole)
             return
@@ -132,11 +154,18 @@ class _Reader:
             # "All statuses again."
             self.scope.adopt(sentence, "definition")
         if sentence[-1].text == "?":
+            is_answered_here = sentence[-1].end < len(block.text)
+            self.surroundings.hear_remark(sentence, Extent.BLOCK if is_answered_here else Extent.SECTION)
             return
         claims = [self._plan(block, part, part, local) for part in segments(sentence)]
         self.document.sentences.append((whole, claims))
         opens_the_text = not any(plan.readings for plan in self.document.plans.values())
-        if opens_the_text and not results(sentence) and any(map(self.scope.may_narrow, sentence)):
+        is_a_greeting = sentence[-1].text == ","
+        if (
+            opens_the_text
+            and not (is_a_greeting or results(sentence))
+            and any(map(self.scope.may_narrow, sentence))
+        ):
             is_sure = cued(sentence, "only") and self.scope.is_read_in_full(sentence)
             self.scope.adopt(sentence, "definition", is_unsure=not is_sure)
 
@@ -170,9 +199,9 @@ class _Reader:
         self, block: Block, terms: Terms, spanned: Terms, local: tuple[Setting, ...], shift: int = 0
     ) -> Claim:
         """The claim spans only `spanned` of its terms, whose offsets run `shift` ahead of the block's."""
-        context = self.discourse.context(terms, local)
+        context = self.discourse.context(terms, local, self.surroundings.nearby())
         planned = plan(self.desk, terms, context)
-        self._follow(planned, terms)
+        self._follow(planned, terms, block)
         place = self._stretch(block, spanned, shift)
         wording = _as_text(block)[terms[0].start : terms[-1].end]
         if block.kind == "cell":
@@ -188,11 +217,19 @@ class _Reader:
         self.document.contexts[claim] = terms, context
         return claim
 
-    def _follow(self, planned: Planned, terms: Terms) -> None:
+    def _follow(self, planned: Planned, terms: Terms, block: Block) -> None:
+        has_a_result = results(terms) or cued(terms, "highest", "lowest")
+        if block.kind != "cell":
+            hear = (
+                self.surroundings.hear_claim
+                if planned.focus or has_a_result
+                else self.surroundings.hear_remark
+            )
+            hear(terms)
         if planned.focus:
             self.discourse.remember(planned.focus)
             return
-        if results(terms) or cued(terms, "highest", "lowest"):
+        if has_a_result:
             self.discourse.lose_track()
             self.discourse.is_lost = True
         self.discourse.notice(terms)

@@ -2,13 +2,23 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from secondsource.agent.tables import weights
 from secondsource.agent.tables.filters import Filter, Option
 from secondsource.agent.tables.lexicon import Lexicon
 from secondsource.agent.tables.measures import Measure
 from secondsource.agent.tables.results import is_figure, results
-from secondsource.agent.tables.terms import Term, Terms, after, before, rest_after, word_after, word_before
+from secondsource.agent.tables.terms import (
+    Term,
+    Terms,
+    after,
+    before,
+    cued,
+    rest_after,
+    word_after,
+    word_before,
+)
 from secondsource.agent.tables.thresholds import threshold
 from secondsource.graphstore.tables.schema import Column
 from secondsource.schemas.table_assertion import Condition
@@ -31,6 +41,10 @@ class Found:
             return
         next_two = rest_after(terms, new.terms[-1])[:2]
         governor = _governor(new.terms, terms, self.used)
+        if governor and governor.cued("including") and cued(terms, "only"):
+            # "Counting paid orders only."
+            self.used.add(governor)
+            governor = None
         if [term.lower for term in next_two] == ["or", "not"]:
             self.lifted |= new.columns
             self.used.update([new.terms[-1], *next_two])
@@ -92,6 +106,12 @@ class FilterFinder:
         if term.lower not in self._present:
             self._present[term.lower] = tuple(self._presences(term))
         options = self._present[term.lower]
+        return Filter(options, (term,)) if options else None
+
+    def flag(self, term: Term) -> Filter | None:
+        """That the flag which the word names is set."""
+        found = self.presence(term)
+        options = tuple(option for option in (found.options if found else ()) if option.op == "is")
         return Filter(options, (term,)) if options else None
 
     def rows_of(self, table: str) -> Filter:
@@ -205,7 +225,8 @@ def _governor(own: Terms, terms: Terms, used: set[Term]) -> Term | None:
         if term.mark or term.is_punctuation or (term.is_noun and term.is_plural):
             break
     # The subject may be a list: "void bills and test accounts are left out".
-    verb = next((term for term in rest_after(terms, own[-1]) if term.root == "be"), None)
+    clause = takewhile(lambda term: term.text != ";", rest_after(terms, own[-1]))
+    verb = next((term for term in clause if term.root == "be"), None)
     for term in rest_after(terms, verb)[:2] if verb else ():
         helper = before(terms, term)
         if term.cued("excluding", "including") and helper and helper.root == "be":

@@ -1,10 +1,11 @@
 """What one claim leaves for the next, and all that a claim takes from its surroundings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from secondsource.agent.tables.filters import Filter, Filters
 from secondsource.agent.tables.lexicon import Field, Roots
 from secondsource.agent.tables.measures import Measure
+from secondsource.agent.tables.nearby import Nearby
 from secondsource.agent.tables.periods import When
 from secondsource.agent.tables.terms import Term
 from secondsource.schemas.table_assertion import Summary
@@ -25,6 +26,8 @@ class Focus:
     position: int = 0
     order_is_lowest: bool = False
     is_guessed: bool = False
+    has_a_gap: bool = False
+    """Its reading may lack a condition."""
     won: When | None = None
     """The month or year that a rank put first."""
 
@@ -55,6 +58,9 @@ class Context:
     """Columns on which every value is said to count."""
     dating: Roots = frozenset()
     """Words for the date that periods go by."""
+    nearby: Nearby = field(default_factory=Nearby)
     guesses: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
+    """As `Fit.gaps`."""
     lost: Term | None = None
     """A pronoun with nothing to refer to."""

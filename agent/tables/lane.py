@@ -40,12 +40,12 @@ def _settled(plan: TablePlan, deriver: TableDeriver, produced: Produced) -> Verd
         return _ambiguous([verdict for verdict, _ in verdicts])
     # The readings end on one side, and the claim is as sure as the least sure of them.
     verdict, decisive = min(verdicts, key=lambda each: each[0].level in (Level.VERIFIED, Level.FALSE))
+    if side_of(verdict) == _AGREES and plan.gaps:
+        return _guessed(verdict, "holds", plan.gaps[0])
     if side_of(verdict) != _CONTRADICTS:
         return verdict
     if plan.guesses:
-        note = f"It does not hold as the checker read it, but the checker had to guess {plan.guesses[0]}."
-        changes = {"level": Level.UNVERIFIED, "reason": Reason.AMBIGUOUS, "cure": _REWORD, "instead": ()}
-        return verdict.model_copy(update=changes | {"notes": (note, verdict.question, *verdict.notes)})
+        return _guessed(verdict, "does not hold", plan.guesses[0])
     # Readings that refute a claim alike may still differ on what is true.
     is_known = all(each.instead == verdict.instead for each, _ in verdicts)
     for excuse in plan.excuses:
@@ -57,6 +57,12 @@ def _settled(plan: TablePlan, deriver: TableDeriver, produced: Produced) -> Verd
     notes = (*verdict.notes, *([diagnosis.explanation] if diagnosis else []))
     instead = verdict.instead if is_known else ()
     return verdict.model_copy(update={"diagnosis": diagnosis, "notes": notes, "instead": instead})
+
+
+def _guessed(verdict: Verdict, outcome: str, guess: str) -> Verdict:
+    note = f"It {outcome} as the checker read it, but the checker had to guess {guess}."
+    changes = {"level": Level.UNVERIFIED, "reason": Reason.AMBIGUOUS, "cure": _REWORD, "instead": ()}
+    return verdict.model_copy(update=changes | {"notes": (note, verdict.question, *verdict.notes)})
 
 
 def _miss(verdict: Verdict) -> float:

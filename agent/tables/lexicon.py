@@ -25,6 +25,8 @@ Roots = frozenset[str]
 # Two words are kindred if they begin with so many of the same letters. An abbreviation has at least three.
 _SHARED_LETTERS, _SHORTEST_ABBREVIATION = 5, 3
 _REMEMBERED = 20_000
+_FLAGGING = ("is", "was", "has")
+"""As in `is_open`. They do not say what the flag is about."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,9 @@ class Lexicon:
 
     def _name_of(self, identifier: str) -> Roots:
         """The words of a table's or column's name that carry meaning."""
-        said = [word for word in words(identifier) if word not in grammar("plain_prepositions")]
+        said = [
+            word for word in words(identifier) if word not in (*grammar("plain_prepositions"), *_FLAGGING)
+        ]
         roots = frozenset(
             self.english.root(self.english.singular(word)) for word in said or words(identifier)
         )
@@ -136,6 +140,16 @@ class Lexicon:
         return {
             part: tuple(cells) for part, cells in found.items() if len({cell.value for cell in cells}) == 1
         }
+
+    @cached_property
+    def statuses(self) -> frozenset[str]:
+        """The columns that say what became of a row: flags, those named so, and those that mark some void."""
+        named, void = self.meanings.headers["status"], self.meanings.words["void"]
+        found = {cell.column for root in void for cell in self.values_by_root.get(root, ())}
+        for column in self.schema.columns.values():
+            if column.kind == "boolean" or self.name_of(column.name) & named:
+                found.add(column.ref)
+        return frozenset(found)
 
     def is_known(self, word: str) -> bool:
         """Whether a word has a use other than naming a value."""

@@ -110,7 +110,7 @@ class Measuring:
                 near = lexicon.nearness(head.lower, measure.of or measure.table)
                 if near >= weights.NEAR:
                     strength = self._trial.gains[head] = near
-                    self._fit.guesses.append(f"what “{head.text}” are")
+                    self._fit.gaps.append(f"what “{head.text}” are")
         says_distinct = measure.kind == "distinct" and self._says("distinct")
         self._fit.score += strength + weights.SAYS_DISTINCT * says_distinct
         return strength

@@ -21,5 +21,7 @@ class TablePlan:
     """Less likely readings. None can earn a pass, but a claim that holds on one is not called false."""
     guesses: tuple[str, ...] = ()
     """What the planner was unsure of. A mismatch may then be its own fault."""
+    gaps: tuple[str, ...] = ()
+    """The guesses on which a match proves nothing either: it may be chance, or the producer's own slip."""
     obstacle: str = ""
     """Why there is no reading."""

@@ -107,7 +107,7 @@ class Shaper:
         noun = per and after(terms, per)
         while noun and noun.cells:
             noun = after(terms, noun)
-        if noun and noun.is_noun:
+        if noun and noun.is_noun and not noun.cued("average"):
             return self.grouped_by(noun)
         spoken_of = (
             self.sketch.previous.table if self.sketch.previous and self.sketch.previous.is_count else ""
@@ -118,6 +118,9 @@ class Shaper:
                 raise Unanswerable(f"what “{per.text}” ranges over")
             return lexicon.layout.key_of(spoken_of)
         own = lexicon.name_of(self.measure.table)
+        if per and any(term.lower in ("with", "who") for term in terms[: terms.index(per)]):
+            # "Guests with a booking paid $90 each" is of neither every booking nor every guest.
+            raise Unanswerable(f"what “{per.text}” ranges over")
         named = any(term.is_noun and lexicon.strength(term, own) >= weights.KINDRED for term in terms)
         adds_up = self.measure.kind == "amount" and self.measure.amounts & {"money", "quantity"} and not named
         if not (adds_up or self.measure.is_count):

@@ -55,9 +55,17 @@ class Fit:
     when: When | None = None
     unexplained: list[Term] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)
+    """Guesses by which a condition may have been lost, so that a match could be the producer's own slip."""
     doubts: list[str] = field(default_factory=list)
-    """Graver than guesses: even a match could be the producer's own slip, so the fit gives no reading."""
+    """Graver still: the fit is probably wrong, and gives no reading."""
     passed_over: bool = False
     """It takes some word that the store lacks to add nothing."""
     choices: float = 0
     """How well the columns chosen for its values, date and groups suit the words."""
+
+    @property
+    def tables(self) -> set[str]:
+        """Those whose rows it measures, tests or dates."""
+        dated = [self.date.table] if self.date else []
+        return {self.measure.table, *dated, *(each.option.table for each in self.bound)}

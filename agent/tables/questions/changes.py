@@ -211,6 +211,7 @@ class Change(Question):
             now = stated.shifted(stated.months)
         now = replace(now, own=True)
         if stated:
+            self.guessed_the_period |= stated.months != now.months
             # "In May, against May" can only mean that of the year before.
             is_the_same = (stated.first, stated.last) == (now.first, now.last)
             return now, stated.shifted(-12) if is_the_same else stated

@@ -55,6 +55,15 @@ class Question(ABC):
     def assertions(self, shaper: Shaper) -> tuple[TableAssertion, ...]:
         """What the claim comes to on one fit."""
 
+    @property
+    def may_match_by_chance(self) -> bool:
+        """It gives no figure. A wrong reading often has the same winner or direction as the right one."""
+        return not self.results and not self.sketch.is_a_fact
+
+    def caveats(self) -> list[str]:
+        """Guesses that could explain a mismatch, but never a match."""
+        return []
+
     def measures(self) -> Sequence[Measure]:
         return self.desk.fitter.measures
 

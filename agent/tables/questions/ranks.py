@@ -70,11 +70,6 @@ class Rank(Question):
             figure = figure.model_copy(update={"function": "max"})
         if lowest and figure.function == "max":
             figure = figure.model_copy(update={"function": "min"})
-        # "The largest of the three."
-        if any(
-            t.quantity and t is not self.place and word_before(self.terms, t) == "the" for t in self.terms
-        ):
-            shaper.fit.guesses.append("which contenders are meant")
         rank = TableAssertion(
             ask=Ask.RANK,
             figure=figure,
@@ -84,6 +79,12 @@ class Rank(Question):
             answer="; ".join(self._spelled(shaper.fit)),
         )
         return (rank, *self._winners_figure(shaper))
+
+    def caveats(self) -> list[str]:
+        """The largest of all is also "the largest of the three", but not the other way about."""
+        sizes = (term for term in self.terms if term.quantity and term is not self.place)
+        is_of_some = any(word_before(self.terms, term) == "the" for term in sizes)
+        return ["which contenders are meant"] if is_of_some else []
 
     def focus(self, fit: Fit) -> Focus:
         winner = self._winner_filter(fit)

@@ -1,5 +1,6 @@
 """Claims that some rows make up a part of others: "40% of", "12 of our 30", "all", "most"."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from secondsource.agent.tables.filters import Filter
@@ -38,7 +39,10 @@ class Share(Question):
         part = self._part(shaper.fit)
         if shaper.summary or not part or shaper.measure.kind == "level":
             raise Unanswerable("what is a part of what")
-        figure, baseline = shaper.figure(), shaper.figure([e for e in shaper.fit.bound if e not in part])
+        if len({each.option.of for each in part if not each.is_presence}) > 1:
+            shaper.fit.gaps.append("which conditions hold of the whole too")
+        whole = [*(each for each in shaper.fit.bound if each not in part), *self._filled_in(part)]
+        figure, baseline = shaper.figure(), shaper.figure(whole)
         if figure.function == "value":
             figure = figure.model_copy(update={"function": "sum"})
         if len(self.answers) > 1:
@@ -72,6 +76,14 @@ class Share(Question):
         finite = [n for n in verbs if is_finite(rest[n]) and rest[n].dep not in ("relcl", "acl")]
         ends = [] if verb_came else finite or verbs[-1:]
         return rest[: min(ends, default=len(rest))]
+
+    def _filled_in(self, part: Sequence[Filter]) -> Iterator[Filter]:
+        """In "30% of rated stays scored 5", the whole is the rows that have a rating."""
+        columns = {each.option.of for each in part if not (each.is_presence or each.negated)}
+        for found in filter(None, map(self.finder.presence, self.whole)):
+            for option in found.options:
+                if option.of in columns and option.op == "not_empty":
+                    yield Filter((option,))
 
     def _is_every_row(self, found: Filter, fit: Fit) -> bool:
         return (
