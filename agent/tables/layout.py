@@ -14,7 +14,9 @@ class Layout:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
         self._joining = {f"{join.table}.{join.column}" for join in schema.joins}
-        self._with_full_names = {column.table for column in schema.columns.values() if column.derived}
+        self._with_full_names = {
+            column.table for column in schema.columns.values() if column.derived and column.kind == "text"
+        }
         self.dates_before: dict[str, int] = {}
         """For each column, how many dates stand to its left."""
         seen: Counter[str] = Counter()

@@ -107,7 +107,7 @@ def amount_text(value: Decimal, unit: str = "", like: Quantity | None = None) ->
     if unit in ("", "%"):
         return f"{sign}{number}{unit}"
     names = word_lists("secondsource.tools", "quantities")["en"]["units"].get(unit, [unit])
-    plural = {"x": "times", "pp": "percentage points", "byte": "bytes"}.get(unit)
+    plural = {"x": "times", "pp": "percentage points", "byte": "bytes", "cent": "cents"}.get(unit)
     spelt = plural or (names[1] if names[0] == unit and len(names) > 1 and number != "1" else unit)
     return f"{sign}{number} {spelt}"
 

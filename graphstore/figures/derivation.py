@@ -7,6 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Literal
 
 from secondsource.graphstore.figures.amounts import Comparison
+from secondsource.graphstore.figures.doubts import require_sure_plan
 from secondsource.graphstore.figures.fold import SMALL_TABLE, Fold, TooManyPartials
 from secondsource.graphstore.figures.judging import Judge, Side
 from secondsource.graphstore.figures.restating import assumptions, question
@@ -57,6 +58,8 @@ class TableDeriver:
             plans = self._sides.plans(assertion)
             asked = {"question": question(assertion, self.store.schema), "assumptions": assumptions(plans)}
             verdict = verdict.model_copy(update=asked)
+            for plan in plans:
+                require_sure_plan(plan, self.store.schema)
             paths = self._paths(assertion, produced)
             verdict = verdict.model_copy(update={"receipts": self._receipts(assertion, paths, "context")})
             return verdict.model_copy(update=self._decided(assertion, paths))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
+from secondsource.graphstore.tables.headers import CENT, currencies
 from secondsource.tools.quantities import Quantity
 from secondsource.tools.words import word_lists
 
@@ -21,5 +22,8 @@ def in_unit(quantity: Quantity, unit: str) -> list[Quantity]:
     if quantity.unit in powers and unit in powers:
         power = powers[quantity.unit] - powers[unit]
         return [scaled(quantity, Decimal(base) ** power) for base in (1000, 1024)]
+    currency, _, part = unit.rpartition(" ")
+    if part == CENT and quantity.unit in ([currency] if currency else currencies().values()):
+        return [replace(scaled(quantity, Decimal(100)), unit=unit)]
     converted = quantity.converted(unit)
     return [converted] if converted else []

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from secondsource.graphstore.figures.doubts import require_sure
 from secondsource.graphstore.figures.equivalence import normalised, parsed
 from secondsource.graphstore.figures.plan import MOST_GROUPS
 from secondsource.graphstore.figures.results import Result, groups_of, scalar
@@ -22,6 +23,9 @@ def require_two_shapes(queries: Sequence[str], schema: Schema) -> None:
         own = {cte.alias.lower() for cte in query.find_all(exp.CTE)} if query else set()
         if query is None or not (read - own) & set(schema.by_name) or _is_constant(query):
             raise Unanswerable("A query does not take its answer from the tables.")
+        for name in read & set(schema.by_name):
+            # What a written query does with a table is not known, so any doubt about it counts.
+            require_sure(schema.by_name[name], schema.columns, schema.columns, counts_rows=True)
     if shapes[0].outer == shapes[1].outer:
         raise Unanswerable("The two queries are one query spelt in two ways.")
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from secondsource.graphstore.tables.cell_dates import read_date
+from secondsource.graphstore.tables.cell_kinds import blanks
 from secondsource.graphstore.tables.cell_numbers import read_number
 from secondsource.graphstore.tables.date_columns import as_dates
 from secondsource.graphstore.tables.grid import Origin
@@ -18,9 +19,9 @@ def type_columns(
     headers: Sequence[str], columns: Sequence[Sequence[str]], origin: Origin, settings: TableSettings
 ) -> list[Typed]:
     """The columns are read together, since one may show the decimal mark or the order of another's dates."""
-    nulls, blanks = (set(vocabulary("cells")[name]) for name in ("nulls", "blanks"))
+    nulls, stand_ins = set(vocabulary("cells")["nulls"]), blanks()
     present = [[cell for cell in dict.fromkeys(column) if cell not in nulls] for column in columns]
-    filled = [[cell for cell in cells if cell.lower() not in blanks] for cells in present]
+    filled = [[cell for cell in cells if cell.lower() not in stand_ins] for cells in present]
     dates = as_dates(headers, filled, settings.day_first)
     numbers = as_numbers(headers, filled, origin, settings.decimal_mark)
     typed = []

@@ -1,10 +1,11 @@
 """A table whose cells are still as they were written, and how large one may be."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from secondsource.graphstore.tables.cell_text import clean_row
+from secondsource.graphstore.tables.schema import Doubt
 from secondsource.graphstore.tables.views import Reference
 from secondsource.tools.limits import Limit
 
@@ -27,6 +28,9 @@ class Grid:
     warnings: list[str] = field(default_factory=list)
     key: tuple[str, ...] = ()
     references: tuple[Reference, ...] = ()
+    doubts: list[Doubt] = field(default_factory=list)
+    lines: Sequence[int] = ()
+    """Where each row stands in its sheet, if it came from one."""
 
 
 class Row(NamedTuple):

@@ -10,11 +10,13 @@ from secondsource.tools.words import words
 
 HEAD = 50
 """The header is among this many rows."""
+_MOST_TITLES = 6
 
 
 def header_position(rows: Sequence[Row]) -> int:
     rows = rows[:HEAD]
     at = _after_preamble(rows) or _first_full_row(rows)
+    at = _beneath_wide_title(rows, at) or at
     return at + 1 if _continues_header(rows[at], rows[at + 1 :]) else at
 
 
@@ -79,6 +81,19 @@ def _after_preamble(rows: Sequence[Row]) -> int:
                 for top, under in pairwise(rows[:at])
             )
             return 0 if follows_table else at
+    return 0
+
+
+def _beneath_wide_title(rows: Sequence[Row], title: int) -> int:
+    """Where a full row of names heads the data, if the row at `title` heads none. Otherwise zero."""
+    for at in range(title + 1, min(title + _MOST_TITLES, len(rows) - 2)):
+        row, beneath = rows[at], rows[at + 1 :]
+        is_full = len(set(row.filled)) >= max(len(each.filled) for each in beneath)
+        if is_full and names_figures(row, beneath) and not beneath[0].after_gap:
+            is_unlike_data = len(figure_columns(beneath)) > 1 or any(map(is_figure, rows[title].filled))
+            return at if at > title + 1 or (row.after_gap and is_unlike_data) else 0
+        if all(rows[title].cell(column) for column, cell in enumerate(row.cells) if cell) or is_full:
+            break
     return 0
 
 

@@ -20,6 +20,7 @@ def infer_schema(
         why = next((f" ({view.title}: {note[:-1]})" for view in skipped for note in view.warnings), "")
         raise InputError(f"{store} holds no table with any rows{why}. Name a store that has the data.")
     warnings = [f"{view.title}: {warning}" for view in (*views, *skipped) for warning in view.warnings]
+    warnings += [f"{view.title}: {doubt}" for view in views for doubt in view.doubts]
     known = {(join.table, join.column): join for join in _declared_joins(views, tables, ask)}
     for left, right in settings.joins.items():
         ends = [_find_column(views, ref) for ref in (left, right)]

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from secondsource.graphstore.tables.cell_dates import read_date
-from secondsource.graphstore.tables.cell_kinds import is_amount, is_figure
+from secondsource.graphstore.tables.cell_kinds import is_amount, is_blank, is_figure, opens_a_note
+from secondsource.graphstore.tables.column_doubts import side_by_side, unfilled_groups
 from secondsource.graphstore.tables.grid import Grid, Origin, Row, cleaned
 from secondsource.graphstore.tables.header_rows import (
     HEAD,
@@ -15,12 +16,12 @@ from secondsource.graphstore.tables.header_rows import (
     with_groups,
     with_units,
 )
-from secondsource.graphstore.tables.headers import vocabulary
+from secondsource.graphstore.tables.odd_rows import OddRows
 from secondsource.graphstore.tables.row_groups import spell_out_groups
+from secondsource.graphstore.tables.schema import Doubt
 from secondsource.graphstore.tables.totals import find_totals, total_label
 from secondsource.schemas.errors import InputError
 from secondsource.tools.limits import Limit
-from secondsource.tools.words import words
 
 TABLES_IN_A_SHEET = Limit(100, "tables", "Give them one header, or put each in a file of its own.")
 _RULE = re.compile(r"[-=_:+]+|```\w*")
@@ -59,7 +60,9 @@ def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
         own = next((at for at in range(gap, end) if len(rows[at].filled) > 1), end - 1)
         if gap <= header + 1 or rows[own].filled == rows[header].filled:
             continue
-        if names_figures(rows[own], rows[own + 1 : min(end, own + HEAD)]) and not _is_worded(rows[own]):
+        if names_figures(rows[own], rows[own + 1 : min(end, own + HEAD)]) and not opens_a_note(
+            rows[own].filled[0]
+        ):
             figures = figure_columns(rows[header + 1 : min(gap, header + HEAD)])
             if any(map(rows[own].cell, figures)):
                 yield rows[start:gap]
@@ -75,7 +78,7 @@ class _Table:
         start = header_position(rows)
         self.above, self.header, self.body = list(rows[:start]), rows[start], list(rows[start + 1 :])
         self.skipped: list[str] = []
-        self.doubts: list[str] = []
+        self.assumed: list[str] = []
 
     def grid(self, title: str) -> Grid:
         self._drop_page_breaks()
@@ -83,15 +86,27 @@ class _Table:
         self._fill_out()
         names = self._take_names()
         self._doubt_header()
-        names, rows = self._take_totals(names)
-        used = [at for at, name in enumerate(names) if name or any(row[at] for row in rows)]
+        names, doubtful = self._take_totals(names)
+        rows = self.body
+        used = [at for at, name in enumerate(names) if name or any(row.cells[at] for row in rows)]
         if len(used) < len(names):
-            names, rows = [names[at] for at in used], [[row[at] for at in used] for row in rows]
+            names = [names[at] for at in used]
+            rows = [row._replace(cells=[row.cells[at] for at in used]) for row in rows]
+        spacers = [at for at, (left, right) in enumerate(pairwise(used), 1) if right > left + 1]
+        doubts = [
+            *_row_doubts(rows, doubtful),
+            *side_by_side(self.header.line, names, rows, spacers),
+            *unfilled_groups(names, rows),
+        ]
         skipped = [*(f"{row}, above the header" for row in self.above), *self.skipped]
         warnings = [f"skipped {what}." for what in skipped[:_MOST_LISTED]]
         if len(skipped) > _MOST_LISTED:
             warnings.append(f"skipped {len(skipped) - _MOST_LISTED} more such rows.")
-        return Grid(title, names, rows, self.origin, _text(self.above), notes, [*warnings, *self.doubts])
+        cells, lines = [row.cells for row in rows], [row.line for row in rows]
+        warnings += self.assumed
+        return Grid(
+            title, names, cells, self.origin, _text(self.above), notes, warnings, doubts=doubts, lines=lines
+        )
 
     def _drop_page_breaks(self) -> None:
         repeated = [row.cells for row in (self.header, *self.above)]
@@ -118,7 +133,7 @@ class _Table:
             last = max(at for at, cell in enumerate(self.header.cells) if cell)
             short = (row for row in self.body if 1 < len(row.cells) <= last and not total_label(row.cells))
             if row := next(short, None):
-                self.doubts.append(f"{row} has fewer cells than the header. The last are read as empty.")
+                self.assumed.append(f"{row} has fewer cells than the header. The last are read as empty.")
         width = max(len(row.cells) for row in (self.header, *self.body))
         for row in (self.header, *self.body):
             row.cells.extend([""] * (width - len(row.cells)))
@@ -136,17 +151,31 @@ class _Table:
     def _doubt_header(self) -> None:
         pairs = zip(self.header.cells, self.body[0].cells if self.body else (), strict=False)
         if any(is_amount(name) or (read_date(name) and read_date(cell)) for name, cell in pairs):
-            self.doubts.append(f"{self.header} is read as the header. If it is data, add a header above it.")
+            self.assumed.append(f"{self.header} is read as the header. If it is data, add a header above it.")
 
-    def _take_totals(self, names: list[str]) -> tuple[list[str], list[list[str]]]:
-        totals, doubtful = find_totals([row.cells for row in self.body])
-        self.skipped += [f"{self.body[at]}, a total" for at in sorted(totals)]
-        if doubtful:
-            row = self.body[doubtful[0]]
-            self.doubts.append(f"kept {row}, which is no sum of the rows above. If a total, remove it.")
-        names, rows, warnings = spell_out_groups(names, self.body, totals)
-        self.doubts += warnings
-        return names, rows
+    def _take_totals(self, names: list[str]) -> tuple[list[str], dict[int, str]]:
+        """The headers, and the lines of the rows that stay but may not be data, each with the reason."""
+        cells = [row.cells for row in self.body]
+        totals, lookalikes = find_totals(cells)
+        odd = OddRows(names, cells, totals)
+        if kept := [self.body[at] for at in lookalikes if at not in odd.skipped and at not in odd.doubtful]:
+            self.assumed.append(f"kept {kept[0]}, which is no sum of the rows above. If a total, remove it.")
+        self.skipped += [f"{self.body[at]}, {what}" for at, what in sorted(odd.skipped.items())]
+        doubtful = {self.body[at].line: why for at, why in odd.doubtful.items()}
+        names, self.body, warnings = spell_out_groups(names, self.body, odd.skipped)
+        self.assumed += warnings
+        return names, doubtful
+
+
+def _row_doubts(rows: Sequence[Row], reasons: dict[int, str]) -> Iterator[Doubt]:
+    if odd := [row for row in rows if row.line in reasons]:
+        more = f" So may {len(odd) - 1} more, up to row {odd[-1].line}." if len(odd) > 1 else ""
+        yield Doubt(
+            f"{odd[0]} may not be data: {reasons[odd[0].line]}.{more}",
+            "Remove such a row or, if it is data, fill it in and name it as the others are.",
+            tuple(sorted({at for row in odd for at, cell in enumerate(row.cells) if not is_blank(cell)})),
+            is_of_rows=True,
+        )
 
 
 def _text(rows: Sequence[Row]) -> str:
@@ -162,12 +191,6 @@ def _is_page_number(row: Row) -> bool:
     return len(row.cells) > 1 and _PAGE_NUMBER.fullmatch("".join(row.cells)) is not None
 
 
-def _is_worded(row: Row) -> bool:
-    """Whether it opens as a note does."""
-    text = row.filled[0]
-    return text[0] in "*†©#" or not set(words(text)[:1]).isdisjoint(vocabulary("rows")["notes"])
-
-
 def _notes_position(header: Row, body: Sequence[Row]) -> int:
     """Where the notes start. A last row with one cell is data unless something sets it apart."""
     width = len(header.filled)
@@ -178,7 +201,7 @@ def _notes_position(header: Row, body: Sequence[Row]) -> int:
     for at in range(max(start, len(body) - HEAD), len(body)):
         row = body[at]
         text, alone, apart = row.filled[0], len(row.filled) == 1, row is first_gap
-        if _is_worded(row) and (apart or ":" in text or (alone and width > 1 and " " in text)):
+        if opens_a_note(row.filled[0]) and (apart or ":" in text or (alone and width > 1 and " " in text)):
             return at
         is_prose = alone and " " in text and (apart or len(row.cells) < width or text.endswith("."))
         out_of_place = leads_with_figures and bool(row.cells[0]) and not is_figure(text) and (alone or apart)
@@ -192,7 +215,7 @@ def _first_possible_note(body: Sequence[Row], width: int) -> int:
     start = len(body)
     while start > 1 and len(body[start - 1].filled) <= max(1, min(2, width - 1)):
         start -= 1
-    if not body or _is_worded(body[0]):
+    if not body or opens_a_note(body[0].filled[0]):
         return start
     last_rows = range(max(1, start - _MOST_FULL_NOTES), start)
     labelled = (
@@ -204,4 +227,4 @@ def _first_possible_note(body: Sequence[Row], width: int) -> int:
 def _is_labelled_note(row: Row) -> bool:
     """As "Source: tills, ledger" is, though its commas make it look full."""
     is_set_apart = row.after_gap or ":" in row.filled[0]
-    return is_set_apart and _is_worded(row) and not any(map(is_amount, row.filled))
+    return is_set_apart and opens_a_note(row.filled[0]) and not any(map(is_amount, row.filled))

@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from secondsource.graphstore.tables.column_doubts import unknown_cells
 from secondsource.graphstore.tables.column_types import type_columns
 from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.spelling import literal
-from secondsource.graphstore.tables.stated_scale import with_stated_scale
+from secondsource.graphstore.tables.stated_scale import with_stated_currency, with_stated_scale
+from secondsource.graphstore.tables.typed import Typed
 from secondsource.graphstore.tables.views import Field, View, multiplied
 from secondsource.schemas.settings import TableSettings
 
@@ -20,7 +22,8 @@ def load(connection: "DuckDBPyConnection", grid: Grid, source: str, settings: Ta
     """Creates the table `source`."""
     columns = list(zip(*grid.rows, strict=True)) or [() for _ in grid.headers]
     types = type_columns(grid.headers, columns, grid.origin, settings)
-    types = with_stated_scale(f"{grid.caption} {grid.notes}", grid.headers, types)
+    said = f"{grid.caption} {grid.notes}"
+    types = with_stated_currency(said, grid.headers, with_stated_scale(said, grid.headers, types))
     declared = ", ".join(f"c{at} {typed.sql_type}" for at, typed in enumerate(types))
     connection.execute(f"CREATE TABLE {source} ({declared})")
     for start in range(0, len(grid.rows), _BATCH):
@@ -36,8 +39,22 @@ def load(connection: "DuckDBPyConnection", grid: Grid, source: str, settings: Ta
         connection.execute(f"INSERT INTO {source} SELECT {cells} FROM (SELECT {lists})")
     pairs = list(zip(grid.headers, types, strict=True))
     fields = tuple(
-        Field(header, multiplied(f"c{at}", typed.scale), typed.kind, typed.unit, typed.scaled)
+        Field(
+            header,
+            multiplied(f"c{at}", typed.scale),
+            typed.kind,
+            typed.unit,
+            typed.scaled,
+            why_text=_why_text(header, typed),
+        )
         for at, (header, typed) in enumerate(pairs)
     )
     warnings = [*grid.warnings, *(f"{header!r} {typed.warning}" for header, typed in pairs if typed.warning)]
-    return View(grid.title, source, fields, grid.caption, grid.key, grid.references, tuple(warnings))
+    doubts = (*grid.doubts, *unknown_cells(grid, columns))
+    return View(
+        grid.title, source, fields, grid.caption, grid.key, grid.references, tuple(warnings), doubts=doubts
+    )
+
+
+def _why_text(header: str, typed: Typed) -> str:
+    return f"{header!r} {typed.warning}" if typed.warning and typed.kind == "text" else ""

@@ -25,7 +25,7 @@ _COUNTED_AT_ONCE = 16
 def profile(view: View, ask: Ask) -> Table:
     rows, columns = _ranged(view, ask)
     columns = _counted_here(columns, ask) if rows <= _FEW_ROWS else _counted_there(view, columns, rows, ask)
-    return Table(view.name, view.title, rows, tuple(columns), caption=view.caption)
+    return Table(view.name, view.title, rows, tuple(columns), caption=view.caption, doubts=view.doubts)
 
 
 def batched_union(selects: Sequence[str]) -> list[str]:
@@ -53,6 +53,7 @@ def _ranged(view: View, ask: Ask) -> tuple[int, list[Column]]:
                 high=_bound(found.get("high")),
                 whole=bool(found.get("whole")),
                 derived=field.derived,
+                why_text=field.why_text,
             )
         )
     return rows, columns

@@ -29,11 +29,28 @@ class Column:
     whole: bool = False
     """Every value is a whole number."""
     derived: bool = False
-    """The store made it, as with a full name from its parts."""
+    """The store made it, as with a full name from its parts, or whole units from cents."""
+    why_text: str = ""
+    """Why cells that look like numbers or dates are kept as text, and the cure, as whole sentences."""
 
     @property
     def ref(self) -> str:
         return f"{self.table}.{self.name}"
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Something in a table that may have been misread. No figure that it could change is given."""
+
+    cause: str
+    cure: str
+    columns: tuple[int, ...]
+    """The positions of the columns that it touches."""
+    is_of_rows: bool = False
+    """Some rows may not be data. That changes counts and what sums up the columns, but no single value."""
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.cure}"
 
 
 @dataclass(frozen=True)
@@ -48,6 +65,7 @@ class Table:
     label: str = ""
     """The column by which people call one of its rows, if there is one."""
     caption: str = ""
+    doubts: tuple[Doubt, ...] = ()
 
 
 @dataclass(frozen=True)

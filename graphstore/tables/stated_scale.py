@@ -1,4 +1,4 @@
-"""A scale that a title or a note states for a whole table, such as "in $ thousands"."""
+"""A scale or a currency that a title or a note states for a whole table, such as "in $ thousands"."""
 
 import re
 from collections.abc import Sequence
@@ -16,14 +16,15 @@ from secondsource.graphstore.tables.headers import (
 from secondsource.graphstore.tables.typed import Typed
 
 _PHRASE = re.compile(
-    r"\([^()]{1,60}\)|\bin (?!an? )(?:\S+ ?){1,3}|[$€£¥]'? ?(?:000s?|[a-z]+)\b", re.IGNORECASE
+    r"\([^()]{1,60}\)|\bin (?!an? )(?:\S+ ?){1,3}|[$€£¥]'? ?(?:000s?|[a-z]+)\b"
+    r"|\b[a-z]{3} '?000s?\b|\b[kmt](?-i:[A-Z]{3})\b|(?<=\bcurrency):? \S+",
+    re.IGNORECASE,
 )
 
 
 def with_stated_scale(said: str, headers: Sequence[str], columns: Sequence[Typed]) -> list[Typed]:
     """Scales the columns that it surely covers. One that it only may cover is left as text."""
-    phrases = (phrase.strip("() ") for phrase in _PHRASE.findall(said))
-    phrase = next((phrase for phrase in phrases if unit_and_scale(f"({phrase})")[1]), "")
+    phrase = next((phrase for phrase in _phrases(said) if unit_and_scale(f"({phrase})")[1]), "")
     numbers = {at: headers[at] for at, column in enumerate(columns) if column.kind == "number"}
     # Where columns have scales of their own, the title speaks of those.
     if not phrase or any(columns[at].scaled or unit_and_scale(name)[1] for at, name in numbers.items()):
@@ -46,6 +47,31 @@ def with_stated_scale(said: str, headers: Sequence[str], columns: Sequence[Typed
             )
             found[at] = Typed(spelling={cell: cell for cell in columns[at].spelling}, warning=warning)
     return found
+
+
+def with_stated_currency(said: str, headers: Sequence[str], columns: Sequence[Typed]) -> list[Typed]:
+    """If just one is stated, it is the unit of the columns that look like money and have no other."""
+    units = {unit_and_scale(f"({phrase})")[0] for phrase in _phrases(said) if not re.search("[1-9]", phrase)}
+    stated = units.intersection(currencies().values())
+    found = list(columns)
+    if len(stated) != 1:
+        return found
+    unit = stated.pop()
+    measures = [
+        at for at, column in enumerate(columns) if column.kind == "number" and _is_measure(headers[at])
+    ]
+    for at in measures:
+        header, column = headers[at], columns[at]
+        is_named = mentions(header, "money") or mentions(header, "prices") or is_figure(header)
+        is_money = is_named or column.sql_type.endswith(", 2)") or len(measures) == 1
+        if is_money and not (column.unit or unit_and_scale(header)[0]):
+            warning = column.warning or f"is read in {unit}, which is stated for the table."
+            found[at] = replace(column, unit=unit, warning=warning)
+    return found
+
+
+def _phrases(said: str) -> list[str]:
+    return [phrase.strip("(): ") for phrase in _PHRASE.findall(said)]
 
 
 def _is_measure(header: str) -> bool:

@@ -3,16 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from decimal import Decimal
 from functools import cache
 from itertools import islice
 
 from secondsource.graphstore.tables.cell_kinds import is_figure
-from secondsource.graphstore.tables.cell_numbers import MARKS, Mark, read_number
 from secondsource.graphstore.tables.headers import vocabulary
+from secondsource.graphstore.tables.row_shapes import Cells
+from secondsource.graphstore.tables.sums import Sums
 from secondsource.tools.words import words
 
-Cells = Sequence[str]
 _LABEL_CELLS = 3
 
 
@@ -40,7 +39,7 @@ def find_totals(rows: Sequence[Cells]) -> tuple[set[int], list[int]]:
         totals.add(len(rows) - 1)
     # Where each group has its total, one that is rounded or a rate must go with the others.
     proven = Counter(tuple(labels[at]) for at in totals)
-    lookalikes = [at for at, label in enumerate(labels) if at not in totals and _is_bare(label)]
+    lookalikes = [at for at, label in enumerate(labels) if at not in totals and is_bare(label)]
     totals.update(at for at in lookalikes if proven[tuple(labels[at])] > 1)
     return totals, [at for at in lookalikes if at not in totals and "total" in labels[at]]
 
@@ -53,12 +52,12 @@ def _any_total_word() -> re.Pattern[str]:
 def _labelled(rows: Sequence[Cells], labels: Sequence[list[str]]) -> set[int]:
     """Those that sum up rows above them, and the averages and the like that follow one."""
     totals: set[int] = set()
-    kept = _Sums()
+    kept = Sums()
     for at, (row, label) in enumerate(zip(rows, labels, strict=True)):
         if label and kept.rows:
-            is_total = _is_total(row, label, kept, at == len(rows) - 1 or _is_bare(words(rows[at + 1][0])))
+            is_total = _is_total(row, label, kept, at == len(rows) - 1 or is_bare(words(rows[at + 1][0])))
         else:
-            is_total = at - 1 in totals and _is_bare(words(row[0]))
+            is_total = at - 1 in totals and is_bare(words(row[0]))
         if is_total:
             totals.add(at)
             kept.section = len(kept.rows)
@@ -81,7 +80,7 @@ def _unlabelled(rows: Sequence[Cells]) -> set[int]:
 def _summing(rows: Sequence[Cells], column: int) -> set[int]:
     """The rows in which the column is empty, or none if one of them is no sum of the rows above."""
     totals: set[int] = set()
-    kept = _Sums()
+    kept = Sums()
     for at, row in enumerate(rows):
         if row[column]:
             kept.rows.append(row)
@@ -96,19 +95,19 @@ def _summing(rows: Sequence[Cells], column: int) -> set[int]:
 
 def _is_average(row: Cells, above: Sequence[Cells]) -> bool:
     label = [cell.lower() for cell in row if cell and not is_figure(cell)] if len(row) > 1 else []
-    return len(label) == 1 and label[0] in vocabulary("rows")["averages"] and _Sums(above).match_mean(row)
+    return len(label) == 1 and label[0] in vocabulary("rows")["averages"] and Sums(above).match_mean(row)
 
 
-def _is_bare(label: Sequence[str]) -> bool:
+def is_bare(label: Sequence[str]) -> bool:
     """Whether it has only words such as "grand total", and so names nothing else."""
     lists = vocabulary("rows")
     return bool(label) and all(word in lists["totals"] or word in lists["beside_totals"] for word in label)
 
 
-def _is_total(row: Cells, label: list[str], kept: "_Sums", closes: bool) -> bool:
+def _is_total(row: Cells, label: list[str], kept: Sums, closes: bool) -> bool:
     """`closes` is whether no data follows the row."""
     filled = [cell for cell in row if cell]
-    bare, alone = _is_bare(label), sum(not is_figure(cell) for cell in filled) == 1
+    bare, alone = is_bare(label), sum(not is_figure(cell) for cell in filled) == 1
     sparser = all(len(filled) < sum(map(bool, other)) for other in kept.rows[-5:])
     if bare and alone and "total" in "".join(label):
         if sparser or label != ["total"] or any(cell.startswith("=") for cell in row):
@@ -118,61 +117,3 @@ def _is_total(row: Cells, label: list[str], kept: "_Sums", closes: bool) -> bool
     if not (bare or alone or sparser):
         return False
     return kept.match(row, kept.section, 1 if sparser else 2) or kept.match(row, 0, 2)
-
-
-class _Sums:
-    """Running sums of the rows, made only for the columns that are asked about."""
-
-    def __init__(self, rows: Sequence[Cells] = ()) -> None:
-        self.rows = list(rows)
-        self.section = 0
-        """Where the rows since the last total start."""
-        self._running: dict[tuple[int, Mark], list[Decimal]] = {}
-
-    def match(self, total: Cells, start: int, fewest: int) -> bool:
-        """Whether the row's figures are, for the most part, the sums of the rows from `start` on."""
-        if len(self.rows) - start < fewest:
-            return False
-        hits = misses = 0
-        for at, cell in enumerate(total):
-            if (claimed := read_number(cell)) and claimed.unit != "%":
-                if any(self._is_sum(claimed.value(mark), at, mark, start) for mark in MARKS):
-                    hits += 1
-                elif cell != self.rows[-1][at] and claimed.with_point != 0:
-                    misses += 1
-        return hits > misses
-
-    def match_mean(self, average: Cells) -> bool:
-        """Whether the row has figures, and each is the mean of its column as far as its digits go."""
-        numbers = {at: number for at, cell in enumerate(average) if (number := read_number(cell))}
-        return bool(numbers) and all(
-            any(self._is_mean(number.value(mark), at, mark) for mark in MARKS)
-            for at, number in numbers.items()
-        )
-
-    def nearly_match(self, total: Cells) -> bool:
-        """Whether some figure of the row is near the sum of its column, as even a stale total is."""
-        for at, cell in enumerate(total):
-            claimed = read_number(cell)
-            for mark in MARKS:
-                if claimed and (value := claimed.value(mark)):
-                    whole = self._sum(at, mark, 0)
-                    if whole and abs(value - whole) <= abs(whole) / 10:
-                        return True
-        return False
-
-    def _is_sum(self, value: Decimal | None, at: int, mark: Mark, start: int) -> bool:
-        return bool(value and abs(self._sum(at, mark, start) - value) <= abs(value) / 1000)
-
-    def _is_mean(self, value: Decimal | None, at: int, mark: Mark) -> bool:
-        if value is None:
-            return False
-        last_place = Decimal(1).scaleb(int(value.as_tuple().exponent))
-        return abs(self._sum(at, mark, 0) / len(self.rows) - value) <= last_place / 2
-
-    def _sum(self, at: int, mark: Mark, start: int) -> Decimal:
-        running = self._running.setdefault((at, mark), [Decimal(0)])
-        for row in self.rows[len(running) - 1 :]:
-            number = read_number(row[at])
-            running.append(running[-1] + ((number and number.value(mark)) or 0))
-        return running[-1] - running[start]

@@ -3,8 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from secondsource.graphstore.tables.headers import identifiers, is_identifier, unit_and_scale, vocabulary
-from secondsource.graphstore.tables.schema import ColumnKind
+from secondsource.graphstore.tables.headers import (
+    CENT,
+    hints_at_scale,
+    identifiers,
+    is_identifier,
+    unit_and_scale,
+    vocabulary,
+)
+from secondsource.graphstore.tables.schema import ColumnKind, Doubt
 from secondsource.graphstore.tables.spelling import quoted
 
 
@@ -19,6 +26,7 @@ class Field:
     """The header's scale is already in the values."""
     name: str = ""
     derived: bool = False
+    why_text: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,7 @@ class View:
     references: tuple[Reference, ...] = ()
     warnings: tuple[str, ...] = ()
     name: str = ""
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def select(self) -> str:
@@ -58,7 +67,10 @@ class View:
 def named(views: Sequence[View]) -> list[View]:
     """The views with their names, units and derived columns."""
     names = identifiers([view.title for view in views], "table")
-    return [replace(view, name=name, fields=_fields(view)) for view, name in zip(views, names, strict=True)]
+    return [
+        _with_whole_units(replace(view, name=name, fields=_fields(view), doubts=_doubts(view)))
+        for view, name in zip(views, names, strict=True)
+    ]
 
 
 def find_view(views: Sequence[View], title: str) -> View | None:
@@ -83,6 +95,35 @@ def _fields(view: View) -> tuple[Field, ...]:
         joined = f"nullif(concat_ws(' ', {first.sql}, {last.sql}), '')"
         fields.append(Field("full name", joined, "text", name="full_name", derived=True))
     return tuple(fields)
+
+
+def _doubts(view: View) -> tuple[Doubt, ...]:
+    cure = "Spell it out, as in 'Sales (USD thousands)', or take it out of the header."
+    of_scales = (
+        Doubt(f"the header {field.header!r} may state a scale.", cure, (at,))
+        for at, field in enumerate(view.fields)
+        if field.kind == "number" and not field.scaled and hints_at_scale(field.header)
+    )
+    return *view.doubts, *of_scales
+
+
+def _with_whole_units(view: View) -> View:
+    """Beside `fee_cents` there is `fee`, since claims speak of either."""
+    fields, doubts = list(view.fields), list(view.doubts)
+    for at, field in enumerate(view.fields):
+        currency, _, part = field.unit.rpartition(" ")
+        if part != CENT:
+            continue
+        kept = (
+            word for word in field.name.split("_") if word not in (*vocabulary("headers")["hundredths"], "in")
+        )
+        if (name := "_".join(kept)) and all(name != other.name for other in fields):
+            added = (len(fields),)
+            doubts = [
+                replace(each, columns=each.columns + added) if at in each.columns else each for each in doubts
+            ]
+            fields.append(Field(name, f"({field.sql} * 0.01)", "number", currency, name=name, derived=True))
+    return replace(view, fields=tuple(fields), doubts=tuple(doubts))
 
 
 def _measured(field: Field) -> Field:

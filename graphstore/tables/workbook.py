@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import date, time, timedelta
 from decimal import Decimal
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from secondsource.tools.limits import EXPANDED, Limit, enforce_expansion
 
 WORKBOOK = Limit(EXPANDED.most, EXPANDED.unit, "Save it as Parquet.")
 SHEET_ROWS = Limit(2**20, "rows", "Excel allows no more. Save it as Parquet.")
+ROW_CELLS = Limit(2**14, "cells in a row", "Excel allows no more. Save it again from a spreadsheet.")
+_ROW, _CELL = (re.compile(rb"<(?:\w+:)?%b[\s/>]" % tag) for tag in (b"row", b"c"))
 _UNSAVED_FORMULA = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 _UNNAMED = re.compile(r"(?:sheet|hoja|tabelle|feuil|blad|foglio) ?[0-9]*(?: [0-9]+)?", re.IGNORECASE)
@@ -30,6 +33,9 @@ def read_workbook(path: Path) -> list[Grid]:
         with zipfile.ZipFile(path) as archive, warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")
             enforce_expansion(archive, str(path), WORKBOOK)
+            for member in archive.namelist():
+                if member.endswith(".xml"):
+                    _enforce_row_length(str(path), archive.read(member))
             grids = list(_sheets(path, archive))
     except InputError:
         raise
@@ -41,6 +47,15 @@ def read_workbook(path: Path) -> list[Grid]:
         if _UNNAMED.fullmatch(grid.title):
             grid.title = path.stem if len(grids) == 1 else f"{path.stem} {grid.title}"
     return grids
+
+
+def _enforce_row_length(name: str, markup: bytes) -> None:
+    """The reader builds a whole row before any of its cells can be counted."""
+    starts = chain((row.start() for row in _ROW.finditer(markup)), [len(markup)])
+    for start, end in pairwise(starts):
+        if end - start > ROW_CELLS.most:
+            cells = islice(_CELL.finditer(markup, start, end), ROW_CELLS.most + 1)
+            ROW_CELLS.enforce(sum(1 for _ in cells), name)
 
 
 def _sheets(path: Path, archive: zipfile.ZipFile) -> Iterator[Grid]:

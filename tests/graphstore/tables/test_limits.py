@@ -81,3 +81,9 @@ def test_a_wide_table_fits_in_memory(tmp_path, opened):
     columns = ", ".join(f"i % {at + 2} AS c{at}" for at in range(300))
     duckdb.connect().execute(f"COPY (SELECT {columns} FROM range(2001) t(i)) TO '{tmp_path}/t.parquet'")
     assert opened(tmp_path).schema.columns["t.c299"].distinct == 301
+
+
+def test_a_row_of_endless_empty_cells(tmp_path, opened):
+    row = b"<row>" + b"<c/>" * 100_000 + b"</row></sheetData>"
+    with pytest.raises(InputError, match="16,384 cells in a row"):
+        opened(edited_workbook(tmp_path / "t.xlsx", b"</sheetData>", row))
