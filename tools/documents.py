@@ -8,9 +8,13 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any, Literal
 
+from markdown_it.token import Token
+
 from secondsource.tools.block_rules import block_parser
+from secondsource.tools.fences import first_unpaired_line, without_fences, without_outer_fence
 from secondsource.tools.inline_text import Glyph, bold_label, is_bold, read_lines, spell, tidy
 from secondsource.tools.sources.sentences import sentence_spans
+from secondsource.tools.sources.vocabulary import is_a_sentence
 from secondsource.tools.words import visible
 from secondsource.tools.wrapping import find_wraps, unwrap
 
@@ -22,11 +26,9 @@ LONGEST_BLOCK = 2500
 _BOLD_HEADING_LEVEL = 7
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _ODD_SPACE = re.compile(r"[^\S \t\r\n]")
-_PROSE_FENCE = re.compile(r"(`{3,}|~{3,}) ?(?:markdown|md|text|txt)", re.I)
 _STOP = re.compile(r"""[.!?…;。！？।؟]["'”’»)]*$""")
 _RUN_ON_PART = re.compile(rf".{{1,{LONGEST_BLOCK}}}(?!\S)|.{{{LONGEST_BLOCK}}}")
 _CELL = re.compile(r"(?:\[\[[^\[\]]*\]\]|\\.|[^|])*")
-_FIELD = re.compile(r"[A-ZÀ-Þ][\w.'’/-]*(?: [\w.'’/-]+){0,3}: ")
 _AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[$€£¥]?\d[\d.,]* ?(?:%|[kKmMB]|bn|[mb]illion)?")
 _YAML_LINE = re.compile(r"\s*(?:- +)?(?:(?P<key>[\w-]+(?: [\w-]+){0,3}):(?:\s+|$))?(?:[|>][+-]?$)?")
 _PROGRAM_LINE = re.compile(r"^(?:\$|>>>|#|//|import|from|def|return|SELECT|FROM|WHERE) |\w\(.*\)$| = |[{};]$")
@@ -115,21 +117,12 @@ class _List:
     latest_item: str = ""
 
 
-def _without_outer_fence(lines: list[str]) -> list[str]:
-    """A model often hands over its whole answer inside a fence. That does not make it code."""
-    written = [at for at, line in enumerate(lines) if line.strip()]
-    fence = _PROSE_FENCE.fullmatch(lines[written[0]].strip()) if written else None
-    if fence is None or lines[written[-1]].strip() != fence[1]:
-        return lines
-    return ["" if at in (written[0], written[-1]) else line for at, line in enumerate(lines)]
-
-
 class _Reader:
     def __init__(self, text: str) -> None:
         shown, self.offsets = visible(text)
         found = list(_LINE.finditer(_ODD_SPACE.sub(" ", shown).replace("\0", "\ufffd")))
         self.line_starts = [line.start() for line in found]
-        lines = _without_outer_fence([line[1] for line in found])
+        lines = without_outer_fence([line[1] for line in found])
         wraps = find_wraps(lines)
         self.lines = [line.rstrip() if at in wraps.full else line for at, line in enumerate(lines)]
         self.env: dict[str, Any] = {"row_widths": {}, "false_markers": wraps.false_markers}
@@ -137,10 +130,24 @@ class _Reader:
         self.headings: list[tuple[int, str]] = []
         self.lists: list[_List] = []
         self.header: tuple[str, ...] | None = None
+        self.table_lines = range(0)
+        self.unfenced_from = len(lines)
+        """From this line on, only its looks make something code."""
+
+    def _tokens(self) -> list[Token]:
+        skipped = self._front_matter()
+
+        def parse() -> list[Token]:
+            return block_parser().parse("\n" * skipped + "\n".join(self.lines[skipped:]), self.env)
+
+        tokens = parse()
+        if (line := first_unpaired_line(tokens)) is None:
+            return tokens
+        self.lines[line:], self.unfenced_from = without_fences(self.lines[line:]), line
+        return parse()
 
     def read(self) -> list[Block]:
-        skipped = self._front_matter()
-        tokens = block_parser().parse("\n" * skipped + "\n".join(self.lines[skipped:]), self.env)
+        tokens = self._tokens()
         for index, token in enumerate(tokens):
             line = token.map[0] if token.map else 0
             match token.type:
@@ -149,7 +156,7 @@ class _Reader:
                 case "bullet_list_close" | "ordered_list_close":
                     self.lists.pop()
                 case "table_open":
-                    self.header = None
+                    self.header, self.table_lines = None, range(*token.map or [0])
                 case "tr_open":
                     self._row(line)
                 case "heading_open":
@@ -207,7 +214,10 @@ class _Reader:
 
     def _prose(self, content: str, line: int) -> None:
         indented = not self.lists and self.lines[line].startswith(("    ", "\t"))
-        is_program = indented and all(_PROGRAM_LINE.search(row.strip()[:200]) for row in content.split("\n"))
+        may_be_code = indented or line >= self.unfenced_from
+        is_program = may_be_code and all(
+            _PROGRAM_LINE.search(row.strip()[:200]) for row in content.split("\n")
+        )
         if is_program or _SCRIPT.fullmatch(content):
             self._code(content, line)
             return
@@ -246,9 +256,14 @@ class _Reader:
             self.header = ("", "")
         kind: BlockKind = "header" if self.header is None else "cell"
         self.header = header = row if self.header is None else self.header
+        # A header with no row under it names nothing: it is a call-out in a box.
+        has_rows = line + 2 in self.table_lines
         for index, glyphs in enumerate(cells):
-            column = header[index] if index < len(header) else ""
-            self._add(kind, glyphs, column=column, column_index=index, row=row, header=header)
+            if kind == "header" and (not has_rows or is_a_sentence(row[index])):
+                self._add("paragraph", glyphs)
+            else:
+                column = header[index] if index < len(header) else ""
+                self._add(kind, glyphs, column=column, column_index=index, row=row, header=header)
 
     def _front_matter(self) -> int:
         """Adds each value as an item led in by its key, and returns the number of lines used."""

@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from secondsource.tools.formats.html_hidden import HIDING_STYLE
 from secondsource.tools.words import INVISIBLE
 
 _InlineRule = Callable[[StateInline, bool], bool]
@@ -33,6 +34,8 @@ _TAG = re.compile(
     re.I,
 )
 _ALT = re.compile(r"""\salt\s*=\s*(["'])(.*?)\1""", re.I | re.S)
+_HIDING = re.compile(rf"{HIDING_STYLE.pattern}|\shidden(?=[\s=/>])", re.I)
+_LONGEST_SCRAP = 60
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
 _FOOTNOTE_BODY = re.compile(r"\[\^[^\s\[\]]{1,40}\]:")
@@ -103,18 +106,40 @@ def _notation(state: StateInline, silent: bool) -> bool:
     return False
 
 
+def _find_closer(state: StateInline, closer: str, start: int) -> int:
+    # Looking once for the last closer keeps a run of unclosed openers linear.
+    last = state.env["last_closer"]
+    if (state.src, closer) not in last:
+        last[state.src, closer] = state.src.rfind(closer)
+    return state.src.find(closer, start, state.posMax) if last[state.src, closer] >= start else -1
+
+
+def _end_of_unread(state: StateInline, tag: re.Match[str]) -> int | None:
+    """Where an element ends whose words are no part of the sentence: it is struck out, or hidden.
+
+    Hidden words that could state something by themselves are read, since many viewers show them.
+    """
+    name = tag["inline"]
+    is_struck = name.lower() in ("del", "s", "strike")
+    if tag[0].startswith("</") or not (is_struck or _HIDING.search(tag[0])):
+        return None
+    close = _find_closer(state, f"</{name}>", tag.end())
+    is_brief = close - tag.end() < _LONGEST_SCRAP and len(state.src[tag.end() : max(close, 0)].split()) < 3
+    return close + len(f"</{name}>") if close >= 0 and (is_struck or is_brief) else None
+
+
 def _html(state: StateInline, silent: bool) -> bool:
     if state.src.startswith("<!--", state.pos):
-        # Looking once for the last closer keeps a run of unclosed comments linear.
-        if state.src not in state.env["last_closer"]:
-            state.env["last_closer"][state.src] = state.src.rfind("-->")
-        closed = state.env["last_closer"][state.src] > state.pos
-        close = state.src.find("-->", state.pos + 2, state.posMax) if closed else -1
+        close = _find_closer(state, "-->", state.pos + 2)
         return close >= 0 and _emit(state, silent, close + 3, "marker")
     tag = _TAG.match(state.src, state.pos, state.posMax)
     if tag is None:
         return False
     if tag["block"]:
+        return _emit(state, silent, tag.end(), "hardbreak")
+    if end := _end_of_unread(state, tag):
+        return _emit(state, silent, end, "marker")
+    if _HIDING.search(tag[0]):
         return _emit(state, silent, tag.end(), "hardbreak")
     if tag["inline"].lower() in ("td", "th"):
         return _emit(state, silent, tag.end(), content=" ")
@@ -161,9 +186,15 @@ def inline_parser() -> MarkdownIt:
 
 
 def _flatten(tokens: Sequence[Token], shift: int = 0) -> Iterator[tuple[Token, int, int]]:
+    """Each token that is not struck out, with its span. A picture gives way to its description."""
+    struck = 0
     for token in tokens:
         start, end = token.meta["span"]
-        if token.type == "image":
+        if token.type in ("s_open", "s_close"):
+            struck += token.nesting
+        elif struck:
+            continue
+        elif token.type == "image":
             yield from _flatten(token.children or [], shift + start + len("!["))
         else:
             yield token, shift + start, shift + end

@@ -143,6 +143,67 @@ def test_word_notes_boxes_and_tracked_changes():
     assert texts(data, "a.docx") == ["It has 9 wheels.", "It is old.", "Two are broken."]
 
 
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<p>It has <del>9</del><ins>3</ins> kilns.", ["It has 3 kilns."]),
+        ("<p><s>It is new.<p>It is old.", ["It is old."]),
+        ("<del><p>It is new.</p><p>It is red.</p></del>It is old.", ["It is old."]),
+        ("<p>It has 9 kilns<span hidden>?</span>", ["It has 9 kilns", "?"]),
+        ("<div>It is <div style='DISPLAY: none'><div>not</div> so</div>old.", ["It is old.", "not", "so"]),
+        ("<p hidden>It is new.<p>It is<img hidden alt=not> old.", ["It is new.", "It is old.", "not"]),
+        ("<p><b>It is <i hidden>not</b> old.", ["It is old.", "not"]),
+        (
+            "<table><tr><td>Osk<td>9<b hidden>3</b><td hidden>4<tr><td>Fen<td>2</table>",
+            [*["Osk", "9", "Fen", "2", "3", "4"]],
+        ),
+    ],
+)
+def test_struck_and_hidden_words_change_no_visible_sentence(page, expected):
+    assert texts(page.encode(), "a.html") == expected
+
+
+def test_a_hidden_heading_is_over_no_visible_text():
+    assert read_blocks(as_markdown(b"<h2 hidden>Osk</h2><p>It is old.", "a.html"))[-1].headings == ()
+
+
+def test_words_hidden_text_and_deleted_paragraph_ends_are_not_read():
+    document = Document()
+    first = document.add_paragraph("It has ")
+    first.add_run("9").font.strike = True
+    first.add_run("3")
+    first._p.insert(0, parse_xml(f"<w:pPr {W}><w:rPr><w:del/></w:rPr></w:pPr>"))
+    second = document.add_paragraph(" kilns")
+    second.add_run("?").font.hidden = True
+    document.styles["Strong"].font.hidden = True
+    second.add_run(" or not", "Strong")
+    second.add_run(".", "Strong").font.hidden = False
+    assert texts(saved(document), "a.docx") == ["It has 3 kilns."]
+
+
+@pytest.mark.parametrize(
+    ("head", "is_read"),
+    [
+        ("Osk Mill: 9 Kilns", True),
+        ("Kilns: 9 | Osk", True),
+        ("OSK HAS NO KILNS", True),
+        ("Osk Mill, Version 2.1", False),
+        ("Osk Mill, Q3 2024", False),
+        ("Osk Mill, 14 March 2025", False),
+    ],
+)
+def test_a_running_head_hides_no_figure(head, is_read):
+    data = pdf(*(f"{at(50, 760, head)} {lines(body)}" for body in ("It is old.", "It is red.")))
+    assert (head in texts(data, "a.pdf")) is is_read
+
+
+def test_a_small_file_of_endless_markup_is_refused():
+    word = saved(Document(), header9=f"<w:hdr {W}>{'<w:p/>' * 2_000_000}</w:hdr>")
+    for data, name in [(word, "a.docx"), (b"<p>" * 1_000_001, "a.html"), (pdf("q Q " * 5_000_001), "a.pdf")]:
+        with pytest.raises(InputError, match=r"over the limit of [\d,]+ (tags|drawing)"):
+            as_markdown(data, name)
+
+
 def test_running_heads_make_no_claim_unless_they_state_something():
     def page(number, *body):
         return " ".join(

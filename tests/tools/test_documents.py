@@ -13,7 +13,11 @@ FULL = "The number of the workshop's kilns grew"
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("A *b* **c** ~~d~~ `e`", ["A b c d e"]),
+        ("A *b* **c** ~~d~~ `e`", ["A b c e"]),
+        ("It has ~~9~~3 kilns, <del>not\nten</del> <ins>not</ins> two", ["It has 3 kilns, not two"]),
+        ("It has <s>9 kilns and ~~2 carts", ["It has 9 kilns and ~~2 carts"]),
+        ('It has 9<span style="display: none">3</span> kilns<b hidden>?</b>', ["It has 9 kilns"]),
+        ("It grew <span hidden>It has 9 kilns.</span>", ["It grew", "It has 9 kilns."]),
         ("[Ana](http://a.test) and [[people/bo|Bo]] and [[Cy]]", ["Ana and Bo and Cy"]),
         ("It grew[^3^] fast [1][2]. In [2020].", ["It grew fast. In [2020]."]),
         ("R&amp;D \\*costs\\*&nbsp;5\u00a0km", ["R&D *costs* 5 km"]),
@@ -58,6 +62,51 @@ def test_code_is_fenced_or_looks_like_code():
 @pytest.mark.parametrize("text", ["```markdown\nAcme grew.\n```\n", "News\n~~~~~~\n\nAcme grew."])
 def test_prose_that_only_looks_fenced_is_no_code(text):
     assert [(block.kind, block.text) for block in read_blocks(text)][-1] == ("paragraph", "Acme grew.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```\nx = f(1)\n\nAcme grew.",
+        "```python\nx = f(1)\n\nAcme grew.\n\n\n",
+        "- ~~~\n  x = f(1)\n\n  Acme grew.",
+        "```python\nx = f(1)\n\nAcme grew.\n\n```sh\n$ ls\n```",
+        "```\nx = f(1)\n\nAcme grew.\n\n```\n$ ls\n```",
+        "```\nrun it\n```\n\n```text\nAcme grew.",
+    ],
+)
+def test_an_unclosed_fence_hides_no_prose(text):
+    [prose] = [block for block in read_blocks(text) if block.kind != "code"]
+    assert text[slice(*prose.extent)] == "Acme grew."
+
+
+@pytest.mark.parametrize(
+    "text", ["```\nAcme grew.\n\n```", "> ```\n> Acme grew.\n> ```\n", "````\n```sh\nls\n````"]
+)
+def test_a_closed_fence_is_code(text):
+    assert [block.kind for block in read_blocks(text)] == ["code"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "kind"),
+    [
+        ("Osk sold nine kilns.", "paragraph"),
+        ("There are 9 kilns", "paragraph"),
+        ("Sales increased 12%", "paragraph"),
+        ("Kilns sold in 2024", "header"),
+        ("No. of inv.", "header"),
+        ("What it is for", "header"),
+        ("Kilns that are lit", "header"),
+        ("Orders paid within 30 days", "header"),
+    ],
+)
+def test_a_header_that_is_a_sentence_is_prose(cell, kind):
+    assert read_blocks(f"| {cell} | Mill |\n|-|-|\n| Ten | Osk |")[0].kind == kind
+
+
+def test_a_header_with_no_rows_is_prose():
+    blocks = read_blocks("| 9 kilns | 4 carts |\n|-|-|\n\n| Mill |\n|-|\n| Osk |")
+    assert [block.kind for block in blocks] == ["paragraph", "paragraph", "header", "cell"]
 
 
 def test_an_amount_is_no_header():

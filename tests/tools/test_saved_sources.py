@@ -16,7 +16,7 @@ from sample_pdf import at, lines, pdf
 
 from secondsource.schemas.errors import InputError
 from secondsource.tools.conversion import as_markdown
-from secondsource.tools.formats import pdf_pages, word
+from secondsource.tools.formats import pdf_limits, word
 from secondsource.tools.limits import FILE
 from secondsource.tools.sources import finding, load
 from secondsource.tools.sources.load import load_records, load_sources
@@ -161,7 +161,12 @@ def test_a_huge_file_is_refused_but_a_recording_beside_the_evidence_is_skipped(t
 
 @pytest.mark.parametrize(
     ("module", "limit"),
-    [(finding, "SOURCE_FILES"), (load, "ALL_SOURCES"), (pdf_pages, "PDF_PAGES"), (pdf_pages, "PDF_CONTENT")],
+    [
+        (finding, "SOURCE_FILES"),
+        (load, "ALL_SOURCES"),
+        (pdf_limits, "PDF_PAGES"),
+        (pdf_limits, "PDF_CONTENT"),
+    ],
 )
 def test_limits(tmp_path, monkeypatch, module, limit):
     (tmp_path / "a.txt").write_text("It is old.")

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import replace
 from html.parser import HTMLParser
 
+from secondsource.tools.formats.html_grid import Grid
+from secondsource.tools.formats.html_hidden import EMPTY_TAGS, HiddenElement, is_hidden
 from secondsource.tools.formats.parts import (
     CUT_AT_A_HYPHEN,
     Kind,
@@ -14,10 +16,10 @@ from secondsource.tools.formats.parts import (
     Run,
     grid_parts,
     is_blank,
-    words_of,
 )
 from secondsource.tools.limits import NESTING, Limit
 
+HTML_TAGS = Limit(1_000_000, "tags", "Split it, or save it as plain text.")
 SPANNED_CELLS = Limit(1_000_000, "merged table cells", "Save its tables as CSV.")
 
 _BLOCKS = re.compile(
@@ -26,78 +28,103 @@ _BLOCKS = re.compile(
     "|textarea|text"
 )
 _UNSEEN = ("script", "style", "template", "xml")
-_ROLES: dict[str, Role] = {
-    "del": "struck",
-    "s": "struck",
-    "strike": "struck",
-    "sup": "raised",
-    "code": "code",
-}
+_STRIKING = ("del", "s", "strike")
+_ROLES: dict[str, Role] = {**dict.fromkeys(_STRIKING, "struck"), "sup": "raised", "code": "code"}
 _WHITE_SPACE = re.compile(r"\s+")
 
 
 def read_html(text: str, name: str) -> list[Part]:
-    page = _Page(name)
+    HTML_TAGS.enforce(text.count("<"), name)
+    parser = _Parser(name)
     # The standard parser takes the sections that Word writes, such as <![if !supportLists]>, for errors.
-    page.feed(re.sub(r"<!\[(?!CDATA\[)", "<!-[", text))
-    page.close()
-    while page.grids:
-        page.end_table()
-    page.end_block()
-    return page.parts
+    parser.feed(re.sub(r"<!\[(?!CDATA\[)", "<!-[", text))
+    parser.close()
+    while parser.hidden:
+        parser.end_hidden()
+    return parser.pages[0].finish()
 
 
 def _number(written: str | None) -> int:
     return int(written) if written and re.fullmatch("[0-9]{1,6}", written) else 1
 
 
-@dataclass
-class _Grid:
-    """A table that is still open."""
+class _Parser(HTMLParser):
+    """A script may show a hidden element, so it is read too, but apart from the visible sentences."""
 
-    rows: list[tuple[list[list[Part]], str]] = field(default_factory=list)
-    cell: list[Part] | None = None
-    first_tags: list[str] = field(default_factory=list)
-    """Whether each cell of the first row is a "th" or a "td"."""
-    reaching_down: dict[int, tuple[int, list[Part]]] = field(default_factory=dict)
-    """By column: a cell that spans rows, after the number of rows that the table has when it ends."""
-
-    def fill_from_above(self) -> int:
-        cells = self.rows[-1][0]
-        before = len(cells)
-        while (above := self.reaching_down.get(len(cells))) and above[0] >= len(self.rows):
-            cells.append(above[1])
-        return len(cells) - before
-
-    def has_header(self) -> bool:
-        """Word processors mark no header cells, so a first row in bold, or wide and all words, is one too."""
-        if "th" in self.first_tags:
-            return self.first_tags[-1] == "th"
-        cells = self.rows[0][0] if self.rows else []
-        runs = [run for cell in cells for part in cell if isinstance(part, Paragraph) for run in part.runs]
-        is_bold = all(run.bold for run in runs if run.text.strip())
-        return len(self.rows) > 1 and (is_bold or (len(cells) > 2 and not re.search(r"\d", words_of(runs))))
-
-
-class _Page(HTMLParser):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.name = name
-        self.parts: list[Part] = []
-        self.grids: list[_Grid] = []
         self.spanned = 0
+        self.pages = [_Page(self)]
+        """The visible page, then one for each hidden element that is open."""
+        self.hidden: list[HiddenElement] = []
+
+    def add_spanned(self, cells: int) -> None:
+        self.spanned += cells
+        SPANNED_CELLS.enforce(self.spanned, self.name)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = dict(attrs)
+        if self.hidden and self.hidden[-1].gives_way_to(tag):
+            self.end_hidden()
+        if is_hidden(tag, given) and not self.pages[-1].is_unseen():
+            self.hidden.append(HiddenElement(tag))
+            self.pages.append(_Page(self))
+            NESTING.enforce(len(self.hidden), self.name)
+        self.pages[-1].open_tag(tag, given)
+        if self.hidden:
+            self.hidden[-1].note_opening(tag)
+            if self.hidden[-1].is_closed:
+                self.end_hidden()
+
+    def handle_endtag(self, tag: str) -> None:
+        # The end of an element around a hidden one ends that too.
+        while (
+            self.hidden and not self.hidden[-1].holds(tag) and any(page.open[tag] for page in self.pages[:-1])
+        ):
+            self.end_hidden()
+        self.pages[-1].close_tag(tag)
+        if self.hidden:
+            self.hidden[-1].note_closing(tag)
+            if self.hidden[-1].is_closed:
+                self.end_hidden()
+
+    def handle_data(self, data: str) -> None:
+        self.pages[-1].add_text(data)
+
+    def handle_comment(self, data: str) -> None:
+        if not data.startswith(("[", "-[")):
+            self.pages[-1].runs.append(Run(data, "comment"))
+
+    def end_hidden(self) -> None:
+        self.hidden.pop()
+        parts = self.pages.pop().finish()
+        if parts and isinstance(last := parts[-1], Paragraph) and last.kind == "heading":
+            # It would otherwise stand over the visible text that follows.
+            parts[-1] = replace(last, kind="paragraph")
+        self.pages[-1].waiting += parts
+
+
+class _Page:
+    def __init__(self, parser: _Parser) -> None:
+        self.parser = parser
+        self.parts: list[Part] = []
+        self.waiting: list[Part] = []
+        """Hidden parts, which follow the open paragraph or table."""
+        self.grids: list[Grid] = []
         self.counters: list[int | None] = []
         """For each open list, the number of its next item, if it is numbered."""
         self.open: Counter[str] = Counter()
+        self.open_outside: dict[str, int] = {}
+        """How many of each tag that strikes out were open when the block began."""
         self.runs: list[Run] = []
         self.kind: Kind = "paragraph"
         self.level = 1
         self.label = self.place = self.link = ""
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        given = dict(attrs)
-        self.open[tag] += 1
-        if self._is_unseen():
+    def open_tag(self, tag: str, given: dict[str, str | None]) -> None:
+        self.open[tag] += tag not in EMPTY_TAGS
+        if self.is_unseen():
             return
         if tag in ("table", "tr", "td", "th"):
             self.end_block()
@@ -112,37 +139,33 @@ class _Page(HTMLParser):
         elif tag in ("img", "input") and given.get("type") != "hidden":
             self.runs.append(Run(given.get("alt") or given.get("value") or "", "picture", link=self.link))
 
-    def _is_unseen(self) -> bool:
+    def is_unseen(self) -> bool:
         return any(self.open[tag] for tag in _UNSEEN)
 
     def _open_in_table(self, tag: str, given: dict[str, str | None]) -> None:
         if tag == "table" or not self.grids:
-            self.grids.append(_Grid())
-            NESTING.enforce(len(self.grids), self.name)
+            self.grids.append(Grid())
+            NESTING.enforce(len(self.grids), self.parser.name)
         grid = self.grids[-1]
         if tag == "tr" or (tag != "table" and not grid.rows):
             self._end_row()
-            grid.rows.append(([], f"line {self.getpos()[0]}"))
+            grid.rows.append(([], f"line {self.parser.getpos()[0]}"))
         if tag in ("td", "th"):
-            self._add_spanned(grid.fill_from_above())
+            self.parser.add_spanned(grid.fill_from_above())
             cells, grid.cell = grid.rows[-1][0], []
             width, height = _number(given.get("colspan")), _number(given.get("rowspan"))
-            self._add_spanned(max(width - 1, 0))
+            self.parser.add_spanned(max(width - 1, 0))
             for cell in [grid.cell, *([] for _ in range(width - 1))]:
                 grid.reaching_down[len(cells)] = len(grid.rows) + height - 1, cell
                 cells.append(cell)
             if len(grid.rows) == 1:
                 grid.first_tags.append("th" if self.open["thead"] else tag)
 
-    def _add_spanned(self, cells: int) -> None:
-        self.spanned += cells
-        SPANNED_CELLS.enforce(self.spanned, self.name)
-
     def _end_row(self) -> None:
         grid = self.grids[-1]
         grid.cell = None
         if grid.rows:
-            self._add_spanned(grid.fill_from_above())
+            self.parser.add_spanned(grid.fill_from_above())
 
     def _open_block(self, tag: str, given: dict[str, str | None]) -> None:
         if tag in ("ul", "ol"):
@@ -156,8 +179,8 @@ class _Page(HTMLParser):
         elif tag == "title" or tag[1:].isdigit():
             self.kind, self.level = "heading", _number(tag[1:])
 
-    def handle_endtag(self, tag: str) -> None:
-        was_unseen = self._is_unseen()
+    def close_tag(self, tag: str) -> None:
+        was_unseen = self.is_unseen()
         self.open[tag] = max(self.open[tag] - 1, 0)
         if was_unseen:
             return
@@ -173,21 +196,17 @@ class _Page(HTMLParser):
             if tag in ("ul", "ol") and self.counters:
                 self.counters.pop()
 
-    def handle_data(self, data: str) -> None:
-        if self._is_unseen():
+    def add_text(self, data: str) -> None:
+        if self.is_unseen():
             return
         if data.strip() and not self.place:
             blank_lines = data.count("\n", 0, len(data) - len(data.lstrip()))
-            self.place = f"line {self.getpos()[0] + blank_lines}"
+            self.place = f"line {self.parser.getpos()[0] + blank_lines}"
         role: Role = next((role for tag, role in _ROLES.items() if self.open[tag]), "text")
         if role == "code" and self.open["pre"]:
             self.kind = "code"
         text = data if self.open["pre"] else _WHITE_SPACE.sub(" ", CUT_AT_A_HYPHEN.sub("", data))
         self.runs.append(Run(text, role, bool(self.open["b"] or self.open["strong"]), self.link))
-
-    def handle_comment(self, data: str) -> None:
-        if not data.startswith(("[", "-[")):
-            self.runs.append(Run(data, "comment"))
 
     def _current(self) -> list[Part]:
         """Where a part goes: into the open cell, or else in front of the open table."""
@@ -195,13 +214,26 @@ class _Page(HTMLParser):
 
     def end_block(self) -> None:
         if not is_blank(self.runs):
-            place = self.place or f"line {self.getpos()[0]}"
+            place = self.place or f"line {self.parser.getpos()[0]}"
             self._current().append(Paragraph(self.runs, place, self.kind, self.level, self.label))
             self.kind, self.label = "paragraph", ""
+            # A stroke that is left open in one block must not strike out the rest of the page.
+            for tag in _STRIKING:
+                self.open[tag] = min(self.open[tag], self.open_outside.get(tag, 0))
+        self.open_outside = {tag: self.open[tag] for tag in _STRIKING}
         self.runs, self.place = [], ""
+        if not self.grids:
+            self.parts += self.waiting
+            self.waiting = []
 
     def end_table(self) -> None:
         self.end_block()
         self._end_row()
         grid = self.grids.pop()
         self._current().extend(grid_parts(grid.rows, grid.has_header()))
+
+    def finish(self) -> list[Part]:
+        while self.grids:
+            self.end_table()
+        self.end_block()
+        return self.parts

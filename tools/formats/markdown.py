@@ -106,7 +106,7 @@ def _inline(runs: Iterable[Run]) -> str:
 
 def _with_only_lead_in_bold(runs: Iterable[Run]) -> list[Run]:
     """Bold says something only where it opens a paragraph, and Markdown cannot end it inside a word."""
-    given = list(with_superscripts(runs))
+    given = list(with_superscripts(run for run in runs if run.role != "struck"))
     lead = list(takewhile(lambda run: not run.text.strip() or run == Run(run.text, bold=True), given))
     rest = [run._replace(bold=False) for run in given[len(lead) :]]
     joint = "".join(run.text for run in lead)[-1:] + (rest[0].text[:1] if rest else "")
@@ -119,7 +119,7 @@ def _merged(runs: Iterable[Run]) -> Iterator[Run]:
     merged: list[list[Run]] = []
     for run in runs:
         last = merged[-1][0] if merged else None
-        joins = last and last.role in ("text", "struck", "code")
+        joins = last and last.role in ("text", "code")
         if last and joins and (last[1:] == run[1:] or (run.role == "text" and not run.text.strip(" "))):
             merged[-1].append(run)
         else:
@@ -138,8 +138,6 @@ def _styled(run: Run) -> str:
         return f" ![{_on_one_line(text)}]() " if text.strip() else ""
     if run.role == "code" and not set(run.text) & set("`|\n"):
         return _around(run.text, "`", "`")
-    if run.role == "struck":
-        return _around(text, "<s>", "</s>")
     return "\n".join(_around(line, "**", "**") for line in text.split("\n")) if run.bold else text
 
 

@@ -12,10 +12,7 @@ from typing import Any
 
 from secondsource.schemas.errors import InputError
 from secondsource.tools.formats.parts import Run
-from secondsource.tools.limits import Limit
-
-PDF_PAGES = Limit(2_000, "pages", "Split it, or give only the pages that matter.")
-PDF_CONTENT = Limit(100_000_000, "bytes of unpacked page content", "Split it, or save it as text.")
+from secondsource.tools.formats.pdf_limits import enforce_limits
 
 _SHOWS_TEXT = (b"Tj", b"TJ", b"'", b'"')
 _DRAWS_PICTURE = (b"Do", b"INLINE IMAGE")
@@ -61,12 +58,7 @@ def read_pages(data: bytes, name: str) -> list[Page]:
     try:
         with _stopping_at_damage():
             pages = PdfReader(io.BytesIO(data)).pages
-            PDF_PAGES.enforce(len(pages), name)
-            unpacked = 0
-            for page in pages:
-                contents = page.get_contents()
-                unpacked += 0 if contents is None else len(contents.get_data())
-                PDF_CONTENT.enforce(unpacked, name)
+            enforce_limits(pages, name)
             return [_PageReader(page, number).read() for number, page in enumerate(pages, 1)]
     except InputError:
         raise

@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import date
 
+from secondsource.tools.dates import find_figures
 from secondsource.tools.formats.parts import Kind, Paragraph, Part, Run, words_of
+from secondsource.tools.quantities import Quantity
+from secondsource.tools.sources.vocabulary import is_a_sentence, listed
+from secondsource.tools.words import words
 
 _PAGE_NUMBER = re.compile(
     r"(?i)\b(?:page|p[aá]gina|p[aá]g?\.) ?\d{0,4}(?: ?(?:of|de|/) ?\d{1,4})?$"
     r"|^[-–— ]*\d{1,4}(?: ?(?:of|de|/) ?\d{1,4})?[-–— ]*$"
 )
-_STATES_SOMETHING = re.compile(r"[$€£¥%]|\w[.!]$|\d [a-z]|(?: [a-z]+\b.{0,40}?){3}|\b(?:is|was|[a-z]+ed)\b")
+_LIKE_PROSE = re.compile(r"[$€£¥%]|\w[.!]$|\d [a-z]|(?: [a-z]+\b.{0,40}?){3}|\b(?:is|was|[a-z]+ed)\b")
 
 
 def running_heads(parts: Iterable[Part]) -> Iterator[Part]:
-    """Each once and without its page number. One that holds a sentence or an amount stays prose."""
+    """Each once and without its page number. One that holds a sentence or a figure stays prose."""
     seen = {""}
     for part in parts:
         if not isinstance(part, Paragraph):
@@ -22,5 +27,19 @@ def running_heads(parts: Iterable[Part]) -> Iterator[Part]:
         text = _PAGE_NUMBER.sub("", " ".join(words_of(part.runs).split())).strip(" |·•–—-")
         if text not in seen:
             seen.add(text)
-            kind: Kind = "paragraph" if _STATES_SOMETHING.search(text) else "margin"
+            kind: Kind = "paragraph" if _states_something(text) else "margin"
             yield Paragraph([Run(text)], part.place, kind)
+
+
+def _states_something(text: str) -> bool:
+    return bool(_LIKE_PROSE.search(text)) or is_a_sentence(text) or _counts_something(text)
+
+
+def _counts_something(text: str) -> bool:
+    """Dates, and numbers such as that of a version, only say which document this is."""
+    return any(
+        isinstance(figure, Quantity)
+        and not figure.ordinal
+        and "".join(words(text[: figure.start])[-1:]) not in listed("labels", "numbered")
+        for figure in find_figures(text, date.today(), "en")
+    )

@@ -7,6 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 from xml.etree.ElementTree import Element, ParseError, fromstring
 from zlib import error as zlib_error
 
@@ -18,6 +19,7 @@ from secondsource.tools.formats.running_heads import running_heads
 from secondsource.tools.limits import NESTING, Limit, enforce_expansion
 
 WORD_TEXT = Limit(100_000_000, "bytes of unpacked text", "Split it, or save it as plain text.")
+WORD_TAGS = Limit(2_000_000, "tags", "Split it, or save it as plain text.")
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Deleted text, formatting, and the second copy of a drawing that is kept for older programs.
@@ -30,8 +32,6 @@ def read_word(data: bytes, name: str) -> list[Part]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             enforce_expansion(archive, name)
-            markup = (member for member in archive.infolist() if member.filename.endswith((".xml", ".rels")))
-            WORD_TEXT.enforce(sum(member.file_size for member in markup), name)
             return list(_Document(archive, name).parts())
     except RecursionError as error:
         raise NESTING.passed_by(name) from error
@@ -80,10 +80,25 @@ def _children(element: Element, *tags: str) -> Iterator[Element]:
             yield from _children(child, *tags)
 
 
+def _with_paragraphs_joined(blocks: list[Element]) -> Iterator[Element]:
+    """A paragraph whose end is deleted or hidden runs on into the next."""
+    carried: list[Element] = []
+    for block, following in zip_longest(blocks, blocks[1:]):
+        runs_on = _find(block, "pPr/rPr") is not None and any(
+            _is_on(block, f"pPr/rPr/{mark}") for mark in ("del", "moveFrom", "vanish")
+        )
+        if runs_on and following is not None and _tag(following) == "p":
+            carried += (child for child in block if _tag(child) != "pPr")
+        else:
+            block[:0], carried = carried, []
+            yield block
+
+
 class _Document:
     def __init__(self, archive: zipfile.ZipFile, name: str) -> None:
         self.archive, self.name = archive, name
         self.members = set(archive.namelist())
+        self.bytes_read = self.tags_read = 0
         self.styles = self._by_id("word/styles.xml", "style", "styleId")
         self.lists = self._by_id("word/numbering.xml", "num", "numId")
         self.list_formats = self._by_id("word/numbering.xml", "abstractNum", "abstractNumId")
@@ -93,15 +108,23 @@ class _Document:
         self.field = ""
         """The instruction of the field whose result is being read."""
 
+    def _read(self, member: str) -> bytes:
+        self.bytes_read += self.archive.getinfo(member).file_size
+        WORD_TEXT.enforce(self.bytes_read, self.name)
+        markup = self.archive.read(member)
+        self.tags_read += markup.count(b"<")
+        WORD_TAGS.enforce(self.tags_read, self.name)
+        return markup
+
     def _by_id(self, member: str, tag: str, key: str) -> dict[str, Element]:
-        root = fromstring(self.archive.read(member)) if member in self.members else ()
+        root = fromstring(self._read(member)) if member in self.members else ()
         return {_attribute(element, key): element for element in root if _tag(element) == tag}
 
     def _open(self, member: str) -> Element:
         folder, file = posixpath.split(member)
         related = self._by_id(f"{folder}/_rels/{file}.rels", "Relationship", "Id")
         self.targets = {key: _attribute(element, "Target") for key, element in related.items()}
-        return fromstring(self.archive.read(member))
+        return fromstring(self._read(member))
 
     def _named(self, pattern: str) -> list[str]:
         return sorted(member for member in self.members if re.fullmatch(rf"word/{pattern}\d*\.xml", member))
@@ -125,7 +148,7 @@ class _Document:
         return f"{noun} {self.counts[noun]}"
 
     def _blocks(self, parent: Element, place: str = "") -> Iterator[Part]:
-        for block in _children(parent, "p", "tbl", "altChunk"):
+        for block in _with_paragraphs_joined(list(_children(parent, "p", "tbl", "altChunk"))):
             if _tag(block) == "p":
                 yield from self._paragraph(block, place or self._place("paragraph"))
             elif _tag(block) == "tbl":
@@ -138,8 +161,7 @@ class _Document:
         if not target.endswith((".html", ".htm", ".xhtml")):
             raise InputError(f"{self.name} embeds another document. Open it in Word and save it again.")
         member = posixpath.join("word", target).lstrip("/")
-        WORD_TEXT.enforce(self.archive.getinfo(member).file_size, self.name)
-        return read_html(decode(self.archive.read(member), self.name), self.name)
+        return read_html(decode(self._read(member), self.name), self.name)
 
     def _paragraph(self, element: Element, place: str) -> Iterator[Part]:
         boxes: list[Element] = []
@@ -185,8 +207,12 @@ class _Document:
                 self.field += element.text or ""
             elif tag == "fldChar" and _attribute(element, "fldCharType") != "separate":
                 self.field = ""
-            elif tag not in _UNSEEN:
+            elif tag not in _UNSEEN and not (tag == "r" and self._is_hidden(element)):
                 yield from self._runs(element, self._style_within(element, style), boxes)
+
+    def _is_hidden(self, run: Element) -> bool:
+        is_own = _find(run, "rPr/vanish") is not None
+        return _is_on(run if is_own else self.styles.get(_value(run, "rPr/rStyle")), "rPr/vanish")
 
     def _style_within(self, element: Element, outer: Run) -> Run:
         if _tag(element) == "hyperlink":

@@ -1,11 +1,15 @@
-"""The word lists of the readers, and the language that a text is in."""
+"""The word lists of the readers, and what they tell of a text."""
 
+import re
 from collections import Counter
 from functools import cache
 
 from secondsource.tools.words import word_lists, words
 
 _SAMPLE = 20_000
+# A short last word may be an abbreviation, as in "No. of inv."
+_STOPPED = re.compile(r"(?:\w{4}|[\d%]|^[^.]{20,})[.!][\"”’)]?$")
+_VERB_AND_AMOUNT = re.compile(r"\w [a-z]{3,}ed (?:by |to )?(?:[$€£¥]\d|\d[\d.,]*(?:%| [a-z]))")
 _SPANISH_LETTERS = frozenset("áíóúñ")
 _LAST_LATIN_LETTER = "\u024f"
 
@@ -15,6 +19,16 @@ def listed(table: str, name: str) -> tuple[str, ...]:
     """One of the lists in data/reading.toml."""
     entries = word_lists("secondsource.tools.sources", "reading")[table][name]
     return tuple(entries.split() if isinstance(entries, str) else entries)
+
+
+def is_a_sentence(text: str) -> bool:
+    """Whether words that stand where a label would, as over a column, make a statement instead."""
+    said = words(text)
+    if len(said) < 3 or text.endswith("?") or said[0] in listed("labels", "asking"):
+        return False
+    has_a_verb = not set(listed("labels", "finite")).isdisjoint(said[1:-1])
+    is_narrowed = not set(listed("labels", "asking")).isdisjoint(said)
+    return bool((has_a_verb and not is_narrowed) or _STOPPED.search(text) or _VERB_AND_AMOUNT.search(text))
 
 
 def detect_language(text: str) -> str:
