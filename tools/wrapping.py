@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 from secondsource.tools.inline_text import Glyph, Line, bold_label, is_bold, spell
 
-# Nobody wraps at fewer columns than the first, and a line as long as the second may be full at any width.
-_NARROWEST, _WIDE = 30, 60
+NARROWEST = 30
+"""Text is seldom wrapped at fewer columns."""
+
+# A line as long as this may be full at any width.
+_WIDE = 60
 _RAGGEDNESS = 0.75
 _FINISHED = re.compile(r"""[.!?:|]["'”’)\]*_]*$""")
 _OPENING = re.compile(r"(?P<indent>[ >]*+)(?:(?:(?P<bullet>[-+*])|(?P<number>\d{1,9})[.)])(?: +|$))?")
@@ -28,18 +31,18 @@ class Wraps(NamedTuple):
     """They go on with a sentence, although they open like a list item or a quotation: "40. It grew"."""
 
 
-def find_wraps(lines: Sequence[str]) -> Wraps:
+def find_wraps(lines: Sequence[str], narrowest: int = NARROWEST) -> Wraps:
     wraps = Wraps(set(), set())
     numbered = enumerate(line.rstrip().expandtabs(4) for line in lines)
     for is_text, run in groupby(numbered, key=lambda pair: bool(pair[1].strip(" >"))):
         if is_text:
-            _add_wraps(dict(run), wraps)
+            _add_wraps(dict(run), wraps, narrowest)
     return wraps
 
 
-def _add_wraps(lines: dict[int, str], wraps: Wraps) -> None:
+def _add_wraps(lines: dict[int, str], wraps: Wraps, narrowest: int) -> None:
     """Of lines with no blank one among them."""
-    width = min(max(_RAGGEDNESS * max(map(len, lines.values())), _NARROWEST), _WIDE)
+    width = min(max(_RAGGEDNESS * max(map(len, lines.values())), narrowest), _WIDE)
     openings = {at: found for at, line in lines.items() if (found := _OPENING.match(line))}
     markers = Counter(map(_marker, openings.values()))
     is_prose = any(_FINISHED.search(line) or ". " in line for line in lines.values())
@@ -91,7 +94,7 @@ def unwrap(lines: Sequence[Line]) -> Iterator[list[Glyph]]:
         if above_line and _starts_afresh(above_line, line, fields > 1):
             yield joined
             joined = []
-        if joined and not _BROKEN_COMPOUND.match(f"{spell(joined[-2:])}\n{spell(line.glyphs[:_NARROWEST])}"):
+        if joined and not _BROKEN_COMPOUND.match(f"{spell(joined[-2:])}\n{spell(line.glyphs[:NARROWEST])}"):
             joined.append(Glyph(" ", joined[-1].end, line.glyphs[0].start, joined[-1].bold))
         joined.extend(line.glyphs)
         above_line = line

@@ -316,3 +316,31 @@ def test_an_address_in_brackets_is_no_claim_of_its_own():
     text = f"{said} (http://post.test:36090/gone/for-good)."
     report = fact_check(text, sources=[{"name": "guide", "text": f"{said}."}], engine="local")
     assert [claim.text.startswith(said) for claim in report.claims] == [True]
+
+
+@pytest.mark.parametrize(
+    "claim", ['Bo Chan said "the kiln never went cold"', '"The kiln never went cold," said Bo Chan']
+)
+def test_a_quotation_from_anothers_turn_is_blocked(claim):
+    talk = "Bo Chan: We met in May.\nAda Voss: It was a hard year. Still, the kiln never went cold."
+    verdict = verdict_on(claim, talk, entailment=no_model)
+    assert (verdict.level, verdict.drift) == (3, "swapped_attribution")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Ada Voss: It was a hard year.\nBo Chan: The kiln never went cold.",
+        'Bo Chan: We met in May.\nAda Voss: Bo Chan said "the kiln never went cold".',
+        'Update: Ada Voss has left.\n\nBo Chan runs the pottery. "The kiln never went cold," he said.',
+    ],
+)
+def test_a_quotation_of_the_right_speaker_passes(source):
+    assert verdict_on('Bo Chan said "the kiln never went cold"', source).level == 2
+
+
+@pytest.mark.parametrize("amount", ["14000.00", "14,000.00"])
+def test_a_figure_is_not_taken_from_another_row(amount):
+    table = f"| Mill | Kilns | Rent |\n|-|-|-|\n| Osk | 14 | 950.50 |\n| Fenby Quay | 3 | {amount} |"
+    assert verdict_on("Fenby Quay's rent was 14", table).level >= 3
+    assert verdict_on("Fenby Quay's rent was 14,000", table).level == 2

@@ -145,6 +145,61 @@ def test_speakers():
     assert (found[1].text, found[1].place) == ("In Kelby.", "00:01:05")
 
 
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "{first} {last}:\n{said}\n",
+        "{first} {last}:\n\n{said}\n\n",
+        "{first} {last}  0:1{at}\n{said}\n\n",
+        "{last}, {first} (Guest)   0:1{at}\n{said}\n",
+        "[{first} {last}] 14:02:1{at}\n{said}\n\n",
+        "14:02:1{at} From {first} {last} to Everyone:\n\t{said}\n",
+        "00:00:1{at} {first} {last}\n{said}\n",
+        "0:0:{at}.0 --> 0:0:{at}.9\n{first} {last}\n{said}\n",
+        "{first} {last}\n{said}\n\n",
+    ],
+)
+def test_the_layouts_of_meeting_software(turn):
+    talk = [("Ada", "Voss", "It is old."), ("Bo", "Chan", "Is it red?"), ("Ada", "Voss", "It is blue.")]
+    text = "".join(turn.format(first=a, last=b, said=said, at=at) for at, (a, b, said) in enumerate(talk))
+    assert [(unit.speaker, unit.text) for unit in units(text)] == [(f"{a} {b}", said) for a, b, said in talk]
+
+
+def test_a_turn_ends_at_a_name_of_any_shape():
+    found = units("Ada Voss  0:01\nIt is old.\nBo Chan  0:05\nIt is red.\nb.ruiz  0:09\nIt is blue.")
+    assert [unit.speaker for unit in found] == ["Ada Voss", "Bo Chan", "Unknown Speaker"]
+
+
+def test_a_turn_may_end_with_no_stop():
+    opening = "Ada Voss: Welcome to you all. Now, how did the mill do this year"
+    found = units(
+        f"{opening}\nBo Chan: It lost money in every month, and we had better close it soon.\nAda Voss: No."
+    )
+    assert [unit.speaker for unit in found] == ["Ada Voss", "Ada Voss", "Bo Chan", "Ada Voss"]
+
+
+def test_a_narrow_transcript_keeps_its_speakers():
+    found = units(
+        "Ada Voss: The mill\nwas built by old\nMr Chan.\nBo Chan: Is it the\nred one?\nAda Voss: No."
+    )
+    assert [unit.speaker for unit in found] == ["Ada Voss", "Bo Chan", "Ada Voss"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "9:00 Opening Talk\nAda speaks.\n10:30 Mill Tour\nBo leads it.",
+        "Ada Voss  0:58\nBo Chan  0:59\nAda Voss  0:57",
+    ],
+)
+def test_a_timetable_has_no_speakers(text):
+    assert {unit.speaker for unit in units(text)} == {""}
+
+
+def test_struck_words_are_no_evidence():
+    assert texts("It has ~~9~~3 kilns. ~~It is new. It is red. It is big.~~") == ["It has 3 kilns."]
+
+
 def test_fields_are_not_speakers():
     assert texts("Hours: 9 to 5\nOwner: Ada Voss") == ["Hours: 9 to 5", "Owner: Ada Voss"]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from secondsource.tools.sources.speakers import TURN, find_speakers
 from secondsource.tools.sources.tags import is_cut_in_a_tag, opens_with_tag, standing_named
-from secondsource.tools.wrapping import Wraps, find_wraps
+from secondsource.tools.wrapping import NARROWEST, Wraps, find_wraps
 
 _USUAL_WIDTHS = range(50, 121)
 _ANY_WIDTH = range(15, 201)
@@ -34,7 +34,9 @@ class LineBreaks:
 
     def __init__(self, lines: Sequence[str]) -> None:
         # In any other text, a full line may still be a whole item.
-        self._wraps = find_wraps(lines) if _is_hard_wrapped(lines) else Wraps(set(), set())
+        self._wraps = Wraps(set(), set())
+        if _is_hard_wrapped(lines):
+            self._wraps = find_wraps(lines, narrowest=min(max(map(len, lines)), NARROWEST))
         self.speakers = find_speakers(lines, self._wraps.full)
 
     def continues_sentence(self, at: int, line: str, passage: Sequence[str], is_labelled: bool) -> bool:

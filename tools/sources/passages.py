@@ -20,6 +20,7 @@ _MARKUP = re.compile(
       | (?<![\w*])[*_]{1,2}([^\s*_][^*_]{0,200})(?<!\s)[*_]{1,2}(?!\w)""",
     re.X,
 )
+_STRUCK = re.compile(r"(?<!~)~~(?![\s~])[^~]{1,2000}(?<!\s)~~|<(del|s|strike)>[^<]{0,2000}</\1>")
 _MAY_HOLD_MARKUP = re.compile(r"[\[\\<*_`\0]")
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -54,10 +55,16 @@ def with_plain_spaces(text: str) -> str:
     return _ODD_SPACE.sub(" ", text)
 
 
+def _with_struck_masked(text: str) -> str:
+    """Of the same length, with a null for each character that is struck out."""
+    return _STRUCK.sub(lambda struck: "\0" * len(struck[0]), text) if "~~" in text or "</" in text else text
+
+
 def plain_words(text: str) -> str:
     """Without inline Markdown or line breaks. A full parse is too slow for megabytes."""
     if not text.isascii():
         text, _ = visible(text)
+    text = _with_struck_masked(text)
     if "\n" in text:
         text = CUT_AT_A_HYPHEN.sub("", text)
     if _MAY_HOLD_MARKUP.search(text):
@@ -78,8 +85,10 @@ def _sentences(passage: Passage) -> Iterator[tuple[int, str, Standing]]:
 def units_of(passages: Iterable[Passage]) -> Iterator[Unit]:
     for group, passage in enumerate(passages):
         line, counted = passage.line, 0
+        # One stroke may go through several sentences.
+        masked = _with_struck_masked(passage.text)
         for start, quote, standing in _sentences(passage):
-            text = passage.wording or plain_words(quote)
+            text = passage.wording or plain_words(masked[start : start + len(quote)])
             if not _LETTER.search(text):
                 continue
             if line is not None:
@@ -96,4 +105,5 @@ def units_of(passages: Iterable[Passage]) -> Iterator[Unit]:
                 standing,
                 passage.label,
                 group=group,
+                is_row=bool(passage.wording),
             )

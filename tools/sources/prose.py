@@ -10,6 +10,7 @@ from secondsource.tools.sources.passages import Passage, composed, plain_words, 
 from secondsource.tools.sources.records import Standing, Unit
 from secondsource.tools.sources.speakers import TURN
 from secondsource.tools.sources.tags import findings, opens_with_tag, standing_named
+from secondsource.tools.sources.turn_headers import with_plain_turns
 from secondsource.tools.sources.vocabulary import listed
 from secondsource.tools.words import fold
 
@@ -33,7 +34,7 @@ _MARKER = re.compile(
 def read_prose(text: str) -> list[Unit]:
     written = _LINE_END.sub("\n", composed(text))
     plain = with_plain_spaces(written)
-    units = units_of(_Reader(plain.split("\n")).read())
+    units = units_of(_Reader(with_plain_turns(plain.split("\n"))).read())
     return list(units if plain == written else _quoted_as_written(units, plain, written))
 
 

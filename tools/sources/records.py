@@ -36,6 +36,7 @@ class Unit:
     """That field's JSON value. None is unknown, not false."""
     group: int = 0
     """Shared by the units of one paragraph, turn, finding or JSON object."""
+    is_row: bool = False
 
 
 @dataclass(frozen=True)

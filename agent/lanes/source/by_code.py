@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from secondsource.agent.lanes.source import verdicts
+from secondsource.agent.lanes.source.attribution import in_anothers_turn
 from secondsource.agent.lanes.source.comparison import Comparison
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.figures import claimed, unclear_date
@@ -75,6 +76,9 @@ def forbidden(question: Question, unattested: list[str]) -> Verdict | None:
     if quotations := question.altered_quotations():
         missing = [*unattested, *(f"“{quoted}”" for quoted in quotations)]
         return verdicts.uncovered(question, question.found[:1], missing, "No source has these words.")
+    if turn := in_anothers_turn(question):
+        verdict = verdicts.uncovered(question, [turn], unattested, "These words are another speaker's.")
+        return verdict.model_copy(update={"drift": "swapped_attribution"})
     if (date := unclear_date(question)) and date.passage:
         return Verdict(
             level=Level.UNVERIFIED,

@@ -8,7 +8,7 @@ from itertools import permutations
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.figures import Figure, agree, claimed, held, is_spelled
 from secondsource.agent.lanes.source.question import Question
-from secondsource.agent.lanes.source.roles import displaced, list_around
+from secondsource.agent.lanes.source.roles import displaced, list_around, other_rows
 from secondsource.agent.lanes.source.wording import cue, terms
 from secondsource.tools.dates import Period
 from secondsource.tools.quantities import Quantity
@@ -32,7 +32,12 @@ class Comparison:
 
 
 def compare(question: Question, premise: Sequence[Passage]) -> Comparison:
-    figures, ours = held(premise, question), claimed(question)
+    ours = claimed(question)
+    # With a second figure, the claim may speak of a second row that it does not name.
+    if sum(figure.unit != "date" for figure in ours) == 1:
+        unrelated = other_rows(premise, question)
+        premise = [passage for passage in premise if passage not in unrelated]
+    figures = held(premise, question)
     spare = [other for other in figures if not any(agree(other, figure) for figure in ours)]
     spelled: dict[Figure, str] = {}
     missing, workings, unbounded = [], [], False

@@ -1,6 +1,7 @@
 """A figure that the source does hold, but in another role than the claim gives it."""
 
 import re
+from collections.abc import Sequence
 
 from secondsource.agent.lanes.source.evidence import Passage
 from secondsource.agent.lanes.source.figures import Figure, agree, claimed, held
@@ -12,6 +13,24 @@ _LISTED = re.compile(r",? ?(?:and |y )?")
 _NEXT_WORD = re.compile(r" [^\W\d]+")
 _CHANGE_OR_LEVEL = {"by", "to", "from"}
 _CLAUSE_BREAK = re.compile(r"[,;] | (?:and|y|but|pero) ")
+
+
+def other_rows(premise: Sequence[Passage], question: Question) -> list[Passage]:
+    """The table rows that the claim is not about: another row has all their words of it, and more."""
+    if cue("change", question.text):
+        # It may name only the row that it ends at: "rose from 10 to 12 in March".
+        return []
+    said = {term for term in question.words if not term[0].isdigit()}
+    rows = {row: row.terms & said for row in premise if row.unit.is_row}
+    return [
+        row
+        for row, shared in rows.items()
+        if any(shared < more for other, more in rows.items() if _of_one_table(row, other))
+    ]
+
+
+def _of_one_table(row: Passage, other: Passage) -> bool:
+    return row.source is other.source and row.text.partition(":")[0] == other.text.partition(":")[0]
 
 
 def displaced(
