@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from secondsource.agent.local.details import attributes_for
+from secondsource.agent.local.cues import attributes_for
 from secondsource.agent.local.draft import Draft, Thing, Unreadable
 from secondsource.graphstore.language.frames import Frame
 from secondsource.graphstore.language.lexicon import nouns

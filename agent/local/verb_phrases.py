@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from secondsource.agent.local.casting import IN_TIME, Caster
 from secondsource.agent.local.counting import finish_counting
-from secondsource.agent.local.details import attributes_for, settle
+from secondsource.agent.local.details import settle
 from secondsource.agent.local.draft import Draft, Thing, Unreadable, cue_list
 from secondsource.agent.local.noun_phrases import NounPhrases
-from secondsource.agent.local.ordering import compare, compare_scaled, event_measure, rank, ranking_in
+from secondsource.agent.local.ordering import compare, event_measure
+from secondsource.agent.local.own_values import OwnValues
 from secondsource.agent.local.relating import relate_loosely, tense
 from secondsource.graphstore.language.catalogue import Fit
 from secondsource.graphstore.language.frames import Argument, Frame, castings, frame_of
@@ -21,6 +22,7 @@ class Clauses:
         self.draft, self.catalogue = draft, draft.catalogue
         self.nouns = NounPhrases(draft, self.read)
         self._caster = Caster(draft, self.nouns)
+        self._own_values = OwnValues(draft, self.nouns)
 
     def read_sentence(self) -> None:
         root = self.draft.sentence.root
@@ -197,7 +199,7 @@ class Clauses:
             frame.arguments += inner.arguments
             arguments += nouns.things(inner)
         known = [a for a in arguments if not (a.word.name and not a.word.name.slugs)]
-        if self._by_attribute(frame, known, arguments):
+        if self._own_values.read(frame, known, arguments):
             return
         things = {a: nouns.denote(a.word) for a in arguments}
         for argument, thing in things.items():
@@ -228,55 +230,3 @@ class Clauses:
 
     def _is_elliptic(self, word: Word) -> bool:
         return any(up.is_verb and any(m.lower in IN_TIME for m in up.kids("mark")) for up in word.ancestors())
-
-    def _by_attribute(self, frame: Frame, known: Sequence[Argument], every: Sequence[Argument]) -> bool:
-        """Clauses about one thing, or a list of them, and its own figures, dates and values."""
-        draft = self.draft
-        holders = [a for a in known if a.slot in ("subject", "owner", "modifier", "of")]
-        across = [a for a in known if a.slot == "across"]
-        if ranking_in(draft, frame):
-            return self._ranked_by_attribute(frame, known)
-        if not holders or len(holders) + len(across) < len(known):
-            return False
-        matches = self.catalogue.verb_matches(frame.words)
-        strong = [m for m in matches if not m.phrase.loose and m.relation.name in self.catalogue.ends]
-        things = [self.nouns.denote(a.word) for a in holders]
-        types = frozenset(page_type for thing in things for page_type in thing.types)
-        if matches and not frame.having("than"):
-            words = [word for word in draft.unused(frame.words) if not draft.is_a(word, "only")]
-            named = attributes_for(draft, types, None, words, "amounting")
-            stated = [a for a in frame.arguments if a not in known and a.word.mark]
-            if (
-                not stated
-                or (strong and not named)
-                or (strong and len(every) > len(known) and named[0].kind != "text")
-            ):
-                return False
-        if than := frame.having("than"):
-            compare_scaled(draft, frame, things[0], self.nouns.denote(than[0].word))
-            return True
-        parts = [self.nouns.denote(a.word) for a in across]
-        for part in parts:
-            relate_loosely(draft, part, things[0])
-        settle(draft, frame, parts or things)
-        return True
-
-    def _ranked_by_attribute(self, frame: Frame, known: Sequence[Argument]) -> bool:
-        """ "Our highest fee was for X": X leads the pages of its kind by that figure."""
-        draft, ranking = self.draft, ranking_in(self.draft, frame)
-        owners = [a for a in known if a.slot == "owner"]
-        fields = [a for a in known if a.slot in ("of", "among", "in") and self.nouns.is_common(a.word)]
-        winners = [a for a in known if a not in (*owners, *fields)]
-        if ranking is None or len(winners) != 1 or len(owners) > 1 or self.nouns.is_common(winners[0].word):
-            return False
-        winner = self.nouns.denote(winners[0].word)
-        field = self.nouns.denote(fields[0].word) if fields else draft.variable(winner.word, winner.types)
-        draft.universal = None
-        for owner in owners:
-            relate_loosely(draft, field, self.nouns.denote(owner.word))
-        draft.take(frame, "amounting")
-        words = [word for word in draft.unused(frame.words) if word not in ranking.words]
-        if not words or not (owners or fields):
-            raise Unreadable(f'what "{ranking.words[0].text}" is compared with')
-        rank(draft, ranking, field, winner, words)
-        return True

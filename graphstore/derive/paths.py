@@ -162,9 +162,8 @@ class PagesPath:
     def _is_worded(self, relation: Relation, said: Said) -> bool:
         """Law 4: a model's say-so is no edge unless the sentence has a word for the relation."""
         content = self._reader.english.content
-        roots = content(said.text) - {
-            root for slug in said.named for root in content(self._reader.names.title(slug))
-        }
+        titles = map(self._reader.names.title, said.named | {said.passage.page})
+        roots = content(said.text) - content(" ".join(titles))
         spelled = [
             set(phrase.roots) - grammar("plain_prepositions") - {"be"}
             for phrase in relation.phrases

@@ -1,0 +1,54 @@
+"""Which attribute the words round a figure, date or value name, and how to state it."""
+
+from collections.abc import Sequence
+
+from secondsource.agent.local.draft import Draft, Thing
+from secondsource.graphstore.language.attributes import Attribute, ValueKind
+from secondsource.graphstore.language.frames import Frame
+from secondsource.schemas.assertion import Kind, Measure, is_variable
+from secondsource.tools.syntax import Word
+
+
+def cues_for(draft: Draft, frame: Frame, word: Word, things: Sequence[Thing]) -> list[Word]:
+    """The unused words that say what a figure or value is of: those on its own branch of the frame."""
+    others = [
+        a.word for a in frame.arguments if a.word is not word and a.word.mark and a.word not in draft.used
+    ]
+    foreign = {up for other in others for up in other.ancestors()} - set(word.ancestors())
+    found = [w for w in draft.unused(frame.words) if w not in foreign and w.head not in foreign]
+    own = [
+        w for w in found if w.is_noun and any(draft.catalogue.can_call(t, w.lower) for t in types_of(things))
+    ]
+    draft.use(own)
+    return [w for w in found if w not in own and not draft.is_a(w, "only") and w.dep != "neg"]
+
+
+def attributes_for(
+    draft: Draft, types: frozenset[str], kind: ValueKind | None, words: Sequence[Word], filler: str
+) -> list[Attribute]:
+    """The attributes that the words name, with or without the verbs that only carry a value."""
+    telling = [
+        word for word in words if not draft.is_a(word, filler, "summing", "averaging", "having", "paying")
+    ]
+    for tried in (words, telling):
+        roots = {root for word in tried for root in draft.reader.english.content(word.lower)}
+        if found := draft.catalogue.attributes.named(types, kind, roots):
+            return found
+    return []
+
+
+def types_of(things: Sequence[Thing]) -> frozenset[str]:
+    return frozenset(page_type for thing in things for page_type in thing.types)
+
+
+def has_key(draft: Draft, thing: Thing, key: str) -> bool:
+    entity = draft.reader.brain.entity(thing.term) if draft.reader.brain else None
+    return entity is None or key in entity.attributes
+
+
+def state(draft: Draft, term: str, attribute: str, word: Word, op: str = "is", asks: bool = True) -> None:
+    draft.use([word])
+    if asks and op == "is" and not is_variable(term) and not draft.negated:
+        draft.ask(Kind.ATTRIBUTE, measure=Measure(of=term, attribute=attribute), answer=word.text)
+    else:
+        draft.where(term, attribute, op, word.text)
