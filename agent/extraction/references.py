@@ -5,13 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from secondsource.agent.extraction.groups import LastGroup, is_partitive
-from secondsource.agent.extraction.pieces import Piece, Wording, listed
+from secondsource.agent.extraction.pieces import Piece, Wording
+from secondsource.agent.extraction.pronouns import agreeing, is_dummy
 from secondsource.agent.extraction.wording import render
 from secondsource.graphstore.derive.facts import facts_of
+from secondsource.graphstore.language.lexicon import nouns
 from secondsource.graphstore.language.reader import Reader
 from secondsource.tools.clauses import is_quoted
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Name, Sentence, Word
+from secondsource.tools.words import fold
 from secondsource.tools.words import words as plain_words
 
 _REMEMBERED = 12
@@ -83,7 +86,7 @@ class Discourse:
                 phrase = [part for part in found[1] if part in parts]
                 parts[parts.index(word)] = found[0]
                 parts = [part for part in parts if part not in phrase]
-                parts = _agreeing(word, parts)
+                parts = agreeing(word, parts)
         subjects = [w.text for w in clause if w.name and w.dep.startswith("nsubj")]
         text = self.notice(self._with_predicate(piece, parts), subjects)
         self._subjects = subjects or [label for label in self._subjects if text.startswith(label)]
@@ -113,7 +116,8 @@ class Discourse:
                     text = text[: name.start] + title + text[name.end :]
             elif written in subjects or name.slugs or self._strangers.get(written):
                 noticed.append(_Referent(written, None, name.person or self._strangers.get(written) or None))
-        self._mind = list(dict.fromkeys([*reversed(noticed), *self._mind]))[:_REMEMBERED]
+        dated = map(self._page, self._reader.events_dated(text))
+        self._mind = list(dict.fromkeys([*reversed(noticed), *dated, *self._mind]))[:_REMEMBERED]
         self._people += [r.slug for r in noticed if r.slug and r.person and r.slug not in self._people]
         if _SAYS_WHO_WE_ARE.search(text):
             self._we = next((r.slug for r in reversed(noticed) if r.slug and not r.person), self._we)
@@ -158,9 +162,10 @@ class Discourse:
         elif word.lower in grammar("they") and self._group.label:
             return self._group.label
         elif word.lower in grammar("they") and not is_partitive(word):
-            # A firm or a band is often "they".
+            # A firm or a band is often "they", though not to its own people.
             found = self._nearest(word, clause, lambda referent: referent.person is False)
-        elif word.lower in grammar("it") and not _is_dummy(word):
+            found = None if found and found.slug and found.slug == self._we else found
+        elif word.lower in grammar("it") and not is_dummy(word):
             found = self._nearest(word, clause, lambda referent: not referent.person)
             # With no page to say what a name is, "it" is clear only straight after it.
             found = found if found and (found.slug or found.label in self._subjects) else None
@@ -251,7 +256,7 @@ class Discourse:
             return None
         if determiner.lower in ("the", "this", "that"):
             found = self._nearest(noun, clause, lambda referent: self._can_call(referent.slug, noun))
-            if not found and self._we and self._can_call(self._we, noun):
+            if not found and determiner.lower != "that" and self._we and self._can_call(self._we, noun):
                 found = self._page(self._we)
             return (found.label, before) if found else None
         if determiner.lower in grammar("he_or_she"):
@@ -273,30 +278,14 @@ class Discourse:
         return (self._reader.names.title(fitting[0]), before) if len(fitting) == 1 else None
 
     def _can_call(self, slug: str | None, noun: Word) -> bool:
-        names = self._reader.names
-        if slug is None or names.is_person(slug):
+        """By its type, the last word of its title, or a value of its own such as `format: album`."""
+        brain, catalogue = self._reader.brain, self._reader.catalogue
+        entity = brain.entity(slug) if brain and slug else None
+        if entity is None or catalogue.is_person(entity.type):
             return False
-        in_title = plain_words(names.title(slug))[-1:] == [noun.lower]
-        return in_title or self._reader.catalogue.can_call(names.type_of(slug), noun.lower)
-
-
-def _agreeing(word: Word, parts: list[Word | str]) -> list[Word | str]:
-    """Once "we" is spelled out as a name, its verb is singular."""
-    if word.lower != "we" or word.head is None:
-        return parts
-    verb = min([word.head, *word.head.kids("aux", "auxpass")], key=lambda each: each.start)
-    singular = listed("agreement").get(verb.lower) or (f"{verb.text}s" if verb.tag == "VBP" else verb.text)
-    return [singular if part is verb else part for part in parts]
-
-
-def _is_dummy(it: Word) -> bool:
-    """ "It is hard to say", "it took her a year to finish"."""
-    verb = it.head
-    if verb is not None and verb.kids("ccomp") and (it.dep == "nsubjpass" or verb.lower in ("'s", "’s")):
-        return True
-    return (
-        it.dep == "nsubj"
-        and verb is not None
-        and bool(verb.kids("xcomp", "ccomp"))
-        and verb.root in ("be", "take", "seem")
-    )
+        values = [fold(value) for values in entity.attributes.values() for value in values]
+        return (
+            noun.lower in [fold(entity.title).rpartition(" ")[2], *values]
+            or catalogue.can_call(entity.type, noun.lower)
+            or (noun.lower in nouns("employers") and catalogue.is_employer(entity.type))
+        )

@@ -121,7 +121,9 @@ def _second_look(claim: Claim, verdict: Verdict, deriver: Deriver) -> Statement 
     if misread:
         statement.keep_near_quotes()
     else:
-        statement.keep_joint_sentences()
+        links = [link for each in verdict.assertions if isinstance(each, Assertion) for link in each.links]
+        ends = [end for link in links for end in (link.source, link.target)]
+        statement.keep_joint_sentences(list(filter(deriver.brain.entity, ends)))
     return statement
 
 

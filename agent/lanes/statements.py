@@ -1,6 +1,6 @@
 """Claims that no assertion expresses, judged against the sentences and fields of the pages that they name."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from secondsource.agent.engine import Case, Judgement
 from secondsource.agent.grounding import timeless
@@ -12,7 +12,7 @@ from secondsource.graphstore.derive.values import same_figure
 from secondsource.graphstore.language.roles import title_words
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Level, Reason, Stance, Verdict
-from secondsource.tools.clauses import subject_of, who_does_what
+from secondsource.tools.clauses import conjuncts, subject_of, who_does_what
 from secondsource.tools.dates import find_figures
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Word
@@ -60,11 +60,10 @@ class Statement:
             if not self._lacking([entry])
         ]
 
-    def keep_joint_sentences(self) -> None:
-        """Keep only the sentences that name everyone whom the claim does."""
-        self._entries = [
-            entry for entry in self._entries if entry.origin.prose and entry.named >= set(self._named)
-        ]
+    def keep_joint_sentences(self, implied: Collection[str]) -> None:
+        """Keep only the sentences that name everyone whom the claim names or implies."""
+        wanted = {*self._named, *implied}
+        self._entries = [entry for entry in self._entries if entry.origin.prose and entry.named >= wanted]
         self._entries = [entry for entry in self._entries if not self._lacking([entry])]
 
     def is_beyond_local_judge(self) -> bool:
@@ -150,7 +149,16 @@ class Statement:
             return "what it refers to"
         if not _joins_all(self._named, cited):
             return "a link between those named"
+        if not all(_told_alike(conjuncts(word), cited) for word in self._words):
+            return "the same of each of those listed"
+        if not self._has_own_words() and not any(entry.relations for entry in cited):
+            return "a link between those named"
         return self._misaligned(cited) or self._unstated_relation(cited, roots)
+
+    def _has_own_words(self) -> bool:
+        """ "The guide is Ann's" has none, so a model would take any sentence that names the two."""
+        plain = " ".join(word.lower for word in self._words if not word.name)
+        return len(self._named) < 2 or bool(self._reader.english.content(plain))
 
     def _misaligned(self, cited: Sequence[Entry]) -> str:
         """An entailment model is lax about tense, and about who did what to whom."""
@@ -227,3 +235,12 @@ def _joins_all(named: Sequence[str], cited: Sequence[Entry]) -> bool:
     for _ in cited:
         reached = reached.union(*(entry.named for entry in cited if entry.named & reached))
     return reached >= set(named)
+
+
+def _told_alike(listed: Sequence[Word], cited: Sequence[Entry]) -> bool:
+    """A model that finds one of a list borne out lets the rest ride along."""
+    slugs = {word.name.slug for word in listed if word.name and word.name.slug}
+    if len(slugs) < 2 or any(slugs <= entry.named for entry in cited):
+        return True
+    stated = [{name for entry in cited if slug in entry.named for name in entry.relations} for slug in slugs]
+    return bool(set.intersection(*stated))

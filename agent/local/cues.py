@@ -27,9 +27,8 @@ def attributes_for(
     draft: Draft, types: frozenset[str], kind: ValueKind | None, words: Sequence[Word], filler: str
 ) -> list[Attribute]:
     """The attributes that the words name, with or without the verbs that only carry a value."""
-    telling = [
-        word for word in words if not draft.is_a(word, filler, "summing", "averaging", "having", "paying")
-    ]
+    carriers = (filler, "summing", "averaging", "having", "paying", "yielding")
+    telling = [word for word in words if not draft.is_a(word, *carriers)]
     for tried in (words, telling):
         roots = {root for word in tried for root in draft.reader.english.content(word.lower)}
         if found := draft.catalogue.attributes.named(types, kind, roots):

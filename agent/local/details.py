@@ -6,6 +6,7 @@ from secondsource.agent.local.cues import attributes_for, cues_for, has_key, sta
 from secondsource.agent.local.draft import Draft, Thing, cue_list
 from secondsource.agent.local.figures import settle_figure
 from secondsource.graphstore.language.frames import Argument, Frame
+from secondsource.graphstore.language.lexicon import nouns
 from secondsource.schemas.assertion import ANY_RELATION, is_variable
 from secondsource.tools.syntax import Word
 from secondsource.tools.words import fold
@@ -30,6 +31,7 @@ def settle(
             _value(draft, frame, argument, things)
     if things and not links:
         _plain_values(draft, frame, things)
+        _stages(draft, frame, things)
 
 
 def _bound(draft: Draft, argument: Argument) -> dict[str, str]:
@@ -110,3 +112,27 @@ def _plain_values(draft: Draft, frame: Frame, things: Sequence[Thing]) -> None:
                 draft.use([*run, *(word for word in left if word.root in attribute.own)])
                 for thing in things:
                     state(draft, thing.term, attribute.key, Word(text, run[0].start, run[-1].end, fold(text)))
+
+
+def stage_named(draft: Draft, word: Word, types: frozenset[str]) -> tuple[str, str] | None:
+    """The key, and its value if any, by which pages record that a thing was "completed" or "signed"."""
+    attributes, english = draft.catalogue.attributes, draft.reader.english
+    if word.mark or word.tag not in ("VBD", "VBN", "JJ"):
+        return None
+    for item in attributes.of(types, "text"):
+        for value in sorted(item.values) if item.key in nouns("stage_keys") else ():
+            if english.root(value) == word.root:
+                return item.key, value
+    dates = [item for item in attributes.of(types, "date") if item.own == {word.root}]
+    return (dates[0].key, "") if dates and word.tag != "JJ" else None
+
+
+def _stages(draft: Draft, frame: Frame, things: Sequence[Thing]) -> None:
+    for word in draft.unused(frame.words):
+        if stage := stage_named(draft, word, types_of(things)):
+            key, value = stage
+            draft.use([word])
+            for thing in things:
+                if not value:
+                    draft.where(thing.term, key, "is")
+                draft.where(thing.term, key, "is" if value else "at_most", value or str(draft.reader.today))

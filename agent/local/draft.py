@@ -140,6 +140,23 @@ class Draft:
                 return Thing(slug, frozenset([page_type]), word)
         return None
 
+    def narrow_to_mentioned(self, thing: Thing, types: Iterable[str], count: Word) -> None:
+        """ "The four labs" are the four that the document names, if it names just four."""
+        assert count.quantity is not None
+        type_of = self.reader.names.type_of
+        for page_type in sorted(types):
+            for group in (
+                [slug for slug in pages if type_of(slug) == page_type and slug != ours]
+                for pages in (self.mentioned, self.context)
+                for ours in (None, self.reader.we)
+            ):
+                if len(group) == count.quantity.value:
+                    self.filters = [item for item in self.filters if item.of != thing.term]
+                    thing.types = frozenset([page_type])
+                    self.where(thing.term, "name", "is", *group)
+                    return
+        raise Unreadable(f"which {count.text} are meant")
+
     def finish(self) -> Reading:
         if left := self.unused(self.sentence.words):
             raise Unreadable(", ".join(f'"{word.text}"' for word in left))

@@ -30,7 +30,8 @@ def settle_figure(
         key = draft.choose(keys or [found[0].key], "")
         if len(things) > 1 and (summed or function == "average"):
             things = [_gathered(draft, things)]
-        is_set = things[0].is_variable and (summed or (things[0].word.is_plural and frame.head.is_verb))
+        plural = any(each.is_plural for each in [things[0].word, *(words if money else ())])
+        is_set = things[0].is_variable and (summed or (plural and frame.head.is_verb))
         for thing in things:
             if is_set and (summed or function == "average" or money) and not word.quantity.strict:
                 draft.ask(
@@ -78,6 +79,9 @@ def _summed_over_neighbours(
     deals = draft.variable(word, [attribute.page_type])
     _need_owner(draft, attribute, things[0])
     relate_loosely(draft, deals, things[0])
+    if any(cue.is_noun and not cue.is_plural and cue.root in attribute.own for cue in words):
+        # "The fee" is on one of the pages, and the others need not have any.
+        draft.where(deals.term, attribute.key, "is")
     measure = Measure.model_validate({"function": function, "of": deals.term, "attribute": attribute.key})
     draft.ask(Kind.AGGREGATE, measure=measure, answer=word.text)
 

@@ -144,6 +144,9 @@ class NounPhrases:
             draft.restrict(things[0], named[0].types)
         self._apply_noun(frame, things, named, verb, stated)
         if ranking and len(named) == 1:
+            if things[0].links:
+                # The biggest backer is the biggest of all who back, whatever kind of page each is.
+                things[0].types = things[0].types or named[0].types
             draft.restrict(things[0], named[0].types)
             rank(draft, ranking, things[0], named[0], draft.unused(frame.words))
         elif complete:
@@ -222,7 +225,15 @@ class NounPhrases:
             self.denote(a.word) for a in self.things(frame) if not self._is_value(a, own_types, is_kind)
         ]
         when = tense(draft, frame, verb)
-        if is_kind and self._among_those_mentioned(frame, things[0], stated, others, own_types):
+        definite = any(word.lower in ("the", "these", "those") and word.head is noun for word in frame.words)
+        if (
+            is_kind
+            and definite
+            and stated
+            and things[0].is_variable
+            and not (others or frame.having("clause"))
+        ):
+            draft.narrow_to_mentioned(things[0], own_types, stated[0])
             links: list[str] = []
         else:
             links = links_for(draft, frame, things, own_types, others, when, is_kind)
@@ -244,39 +255,6 @@ class NounPhrases:
         return bool(self.catalogue.attributes.holding(types, argument.word.text)) or (
             is_kind and argument.slot in ("in", "modifier")
         )
-
-    def _among_those_mentioned(
-        self,
-        frame: Frame,
-        thing: Thing,
-        stated: Sequence[Word],
-        others: Sequence[Thing],
-        types: frozenset[str],
-    ) -> bool:
-        """ "The four labs" are the four that the document names, if it names just four."""
-        draft = self.draft
-        definite = any(
-            word.lower in ("the", "these", "those") and word.head is frame.head for word in frame.words
-        )
-        if (
-            not (definite and stated and stated[0].quantity and thing.is_variable)
-            or others
-            or frame.having("clause")
-        ):
-            return False
-        type_of = draft.reader.names.type_of
-        for page_type in sorted(types):
-            for group in (
-                [slug for slug in pages if type_of(slug) == page_type and slug != ours]
-                for pages in (draft.mentioned, draft.context)
-                for ours in (None, draft.reader.we)
-            ):
-                if len(group) == stated[0].quantity.value:
-                    draft.filters = [item for item in draft.filters if item.of != thing.term]
-                    thing.types = frozenset([page_type])
-                    draft.where(thing.term, "name", "is", *group)
-                    return True
-        raise Unreadable(f"which {stated[0].text} {frame.head.text} are meant")
 
     def _by_title(self, frame: Frame, thing: Thing) -> None:
         """ "Safety reviews" are the reviews with "safety" in their titles."""

@@ -24,12 +24,8 @@ def scale_of(draft: Draft, word: Word) -> Mapping[str, Any] | None:
     scales: dict[str, Mapping[str, Any]] = nouns("scales")
     if word.lower in ("first", "last"):
         return scales[word.lower]
-    if (
-        word.lower in ("most", "fewest")
-        and word.head is not None
-        and word.head.is_plural
-        and word.head.kids("det")
-    ):
+    counts = word.head is not None and word.head.is_plural and word.head.kids("det")
+    if word.lower in ("most", "fewest") and (counts or (word.kids("det") and word.dep != "advmod")):
         return {"by": [], "order": "highest" if word.lower == "most" else "lowest"}
     base = next((name for name in scales if word.lower in _degrees(name)), None)
     if base:
@@ -52,6 +48,17 @@ def ranking_in(draft: Draft, frame: Frame) -> Ranking | None:
             degree = [kid for kid in word.children if kid.lower in ("most", "more")]
             return Ranking(scale, position, (word, *degree, *ordinals[:1]))
     return Ranking(nouns("scales")["first"], position, (ordinals[0],)) if ordinals else None
+
+
+def over_all_others(draft: Draft, frame: Frame) -> Ranking | None:
+    """ "More beds than any other site" is "the most beds of the sites"."""
+    rivals = [a.word for a in frame.having("than") if {"any", "other"} <= {k.lower for k in a.word.children}]
+    than = [word for word in frame.words if word.lower == "than"]
+    for word in frame.words if rivals else ():
+        counting = {"by": [], "order": "highest" if word.lower == "more" else "lowest"}
+        if scale := scale_of(draft, word) or (counting if draft.is_a(word, "comparatives") else None):
+            return Ranking(scale, 1, (word, *than))
+    return None
 
 
 def measure_for(draft: Draft, scale: Mapping[str, Any], thing: Thing, words: Sequence[Word]) -> Measure:

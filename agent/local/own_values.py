@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from secondsource.agent.local.cues import attributes_for
 from secondsource.agent.local.details import settle
-from secondsource.agent.local.draft import Draft, Unreadable
+from secondsource.agent.local.draft import Draft, Thing, Unreadable
 from secondsource.agent.local.noun_phrases import NounPhrases
-from secondsource.agent.local.ordering import compare_scaled, rank, ranking_in
+from secondsource.agent.local.ordering import Ranking, compare_scaled, over_all_others, rank, ranking_in
 from secondsource.agent.local.relating import relate_loosely
 from secondsource.graphstore.language.frames import Argument, Frame
+from secondsource.tools.english import grammar
 
 
 class OwnValues:
@@ -20,8 +21,10 @@ class OwnValues:
         draft = self.draft
         holders = [a for a in known if a.slot in ("subject", "owner", "modifier", "of")]
         across = [a for a in known if a.slot == "across"]
-        if ranking_in(draft, frame):
-            return self._ranked(frame, known)
+        if ranking := ranking_in(draft, frame) or over_all_others(draft, frame):
+            return self._ranked(frame, known, ranking)
+        if self._of_another_page(frame, known):
+            return True
         if not holders or len(holders) + len(across) < len(known):
             return False
         matches = self.catalogue.verb_matches(frame.words)
@@ -47,22 +50,70 @@ class OwnValues:
         settle(draft, frame, parts or things)
         return True
 
-    def _ranked(self, frame: Frame, known: Sequence[Argument]) -> bool:
-        """ "Our highest fee was for X": X leads the pages of its kind by that figure."""
-        draft, ranking = self.draft, ranking_in(self.draft, frame)
-        owners = [a for a in known if a.slot == "owner"]
-        fields = [a for a in known if a.slot in ("of", "among", "in") and self.nouns.is_common(a.word)]
-        winners = [a for a in known if a not in (*owners, *fields)]
-        if ranking is None or len(winners) != 1 or len(owners) > 1 or self.nouns.is_common(winners[0].word):
+    def _is_ours(self, argument: Argument) -> bool:
+        word = argument.word
+        return word.lower in grammar("we") or bool(word.name and word.name.slugs == (self.draft.reader.we,))
+
+    def _of_another_page(self, frame: Frame, known: Sequence[Argument]) -> bool:
+        """ "Our fee for X was $9k" and "The fee was $9k" give a figure of X, or of the page in mind."""
+        draft = self.draft
+        figures = [a for a in frame.arguments if a.word.quantity and a.word not in draft.used]
+        others = [a for a in known if not self._is_ours(a)]
+        words = [word for word in draft.unused(frame.words) if not draft.is_a(word, "amounting")]
+        roots = {word.root for word in words}
+        found = attributes_for(
+            draft, frozenset(self.catalogue.vocabulary.types), "number", words, "amounting"
+        )
+        types = frozenset(item.page_type for item in found if item.own & roots)
+        if len(figures) != 1 or not types or draft.reader.names.type_of(draft.reader.we) in types:
             return False
-        winner = self.nouns.denote(winners[0].word)
-        field = self.nouns.denote(fields[0].word) if fields else draft.variable(winner.word, winner.types)
+        if len(others) > 1 or any(a.slot not in ("for", "on", "from", "across") for a in others):
+            return False
+        is_total = any(draft.is_a(word, "summing") for word in draft.sentence.words)
+        is_total |= any(word.is_plural for word in words)
+        if others:
+            holder = self.nouns.denote(others[0].word)
+        elif is_total and known:
+            # It may be the total for one page in mind, so a mismatch proves nothing.
+            holder, draft.guessed = draft.variable(frame.head, types), True
+            relate_loosely(draft, holder, self.nouns.denote(known[0].word))
+        else:
+            near = {t for t in self.catalogue.vocabulary.types if self.catalogue.joining({t}, types, True)}
+            bodies = {t for t in near if not self.catalogue.is_person(t)}
+            in_mind = draft.from_context(frame.head, types | bodies, self._ourselves(frame))
+            holder, draft.guessed = draft.choose([in_mind] if in_mind else [], "whose figure it is"), True
+        for argument in known:
+            self.nouns.denote(argument.word)
+        settle(draft, frame, [holder])
+        return True
+
+    def _ourselves(self, frame: Frame) -> list[Thing]:
+        return [Thing(self.draft.reader.we or "", frozenset(), frame.head)]
+
+    def _ranked(self, frame: Frame, known: Sequence[Argument], ranking: Ranking) -> bool:
+        """ "Our highest fee was for X", "X has the most beds": X leads the pages of its kind."""
+        draft, nouns = self.draft, self.nouns
+        owners = [a for a in known if a.slot == "owner"]
+        fields = [a for a in known if a.slot in ("of", "among", "in") and nouns.is_common(a.word)]
+        fields += frame.having("than")
+        counts = [a.word for a in frame.having("of") if a.word.quantity and a not in fields]
+        winners = [a for a in known if a not in (*owners, *fields)]
+        if len(winners) != 1 or len(owners) > 1 or nouns.is_common(winners[0].word):
+            return False
+        winner = nouns.denote(winners[0].word)
+        field = nouns.denote(fields[0].word) if fields else draft.variable(winner.word, winner.types)
         draft.universal = None
         for owner in owners:
-            relate_loosely(draft, field, self.nouns.denote(owner.word))
+            relate_loosely(draft, field, nouns.denote(owner.word))
+        for count in counts:
+            draft.narrow_to_mentioned(field, winner.types, count)
+        draft.use(counts)
         draft.take(frame, "amounting")
         words = [word for word in draft.unused(frame.words) if word not in ranking.words]
-        if not words or not (owners or fields):
+        is_open = not (owners or fields or counts)
+        if not (words or counts) or (is_open and ranking.position > 1):
             raise Unreadable(f'what "{ranking.words[0].text}" is compared with')
+        # To lead all pages of its kind is to lead any few of them, but to trail one proves nothing.
+        draft.guessed |= is_open
         rank(draft, ranking, field, winner, words)
         return True

@@ -106,6 +106,7 @@ def relate_loosely(
     names = {name for name, _ in options}
     # Leading a round is one way of being in it, and a filing link says least of all.
     weaker = {"led"} if "invested_in" in names else {"founded", "led"} if "works_at" in names else set()
+    weaker |= {"chaired"} if "member_of" in names else set()
     weaker |= {name for name in names if set(catalogue.relations[name].implies) & names}
     options = [option for option in options if option[0] not in weaker]
     if len(options) > 1 and not (one.is_variable or other.is_variable) and not _pays(draft, options):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from secondsource.agent.local.casting import IN_TIME, Caster
 from secondsource.agent.local.counting import finish_counting
-from secondsource.agent.local.details import settle
+from secondsource.agent.local.details import settle, stage_named
 from secondsource.agent.local.draft import Draft, Thing, Unreadable, cue_list
 from secondsource.agent.local.noun_phrases import NounPhrases
 from secondsource.agent.local.ordering import compare, event_measure
@@ -13,6 +13,7 @@ from secondsource.agent.local.relating import relate_loosely, tense
 from secondsource.graphstore.language.catalogue import Fit
 from secondsource.graphstore.language.frames import Argument, Frame, castings, frame_of
 from secondsource.schemas.assertion import Kind, Measure
+from secondsource.tools.clauses import is_passive
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Word
 
@@ -134,10 +135,12 @@ class Clauses:
             and common[0].slot in ("subject", "complement")
             and not any(a.slot == "subject" for a in things if a not in common)
         )
-        happens = all(draft.is_a(word, "happening") for word in draft.unused(frame.words))
+        types = self.catalogue.types_named(common[0].word.lower) if alone else frozenset()
+        rest = [word for word in draft.unused(frame.words) if not stage_named(draft, word, types)]
+        happens = all(draft.is_a(word, "happening") for word in rest)
         counted = alone and any(kid.quantity for kid in common[0].word.children)
         if alone and happens and counted and not any(a.word.quantity for a in frame.arguments):
-            draft.take(frame, "happening")
+            draft.use(rest)
             nouns.describe(common[0].word, (), self._outer(frame, common))
             return True
         return False
@@ -214,6 +217,8 @@ class Clauses:
             draft.use([frame.head])
             options = []
         options = [casting for casting in options if casting.merit == options[0].merit]
+        if not (options and options[0].fit is Fit.RECORDED) and self._brought_to_a_stage(frame, things):
+            return
         if options and options[0].fit is not Fit.RECORDED:
             # The brain records none of them, so the commonest sense is as good as any.
             options = options[:1]
@@ -227,6 +232,23 @@ class Clauses:
             link for one in subjects for other in others for link in relate_loosely(draft, one, other, when)
         ]
         settle(draft, frame, subjects, links)
+
+    def _brought_to_a_stage(self, frame: Frame, things: dict[Argument, Thing]) -> bool:
+        """ "Acme has completed six surveys": they are Acme's, and their pages say that they are complete."""
+        draft = self.draft
+        subjects = [thing for argument, thing in things.items() if argument.slot == "subject"]
+        objects = [thing for argument, thing in things.items() if argument.slot == "object"]
+        if len(subjects) != 1 or len(objects) != 1 or len(things) != 2 or is_passive(frame.head):
+            return False
+        doer, done = subjects[0], objects[0]
+        # That a person or an outsider has to do with a thing does not say who brought it so far.
+        is_body = bool(doer.types) and not any(map(self.catalogue.is_person, doer.types))
+        may_claim = doer.term == draft.reader.we or (is_body and done.is_variable)
+        if not (may_claim and stage_named(draft, frame.head, done.types)):
+            return False
+        relate_loosely(draft, done, doer)
+        settle(draft, frame, objects)
+        return True
 
     def _is_elliptic(self, word: Word) -> bool:
         return any(up.is_verb and any(m.lower in IN_TIME for m in up.kids("mark")) for up in word.ancestors())

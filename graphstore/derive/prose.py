@@ -167,8 +167,7 @@ class SentenceReading:
         core = [word for word in frame.words if word.dep in ("nsubj", "nsubjpass", "dobj", "attr", "acomp")]
         known = {word.root for word in match.words} | relation.extras | relation.personal
         cast = [argument.word for argument in (*casting.agents, *casting.patients)]
-        direct = all(word.dep != "poss" or (word.head and word.head.root in known) for word in cast)
-        direct &= all(word.dep != "compound" or (word.head and word.head.root in known) for word in cast)
+        direct = all(noun.root in known for noun in map(_noun_modified, cast) if noun)
         return (light or frame.head in match.words) and direct and all(word.root in known for word in core)
 
     def _fact(self, agent: str, casting: Casting, patient: str, frame: Frame) -> Fact:
@@ -261,7 +260,8 @@ class SentenceReading:
         if self.passage.kind == "timeline":
             dates[when] = self.passage.date
         ranges = [Argument("", w) for w in self.sentence.words if w.period and w.period.precision == "range"]
-        for argument in [*frame.arguments, *(ranges if len(ranges) == 1 else ())]:
+        applies = len(ranges) == 1 and use != "begins"
+        for argument in [*frame.arguments, *(ranges if applies else ())]:
             period = argument.word.period
             if period and period.precision == "range":
                 dates |= {"since": str(period.first.year), "until": str(period.last.year)}
@@ -285,3 +285,11 @@ class SentenceReading:
             date=dates["date"],
             ended=ended or is_over(dates["until"], self.reader.today),
         )
+
+
+def _noun_modified(word: Word) -> Word | None:
+    """The "notes" of "Ann's notes" and "the notes of Ann", which is what the verb bears on."""
+    head = word.head
+    if word.dep == "pobj" and head and head.lower == "of" and head.head and head.head.is_noun:
+        return head.head
+    return head if word.dep in ("poss", "compound") else None

@@ -84,7 +84,12 @@ class Values:
         return False
 
     def satisfy(self, stored: Sequence[Stored], item: Filter) -> bool | None:
-        """None where the page gives no such value, or none that can be compared."""
+        """None where the page gives no such value, or none that can be compared.
+
+        A filter with no values asks only that the page gives one.
+        """
+        if not item.values:
+            return bool(stored)
         results = [self._compare(value, item.op, wanted) for value in stored for wanted in item.values]
         held = True if True in results else None if None in results or not results else False
         return held if held is None or item.op != "is_not" else not held

@@ -113,6 +113,11 @@ class Catalogue:
         pair = {self.english.singular(noun), self._type_noun(page_type)}
         return page_type in self.types_named(noun) or any(pair <= set(group) for group in nouns("types"))
 
+    def is_employer(self, page_type: str) -> bool:
+        """Whether pages of this type have staff, as clients and suppliers may."""
+        employs = any(target == page_type for _, target in self.ends.get("works_at", ()))
+        return employs or bool(self.attributes.in_group([page_type], ["headcount"]))
+
     def is_job(self, noun: str) -> bool:
         singular = self.english.singular(noun)
         return (names_a_job(noun, self.english) and singular != "person") or singular in self._job_nouns
@@ -246,8 +251,9 @@ class Catalogue:
         # Agents are people and funders mostly are not: their titles tell which.
         titles = [words(title) for title in self.vocabulary.examples.get(page_type, ())]
         personal = [t for t in titles if 2 <= len(t) <= 3 and not any(map(self.english.is_common, t[1:]))]
+        is_staffed = bool(self.attributes.in_group([page_type], ["headcount"]))
         if noun in nouns("people") or (
-            may_name_an_agent(noun, self.english) and len(personal) * 2 > len(titles)
+            may_name_an_agent(noun, self.english) and len(personal) * 2 > len(titles) and not is_staffed
         ):
             return "person"
         return "event" if noun in nouns("events") else "other"

@@ -145,7 +145,11 @@ class Keys:
         name = "_".join(words(noun)) + "_of"
         if lists_people:
             self.jobs[name] = noun
-            entry["implies"] = ["works_at"] if names_a_job(noun.split()[-1], self.english) else []
+            implies = ["works_at"] if names_a_job(noun.split()[-1], self.english) else []
+            # On a course's page, the `course_director` is its director.
+            plain = "_".join(parts[1:]) if parts[0] == type_noun(source_type, self.english) else ""
+            general = self._general_sense(plain, source_type, target_type) if plain else None
+            entry["implies"] = [*implies, general.relation] if general and general.flipped else implies
         return self._add(name, True, entry, self.jobs.get(name, ""))
 
     def _verbs_for(self, noun: str) -> list[str]:

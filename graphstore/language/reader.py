@@ -11,6 +11,7 @@ from secondsource.graphstore.language.catalogue import Catalogue
 from secondsource.graphstore.language.lexicon import nouns
 from secondsource.graphstore.language.names import Names
 from secondsource.schemas.errors import InputError
+from secondsource.tools.dates import find_dates
 from secondsource.tools.english import English
 from secondsource.tools.parsing import parse, parse_apart, split_sentences, split_words
 from secondsource.tools.syntax import Name, Sentence, Word
@@ -57,6 +58,21 @@ class Reader:
         """How often the text names a page of the brain."""
         marks = (mark for line in text.splitlines() for mark in self.names.marks(line, self.today))
         return sum(isinstance(mark, Name) and bool(mark.slugs) for mark in marks)
+
+    def events_dated(self, text: str) -> list[str]:
+        """The events that a text points to by their day, as "We met on 4 May" does."""
+        days = [found for found in find_dates(text, self.today) if found.precision == "day"]
+        on_each = [self._events_by_day.get(day.first.isoformat(), []) for day in days]
+        return [events[0] for events in on_each if len(events) == 1]
+
+    @cached_property
+    def _events_by_day(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for page_type in self.catalogue.vocabulary.types:
+            if self.brain and self.catalogue.class_of(page_type) == "event":
+                for entity in self.brain.entities(page_type):
+                    found.setdefault(entity.date, []).append(entity.slug)
+        return found
 
     def types_of(self, name: Name) -> frozenset[str]:
         return frozenset(map(self.names.type_of, name.slugs))
