@@ -255,7 +255,7 @@ class Discourse:
         if any(kid.lower == "of" for kid in noun.kids("prep")):
             return None
         if determiner.lower in ("the", "this", "that"):
-            found = self._nearest(noun, clause, lambda referent: self._can_call(referent.slug, noun))
+            found = self._nearest(noun, clause, lambda referent: self._is_called(referent, noun, determiner))
             if not found and determiner.lower != "that" and self._we and self._can_call(self._we, noun):
                 found = self._page(self._we)
             return (found.label, before) if found else None
@@ -277,6 +277,15 @@ class Discourse:
         fitting = [slug for slug in held if self._can_call(slug, noun)]
         return (self._reader.names.title(fitting[0]), before) if len(fitting) == 1 else None
 
+    def _is_called(self, referent: _Referent, noun: Word, determiner: Word) -> bool:
+        """ "That firm" may be a client or a rival. "The firm" is one only if it was the last subject."""
+        reader = self._reader
+        is_pointed_at = determiner.lower != "the" or referent.label in self._subjects
+        is_employer = reader.catalogue.is_employer(reader.names.type_of(referent.slug))
+        return self._can_call(referent.slug, noun) or (
+            is_pointed_at and is_employer and noun.lower in nouns("employers")
+        )
+
     def _can_call(self, slug: str | None, noun: Word) -> bool:
         """By its type, the last word of its title, or a value of its own such as `format: album`."""
         brain, catalogue = self._reader.brain, self._reader.catalogue
@@ -284,8 +293,5 @@ class Discourse:
         if entity is None or catalogue.is_person(entity.type):
             return False
         values = [fold(value) for values in entity.attributes.values() for value in values]
-        return (
-            noun.lower in [fold(entity.title).rpartition(" ")[2], *values]
-            or catalogue.can_call(entity.type, noun.lower)
-            or (noun.lower in nouns("employers") and catalogue.is_employer(entity.type))
-        )
+        is_own_word = noun.lower in [fold(entity.title).rpartition(" ")[2], *values]
+        return is_own_word or catalogue.can_call(entity.type, noun.lower)

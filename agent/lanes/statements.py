@@ -149,16 +149,19 @@ class Statement:
             return "what it refers to"
         if not _joins_all(self._named, cited):
             return "a link between those named"
-        if not all(_told_alike(conjuncts(word), cited) for word in self._words):
-            return "the same of each of those listed"
-        if not self._has_own_words() and not any(entry.relations for entry in cited):
-            return "a link between those named"
-        return self._misaligned(cited) or self._unstated_relation(cited, roots)
+        return self._only_mentioned(cited) or self._misaligned(cited) or self._unstated_relation(cited, roots)
 
-    def _has_own_words(self) -> bool:
-        """ "The guide is Ann's" has none, so a model would take any sentence that names the two."""
-        plain = " ".join(word.lower for word in self._words if not word.name)
-        return len(self._named) < 2 or bool(self._reader.english.content(plain))
+    def _only_mentioned(self, cited: Sequence[Entry]) -> str:
+        """A model lets a name that is merely mentioned ride along in a list, or in "The guide is Ann's"."""
+        content = self._reader.english.content
+        own = content(" ".join(word.lower for word in self._words if not word.name))
+        telling = [entry.named for entry in cited if entry.relations or own & content(entry.text)]
+        listed = [member for word in self._words if word.kids("conj") for member in conjuncts(word)]
+        for word in listed if own else self._words:
+            slug = word.name.slug if word.name else None
+            if slug and len(self._named) > 1 and not any(slug in named for named in telling):
+                return f'it of "{word.text}"'
+        return ""
 
     def _misaligned(self, cited: Sequence[Entry]) -> str:
         """An entailment model is lax about tense, and about who did what to whom."""
@@ -235,12 +238,3 @@ def _joins_all(named: Sequence[str], cited: Sequence[Entry]) -> bool:
     for _ in cited:
         reached = reached.union(*(entry.named for entry in cited if entry.named & reached))
     return reached >= set(named)
-
-
-def _told_alike(listed: Sequence[Word], cited: Sequence[Entry]) -> bool:
-    """A model that finds one of a list borne out lets the rest ride along."""
-    slugs = {word.name.slug for word in listed if word.name and word.name.slug}
-    if len(slugs) < 2 or any(slugs <= entry.named for entry in cited):
-        return True
-    stated = [{name for entry in cited if slug in entry.named for name in entry.relations} for slug in slugs]
-    return bool(set.intersection(*stated))

@@ -45,6 +45,10 @@ def links_for(
         # In "our visitors at the opening", "our" only says whose the opening was.
         fitting = [o for o in others if catalogue.fit(match.relation, types, o.types) is Fit.RECORDED]
         others = [o for o in others if o in fitting or not (fitting and o.term == draft.reader.we)]
+        if match.relation.by_work and not fitting and [o.term for o in others] == [draft.reader.we]:
+            return [
+                link for each in things for link in _by_our_work(draft, match, each, others[0], frame, when)
+            ]
         implied = others or list(filter(None, [_implied(draft, match, things, frame)]))
         return relate(draft, match, things, implied or [draft.variable(frame.head)], frame, when)
     if not is_kind:
@@ -55,6 +59,16 @@ def links_for(
     return [
         link for thing in things for other in others for link in relate_loosely(draft, thing, other, when)
     ]
+
+
+def _by_our_work(draft: Draft, match: Match, thing: Thing, us: Thing, frame: Frame, when: Tense) -> list[str]:
+    """Where a brain records whom each job is for, "our clients" are those of our jobs."""
+    kinds = far_types(draft, match.relation, [thing], near_acts=True)
+    work = draft.variable(us.word, kinds) if kinds else us
+    if kinds:
+        relate_loosely(draft, work, us, besides=match.relation.name)
+        draft.guessed = True
+    return relate(draft, match, [thing], [work], frame, when)
 
 
 def _implied(draft: Draft, match: Match, things: Sequence[Thing], frame: Frame) -> Thing | None:

@@ -106,7 +106,9 @@ class NounPhrases:
         for title in word.kids("title", "appos"):
             if title.is_noun:
                 self.describe(title, [thing])
-        for owner in word.kids("poss"):
+        dates = [kid for kid in word.children if kid.period and kid.start < word.start]
+        settle(draft, Frame(word, [], [Argument("modifier", date) for date in dates]), [thing])
+        for owner in (kid for kid in word.kids("poss") if kid not in dates):
             relate_loosely(draft, thing, self.denote(owner), "now")
         for clause in word.kids("relcl", "acl"):
             self._clause(clause, thing)
@@ -226,13 +228,8 @@ class NounPhrases:
         ]
         when = tense(draft, frame, verb)
         definite = any(word.lower in ("the", "these", "those") and word.head is noun for word in frame.words)
-        if (
-            is_kind
-            and definite
-            and stated
-            and things[0].is_variable
-            and not (others or frame.having("clause"))
-        ):
+        is_bare = things[0].is_variable and not (others or frame.having("clause"))
+        if is_kind and definite and stated and is_bare:
             draft.narrow_to_mentioned(things[0], own_types, stated[0])
             links: list[str] = []
         else:

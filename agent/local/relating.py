@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from secondsource.agent.local.draft import Draft, Thing
+from secondsource.graphstore.derive.facts import facts_of
 from secondsource.graphstore.language.catalogue import Fit, Match
 from secondsource.graphstore.language.frames import Frame
 from secondsource.graphstore.language.lexicon import Relation
@@ -111,9 +112,13 @@ def relate_loosely(
     options = [option for option in options if option[0] not in weaker]
     if len(options) > 1 and not (one.is_variable or other.is_variable) and not _pays(draft, options):
         return [draft.link(one, ANY_RELATION, other, tense=when)]
-    if is_us and not _has_edge(draft, other, one):
+    played = parts_played(draft, other, one) | parts_played(draft, one, other)
+    if is_us and not played:
         draft.assumptions.append("Every such page in the brain is ours.")
         return []
+    if one.is_variable or other.is_variable:
+        # A firm that is only ever the builder has "its sites" as their builder.
+        options = [option for option in options if option[0] in played] or options
     name, forward = draft.choose(options, f'how "{one.word.text}" and "{other.word.text}" are related')
     if len(options) > 1:
         draft.assumptions.append(f'"{one.word.text}" and "{other.word.text}" are joined by {name}.')
@@ -121,12 +126,16 @@ def relate_loosely(
     return [draft.link(source, name, target, tense=when if catalogue.relations[name].lasting else "ever")]
 
 
-def _has_edge(draft: Draft, page: Thing, kind: Thing) -> bool:
-    """Whether pages of this kind are ever linked to that page, or only to others of its type."""
-    edges = draft.reader.brain.edges(page.term) if draft.reader.brain else []
-    return any(
-        draft.reader.names.type_of(end) in kind.types for edge in edges for end in (edge.source, edge.target)
-    )
+def parts_played(draft: Draft, page: Thing, kind: Thing) -> set[str]:
+    """The relations in which this very page is linked to any page of that kind."""
+    reader = draft.reader
+    edges = reader.brain.edges(page.term) if reader.brain and not page.is_variable else []
+    return {
+        relation
+        for fact in (fact for edge in edges for fact in facts_of(edge, reader))
+        if reader.names.type_of(fact.target if fact.source == page.term else fact.source) in kind.types
+        for relation in draft.catalogue.entailed(fact.relation, fact.role)
+    }
 
 
 def _pays(draft: Draft, options: Sequence[tuple[str, bool]]) -> bool:

@@ -7,12 +7,12 @@ from secondsource.agent.local.counting import finish_counting
 from secondsource.agent.local.details import settle, stage_named
 from secondsource.agent.local.draft import Draft, Thing, Unreadable, cue_list
 from secondsource.agent.local.noun_phrases import NounPhrases
-from secondsource.agent.local.ordering import compare, event_measure
 from secondsource.agent.local.own_values import OwnValues
-from secondsource.agent.local.relating import relate_loosely, tense
+from secondsource.agent.local.relating import parts_played, relate_loosely, tense
+from secondsource.agent.local.time_order import read_time_order
 from secondsource.graphstore.language.catalogue import Fit
-from secondsource.graphstore.language.frames import Argument, Frame, castings, frame_of
-from secondsource.schemas.assertion import Kind, Measure
+from secondsource.graphstore.language.frames import Argument, Casting, Frame, castings, frame_of
+from secondsource.schemas.assertion import Kind
 from secondsource.tools.clauses import is_passive
 from secondsource.tools.english import grammar
 from secondsource.tools.syntax import Word
@@ -39,7 +39,11 @@ class Clauses:
             self._fill_gap(frame, about)
         elif not any(word.lower == "longer" for word in frame.words):
             self._negate(frame)
-        if not (self._equation(frame) or self._in_time(frame) or self._led_by_a_noun(frame)):
+        if not (
+            self._equation(frame)
+            or read_time_order(self.draft, self.nouns, frame)
+            or self._led_by_a_noun(frame)
+        ):
             self._relation(frame)
         for joined in verb.kids("conj"):
             subjects = frame.having("subject")
@@ -145,53 +149,6 @@ class Clauses:
             return True
         return False
 
-    def _in_time(self, frame: Frame) -> bool:
-        """ "The review came before the launch", "The memo came two days later"."""
-        draft, nouns, verb = self.draft, self.nouns, frame.head
-        subject = next(iter(verb.kids("nsubj", "nsubjpass")), None)
-        markers = [
-            w
-            for w in frame.words
-            if w.lower in (*IN_TIME, "later", "earlier") or draft.is_a(w, "comparing_in_time")
-        ]
-        rest = [word for word in draft.unused([verb]) if word not in markers]
-        if not (subject and markers) or not all(
-            draft.is_a(w, "happening") or self._dates(w, subject) for w in rest
-        ):
-            return False
-        marker = markers[-1]
-        other = next(iter(marker.kids("pobj") or verb.kids("dobj")), None)
-        gap = next((a.word for a in frame.arguments if a.word.quantity and a.word.quantity.unit), None)
-        if (other and other.period) or not (other or gap):
-            return False
-        draft.use([*markers, *rest, *(word for word in frame.words if word.lower in ("place", "than"))])
-
-        def when(word: Word) -> Measure:
-            is_page = word.name is not None and word.name.slug is not None
-            return (
-                Measure(of=nouns.denote(word).term, attribute="date")
-                if is_page
-                else event_measure(draft, word)
-            )
-
-        if other and other is not gap:
-            baseline = when(other)
-        else:
-            events = [t for t in self.catalogue.vocabulary.types if self.catalogue.class_of(t) == "event"]
-            earlier = draft.from_context(marker, events)
-            baseline = Measure(
-                of=draft.choose([earlier] if earlier else [], "later than what").term, attribute="date"
-            )
-        compare(draft, marker, when(subject), baseline, gap)
-        return True
-
-    def _dates(self, verb: Word, subject: Word) -> bool:
-        """Whether "was written" or "was published" only points at the subject's own date."""
-        types = self.draft.reader.types_of(subject.name) if subject.name else frozenset()
-        return any(
-            "date" in item.groups for item in self.catalogue.attributes.named(types, "date", [verb.root])
-        )
-
     def _relation(self, frame: Frame) -> None:
         draft, nouns = self.draft, self.nouns
         job = next((a for a in frame.having("as") if nouns.is_common(a.word) and not a.word.mark), None)
@@ -223,6 +180,7 @@ class Clauses:
             # The brain records none of them, so the commonest sense is as good as any.
             options = options[:1]
         if options:
+            options = [each for each in options if self._is_in_character(each, things)] or options
             self._caster.apply(frame, draft.choose(options, ""), things, job)
             return
         subjects = [thing for argument, thing in things.items() if argument.slot in ("subject", "owner")]
@@ -232,6 +190,14 @@ class Clauses:
             link for one in subjects for other in others for link in relate_loosely(draft, one, other, when)
         ]
         settle(draft, frame, subjects, links)
+
+    def _is_in_character(self, casting: Casting, things: dict[Argument, Thing]) -> bool:
+        """Whether the brain has those who act in this relation at all, as "left" may be job or seat."""
+        return all(
+            casting.match.relation.name in parts_played(self.draft, things[agent], things[patient])
+            for agent in casting.agents
+            for patient in casting.patients
+        )
 
     def _brought_to_a_stage(self, frame: Frame, things: dict[Argument, Thing]) -> bool:
         """ "Acme has completed six surveys": they are Acme's, and their pages say that they are complete."""

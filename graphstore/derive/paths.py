@@ -9,7 +9,7 @@ from secondsource.graphstore.brain.records import Entity, Page, Passage
 from secondsource.graphstore.derive.facts import Fact, Origin, facts_of
 from secondsource.graphstore.derive.passages import read_passage
 from secondsource.graphstore.derive.prose import Said
-from secondsource.graphstore.language.lexicon import Relation
+from secondsource.graphstore.language.lexicon import Relation, general_relations
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.errors import StoreError
 from secondsource.tools.english import grammar
@@ -141,17 +141,16 @@ class PagesPath:
         if len(asked) > _MOST_SENTENCES or sum(len(said.text) for said, *_ in asked) > _MOST_CHARACTERS:
             raise TooManyPages
         pairs = [(said.text, f"{names.title(a)} {relation.says} {names.title(b)}.") for said, a, b in asked]
-        found = []
+        found, is_own_key = [], relation.name not in general_relations(self._reader.english)
         for (said, one, two), scores in zip(
             asked, self._entailment().score(pairs) if pairs else [], strict=True
         ):
-            if scores.entails >= (_UNSURE if self._is_worded(relation, said) else _SURE):
+            is_worded = self._is_worded(relation, said)
+            # The model cannot be trusted to know a brain's own key when it meets it as a verb.
+            is_own_verb = is_worded and is_own_key and one in said.actors and not said.denies
+            if is_own_verb or scores.entails >= (_UNSURE if is_worded else _SURE):
                 # To be named in a meeting's notes is not yet to have been there.
-                plain = (
-                    self._is_worded(relation, said)
-                    and not said.denies
-                    and (relation.on != ("event",) or one in said.actors)
-                )
+                plain = is_worded and not said.denies and (relation.on != ("event",) or one in said.actors)
                 doubt = "" if plain and scores.entails >= _SURE else "the sentence is not clear"
                 lasting = relation.lasting and not self._reader.catalogue.is_momentary(names.type_of(two))
                 ended = lasting and (said.past or said.passage.superseded)

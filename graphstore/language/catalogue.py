@@ -57,7 +57,6 @@ class Catalogue:
         self.roles: set[str] = set()
         self._classes = {page_type: self._classify(page_type) for page_type in vocabulary.types}
         self._entailed: dict[tuple[str, str], set[str]] = {}
-        self.has_events = "event" in self._classes.values()
         self._keys = Keys(self._classes, english)
         self.relations, self.sense = self._keys.relations, self._keys.sense
         for signature in vocabulary.relations:

@@ -92,11 +92,16 @@ def _collect(frame: Frame, children: Sequence[Word], outer: str, is_thing: Calla
             for member in members:
                 if member.mark and not _counts_a_set(member):
                     inner = [word for word in member.children if word not in members]
-                    lifted = [word for word in inner if not member.name or word.dep in ("prep", "npadvmod")]
+                    lifted = [word for word in inner if not member.name or _follows_as_its_own(word, member)]
                     _collect(frame, lifted, slot, is_thing)
         else:
             frame.words.append(child)
             _collect(frame, child.children, "" if slot == "clause" else slot, is_thing)
+
+
+def _follows_as_its_own(word: Word, name: Word) -> bool:
+    """The parser hangs the sum of "gave Acme $5M" on the name."""
+    return word.dep in ("prep", "npadvmod") or (word.quantity is not None and word.start > name.start)
 
 
 def _is_remit(word: Word) -> bool:

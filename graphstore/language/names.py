@@ -171,19 +171,19 @@ class Names:
             for last in tokens[at : at + 5]:
                 slugs = short_titles.get(frozenset(words(text[first.start : last.end])), [])
                 if not slugs and not owner and last is not first:
-                    slugs = self._events_ending(text[first.start : last.end], last.text)
+                    slugs = self._titles_ending(text[first.start : last.end], last.text)
                 if len(slugs) == 1 and self._ends_phrase(slugs[0], text[last.end : last.end + _LONGEST_WORD]):
                     yield Name(owner.start if owner else first.start, last.end, (slugs[0],))
 
-    def _events_ending(self, phrase: str, last_word: str) -> list[str]:
+    def _titles_ending(self, phrase: str, last_word: str) -> list[str]:
         assert self._brain is not None and self._catalogue is not None
-        wanted = words(phrase)
-        if self._english.is_function_word(last_word) or not self._catalogue.has_events:
+        wanted, is_plain = words(phrase), phrase.islower()
+        if self._english.is_function_word(last_word):
             return []
         return [
             slug
             for slug in self._brain.lookup([last_word])[last_word].partial[:_MOST_NEIGHBOURS]
-            if self._catalogue.class_of(self.type_of(slug)) == "event"
+            if self._catalogue.class_of(self.type_of(slug)) in ("event", "other" if is_plain else "event")
             and words(self.title(slug))[-len(wanted) :] == wanted
         ]
 
