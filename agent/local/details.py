@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from secondsource.agent.local.cues import attributes_for, cues_for, has_key, state, types_of
 from secondsource.agent.local.draft import Draft, Thing, cue_list
 from secondsource.agent.local.figures import settle_figure
+from secondsource.graphstore.derive.values import ANY_VALUE
 from secondsource.graphstore.language.frames import Argument, Frame
 from secondsource.graphstore.language.lexicon import nouns
 from secondsource.schemas.assertion import ANY_RELATION, is_variable
@@ -134,5 +135,5 @@ def _stages(draft: Draft, frame: Frame, things: Sequence[Thing]) -> None:
             draft.use([word])
             for thing in things:
                 if not value:
-                    draft.where(thing.term, key, "is")
+                    draft.where(thing.term, key, "is", ANY_VALUE)
                 draft.where(thing.term, key, "is" if value else "at_most", value or str(draft.reader.today))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from secondsource.agent.local.cues import attributes_for, cues_for, has_key, state, types_of
 from secondsource.agent.local.draft import Draft, Thing, Unreadable
 from secondsource.agent.local.relating import relate_loosely
-from secondsource.graphstore.derive.values import is_currency
+from secondsource.graphstore.derive.values import ANY_VALUE, is_currency
 from secondsource.graphstore.language.attributes import Attribute
 from secondsource.graphstore.language.frames import Argument, Frame
 from secondsource.graphstore.language.lexicon import nouns
@@ -81,7 +81,7 @@ def _summed_over_neighbours(
     relate_loosely(draft, deals, things[0])
     if any(cue.is_noun and not cue.is_plural and cue.root in attribute.own for cue in words):
         # "The fee" is on one of the pages, and the others need not have any.
-        draft.where(deals.term, attribute.key, "is")
+        draft.where(deals.term, attribute.key, "is", ANY_VALUE)
     measure = Measure.model_validate({"function": function, "of": deals.term, "attribute": attribute.key})
     draft.ask(Kind.AGGREGATE, measure=measure, answer=word.text)
 

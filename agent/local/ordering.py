@@ -55,7 +55,7 @@ def over_all_others(draft: Draft, frame: Frame) -> Ranking | None:
     rivals = [a.word for a in frame.having("than") if {"any", "other"} <= {k.lower for k in a.word.children}]
     than = [word for word in frame.words if word.lower == "than"]
     for word in frame.words if rivals else ():
-        counting = {"by": [], "order": "highest" if word.lower == "more" else "lowest"}
+        counting: Mapping[str, Any] = {"by": [], "order": "highest" if word.lower == "more" else "lowest"}
         if scale := scale_of(draft, word) or (counting if draft.is_a(word, "comparatives") else None):
             return Ranking(scale, 1, (word, *than))
     return None

@@ -92,9 +92,12 @@ def workplace(draft: Draft, holder: Thing, word: Word) -> Thing:
 
 
 def relate_loosely(
-    draft: Draft, one: Thing, other: Thing, when: Tense = "ever", besides: str = ""
+    draft: Draft, one: Thing, other: Thing, when: Tense = "ever", besides: str = "", *, any_part: bool = False
 ) -> list[str]:
-    """Each relation that the brain records between two such things is a reading."""
+    """Each relation that the brain records between two such things is a reading.
+
+    Unless `any_part` is meant, only those in which the named one is known to stand.
+    """
     catalogue = draft.catalogue
     is_us = other.term == draft.reader.we and one.is_variable
     direct = catalogue.joining(one.types, other.types, directly=True)
@@ -116,7 +119,7 @@ def relate_loosely(
     if is_us and not played:
         draft.assumptions.append("Every such page in the brain is ours.")
         return []
-    if one.is_variable or other.is_variable:
+    if (one.is_variable or other.is_variable) and not any_part:
         # A firm that is only ever the builder has "its sites" as their builder.
         options = [option for option in options if option[0] in played] or options
     name, forward = draft.choose(options, f'how "{one.word.text}" and "{other.word.text}" are related')

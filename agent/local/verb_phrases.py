@@ -187,7 +187,10 @@ class Clauses:
         others = [thing for thing in things.values() if thing not in subjects]
         when = tense(draft, frame, frame.head)
         links = [
-            link for one in subjects for other in others for link in relate_loosely(draft, one, other, when)
+            link
+            for one in subjects
+            for other in others
+            for link in relate_loosely(draft, one, other, when, any_part=True)
         ]
         settle(draft, frame, subjects, links)
 

@@ -156,6 +156,9 @@ class PagesPath:
                 ended = lasting and (said.past or said.passage.superseded)
                 fact = Fact(one, relation.name, two, said.origin, date=said.date, ended=ended, doubt=doubt)
                 found.append(self._weighed(fact))
+                if ended and is_own_verb:
+                    # Whoever "lent" may be called a lender still.
+                    found.append(replace(fact, ended=False, doubt="it does not say whether that still holds"))
         return found
 
     def _is_worded(self, relation: Relation, said: Said) -> bool:

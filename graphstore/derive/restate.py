@@ -107,7 +107,7 @@ class _Words:
 
     def filter(self, item: Filter) -> str:
         op = _OPS.get(item.op, f"is {item.op.replace('_', ' ')}")
-        values = " or ".join(map(self._reader.names.title, item.values)) or "given"
+        values = " or ".join(map(self._reader.names.title, item.values))
         op = "holds" if item.attribute == "title" else op
         return f"the {item.attribute} of {self.term(item.of)} {op} {values}"
 

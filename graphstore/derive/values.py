@@ -16,6 +16,9 @@ from secondsource.tools.dates import Period, find_dates, parse_date
 from secondsource.tools.quantities import Quantity, find_quantities, parse_quantity
 from secondsource.tools.words import fold, words
 
+ANY_VALUE = "(any value)"
+"""A filter with this asks only that the page gives a value."""
+
 
 @dataclass(frozen=True)
 class Stored:
@@ -84,11 +87,8 @@ class Values:
         return False
 
     def satisfy(self, stored: Sequence[Stored], item: Filter) -> bool | None:
-        """None where the page gives no such value, or none that can be compared.
-
-        A filter with no values asks only that the page gives one.
-        """
-        if not item.values:
+        """None where the page gives no such value, or none that can be compared."""
+        if item.values == (ANY_VALUE,):
             return bool(stored)
         results = [self._compare(value, item.op, wanted) for value in stored for wanted in item.values]
         held = True if True in results else None if None in results or not results else False
