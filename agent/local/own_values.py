@@ -74,9 +74,9 @@ class OwnValues:
         if others:
             holder = self.nouns.denote(others[0].word)
         elif is_total and known:
-            # It may be the total for one page in mind, so a mismatch proves nothing.
-            holder, draft.guessed = draft.variable(frame.head, types), True
-            relate_loosely(draft, holder, self.nouns.denote(known[0].word))
+            holder = draft.variable(frame.head, types)
+            # With no link to say which pages are ours, it may be the total for some that are in mind.
+            draft.guessed |= not relate_loosely(draft, holder, self.nouns.denote(known[0].word))
         else:
             near = {t for t in self.catalogue.vocabulary.types if self.catalogue.joining({t}, types, True)}
             bodies = {t for t in near if not self.catalogue.is_person(t)}
