@@ -160,12 +160,8 @@ class _Reader:
         claims = [self._plan(block, part, part, local) for part in segments(sentence)]
         self.document.sentences.append((whole, claims))
         opens_the_text = not any(plan.readings for plan in self.document.plans.values())
-        is_a_greeting = sentence[-1].text == ","
-        if (
-            opens_the_text
-            and not (is_a_greeting or results(sentence))
-            and any(map(self.scope.may_narrow, sentence))
-        ):
+        is_a_remark = not results(sentence) and sentence[-1].text != ","  # A greeting ends in a comma.
+        if opens_the_text and is_a_remark and any(map(self.scope.may_narrow, sentence)):
             is_sure = cued(sentence, "only") and self.scope.is_read_in_full(sentence)
             self.scope.adopt(sentence, "definition", is_unsure=not is_sure)
 

@@ -71,7 +71,7 @@ class Surroundings:
             self._hear(opening, "definition", Extent.BLOCK, Extent.SENTENCE)
 
     def _hear(self, terms: Terms, origin: Origin, of_states: Extent, of_names: Extent | None) -> None:
-        """A period holds as far as a status does."""
+        """Statuses and the period hold as far as `of_states`, and other values as far as `of_names`."""
         filters = [replace(each, origin=origin) for each in self._filters(terms)]
         states = tuple(each for each in filters if each.columns & self.scope.lexicon.statuses)
         self._hold(of_states, Nearby(states, self._period(terms)))
@@ -98,10 +98,6 @@ class Surroundings:
         """Not a day, a week or the current month, which date the report, nor a time to come."""
         calendar = self.scope.calendar
         when, _ = calendar.stated(terms, self.scope.standing().when)
-        if (
-            when is None
-            or (when.last - when.first).days < _WEEK
-            or when.first >= calendar.today.replace(day=1)
-        ):
+        if when is None or (when.last - when.first).days < _WEEK:
             return None
-        return replace(when, own=False)
+        return replace(when, own=False) if when.first < calendar.today.replace(day=1) else None

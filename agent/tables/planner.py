@@ -38,7 +38,8 @@ def plan(desk: Desk, terms: Terms, context: Context) -> Planned:
     except Unanswerable as error:
         return Planned(TablePlan(obstacle=str(error)))
     best, reading = found[0]
-    tied = weights.TIED_WITHOUT_A_FIGURE if question.may_match_by_chance else weights.TIED
+    has_no_unit = question.sketch.unit is None and not question.sketch.is_a_fact
+    tied = weights.TIED_WITHOUT_A_UNIT if has_no_unit else weights.TIED
     others = [(best.score - fit.score <= tied, other) for fit, other in found[1:]]
     others += variations(question, best, reading)
     gaps = (*context.gaps, *best.gaps, *(best.guesses if question.may_match_by_chance else ()))

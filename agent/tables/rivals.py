@@ -38,9 +38,8 @@ def variations(question: Question, best: Fit, reading: TableReading) -> Iterator
     for filters, when in question.context.other_scopes:
         yield from ((False, other) for other in _in_scope(question, best, filters, when))
     yield from ((False, other) for other in _plain_average(reading))
-    if not (
-        question.sketch.is_a_fact or Shaper(question.lexicon, question.sketch, best).is_pinned(best.bound)
-    ):
+    is_of_one_row = Shaper(question.lexicon, question.sketch, best).is_pinned(best.bound)
+    if not (is_of_one_row or question.sketch.is_a_fact):
         yield from ((True, other) for other in _as_narrowed_nearby(question, best))
     if question.is_a_share:
         is_whole_unsaid = not any(map(question.names_a_table, question.terms))

@@ -7,8 +7,8 @@ sample reports, so only their order of size has a meaning. None decides a verdic
 # Between readings.
 TIED = 0.02
 """Readings this near the best are its rivals."""
-TIED_WITHOUT_A_FIGURE = 0.12
-"""The same, for a claim that gives no figure and so may match by chance."""
+TIED_WITHOUT_A_UNIT = 0.12
+"""The same, for a share, change or rank, where no unit helps to say what is measured."""
 CLOSE = 0.45
 """Those this near are excuses, and the rest are dropped."""
 AS_GOOD_A_COLUMN = 0.05

@@ -110,14 +110,13 @@ class Question(ABC):
         gone |= {*dating, *(lead for lead in leads if lead.cued("before", "after"))}
         found = self.finder.find(self.terms, gone)
         self.lifted = found.lifted | context.lifted
+        inherited = [
+            each
+            for each in context.filters
+            if each.origin == "referred" or found.lifted.isdisjoint(each.columns)
+        ]
         if cued(self.terms, "everywhere") and not self.is_a_share:
-            inherited = [each for each in context.filters if each.origin != "heading"]
-        else:
-            inherited = [
-                each
-                for each in context.filters
-                if each.origin == "referred" or found.lifted.isdisjoint(each.columns)
-            ]
+            inherited = [each for each in inherited if each.origin != "heading"]
         when = when or context.when
         return Sketch(
             terms=tuple(term for term in self.terms if term not in found.used),
