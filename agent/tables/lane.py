@@ -17,6 +17,7 @@ Produced = Sequence[str | None]
 _AGREES, _CONTRADICTS = 2, 5
 # No correction is offered if another reading misses by under 5%, and this one by five times that.
 _NEAR_MISS, _FAR_WORSE = 0.05, 5
+_UNREAD_COLUMNS_SHOWN = 2
 _REWORD = (
     "Name the table's own terms, define them under [tables] in secondsource.toml, or use the Claude engine."
 )
@@ -25,7 +26,10 @@ _REWORD = (
 def settle(plan: TablePlan, deriver: TableDeriver, produced: Produced = ()) -> Verdict:
     if not plan.readings:
         note = f"The checker could not work out {plan.obstacle}."
-        return Verdict(level=Level.UNVERIFIED, reason=Reason.CANNOT_PLAN, notes=(note,), cure=_REWORD)
+        # A date or figure that had to be kept as text may be the cause, and has a cure of its own.
+        unread = [column.why_text for column in deriver.store.schema.columns.values() if column.why_text]
+        notes = (note, *(f"Note that {why}" for why in unread[:_UNREAD_COLUMNS_SHOWN]))
+        return Verdict(level=Level.UNVERIFIED, reason=Reason.CANNOT_PLAN, notes=notes, cure=_REWORD)
     try:
         return _settled(plan, deriver, produced)
     except StoreError as error:

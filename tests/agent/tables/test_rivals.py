@@ -91,3 +91,17 @@ def test_a_figure_with_the_wrong_base_does_not_pass(level_of, text, figure):
 )
 def test_a_claim_that_says_which_rows_it_means_still_passes(level_of, text, figure):
     assert level_of(text, figure) == 1
+
+
+def test_the_number_of_something_is_its_sum_and_not_its_filled_cells():
+    with Checker(tables=[{"name": "walks", "csv": "walk_id,stiles\n1,4\n2,\n3,5\n"}]) as checker:
+        reports = [checker.check(f"The total number of stiles is {number}.") for number in (2, 9)]
+    assert [report.claims[0].level for report in reports] == [6, 1]
+
+
+def test_a_finding_names_the_setting_that_settles_a_date():
+    with Checker(
+        tables=[{"name": "walks", "csv": "walk_id,walked_on\n1,03/04/2025\n2,05/03/2025\n"}]
+    ) as checker:
+        [finding] = checker.check("There was one walk in March 2025.").findings
+    assert "tables.day_first" in finding.problem
