@@ -36,6 +36,8 @@ class Dating:
         if date is None or (is_doubtful and not when.own and not when.column):
             if not is_doubtful:
                 fit.score += weights.PERIOD_DROPPED
+            elif date and date.table == measure.table:
+                fit.guesses.append("whether the period of its heading or note applies")
             return not when.own
         if is_doubtful:
             fit.guesses.append("which date is meant")

@@ -224,6 +224,8 @@ def _governor(own: Terms, terms: Terms, used: set[Term]) -> Term | None:
             return term
         if term.mark or term.is_punctuation or (term.is_noun and term.is_plural):
             break
+    if trailing := _trailing_governor(rest_after(terms, own[-1])):
+        return trailing
     # The subject may be a list: "void bills and test accounts are left out".
     clause = takewhile(lambda term: term.text != ";", rest_after(terms, own[-1]))
     verb = next((term for term in clause if term.root == "be"), None)
@@ -232,3 +234,12 @@ def _governor(own: Terms, terms: Terms, used: set[Term]) -> Term | None:
         if term.cued("excluding", "including") and helper and helper.root == "be":
             return term
     return None
+
+
+def _trailing_governor(following: Terms) -> Term | None:
+    """The participle that closes a phrase with no verb of its own: "(void bills excluded)"."""
+    phrase = list(takewhile(lambda term: not term.is_punctuation, following))
+    if not phrase or not phrase[-1].cued("excluding", "including"):
+        return None
+    is_bare = all(term.is_noun or term.cells or term.lower in _LISTING for term in phrase[:-1])
+    return phrase[-1] if is_bare else None

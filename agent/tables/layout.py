@@ -4,8 +4,9 @@ from collections import Counter
 from functools import cache
 
 from secondsource.graphstore.figures.routes import Route, route
-from secondsource.graphstore.tables.schema import Column, Schema
+from secondsource.graphstore.tables.schema import Column, Schema, Table
 from secondsource.schemas.errors import Unanswerable
+from secondsource.tools.words import stem, words
 
 _SMALL_TABLE = 30
 
@@ -17,6 +18,7 @@ class Layout:
         self._with_full_names = {
             column.table for column in schema.columns.values() if column.derived and column.kind == "text"
         }
+        self._entities = {table.name for table in schema.tables if _holds_named_things(table)}
         self.dates_before: dict[str, int] = {}
         """For each column, how many dates stand to its left."""
         seen: Counter[str] = Counter()
@@ -33,8 +35,7 @@ class Layout:
 
     def is_entity(self, table: str) -> bool:
         """Its rows are named things, as against events."""
-        found = self._schema.by_name[table]
-        return bool(found.label and found.key)
+        return table in self._entities
 
     def is_joining(self, column: Column) -> bool:
         return column.ref in self._joining
@@ -75,3 +76,11 @@ class Layout:
             return route(self._schema, start, end)
         except Unanswerable:
             return None
+
+
+def _holds_named_things(table: Table) -> bool:
+    """A docket number is no name, where each row of deliveries also has its delivery date."""
+    own = {"date", *map(stem, words(table.name))}
+    dates = (column for column in table.columns if column.kind == "date")
+    happens = any(own.issuperset(map(stem, words(column.name))) for column in dates)
+    return bool(table.label and table.key) and not (happens and table.key == (table.label,))

@@ -105,3 +105,20 @@ def test_a_finding_names_the_setting_that_settles_a_date():
     ) as checker:
         [finding] = checker.check("There was one walk in March 2025.").findings
     assert "tables.day_first" in finding.problem
+
+
+@pytest.mark.parametrize(
+    ("heading", "true"),
+    [("Volume (cancelled crates excluded)", "six"), ("Volume, cancelled crates left out", "six")],
+)
+def test_a_trailing_participle_leaves_rows_out(level_of, heading, true):
+    assert level_of(f"# {heading}\n\nWe have {true} crates.", true) == 1
+    assert level_of(f"# {heading}\n\nWe have two crates.", "two") >= 3
+
+
+def test_a_headings_period_narrows_events_that_are_known_by_a_code():
+    csv = "Docket,Landing Date\nK-1,2024-05-01\nK-2,2025-05-01\nK-3,2025-06-01\n"
+    with Checker(tables=[{"name": "landings", "csv": csv}]) as checker:
+        reports = [checker.check(f"# 2025\n\nThere were {number} landings.") for number in (2, 3, 5)]
+    # Three is the count for all years, which the author may have meant.
+    assert [report.claims[0].level for report in reports] == [1, 3, 6]
