@@ -39,10 +39,8 @@ def stray_definitions(
     roots = {root for name in names for root in english.roots(name)}
     for word, meant in settings.synonyms.items():
         phrase = " ".join(words(meant))
-        if not (
-            roots.issuperset(english.roots(meant))
-            or any(each.store.cells([phrase]).get(phrase) for each in tables)
-        ):
+        is_a_name = roots.issuperset(english.roots(meant))
+        if not is_a_name and not any(each.store.cells([phrase]).get(phrase) for each in tables):
             yield f'The synonym "{word}" means "{meant}", which no table here has.{_hint(meant, names)}'
 
 

@@ -17,7 +17,8 @@ from secondsource.tools.limits import DOCUMENT
 _Spanned = TypeVar("_Spanned", bound=Stretch)
 
 _OPENS_WITH_A_BLOCK = re.compile(
-    r"[\ufeff\s]*<(?:head|body|main|article|section|header|div|h[1-6]|p|table|ul|ol)[\s>]", re.IGNORECASE
+    r"[\ufeff\s]*<(?:head|meta|title|style|body|main|article|section|header|div|h[1-6]|p|table|ul|ol)[\s>]",
+    re.IGNORECASE,
 )
 _MARKDOWN_BLOCK = re.compile(r"^(?:#{1,6} |[-*] |\||```)", re.MULTILINE)
 _PIECE = re.compile(
