@@ -232,5 +232,10 @@ def _joined(parts: Sequence[Part]) -> Iterator[Prose]:
 def _hides_what_follows(text: str) -> bool:
     if text.rfind("<!--") > text.rfind("-->"):
         return True
-    last = read_blocks(f"{text}\n\n{_SENTINEL}")[-1:]
-    return [(block.kind, block.text) for block in last] != [("paragraph", _SENTINEL)]
+    # A later field's fence would close one that is left open here, and make code of all between them.
+    fences = [run for run in ("`", "~") if run * 3 in text]
+    for closing in ("", *(run * max(map(len, re.findall(f"{run}+", text))) for run in fences)):
+        blocks = read_blocks(f"{text}\n\n{_SENTINEL}\n\n{closing}")
+        if ("paragraph", _SENTINEL) not in [(block.kind, block.text) for block in blocks[-2:]]:
+            return True
+    return False
