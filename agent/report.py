@@ -11,7 +11,7 @@ from secondsource.agent.extraction.directives import find_directives
 from secondsource.agent.gate import decide, findings_for, is_low_confidence
 from secondsource.agent.lanes.verdicts import unchecked
 from secondsource.schemas.claim import Claim, SetAside, Stretch
-from secondsource.schemas.report import Finding, Report, Usage
+from secondsource.schemas.report import Finding, Report, Usage, sha256_of
 from secondsource.schemas.verdict import CheckedClaim, Verdict
 from secondsource.tools.documents import line_number
 from secondsource.tools.words import words
@@ -43,7 +43,7 @@ def build_report(
         decision=outcome.decision,
         confidence=outcome.confidence,
         hard_fails=outcome.hard_fails,
-        text_sha256=hashlib.sha256(text.encode()).hexdigest(),
+        text_sha256=sha256_of(text),
         engine=engine,
         claims=tuple(sorted(claims, key=lambda claim: claim.number)),
         findings=outcome.findings,

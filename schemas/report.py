@@ -1,5 +1,6 @@
 """The report that every front door returns."""
 
+import hashlib
 from typing import Literal
 
 from secondsource.schemas.base import Value
@@ -12,6 +13,11 @@ from secondsource.schemas.verdict import CheckedClaim
 Decision = Literal["ship", "block", "incomplete"]
 Confidence = Literal["HIGH", "MEDIUM", "LOW"]
 Severity = Literal["P0", "P1", "P2"]
+
+
+def sha256_of(text: str) -> str:
+    """As in `Report.text_sha256`."""
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 class Finding(Value):

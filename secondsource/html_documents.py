@@ -1,6 +1,5 @@
 """An HTML document is checked as Markdown, and its report then points into the HTML as given."""
 
-import hashlib
 import html
 import re
 from bisect import bisect_left, bisect_right
@@ -8,8 +7,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from secondsource.schemas.claim import Stretch
-from secondsource.schemas.errors import InputError
-from secondsource.schemas.report import Finding, Report
+from secondsource.schemas.report import Finding, Report, sha256_of
+from secondsource.tools.conversion import html_as_markdown
 from secondsource.tools.documents import line_number
 from secondsource.tools.formats.detection import is_html
 from secondsource.tools.limits import DOCUMENT
@@ -44,12 +43,7 @@ def checked_as_markdown(text: str, check: Callable[[str], Report]) -> Report:
     """`check(text)`, by way of Markdown if the text is HTML."""
     if not is_html_document(text):
         return check(text)
-    from secondsource.tools.formats.html_page import read_html
-    from secondsource.tools.formats.markdown import to_markdown
-
-    markdown = to_markdown(read_html(text.removeprefix("\ufeff"), "The page"))
-    if not markdown:
-        raise InputError("The page holds no text. Save it after its scripts have run.")
+    markdown = html_as_markdown(text.removeprefix("\ufeff"), "The page")
     DOCUMENT.enforce(len(markdown), "The page's text")
     return _Origins(markdown, text).relocated(check(markdown))
 
@@ -77,7 +71,7 @@ class _Origins:
         starts = {claim.number: claim.start for claim in report.claims}
         return report.model_copy(
             update={
-                "text_sha256": hashlib.sha256(self._page.encode()).hexdigest(),
+                "text_sha256": sha256_of(self._page),
                 "claims": tuple(map(self._moved, report.claims)),
                 "set_aside": tuple(map(self._moved, report.set_aside)),
                 "findings": tuple(

@@ -17,11 +17,11 @@ from secondsource.schemas.verdict import CheckedClaim, Receipt
 from secondsource.tools.files import decode, read_text
 from secondsource.tools.web.errors import FetchError
 from secondsource.tools.web.pages import read_page
+from secondsource.tools.words import STRAIGHT_QUOTES
 
 Status = Literal["holds", "changed", "skipped"]
 Outcome = tuple[Status, str]
 _HOLDS: Outcome = ("holds", "")
-_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def _quoted(receipt: Receipt, texts: list[str], ignoring_spaces: bool = False) -
 
     def plain(text: str) -> str:
         gap = "" if ignoring_spaces else " "
-        return gap.join(unicodedata.normalize("NFC", text).translate(_STRAIGHT).split())
+        return gap.join(unicodedata.normalize("NFC", text).translate(STRAIGHT_QUOTES).split())
 
     quote = plain(receipt.quote)
     before = r"(?<!\w)(?<!\d[.,])" if quote[:1].isalnum() else ""

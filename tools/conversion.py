@@ -1,8 +1,14 @@
 """An HTML, Word or PDF document as Markdown, so that it is checked like any other."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import decode
 from secondsource.tools.formats.detection import is_html, is_pdf, is_word
+
+if TYPE_CHECKING:
+    from secondsource.tools.formats.parts import Part
 
 
 def as_markdown(data: bytes, name: str) -> str | None:
@@ -15,16 +21,22 @@ def as_markdown(data: bytes, name: str) -> str | None:
         if unread:
             pages = ", ".join(map(str, unread))
             raise InputError(f"{name} has no text on page {pages}, so it may be a scan. Run OCR on it first.")
-    elif is_word(data, name):
+        return _written(parts, name)
+    if is_word(data, name):
         from secondsource.tools.formats.word import read_word
 
-        parts = read_word(data, name)
-    elif is_html(text := decode(data, name), name):
-        from secondsource.tools.formats.html_page import read_html
+        return _written(read_word(data, name), name)
+    text = decode(data, name)
+    return html_as_markdown(text, name) if is_html(text, name) else None
 
-        parts = read_html(text, name)
-    else:
-        return None
+
+def html_as_markdown(page: str, name: str) -> str:
+    from secondsource.tools.formats.html_page import read_html
+
+    return _written(read_html(page, name), name)
+
+
+def _written(parts: Sequence["Part"], name: str) -> str:
     from secondsource.tools.formats.markdown import to_markdown
 
     markdown = to_markdown(parts)

@@ -11,9 +11,7 @@ from itertools import pairwise
 from secondsource.tools.english import English, grammar
 from secondsource.tools.sources.vocabulary import listed
 from secondsource.tools.syntax import Mark, Sentence, Word
-from secondsource.tools.words import fold, word_lists
-
-_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+from secondsource.tools.words import STRAIGHT_QUOTES, fold, word_lists
 
 
 def split_words(text: str, marks: Sequence[Mark], english: English) -> list[Word]:
@@ -134,7 +132,7 @@ def _stand_in(word: Word, before: Word | None) -> str:
         return word.lower
     if word.lower.endswith("found") and word.root == "found":
         return "build"
-    plain = word.text.translate(_STRAIGHT)
+    plain = word.text.translate(STRAIGHT_QUOTES)
     return plain[3:] if word.lower.startswith(("co-", "ex-")) else plain
 
 

@@ -10,6 +10,8 @@ from typing import Any
 
 import snowballstemmer
 
+STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+"""For `str.translate`."""
 # Letters that no Unicode decomposition turns into ASCII, and typographic apostrophes.
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "’": "'", "‘": "'"}

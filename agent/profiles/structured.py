@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 from secondsource.agent.gate import decide, is_low_confidence
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
-from secondsource.schemas.report import Finding, Report, Usage
+from secondsource.schemas.report import Finding, Report, Usage, sha256_of
 from secondsource.schemas.verdict import CheckedClaim
 from secondsource.tools.structured import Content, Prose
 
@@ -43,7 +43,7 @@ def check_content(content: Content, check: Callable[[str, str], Report]) -> Repo
 
 def blank_report(content: Content, engine: Literal["local", "claude"] = "local") -> Report:
     """What `apply_profile` starts from where `profile.check_claims` is false."""
-    digest = hashlib.sha256(content.text.encode()).hexdigest()
+    digest = sha256_of(content.text)
     return Report(decision="ship", confidence="HIGH", hard_fails=0, text_sha256=digest, engine=engine)
 
 

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 
-CURLY_QUOTES, STRAIGHT_QUOTES = "‘’“”", "''\"\""
+from secondsource.tools.words import STRAIGHT_QUOTES
+
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _SPACES = dict.fromkeys([0xA0, 0x2007, 0x2009, 0x202F, 0x3000], ord(" "))
-_PLAIN = {**_FULL_WIDTH, **_SPACES, **str.maketrans(CURLY_QUOTES, STRAIGHT_QUOTES)}
+_PLAIN = {**_FULL_WIDTH, **_SPACES, **STRAIGHT_QUOTES}
 # Control characters other than white space, soft hyphens, marks of direction and lone surrogates.
 _UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]")
 # How exports keep a spreadsheet from dropping leading zeros.

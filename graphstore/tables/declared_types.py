@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from secondsource.graphstore.tables.cell_text import CURLY_QUOTES, STRAIGHT_QUOTES
 from secondsource.graphstore.tables.headers import identifier, is_identifier
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.schema import ColumnKind
 from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.views import Field
+from secondsource.tools.words import STRAIGHT_QUOTES
 
 Family = Literal[
     "text",
@@ -109,8 +109,8 @@ def _readings(header: str, family: Family) -> list[_Reading]:
 
 
 def _tidied(text: str) -> str:
-    for odd, plain in zip(f"\N{NO-BREAK SPACE}{CURLY_QUOTES}", f" {STRAIGHT_QUOTES}", strict=True):
-        text = f"replace({text}, chr({ord(odd)}), {literal(plain)})"
+    for odd, plain in (str.maketrans("\N{NO-BREAK SPACE}", " ") | STRAIGHT_QUOTES).items():
+        text = f"replace({text}, chr({odd}), {literal(chr(plain))})"
     return f"nullif(trim(nfc_normalize({text})), '')"
 
 

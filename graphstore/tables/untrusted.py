@@ -6,11 +6,11 @@ from pathlib import PurePath
 import sqlglot
 from sqlglot import exp
 
-from secondsource.graphstore.tables.cell_text import CURLY_QUOTES, STRAIGHT_QUOTES
 from secondsource.graphstore.tables.sandbox import MOST_ROWS
 from secondsource.graphstore.tables.store import Rows
 from secondsource.graphstore.tables.views import View, find_view
 from secondsource.schemas.errors import StoreError
+from secondsource.tools.words import STRAIGHT_QUOTES
 
 _LONGEST = 50_000
 _WRITES = (exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.Command, exp.Into, exp.Lock, exp.Set, exp.Pragma)
@@ -37,7 +37,7 @@ def vetted(sql: str, views: Sequence[View]) -> exp.Query:
     _rename_columns(query, used)
     for text in query.find_all(exp.Literal):
         # As the cells are stored.
-        text.set("this", text.name.translate(str.maketrans(CURLY_QUOTES, STRAIGHT_QUOTES)))
+        text.set("this", text.name.translate(STRAIGHT_QUOTES))
     return query
 
 

@@ -121,20 +121,21 @@ class CaseRunner:
 
     def reply(self, question: Question) -> Reply:
         """Whatever goes wrong is that case's error, so that the other cases go on."""
-        started = perf_counter()
+        started, data = perf_counter(), None
         try:
-            answer = Answer(report=self._report(question))
+            data = _parsed(question)
+            answer = Answer(report=self._report(data, question))
         except Exception as error:
             status, message = failure(error)
             answer = Answer(error=message, checker_failed=status is Status.INCOMPLETE)
-        return Reply(case_id(question), answer.model_copy(update={"seconds": perf_counter() - started}))
+        return Reply(_id_in(data), answer.model_copy(update={"seconds": perf_counter() - started}))
 
     def close(self) -> None:
         self._keep_at_most(0)
 
-    def _report(self, question: Question) -> Report:
+    def _report(self, data: object, question: Question) -> Report:
         origin = question.origin
-        case = validated(Case, _parsed(question), origin)
+        case = validated(Case, data, origin)
         today = None if case.today is None else parsed_date(case.today, origin)
         text = case.document(origin)
         checker = self._checker(case.evidence(question.folder))
@@ -163,9 +164,12 @@ class CaseRunner:
 def case_id(question: Question) -> object:
     """None where the case is too broken to have one."""
     try:
-        case = _parsed(question)
+        return _id_in(_parsed(question))
     except InputError:
         return None
+
+
+def _id_in(case: object) -> object:
     return case.get("id") if isinstance(case, dict) else None
 
 

@@ -1,6 +1,5 @@
 """`secondsource replay`: do a report's receipts still hold?"""
 
-import hashlib
 from collections import Counter
 from contextlib import closing
 from datetime import date
@@ -70,8 +69,10 @@ def _read(path: Path) -> tuple["Report", "Run | None"]:
 
 def _digests(text: str) -> set[str]:
     """With either kind of line end too, since git changes those from one machine to the next."""
+    from secondsource.schemas.report import sha256_of
+
     unix = text.replace("\r\n", "\n")
-    return {hashlib.sha256(each.encode()).hexdigest() for each in (text, unix, unix.replace("\n", "\r\n"))}
+    return {sha256_of(each) for each in (text, unix, unix.replace("\n", "\r\n"))}
 
 
 def _day_of(run: "Run | None", path: Path) -> date:

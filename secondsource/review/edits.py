@@ -1,28 +1,28 @@
 """An operator's edits, kept so that they outlast a change to the document's line ends or wrapping."""
 
-import hashlib
 import re
 from itertools import islice
 
 from secondsource.decisions import KeptEdit
 from secondsource.schemas.edit import Edit
+from secondsource.schemas.report import sha256_of
 
 _VISIBLE = re.compile(r"\S")
 
 
 def words_digest(text: str) -> str:
     """The same for two texts that differ only in their white space."""
-    return _sha256(" ".join(text.split()))
+    return sha256_of(" ".join(text.split()))
 
 
 def kept(edit: Edit, text: str) -> KeptEdit:
     fields = dict(edit) | {"fallback": None}
-    return KeptEdit(**fields, text_sha256=_sha256(text), visible_before=_visible(text[: edit.start]))
+    return KeptEdit(**fields, text_sha256=sha256_of(text), visible_before=_visible(text[: edit.start]))
 
 
 def placed(edit: KeptEdit, text: str) -> Edit:
     """The edit for a text that has the same words as the one it was made to."""
-    if _sha256(text) == edit.text_sha256:
+    if sha256_of(text) == edit.text_sha256:
         return edit
     start, end, now = _moved(edit, text)
     changes = {"start": start, "end": end, "was": text[start:end], "now": with_line_ends_of(text, now)}
@@ -31,10 +31,6 @@ def placed(edit: KeptEdit, text: str) -> Edit:
 
 def with_line_ends_of(text: str, wording: str) -> str:
     return re.sub(r"\r?\n", "\r\n" if "\r\n" in text else "\n", wording)
-
-
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _visible(text: str) -> int:

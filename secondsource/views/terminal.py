@@ -103,12 +103,12 @@ def _marked_text(report: Report, text: str) -> Table:
     for claim in report.claims:
         ending.setdefault(claim.end, []).append(claim)
 
-    marked = Text()
+    marked, line_end = Text(), "\n" if "\n" in text else "\r"
     cuts = sorted(
         {0, len(text), *ending, *(at for at in range(1, len(text)) if styles[at] != styles[at - 1])}
     )
     for start, end in pairwise(cuts):
-        lines = text[start:end].split("\n" if "\n" in text else "\r")
+        lines = text[start:end].split(line_end)
         marked.append("\n".join(printable(line.removesuffix("\r")) for line in lines), styles[start])
         for claim in ending.get(end, ()):
             marked.append(" ").append(_tag(claim))

@@ -14,6 +14,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from secondsource.tools.words import STRAIGHT_QUOTES
+
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 Feed = Callable[[Integers], dict[str, NDArray[Any]]]
@@ -27,8 +29,6 @@ _BATCH_TOKENS = 128
 _MAX_CONCURRENT_BATCHES = 4
 # Attention over more tokens than this takes up to 100 MB, which the session would otherwise keep.
 _LONG_SEQUENCE = 256
-# The models have other tokens for curly quotes, so the way a file was typed would move a score.
-_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 class Tokens(NamedTuple):
@@ -69,7 +69,8 @@ class Tokeniser:
 
     def _as_text(self, text: str) -> str:
         """A "[SEP]" in a document must not move the border between premise and hypothesis."""
-        text = text.encode("utf-8", "replace").decode().translate(_STRAIGHT_QUOTES)
+        # The models have other tokens for curly quotes, so the way a file was typed would move a score.
+        text = text.encode("utf-8", "replace").decode().translate(STRAIGHT_QUOTES)
         normal = unicodedata.normalize("NFKC", text)
         return (
             self._marker.sub(lambda found: " ".join(found[0]), normal)
