@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Protocol
 
+from secondsource.agent.budget import Budget
 from secondsource.schemas.claim import Claim, Lane, SetAside, Stretch
 from secondsource.schemas.errors import EngineError
-from secondsource.schemas.report import Usage
+from secondsource.schemas.report import EngineName, Usage
 from secondsource.schemas.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -45,7 +46,15 @@ class Verified:
 
 class Engine(Protocol):
     @property
-    def name(self) -> Literal["local", "claude"]: ...
+    def name(self) -> EngineName: ...
+
+    @property
+    def model_name(self) -> str:
+        """As in `Report.model`."""
+
+    @property
+    def budget(self) -> Budget:
+        """What this check's web searches are paid from. The web lane asks for it once in a check."""
 
     @property
     def usage(self) -> Usage: ...

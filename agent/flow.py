@@ -70,7 +70,7 @@ def check(request: Request, engine: Engine, evidence: Evidence) -> Report:
     report = _report(
         request.text, engine, extraction, claims, stale, [*web.findings(claims, request.text), *clashes]
     )
-    return report.model_copy(update={"queries": web.queries(claims)})
+    return report.model_copy(update={"queries": web.queries(claims), "usage": report.usage + web.usage})
 
 
 def _conflicts(claims: Sequence[CheckedClaim], request: Request, reader: Reader) -> list[Conflict]:
@@ -128,6 +128,7 @@ def _report(
         set_aside=sorted([*extraction.set_aside, *struck_out(text)], key=lambda aside: aside.start),
         warnings=[*extraction.warnings, *too_few(claims, text)],
         usage=engine.usage,
+        model=engine.model_name,
         extra_findings=[*directive_findings(text), *picture_findings(text), *others],
         stale=stale,
     )

@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
 
 from secondsource.agent.consistency.conflict import Conflict
 from secondsource.agent.engine import Extraction
@@ -11,7 +10,7 @@ from secondsource.agent.extraction.directives import find_directives
 from secondsource.agent.gate import decide, findings_for, is_low_confidence
 from secondsource.agent.lanes.verdicts import unchecked
 from secondsource.schemas.claim import Claim, SetAside, Stretch
-from secondsource.schemas.report import Finding, Report, Usage, sha256_of
+from secondsource.schemas.report import EngineName, Finding, Report, Usage, sha256_of
 from secondsource.schemas.verdict import CheckedClaim, Verdict
 from secondsource.tools.documents import line_number
 from secondsource.tools.words import words
@@ -25,12 +24,13 @@ _NO_CLAIMS = "The document holds no checkable claim, so nothing was verified."
 
 def build_report(
     text: str,
-    engine: Literal["local", "claude"],
+    engine: EngineName,
     claims: Sequence[CheckedClaim],
     *,
     set_aside: Sequence[SetAside],
     warnings: Sequence[str],
     usage: Usage,
+    model: str = "",
     extra_findings: Sequence[Finding] = (),
     stale: Sequence[Finding] = (),
 ) -> Report:
@@ -45,6 +45,7 @@ def build_report(
         hard_fails=outcome.hard_fails,
         text_sha256=sha256_of(text),
         engine=engine,
+        model=model,
         claims=tuple(sorted(claims, key=lambda claim: claim.number)),
         findings=outcome.findings,
         set_aside=tuple(set_aside),

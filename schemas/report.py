@@ -13,6 +13,8 @@ from secondsource.schemas.verdict import CheckedClaim
 Decision = Literal["ship", "block", "incomplete"]
 Confidence = Literal["HIGH", "MEDIUM", "LOW"]
 Severity = Literal["P0", "P1", "P2"]
+EngineName = Literal["local", "claude", "model"]
+"""The engine is "claude" for a model at Anthropic's own API, and "model" for any other."""
 
 
 def sha256_of(text: str) -> str:
@@ -46,6 +48,11 @@ class Usage(Value):
     """All input, whether or not the provider's prompt cache served it."""
     cached_input_tokens: int = 0
     output_tokens: int = 0
+    searches: int = 0
+    """Web searches that were sent. Where a model ran them, its requests and tokens are counted above."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + getattr(other, name) for name, count in self})
 
 
 class Query(Value):
@@ -66,7 +73,9 @@ class Report(Value):
     confidence: Confidence
     hard_fails: int
     text_sha256: str
-    engine: Literal["local", "claude"]
+    engine: EngineName
+    model: str = ""
+    """The model that read the text, as PROVIDER/NAME or by its own identity. Empty if none did."""
     claims: tuple[CheckedClaim, ...] = ()
     findings: tuple[Finding, ...] = ()
     set_aside: tuple[SetAside, ...] = ()

@@ -10,16 +10,26 @@ from secondsource.schemas.base import Seconds, Value
 from secondsource.schemas.freshness import FreshnessSettings
 
 
-class ClaudeSettings(Value):
-    model: str = "claude-sonnet-5-5"
+class _Requests(Value):
     effort: Literal["low", "medium", "high"] = "medium"
-    """How hard the model thinks."""
+    """How hard Claude thinks."""
     budget: int = Field(default=500_000, gt=0)
     """Tokens, in and out, that one check may use."""
     concurrency: int = Field(default=4, ge=1, le=64)
     """Requests in flight at once."""
     timeout: Seconds = Field(default=300, gt=0)
     """Seconds that one request may take."""
+
+
+class ClaudeSettings(_Requests):
+    model: str = "claude-sonnet-5-5"
+
+
+class ProviderSettings(_Requests):
+    """The model that reads. For Claude, at any provider, a key that is left out is taken from [claude]."""
+
+    name: str = ""
+    """PROVIDER/NAME, such as "openai/gpt-oss:20b"."""
 
 
 class ModelSettings(Value):
@@ -105,12 +115,15 @@ class WebSettings(Value):
 
 class Settings(Value):
     engine: Literal["auto", "local", "claude"] = "auto"
+    caller_reads: bool = True
+    """Whether an agent that calls the tool may read its own text where no model is configured."""
     we: str | None = None
     """The page that "we" means where the text does not say."""
     partial_relations: tuple[str, ...] = ()
     """Relations that the brain records only in part: a count or an absence of them proves nothing."""
     web: WebSettings = WebSettings()
     claude: ClaudeSettings = ClaudeSettings()
+    model: ProviderSettings = ProviderSettings()
     models: ModelSettings = ModelSettings()
     tables: TableSettings = TableSettings()
     audit: AuditSettings = AuditSettings()

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from secondsource.agent.engines.model.protocol import Model
     from secondsource.checker import Checker, fact_check
     from secondsource.gating import gated
     from secondsource.preflight import pre_flight_check
@@ -16,6 +17,7 @@ __all__ = [
     "Checker",
     "FactCheckTool",
     "InputError",
+    "Model",
     "NotShippable",
     "Report",
     "SecondsourceError",
@@ -29,6 +31,7 @@ _HOMES = {
     "Checker": "checker",
     "fact_check": "checker",
     "FactCheckTool": "tool.handler",
+    "Model": "agent.engines.model.protocol",
     "gated": "gating",
     "pre_flight_check": "preflight",
     "InputError": "schemas.errors",

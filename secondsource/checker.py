@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from secondsource.agent import flow
+from secondsource.agent.engines.model.protocol import Model
 from secondsource.agent.given import Caller
 from secondsource.agent.inputs import Request
 from secondsource.agent.mending import loop
 from secondsource.destinations import allowed_settings, announce, require_allowed
 from secondsource.document_files import Document, text_of
-from secondsource.engines import open_engine
+from secondsource.engines import chosen_model, open_engine
 from secondsource.evidence import Named, OpenEvidence, Place, Spec
 from secondsource.html_documents import checked_as_markdown
 from secondsource.publishing import Publishing
@@ -51,7 +52,9 @@ class Checker:
         web: Whether public claims may be searched for, and links and stale figures fetched.
         profile: A publishing profile's name or file.
         state: The folder of operators' decisions and the audit log. By default neither is used.
-        engine: "local", "claude" or "auto", which is Claude where ANTHROPIC_API_KEY is set.
+        engine: "local", "claude" or "auto", which is the model that is named, or else Claude where
+            ANTHROPIC_API_KEY is set.
+        model: The model that reads: "PROVIDER/NAME", or any `Model`, which stays yours to close.
         settings: By default, those of the nearest secondsource.toml, which may then also name the
             brain, db, sources, records, profile and state. Its hosts must be in SECONDSOURCE_ALLOW.
         use_cache: Whether to reuse what models and the web answered in earlier checks.
@@ -70,10 +73,11 @@ class Checker:
         profile: Place | None = None,
         state: Place | None = None,
         engine: str | None = None,
+        model: str | Model | None = None,
         settings: Settings | None = None,
         use_cache: bool = True,
     ) -> None:
-        self._settings = settings or allowed_settings(web)
+        self._settings = settings or allowed_settings(web, engine, model)
         defaults = Defaults() if settings else load_defaults()
         require_allowed(defaults.db if db is None else (), defaults.profile if profile is None else None)
         self._use_cache = use_cache
@@ -93,7 +97,8 @@ class Checker:
             records=_listed(records, defaults.records),
             web=validated(bool, web, "web"),
         )
-        engine = engine or self._settings.engine
+        self._model = chosen_model(engine, model, self._settings)
+        """None under the local engine."""
         sends = announce(
             self._settings,
             web=named.web,
@@ -103,7 +108,7 @@ class Checker:
         )
         with ExitStack() as opened:
             self._engine = opened.enter_context(
-                closing(open_engine(engine, self._settings, self._entailment, use_cache, sends))
+                closing(open_engine(self._model, self._settings, self._entailment, use_cache, sends))
             )
             self._evidence = opened.enter_context(closing(OpenEvidence(named, self._settings, use_cache)))
             self._opened: ExitStack | None = opened.pop_all()
@@ -176,7 +181,8 @@ class Checker:
         """Have a writer revise the text until it ships, or gets no better. See `check` for the rest.
 
         Args:
-            writer: "built-in", "claude", or a function from a text and its report to the revised text.
+            writer: "built-in", "model" for the one that reads, "claude", "PROVIDER/NAME", a `Model`, or a
+                function from a text and its report to the revised text.
             rounds: How often the writer may be asked, 10 at most.
             on_round: Is told each round's number, its report and the writer's name.
             page: The document's name, for the audit log.
@@ -204,7 +210,7 @@ class Checker:
             if on_round:
                 on_round(number, report, name)
 
-        with opened_writer(writer, self._settings.claude, self._use_cache) as opened:
+        with opened_writer(writer, self._model, self._settings, self._use_cache) as opened:
             return loop.refine(original, check, opened, rounds=rounds, on_round=log)
 
     def extract(self, text: Document, *, today: date | None = None, lang: str | None = None) -> Report:
@@ -270,6 +276,7 @@ def fact_check(
     profile: Place | None = None,
     state: Place | None = None,
     engine: str | None = None,
+    model: str | Model | None = None,
     settings: Settings | None = None,
     today: date | None = None,
     lang: str | None = None,
@@ -288,6 +295,7 @@ def fact_check(
         profile=profile,
         state=state,
         engine=engine,
+        model=model,
         settings=settings,
     ) as checker:
         return checker.check(text, today=today, lang=lang, produced_by=produced_by, claims=claims)

@@ -22,7 +22,7 @@ ALLOW_VARIABLE = "SECONDSOURCE_ALLOW"
 _log = logging.getLogger("secondsource")
 
 
-def allowed_settings(web: bool) -> Settings:
+def allowed_settings(web: bool, engine: str | None = None, model: object = None) -> Settings:
     """The nearest secondsource.toml's settings, for a run with or without the web.
 
     An audit endpoint that is not allowed is left out with a warning, since its lines can go later.

@@ -2,39 +2,63 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from typing import Literal, TypeVar
+from contextlib import closing, contextmanager, nullcontext
+from typing import TypeVar
 
+from secondsource.agent.engines.model.protocol import Model
 from secondsource.agent.given import find_quote
 from secondsource.agent.mending.alignment import Alignment
 from secondsource.agent.mending.loop import Writer
 from secondsource.destinations import model_destination
+from secondsource.engines import claude_model, given_model, open_model
 from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.errors import InputError
-from secondsource.schemas.settings import ClaudeSettings
+from secondsource.schemas.settings import ProviderSettings, Settings
 
-WriterChoice = Writer | Literal["built-in", "claude"]
+WriterChoice = Writer | Model | str
 _Quoting = TypeVar("_Quoting", Production, GivenClaim)
 _log = logging.getLogger(__name__)
 
 
 @contextmanager
-def opened_writer(choice: WriterChoice, settings: ClaudeSettings, use_cache: bool) -> Iterator[Writer | None]:
-    """None is the built-in one."""
-    if callable(choice):
-        yield choice
-    elif choice == "built-in":
+def opened_writer(
+    choice: WriterChoice, reader: ProviderSettings | Model | None, settings: Settings, use_cache: bool
+) -> Iterator[Writer | None]:
+    """None is the built-in one. `reader` is the model that checks the text, if one does."""
+    if choice == "built-in":
         yield None
-    elif choice == "claude":
+    elif callable(choice) and not isinstance(choice, Model):
+        yield choice
+    else:
         from secondsource.agent.engines.model.memory import Memory
-        from secondsource.agent.engines.model.providers.anthropic import AnthropicModel
         from secondsource.agent.engines.model.writer import ModelWriter
 
-        with closing(AnthropicModel(settings)) as model:
-            _log.warning("Claude is the writer. The text and its findings go to %s.", model_destination())
+        chosen = _writing_model(choice, reader, settings)
+        is_named = isinstance(chosen, ProviderSettings)
+        with (
+            closing(open_model(chosen))
+            if isinstance(chosen, ProviderSettings)
+            else nullcontext(chosen) as model
+        ):
+            if is_named:
+                _log.warning("Claude is the writer. The text and its findings go to %s.", model_destination())
             yield ModelWriter(model, Memory(model.identity, use_cache))
-    else:
-        raise InputError(f'There is no writer "{choice}". Choose built-in or claude, or give a function.')
+
+
+def _writing_model(
+    choice: str | Model, reader: ProviderSettings | Model | None, settings: Settings
+) -> ProviderSettings | Model:
+    if choice == "claude":
+        return claude_model(settings)
+    if choice == "model":
+        if reader is None:
+            raise InputError("No model reads this text, so none can write. Name one as PROVIDER/NAME.")
+        return reader
+    if isinstance(choice, Model) or "/" in str(choice):
+        return given_model(choice, settings)
+    raise InputError(
+        f'There is no writer "{choice}". Choose built-in, model, claude or PROVIDER/NAME, or give a function.'
+    )
 
 
 def carried_over(entries: Sequence[_Quoting], original: str, text: str) -> list[_Quoting]:

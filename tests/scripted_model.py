@@ -13,7 +13,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple, get_args
-from unittest.mock import patch
 from uuid import uuid4
 
 from secondsource import Checker, Settings
@@ -289,7 +288,5 @@ class Rig:
 def scripted(settings=None, use_cache=False, model=None, **evidence):
     """A Checker on the model engine, with a scripted model in Claude's place."""
     model = model or ScriptedModel()
-    with patch("secondsource.agent.engines.model.providers.anthropic.AnthropicModel", lambda _: model):
-        checker = Checker(engine="claude", settings=settings or Settings(), use_cache=use_cache, **evidence)
-    with checker:
+    with Checker(model=model, settings=settings or Settings(), use_cache=use_cache, **evidence) as checker:
         yield Rig(checker, model)

@@ -34,10 +34,10 @@ def test_a_model_folder_is_relative_to_the_file(project):
     [
         ('engin = "local"', "engin is not a known key. Did you mean engine?"),
         ("[claude]\nbugdet = 1", "claude.bugdet is not a known key. Did you mean claude.budget?"),
-        ('model = "some-model"', "Did you mean claude.model?"),
-        ("concurency = 2", "Did you mean claude.concurrency?"),
+        ('model = "some-model"', "model should"),
+        ("concurency = 2", "Did you mean model.concurrency?"),
         ('[claude]\nwe = "Marlpit"', "Did you mean we?"),
-        ("[claude]\nxyz = 1", "The keys here are model, effort, budget"),
+        ("[claude]\nxyz = 1", "The keys here are effort, budget"),
         ('engine = "other"', "engine is not valid. Input should be 'auto', 'local' or 'claude'."),
         ("[claude]\nbudget = 0", "claude.budget is not valid. Input should be greater than 0."),
         ('partial_relations = "advises"', "partial_relations should be a list."),

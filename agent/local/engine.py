@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
+from secondsource.agent.budget import Budget
 from secondsource.agent.engine import Extraction, Verified
 from secondsource.agent.extraction.by_code import extract_by_code
 from secondsource.agent.extraction.cross_check import cross_check
@@ -18,7 +19,7 @@ from secondsource.agent.local.routing import by_own_evidence, with_denied_asides
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import EngineError
-from secondsource.schemas.report import Usage
+from secondsource.schemas.report import EngineName, Usage
 from secondsource.schemas.settings import Settings
 from secondsource.schemas.verdict import Verdict
 from secondsource.tools.models.entailment import Entailment
@@ -29,7 +30,8 @@ if TYPE_CHECKING:
 
 
 class LocalEngine:
-    name: Literal["local", "claude"] = "local"
+    name: EngineName = "local"
+    model_name = ""
     usage = Usage()
     judges_at_once = 1
 
@@ -37,6 +39,11 @@ class LocalEngine:
         """`entailment` gives the model for a language, by default English."""
         self._entailment = entailment
         self._lanes = LaneCache(entailment, settings)
+        self._search_budget = settings.claude.budget
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self._search_budget)
 
     def start_check(self) -> None:
         """It has no budget to renew."""

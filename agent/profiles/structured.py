@@ -3,12 +3,12 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from secondsource.agent.gate import decide, is_low_confidence
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
-from secondsource.schemas.report import Finding, Report, Usage, sha256_of
+from secondsource.schemas.report import EngineName, Finding, Report, Usage, sha256_of
 from secondsource.schemas.verdict import CheckedClaim
 from secondsource.tools.structured import Content, Prose
 
@@ -41,7 +41,7 @@ def check_content(content: Content, check: Callable[[str, str], Report]) -> Repo
     return _merged(reports, content)
 
 
-def blank_report(content: Content, engine: Literal["local", "claude"] = "local") -> Report:
+def blank_report(content: Content, engine: EngineName = "local") -> Report:
     """What `apply_profile` starts from where `profile.check_claims` is false."""
     digest = sha256_of(content.text)
     return Report(decision="ship", confidence="HIGH", hard_fails=0, text_sha256=digest, engine=engine)
@@ -115,7 +115,6 @@ def _merged(reports: Sequence[Report], content: Content) -> Report:
     if content.bare_numbers:
         fields = ", ".join(dict.fromkeys(content.bare_numbers))
         warnings.append(f"Only prose is checked, and these fields hold bare numbers: {fields}.")
-    spent = {name: sum(getattr(report.usage, name) for report in reports) for name in Usage.model_fields}
     return blank_report(content, reports[0].engine).model_copy(
         update={
             **outcome._asdict(),
@@ -124,7 +123,8 @@ def _merged(reports: Sequence[Report], content: Content) -> Report:
             "corrections": corrections,
             "warnings": tuple(dict.fromkeys(warnings)),
             "queries": tuple(each for report in reports for each in report.queries),
-            "usage": Usage(**spent),
+            "model": reports[0].model,
+            "usage": sum((report.usage for report in reports), Usage()),
         }
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from secondsource.schemas.claim import Claim, Lane, Stretch
-from secondsource.schemas.report import Finding, Query, Severity
+from secondsource.schemas.report import Finding, Query, Severity, Usage
 from secondsource.schemas.verdict import CheckedClaim, Verdict
 from secondsource.tools.documents import line_number
 
@@ -27,6 +27,8 @@ class WebOutcome:
     remarks: list[Remark] = field(default_factory=list)
     asked: list[tuple[Query, list[Claim]]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    """What the searches took."""
 
     def findings(self, claims: Sequence[CheckedClaim], text: str) -> list[Finding]:
         return [_finding(remark, claims, text) for remark in self.remarks]

@@ -33,7 +33,7 @@ INDEXES = (GivenTables, EdgeLane, GivenSources)
 class Credulous:
     """An engine to which the text is one claim, that no store covers and that any source bears out."""
 
-    name, usage, judges_at_once = "claude", Usage(), 2
+    name, model_name, usage, judges_at_once = "model", "credulous", Usage(), 2
 
     def __init__(self, lane=Lane.WEB, is_about_tables=False):
         self.lane, self.is_about_tables = lane, is_about_tables

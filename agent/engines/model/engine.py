@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
+from secondsource.agent.budget import Budget
 from secondsource.agent.engine import Extraction, Unread, Verified
 from secondsource.agent.engines.model.asking import Asker
 from secondsource.agent.engines.model.cases import case_of_claim
@@ -14,7 +14,7 @@ from secondsource.agent.engines.model.library import Library
 from secondsource.agent.engines.model.masking import ReadDocument
 from secondsource.agent.engines.model.memory import Memory
 from secondsource.agent.engines.model.privacy import ask_if_public
-from secondsource.agent.engines.model.protocol import Model
+from secondsource.agent.engines.model.protocol import Budgeted, Model
 from secondsource.agent.engines.model.reading import Judge
 from secondsource.agent.engines.model.settling import Settler
 from secondsource.agent.extraction.ambiguous_dates import date_warnings
@@ -28,7 +28,7 @@ from secondsource.graphstore.graph.graph import Graph
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import AsideReason, Claim, SetAside, Stretch
 from secondsource.schemas.errors import EngineError
-from secondsource.schemas.report import Usage
+from secondsource.schemas.report import EngineName, Usage
 from secondsource.schemas.settings import Settings
 from secondsource.schemas.verdict import Verdict
 from secondsource.tools.sources.records import Source
@@ -39,10 +39,17 @@ _ASSERTIONS_UNUSED = (
 
 
 class ModelEngine:
-    name: Literal["local", "claude"] = "claude"
     judges_at_once = 8
 
-    def __init__(self, model: Model, settings: Settings, use_cache: bool = True) -> None:
+    def __init__(
+        self,
+        model: Model,
+        settings: Settings,
+        use_cache: bool = True,
+        name: EngineName = "model",
+        model_name: str = "",
+    ) -> None:
+        self.name, self.model_name = name, model_name or model.identity
         self._model, self._settings = model, settings
         self._memory = Memory(model.identity, use_cache)
         self._graphs: dict[Brain, tuple[str, Graph]] = {}
@@ -51,6 +58,11 @@ class ModelEngine:
     @property
     def usage(self) -> Usage:
         return self._model.usage
+
+    @property
+    def budget(self) -> Budget:
+        model = self._model
+        return model.budget if isinstance(model, Budgeted) else Budget(self._settings.model.budget)
 
     def start_check(self) -> None:
         self._model.start_check()

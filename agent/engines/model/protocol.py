@@ -1,10 +1,11 @@
 """What the engine needs of a model."""
 
 from collections.abc import Sequence
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 from pydantic import BaseModel
 
+from secondsource.agent.budget import Budget
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.report import Usage
 
@@ -15,6 +16,7 @@ class CutOff(EngineError):
     """The request or its reply was too long. A smaller batch may fit."""
 
 
+@runtime_checkable
 class Model(Protocol):
     """Serves one check at a time, from any number of threads."""
 
@@ -33,3 +35,11 @@ class Model(Protocol):
         """One whole, valid reply, or an EngineError. The system blocks that change least come first."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Budgeted(Protocol):
+    """A model whose budget a check's web searches share."""
+
+    @property
+    def budget(self) -> Budget: ...

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
+from secondsource.agent.budget import Budget
 from secondsource.agent.engines.model.protocol import Reply
-from secondsource.agent.engines.model.providers.budget import Budget
 from secondsource.agent.engines.model.providers.failures import (
     EffortRefused,
     SchemaRefused,
@@ -74,6 +74,10 @@ class AnthropicModel:
     def usage(self) -> Usage:
         """Every attempt since `start_check`, failed ones included."""
         return self._budget.usage
+
+    @property
+    def budget(self) -> Budget:
+        return self._budget
 
     def start_check(self) -> None:
         self._budget = Budget(self._settings.budget)

@@ -17,7 +17,7 @@ from secondsource.refining import opened_writer
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import BudgetSpent, EngineError, InputError
 from secondsource.schemas.report import Usage
-from secondsource.schemas.settings import ClaudeSettings
+from secondsource.schemas.settings import ClaudeSettings, Settings
 
 
 class Echo(Value):
@@ -415,6 +415,6 @@ def test_the_writer_asks_once_unless_the_cache_is_off(claude_server):
     finding = SimpleNamespace(severity="P0", problem="It is 40.", fix="Write 40.", claim=None, edit=None)
     report = SimpleNamespace(findings=[finding], claims=[])
     for use_cache, requests in [(True, 1), (True, 1), (False, 2)]:
-        with opened_writer("claude", ClaudeSettings(), use_cache) as writer:
+        with opened_writer("claude", None, Settings(), use_cache) as writer:
             assert writer("We have 55 boats.", report) == "We have 40 boats."
         assert len(claude_server.requests) == requests

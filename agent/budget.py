@@ -1,4 +1,4 @@
-"""The tokens that one check may use, shared by its concurrent requests."""
+"""The tokens that one check may use, shared by its concurrent requests and searches."""
 
 import threading
 
@@ -35,6 +35,5 @@ class Budget:
         with self._changed:
             self._reserved -= ceiling
             self._spent += ceiling if used is None else used.input_tokens + used.output_tokens
-            known = used or Usage(requests=1)
-            self.usage = Usage(**{name: count + getattr(known, name) for name, count in self.usage})
+            self.usage += used or Usage(requests=1)
             self._changed.notify_all()
