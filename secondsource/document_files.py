@@ -36,15 +36,15 @@ class DocumentFile:
     @cached_property
     def text(self) -> str:
         """What the report's spans index: the file's own characters, or for Word and PDF their Markdown."""
-        markdown = as_markdown(self.data, self.name) if self._is_laid_out else None
+        markdown = as_markdown(self.data, self.name) if self.is_laid_out else None
         return _within_limits(markdown or decode(self.data, self.name), self.name)
 
     @property
     def can_be_mended(self) -> bool:
-        return not (self._is_laid_out or is_html(self.text, self.name) or is_html_document(self.text))
+        return not (self.is_laid_out or is_html(self.text, self.name) or is_html_document(self.text))
 
     @property
-    def _is_laid_out(self) -> bool:
+    def is_laid_out(self) -> bool:
         return is_pdf(self.data, self.name) or is_word(self.data, self.name)
 
 

@@ -1,9 +1,11 @@
-"""`secondsource check`: one document, one report, one exit status."""
+"""`secondsource check`: a report for each document, and one exit status."""
 
 import logging
 import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -16,59 +18,63 @@ from secondsource.cli.options import (
     ProducedBy,
     read_list,
 )
-from secondsource.cli.output import Format, FormatOption, show
-from secondsource.cli.status import Status
+from secondsource.cli.printing import Checked, CheckFormat, Failed, Printer
+from secondsource.cli.status import failure, worst
+from secondsource.schemas.errors import InputError
 
 if TYPE_CHECKING:
+    from secondsource import Checker
     from secondsource.document_files import DocumentFile
-    from secondsource.schemas.report import Report
 
 _log = logging.getLogger(__name__)
+_Opened = TypeVar("_Opened")
+_Done = TypeVar("_Done")
 
 
 @takes_groups
 def check(
-    document: Annotated[
-        str,
-        typer.Argument(metavar="DOC", help="Markdown, text, JSON, HTML, DOCX or PDF; - is standard input."),
+    documents: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="DOC...", help="Markdown, text, JSON, HTML, DOCX or PDF; - is standard input."
+        ),
     ],
     evidence: EvidenceOptions,
     lang: Lang = None,
     produced_by: ProducedBy = None,
     claims: Claims = None,
-    output: FormatOption = Format.TEXT,
+    output: Annotated[
+        CheckFormat, typer.Option("--format", help="How to print the reports.")
+    ] = CheckFormat.TEXT,
     extract_only: ExtractOnly = False,
 ) -> None:
-    """Check a document and decide whether it may ship.
+    """Check each document and decide whether it may ship.
 
     Exit status: 0 ship, 1 block, 2 bad input, 3 incomplete (so also claims that were only extracted).
+    Of several documents it is the worst: 2, then 1, then 3.
     """
     from secondsource.agent.given import Caller
     from secondsource.runs import store_run
     from secondsource.schemas.claim import GivenClaim, Production
 
-    text = read_document(document)
+    are_several = len(documents) > 1
+    if are_several:
+        _refuse_for_several(documents, output, produced_by, claims)
     date = evidence.day
     productions = read_list(produced_by, list[Production])
     given = read_list(claims, list[GivenClaim])
-    with evidence.checker() as checker:
+
+    def checked(checker: "Checker", name: str, file: "DocumentFile") -> Checked:
         if extract_only:
-            report = checker.extract(text, today=date, lang=lang)
-        else:
-            report = checker.check(
-                text,
-                today=date,
-                lang=lang,
-                produced_by=productions,
-                claims=given,
-                _caller=Caller(page=document),
-            )
-            _log.info("This run is kept in %s", store_run(evidence.state, report, text, document))
-    if extract_only and output is Format.TEXT:
-        _show_claims(report)
-    else:
-        show(report, text, document, output, evidence)
-    raise typer.Exit(Status[report.decision.upper()].value)
+            return Checked(name, file, checker.extract(file.text, today=date, lang=lang))
+        report = checker.check(
+            file.text, today=date, lang=lang, produced_by=productions, claims=given, _caller=Caller(page=name)
+        )
+        _log.info("This run is kept in %s", store_run(evidence.state, report, file.text, name))
+        return Checked(name, file, report)
+
+    printer = Printer(output, evidence, are_several, extract_only)
+    raise typer.Exit(worst(printer.print(_each(documents, evidence.checker, checked))).value)
 
 
 def open_document(document: str) -> "DocumentFile":
@@ -84,9 +90,33 @@ def read_document(document: str) -> str:
     return open_document(document).text
 
 
-def _show_claims(report: "Report") -> None:
-    from rich.console import Console
+def _refuse_for_several(
+    documents: Sequence[str], output: CheckFormat, produced_by: Path | None, claims: Path | None
+) -> None:
+    options = {"--produced-by": produced_by, "--claims": claims, "--format html": output is CheckFormat.HTML}
+    for option in filter(options.get, options):
+        raise InputError(f"{option} is for one document, and {len(documents)} are named. Check each alone.")
 
-    from secondsource.views.terminal import render_claims
 
-    Console().print(render_claims(report))
+def _each(
+    documents: Sequence[str],
+    open_checker: Callable[[], AbstractContextManager[_Opened]],
+    work: Callable[[_Opened, str, "DocumentFile"], _Done],
+) -> Iterator[_Done | Failed]:
+    """What became of each document. One that fails does not stop the rest."""
+    checker: _Opened | None = None
+    with ExitStack() as opened:
+        for name in dict.fromkeys(documents):
+            try:
+                file = open_document(name)
+                # Now, so that a bad file is refused before any model is loaded.
+                _ = file.text
+            except Exception as error:
+                yield Failed(name, *failure(error))
+                continue
+            if checker is None:
+                checker = opened.enter_context(open_checker())
+            try:
+                yield work(checker, name, file)
+            except Exception as error:
+                yield Failed(name, *failure(error))

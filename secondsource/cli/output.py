@@ -40,20 +40,20 @@ def show(
         around = Surroundings(evidence.brain or (), evidence.source or (), evidence.record or ())
         print(render_html(report, text, name, around))
     elif output is Format.MD:
-        _as_markdown(report, text, original)
+        print(as_markdown(report, text, original), end="")
     else:
         _on_the_terminal(report, text, original)
 
 
-def _as_markdown(report: "Report", text: str, original: str | None) -> None:
+def as_markdown(report: "Report", text: str, original: str | None = None) -> str:
     from secondsource.views.changes import diff_lines
     from secondsource.views.markdown import render_markdown
     from secondsource.views.profile_report import render_profile_markdown
 
-    if original is not None:
-        print(render_markdown(report, diff_lines(original, text)), end="")
-    if report.profile or original is None:
-        print(render_profile_markdown(report) if report.profile else render_markdown(report), end="")
+    if original is None:
+        return render_profile_markdown(report) if report.profile else render_markdown(report)
+    mended = render_markdown(report, diff_lines(original, text))
+    return mended + (render_profile_markdown(report) if report.profile else "")
 
 
 def _on_the_terminal(report: "Report", text: str, original: str | None) -> None:

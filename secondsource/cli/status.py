@@ -3,6 +3,7 @@
 import errno
 import os
 import traceback
+from collections.abc import Iterable
 from enum import IntEnum
 
 from secondsource.schemas.errors import InputError, SecondsourceError
@@ -15,6 +16,11 @@ class Status(IntEnum):
     BLOCK = 1
     BAD_INPUT = 2
     INCOMPLETE = 3
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    """A block outranks an incomplete check, as it does within one document, and bad input outranks both."""
+    return max(statuses, key=(Status.SHIP, Status.INCOMPLETE, Status.BLOCK, Status.BAD_INPUT).index)
 
 
 def failure(error: BaseException) -> tuple[Status, str]:
