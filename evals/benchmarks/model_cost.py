@@ -20,11 +20,11 @@ from pathlib import Path
 from statistics import mean
 from urllib.parse import urlsplit
 
+from secondsource.agent.engines.model.stand_in import CHARACTERS_A_TOKEN
 from secondsource.evals.benchmarks.measuring import Batch, print_figures
 from secondsource.evals.suites import marked
 
 _MOST_REQUESTS = 6
-_CHARACTERS_A_TOKEN = 3.5
 _LOOPBACK = ("127.0.0.1", "localhost")
 
 
@@ -65,7 +65,7 @@ def measure(folder: Path, sizes: list[tuple[int, int]]) -> bool:
             batch.check(**case)
             sizes.clear()
             report, seconds = batch.timed_check(**case)
-            sent, received = (sum(each) / _CHARACTERS_A_TOKEN for each in zip(*sizes, strict=True))
+            sent, received = (sum(each) / CHARACTERS_A_TOKEN for each in zip(*sizes, strict=True))
             costs.append((len(report.claims), len(sizes), sent, received, seconds))
             is_sound &= len(sizes) <= _MOST_REQUESTS and all(claim.level for claim in report.claims)
     names = ("claims", "requests", "input_tokens", "output_tokens", "seconds")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from secondsource.cli.dry_run import Estimated, open_estimator, print_estimates
 from secondsource.cli.groups import takes_groups
 from secondsource.cli.options import (
     Claims,
@@ -25,6 +26,7 @@ from secondsource.schemas.errors import InputError
 if TYPE_CHECKING:
     from secondsource import Checker
     from secondsource.document_files import DocumentFile
+    from secondsource.estimating import Estimator
 
 _log = logging.getLogger(__name__)
 _Opened = TypeVar("_Opened")
@@ -47,11 +49,15 @@ def check(
         CheckFormat, typer.Option("--format", help="How to print the reports.")
     ] = CheckFormat.TEXT,
     extract_only: ExtractOnly = False,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Send nothing, and estimate the requests and tokens. Needs no key."),
+    ] = False,
 ) -> None:
     """Check each document and decide whether it may ship.
 
     Exit status: 0 ship, 1 block, 2 bad input, 3 incomplete (so also claims that were only extracted).
-    Of several documents it is the worst: 2, then 1, then 3.
+    Of several documents it is the worst: 2, then 1, then 3. A dry run gives 0, which is no decision.
     """
     from secondsource.agent.given import Caller
     from secondsource.runs import store_run
@@ -60,6 +66,8 @@ def check(
     are_several = len(documents) > 1
     if are_several:
         _refuse_for_several(documents, output, produced_by, claims)
+    if dry_run and output not in (CheckFormat.TEXT, CheckFormat.JSON):
+        raise InputError(f"A dry run makes no report to print as {output}. Use --format text or json.")
     date = evidence.day
     productions = read_list(produced_by, list[Production])
     given = read_list(claims, list[GivenClaim])
@@ -73,8 +81,18 @@ def check(
         _log.info("This run is kept in %s", store_run(evidence.state, report, file.text, name))
         return Checked(name, file, report)
 
-    printer = Printer(output, evidence, are_several, extract_only)
-    raise typer.Exit(worst(printer.print(_each(documents, evidence.checker, checked))).value)
+    def estimated(estimator: "Estimator", name: str, file: "DocumentFile") -> Estimated:
+        if extract_only:
+            return Estimated(name, estimator.extract(file.text, date, lang))
+        return Estimated(name, estimator.check(file.text, date, lang, productions, given))
+
+    if dry_run:
+        estimates = _each(documents, lambda: open_estimator(evidence), estimated)
+        statuses = print_estimates(estimates, output, are_several)
+    else:
+        results = _each(documents, evidence.checker, checked)
+        statuses = Printer(output, evidence, are_several, extract_only).print(results)
+    raise typer.Exit(worst(statuses).value)
 
 
 def open_document(document: str) -> "DocumentFile":
