@@ -58,8 +58,10 @@ class Lexicon:
     def link_near(self, term: Term, tables: Iterable[Table], is_lenient: bool = False) -> None:
         """Adds the schema's word that is nearest in meaning, and the rows that it may be a noun for."""
         noun = self.english.singular(term.lower)
-        for table in tables:
-            if not self._everyday_nouns(table.name).isdisjoint({noun, *_synonyms().get(noun, ())}):
+        # Which of these suit a table takes a model to say, so it is asked only about one of them.
+        everyday = _any_everyday_nouns() & {noun, *_synonyms().get(noun, ())}
+        for table in tables if everyday else ():
+            if not self._everyday_nouns(table.name).isdisjoint(everyday):
                 term.links[everyday_word(table)] = Closeness.NEAR
         known = [word for word in self._vocabulary if word.isalpha() and self.english.is_common(word)]
         if is_lenient and self.categories:
@@ -230,6 +232,11 @@ def _by_nearness(text: str, others: list[str]) -> list[tuple[float, str]]:
 
     row, *rows = load_embedding().embed([text, *others])
     return sorted(zip((float(row @ each) for each in rows), others, strict=True), reverse=True)
+
+
+@cache
+def _any_everyday_nouns() -> set[str]:
+    return {"person", *" ".join(meanings()["everyday_nouns"].values()).split(), *listed("anyone")}
 
 
 @cache
