@@ -1,6 +1,7 @@
 """The record of each check, one file a run, under the state folder."""
 
 import json
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
+from secondsource.tools.cancelling import stop_if_cancelled
 from secondsource.tools.files import read_text, write_atomically
 from secondsource.tools.limits import Limit
 from secondsource.validation import parsed_json, validated
@@ -36,7 +38,34 @@ def load_run(state: Path, run_id: str | None = None) -> Run:
         raise InputError(
             f"There is {wanted} in {state}. Check a document first, or name its folder with --state."
         )
-    data = parsed_json(read_text(path, _RUN_FILE), str(path))
+    return _as_run(_read(path), path)
+
+
+def latest_runs(state: Path, texts: Iterable[str]) -> dict[str, Run]:
+    """The latest run of each text that has one. Line ends and white space at the very end may differ."""
+    wanted = {text: _however_saved(text) for text in texts}
+    missing, found = set(wanted.values()), {}
+    for path in sorted((state / "runs").glob("*.json"), reverse=True):
+        if not missing:
+            break
+        data = _read(path)
+        # Only a match is validated, which is most of the cost.
+        text = _however_saved(str(data.get("text"))) if isinstance(data, dict) else ""
+        if text in missing:
+            missing.remove(text)
+            found[text] = _as_run(data, path)
+    return {text: found[key] for text, key in wanted.items() if key in found}
+
+
+def _however_saved(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").rstrip()
+
+
+def _read(path: Path) -> object:
+    return parsed_json(read_text(path, _RUN_FILE), str(path))
+
+
+def _as_run(data: object, path: Path) -> Run:
     if isinstance(data, dict) and isinstance(data.get("version"), int) and data["version"] > _VERSION:
         raise InputError(f"{path} was written by a later secondsource. Upgrade to open it.")
     return validated(Run, data, str(path))
@@ -44,6 +73,7 @@ def load_run(state: Path, run_id: str | None = None) -> Run:
 
 def store_run(state: Path, report: Report, text: str, document: str) -> Path:
     """Keeps the text too, since the report's spans index it. File names sort by time."""
+    stop_if_cancelled()
     now = datetime.now(UTC)
     path = state / "runs" / f"{now:%Y%m%dT%H%M%S.%f}Z-{token_hex(3)}.json"
     run = {

@@ -28,6 +28,7 @@ class Limit:
 
 FILE = Limit(100_000_000, "bytes", "Split it, or give only the part that matters.")
 DOCUMENT = Limit(1_000_000, "characters", "Check it in parts.")
+TOOL_CALL = Limit(50_000_000, "bytes", "Name large files by path, or pass only the passages that matter.")
 SETTINGS = Limit(1_000_000, "bytes", "Check that it is the right file.")
 EXPANDED = Limit(500_000_000, "bytes once unpacked", "Save it in a format that is not compressed.")
 NESTING = Limit(100, "levels of nesting", "Flatten it.")

@@ -16,6 +16,7 @@ from typing import TypeVar
 from filelock import FileLock
 
 from secondsource.schemas.errors import ModelUnavailable
+from secondsource.tools.cancelling import holding
 from secondsource.tools.files import cache_folder, write_atomically
 
 _MANIFEST = "manifest.json"
@@ -130,7 +131,7 @@ def memoised(load: Callable[[str], _Loaded]) -> Callable[[str], _Loaded]:
 
     @wraps(load)
     def shared(name: str) -> _Loaded:
-        with lock:
+        with holding(lock):
             started = time.monotonic()
             if name in failures and started < failures[name][0]:
                 raise ModelUnavailable(failures[name][1])

@@ -14,6 +14,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from secondsource.tools.cancelling import stop_if_cancelled
 from secondsource.tools.superscripts import set_apart
 from secondsource.tools.words import STRAIGHT_QUOTES
 
@@ -118,10 +119,14 @@ class Network:
             batches += [indices[start : start + size] for start in range(0, len(indices), size)]
 
         rows: dict[int, Floats] = {}
-        with ThreadPoolExecutor(self._workers) as workers:
+        workers = ThreadPoolExecutor(self._workers)
+        try:
             outputs = workers.map(lambda batch: finish(self._output([sequences[i] for i in batch])), batches)
             for batch, output in zip(batches, outputs, strict=True):
+                stop_if_cancelled()
                 rows.update(zip(batch, output, strict=True))
+        finally:
+            workers.shutdown(cancel_futures=True)
         return [rows[index] for index in range(len(sequences))]
 
     def _output(self, batch: list[Tokens]) -> Floats:

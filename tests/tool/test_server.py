@@ -1,0 +1,233 @@
+"""The MCP server as a real client meets it, on both transports."""
+
+import asyncio
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+import httpx2
+import mcp
+import pytest
+from filelock import FileLock
+from mcp.client.streamable_http import streamable_http_client
+
+from secondsource import Checker, FactCheckTool
+from secondsource.runs import load_run
+from secondsource.schemas.settings import ModelSettings
+from secondsource.tool.server import mcp_server
+from secondsource.tool.service import Service
+from secondsource.tools.files import cache_folder
+from secondsource.tools.limits import TOOL_CALL
+from secondsource.tools.models.cache import CachedModel
+from secondsource.tools.models.pipeline import load_pipeline
+
+COMMAND = [sys.executable, "-m", "secondsource", "mcp", "--engine", "local"]
+WRONG, RIGHT = "Revenue was $1,230 in April 2026.", "Revenue was $362 in April 2026."
+PARSER = ModelSettings().spacy
+on_both = pytest.mark.parametrize("transport", ["stdio", "http"])
+
+
+def spare_port():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return str(spare.getsockname()[1])
+
+
+@asynccontextmanager
+async def connected(transport, *options):
+    if transport == "stdio":
+        arguments = [*COMMAND[1:], *options]
+        async with mcp.Client(
+            mcp.StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))
+        ) as client:
+            yield client
+        return
+    port = spare_port()
+    with subprocess.Popen([*COMMAND, *options, "--port", port], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            token = next(line for line in server.stderr if "Authorization: Bearer" in line).split()[-1]
+            headers = {"Authorization": f"Bearer {token}"}
+            async with (
+                httpx2.AsyncClient(headers=headers, timeout=120, trust_env=False) as http,
+                mcp.Client(
+                    streamable_http_client(f"http://127.0.0.1:{port}/mcp", http_client=http)
+                ) as client,
+            ):
+                yield client
+        finally:
+            server.kill()
+
+
+async def started(client, text, stage):
+    """A call that is under way, and has reported this stage."""
+    reached = asyncio.Event()
+
+    async def on_progress(progress, total, message):
+        if message.startswith(stage):
+            reached.set()
+
+    call = asyncio.create_task(client.call_tool("fact_check", {"text": text}, progress_callback=on_progress))
+    await asyncio.wait_for(reached.wait(), 120)
+    return call
+
+
+def stored_texts():
+    state = Path(".secondsource")
+    return [load_run(state, path.stem).text for path in sorted(state.glob("runs/*.json"))]
+
+
+@pytest.fixture
+def models(tmp_path, monkeypatch):
+    """The models' folder of an empty cache, and a function that puts the parser in it."""
+    load_pipeline()
+    fetched, folder = cache_folder() / "models", tmp_path / "cache" / "models"
+    folder.mkdir(parents=True)
+    monkeypatch.setenv("SECONDSOURCE_CACHE", str(folder.parent))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    parser = CachedModel(PARSER, "").folder
+    return folder, lambda: parser.symlink_to(fetched / parser.name)
+
+
+def being_fetched(name):
+    """Holds up whoever wants this model, as a slow download would."""
+    return FileLock(f"{CachedModel(name, '').folder}.lock")
+
+
+@on_both
+def test_it_answers_while_it_warms_up_and_tables_need_only_the_parser(shop, models, transport):
+    folder, add_parser = models
+
+    async def use():
+        with being_fetched(PARSER) as download:
+            async with connected(transport, "--db", "sales") as client:
+                assert (await client.list_tools()).tools
+                dropped = await started(client, WRONG, "Warming up")
+                dropped.cancel()
+                call = await started(client, RIGHT, "Warming up")
+                add_parser()
+                download.release()
+                return await call
+
+    assert asyncio.run(use()).structured_content["decision"] == "ship"
+    assert stored_texts() == [RIGHT]
+    assert all(each.name.startswith(PARSER) for each in folder.iterdir())
+
+
+@on_both
+def test_a_call_that_waits_for_a_model_can_be_cancelled_and_holds_up_no_other(shop, models, transport):
+    models[1]()
+    (shop / "call.txt").write_text("The mill closed in 1990.")
+
+    async def use():
+        async with connected(transport, "--source", "call.txt") as client:
+            stuck = await started(client, "In 1990 the mill was shut down.", "Checking")
+            stuck.cancel()
+            verbatim = client.call_tool("fact_check", {"text": "The mill closed in 1990."})
+            return await asyncio.wait_for(verbatim, 120)
+
+    with being_fetched(ModelSettings().entailment):
+        assert asyncio.run(use()).structured_content["decision"] == "ship"
+    assert stored_texts() == ["The mill closed in 1990."]
+
+
+@pytest.mark.parametrize("stage", ["Finding", "Checking 2", "Checking freshness"])
+def test_a_call_cancelled_at_any_stage_stores_nothing_and_spoils_no_later_one(shop, stage):
+    text = f"In 1990 the mill was shut down. Ada took over the bakery after {stage.lower()[:8]} it."
+    source = {"name": "call", "text": "The mill closed in 1990. Ada runs the bakery."}
+    cancelled, stages = threading.Event(), []
+
+    def progress(message):
+        stages.append(message)
+        if message.startswith(stage):
+            cancelled.set()
+
+    def decided(service):
+        run = service.reply("fact_check", {"text": text}, stages.append, threading.Event())["run"]
+        return [claim.level for claim in load_run(Path(".secondsource"), run).report.claims]
+
+    @contextmanager
+    def open_tool():
+        with Checker(sources=[source], engine="local") as checker:
+            yield FactCheckTool(checker)
+
+    used, fresh = Service(open_tool), Service(open_tool)
+    with used.running(print), fresh.running(print):
+        assert "cancelled" in used.reply("fact_check", {"text": text}, progress, cancelled)
+        assert (stages[-1].startswith(stage), stored_texts()) == (True, [])
+        assert decided(used) == decided(fresh)
+
+
+@on_both
+def test_one_size_limit_holds(shop, transport):
+    def call_of(size):
+        return {"text": RIGHT, "sources": [{"name": "padding", "text": "x" * size}]}
+
+    async def use():
+        async with connected(transport, "--db", "sales", "--no-own-sources") as client:
+            assert str(TOOL_CALL) in client.instructions
+            sizes = (TOOL_CALL.most // 10, TOOL_CALL.most)
+            calls = [*map(call_of, sizes), {"text": RIGHT}]
+            return [await client.call_tool("fact_check", each) for each in calls]
+
+    heard, refused, next_one = asyncio.run(use())
+    assert "no sources of your own" in heard.content[0].text
+    assert (refused.is_error, f"over the limit of {TOOL_CALL}" in refused.content[0].text) == (True, True)
+    assert next_one.structured_content["decision"] == "ship"
+
+
+def test_a_body_too_large_to_read_is_refused_in_the_same_words(shop):
+    async def use():
+        async with connected("http", "--db", "sales") as client:
+            with pytest.raises(mcp.MCPError, match=f"over the limit of {TOOL_CALL}"):
+                await client.call_tool("fact_check", {"text": "x" * TOOL_CALL.most * 4})
+
+    asyncio.run(use())
+
+
+def test_a_result_too_large_for_one_event_is_sent_once(shop):
+    @contextmanager
+    def open_tool():
+        with Checker(db="sales", engine="local") as checker:
+            yield FactCheckTool(checker)
+
+    async def use(largest):
+        async with mcp.Client(mcp_server(service, largest)) as client:
+            return await client.call_tool("describe_evidence", {})
+
+    service = Service(open_tool)
+    with service.running(print):
+        twice, once = asyncio.run(use(1_000_000)), asyncio.run(use(100))
+    assert json.loads(twice.content[0].text) == once.structured_content
+    assert "structuredContent" in once.content[0].text
+
+
+def test_evidence_that_cannot_be_opened_is_told_to_the_agent_and_tried_again(shop):
+    async def use():
+        async with connected("stdio", "--db", "later") as client:
+            refused = await client.call_tool("fact_check", {"text": RIGHT})
+            (shop / "sales").rename(shop / "later")
+            return refused, await client.call_tool("fact_check", {"text": RIGHT})
+
+    refused, shipped = asyncio.run(use())
+    assert (refused.is_error, "later" in refused.content[0].text) == (True, True)
+    assert shipped.structured_content["decision"] == "ship"
+
+
+@on_both
+def test_evidence_that_cannot_be_opened_ends_in_status_2(shop, transport):
+    port = ["--port", spare_port()] if transport == "http" else []
+    done = subprocess.run([*COMMAND, "--db", "nowhere", *port], input="", capture_output=True, text=True)
+    assert (done.returncode, "nowhere" in done.stderr) == (2, True)
+
+
+def test_a_word_that_no_model_could_place_loads_none(tmp_path, models):
+    models[1]()
+    (tmp_path / "data.csv").write_text("name,height\nAsh,12\nElm,20\n")
+    (tmp_path / "draft.md").write_text("Two were misplaced.")
+    check = [*COMMAND[:3], "check", "draft.md", "--db", "data.csv", "--engine", "local"]
+    done = subprocess.run(check, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "Fetching" in done.stderr) == (1, False)
