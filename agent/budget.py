@@ -13,9 +13,10 @@ class Budget:
     While those in flight could use up the limit, the next one waits to see what they really cost.
     """
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, section: str = "claude") -> None:
+        """`section` is the one in the settings that holds the limit."""
         self.usage = Usage()
-        self._limit = limit
+        self._limit, self._section = limit, section
         self._spent = 0
         self._reserved = 0
         self._changed = threading.Condition()
@@ -26,14 +27,19 @@ class Budget:
             if self._spent >= self._limit:
                 raise BudgetSpent(
                     f"The budget of {self._limit:,} tokens is spent. "
-                    "Raise budget under [claude] in secondsource.toml, or check a shorter text."
+                    f"Raise budget under [{self._section}] in secondsource.toml, or check a shorter text."
                 )
             self._reserved += ceiling
 
     def settle(self, ceiling: int, used: Usage | None) -> None:
         """None is a request that timed out. It may be billed all the same, so it costs its ceiling."""
         with self._changed:
-            self._reserved -= ceiling
-            self._spent += ceiling if used is None else used.input_tokens + used.output_tokens
             self.usage += used or Usage(requests=1)
+            self.charge(ceiling, ceiling if used is None else used.input_tokens + used.output_tokens)
+
+    def charge(self, ceiling: int, tokens: int) -> None:
+        """Settles a reservation for work whose usage is reported elsewhere."""
+        with self._changed:
+            self._reserved -= ceiling
+            self._spent += tokens
             self._changed.notify_all()

@@ -1,6 +1,6 @@
 """What a user can set in secondsource.toml."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -30,6 +30,22 @@ class ProviderSettings(_Requests):
 
     name: str = ""
     """PROVIDER/NAME, such as "openai/gpt-oss:20b"."""
+    section: ClassVar[str] = "model"
+
+    @property
+    def is_claude(self) -> bool:
+        """Any other model must show that it can read, and its server that it cuts no prompt short."""
+        return "claude" in self.name.lower() and not self.name.startswith("openai/")
+
+
+class ClaudeEngineSettings(ProviderSettings):
+    """[claude], in the form of [model]."""
+
+    section: ClassVar[str] = "claude"
+
+    @property
+    def is_claude(self) -> bool:
+        return True
 
 
 class ModelSettings(Value):

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from secondsource.agent.engines.model.providers.services import service_of
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.profile import Profile, ReferenceRule
 from secondsource.schemas.settings import Settings, WebSettings
@@ -25,12 +26,16 @@ _log = logging.getLogger("secondsource")
 def allowed_settings(web: bool, engine: str | None = None, model: object = None) -> Settings:
     """The nearest secondsource.toml's settings, for a run with or without the web.
 
+    `engine` and `model` are the run's own arguments, which may leave the file's model unused.
+
     An audit endpoint that is not allowed is left out with a warning, since its lines can go later.
 
     Raises:
-        InputError: The run would use a web service at a host that is not allowed.
+        InputError: The run would use a model or a web service at a host that is not allowed.
     """
     settings = load_settings()
+    if model is None and (engine or settings.engine) == "auto":
+        _require_allowed("model.name", _model_hosts(settings.model.name))
     if web:
         built_in = _web_addresses(Settings(web=WebSettings(provider=settings.web.provider)))
         for key, url in _web_addresses(settings).items():
@@ -72,10 +77,16 @@ def announce(
     return bool(lines)
 
 
-def model_destination() -> str:
-    """Who gets the requests for Claude."""
-    url = os.environ.get("ANTHROPIC_BASE_URL")
-    return f"{_listed(_hosts(url))} (ANTHROPIC_BASE_URL)" if url else "Anthropic"
+def model_destination(model: str) -> str:
+    """Who gets the requests for a model that is named as PROVIDER/NAME."""
+    service = service_of(model)
+    url = service.own_url
+    return f"{_listed(_hosts(url))} ({service.url_variable})" if url else service.title
+
+
+def _model_hosts(model: str) -> list[str]:
+    """Without Anthropic's, since its key alone chooses it. Other keys are often set for other programs."""
+    return [] if not model or model.startswith("anthropic/") else _hosts(service_of(model).url)
 
 
 def _web_lines(settings: Settings) -> Iterator[str]:

@@ -1,18 +1,23 @@
-"""Chooses the engine, and says what will leave the machine."""
+"""Chooses the engine and its model, and says what will leave the machine."""
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
-from typing import Literal
+from typing import TYPE_CHECKING
 
 from secondsource.agent.engine import Engine
-from secondsource.agent.engines.model.protocol import Model, Reply
+from secondsource.agent.engines.model.protocol import Model
+from secondsource.agent.engines.model.providers.services import service_of
+from secondsource.agent.engines.model.wrapping import Lent
 from secondsource.destinations import model_destination
 from secondsource.schemas.errors import InputError
-from secondsource.schemas.report import Usage
-from secondsource.schemas.settings import ClaudeSettings, ProviderSettings, Settings
+from secondsource.schemas.report import EngineName
+from secondsource.schemas.settings import ClaudeEngineSettings, ProviderSettings, Settings
 from secondsource.tools.models.entailment import Entailment
+
+if TYPE_CHECKING:
+    from secondsource.agent.engines.model.providers.served import ServedModel
 
 _log = logging.getLogger("secondsource")
 
@@ -21,42 +26,54 @@ def chosen_model(
     engine: str | None, model: str | Model | None, settings: Settings
 ) -> ProviderSettings | Model | None:
     """The model that reads, or None for the local engine. Arguments come before the settings."""
+    if model is None or isinstance(model, str):
+        return named_model(engine, model, settings)
+    if engine not in (None, "auto"):
+        raise InputError(f'The engine "{engine}" cannot use a model of yours. Give the model alone.')
+    return given_model(model, settings)
+
+
+def named_model(engine: str | None, model: str | None, settings: Settings) -> ProviderSettings | None:
+    """`chosen_model`, for a model that is given by name."""
     if engine not in (None, "", "auto", "local", "claude"):
         raise InputError(f'There is no engine "{engine}". Choose auto, local or claude.')
     if model is not None:
-        if engine == "local" or (engine == "claude" and not str(model).startswith("anthropic/")):
-            raise InputError(f"The {engine} engine cannot use that model. Name the model alone.")
-        return given_model(model, settings)
+        if engine == "local" or (engine == "claude" and not model.startswith("anthropic/")):
+            raise InputError(f"The {engine} engine cannot use {model}. Name the model alone.")
+        return _by_name(model, settings)
     engine = engine or settings.engine
     if engine == "auto" and settings.model.name:
-        return given_model(settings.model.name, settings)
+        return _by_name(settings.model.name, settings)
     has_key = bool(os.environ.get("ANTHROPIC_API_KEY", "").strip())
     return claude_model(settings) if engine == "claude" or (engine == "auto" and has_key) else None
 
 
 def given_model(model: str | Model, settings: Settings) -> ProviderSettings | Model:
-    if isinstance(model, Model):
-        return model
-    if not str(model).startswith("anthropic/"):
-        raise InputError(f'"{model}" names no model. Write anthropic/NAME.')
-    inherited = settings.claude.model_dump(exclude={"model"})
-    return ProviderSettings(**inherited | settings.model.model_dump(exclude_unset=True) | {"name": model})
+    if isinstance(model, str):
+        return _by_name(model, settings)
+    if not isinstance(model, Model):
+        raise InputError(
+            f'{type(model).__name__} is no model. Give "PROVIDER/NAME", or an object with identity, usage, '
+            "start_check, ask and close."
+        )
+    return model
 
 
 def claude_model(settings: Settings) -> ProviderSettings:
     claude = settings.claude
-    return ProviderSettings(name=f"anthropic/{claude.model}", **claude.model_dump(exclude={"model"}))
+    return ClaudeEngineSettings(name=f"anthropic/{claude.model}", **claude.model_dump(exclude={"model"}))
 
 
-def chosen_engine(name: str) -> Literal["local", "claude"]:
-    return "claude" if chosen_model(name, None, Settings()) else "local"
+def engine_name(chosen: ProviderSettings | None) -> EngineName:
+    if chosen is None:
+        return "local"
+    return "claude" if chosen.name.startswith("anthropic/") and chosen.is_claude else "model"
 
 
-def open_model(chosen: ProviderSettings) -> Model:
-    from secondsource.agent.engines.model.providers.anthropic import AnthropicModel
+def open_model(chosen: ProviderSettings) -> "ServedModel":
+    from secondsource.agent.engines.model.providers.opening import served_model
 
-    limits = chosen.model_dump(exclude={"name"})
-    return AnthropicModel(ClaudeSettings(model=chosen.name.partition("/")[2], **limits))
+    return served_model(chosen)
 
 
 def open_engine(
@@ -73,40 +90,27 @@ def open_engine(
         _say_once("Using the local engine." + ("" if sends else " Nothing leaves this machine."))
         return LocalEngine(entailment, settings)
     from secondsource.agent.engines.model.engine import ModelEngine
+    from secondsource.trial import OnTrial
 
     if not isinstance(chosen, ProviderSettings):
-        return ModelEngine(_Lent(chosen), settings, use_cache)
-    engine = ModelEngine(open_model(chosen), settings, use_cache, "claude", chosen.name)
+        return ModelEngine(Lent(chosen), settings, use_cache)
+    served, name = open_model(chosen), engine_name(chosen)
+    model = served if chosen.is_claude else OnTrial(served, settings, use_cache)
     # A warning, so that it shows even where the caller has not set up logging.
     _log.warning(
-        "Using the Claude engine (%s), with a budget of %s tokens a check. The text and parts of the "
-        "evidence go to %s.",
-        chosen.name.partition("/")[2],
+        "Using %s, with a budget of %s tokens a check. The text and parts of the evidence go to %s.",
+        f"the Claude engine ({chosen.name.partition('/')[2]})" if name == "claude" else chosen.name,
         f"{chosen.budget:,}",
-        model_destination(),
+        model_destination(chosen.name),
     )
-    return engine
+    return ModelEngine(model, settings, use_cache, name, chosen.name)
 
 
-class _Lent:
-    """A model that its owner closes, so that it can serve one checker after another."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self.identity = model.identity
-
-    @property
-    def usage(self) -> Usage:
-        return self._model.usage
-
-    def start_check(self) -> None:
-        self._model.start_check()
-
-    def ask(self, system: Sequence[str], request: str, schema: type[Reply]) -> Reply:
-        return self._model.ask(system, request, schema)
-
-    def close(self) -> None:
-        pass
+def _by_name(name: str, settings: Settings) -> ProviderSettings:
+    service_of(name)
+    chosen = settings.model.model_copy(update={"name": name})
+    inherited = settings.claude.model_dump(exclude={"model", *chosen.model_fields_set})
+    return chosen.model_copy(update=inherited) if chosen.is_claude else chosen
 
 
 @cache

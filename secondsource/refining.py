@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from typing import TypeVar
 
 from secondsource.agent.engines.model.protocol import Model
@@ -10,7 +10,7 @@ from secondsource.agent.given import find_quote
 from secondsource.agent.mending.alignment import Alignment
 from secondsource.agent.mending.loop import Writer
 from secondsource.destinations import model_destination
-from secondsource.engines import claude_model, given_model, open_model
+from secondsource.engines import claude_model, engine_name, given_model, open_model
 from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import ProviderSettings, Settings
@@ -34,15 +34,14 @@ def opened_writer(
         from secondsource.agent.engines.model.writer import ModelWriter
 
         chosen = _writing_model(choice, reader, settings)
-        is_named = isinstance(chosen, ProviderSettings)
-        with (
-            closing(open_model(chosen))
-            if isinstance(chosen, ProviderSettings)
-            else nullcontext(chosen) as model
-        ):
-            if is_named:
-                _log.warning("Claude is the writer. The text and its findings go to %s.", model_destination())
-            yield ModelWriter(model, Memory(model.identity, use_cache))
+        if not isinstance(chosen, ProviderSettings):
+            yield ModelWriter(chosen, Memory(chosen.identity, use_cache), "model")
+            return
+        name = "claude" if engine_name(chosen) == "claude" else chosen.name
+        with closing(open_model(chosen)) as model:
+            who, where = "Claude" if name == "claude" else name, model_destination(chosen.name)
+            _log.warning("%s is the writer. The text and its findings go to %s.", who, where)
+            yield ModelWriter(model, Memory(model.identity, use_cache), name)
 
 
 def _writing_model(

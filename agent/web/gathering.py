@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
+from secondsource.agent.budget import Budget
 from secondsource.tools.web.errors import FetchError, NoSuchHost
 from secondsource.tools.web.fetching import Fetcher, Response
 from secondsource.tools.web.search import Results, Searcher
@@ -34,11 +35,18 @@ class Gathered:
 
 
 def gather(
-    queries: Iterable[str], links: Iterable[str], lang: str, searcher: Searcher, fetcher: Fetcher
+    queries: Iterable[str],
+    links: Iterable[str],
+    lang: str,
+    searcher: Searcher,
+    fetcher: Fetcher,
+    budget: Budget,
 ) -> Gathered:
     pool = ThreadPoolExecutor(fetcher.settings.concurrency, thread_name_prefix="web")
     try:
-        searches = {query: pool.submit(searcher.search, query, lang) for query in dict.fromkeys(queries)}
+        searches = {
+            query: pool.submit(searcher.search, query, lang, budget) for query in dict.fromkeys(queries)
+        }
         visits = {url: pool.submit(_visit, url, searcher, fetcher) for url in _by_turns(links)}
         results = {query: _without_fragments(search.result()) for query, search in searches.items()}
         found = (url for each in results.values() for url in each.urls if url not in visits)

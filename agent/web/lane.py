@@ -17,7 +17,7 @@ from secondsource.agent.web.queries import queries_for
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import Claim, Lane, Stretch
 from secondsource.schemas.errors import EngineError
-from secondsource.schemas.report import Query
+from secondsource.schemas.report import Query, Usage
 from secondsource.schemas.settings import WebSettings
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import Level, Reason, Verdict
@@ -58,7 +58,10 @@ class WebLane:
         inquiries = self._inquiries(outcome, screen, links, lang, engine, reader)
         inquiries = self._cleared(inquiries, outcome, screen, text, lang, engine, reader)
         queries = (query for inquiry in inquiries.values() for query in inquiry.queries)
-        gathered = gather(queries, (link.url for link in links), lang, self._searcher, self.fetcher)
+        gathered = gather(
+            queries, (link.url for link in links), lang, self._searcher, self.fetcher, engine.budget
+        )
+        outcome.usage = sum((each.usage for each in gathered.results.values()), Usage())
         docket = Docket(list(inquiries.values()), gathered, self._sites, lang, reader.today)
         for url in docket.unread:
             self.fetcher.forget(url)
@@ -198,6 +201,7 @@ def _queries(gathered: Gathered, inquiries: Mapping[Claim, Inquiry]) -> Iterator
     asked = [
         (results, [claim for claim, each in inquiries.items() if query in each.queries])
         for query, results in gathered.results.items()
+        if results.is_sent
     ]
     asked += [
         (visit.archive, [claim for claim, each in inquiries.items() if url in each.cited])

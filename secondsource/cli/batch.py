@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from secondsource.cli.options import EngineOption, ExtractOnly, NoCache, Web
+from secondsource.cli.options import EngineOption, ExtractOnly, ModelOption, NoCache, Web
 from secondsource.schemas.errors import InputError
 
 ProfileOption = Annotated[str | None, typer.Option(metavar="NAME|FILE", help="A publishing profile.")]
@@ -22,6 +22,7 @@ def batch(
         Path, typer.Argument(metavar="CASES.jsonl", help="One case a line; - is standard input.")
     ],
     engine: EngineOption = None,
+    model: ModelOption = None,
     web: Web = False,
     extract_only: ExtractOnly = False,
     no_cache: NoCache = False,
@@ -41,7 +42,7 @@ def batch(
     from secondsource.evals.suites.case import Question
     from secondsource.evals.suites.lines import lines_of_file, lines_of_stream
 
-    setup = Setup.here(engine, use_cache=not no_cache, web=web, profile=profile)
+    setup = Setup.here(engine, model=model, use_cache=not no_cache, web=web, profile=profile)
     is_piped = cases == Path("-")
     name = "Standard input" if is_piped else str(cases)
     lines = lines_of_stream(sys.stdin.buffer, name) if is_piped else lines_of_file(cases)

@@ -12,14 +12,14 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 from secondsource import Checker
 from secondsource.cli.status import Status, failure
 from secondsource.destinations import allowed_settings
-from secondsource.engines import chosen_engine
+from secondsource.engines import named_model
 from secondsource.evals.suites.case import Answer, Question
 from secondsource.evals.suites.lines import Line
 from secondsource.profile_files import load_profile, shipped_profiles
 from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
-from secondsource.schemas.settings import Settings
+from secondsource.schemas.settings import ProviderSettings, Settings
 from secondsource.validation import parsed_date, parsed_json, validated
 
 _MOST_OPEN = 4
@@ -81,23 +81,33 @@ class Setup:
     use_cache: bool = True
     web: bool = False
     profile: str | None = None
+    model: str | None = None
+
+    @property
+    def reader(self) -> ProviderSettings | None:
+        """The model that reads, or None for the local engine."""
+        return named_model(self.engine, self.model, self.settings)
 
     @classmethod
     def here(
         cls,
         engine: str | None = None,
         *,
+        model: str | None = None,
         use_cache: bool = True,
         web: bool = False,
         profile: str | None = None,
         settings: Settings | None = None,
     ) -> "Setup":
         """Settles what depends on this process's folder and environment, which no worker shares."""
-        settings = settings or allowed_settings(web)
+        settings = settings or allowed_settings(web, engine, model)
         if profile is not None:
             load_profile(profile)
             profile = profile if profile in shipped_profiles() else str(Path(profile).absolute())
-        return cls(settings, chosen_engine(engine or settings.engine), use_cache, web, profile)
+        chosen = named_model(engine, model, settings)
+        if chosen and chosen.section == "model":
+            return cls(settings, "auto", use_cache, web, profile, chosen.name)
+        return cls(settings, "claude" if chosen else "local", use_cache, web, profile)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import typer
 
 from secondsource.cli.batch import ProfileOption, Scheduler
 from secondsource.cli.groups import takes_groups
-from secondsource.cli.options import EngineOption, EvidenceOptions, NoCache, State, Web
+from secondsource.cli.options import EngineOption, EvidenceOptions, ModelOption, NoCache, State, Web
 from secondsource.cli.status import Status
 from secondsource.cli.suite_options import CaseEvidence, Seeding
 from secondsource.schemas.errors import InputError
@@ -76,6 +76,7 @@ def run_suite(
     restart: Annotated[bool, typer.Option("--restart", help="Replace the run that is there.")] = False,
     as_json: AsJson = False,
     engine: EngineOption = None,
+    model: ModelOption = None,
     profile: ProfileOption = None,
     web: Web = False,
     no_cache: NoCache = False,
@@ -97,7 +98,7 @@ def run_suite(
     from secondsource.settings_file import load_defaults
 
     floors, home = _floors(fail_under or []), Path(load_defaults().state or EvidenceOptions.state, "evals")
-    setup = Setup.here(engine, use_cache=not no_cache, web=web, profile=profile)
+    setup = Setup.here(engine, model=model, use_cache=not no_cache, web=web, profile=profile)
     if seeding.is_asked_for or documents:
         if suite:
             raise InputError(

@@ -11,6 +11,7 @@ from pathlib import Path
 from secondsource.cli.cases import Setup
 from secondsource.cli.running import replies
 from secondsource.cli.suite_options import Seeding
+from secondsource.engines import engine_name
 from secondsource.evals.suites.case import Answer, Check, Question
 from secondsource.profile_files import load_profile
 from secondsource.schemas.errors import InputError
@@ -30,9 +31,10 @@ def check_with(setup: Setup, scheduler: str | None) -> Check:
 def described(setup: Setup) -> dict[str, str]:
     """What a resumed run must share with its first part. Settings may be private, so they are digested."""
     settings, profile = setup.settings, load_profile(setup.profile) if setup.profile else None
+    own = settings.claude.model if setup.engine == "claude" else Path(settings.models.entailment).name
     return {
-        "engine": setup.engine,
-        "model": settings.claude.model if setup.engine == "claude" else Path(settings.models.entailment).name,
+        "engine": engine_name(setup.reader),
+        "model": setup.model or own,
         "web": "on" if setup.web else "",
         "cache": "" if setup.use_cache else "off",
         "profile": f"{profile.name} {digest(profile.model_dump_json())}" if profile else "",

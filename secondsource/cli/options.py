@@ -13,6 +13,7 @@ import typer
 if TYPE_CHECKING:
     from secondsource import Checker, Settings
     from secondsource.outputs import Inputs
+    from secondsource.schemas.settings import ProviderSettings
 
 _log = logging.getLogger(__name__)
 
@@ -26,7 +27,17 @@ class Engine(StrEnum):
 EngineOption = Annotated[
     Engine | None,
     typer.Option(
-        "--engine", help="Who reads the text. auto, the default, is claude where ANTHROPIC_API_KEY is set."
+        "--engine",
+        help="Who reads the text. auto, the default, is the model that is named, or else claude where "
+        "ANTHROPIC_API_KEY is set.",
+    ),
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        metavar="PROVIDER/NAME",
+        help="The model that reads: at anthropic, bedrock, vertex, or openai for any compatible server.",
     ),
 ]
 ExtractOnly = Annotated[
@@ -102,6 +113,7 @@ class EvidenceOptions:
     today: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The date that now means.")] = None
     we: Annotated[str | None, typer.Option(metavar="NAME", help='The page that "we" means.')] = None
     engine: EngineOption = None
+    model: ModelOption = None
     state: State = Path(".secondsource")
     no_cache: NoCache = False
 
@@ -132,7 +144,16 @@ class EvidenceOptions:
     def settings(self) -> "Settings":
         from secondsource.destinations import allowed_settings
 
-        return allowed_settings(self.web).model_copy(update={"we": self.we} if self.we else {})
+        return allowed_settings(self.web, self.engine, self.model).model_copy(
+            update={"we": self.we} if self.we else {}
+        )
+
+    @property
+    def reader(self) -> "ProviderSettings | None":
+        """The model that reads, or None for the local engine."""
+        from secondsource.engines import named_model
+
+        return named_model(self.engine, self.model, self.settings)
 
     def inputs(self, *files: Path | None, added: Sequence[str] = ()) -> "Inputs":
         """With the other files that the command reads, and the sources that a review has added."""
@@ -153,6 +174,7 @@ class EvidenceOptions:
             profile=self.profile,
             state=self.state,
             engine=self.engine.value if self.engine else None,
+            model=self.model,
             settings=self.settings,
             use_cache=not self.no_cache,
         )

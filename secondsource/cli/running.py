@@ -30,6 +30,8 @@ def replies(
             databases=(),
             profile=load_profile(setup.profile) if setup.profile else None,
         )
-        if setup.engine == "claude":
-            _log.warning("Its workers send the texts and parts of the evidence to Claude.")
+        if setup.engine != "local":
+            _log.warning(
+                "Its workers send the texts and parts of the evidence to %s.", setup.model or "Claude"
+            )
         yield from replies_from_cluster(questions, setup, scheduler)

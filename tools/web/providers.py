@@ -2,12 +2,12 @@
 
 import json
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 from urllib.parse import quote, urlencode
 
 from secondsource.schemas.errors import InputError
+from secondsource.schemas.report import Usage
 from secondsource.schemas.settings import WebSettings
 from secondsource.tools.web.errors import SearchError
 from secondsource.tools.web.fetching import Fetcher, Response
@@ -30,15 +30,22 @@ _SEARXNG_CURES = {
     "server.limiter off or your address in pass_ip.",
 }
 
-Relayed = Callable[[str], None]
-"""Told of each query that a provider sends on in words of its own."""
+
+@dataclass
+class Record:
+    """What a provider did for one search, noted as it goes, so that a search that fails has one too."""
+
+    relayed: list[str] = field(default_factory=list)
+    """The queries that it sent on, perhaps in words of its own."""
+    usage: Usage = field(default_factory=Usage)
+    """Of the model that searched."""
 
 
 class Provider(Protocol):
     @property
     def url(self) -> str: ...
 
-    def find(self, fetcher: Fetcher, query: str, lang: str, relayed: Relayed) -> list[str]:
+    def find(self, fetcher: Fetcher, query: str, lang: str, record: Record) -> list[str]:
         """Best first. An error that came with status 200 is a `SearchError` too."""
 
 
@@ -61,7 +68,7 @@ def provider_for(settings: WebSettings) -> Provider:
 class Wikipedia:
     url: str
 
-    def find(self, fetcher: Fetcher, query: str, lang: str, relayed: Relayed) -> list[str]:
+    def find(self, fetcher: Fetcher, query: str, lang: str, record: Record) -> list[str]:
         site = self.url.replace("{lang}", "es" if lang == "es" else "en")
         asked = {"action": "query", "list": "search", "srsearch": query, "srlimit": fetcher.settings.results}
         reply = json_of(fetcher.get(f"{site}/w/api.php?{urlencode(asked)}&format=json", fresh=True))
@@ -78,7 +85,7 @@ class Brave:
     url: str
     key: str
 
-    def find(self, fetcher: Fetcher, query: str, lang: str, relayed: Relayed) -> list[str]:
+    def find(self, fetcher: Fetcher, query: str, lang: str, record: Record) -> list[str]:
         language = {"search_lang": lang} if lang in _LANGUAGES else {}
         asked = urlencode({"q": query, "count": fetcher.settings.results, **language})
         headers = {"Accept": "application/json", "X-Subscription-Token": self.key}
@@ -93,7 +100,7 @@ class Brave:
 class Searxng:
     url: str
 
-    def find(self, fetcher: Fetcher, query: str, lang: str, relayed: Relayed) -> list[str]:
+    def find(self, fetcher: Fetcher, query: str, lang: str, record: Record) -> list[str]:
         asked = urlencode({"q": query, "format": "json", "language": lang if lang in _LANGUAGES else "all"})
         # Its limiter refuses a request that accepts no HTML, or no language.
         accepted = {
@@ -117,14 +124,16 @@ class Anthropic:
     key: str
     model: str
 
-    def find(self, fetcher: Fetcher, query: str, lang: str, relayed: Relayed) -> list[str]:
+    def find(self, fetcher: Fetcher, query: str, lang: str, record: Record) -> list[str]:
         messages: list[dict[str, Any]] = [{"role": "user", "content": query}]
         for _ in range(_ANTHROPIC_TURNS):
+            record.usage += Usage(requests=1)
             reply = self._ask(fetcher, messages, lang)
+            record.usage += _tokens_of(reply.get("usage") or {})
             blocks = reply["content"]
             for block in blocks:
                 if block["type"] == "server_tool_use":
-                    relayed(block["input"]["query"])
+                    record.relayed.append(block["input"]["query"])
             results = [block["content"] for block in blocks if block["type"] == "web_search_tool_result"]
             if results and isinstance(results[0], dict):
                 raise SearchError(f"It reported the error {results[0]['error_code']}.")
@@ -164,6 +173,12 @@ def json_of(response: Response, key: str = "") -> Any:
         return json.loads(response.body)
     except RecursionError as error:
         raise SearchError("Its answer is nested too deeply.") from error
+
+
+def _tokens_of(counts: dict[str, int | None]) -> Usage:
+    kinds = ("input", "cache_creation_input", "cache_read_input", "output")
+    fresh, written, cached, output = (counts.get(f"{kind}_tokens") or 0 for kind in kinds)
+    return Usage(input_tokens=fresh + written + cached, cached_input_tokens=cached, output_tokens=output)
 
 
 def _reason(response: Response) -> str:

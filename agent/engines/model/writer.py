@@ -27,10 +27,8 @@ class Replacements(BaseModel):
 class ModelWriter:
     """One budget covers all of its rounds."""
 
-    name = "claude"
-
-    def __init__(self, model: Model, memory: Memory) -> None:
-        self._model, self._memory = model, memory
+    def __init__(self, model: Model, memory: Memory, name: str) -> None:
+        self._model, self._memory, self.name = model, memory, name
 
     def __call__(self, text: str, report: Report) -> str:
         findings = [_described(each, text, report) for each in report.findings if each.severity != "P2"]

@@ -1,294 +1,182 @@
-"""Claude as a `Model`: typed questions that are streamed, retried and budgeted."""
+"""Claude through the Messages API: at Anthropic, on Amazon Bedrock and on Vertex AI."""
 
-import json
-import logging
-import os
-import re
-import threading
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future
-from contextlib import ExitStack
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from secondsource.agent.budget import Budget
-from secondsource.agent.engines.model.protocol import Reply
-from secondsource.agent.engines.model.providers.failures import (
-    EffortRefused,
-    SchemaRefused,
-    broke_off,
-    explained,
-    foreign_reply,
-    invalid_reply,
-    retry_policy,
-    stopped_early,
+from secondsource.agent.engines.model.providers.failures import Feature
+from secondsource.agent.engines.model.providers.served import (
+    MAX_TOKENS,
+    Create,
+    Json,
+    Received,
+    ServedModel,
+    json_prompt,
 )
+from secondsource.agent.engines.model.providers.services import aws_region, google_setting, variable
 from secondsource.schemas.errors import EngineError, InputError
 from secondsource.schemas.report import Usage
-from secondsource.schemas.settings import ClaudeSettings
 
 if TYPE_CHECKING:
     from anthropic import Stream
     from anthropic.types import Message
     from instructor import Instructor
 
-_DEFAULT_ENDPOINT = "https://api.anthropic.com"
-# Generous, because a model's thinking counts towards it.
-_MAX_TOKENS = 32_000
 _MAX_CACHE_MARKS = 4
-_JSON_ONLY = "Reply with one JSON object and nothing else. It must be valid under this JSON Schema:\n"
-_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
-_CREDENTIALS = re.compile(r"(?<=//)[^/]*@")
-
-# instructor logs each failed attempt as an error, which Python would print for want of a handler.
-logging.getLogger("instructor").addHandler(logging.NullHandler())
 
 
-class AnthropicModel:
-    """Serves one check at a time, from any number of threads."""
+class _MessagesModel(ServedModel):
+    _sdk = "anthropic"
+    _parsing: ClassVar[Json] = {"strict": False}
+    _media_type = "text/event-stream"
 
-    def __init__(self, settings: ClaudeSettings, *, sleep: Callable[[float], None] = time.sleep) -> None:
-        self._key = os.environ.get("ANTHROPIC_API_KEY", "").strip()
-        if not self._key:
-            raise InputError("The Claude engine needs a key. Set ANTHROPIC_API_KEY, or use --engine local.")
-        self._endpoint = os.environ.get("ANTHROPIC_BASE_URL") or _DEFAULT_ENDPOINT
-        self._settings = settings
-        self._sleep = sleep
-        self._budget = Budget(settings.budget)
-        self._places = threading.Semaphore(settings.concurrency)
-        self._refused_schemas: set[type[BaseModel]] = set()
-        self._takes_effort = True
-        self._connecting = threading.Lock()
-        self._connection: Instructor | None = None
-        self._opened = ExitStack()
-        self._is_closed = False
+    def _instructor(self, client: Any, send: Create) -> tuple["Instructor", Create]:
+        import instructor
 
-    @property
-    def identity(self) -> str:
-        return f"{_CREDENTIALS.sub('', self._endpoint)} {self._settings.model} {self._settings.effort}"
+        create, client.messages.create = client.messages.create, send
+        return instructor.from_anthropic(client, mode=instructor.Mode.JSON_SCHEMA), create
 
-    @property
-    def usage(self) -> Usage:
-        """Every attempt since `start_check`, failed ones included."""
-        return self._budget.usage
+    def _body(
+        self, system: Sequence[str], request: str, schema: type[BaseModel], without: Collection[Feature]
+    ) -> Json:
+        body: Json = {
+            "model": self._name,
+            "max_tokens": MAX_TOKENS,
+            "system": _cached_blocks([*system, json_prompt(schema)] if "schema" in without else system),
+            "messages": [{"role": "user", "content": request}],
+        }
+        if "effort" not in without:
+            body["output_config"] = {"effort": self._settings.effort}
+        return body
 
-    @property
-    def budget(self) -> Budget:
-        return self._budget
-
-    def start_check(self) -> None:
-        self._budget = Budget(self._settings.budget)
-
-    def ask(self, system: Sequence[str], request: str, schema: type[Reply]) -> Reply:
-        """One whole, valid reply, or an EngineError. Blocks while `concurrency` others are being asked.
-
-        Put the system blocks that change least first: the provider caches each prefix of them.
-        """
-        # The place is kept between attempts, so that a rate limit slows the whole check down.
-        with self._places:
-            reply: Reply = retry_policy(self._sleep)(self._attempt, system, request, schema)
-        return reply
-
-    def close(self) -> None:
-        with self._connecting:
-            self._is_closed = True
-            self._opened.close()
-
-    def _attempt(self, system: Sequence[str], request: str, schema: type[Reply]) -> Reply:
-        """Asks, and asks again at once without whatever the API says that it does not take."""
-        while True:
-            # Read once: another thread may learn of the same refusal while this request is in flight.
-            is_enforced, has_effort = schema not in self._refused_schemas, self._takes_effort
-            body: dict[str, Any] = {
-                "model": self._settings.model,
-                "max_tokens": _MAX_TOKENS,
-                "system": _cached_blocks(system if is_enforced else [*system, _json_prompt(schema)]),
-                "messages": [{"role": "user", "content": request}],
-            }
-            if has_effort:
-                body["output_config"] = {"effort": self._settings.effort}
+    def _receive(self, create: Create, request: Json, into: Received) -> None:
+        """Reads the events itself: the SDK's helper takes a stream that ends early for a whole message."""
+        with create(**request, stream=True) as stream:
+            # The SDK hands over whatever came with status 200, such as a proxy's login page.
+            if self._media_type not in stream.response.headers.get("content-type", "").lower():
+                raise self._failures.foreign_reply()
             try:
-                text = self._enforced(body, schema) if is_enforced else self._prompted(body)
-                return schema.model_validate_json(text)
-            except (SchemaRefused, EffortRefused) as refusal:
-                if is_enforced and isinstance(refusal, SchemaRefused):
-                    self._refused_schemas.add(schema)
-                elif has_effort and isinstance(refusal, EffortRefused):
-                    self._takes_effort = False
-                else:
-                    raise
-            except ValueError as error:
-                raise invalid_reply() from error
-
-    def _enforced(self, body: dict[str, Any], schema: type[BaseModel]) -> str:
-        """The reply's JSON, held to the schema by the API."""
-        connection = self._connect()
-        from instructor.core import InstructorRetryException, ResponseParsingError
-
-        try:
-            # No `context`: with one, instructor would render the document as a Jinja template.
-            reply: BaseModel = connection.create(**body, response_model=schema, max_retries=0, strict=False)
-        except InstructorRetryException as error:
-            cause = error.__cause__ or error
-            if isinstance(cause, ValidationError | json.JSONDecodeError | ResponseParsingError):
-                raise invalid_reply() from cause
-            raise explained(cause) from None
-        # instructor's result is an instance of a subclass, which would not equal a remembered reply.
-        return reply.model_dump_json(by_alias=True)
-
-    def _prompted(self, body: dict[str, Any]) -> str:
-        """The reply's text, out of its code fence if it has one."""
-        sdk: Any = self._connect().client
-        text: str = sdk.messages.create(**body).content[0].text.strip()
-        return fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
-
-    def _connect(self) -> "Instructor":
-        """Made on first need: the imports take seconds, and a remembered check needs none of them."""
-        with self._connecting:
-            if self._is_closed:
-                raise EngineError("The check was stopped before Claude answered. Run it again.")
-            if self._connection is None:
-                import anthropic
-                import instructor
-
-                sdk = anthropic.Anthropic(
-                    api_key=self._key, base_url=self._endpoint, max_retries=0, timeout=self._settings.timeout
-                )
-                self._opened.enter_context(sdk)
-                # instructor takes a refusal's JSON for a success and only warns when a hook raises.
-                sdk.messages.create = partial(self._send, sdk.messages.create)  # type: ignore[assignment]
-                self._connection = instructor.from_anthropic(sdk, mode=instructor.Mode.JSON_SCHEMA)
-            return self._connection
-
-    def _send(self, create: Callable[..., Any], **request: Any) -> "Message":
-        """One streamed HTTP request, paid for from the budget, and answered in full."""
-        from anthropic import APITimeoutError
-
-        # No token is shorter than a byte.
-        ceiling = len(json.dumps(request)) + _MAX_TOKENS
-        budget = self._budget
-        budget.reserve(ceiling)
-        reply = _StreamedReply(self._settings.timeout)
-        timed_out = False
-        try:
-            reply.receive(partial(create, **request, stream=True))
-        except Exception as error:
-            timed_out = isinstance(error, TimeoutError | APITimeoutError)
-            raise explained(error) from None
-        finally:
-            budget.settle(ceiling, None if timed_out else reply.usage)
-        if reply.stop_reason != "end_turn":
-            raise stopped_early(reply.stop_reason)
-        return reply.as_message(request["model"])
-
-
-class _StreamedReply:
-    """Gathers one reply from its events.
-
-    The SDK's own helper takes a stream that ends early for a whole message, and hides the pings
-    with which a server can keep a request open for ever.
-    """
-
-    def __init__(self, timeout: float) -> None:
-        self.usage = Usage(requests=1)
-        """As last reported, so that a reply that breaks off is still paid for."""
-        self.stop_reason: str | None = None
-        self._deadline = time.monotonic() + timeout
-        self._counts: dict[str, Any] = {}
-        self._text: list[str] = []
-
-    def receive(self, send: Callable[[], "Stream[Any]"]) -> None:
-        """Returns once the reply is whole, or raises TimeoutError at the deadline."""
-        outcome: Future[None] = Future()
-
-        def work() -> None:
-            try:
-                with send() as stream:
-                    self._read(stream)
-                outcome.set_result(None)
+                is_whole = self._read(self._events(stream), into)
+            except EngineError:
+                raise
             except Exception as error:
-                outcome.set_exception(error)
+                # A dropped connection, a garbled event, or an error that the SDK found among the events.
+                if time.monotonic() < into.deadline:
+                    raise self._failures.broke_off(getattr(error, "body", None)) from None
+                is_whole = False
+            if not is_whole:
+                raise TimeoutError if time.monotonic() >= into.deadline else self._failures.broke_off()
 
-        # The SDK's timeout starts anew with each byte, so the reading is left to a thread and waited for.
-        threading.Thread(target=work, name="claude", daemon=True).start()
-        outcome.result(self._deadline - time.monotonic())
+    def _events(self, stream: "Stream[Any]") -> Iterator[object]:
+        """With the pings, by which a server could otherwise keep a request open for ever."""
+        for event in stream.raw_events(stream.response):
+            if event.event == "error":
+                raise self._failures.broke_off(event.json())
+            yield event.json() if event.data and event.event not in (None, "ping") else None
 
-    def as_message(self, model: str) -> "Message":
-        """As much of a finished message as instructor reads."""
+    def _read(self, events: Iterator[object], into: Received) -> bool:
+        """Returns whether the message came whole."""
+        counts: Json = {}
+        stop_reason, is_whole = None, False
+        for event in events:
+            if time.monotonic() >= into.deadline:
+                break
+            match event:
+                case {"type": "message_start", "message": {"usage": dict(new)}}:
+                    into.usage = self._counted(counts, new)
+                case {"type": "content_block_start", "content_block": {"type": "text", "text": str(text)}}:
+                    # The last block is the answer.
+                    into.text = text
+                case {"type": "content_block_delta", "delta": {"type": "text_delta", "text": str(text)}}:
+                    into.text += text
+                case {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": dict(new)}:
+                    into.usage = self._counted(counts, new)
+                case {"type": "message_stop"}:
+                    is_whole = stop_reason is not None
+        into.early_stop = None if stop_reason == "end_turn" else str(stop_reason or "no reason")
+        return is_whole
+
+    def _counted(self, counts: Json, new: Json) -> Usage:
+        # Counts are running totals, and a later event may leave some out.
+        counts |= {name: count for name, count in new.items() if count is not None}
+        try:
+            cached = counts.get("cache_read_input_tokens", 0)
+            written = counts.get("cache_creation_input_tokens", 0)
+            return Usage(
+                requests=1,
+                input_tokens=counts["input_tokens"] + cached + written,
+                cached_input_tokens=cached,
+                output_tokens=counts.get("output_tokens", 0),
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise self._failures.foreign_reply() from error
+
+    def _for_instructor(self, received: Received) -> "Message":
         from anthropic import types
 
+        used = received.usage
         return types.Message.model_construct(
             id="",
             type="message",
             role="assistant",
-            model=model,
-            content=[types.TextBlock(type="text", text="".join(self._text))],
+            model=self._name,
+            content=[types.TextBlock(type="text", text=received.text)],
             stop_reason="end_turn",
-            usage=types.Usage(input_tokens=self.usage.input_tokens, output_tokens=self.usage.output_tokens),
+            usage=types.Usage(input_tokens=used.input_tokens, output_tokens=used.output_tokens),
         )
 
-    def _read(self, stream: "Stream[Any]") -> None:
-        # The SDK hands over whatever came with status 200, such as a proxy's login page.
-        if "text/event-stream" not in stream.response.headers.get("content-type", "").lower():
-            raise foreign_reply()
-        is_whole = False
-        try:
-            for event in stream.raw_events(stream.response):
-                if time.monotonic() >= self._deadline:
-                    break
-                if event.event == "error":
-                    raise broke_off(event.json())
-                if event.event == "message_stop":
-                    is_whole = self.stop_reason is not None
-                elif event.data and event.event not in (None, "ping"):
-                    self._add(event.json())
-        except EngineError:
-            raise
-        except Exception:
-            # A dropped connection or a garbled event.
-            is_whole = False
-        if not is_whole:
-            raise TimeoutError if time.monotonic() >= self._deadline else broke_off()
 
-    def _add(self, event: object) -> None:
-        match event:
-            case {"type": "message_start", "message": {"usage": dict(counts)}}:
-                self._count(counts)
-            case {"type": "content_block_start", "content_block": {"type": "text", "text": str(text)}}:
-                # The last block is the answer.
-                self._text = [text]
-            case {"type": "content_block_delta", "delta": {"type": "text_delta", "text": str(text)}}:
-                self._text.append(text)
-            case {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": dict(counts)}:
-                self.stop_reason = reason
-                self._count(counts)
+class AnthropicModel(_MessagesModel):
+    def _account(self) -> Json:
+        if not (key := variable("ANTHROPIC_API_KEY")):
+            raise InputError("The Claude engine needs a key. Set ANTHROPIC_API_KEY, or use --engine local.")
+        return {"api_key": key}
 
-    def _count(self, counts: dict[str, Any]) -> None:
-        # Counts are running totals, and a later event may leave some out.
-        self._counts |= {name: count for name, count in counts.items() if count is not None}
-        try:
-            cached = self._counts.get("cache_read_input_tokens", 0)
-            written = self._counts.get("cache_creation_input_tokens", 0)
-            self.usage = Usage(
-                requests=1,
-                input_tokens=self._counts["input_tokens"] + cached + written,
-                cached_input_tokens=cached,
-                output_tokens=self._counts.get("output_tokens", 0),
-            )
-        except (KeyError, TypeError, ValueError) as error:
-            raise foreign_reply() from error
+    def _client(self) -> Any:
+        import anthropic
+
+        return anthropic.Anthropic(**self._options)
 
 
-def _json_prompt(schema: type[BaseModel]) -> str:
-    return _JSON_ONLY + json.dumps(schema.model_json_schema(), ensure_ascii=False)
+class BedrockModel(_MessagesModel):
+    """The SDK finds the credentials, where AWS's own tools look."""
+
+    _media_type = "application/vnd.amazon.eventstream"
+
+    def _account(self) -> Json:
+        return {"aws_region": aws_region()}
+
+    def _client(self) -> Any:
+        import anthropic
+
+        return anthropic.AnthropicBedrock(**self._options)
+
+    def _events(self, stream: "Stream[Any]") -> Iterator[object]:
+        """They come in AWS's binary frames, which the SDK decodes."""
+        return (event.to_dict(warnings=False) for event in stream)
 
 
-def _cached_blocks(system: Sequence[str]) -> list[dict[str, Any]]:
+class VertexModel(_MessagesModel):
+    """Without an access token, the SDK takes Google's application default credentials."""
+
+    def _account(self) -> Json:
+        return {
+            "project_id": google_setting("ANTHROPIC_VERTEX_PROJECT_ID"),
+            "region": google_setting("CLOUD_ML_REGION"),
+            "access_token": variable(self._service.secret_variable) or None,
+        }
+
+    def _client(self) -> Any:
+        import anthropic
+
+        return anthropic.AnthropicVertex(**self._options)
+
+
+def _cached_blocks(system: Sequence[str]) -> list[Json]:
     # The API rejects an empty block.
-    blocks: list[dict[str, Any]] = [{"type": "text", "text": text} for text in system if text.strip()]
+    blocks: list[Json] = [{"type": "text", "text": text} for text in system if text.strip()]
     for block in blocks[-_MAX_CACHE_MARKS:]:
         block["cache_control"] = {"type": "ephemeral"}
     return blocks

@@ -13,11 +13,12 @@ from loopback import FAULTS, Reply, closed_port, in_turn, schema_name, streamed,
 from secondsource.agent.engines.model.protocol import CutOff
 from secondsource.agent.engines.model.providers.anthropic import AnthropicModel
 from secondsource.agent.engines.model.providers.failures import ATTEMPTS, LONGEST_WAIT
+from secondsource.engines import claude_model
 from secondsource.refining import opened_writer
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import BudgetSpent, EngineError, InputError
 from secondsource.schemas.report import Usage
-from secondsource.schemas.settings import ClaudeSettings, Settings
+from secondsource.schemas.settings import Settings
 
 
 class Echo(Value):
@@ -46,7 +47,7 @@ def connect(claude_server, waits):
     claude_server.script = echo
     with ExitStack() as opened:
         yield lambda **settings: opened.enter_context(
-            closing(AnthropicModel(ClaudeSettings(**settings), sleep=waits.append))
+            closing(AnthropicModel(claude_model(Settings(claude=settings)), sleep=waits.append))
         )
 
 
@@ -69,14 +70,15 @@ def configured(server):
 
 def test_no_key_names_the_cure():
     with pytest.raises(InputError, match="Set ANTHROPIC_API_KEY, or use --engine local"):
-        AnthropicModel(ClaudeSettings())
+        AnthropicModel(claude_model(Settings()))
 
 
 def test_the_sdk_is_not_imported_until_a_question_is_asked(claude_server):
     code = f"""
 import sys
-from {AnthropicModel.__module__} import AnthropicModel, ClaudeSettings
-model = AnthropicModel(ClaudeSettings())
+from {AnthropicModel.__module__} import AnthropicModel
+from secondsource.schemas.settings import ProviderSettings
+model = AnthropicModel(ProviderSettings(name="anthropic/claude"))
 model.identity, model.usage, model.close()
 assert not {{"anthropic", "instructor"}} & set(sys.modules)
 """
@@ -152,7 +154,7 @@ def test_concurrency_is_used_and_bounded(claude_server, connect):
         (Reply(VALID, stop_reason="newly_invented"), 1, "newly_invented"),
         (Reply("two\nlines", status=400), 1, "400 (two lines)"),
         (Reply(status=401), 1, "ANTHROPIC_API_KEY"),
-        (Reply(status=404), 1, "Check model"),
+        (Reply(status=404), 1, "Check the model"),
         (Reply(body="<html>Sign in</html>", headers={"Content-Type": "text/html"}), 1, "ANTHROPIC_BASE_URL"),
         (Reply(body="{}"), 1, "ANTHROPIC_BASE_URL"),
         (Reply(VALID, stop_reason="schema_enforcement_failed"), ATTEMPTS, "not valid JSON"),

@@ -1,0 +1,123 @@
+"""A model's trial on one true and one false claim. One that fails it could ship anything."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from pydantic import BaseModel
+
+from secondsource.agent.budget import Budget
+from secondsource.agent.engines.model.memory import Memory
+from secondsource.agent.engines.model.protocol import CutOff, Model, Reply
+from secondsource.agent.engines.model.providers.failures import InvalidReply
+from secondsource.agent.engines.model.providers.served import ServedModel
+from secondsource.agent.engines.model.wrapping import Lent, Wrapper
+from secondsource.checker import Checker
+from secondsource.schemas.errors import EngineError
+from secondsource.schemas.report import Report
+from secondsource.schemas.settings import Settings
+from secondsource.schemas.verdict import Level
+
+SOURCE = "The Skerrin lighthouse was built in 1907. The Skerrin lighthouse has 143 steps."
+TRUE_CLAIM = "The Skerrin lighthouse was built in 1907."
+FALSE_CLAIM = "The Skerrin lighthouse has 168 steps."
+_TEXT = f"{TRUE_CLAIM}\n\n{FALSE_CLAIM}"
+
+_log = logging.getLogger("secondsource")
+
+
+@dataclass(frozen=True)
+class Trial:
+    confirmed: bool
+    """The true claim."""
+    refuted: bool
+    """The false one."""
+    error: EngineError | None
+
+    @property
+    def is_passed(self) -> bool:
+        return self.confirmed and self.refuted
+
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether the model was heard, as it is not where its server is down or refuses a key."""
+        return self.error is None or isinstance(self.error, InvalidReply | CutOff)
+
+    @property
+    def problem(self) -> str:
+        if not self.is_conclusive:
+            return str(self.error)
+        cure = self.error or "Choose a stronger model."
+        return f"The model failed its trial on one true and one false claim, and cannot be trusted. {cure}"
+
+
+def try_model(model: Model, settings: Settings) -> Trial:
+    """Checks the two claims afresh. They are invented, so nothing of the user's is sent."""
+    watched = _Watched(model)
+    source, own = {"name": "notes", "text": SOURCE}, Settings(models=settings.models)
+    with Checker(sources=source, model=watched, settings=own, use_cache=False) as checker:
+        report = checker.check(_TEXT, lang="en")
+    true, false = _levels(report, TRUE_CLAIM), _levels(report, FALSE_CLAIM)
+    return Trial(
+        confirmed=bool(true) and true <= {Level.VERIFIED, Level.LIKELY_ACCURATE},
+        refuted=bool(false & {Level.LIKELY_INACCURATE, Level.FALSE}),
+        error=watched.error,
+    )
+
+
+class _Passed(BaseModel):
+    pass
+
+
+class OnTrial(Wrapper):
+    """A model that answers nothing until it has passed. A pass is remembered for the day."""
+
+    _model: ServedModel
+
+    def __init__(self, model: ServedModel, settings: Settings, use_cache: bool) -> None:
+        super().__init__(model)
+        self._settings, self._memory = settings, Memory(model.identity, use_cache)
+        self._trial: Trial | None = None
+
+    @property
+    def budget(self) -> Budget:
+        return self._model.budget
+
+    def start_check(self) -> None:
+        """A check that runs the trial pays for it."""
+        self._model.start_check()
+        key = ("trial", _TEXT, date.today().isoformat())
+        # A failure stands, or a weak model would pass by luck somewhere in a batch.
+        if self._trial and (self._trial.is_passed or self._trial.is_conclusive):
+            return
+        if self._memory.recall(key, _Passed):
+            self._trial = Trial(confirmed=True, refuted=True, error=None)
+            return
+        _log.info("Trying the model on one true and one false claim first.")
+        self._trial = try_model(self._model, self._settings)
+        if self._trial.is_passed:
+            self._memory.remember(key, _Passed())
+
+    def ask(self, system: Sequence[str], request: str, schema: type[Reply]) -> Reply:
+        assert self._trial is not None
+        if not self._trial.is_passed:
+            raise EngineError(self._trial.problem)
+        return self._model.ask(system, request, schema)
+
+
+class _Watched(Lent):
+    error: EngineError | None = None
+    """The latest."""
+
+    def ask(self, system: Sequence[str], request: str, schema: type[Reply]) -> Reply:
+        try:
+            return super().ask(system, request, schema)
+        except EngineError as error:
+            self.error = error
+            raise
+
+
+def _levels(report: Report, sentence: str) -> set[Level | None]:
+    start = _TEXT.index(sentence)
+    return {claim.level for claim in report.claims if start <= claim.start < start + len(sentence)}
