@@ -14,12 +14,12 @@ _Json = dict[str, Any]
 
 
 class ScriptedModel:
-    """A `Model` that makes no request. A sentence that the script leaves out is a claim that nothing supports.
+    """A `Model` that makes no request. A sentence that is not in its script is an unsupported claim.
 
     Args:
         supported: For a sentence, some words of the line in a source, page or record that bears it out.
         contradicted: The same, for a line that refutes it.
-        queries: For a sentence, its figure as it is written there, and SQL that computes it from the first `db`.
+        queries: For a sentence, its figure as written, and SQL that computes it from the first `db`.
         opinions: Sentences that make no claim.
         error: With one, every request fails with this message, as when a provider is down.
     """

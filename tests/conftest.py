@@ -9,6 +9,7 @@ from postgres import postgres_server, postgres_url  # noqa: F401
 from secondsource import destinations
 from secondsource.tools.files import cache_folder
 
+_HIDDEN = ("ANTHROPIC_", "OPENAI_", "AWS_", "GOOGLE_", "CLOUD_ML_", "CLOUDSDK_", "SECONDSOURCE_ALLOW")
 _DOWNLOADED_MODELS = cache_folder().absolute() / "models"
 
 
@@ -23,9 +24,7 @@ def _use_empty_cache(patch, tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        for name in [
-            name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_", "SECONDSOURCE_ALLOW"))
-        ]:
+        for name in [name for name in os.environ if name.startswith(_HIDDEN)]:
             patch.delenv(name)
         _use_empty_cache(patch, tmp_path_factory)
         yield

@@ -18,15 +18,10 @@ class Estimated(NamedTuple):
 
 
 def open_estimator(evidence: EvidenceOptions) -> "Estimator":
-    from secondsource.engines import chosen_model
     from secondsource.estimating import Estimator
     from secondsource.evidence import Named
     from secondsource.profile_files import load_profile
-    from secondsource.schemas.settings import ProviderSettings
 
-    settings = evidence.settings
-    model = chosen_model(evidence.engine and evidence.engine.value, None, settings)
-    assert model is None or isinstance(model, ProviderSettings)
     named = Named(
         brains=evidence.brain or (),
         databases=evidence.db or (),
@@ -35,7 +30,7 @@ def open_estimator(evidence: EvidenceOptions) -> "Estimator":
         web=evidence.web,
     )
     checks_claims = evidence.profile is None or load_profile(evidence.profile).check_claims
-    return Estimator(named, model, settings, checks_claims)
+    return Estimator(named, evidence.reader, evidence.settings, checks_claims)
 
 
 def print_estimates(

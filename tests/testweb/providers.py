@@ -46,6 +46,7 @@ def anthropic(request, urls, fails):
         "role": "assistant",
         "content": [result, {"type": "text", "text": "done"}] if earlier else [use],
         "stop_reason": "end_turn" if earlier else "pause_turn",
+        "usage": {"input_tokens": 900, "output_tokens": 40, "cache_read_input_tokens": None},
     }
 
 

@@ -216,8 +216,11 @@ class ServedModel(ABC):
         if not used.input_tokens:
             raise self._failures.uncounted()
         *earlier, last = request["messages"]
-        # A server that drops a whole message makes room, and would pass the test below.
-        if used.input_tokens < sum(len(each["content"].split()) for each in request["messages"]):
+        texts = [each["content"] for each in request["messages"]] + [
+            each["text"] for each in request.get("system", ())
+        ]
+        # No token spans two words. A server that drops a whole message makes room, and would pass below.
+        if used.input_tokens < sum(len(text.split()) for text in texts):
             raise self._failures.prompt_cut()
         padding = max(used.output_tokens, _LEAST_PADDING)
         padded = last | {"content": last["content"] + _PADDING * (padding + 1)}
