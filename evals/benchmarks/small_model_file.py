@@ -10,7 +10,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-import gguf
 import numpy as np
 from huggingface_hub import snapshot_download
 from safetensors import deserialize
@@ -20,6 +19,8 @@ _MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 def convert(folder: Path, out: Path) -> None:
     """The weights must be bfloat16, and the tokenizer SmolLM's."""
+    import gguf
+
     config = json.loads((folder / "config.json").read_bytes())
     writer = gguf.GGUFWriter(out, "llama")
     writer.add_context_length(config["max_position_embeddings"])
@@ -50,6 +51,8 @@ def convert(folder: Path, out: Path) -> None:
 
 
 def _add_tokenizer(writer: Any, folder: Path, config: dict[str, Any]) -> None:
+    import gguf
+
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
     vocabulary, special = tokenizer["model"]["vocab"], {each["content"] for each in tokenizer["added_tokens"]}
     tokens = sorted(vocabulary, key=vocabulary.get)

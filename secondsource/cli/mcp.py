@@ -89,11 +89,10 @@ def _require_evidence(named: EvidenceOptions) -> None:
 
 def _models_needed(evidence: EvidenceOptions) -> list[Callable[[], object]]:
     """Those that nearly every check will use. Against tables or a brain, only some wordings need one."""
-    from secondsource.engines import chosen_engine
     from secondsource.tools.models.embedding import load_embedding
     from secondsource.tools.models.entailment import load_entailment
 
     settings = evidence.settings
-    if chosen_engine(evidence.engine or settings.engine) == "local" and (evidence.source or evidence.web):
+    if evidence.reader is None and (evidence.source or evidence.web):
         return [partial(load_entailment, settings.models.entailment), load_embedding]
     return []
