@@ -42,6 +42,8 @@ class Verified:
     given: "Given"
     about_tables: frozenset[Claim] = frozenset()
     """Claims that may concern the tables, whatever their lane. The caller's sources get no say on them."""
+    takes_assertions: bool = True
+    """Whether the engine looks at the caller's assertions at all."""
 
 
 class Engine(Protocol):

@@ -10,7 +10,7 @@ from secondsource.agent.engine import Engine, Extraction
 from secondsource.agent.extraction.ambiguous_dates import without_guessed_dates
 from secondsource.agent.extraction.editorial import with_editorial_marks
 from secondsource.agent.freshness.step import review
-from secondsource.agent.given import within_the_callers_limits
+from secondsource.agent.given import assertion_outcomes, within_the_callers_limits
 from secondsource.agent.inputs import Evidence, Request
 from secondsource.agent.left_out import picture_findings, struck_out
 from secondsource.agent.report import (
@@ -41,6 +41,9 @@ def check(request: Request, engine: Engine, evidence: Evidence) -> Report:
     progress("Finding the claims")
     engine.start_check()
     verified = engine.verify(request, evidence)
+    outcomes = assertion_outcomes(request.claims, verified, request.text)
+    if request.caller.reads:
+        verified = request.caller.reads(verified, request, evidence)
     extraction, given = verified.extraction, verified.given
     readers = evidence.brains_for(request.text)
     reader = next(iter(readers), evidence.reader)
@@ -63,6 +66,7 @@ def check(request: Request, engine: Engine, evidence: Evidence) -> Report:
         [problem.message for each in readers if each.brain is not None for problem in each.brain.problems]
     )
     warnings = (*extraction.warnings, *void_marks, *evidence.warnings, *assumed, *web.warnings, *problems)
+    warnings += tuple(each.warning for each in outcomes if each.warning)
     extraction = replace(extraction, claims=tuple(marked), warnings=warnings)
     progress("Checking freshness and consistency")
     claims, stale = _fresh(numbered(request.text, extraction, verdicts), request, engine, evidence)
@@ -70,7 +74,10 @@ def check(request: Request, engine: Engine, evidence: Evidence) -> Report:
     report = _report(
         request.text, engine, extraction, claims, stale, [*web.findings(claims, request.text), *clashes]
     )
-    return report.model_copy(update={"queries": web.queries(claims), "usage": report.usage + web.usage})
+    usage = report.usage + web.usage
+    return report.model_copy(
+        update={"queries": web.queries(claims), "assertions": tuple(outcomes), "usage": usage}
+    )
 
 
 def _conflicts(claims: Sequence[CheckedClaim], request: Request, reader: Reader) -> list[Conflict]:

@@ -82,7 +82,8 @@ class Claim(Stretch):
     hedged: bool = False
     editorial: str = ""
     """The provenance given by the editorial mark that holds it."""
-    origin: Literal["engine", "cross_check", "caller"] = "engine"
+    origin: Literal["engine", "cross_check", "caller", "caller_reading"] = "engine"
+    """Who found it. The text's producer may have quoted it, or have answered the requests about it."""
     answers: tuple[str, ...] = Field(default=(), exclude=True)
     """The words of `text` that a planner must not see: the claimed figure, winner or direction."""
     context: tuple[str, ...] = Field(default=(), exclude=True)

@@ -67,6 +67,23 @@ class Query(Value):
     error: str = ""
 
 
+class AssertionOutcome(Value):
+    """What became of an assertion that the text's producer handed in."""
+
+    quote: str
+    outcome: Literal["used", "replaced", "refused", "unused"]
+    why: str = ""
+
+    @property
+    def warning(self) -> str:
+        """Empty for one that was used."""
+        return (
+            ""
+            if self.outcome == "used"
+            else f"The assertion for “{self.quote}” was {self.outcome}. {self.why}"
+        )
+
+
 class Report(Value):
     schema_version: Literal[1] = 1
     decision: Decision
@@ -82,6 +99,7 @@ class Report(Value):
     corrections: tuple[Correction, ...] = ()
     warnings: tuple[str, ...] = ()
     queries: tuple[Query, ...] = ()
+    assertions: tuple[AssertionOutcome, ...] = ()
     profile: ProfileOutcome | None = None
     usage: Usage = Usage()
 

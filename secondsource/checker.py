@@ -7,8 +7,9 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from datetime import date
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from secondsource.agent import flow
 from secondsource.agent.engines.model.protocol import Model
@@ -31,6 +32,9 @@ from secondsource.settings_file import load_defaults
 from secondsource.tools.models.entailment import Entailment, load_entailment
 from secondsource.tools.sources.vocabulary import detect_language
 from secondsource.validation import validated
+
+if TYPE_CHECKING:
+    from secondsource.agent.engines.caller.reading import CallerReading
 
 Paths = Place | Sequence[Place] | None
 Texts = Spec | Sequence[Spec] | None
@@ -226,6 +230,15 @@ class Checker:
     @property
     def state(self) -> Path | None:
         return self._publishing.state
+
+    @cached_property
+    def _caller_reading(self) -> "CallerReading | None":
+        """None where a model reads, or where the settings forbid a caller to."""
+        if self._model is not None or not self._settings.caller_reads:
+            return None
+        from secondsource.agent.engines.caller.reading import CallerReading
+
+        return CallerReading(self._settings, self._entailment)
 
     def describe(self) -> dict[str, Any]:
         """The types, relations, tables and columns that an assertion may use. It holds no figure."""

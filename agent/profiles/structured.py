@@ -122,6 +122,7 @@ def _merged(reports: Sequence[Report], content: Content) -> Report:
             "set_aside": tuple(each for report in reports for each in report.set_aside),
             "corrections": corrections,
             "warnings": tuple(dict.fromkeys(warnings)),
+            "assertions": tuple(each for report in reports for each in report.assertions),
             "queries": tuple(each for report in reports for each in report.queries),
             "model": reports[0].model,
             "usage": sum((report.usage for report in reports), Usage()),

@@ -28,7 +28,7 @@ def holds_number(query: exp.Query, numbers: Collection[Decimal]) -> bool:
     # A sign is no part of a literal, and a claim may give it in words.
     sizes = {abs(number) for number in numbers if number.is_finite()}
     for literal in query.find_all(exp.Literal):
-        number = _number(literal)
+        number = number_in(literal)
         is_limit = isinstance(literal.parent, exp.Limit | exp.Offset | exp.Fetch)
         if number is not None and abs(number) in sizes and not is_limit and not _is_everyday(abs(number)):
             return True
@@ -46,7 +46,7 @@ def holds_text(query: exp.Query, texts: Collection[str]) -> bool:
     )
 
 
-def _number(literal: exp.Expr) -> Decimal | None:
+def number_in(literal: exp.Expr) -> Decimal | None:
     try:
         number = Decimal(literal.name)
     except InvalidOperation:
@@ -72,7 +72,7 @@ def _fixed_field(field: Field | None, lineage: Lineage) -> Decimal | None:
 def _fixed(node: exp.Expr, lineage: Lineage) -> Decimal | None:
     """The number that it gives whatever the data, as `x * 0 + 5` gives 5."""
     if isinstance(node, exp.Literal):
-        return _number(node)
+        return number_in(node)
     if isinstance(node, exp.Column):
         return _fixed_field(lineage.resolve(node), lineage)
     if isinstance(node, exp.Query):

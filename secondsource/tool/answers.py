@@ -1,9 +1,12 @@
 """A report as an agent reads it: the decision first, then only what needs work."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Finding, Report
+from secondsource.schemas.verdict import Level
 from secondsource.views.wording import (
     Tasks,
     claim_numbers,
@@ -28,24 +31,38 @@ _NEXT = {
 }
 
 
-def summary(report: Report, text: str, run: str) -> Answer:
+_ANSWER_FIRST = (
+    "Do not ship yet. Answer every request in one call of fact_check_answer, with this run id. "
+    "Do not change the text meanwhile, unless `mend` lists something."
+)
+
+
+def summary(report: Report, text: str, run: str, requests: Sequence[Answer] = ()) -> Answer:
     found = tasks(report)
+    if requests:
+        # What is merely unsettled is what the requests are about.
+        wrong = [pair for pair in found.blocking if pair[1] and (pair[1].level or 0) > Level.UNVERIFIED]
+        found = replace(found, blocking=wrong, unread=[])
     shown = [
         _finding(each, report, text) for each, _ in found.blocking[: _MOST_FINDINGS - bool(found.unread)]
     ]
     levels = ", ".join(f"{number} {label(level).lower()}" for level, number in totals(report).items())
     unchecked = list(unchecked_by_cause(report).items())
+    total = len(found.blocking if requests else report.findings)
+    warnings = [each for each in report.warnings if each not in {one.warning for one in report.assertions}]
     answer = {
         "decision": report.decision,
-        "next": _NEXT[report.decision],
+        "next": _ANSWER_FIRST if requests else _NEXT[report.decision],
         "claims": f"{counted(len(report.claims), 'claim')}: {levels}".removesuffix(": "),
         "mend": [*shown, _unread(found, text)] if found.unread else shown,
         "unchecked": [
             _cut(f"{cause} ({claim_numbers(claims)})") for cause, claims in unchecked[:_MOST_NOTES]
         ],
-        "findings_not_shown": len(report.findings) - len(shown) - len(found.unread[:_MOST_FINDINGS]),
-        "warnings": [_cut(warning) for warning in report.warnings[:_MOST_NOTES]],
+        "findings_not_shown": total - len(shown) - len(found.unread[:_MOST_FINDINGS]),
+        "assertions": [each.model_dump(exclude_defaults=True) for each in report.assertions],
+        "warnings": [_cut(warning) for warning in warnings[:_MOST_NOTES]],
         "run": run,
+        "requests": list(requests),
     }
     return {key: value for key, value in answer.items() if value}
 
@@ -61,8 +78,11 @@ def claim(report: Report, number: int) -> Answer:
     if found is None:
         raise InputError(f"That run has no claim {number}. Its claims are 1 to {len(report.claims)}.")
     fields = {"number", "text", "reason", "question", "assumptions", "notes", "cure"}
+    # Its own queries could read anything, so it is told no more of their rows than the notes say.
+    hidden = {"result"} if found.origin == "caller_reading" else None
     receipts = [
-        each.model_dump(mode="json", exclude_defaults=True) for each in found.receipts[:_MOST_RECEIPTS]
+        each.model_dump(mode="json", exclude=hidden, exclude_defaults=True)
+        for each in found.receipts[:_MOST_RECEIPTS]
     ]
     described = found.model_dump(mode="json", include=fields, exclude_defaults=True)
     return {"level": label(found.level), **described, "receipts": receipts}

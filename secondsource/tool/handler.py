@@ -11,11 +11,13 @@ from typing import Any, Protocol
 from secondsource.agent.given import Caller
 from secondsource.checker import Checker
 from secondsource.document_files import DocumentFile
+from secondsource.exchanges import CheckAs, Conversation, conversation
 from secondsource.runs import load_run, store_run
 from secondsource.schemas.errors import InputError, SecondsourceError
+from secondsource.schemas.report import Report
 from secondsource.tool import answers
 from secondsource.tool.attempts import with_earlier_attempts
-from secondsource.tool.definitions import CALLS, FactCheck, OwnSource, RunDetails
+from secondsource.tool.definitions import CALLS, FactCheck, FactCheckAnswer, OwnSource, RunDetails
 from secondsource.tools.limits import enforce_nesting
 from secondsource.tools.sources.load import load_sources
 from secondsource.validation import validated
@@ -40,13 +42,15 @@ class ToolUse(Protocol):
 
 
 class FactCheckTool:
-    """`fact_check` and its two helpers, over a checker whose evidence and profile the agent cannot change.
+    """`fact_check` and its helpers, over a checker whose evidence and profile the agent cannot change.
 
     Args:
         readable: The folders from which the agent may name a draft or a source. By default, none.
         own_sources: True lets sources of its own pass a claim, and False refuses them. By default, where
             the checker has evidence, what only they bear out goes to a person. They never outvote it.
         editorial: Whether its editorial marks count.
+        reader: False forbids it to read its own text where no model is configured, as the setting
+            `caller_reads` does.
         today: The day that "now" means. By default, the day of each call.
     """
 
@@ -57,11 +61,13 @@ class FactCheckTool:
         readable: Sequence[str | os.PathLike[str]] = (),
         own_sources: bool | None = None,
         editorial: bool = False,
+        reader: bool | None = None,
         today: date | None = None,
     ) -> None:
         self._checker, self._state = checker, checker.state or Path(".secondsource")
         self._readable = [Path(folder).resolve() for folder in readable]
         self._own_sources, self._editorial, self._today = own_sources, editorial, today
+        self._may_read = reader is not False
         self._runs: set[str] = set()
         for folder in self._readable:
             if not folder.is_dir():
@@ -98,34 +104,65 @@ class FactCheckTool:
         call = validated(CALLS[name], arguments or {}, name)
         if isinstance(call, FactCheck):
             return self._fact_check(call, progress)
+        if isinstance(call, FactCheckAnswer):
+            return self._answer(call, progress)
         return self._details(call) if isinstance(call, RunDetails) else self._checker.describe()
 
     def _fact_check(self, call: FactCheck, progress: _Progress) -> answers.Answer:
         if bool(call.text) == bool(call.path):
             raise InputError("Give the draft as either text or path.")
         call.enforce_limits()
+        text = call.text or DocumentFile.read(self._allowed(call.path)).text
+        check, caller = self._prepared(call, text, progress)
+        if not (self._may_read and self._checker._caller_reading):
+            return self._summary(check(caller), text, call)
+        with conversation(self._checker, self._state, text) as opened:
+            opened.kept.call = call.model_dump(mode="json")
+            return self._summary(opened.begin(check, caller), text, call, opened)
+
+    def _answer(self, call: FactCheckAnswer, progress: _Progress) -> answers.Answer:
+        call.enforce_limits()
+        closed = InputError(f'Run "{call.run[:80]}" has no open requests. Call fact_check again.')
+        if not (self._may_read and self._checker._caller_reading and call.run):
+            raise closed
+        text = load_run(self._state, call.run).text
+        with conversation(self._checker, self._state, text) as opened:
+            if call.run not in opened.kept.runs or not opened.kept.exchange.requests:
+                raise closed
+            first = validated(FactCheck, opened.kept.call, "The stored exchange")
+            report = opened.answered(call.answers, *self._prepared(first, text, progress))
+            return self._summary(report, text, first, opened)
+
+    def _prepared(self, call: FactCheck, text: str, progress: _Progress) -> tuple[CheckAs, Caller]:
         if call.sources and self._own_sources is False:
             raise InputError("This tool's owner allows no sources of your own. Leave them out.")
-        text = call.text or DocumentFile.read(self._allowed(call.path)).text
         specs = [self._spec(source, number) for number, source in enumerate(call.sources, 1)]
-        report = self._checker.check(
-            text,
-            today=self._today,
+        claims = with_earlier_attempts(call.claims, self._state)
+
+        def check(caller: Caller) -> Report:
             # Naming the paths that made a claim takes them from the check, which could hide a refutation.
-            produced_by=[each for each in call.produced_by if each.method == "sql"],
-            claims=with_earlier_attempts(call.claims, self._state),
-            _caller=Caller(
-                sources=load_sources(specs) if specs else (),
-                are_sources_trusted=bool(self._own_sources),
-                may_mark_editorial=self._editorial,
-                progress=progress,
-                page=call.path,
-                writer="agent",
-            ),
+            by_sql = [each for each in call.produced_by if each.method == "sql"]
+            return self._checker.check(
+                text, today=self._today, produced_by=by_sql, claims=claims, _caller=caller
+            )
+
+        return check, Caller(
+            sources=load_sources(specs) if specs else (),
+            are_sources_trusted=bool(self._own_sources),
+            may_mark_editorial=self._editorial,
+            progress=progress,
+            page=call.path,
+            writer="agent",
         )
+
+    def _summary(
+        self, report: Report, text: str, call: FactCheck, opened: Conversation | None = None
+    ) -> answers.Answer:
         run = store_run(self._state, report, text, call.path or "a tool call").stem
         self._runs.add(run)
-        return answers.summary(report, text, run)
+        if opened:
+            opened.kept.runs.append(run)
+        return answers.summary(report, text, run, opened.requests() if opened else ())
 
     def _details(self, call: RunDetails) -> answers.Answer:
         # The state folder may hold other people's documents.

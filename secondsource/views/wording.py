@@ -19,8 +19,8 @@ _MEANINGS = {
 _UNREAD = "Nothing is known for or against what was not read, so it keeps the gate shut."
 _REWORD = "Reword each as one plain statement in the evidence's own terms."
 _GET_A_MODEL = (
-    "The local engine reads only plain statements. For a model to read the text, set ANTHROPIC_API_KEY and"
-    " use --engine claude."
+    "The local engine reads only plain statements. For a model to read the text, set ANTHROPIC_API_KEY or"
+    " name one with --model. An agent can read it itself, through the tool or with --exchange."
 )
 
 
@@ -47,7 +47,10 @@ def label(level: Level | None) -> str:
 
 def status(claim: CheckedClaim) -> str:
     reason = f" ({spoken(claim.reason)})" if claim.reason else ""
-    return label(claim.level) + reason + (", APPROVED" if claim.approval else "")
+    marks = ", READ BY ITS PRODUCER" * (claim.origin == "caller_reading") + ", APPROVED" * bool(
+        claim.approval
+    )
+    return label(claim.level) + reason + marks
 
 
 def approvals(report: Report) -> list[str]:

@@ -25,6 +25,10 @@ _AGAIN = "An earlier reply skipped these. Give exactly one entry for each."
 _SKIPPED = "The model's reply gave no answer for this. Run the check again."
 
 
+class Awaited(EngineError):
+    """The model will answer later. The other steps go on, so that it gets all that can be asked by now."""
+
+
 @dataclass(frozen=True)
 class Task(Generic[Form]):
     """One kind of question. A request may hold several kinds."""
@@ -67,11 +71,14 @@ class Asker:
 
     def __init__(self, model: Model, memory: Memory) -> None:
         self.model, self.memory = model, memory
+        self.asked: list[Question[Answer]] = []
+        self.is_waiting = False
         self._failure: EngineError | None = None
 
     def ask(self, questions: Sequence[Question[Answer]], background: Background) -> Answers:
         """An answer or an error for every question."""
         answers, open_questions = Answers(), []
+        self.asked += questions
         for question in questions:
             if question.key is not None and (known := self.memory.recall(_key(question), question.task.form)):
                 answers.given[question] = known
@@ -93,7 +100,9 @@ class Asker:
                 ]
         given = [answers.given[question] for question in open_questions]
         failures = [each for each in given if isinstance(each, EngineError) and str(each) != _SKIPPED]
-        if given and len(failures) == len(given):
+        if any(isinstance(each, Awaited) for each in given):
+            self.is_waiting = True
+        elif given and len(failures) == len(given):
             self._failure = failures[0]
         return answers
 

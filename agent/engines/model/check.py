@@ -12,6 +12,7 @@ from secondsource.agent.engines.model.databases import Database
 from secondsource.agent.engines.model.document import Document, Sentence
 from secondsource.agent.engines.model.extraction import Extractor, Reading
 from secondsource.agent.engines.model.forms import Answer, LeftoverForm, RulingForm
+from secondsource.agent.engines.model.guards import Guards
 from secondsource.agent.engines.model.library import Library
 from secondsource.agent.engines.model.masking import ReadDocument
 from secondsource.agent.engines.model.names import Names
@@ -38,33 +39,44 @@ class Heard:
 
 
 class Check:
-    def __init__(self, request: Request, asker: Asker, reader: Reader, we: str) -> None:
+    def __init__(
+        self, request: Request, document: Document, asker: Asker, reader: Reader, we: str, guards: Guards
+    ) -> None:
         """Reads the text into claims, which is the first request."""
-        self._request, self._asker, self._today, self._we = request, asker, reader.today, we
-        document = Document(request.text)
-        self.text = ReadDocument(document, Extractor(document, asker, reader.today, request.lang, we).read())
+        self._request, self.asker, self._today, self._we = request, asker, reader.today, we
+        self._guards, self._extractor = guards, Extractor(document, asker, reader.today, request.lang, we)
+        wanted = list(filter(guards.is_read, document.sentences))
+        self.text = ReadDocument(document, self._extractor.read(wanted))
         self.names = Names()
-        found = find_names([each.text for each in document.sentences], reader.english.nlp, request.lang)
-        self._found_names = dict(zip(document.sentences, found, strict=True))
+        found = find_names([each.text for each in wanted], reader.english.nlp, request.lang)
+        self._found_names = dict(zip(wanted, found, strict=True))
+
+    def forget(self, sentence: Sentence) -> None:
+        """The next check asks afresh all that concerned this sentence."""
+        self._extractor.forget(sentence)
+        for question in self.asker.asked:
+            about = question.about.about if isinstance(question.about, Case) else question.about
+            if (about.sentence if isinstance(about, Statement) else about) is sentence:
+                self.asker.forget(question)
 
     def hear(self, databases: Sequence[Database], library: Library, travels: bool) -> dict[Statement, Heard]:
         """`travels` says that the claims may go on to the web, or to the caller's sources."""
-        planner = Planner(self.text, databases, self._asker, self._today, self._we)
-        judge = Judge(library, self._today, self._request.lang, self._we)
+        planner = Planner(self.text, databases, self.asker, self._today, self._we, self._guards)
+        judge = Judge(library, self._today, self._request.lang, self._we, self._guards)
         background = partial(self._background, planner, judge)
 
         plans = self._plan(planner, self.text.statements) if databases else {}
         self.audit(planner, list(plans.values()))
-        failed = [plan for plan in plans.values() if (plan.fault or plan.doubt) and not plan.error]
+        failed = [plan for plan in plans.values() if plan.fault or plan.doubt]
         again = [*(plan.statement for plan in failed), *(e for e in self.text.statements if e not in plans)]
         second_plans = self._plan(planner, again, failed) if databases else {}
         plans |= second_plans
 
         # From here on, requests show claims unmasked, so nothing more is planned.
-        queries = [each for plan in plans.values() if not (plan.fault or plan.error) for each in plan.queries]
+        queries = [each for plan in plans.values() if not plan.fault for each in plan.queries]
         cases = list(map(self._case, self.text.statements)) if library else []
         first_readings = judge.first_questions(cases)
-        answers = self._asker.ask([*first_readings, *self.names.questions(queries)], background)
+        answers = self.asker.ask([*first_readings, *self.names.questions(queries)], background)
 
         compared = {query.statement for query in queries}
         values = [
@@ -74,7 +86,7 @@ class Check:
         ]
         readings = judge.second_questions(first_readings, answers)
         rulings = [*planner.audit_questions(second_plans.values()), *self.names.confirmations(answers)]
-        answers = self._asker.ask([*rulings, *readings, *values], background)
+        answers = self.asker.ask([*rulings, *readings, *values], background)
         for plan in second_plans.values():
             plan.take_rulings(answers)
         judge.take(readings, answers)
@@ -97,7 +109,7 @@ class Check:
             key = text.masked(sentence), shown, text.context(sentence), self._we
             left.append(Question(LEFTOVERS, sentence.id, shown, key, sentence, partial(self._fits, sentence)))
         questions = planner.audit_questions(plans) if planner else []
-        answers = self._asker.ask([*questions, *left], partial(self._background, planner, None))
+        answers = self.asker.ask([*questions, *left], partial(self._background, planner, None))
         for plan in plans:
             plan.take_rulings(answers)
         for question in left:

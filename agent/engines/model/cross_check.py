@@ -33,9 +33,9 @@ def find_names(sentences: Sequence[str], nlp: "Language", lang: str) -> list[lis
 def leftovers(
     readings: Mapping[Sentence, Reading], names: Mapping[Sentence, Sequence[Span]], today: date, lang: str
 ) -> Iterator[tuple[Sentence, list[str]]]:
-    """The sentences that their claims may not account for, each with the words that are left over."""
-    for sentence, reading in readings.items():
-        if reading.error:
+    """Those of `names` that their claims may not account for, each with the words that are left over."""
+    for sentence in names:
+        if (reading := readings[sentence]).error:
             continue
         text = sentence.text
         spans = [*names[sentence], *((each.start, each.end) for each in find_figures(text, today, lang))]

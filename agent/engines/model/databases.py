@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from secondsource.agent.engines.model.asking import filled
 from secondsource.agent.engines.model.pages import pages_named
+from secondsource.agent.web.holdings import Holdings
+from secondsource.graphstore.graph.building import graph_of_brain, graph_of_edges, graph_of_records
 from secondsource.graphstore.graph.description import describe_graph, values_named
 from secondsource.graphstore.graph.graph import Graph
 from secondsource.graphstore.tables.description import describe, stored_values
@@ -85,3 +87,26 @@ class Graphs:
 
 
 Database = Tables | Graphs
+
+
+class Databases:
+    """Gives the evidence as databases, and keeps each brain's graph until the brain changes."""
+
+    def __init__(self, settings: TableSettings) -> None:
+        self._settings = settings
+        self._graphs: dict[Brain, tuple[str, Graph]] = {}
+
+    def of(self, held: Holdings) -> list[Database]:
+        timeout = self._settings.timeout
+        databases: list[Database] = [
+            Tables(f"tables{number}", store, self._settings) for number, store in enumerate(held.stores, 1)
+        ]
+        for number, brain in enumerate((each.brain for each in held.brains if each.brain), 1):
+            if brain not in self._graphs or self._graphs[brain][0] != brain.version:
+                self._graphs[brain] = brain.version, graph_of_brain(brain)
+            databases.append(Graphs(f"pages{number}", self._graphs[brain][1], timeout, brain))
+        if held.edges:
+            databases.append(Graphs("edges", graph_of_edges(held.edges), timeout))
+        if records := [source for source in held.sources if source.kind == "record"]:
+            databases.append(Graphs("records", graph_of_records(records), timeout))
+        return databases

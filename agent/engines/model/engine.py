@@ -9,7 +9,9 @@ from secondsource.agent.engines.model.asking import Asker
 from secondsource.agent.engines.model.cases import case_of_claim
 from secondsource.agent.engines.model.check import Check
 from secondsource.agent.engines.model.cross_check import find_names
-from secondsource.agent.engines.model.databases import Database, Graphs, Tables
+from secondsource.agent.engines.model.databases import Databases
+from secondsource.agent.engines.model.document import Document
+from secondsource.agent.engines.model.guards import Guards
 from secondsource.agent.engines.model.library import Library
 from secondsource.agent.engines.model.masking import ReadDocument
 from secondsource.agent.engines.model.memory import Memory
@@ -22,9 +24,6 @@ from secondsource.agent.extraction.run_ons import RUN_ON
 from secondsource.agent.extraction.triage import triage
 from secondsource.agent.given import Given, given_claims, productions_of
 from secondsource.agent.inputs import Evidence, Request
-from secondsource.graphstore.brain.brain import Brain
-from secondsource.graphstore.graph.building import graph_of_brain, graph_of_edges, graph_of_records
-from secondsource.graphstore.graph.graph import Graph
 from secondsource.graphstore.language.reader import Reader
 from secondsource.schemas.claim import AsideReason, Claim, SetAside, Stretch
 from secondsource.schemas.errors import EngineError
@@ -32,10 +31,6 @@ from secondsource.schemas.report import EngineName, Usage
 from secondsource.schemas.settings import Settings
 from secondsource.schemas.verdict import Verdict
 from secondsource.tools.sources.records import Source
-
-_ASSERTIONS_UNUSED = (
-    "The caller's assertions were not used: the model writes its own question for each claim."
-)
 
 
 class ModelEngine:
@@ -52,8 +47,7 @@ class ModelEngine:
         self.name, self.model_name = name, model_name or model.identity
         self._model, self._settings = model, settings
         self._memory = Memory(model.identity, use_cache)
-        self._graphs: dict[Brain, tuple[str, Graph]] = {}
-        """With the version of the brain that each was built from."""
+        self._databases = Databases(settings.tables)
 
     @property
     def usage(self) -> Usage:
@@ -68,33 +62,33 @@ class ModelEngine:
         self._model.start_check()
 
     def extract(self, request: Request, reader: Reader) -> Extraction:
-        check = Check(request, Asker(self._model, self._memory), reader, _we([reader]))
+        check = self._check(request, reader, [reader])
         check.audit()
-        return _extraction(check.text, request, reader)
+        return extraction_of(check.text, request, reader)
 
     def verify(self, request: Request, evidence: Evidence) -> Verified:
         reader, held = evidence.reader, evidence.holdings
         # A quote that is not in the text is refused before anything is paid for.
         productions_of([], request.produced_by, request.text)
         _, given = given_claims(request.claims, request.text, Extraction())
-        databases = self._databases(evidence)
+        databases = self._databases.of(held)
         library = Library(held.sources, [each.brain for each in held.brains if each.brain], held.edges)
 
-        check = Check(request, Asker(self._model, self._memory), reader, _we(held.brains))
+        check = self._check(request, reader, held.brains)
         request.caller.progress(f"Checking {len(check.text.statements)} claims")
         heard = check.hear(databases, library, travels=bool(evidence.web or request.caller.sources))
 
         settler = Settler(
             databases, bool(held.sources), check.names, reader.today, self._settings.partial_relations
         )
-        extraction, given = _with_callers_claims(_extraction(check.text, request, reader), given, request)
+        extraction, given = _with_callers_claims(extraction_of(check.text, request, reader), given)
         made_by = productions_of(extraction.claims, request.produced_by, request.text)
         in_order = sorted(heard, key=lambda statement: statement.claim.start)
         routed = {
             claim: settler.settle(statement, heard[statement], made_by[claim])
             for statement, claim in zip(in_order, extraction.claims, strict=True)
         }
-        return Verified(replace(extraction, claims=tuple(routed)), routed, given)
+        return Verified(replace(extraction, claims=tuple(routed)), routed, given, takes_assertions=False)
 
     def judge(
         self, claims: Sequence[Claim], sources: Sequence[Source], text: str, lang: str, reader: Reader
@@ -104,7 +98,10 @@ class ModelEngine:
             case_of_claim(f"c{number}", claim, found, reader.today, lang)
             for number, (claim, found) in enumerate(zip(claims, names, strict=True), 1)
         ]
-        judge, asker = Judge(Library(sources), reader.today, lang), Asker(self._model, self._memory)
+        judge, asker = (
+            Judge(Library(sources), reader.today, lang, "", Guards()),
+            Asker(self._model, self._memory),
+        )
         first = judge.first_questions(cases)
         second = judge.second_questions(first, asker.ask(first, judge.background))
         judge.take(second, asker.ask(second, judge.background))
@@ -122,27 +119,16 @@ class ModelEngine:
     def close(self) -> None:
         self._model.close()
 
-    def _databases(self, evidence: Evidence) -> list[Database]:
-        held, tables = evidence.holdings, self._settings.tables
-        databases: list[Database] = [
-            Tables(f"tables{number}", store, tables) for number, store in enumerate(held.stores, 1)
-        ]
-        for number, brain in enumerate((each.brain for each in held.brains if each.brain), 1):
-            if brain not in self._graphs or self._graphs[brain][0] != brain.version:
-                self._graphs[brain] = brain.version, graph_of_brain(brain)
-            databases.append(Graphs(f"pages{number}", self._graphs[brain][1], tables.timeout, brain))
-        if held.edges:
-            databases.append(Graphs("edges", graph_of_edges(held.edges), tables.timeout))
-        if records := [source for source in held.sources if source.kind == "record"]:
-            databases.append(Graphs("records", graph_of_records(records), tables.timeout))
-        return databases
+    def _check(self, request: Request, reader: Reader, brains: Sequence[Reader]) -> Check:
+        asker = Asker(self._model, self._memory)
+        return Check(request, Document(request.text), asker, reader, we_of(brains), Guards())
 
 
-def _we(readers: Sequence[Reader]) -> str:
+def we_of(readers: Sequence[Reader]) -> str:
     return next((reader.names.title(reader.we) for reader in readers if reader.brain and reader.we), "")
 
 
-def _extraction(text: ReadDocument, request: Request, reader: Reader) -> Extraction:
+def extraction_of(text: ReadDocument, request: Request, reader: Reader) -> Extraction:
     found = sorted((statement.claim for statement in text.statements), key=lambda claim: claim.start)
     triaged = triage(found, reader.english.nlp, reader.today, "es" if request.lang == "es" else "en")
     # Triage would take any "may" for a hedge, and a hedge lets an uncovered claim ship.
@@ -158,7 +144,7 @@ def _extraction(text: ReadDocument, request: Request, reader: Reader) -> Extract
     return Extraction(tuple(claims), tuple(asides), tuple(unread), date_warnings(claims, reader.today))
 
 
-def _with_callers_claims(extraction: Extraction, given: Given, request: Request) -> tuple[Extraction, Given]:
+def _with_callers_claims(extraction: Extraction, given: Given) -> tuple[Extraction, Given]:
     """The claims that the caller quoted, which earn level 2 at most, and its assertions for each."""
     places = {Stretch(start=start, end=end): each for (start, end), each in given.items()}
     quoted = {
@@ -169,6 +155,5 @@ def _with_callers_claims(extraction: Extraction, given: Given, request: Request)
         claim.model_copy(update={"origin": "caller"}) if quoted[claim.start, claim.end] else claim
         for claim in extraction.claims
     ]
-    unused = [_ASSERTIONS_UNUSED] * any(each.assertion for each in request.claims)
-    extraction = replace(extraction, claims=tuple(claims), warnings=(*extraction.warnings, *unused))
+    extraction = replace(extraction, claims=tuple(claims))
     return extraction, {span: max(each, key=len) for span, each in quoted.items() if each}

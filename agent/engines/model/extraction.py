@@ -69,15 +69,18 @@ class Extractor:
         self._document, self._asker, self._today, self._lang, self._we = document, asker, today, lang, we
         self._readings: dict[Sentence, Reading] = {}
 
-    def read(self) -> dict[Sentence, Reading]:
-        sentences = self._document.sentences
-        recalled = self._recall()
-        fresh = self._ask([each for each in sentences if each not in recalled])
+    def read(self, wanted: Sequence[Sentence]) -> dict[Sentence, Reading]:
+        """A reading of every sentence, which is empty for those that are not wanted."""
+        recalled = self._recall(wanted)
+        fresh = self._ask([each for each in wanted if each not in recalled])
         # A new note on scope may change what any sentence means.
         notes = set(self._notes())
         fresh |= self._ask([each for each, entry in recalled.items() if not notes <= set(entry.notes)])
         self._remember(fresh)
-        return {sentence: self._readings[sentence] for sentence in sentences}
+        return {each: self._readings.get(each) or Reading("rhetoric") for each in self._document.sentences}
+
+    def forget(self, sentence: Sentence) -> None:
+        self._asker.memory.forget(self._key(sentence))
 
     def _ask(self, sentences: Sequence[Sentence]) -> dict[Sentence, SentenceForm]:
         questions = [Question(SENTENCES, each.id, {}, about=each) for each in sentences]
@@ -103,12 +106,12 @@ class Extractor:
         reading.is_misread = bool(reading.add(form.claims, sentence, self._today, self._lang))
         return reading
 
-    def _recall(self) -> dict[Sentence, _Entry]:
+    def _recall(self, wanted: Sequence[Sentence]) -> dict[Sentence, _Entry]:
         """Fills in the readings that still hold."""
         sentences, memory = self._document.sentences, self._asker.memory
         texts = {each.text for each in sentences}
         options: dict[Sentence, list[tuple[_Entry, Reading]]] = {}
-        for sentence in sentences:
+        for sentence in wanted:
             known = memory.recall(self._key(sentence), _Entries)
             options[sentence] = [
                 (entry, reading)

@@ -20,8 +20,9 @@ def digest(*parts: object) -> str:
 class Memory:
     """`identity` is the model's, so that a stand-in's answers never pass for the real one's."""
 
-    def __init__(self, identity: str, is_on: bool = True) -> None:
-        self._identity, self._is_on = identity, is_on
+    def __init__(self, identity: str, is_on: bool = True, folder: Path | None = None) -> None:
+        """The folder is by default in the cache."""
+        self._identity, self._is_on, self._folder = identity, is_on, folder
 
     def recall(self, key: object, schema: type[Reply]) -> Reply | None:
         """None if the entry is missing, damaged or no longer valid."""
@@ -46,4 +47,4 @@ class Memory:
                 self._path(key).unlink()
 
     def _path(self, key: object) -> Path:
-        return cache_folder() / "replies" / f"{digest(_VERSION, self._identity, key)}.json"
+        return (self._folder or cache_folder() / "replies") / f"{digest(_VERSION, self._identity, key)}.json"

@@ -8,6 +8,7 @@ from datetime import date
 from secondsource.agent.engines.model.asking import Answers, Asker, Json, Question, Task, filled
 from secondsource.agent.engines.model.databases import Database, Tables
 from secondsource.agent.engines.model.forms import Answer, PlanForm, QueryForm, RulingForm
+from secondsource.agent.engines.model.guards import Guards
 from secondsource.agent.engines.model.masking import ReadDocument
 from secondsource.agent.engines.model.memory import digest
 from secondsource.agent.engines.model.outcomes import Outcome, outcome_of
@@ -64,8 +65,15 @@ class Planner:
     """Nothing that it shows a model depends on a claimed result, or on whether a query matched one."""
 
     def __init__(
-        self, text: ReadDocument, databases: Sequence[Database], asker: Asker, today: date, we: str
+        self,
+        text: ReadDocument,
+        databases: Sequence[Database],
+        asker: Asker,
+        today: date,
+        we: str,
+        guards: Guards,
     ) -> None:
+        self._guards = guards
         self._text, self._asker, self._today, self._we = text, asker, today, we
         self._databases = {database.name: database for database in databases}
         self._profiles = {database.name: database.profile for database in databases}
@@ -145,6 +153,7 @@ class Planner:
                 if sql and self._refusal(sql, statement, database)
             ]
             plan.queries.append(Query(statement, database, query.model_copy(update=dict.fromkeys(unfit, ""))))
+            plan.fault = plan.fault or self._guards.query_fault(plan.queries[-1], self._text)
         return plan
 
     def _refusal(self, sql: str, statement: Statement, database: Database) -> str:
@@ -187,7 +196,8 @@ class Planner:
         first, second, rival = map(outcome, (query.form.sql, query.form.second, query.form.rival))
         if not isinstance(first, Outcome):
             # The planner is shown no path or address.
-            plan.fault = str(first).replace(query.database.source, query.database.name)
+            failure = str(first).replace(query.database.source, query.database.name)
+            plan.fault = self._guards.failure_shown(failure)
             plan.has_failed = isinstance(first, StoreError)
             return
         for probe, fault in probes:

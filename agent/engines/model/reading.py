@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from secondsource.agent.engines.model.asking import Answers, Json, Question, Task
 from secondsource.agent.engines.model.citations import Citation, Wanted
 from secondsource.agent.engines.model.forms import Answer, ReadingForm
+from secondsource.agent.engines.model.guards import Guards
 from secondsource.agent.engines.model.library import Library
 from secondsource.agent.engines.model.texts import Line, Text
 from secondsource.agent.extraction.directives import find_directives
@@ -22,6 +23,7 @@ READINGS = Task("readings", ReadingForm, ("evidence", "audit_readings"), size=4)
 _COPIED = 0.9
 _CONTEXT_SHOWN = 3
 _OWN_PAGE = "a line on the maker's or the thing's own page, or a link from the claim's words to its title"
+_WHOLE_CLAIM = "lines that state the whole claim, with what it is about"
 _SETTLE_IT = "Compare it with the evidence shown, and word it closer to that if it is true."
 
 
@@ -63,7 +65,8 @@ class Finding:
 
 
 class Judge:
-    def __init__(self, library: Library, today: date, lang: str, we: str = "") -> None:
+    def __init__(self, library: Library, today: date, lang: str, we: str, guards: Guards) -> None:
+        self._guards = guards
         self._library, self._today, self._lang, self._we = library, today, lang, we
 
     def first_questions(self, cases: Sequence[Case]) -> list[Question[ReadingForm]]:
@@ -84,6 +87,12 @@ class Judge:
                     citation = self._citation(first.confirming, [first])
                     is_third = self._rests_on_a_third_page(case, citation)
                     shown["not found"] = [*citation.lacks(case.wanted), *[_OWN_PAGE] * is_third]
+                    if (
+                        citation.cited
+                        and not shown["not found"]
+                        and self._guards.citation_fault(case, citation)
+                    ):
+                        shown["not found"] = [_WHOLE_CLAIM]
                 questions.append(Question(READINGS, case.id, shown, self._key(shown, case.context), case))
         return questions
 
@@ -140,6 +149,8 @@ class Judge:
             return _unsure(
                 ("Only a third page says so. Authorship needs one of the two own pages.",), citation
             )
+        if fault := self._guards.citation_fault(case, citation):
+            return _unsure((f"It was read as supported. {fault}",), citation)
         notes: tuple[str, ...] = ()
         sound = citation.without_unverified()
         if not sound.cited or sound.lacks(case.wanted):

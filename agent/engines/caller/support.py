@@ -1,0 +1,50 @@
+"""The entailment model's word on the lines that the producer cites for its own claim."""
+
+from collections.abc import Iterator
+
+from secondsource.agent.engines.model.citations import Citation
+from secondsource.agent.engines.model.reading import Case
+from secondsource.tools.documents import read_blocks
+from secondsource.tools.models.entailment import Entailment
+from secondsource.tools.words import stem, words
+
+_SURE = 0.5
+_MOST_WORDS = 0.5
+_KEPT_WORDS = 0.8
+_SHORTEST_WORD = 4
+_SINGLE_LINES = 3
+
+
+def is_entailed(case: Case, citation: Citation, model: Entailment) -> bool:
+    """Whether the model finds that the lines say it; or leans that way, where they hold most of its words.
+
+    A small model seldom finds a summary entailed outright, but it leans against one that is altered.
+    """
+    said = _content(case.quote)
+    # The standalone wording is the producer's too, and counts only if it keeps the author's words.
+    is_faithful = _share(said, _content(case.claim)) >= _KEPT_WORDS
+    wordings = [each for each in dict.fromkeys([case.claim] * is_faithful + [case.quote]) if model.fits(each)]
+    for premise in dict.fromkeys(_premises(citation)):
+        has_the_words = _share(said, _content(premise)) >= _MOST_WORDS
+        for wording in wordings:
+            [scores] = model.score([(premise, wording)])
+            if scores.entails >= _SURE or (has_the_words and scores.entails > scores.contradicts):
+                return True
+    return False
+
+
+def _premises(citation: Citation) -> Iterator[str]:
+    """The lines together and then singly, each under its title and heading."""
+    cited = citation.cited
+    for lines in [cited, *([each] for each in cited[:_SINGLE_LINES])]:
+        parts = (part for text, line in lines for part in (text.names[0], line.heading, line.shown))
+        plain = (" ".join(block.text for block in read_blocks(part)) or part for part in parts if part)
+        yield " ".join(f"{part.rstrip('.:')}." for part in dict.fromkeys(plain))
+
+
+def _content(text: str) -> set[str]:
+    return {stem(word) for word in words(text) if len(word) >= _SHORTEST_WORD or word.isdigit()}
+
+
+def _share(ours: set[str], theirs: set[str]) -> float:
+    return len(ours & theirs) / len(ours) if ours else 1
