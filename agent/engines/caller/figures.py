@@ -35,7 +35,9 @@ def open_figures(sentence: Sentence, statements: Sequence[Statement], today: dat
 
 
 def _is_a_figure_in_words(figure: Figure) -> bool:
-    return isinstance(figure, Quantity) and not figure.ordinal and figure.value > _IDIOMATIC
+    """Not "thousands", which no result can be."""
+    is_vague = isinstance(figure, Quantity) and figure.low and figure.high and figure.high > 2 * figure.low
+    return isinstance(figure, Quantity) and not (figure.ordinal or is_vague) and figure.value > _IDIOMATIC
 
 
 def is_within(figure: Figure, statement: Statement) -> bool:

@@ -1,5 +1,6 @@
 """What a query must not do, and must do, when its writer knows the answer that it is meant to give."""
 
+import re
 from collections.abc import Collection, Iterator
 from decimal import Decimal
 
@@ -13,6 +14,8 @@ _OFFSETS = frozenset(map(Decimal, (0, 1, 100)))
 _FACTORS = frozenset(
     Decimal(str(each)) for each in (0.5, 2, 4, 7, 12, 24, 52, 60, 365, 365.25, 1024, 3600, 86400)
 )
+_SCALES = (0, 2, -2, -3, -6, -9)
+_DATE = re.compile(r"\b([12]\d{3})(?:-(\d\d))?(?:-(\d\d))?\b")
 _PASSES_ON = (exp.Paren, exp.Cast, exp.Neg, exp.Alias)
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv)
 _CLAMPS = (exp.Greatest, exp.Least, exp.Coalesce)
@@ -37,14 +40,28 @@ def unexplained_number(sql: str, stated: Collection[Decimal]) -> Decimal | None:
 
 def is_a_condition(figure: Quantity, sql: str) -> bool:
     """Whether the query holds the data against a figure that the text states openly."""
-    values = {
-        figure.value,
-        figure.value / 100,
-        *(end for end in (figure.low, figure.high) if end is not None),
-    }
+    ends = {figure.value, *(end for end in (figure.low, figure.high) if end is not None)}
+    # A table may hold it as a fraction, in thousands or in cents.
+    values = {end.scaleb(power) for end in ends for power in _SCALES}
     # "Under 5" may be asked as 4 or less, and "three in a row" as two steps back.
     values |= {figure.value - 1, figure.value + 1} if figure.value == int(figure.value) > 2 else set()
-    return any(number in values and _is_tested(literal, figure) for literal, number in _numbers(sql))
+    tested = (number for literal, number in _numbers(sql) if _is_tested(literal, figure))
+    return not values.isdisjoint(tested) or _spans(figure, sql)
+
+
+def _spans(figure: Quantity, sql: str) -> bool:
+    """Whether it is the time between two of the query's dates, as in "five years earlier"."""
+    if (span := figure.converted("day")) is None:
+        return False
+    days = {
+        int(year) * 365.25 + int(month or 1) * 30.44 + int(day or 1)
+        for year, month, day in _DATE.findall(sql)
+    }
+    # Either end may be counted in.
+    slack = float(span.value / figure.value) + 1 if figure.value else 0
+    return any(
+        abs(late - early - float(span.value)) <= slack for early in days for late in days if early < late
+    )
 
 
 def _is_tested(literal: exp.Expr, figure: Quantity) -> bool:
