@@ -51,13 +51,13 @@ class Conversation:
         if has_ended and report.decision != "ship":
             exchange.answers.clear()
             report = self.replayed(check, caller)
-        return self._logged(report, caller)
+        return self.logged(report, caller)
 
     def answered(self, replies: Mapping[str, object], check: CheckAs, caller: Caller) -> Report:
         for request_id, reply in replies.items():
             self.kept.exchange.take(request_id, reply)
         report = self.replayed(check, caller)
-        return report if self.kept.exchange.requests else self._logged(report, caller)
+        return report if self.kept.exchange.requests else self.logged(report, caller)
 
     def replayed(self, check: CheckAs, caller: Caller) -> Report:
         """The check with the answers at hand. It is not put in the audit log."""
@@ -80,7 +80,7 @@ class Conversation:
         """The open requests. A long part that an earlier one had is named, and not repeated."""
         return [self._shown(each) for each in sorted(self.kept.exchange.requests, key=lambda each: each.id)]
 
-    def _logged(self, report: Report, caller: Caller) -> Report:
+    def logged(self, report: Report, caller: Caller) -> Report:
         self._checker._publishing.log(report, self._text, caller.page, caller.writer)
         return report
 
@@ -106,7 +106,7 @@ class Conversation:
 @contextmanager
 def conversation(checker: "Checker", state: Path, text: str) -> Iterator[Conversation]:
     """It is stored again unless an error is raised. Calls about one text take turns."""
-    path = state / "exchanges" / f"{sha256_of(text)}.json"
+    path = _path(state, text)
     try:
         make_private_folder(path.parent)
         lock = FileLock(f"{path}.lock", mode=PRIVATE).acquire()
@@ -119,6 +119,18 @@ def conversation(checker: "Checker", state: Path, text: str) -> Iterator[Convers
         yield opened
         if opened.kept.exchange.requests or opened.kept.exchange.answers:
             write_atomically(path, opened.kept.model_dump_json())
+
+
+def as_last_read(checker: "Checker", state: Path, text: str, check: CheckAs, caller: Caller) -> Report:
+    """The check with whatever an agent has read of the text before. Nothing is asked of anyone."""
+    if not (state / "readings").is_dir():
+        return check(caller)
+    opened = Conversation(checker, state, text, _read(_path(state, text)))
+    return opened.logged(opened.replayed(check, caller), caller)
+
+
+def _path(state: Path, text: str) -> Path:
+    return state / "exchanges" / f"{sha256_of(text)}.json"
 
 
 def _read(path: Path) -> _Kept:

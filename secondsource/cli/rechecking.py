@@ -9,6 +9,7 @@ from secondsource.checker import Checker
 from secondsource.cli.check import read_document
 from secondsource.cli.options import EvidenceOptions, read_list
 from secondsource.decisions import Decisions
+from secondsource.exchanges import as_last_read
 from secondsource.review.surroundings import Surroundings
 from secondsource.runs import load_run, store_run
 from secondsource.schemas.claim import Production
@@ -53,9 +54,14 @@ class Rechecker:
             for each in self._productions
         ]
         page = self._run.document if self._run else self._document
-        report = self._open[1].check(
-            text, today=named.day, lang=self._lang, produced_by=productions, _caller=Caller(page=page)
-        )
+        checker = self._open[1]
+
+        def check(caller: Caller) -> Report:
+            return checker.check(
+                text, today=named.day, lang=self._lang, produced_by=productions, _caller=caller
+            )
+
+        report = as_last_read(checker, named.state, text, check, Caller(page=page))
         store_run(named.state, report, text, page)
         return report
 
