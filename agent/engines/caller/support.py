@@ -6,13 +6,14 @@ from secondsource.agent.engines.model.citations import Citation
 from secondsource.agent.engines.model.reading import Case
 from secondsource.tools.documents import read_blocks
 from secondsource.tools.models.entailment import Entailment
+from secondsource.tools.sources.sentences import sentence_spans
 from secondsource.tools.words import stem, words
 
 _SURE = 0.5
 _MOST_WORDS = 0.5
 _KEPT_WORDS = 0.8
 _SHORTEST_WORD = 4
-_SINGLE_LINES = 3
+_SINGLE_SENTENCES = 3
 
 
 def is_entailed(case: Case, citation: Citation, model: Entailment) -> bool:
@@ -24,7 +25,7 @@ def is_entailed(case: Case, citation: Citation, model: Entailment) -> bool:
     # The standalone wording is the producer's too, and counts only if it keeps the author's words.
     is_faithful = _share(said, _content(case.claim)) >= _KEPT_WORDS
     wordings = [each for each in dict.fromkeys([case.claim] * is_faithful + [case.quote]) if model.fits(each)]
-    for premise in dict.fromkeys(_premises(citation)):
+    for premise in dict.fromkeys(_premises(citation, said)):
         has_the_words = _share(said, _content(premise)) >= _MOST_WORDS
         for wording in wordings:
             [scores] = model.score([(premise, wording)])
@@ -33,13 +34,18 @@ def is_entailed(case: Case, citation: Citation, model: Entailment) -> bool:
     return False
 
 
-def _premises(citation: Citation) -> Iterator[str]:
-    """The lines together and then singly, each under its title and heading."""
-    cited = citation.cited
-    for lines in [cited, *([each] for each in cited[:_SINGLE_LINES])]:
-        parts = (part for text, line in lines for part in (text.names[0], line.heading, line.shown))
-        plain = (" ".join(block.text for block in read_blocks(part)) or part for part in parts if part)
-        yield " ".join(f"{part.rstrip('.:')}." for part in dict.fromkeys(plain))
+def _premises(citation: Citation, said: set[str]) -> Iterator[str]:
+    """The lines together, and then their likeliest sentences singly, each under its title and heading."""
+    lines = [(text.names[0], line.heading, _plain(line.shown)) for text, line in citation.cited]
+    singly = [(*above, line[start:end]) for *above, line in lines for start, end in sentence_spans(line)]
+    singly.sort(key=lambda parts: -_share(said, _content(parts[-1])))
+    for group in [lines, *([each] for each in singly[:_SINGLE_SENTENCES])]:
+        parts = dict.fromkeys(part for each in group for part in each if part)
+        yield " ".join(f"{part.rstrip('.:')}." for part in parts)
+
+
+def _plain(line: str) -> str:
+    return " ".join(block.text for block in read_blocks(line)) or line
 
 
 def _content(text: str) -> set[str]:
