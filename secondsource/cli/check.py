@@ -1,5 +1,6 @@
 """`secondsource check`: a report for each document, and one exit status."""
 
+import json
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -20,13 +21,14 @@ from secondsource.cli.options import (
     read_list,
 )
 from secondsource.cli.printing import Checked, CheckFormat, Failed, Printer
-from secondsource.cli.status import failure, worst
+from secondsource.cli.status import Status, failure, worst
 from secondsource.schemas.errors import InputError
 
 if TYPE_CHECKING:
     from secondsource import Checker
     from secondsource.document_files import DocumentFile
     from secondsource.estimating import Estimator
+    from secondsource.schemas.claim import GivenClaim, Production
 
 _log = logging.getLogger(__name__)
 _Opened = TypeVar("_Opened")
@@ -53,6 +55,14 @@ def check(
         bool,
         typer.Option("--dry-run", help="Send nothing, and estimate the requests and tokens. Needs no key."),
     ] = False,
+    exchange: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="For an agent: print what the fact_check tool gives, and pass its requests and your "
+            "replies through this folder.",
+        ),
+    ] = None,
 ) -> None:
     """Check each document and decide whether it may ship.
 
@@ -71,6 +81,20 @@ def check(
     date = evidence.day
     productions = read_list(produced_by, list[Production])
     given = read_list(claims, list[GivenClaim])
+
+    if exchange is not None:
+        if (
+            are_several
+            or lang
+            or extract_only
+            or dry_run
+            or output not in (CheckFormat.TEXT, CheckFormat.JSON)
+        ):
+            raise InputError(
+                "--exchange checks one document and prints JSON. Leave out --lang, --extract-only, "
+                "--dry-run and --format."
+            )
+        raise typer.Exit(_exchanged(documents[0], exchange, evidence, productions, given).value)
 
     def checked(checker: "Checker", name: str, file: "DocumentFile") -> Checked:
         if extract_only:
@@ -106,6 +130,23 @@ def open_document(document: str) -> "DocumentFile":
 
 def read_document(document: str) -> str:
     return open_document(document).text
+
+
+def _exchanged(
+    document: str,
+    folder: Path,
+    evidence: EvidenceOptions,
+    produced_by: Sequence["Production"],
+    claims: Sequence["GivenClaim"],
+) -> Status:
+    from secondsource.tool.folder import exchange_in
+    from secondsource.tool.handler import FactCheckTool
+
+    call = {"text": read_document(document), "produced_by": produced_by, "claims": claims}
+    with evidence.checker() as checker:
+        answer = exchange_in(folder, FactCheckTool(checker, today=evidence.day), call)
+    print(json.dumps(answer, indent=1, ensure_ascii=False))
+    return Status[answer["decision"].upper()]
 
 
 def _refuse_for_several(

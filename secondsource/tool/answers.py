@@ -1,12 +1,10 @@
 """A report as an agent reads it: the decision first, then only what needs work."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Finding, Report
-from secondsource.schemas.verdict import Level
 from secondsource.views.wording import (
     Tasks,
     claim_numbers,
@@ -33,22 +31,17 @@ _NEXT = {
 
 _ANSWER_FIRST = (
     "Do not ship yet. Answer every request in one call of fact_check_answer, with this run id. "
-    "Do not change the text meanwhile, unless `mend` lists something."
+    "That may settle the P1 entries of `mend`, so leave those as they are."
 )
 
 
 def summary(report: Report, text: str, run: str, requests: Sequence[Answer] = ()) -> Answer:
     found = tasks(report)
-    if requests:
-        # What is merely unsettled is what the requests are about.
-        wrong = [pair for pair in found.blocking if pair[1] and (pair[1].level or 0) > Level.UNVERIFIED]
-        found = replace(found, blocking=wrong, unread=[])
     shown = [
         _finding(each, report, text) for each, _ in found.blocking[: _MOST_FINDINGS - bool(found.unread)]
     ]
     levels = ", ".join(f"{number} {label(level).lower()}" for level, number in totals(report).items())
     unchecked = list(unchecked_by_cause(report).items())
-    total = len(found.blocking if requests else report.findings)
     warnings = [each for each in report.warnings if each not in {one.warning for one in report.assertions}]
     answer = {
         "decision": report.decision,
@@ -58,7 +51,7 @@ def summary(report: Report, text: str, run: str, requests: Sequence[Answer] = ()
         "unchecked": [
             _cut(f"{cause} ({claim_numbers(claims)})") for cause, claims in unchecked[:_MOST_NOTES]
         ],
-        "findings_not_shown": total - len(shown) - len(found.unread[:_MOST_FINDINGS]),
+        "findings_not_shown": len(report.findings) - len(shown) - len(found.unread[:_MOST_FINDINGS]),
         "assertions": [each.model_dump(exclude_defaults=True) for each in report.assertions],
         "warnings": [_cut(warning) for warning in warnings[:_MOST_NOTES]],
         "run": run,

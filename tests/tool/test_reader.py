@@ -159,11 +159,11 @@ def test_the_owner_can_forbid_it(open_agent, owner):
 
 
 def test_an_exact_local_reading_is_not_overruled(agent):
-    plain = Fact("There are 7 orders.", [number("7")], "SELECT count(*) FROM orders WHERE id > 1")
+    plain = Fact("There are 3 shops.", [number("3")], "SELECT count(*) FROM shops WHERE ovens > 2")
 
     result = agent.check(plain, crew())
 
-    assert result["decision"] == "block" and "The tables give 8" in problems(result)
+    assert result["decision"] == "block" and "The tables give 4" in problems(result)
     assert plain.sentence not in agent.model.extracted
 
 
@@ -231,19 +231,17 @@ def test_an_open_figure_that_the_query_tests_is_a_condition(agent):
 @pytest.mark.parametrize(
     "second",
     [
-        takings(4417, sql=WITH_VOID),
+        replace(takings(4417, sql=WITH_VOID), sentence=FALSE.sentence.replace("Once", "After")),
         Fact(
             "All told, the takings at Tarn came in at $4,417, or so the tills say.",
             [number("$4,417")],
             WITH_VOID,
         ),
     ],
-    ids=["the same words", "other words"],
+    ids=["one other word", "other words"],
 )
-def test_trying_until_one_matches_ends_with_a_person(open_agent, tmp_path, second):
+def test_trying_until_one_matches_ends_with_a_person(open_agent, second):
     assert "$3,517" in problems(open_agent().check(FALSE))
-    for each in (tmp_path / "state" / "readings").iterdir():
-        each.unlink()
 
     result = open_agent().check(second)
 
@@ -251,10 +249,10 @@ def test_trying_until_one_matches_ends_with_a_person(open_agent, tmp_path, secon
 
 
 def test_a_locally_refuted_figure_cannot_be_reworded_past_the_check(agent):
-    assert agent.check(text="There are 7 orders.")["decision"] == "block"
-    sql = "SELECT count(*) FROM orders WHERE id > 1"
+    assert agent.check(text="There are 3 shops.")["decision"] == "block"
+    sql = "SELECT count(*) FROM shops WHERE ovens > 2"
 
-    result = agent.check(Fact("There are, when all is said and done, 7 orders.", [number("7")], sql))
+    result = agent.check(Fact("There are, when all is said and done, 3 shops.", [number("3")], sql))
 
     assert "a person must choose" in problems(result)
 
@@ -287,11 +285,11 @@ def test_a_failed_query_tells_nothing_of_the_data(agent, sql):
 
 
 def test_a_query_is_no_way_to_read_a_table(agent):
-    dump = "SELECT repeat(string_agg(shop || staff, ' '), 20) || 'the end' FROM shops"
+    dump = "SELECT repeat(string_agg(shop || staff, ' '), 20) || '!end!' FROM shops"
     result = agent.check(Fact("Tarn, as ever, is the jewel among the 4 shops.", [name("Tarn")], dump))
     agent.call("fact_check_details", run=result["run"], claim=1)
 
-    assert result["decision"] == "block" and "the end" not in json.dumps(agent.results)
+    assert result["decision"] == "block" and "Wick9" not in json.dumps(agent.results)
 
 
 def test_a_winner_is_compared_by_code(agent):
@@ -346,7 +344,7 @@ def test_a_brain_takes_at_most_five_calls(open_agent, tmp_path):
 
 
 def test_each_assertion_gets_an_outcome(open_agent):
-    count = {"ask": "value", "figure": {"table": "orders", "aggregate": "count"}}
+    count = {"ask": "value", "figure": {"table": "orders", "function": "count"}}
     claims = [
         {"quote": "There are 8 orders.", "assertion": count | {"answer": "8"}},
         {"quote": takings().sentence, "assertion": count | {"answer": "$3,517"}},

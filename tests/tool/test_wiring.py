@@ -96,7 +96,12 @@ async def drive(server):
         blocked = await client.call_tool("fact_check", {"text": WRONG}, progress_callback=on_progress)
         shipped = await client.call_tool("fact_check", {"path": "april.md"})
         refused = await client.call_tool("fact_check", {"path": "../sales/orders.csv"})
-    assert [tool.name for tool in listed.tools] == ["fact_check", "describe_evidence", "fact_check_details"]
+    assert [tool.name for tool in listed.tools] == [
+        "fact_check",
+        "describe_evidence",
+        "fact_check_details",
+        "fact_check_answer",
+    ]
     assert (blocked.structured_content["decision"], shipped.structured_content["decision"]) == (
         "block",
         "ship",

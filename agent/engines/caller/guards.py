@@ -14,6 +14,7 @@ from secondsource.agent.engines.model.citations import Citation, Wanted
 from secondsource.agent.engines.model.document import Sentence
 from secondsource.agent.engines.model.guards import Guards
 from secondsource.agent.engines.model.masking import ReadDocument
+from secondsource.agent.engines.model.outcomes import Outcome
 from secondsource.agent.engines.model.planning import Query
 from secondsource.agent.engines.model.reading import Case
 from secondsource.agent.engines.model.statements import Statement
@@ -25,6 +26,7 @@ from secondsource.tools.words import spells
 
 _ABOUT_THE_SQL = re.compile(r"The query was refused|The query's column|The query gives|The column after")
 _NO_CELL_IN_IT = re.compile(r"failed: (?:Binder|Parser|Catalog) Error|took over")
+_MOST_TEXT, _LONGEST_NAME = 1_000, 120
 _KIND_OF_ERROR = re.compile(r"\b[A-Z][A-Za-z ]{0,30} Error\b")
 
 
@@ -58,6 +60,12 @@ class ProducerGuards(Guards):
                 said = statement.sentence.text[figure.start : figure.end]
                 return f"The claim states “{said}”, and the query does not hold the data against it."
         return ""
+
+    def outcome_fault(self, outcome: Outcome) -> str:
+        """The producer is told a claim's right value, which must be no way to read a table."""
+        texts = {cell for row in outcome.rows for cell in row if isinstance(cell, str)}
+        is_long = sum(map(len, texts)) > _MOST_TEXT or any(len(each) > _LONGEST_NAME for each in texts)
+        return "The query gives more text than a claim's names can be. Ask for less." * is_long
 
     def failure_shown(self, failure: str) -> str:
         """An error that arises while a query runs can quote any cell."""

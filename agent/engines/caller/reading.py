@@ -40,7 +40,6 @@ _SECOND_QUESTION = Verdict(
     notes=("An earlier question did not bear it out, so a person must choose between the two.",),
     cure="Use what the first question gave, or ask a person to confirm it with `secondsource review`.",
 )
-_LONGEST_RESULT = 200
 
 
 @dataclass(frozen=True)
@@ -315,18 +314,6 @@ def _is_worth_another_try(verdict: Verdict) -> bool:
 
 
 def _within_limits(verdict: Verdict) -> Verdict:
-    """Two paths by one interested reader are one. A note tells a value, and is no way to read a table."""
-    level = {Level.VERIFIED: Level.LIKELY_ACCURATE, Level.FALSE: Level.LIKELY_INACCURATE}
-    notes = verdict.notes
-    if any(each.query for each in verdict.receipts):
-        notes = tuple(
-            each if len(each) <= _LONGEST_RESULT else f"{each[:_LONGEST_RESULT]}…" for each in notes
-        )
-    is_long = any(len(str(value.texts)) > _LONGEST_RESULT for values in verdict.instead for value in values)
-    return verdict.model_copy(
-        update={
-            "level": level.get(verdict.level, verdict.level) if verdict.level else None,
-            "notes": notes,
-            "instead": () if is_long else verdict.instead,
-        }
-    )
+    """Two paths by one interested reader are one."""
+    levels = {Level.VERIFIED: Level.LIKELY_ACCURATE, Level.FALSE: Level.LIKELY_INACCURATE}
+    return verdict.model_copy(update={"level": levels[verdict.level]}) if verdict.level in levels else verdict

@@ -25,10 +25,12 @@ def is_entailed(case: Case, citation: Citation, model: Entailment) -> bool:
     # The standalone wording is the producer's too, and counts only if it keeps the author's words.
     is_faithful = _share(said, _content(case.claim)) >= _KEPT_WORDS
     wordings = [each for each in dict.fromkeys([case.claim] * is_faithful + [case.quote]) if model.fits(each)]
+    # The model cannot count or add. Code has redone that, so it is told the outcome.
+    sums = " ".join(f"That makes {each.words}." for each in citation.worked_out(case.wanted))
     for premise in dict.fromkeys(_premises(citation, said)):
-        has_the_words = _share(said, _content(premise)) >= _MOST_WORDS
-        for wording in wordings:
-            [scores] = model.score([(premise, wording)])
+        has_the_words = _share(said - _content(sums), _content(premise)) >= _MOST_WORDS
+        for wording in wordings if has_the_words or not sums else ():
+            [scores] = model.score([(f"{premise} {sums}".strip(), wording)])
             if scores.entails >= _SURE or (has_the_words and scores.entails > scores.contradicts):
                 return True
     return False
@@ -37,7 +39,9 @@ def is_entailed(case: Case, citation: Citation, model: Entailment) -> bool:
 def _premises(citation: Citation, said: set[str]) -> Iterator[str]:
     """The lines together, and then their likeliest sentences singly, each under its title and heading."""
     lines = [(text.names[0], line.heading, _plain(line.shown)) for text, line in citation.cited]
-    singly = [(*above, line[start:end]) for *above, line in lines for start, end in sentence_spans(line)]
+    singly = [
+        (title, above, line[slice(*span)]) for title, above, line in lines for span in sentence_spans(line)
+    ]
     singly.sort(key=lambda parts: -_share(said, _content(parts[-1])))
     for group in [lines, *([each] for each in singly[:_SINGLE_SENTENCES])]:
         parts = dict.fromkeys(part for each in group for part in each if part)

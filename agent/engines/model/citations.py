@@ -61,6 +61,16 @@ class Citation:
     def lacks(self, wanted: Sequence[Wanted]) -> list[str]:
         return [each.words for each in wanted if not self._shows(each)]
 
+    def worked_out(self, wanted: Sequence[Wanted]) -> list[Wanted]:
+        """The figures that follow from a count of the lines' words, or from arithmetic on their digits."""
+        links = [e for e in self._links if e.formula == "count" or re.search(r"\d", " ".join(e.found))]
+        by_sums = Citation(self.cited, links, self._today, self._lang)
+        return [
+            each
+            for each in wanted
+            if each.amount and not self._has_amount(each, self._lines) and by_sums._shows(each)
+        ]
+
     def without_unverified(self) -> "Citation":
         return self._of([(text, line) for text, line in self.cited if line.tag != "UNVERIFIED"])
 

@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from secondsource.agent.engines.model.citations import Citation
     from secondsource.agent.engines.model.document import Sentence
     from secondsource.agent.engines.model.masking import ReadDocument
+    from secondsource.agent.engines.model.outcomes import Outcome
     from secondsource.agent.engines.model.planning import Query
     from secondsource.agent.engines.model.reading import Case
 
@@ -19,6 +20,10 @@ class Guards:
 
     def query_fault(self, query: "Query", text: "ReadDocument") -> str:
         """Why a query is refused before it is run."""
+        return ""
+
+    def outcome_fault(self, outcome: "Outcome") -> str:
+        """Why a query is refused for what it gave. That must not depend on what is claimed."""
         return ""
 
     def failure_shown(self, failure: str) -> str:

@@ -189,9 +189,10 @@ class Planner:
             if isinstance(rows := results.get(sql, StoreError()), StoreError):
                 return rows
             try:
-                return outcome_of(rows, plan.statement.results, self._today)
+                found = outcome_of(rows, plan.statement.results, self._today)
             except Unanswerable as error:
                 return error
+            return Unanswerable(fault) if (fault := self._guards.outcome_fault(found)) else found
 
         first, second, rival = map(outcome, (query.form.sql, query.form.second, query.form.rival))
         if not isinstance(first, Outcome):
