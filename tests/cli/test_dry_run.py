@@ -30,6 +30,12 @@ def test_it_needs_no_key_and_says_what_a_check_takes(run):
     assert "The budget of 500,000 tokens would hold." in done.out
 
 
+@pytest.mark.parametrize("model", ["openai/small", "bedrock/large"])
+def test_any_model_may_be_named(estimate, model):
+    found = estimate(f"report.md --brain brain --model {model}")
+    assert (found["model"], found["requests"]) == (model, 5)
+
+
 def test_nothing_is_sent_or_kept(run, monkeypatch, tmp_path):
     asked = []
 
