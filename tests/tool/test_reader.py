@@ -5,7 +5,18 @@ from dataclasses import replace
 
 import pytest
 from sample_bakery import MINUTES, PAGES, TABLES, WITH_VOID, most, of_shop, paid, write
-from scripted_model import TODAY, Fact, ScriptedModel, direction, link, name, number, prose, supported
+from scripted_model import (
+    TODAY,
+    Fact,
+    ScriptedModel,
+    contradicted,
+    direction,
+    link,
+    name,
+    number,
+    prose,
+    supported,
+)
 
 from secondsource import Checker, FactCheckTool, InputError, Settings
 from secondsource.cli import main
@@ -331,6 +342,17 @@ def test_a_line_that_says_it_supports_it(open_agent):
     )
 
     assert result["decision"] == "ship" and agent.model.items("readings")
+
+
+@pytest.mark.parametrize(
+    ("reading", "decision"), [(supported("23 stops"), "ship"), (contradicted("23 stops"), "block")]
+)
+def test_the_agent_can_object_to_what_only_the_entailment_model_passed(open_agent, reading, decision):
+    sums = supported("new mixer", links=[link("$750", "$300", "$450", formula="300 + 450")])
+    unsettled = Fact("The new mixer and its stand cost $750 together.", [number("$750")], reading=sums)
+    passed = Fact("The van makes 23 stops a day.", [number("23")], reading=reading)
+
+    assert open_agent(sources=[MINUTES]).check(unsettled, passed)["decision"] == decision
 
 
 def test_a_brain_takes_at_most_five_calls(open_agent, tmp_path):

@@ -104,7 +104,16 @@ class _Parts:
 
     def is_read(self, sentence: Sentence) -> bool:
         """A sentence that was set aside is read too, since it may say how the others are meant."""
-        return sentence in self.open or not self.local[sentence]
+        return sentence in self.open or not self.local[sentence] or self.is_only_likely(sentence)
+
+    def is_only_likely(self, sentence: Sentence) -> bool:
+        """Whether it passed on the entailment model's word. A reading can then only count against it."""
+        claims = self.local[sentence]
+        has_passed = all(side_of(self._first.routed[each][1]) == 2 for each in claims)
+        return has_passed and not all(map(self.is_exact, claims))
+
+    def is_exact(self, claim: Claim) -> bool:
+        return any(receipt.query for receipt in self._first.routed[claim][1].receipts)
 
     def is_unsettled(self, claim: Claim) -> bool:
         return self._first.routed[claim][1].level is Level.UNVERIFIED
@@ -140,8 +149,15 @@ class _Parts:
         return [mark] if read or aside else []
 
     def _is_replaced(self, claim: Claim) -> bool:
-        """Only once every sentence that it touches has been read."""
+        """Only once every sentence that it touches has been read. A pass gives way to an objection."""
         touched = self._touched[claim]
+        if any(
+            other.overlaps(claim)
+            for each in touched
+            if self.is_only_likely(each)
+            for other in self.read.get(each, ())
+        ):
+            return True
         return self.is_unsettled(claim) and bool(touched) and all(each in self.read for each in touched)
 
     def _is_open(self, claims: Sequence[Claim]) -> bool:
@@ -190,14 +206,14 @@ class _Readings:
                 continue
             if self._travels and verdicts and not any(each.receipts for each in verdicts):
                 continue
-            if fault := next(self._faults(sentence), ""):
+            if not parts.is_only_likely(sentence) and (fault := next(self._faults(sentence), "")):
                 if not is_waiting:
                     parts.read[sentence] = _to_a_person(sentence, _refused(fault))
                     self._check.forget(sentence)
                 continue
             parts.read[sentence] = dict(self._taken(sentence))
             parts.queries[sentence] = [query for each in reading.statements for query in self._queries(each)]
-            if parts.local[sentence] and not verdicts:
+            if sentence in parts.open and not verdicts:
                 place = sentence.place()
                 asides = tuple(each for each in self._extraction.set_aside if each.overlaps(place))
                 parts.asides[sentence] = Extraction(set_aside=asides)
@@ -209,7 +225,10 @@ class _Readings:
         for statement in self._text.readings[sentence].statements:
             claim, (lane, verdict) = self._claims[statement], self._routed[statement]
             under = [each for each in local if each.overlaps(claim)]
-            if under and not any(map(self._parts.is_unsettled, under)):
+            finding = self._heard[statement].finding
+            objects = finding and not finding.leans_to_support and verdict.level and side_of(verdict) > 2
+            is_settled = under and not any(map(self._parts.is_unsettled, under))
+            if is_settled and not (objects and not all(map(self._parts.is_exact, under))):
                 continue
             update = {
                 "origin": "caller_reading",
@@ -275,7 +294,7 @@ def _hold_to_first_questions(parts: _Parts, attempts: Attempts, ledger: Ledger, 
         for sentence in parts.sentences
     }
     earlier = ledger([attempt for each in made.values() for attempt in each])
-    for sentence in [each for each in parts.read if parts.local[each] or parts.read[each]]:
+    for sentence in [each for each in parts.read if each in parts.open or parts.read[each]]:
         rivals = {each.sql for each in earlier if attempts.is_about(each, sentence)}
         if not all(_is_asked_again(sql, parts.queries[sentence]) for sql in rivals):
             parts.read[sentence] = _to_a_person(sentence, _SECOND_QUESTION)
