@@ -90,12 +90,12 @@ def open_engine(
         _say_once("Using the local engine." + ("" if sends else " Nothing leaves this machine."))
         return LocalEngine(entailment, settings)
     from secondsource.agent.engines.model.engine import ModelEngine
+    from secondsource.agent.engines.model.wary import WaryEngine
     from secondsource.trial import OnTrial
 
     if not isinstance(chosen, ProviderSettings):
         return ModelEngine(Lent(chosen), settings, use_cache)
     served, name = open_model(chosen), engine_name(chosen)
-    model = served if chosen.is_claude else OnTrial(served, settings, use_cache)
     # A warning, so that it shows even where the caller has not set up logging.
     _log.warning(
         "Using %s, with a budget of %s tokens a check. The text and parts of the evidence go to %s.",
@@ -103,7 +103,9 @@ def open_engine(
         f"{chosen.budget:,}",
         model_destination(chosen.name),
     )
-    return ModelEngine(model, settings, use_cache, name, chosen.name)
+    if chosen.is_claude:
+        return ModelEngine(served, settings, use_cache, name, chosen.name)
+    return WaryEngine(OnTrial(served, settings, use_cache), settings, use_cache, name, chosen.name)
 
 
 def _by_name(name: str, settings: Settings) -> ProviderSettings:

@@ -8,6 +8,7 @@ from typing import Self
 from secondsource.agent.engines.model.asking import Asker
 from secondsource.agent.engines.model.memory import Memory
 from secondsource.agent.engines.model.privacy import ask_if_public
+from secondsource.agent.engines.model.providers.services import may_cut_prompts
 from secondsource.agent.engines.model.stand_in import StandIn
 from secondsource.checker import Checker
 from secondsource.evidence import Named
@@ -96,6 +97,12 @@ class Estimator:
     def _estimate(self, searches: int) -> Estimate:
         # A document in several languages takes one check for each.
         checks, model = self._stand_in.checks, self._model
+        if model and may_cut_prompts(model):
+            # Each prompt is counted a second time, padded by the length of its reply.
+            checks = [
+                each + Usage(requests=each.requests, input_tokens=each.input_tokens + each.output_tokens)
+                for each in checks
+            ]
         total = sum(checks, Usage())
         dearest = max((each.input_tokens + each.output_tokens for each in checks), default=0)
         return Estimate(

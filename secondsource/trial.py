@@ -67,7 +67,11 @@ def try_model(model: Model, settings: Settings) -> Trial:
 
 
 class _Passed(BaseModel):
-    pass
+    """Only its presence in the cache says anything."""
+
+
+_concluded: dict[str, Trial] = {}
+"""By the model's identity, for the whole process: a weak model would pass by luck somewhere in a batch."""
 
 
 class OnTrial(Wrapper):
@@ -78,7 +82,7 @@ class OnTrial(Wrapper):
     def __init__(self, model: ServedModel, settings: Settings, use_cache: bool) -> None:
         super().__init__(model)
         self._settings, self._memory = settings, Memory(model.identity, use_cache)
-        self._trial: Trial | None = None
+        self._problem = "The model has not been tried yet."
 
     @property
     def budget(self) -> Budget:
@@ -87,23 +91,25 @@ class OnTrial(Wrapper):
     def start_check(self) -> None:
         """A check that runs the trial pays for it."""
         self._model.start_check()
-        key = ("trial", _TEXT, date.today().isoformat())
-        # A failure stands, or a weak model would pass by luck somewhere in a batch.
-        if self._trial and (self._trial.is_passed or self._trial.is_conclusive):
-            return
-        if self._memory.recall(key, _Passed):
-            self._trial = Trial(confirmed=True, refuted=True, error=None)
-            return
-        _log.info("Trying the model on one true and one false claim first.")
-        self._trial = try_model(self._model, self._settings)
-        if self._trial.is_passed:
-            self._memory.remember(key, _Passed())
+        trial = _concluded.get(self.identity) or self._tried()
+        if trial.is_conclusive:
+            _concluded[self.identity] = trial
+        self._problem = "" if trial.is_passed else trial.problem
 
     def ask(self, system: Sequence[str], request: str, schema: type[Reply]) -> Reply:
-        assert self._trial is not None
-        if not self._trial.is_passed:
-            raise EngineError(self._trial.problem)
+        if self._problem:
+            raise EngineError(self._problem)
         return self._model.ask(system, request, schema)
+
+    def _tried(self) -> Trial:
+        key = ("trial", _TEXT, date.today().isoformat())
+        if self._memory.recall(key, _Passed):
+            return Trial(confirmed=True, refuted=True, error=None)
+        _log.info("Trying the model on one true and one false claim first.")
+        trial = try_model(self._model, self._settings)
+        if trial.is_passed:
+            self._memory.remember(key, _Passed())
+        return trial
 
 
 class _Watched(Lent):

@@ -9,7 +9,7 @@ import pytest
 from provider_servers import PROVIDERS, Says, serving
 from scripted_model import Fact, ScriptedModel, contradicted, supported
 
-from secondsource import Checker, InputError, Settings, fact_check
+from secondsource import Checker, InputError, Settings, fact_check, trial
 from secondsource.engines import named_model
 from secondsource.trial import FALSE_CLAIM, TRUE_CLAIM
 
@@ -41,6 +41,8 @@ def reading(*facts):
 @pytest.fixture
 def server(request, run, monkeypatch, tmp_path):
     Path("log.txt").write_text(TRUE)
+    # A later server may get the port, and so the identity, of an earlier one.
+    monkeypatch.setattr(trial, "_concluded", {})
     with serving(getattr(request, "param", "openai"), monkeypatch, tmp_path) as served:
         served.script = reading(*FACTS)
         yield served
@@ -125,12 +127,25 @@ def test_what_comes_before_what(monkeypatch):
 def test_a_model_that_fails_its_trial_is_sent_no_text_and_ships_none(run, server, facts):
     server.script = reading(*facts)
     case = json.dumps({"id": 1, "text": FALSE, "sources": [{"text": TRUE}]})
-    first, second = run("batch - --model openai/weak", f"{case}\n{case}").lines
+    first, second = run("batch - --model openai/weak", f"{case}\n{case.replace('412', '413')}").lines
     assert first["decision"] == second["decision"] == "incomplete"
     assert "failed its trial" in second["claims"][0]["notes"][0]
     assert (second["usage"]["requests"], texts_sent(server)) == (0, [])
     done = run("doctor --model openai/weak")
     assert done.status == 3 and "Choose a stronger model" in done.err
+
+
+@pytest.mark.parametrize(
+    ("text", "decision"),
+    [
+        ("The Orrin ferry took 9,000 fares.", "incomplete"),
+        ("The Orrin ferry sank in 1998.", "incomplete"),
+        (f"# 3 things about the ferry\n\n{TRUE}", "ship"),
+        ("What a ferry!", "ship"),
+    ],
+)
+def test_a_model_that_passed_cannot_ship_a_text_by_setting_all_its_figures_aside(run, server, text, decision):
+    assert run(f"{CHECK} --model openai/reader", text).report.decision == decision
 
 
 def test_a_trial_is_held_again_after_an_outage_but_not_after_a_pass(server):
@@ -140,6 +155,7 @@ def test_a_trial_is_held_again_after_an_outage_but_not_after_a_pass(server):
         server.script = reading(*FACTS)
         assert checker.check(TRUE).decision == "ship"
     server.heard.clear()
+    trial._concluded.clear()
     assert fact_check(FALSE, sources="log.txt", model="openai/reader").decision == "block"
     assert server.heard == texts_sent(server)
 
@@ -184,6 +200,9 @@ def test_a_dry_run_is_of_the_named_model_and_asks_it_nothing(run, server):
     done = run("check - --source log.txt --dry-run --model openai/reader", TRUE)
     assert (done.status, server.heard) == (0, [])
     assert "openai/reader" in done.out + done.err
+    estimated = json.loads(run(f"{CHECK} --dry-run --model openai/reader", TRUE).out)["requests"]
+    run(f"{CHECK} --model openai/reader", TRUE)
+    assert estimated == pytest.approx(len(texts_sent(server)), abs=2)
 
 
 def test_scripting_a_model_loads_no_checker_or_sdk():

@@ -19,7 +19,7 @@ from pydantic import BaseModel, ValidationError
 from secondsource.agent.budget import Budget
 from secondsource.agent.engines.model.protocol import Reply
 from secondsource.agent.engines.model.providers.failures import Failures, Feature, Unsupported, retry_policy
-from secondsource.agent.engines.model.providers.services import require_extra, service_of
+from secondsource.agent.engines.model.providers.services import may_cut_prompts, require_extra, service_of
 from secondsource.schemas.report import Usage
 from secondsource.schemas.settings import ProviderSettings
 
@@ -73,7 +73,7 @@ class ServedModel(ABC):
             "max_retries": 0,
             "timeout": settings.timeout,
         } | self._account()
-        self._may_cut_prompts = bool(self._service.own_url) and not settings.is_claude
+        self._may_cut_prompts = may_cut_prompts(settings)
         self._settings, self._sleep = settings, sleep
         self._failures = Failures(self._service, settings.section)
         self._places = threading.Semaphore(settings.concurrency)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 from secondsource.schemas.errors import InputError
+from secondsource.schemas.settings import ProviderSettings
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,11 @@ def service_of(model: str) -> Service:
             f"{', '.join(SERVICES)}. For Ollama, vLLM or llama.cpp it is openai, with OPENAI_BASE_URL."
         )
     return SERVICES[provider]
+
+
+def may_cut_prompts(model: ProviderSettings) -> bool:
+    """Claude and OpenAI's own API refuse a prompt that is too long. Another server may shorten it."""
+    return bool(service_of(model.name).own_url) and not model.is_claude
 
 
 def require_extra(provider: str) -> None:
