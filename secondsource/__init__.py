@@ -8,13 +8,14 @@ if TYPE_CHECKING:
     from secondsource.checker import Checker, fact_check
     from secondsource.gating import gated
     from secondsource.preflight import pre_flight_check
-    from secondsource.schemas.errors import InputError, SecondsourceError
-    from secondsource.schemas.report import NotShippable, Report
+    from secondsource.schemas.errors import EngineError, InputError, SecondsourceError
+    from secondsource.schemas.report import NotShippable, Report, Usage
     from secondsource.schemas.settings import Settings
     from secondsource.tool.handler import FactCheckTool
 
 __all__ = [
     "Checker",
+    "EngineError",
     "FactCheckTool",
     "InputError",
     "Model",
@@ -22,6 +23,7 @@ __all__ = [
     "Report",
     "SecondsourceError",
     "Settings",
+    "Usage",
     "fact_check",
     "gated",
     "pre_flight_check",
@@ -34,10 +36,12 @@ _HOMES = {
     "Model": "agent.engines.model.protocol",
     "gated": "gating",
     "pre_flight_check": "preflight",
+    "EngineError": "schemas.errors",
     "InputError": "schemas.errors",
     "SecondsourceError": "schemas.errors",
     "NotShippable": "schemas.report",
     "Report": "schemas.report",
+    "Usage": "schemas.report",
     "Settings": "schemas.settings",
 }
 

@@ -26,6 +26,10 @@ def fix(
         Path | None, typer.Option("-o", "--out", metavar="OUT", help="Where to write the mended text.")
     ] = None,
     in_place: Annotated[bool, typer.Option("--in-place", help="Write over DOC.")] = False,
+    writer: Annotated[
+        str,
+        typer.Option(metavar="built-in|model|PROVIDER/NAME", help="Who mends: model is the one that reads."),
+    ] = "built-in",
     lang: Lang = None,
     produced_by: ProducedBy = None,
     claims: Claims = None,
@@ -33,7 +37,8 @@ def fix(
 ) -> None:
     """Mend a document where that is safe, and check the result.
 
-    Only edits whose result checks out are made. The report and the exit status are the mended text's.
+    The built-in writer makes only edits that check out. A model's text replaces DOC only if it ships.
+    The report and the exit status are the mended text's.
     """
     from secondsource.rewriting import rewrite
     from secondsource.runs import store_run
@@ -50,11 +55,20 @@ def fix(
     productions, given = read_list(produced_by, list[Production]), read_list(claims, list[GivenClaim])
     with evidence.checker() as checker:
         result = checker.refine(
-            text, rounds=1, page=document, today=today, lang=lang, produced_by=productions, claims=given
+            text,
+            writer=writer,
+            rounds=1,
+            page=document,
+            today=today,
+            lang=lang,
+            produced_by=productions,
+            claims=given,
         )
     _log.info("This run is kept in %s", store_run(evidence.state, result.report, result.text, str(target)))
     if in_place and result.lost_too_much:
         _log.warning("%s is left as it was: too much would be cut. Use -o, and read the result.", target)
+    elif in_place and writer != "built-in" and result.report.decision != "ship":
+        _log.warning("%s is left as it was: the model's text does not ship. Use -o, and read it.", target)
     elif result.text != text or not in_place:
         rewrite(original, result.text, target)
         _log.info("The text is written to %s", target)

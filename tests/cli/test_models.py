@@ -191,6 +191,13 @@ def test_any_provider_writes(server, reads):
     assert (result.text, result.report.decision) == (TRUE, "ship")
 
 
+@pytest.mark.parametrize(("rest", "status"), [("", 0), (f"\n\n{FALSE_CLAIM}", 1)])
+def test_fix_writes_a_models_text_in_place_only_if_it_ships(run, server, rest, status):
+    Path("draft.md").write_text(FALSE + rest)
+    done = run("fix draft.md --in-place --source log.txt --model openai/reader --writer model")
+    assert (done.status, Path("draft.md").read_text()) == (status, FALSE + rest if status else TRUE)
+
+
 def test_a_suite_is_scored_under_the_models_name(run, server):
     done = run("eval run --limit 2 --model openai/reader --json --out scored")
     assert "openai/reader" in done.out and server.heard
