@@ -18,6 +18,7 @@ from secondsource.cli import (
     doctor,
     evals,
     fix,
+    hook,
     init,
     mcp,
     preflight,
@@ -44,6 +45,7 @@ app.add_typer(decide.app, name="decide")
 app.command()(batch.batch)
 app.add_typer(evals.app, name="eval")
 app.command()(mcp.mcp)
+app.command()(hook.hook)
 app.command()(replay.replay)
 app.command()(preflight.preflight)
 app.add_typer(brain.app, name="brain")
