@@ -28,8 +28,8 @@ _MOST_FINDINGS = 3
 # Claude Code takes 10,000 characters, and may count an emoji as two.
 _MOST_FILES, _LONGEST_LINE = 9, 500
 _WHAT_TO_DO = (
-    "Check each with fact_check, giving its path, and mend it until the decision is ship. If one is not "
-    "yours to change, or cannot be mended, leave it and tell the user that it has not shipped."
+    "Check each with fact_check, giving its path. Answer any requests, and mend it until the decision is "
+    "ship. If one is not yours to change, or cannot be mended, leave it and tell the user so."
 )
 
 

@@ -38,6 +38,14 @@ def mcp(
     editorial: Annotated[
         bool, typer.Option("--editorial", help="Honour the agent's editorial marks.")
     ] = False,
+    reader: Annotated[
+        bool | None,
+        typer.Option(
+            "--reader/--no-reader",
+            help="Let the agent read its own text where no model is configured, or forbid it. "
+            "The setting caller_reads can forbid it too.",
+        ),
+    ] = None,
     port: Annotated[
         int | None,
         typer.Option(min=1, max=65535, metavar="N", help="Serve HTTP on this loopback port, behind a token."),
@@ -68,7 +76,12 @@ def mcp(
             _require_evidence(evidence)
         with evidence.checker() as checker:
             yield FactCheckTool(
-                checker, readable=readable or (), own_sources=own_sources, editorial=editorial, today=today
+                checker,
+                readable=readable or (),
+                own_sources=own_sources,
+                editorial=editorial,
+                reader=reader,
+                today=today,
             )
 
     service = Service(open_tool, _models_needed(evidence))

@@ -87,6 +87,8 @@ def mcp_server(service: Service, largest_result: float = math.inf) -> Server[Any
 def _described(call: type[Call]) -> types.Tool:
     return types.Tool(
         **call.definition(),
+        output_schema=call.output.model_json_schema(),
+        annotations=types.ToolAnnotations(read_only_hint=call.is_read_only, destructive_hint=False),
         _meta=_RESULT_SIZE,
     )
 

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-_READER = "secondsource:reader"
+_READER = "secondsource:fact-check-reader"
 
 
 class BackgroundTask(BaseModel):

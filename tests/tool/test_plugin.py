@@ -11,6 +11,7 @@ from pathlib import Path
 import mcp
 import pytest
 import yaml
+from scripted_model import Fact, ScriptedModel, number
 
 from secondsource import Checker, FactCheckTool
 from secondsource.runs import load_run, store_run
@@ -66,14 +67,14 @@ def check(text):
         return FactCheckTool(checker).call("fact_check", {"text": text})
 
 
-def through_the_server(project, arguments):
+def through_the_server(project, arguments, tool="fact_check"):
     async def call():
         args = [each.replace("${CLAUDE_PROJECT_DIR}", str(project)) for each in SERVER["args"]]
         server = mcp.StdioServerParameters(
             command=SERVER["command"], args=args, env=dict(os.environ), cwd=os.environ["CLAUDE_PLUGIN_ROOT"]
         )
         async with mcp.Client(server) as client:
-            return await client.call_tool("fact_check", arguments)
+            return await client.call_tool(tool, arguments)
 
     return asyncio.run(call())
 
@@ -104,6 +105,29 @@ def test_a_file_is_gated_until_it_ships_through_the_server_and_again_once_it_cha
     assert stop(again=True) == {}
     draft.write_text(f"{RIGHT} We took nine orders.")
     assert "has not been checked" in reason(stop())
+
+
+def test_a_text_that_ships_only_on_the_agents_readings_satisfies_the_hook(project):
+    text = "When the dust had settled, the tills for April 2026 had rung up $362."
+    query = "SELECT sum(total) FROM orders WHERE order_date BETWEEN '2026-04-01' AND '2026-04-30'"
+    (project / "reports" / "a.md").write_text(text)
+    reader = ScriptedModel()
+    reader.teach([Fact(text, [number("$362")], query)])
+
+    def reply(request):
+        return reader.reply(json.dumps(request["input"]), "PlanForm" in request["reply_schema"]["$defs"])
+
+    # Each round is taken up afresh, from a new server, as a new reader agent would.
+    for _ in range(5):
+        result = through_the_server(project, {"path": "reports/a.md"}).structured_content
+        assert "a.md was blocked" in reason(stop())
+        answers = {each["id"]: reply(each) for each in result["requests"]}
+        answered = through_the_server(
+            project, {"run": result["run"], "answers": answers}, "fact_check_answer"
+        )
+        if "requests" not in answered.structured_content:
+            break
+    assert (answered.structured_content["decision"], stop()) == ("ship", {})
 
 
 def test_with_no_evidence_the_server_says_what_to_do_and_trusts_no_source_of_the_agent(project):
@@ -147,15 +171,15 @@ def test_with_nowhere_to_count_it_blocks_once(project, monkeypatch):
 def test_claude_may_pause_for_the_reader_but_for_nothing_else(project):
     (project / "reports" / "a.md").write_text(WRONG)
     task = {"id": "t", "type": "subagent", "status": "running", "description": "Read it"}
-    assert stop(background_tasks=[task | {"agent_type": "secondsource:reader"}]) == {}
+    assert stop(background_tasks=[task | {"agent_type": "secondsource:fact-check-reader"}]) == {}
     assert reason(stop(background_tasks=[task | {"agent_type": "Explore"}]))
 
 
 def test_the_reason_stays_short(project):
     folder = project.joinpath("reports", *["🙂" * 60] * 10)
     folder.mkdir(parents=True)
-    for number in range(200):
-        (folder / f"{number}.md").write_text(WRONG)
+    for index in range(200):
+        (folder / f"{index}.md").write_text(WRONG)
     assert "191 more" in reason(stop())
 
 

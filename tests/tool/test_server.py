@@ -28,6 +28,7 @@ from secondsource.tools.models.pipeline import load_pipeline
 
 COMMAND = [sys.executable, "-m", "secondsource", "mcp", "--engine", "local"]
 WRONG, RIGHT = "Revenue was $1,230 in April 2026.", "Revenue was $362 in April 2026."
+LOOSE = "When the dust had settled, the tills had rung up $400."
 PARSER = ModelSettings().spacy
 on_both = pytest.mark.parametrize("transport", ["stdio", "http"])
 
@@ -159,6 +160,38 @@ def test_a_call_cancelled_at_any_stage_stores_nothing_and_spoils_no_later_one(sh
         assert "cancelled" in used.reply("fact_check", {"text": text}, progress, cancelled)
         assert (stages[-1].startswith(stage), stored_texts()) == (True, [])
         assert decided(used) == decided(fresh)
+
+
+@on_both
+def test_each_tool_is_annotated_and_answers_in_the_shape_that_it_states(shop, transport):
+    async def use():
+        async with connected(transport, "--db", "sales") as client:
+            # The client holds each result against the tool's output schema.
+            checked = await client.call_tool("fact_check", {"text": f"{WRONG} {LOOSE}"})
+            run = checked.structured_content["run"]
+            others = [
+                await client.call_tool("describe_evidence", {}),
+                await client.call_tool("fact_check_details", {"run": run}),
+                await client.call_tool("fact_check_details", {"run": run, "claim": 1}),
+            ]
+            return (await client.list_tools()).tools, checked.structured_content, others
+
+    tools, checked, others = asyncio.run(use())
+    assert checked["requests"] and checked["mend"][0]["edit"]["with"] == "$362"
+    assert not any(each.is_error for each in others)
+    read_only = [each.name for each in tools if each.annotations.read_only_hint]
+    assert read_only == ["describe_evidence", "fact_check_details"]
+    assert "decision" in tools[0].output_schema["required"]
+    assert all(each.output_schema and each.meta["anthropic/maxResultSizeChars"] == 500_000 for each in tools)
+
+
+def test_the_owner_can_forbid_the_agent_to_read(shop):
+    async def use():
+        async with connected("stdio", "--db", "sales", "--no-reader") as client:
+            return (await client.call_tool("fact_check", {"text": LOOSE})).structured_content
+
+    result = asyncio.run(use())
+    assert (result["decision"], "requests" in result) == ("block", False)
 
 
 @on_both
