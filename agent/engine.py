@@ -11,10 +11,10 @@ from secondsource.schemas.report import EngineName, Usage
 from secondsource.schemas.verdict import Verdict
 
 if TYPE_CHECKING:
-    from secondsource.agent.given import Given
+    from secondsource.agent.claims.given import Given
     from secondsource.agent.inputs import Evidence, Request
-    from secondsource.graphstore.language.reader import Reader
-    from secondsource.tools.sources.records import Source
+    from secondsource.graphstore.graph.language.reader import Reader
+    from secondsource.tools.documents.sources.records import Source
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from secondsource.agent.callers_sources import with_callers_sources
-from secondsource.agent.consistency.conflict import Conflict
-from secondsource.agent.consistency.step import conflicts
+from secondsource.agent.checks.consistency.conflict import Conflict
+from secondsource.agent.checks.consistency.step import conflicts
+from secondsource.agent.checks.freshness.step import review
+from secondsource.agent.claims.ambiguous_dates import without_guessed_dates
+from secondsource.agent.claims.editorial import with_editorial_marks
+from secondsource.agent.claims.given import assertion_outcomes, within_the_callers_limits
+from secondsource.agent.claims.left_out import picture_findings, struck_out
 from secondsource.agent.engine import Engine, Extraction
-from secondsource.agent.extraction.ambiguous_dates import without_guessed_dates
-from secondsource.agent.extraction.editorial import with_editorial_marks
-from secondsource.agent.freshness.step import review
-from secondsource.agent.given import assertion_outcomes, within_the_callers_limits
 from secondsource.agent.inputs import Evidence, Request
-from secondsource.agent.left_out import picture_findings, struck_out
+from secondsource.agent.lanes.callers_sources import with_callers_sources
+from secondsource.agent.lanes.web.outcome import WebOutcome
 from secondsource.agent.report import (
     brain_warnings,
     build_report,
@@ -21,12 +22,11 @@ from secondsource.agent.report import (
     numbered,
     too_few,
 )
-from secondsource.agent.web.outcome import WebOutcome
-from secondsource.graphstore.language.reader import Reader
+from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim, Lane
 from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Verdict
-from secondsource.tools.sources.records import Source
+from secondsource.tools.documents.sources.records import Source
 
 
 def extract_only(request: Request, engine: Engine, reader: Reader) -> Report:

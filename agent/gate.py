@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from secondsource.schemas.report import Confidence, Decision, Finding, Severity
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason
-from secondsource.tools.documents import line_number
+from secondsource.tools.documents.blocks import line_number
 
 _ACCURATE = (Level.VERIFIED, Level.LIKELY_ACCURATE)
 _UNSETTLED = (Level.UNVERIFIED, Level.DISPUTED)

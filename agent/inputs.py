@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from secondsource.agent.given import Caller
-from secondsource.agent.web.holdings import Holdings
-from secondsource.graphstore.language.reader import Reader
+from secondsource.agent.claims.given import Caller
+from secondsource.agent.holdings import Holdings
+from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.freshness import FreshnessSettings
 
 if TYPE_CHECKING:
-    from secondsource.agent.web.lane import WebLane
+    from secondsource.agent.lanes.web.lane import WebLane
 
 
 @dataclass(frozen=True)

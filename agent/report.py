@@ -4,16 +4,16 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 
-from secondsource.agent.consistency.conflict import Conflict
+from secondsource.agent.checks.consistency.conflict import Conflict
+from secondsource.agent.claims.directives import find_directives
 from secondsource.agent.engine import Extraction
-from secondsource.agent.extraction.directives import find_directives
 from secondsource.agent.gate import decide, findings_for, is_low_confidence
-from secondsource.agent.lanes.verdicts import unchecked
+from secondsource.agent.verdicts import unchecked
 from secondsource.schemas.claim import Claim, SetAside, Stretch
 from secondsource.schemas.report import EngineName, Finding, Report, Usage, sha256_of
 from secondsource.schemas.verdict import CheckedClaim, Verdict
-from secondsource.tools.documents import line_number
-from secondsource.tools.words import words
+from secondsource.tools.documents.blocks import line_number
+from secondsource.tools.text.words import words
 
 # Factual prose holds 30 to 60 claims in 3,500 words. Short texts vary too much to judge.
 _FEWEST_CLAIMS_A_WORD = 30 / 3500

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from secondsource.graphstore.brain.brain import Brain
+    from secondsource.graphstore.graph.brain.brain import Brain
 
 __all__ = ["Brain"]
 
@@ -12,6 +12,6 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that a check against tables or sources does without it."""
     if name != "Brain":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from secondsource.graphstore.brain.brain import Brain
+    from secondsource.graphstore.graph.brain.brain import Brain
 
     return Brain

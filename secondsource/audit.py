@@ -17,8 +17,8 @@ from pydantic import BaseModel, ValidationError
 from secondsource.schemas.audit import AuditLine, AuditSettings
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Finding, Report
+from secondsource.tools.documents.structured import Content
 from secondsource.tools.files import PRIVATE, make_private, make_private_folder, open_log, write_atomically
-from secondsource.tools.structured import Content
 from secondsource.tools.web.errors import FetchError
 
 TOKEN_VARIABLE = "SECONDSOURCE_AUDIT_TOKEN"
@@ -143,7 +143,7 @@ class AuditLog:
             return progress, list(islice(file, _BATCH))
 
     def _post(self, body: bytes) -> None:
-        from secondsource.agent.profiles.endpoint import ask, credentials
+        from secondsource.agent.checks.profiles.endpoint import ask, credentials
 
         headers = {
             "Content-Type": "application/json",

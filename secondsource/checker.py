@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from secondsource.agent import flow
+from secondsource.agent.claims.given import Caller
 from secondsource.agent.engines.model.protocol import Model
-from secondsource.agent.given import Caller
 from secondsource.agent.inputs import Request
 from secondsource.agent.mending import loop
 from secondsource.destinations import allowed_settings, announce, require_allowed
@@ -30,7 +30,7 @@ from secondsource.schemas.report import Report
 from secondsource.schemas.settings import Defaults, Settings
 from secondsource.settings_file import load_defaults
 from secondsource.tools.models.entailment import Entailment, load_entailment
-from secondsource.tools.sources.vocabulary import detect_language
+from secondsource.tools.text.vocabulary import detect_language
 from secondsource.validation import validated
 
 if TYPE_CHECKING:

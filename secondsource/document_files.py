@@ -10,11 +10,11 @@ from typing import Any
 
 from secondsource.html_documents import is_html_document
 from secondsource.schemas.errors import InputError
-from secondsource.tools.conversion import as_markdown
+from secondsource.tools.documents.conversion import as_markdown
+from secondsource.tools.documents.formats.detection import is_html, is_pdf, is_word
+from secondsource.tools.documents.structured import Content
 from secondsource.tools.files import decode, read_file
-from secondsource.tools.formats.detection import is_html, is_pdf, is_word
 from secondsource.tools.limits import DOCUMENT, FILE, enforce_nesting
-from secondsource.tools.structured import Content
 
 Document = str | Mapping[str, Any] | os.PathLike[str]
 

@@ -85,7 +85,7 @@ def open_engine(
 ) -> Engine:
     """`sends` is whether the run has a destination other than its engine."""
     if chosen is None:
-        from secondsource.agent.local.engine import LocalEngine
+        from secondsource.agent.engines.local.engine import LocalEngine
 
         _say_once("Using the local engine." + ("" if sends else " Nothing leaves this machine."))
         return LocalEngine(entailment, settings)

@@ -11,21 +11,21 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from secondsource.agent.holdings import Holdings
 from secondsource.agent.inputs import Evidence
-from secondsource.agent.stray_settings import stray_definitions, stray_relations
-from secondsource.agent.web.holdings import Holdings
-from secondsource.graphstore.language.reader import Reader
+from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import Settings
-from secondsource.tools.english import english_for
+from secondsource.stray_settings import stray_definitions, stray_relations
+from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
 
 if TYPE_CHECKING:
-    from secondsource.agent.web.lane import WebLane
+    from secondsource.agent.lanes.web.lane import WebLane
     from secondsource.graphstore import Brain
     from secondsource.graphstore.tables.store import Store
-    from secondsource.tools.sources.records import Source
+    from secondsource.tools.documents.sources.records import Source
 
 Place = str | os.PathLike[str]
 Spec = Place | Mapping[str, Any]
@@ -84,7 +84,7 @@ class OpenEvidence:
         return self._readers[brain]
 
     def described(self, today: date) -> dict[str, Any]:
-        from secondsource.agent.describing import described_brain, described_tables
+        from secondsource.describing import described_brain, described_tables
 
         holdings = self.as_of(today).holdings
         found = {
@@ -100,7 +100,7 @@ class OpenEvidence:
         self._opened.close()
 
     def _open_web(self, use_cache: bool) -> "WebLane":
-        from secondsource.agent.web.lane import WebLane
+        from secondsource.agent.lanes.web.lane import WebLane
 
         return WebLane(self._settings.web, use_cache)
 
@@ -117,6 +117,6 @@ class OpenEvidence:
     def _read_sources(self) -> list["Source"]:
         if not (self.named.sources or self.named.records):
             return []
-        from secondsource.tools.sources.load import load_records, load_sources
+        from secondsource.tools.documents.sources.load import load_records, load_sources
 
         return [*load_sources(self.named.sources), *load_records(self.named.records)]

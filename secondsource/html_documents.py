@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.report import Finding, Report, sha256_of
-from secondsource.tools.conversion import html_as_markdown
-from secondsource.tools.documents import line_number
-from secondsource.tools.formats.detection import is_html
+from secondsource.tools.documents.blocks import line_number
+from secondsource.tools.documents.conversion import html_as_markdown
+from secondsource.tools.documents.formats.detection import is_html
 from secondsource.tools.limits import DOCUMENT
 
 _Spanned = TypeVar("_Spanned", bound=Stretch)

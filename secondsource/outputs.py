@@ -76,13 +76,13 @@ def _is_state(target: Path, state: Path) -> bool:
 
 
 def _is_page(target: Path, brains: Sequence[Place]) -> bool:
-    from secondsource.graphstore.brain.folder import is_read_by_brain
+    from secondsource.graphstore.graph.brain.folder import is_read_by_brain
 
     return is_read_by_brain(target.name) and any(_is_among(folder, brains) for folder in target.parents)
 
 
 def _texts(sources: Sequence[Place]) -> Iterator[Path]:
-    from secondsource.tools.sources.finding import find_files
+    from secondsource.tools.documents.sources.finding import find_files
 
     for source in sources:
         # The check itself reports evidence that cannot be found.

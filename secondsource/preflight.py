@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from datetime import date
 
-from secondsource.agent.preflight.check import pre_flight
-from secondsource.agent.preflight.entities import PreFlight
+from secondsource.agent.checks.preflight.check import pre_flight
+from secondsource.agent.checks.preflight.entities import PreFlight
 from secondsource.schemas.errors import InputError
+from secondsource.tools.documents.sources.load import Spec, load_records, load_sources
 from secondsource.tools.limits import DOCUMENT
-from secondsource.tools.sources.load import Spec, load_records, load_sources
-from secondsource.tools.sources.vocabulary import detect_language
+from secondsource.tools.text.vocabulary import detect_language
 
 
 def pre_flight_check(

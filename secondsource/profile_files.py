@@ -10,14 +10,14 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from secondsource.agent.profiles.id_patterns import id_matcher
+from secondsource.agent.checks.profiles.id_patterns import id_matcher
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.profile import Condition, NameRule, PhraseRule, Profile, ReferenceRule, Rule
 from secondsource.tools.limits import NESTING
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 from secondsource.validation import read_toml
 
-_SHIPPED = Path(str(files("secondsource.agent.profiles") / "data"))
+_SHIPPED = Path(str(files("secondsource.agent.checks.profiles") / "data"))
 _SUFFIX = ".profile.toml"
 _RULE_TYPES: dict[str, type[BaseModel]] = {
     get_args(rule.model_fields["type"].annotation)[0]: rule for rule in get_args(Rule)

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from secondsource.agent import flow
+from secondsource.agent.checks.profiles.structured import blank_report, check_content
+from secondsource.agent.claims.given import find_quote
 from secondsource.agent.engine import Engine
-from secondsource.agent.given import find_quote
 from secondsource.agent.inputs import Evidence, Request
-from secondsource.agent.profiles.structured import blank_report, check_content
 from secondsource.decisions import Decisions, honoured
 from secondsource.evidence import Place
 from secondsource.html_documents import checked_as_markdown
@@ -17,7 +17,7 @@ from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.profile import Profile
 from secondsource.schemas.report import Report
 from secondsource.schemas.settings import Settings
-from secondsource.tools.structured import Content
+from secondsource.tools.documents.structured import Content
 
 _Quoting = TypeVar("_Quoting", GivenClaim, Production)
 
@@ -55,7 +55,7 @@ class Publishing:
     def _under(
         self, profile: Profile, content: Content, request: Request, engine: Engine, evidence: Evidence
     ) -> Report:
-        from secondsource.agent.profiles.applying import apply_profile, freshness_under
+        from secondsource.agent.checks.profiles.applying import apply_profile, freshness_under
 
         evidence = replace(evidence, freshness=freshness_under(profile, evidence.freshness))
         report = blank_report(content, engine.name)

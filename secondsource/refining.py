@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TypeVar
 
+from secondsource.agent.claims.given import find_quote
 from secondsource.agent.engines.model.protocol import Model
-from secondsource.agent.given import find_quote
 from secondsource.agent.mending.alignment import Alignment
 from secondsource.agent.mending.loop import Writer
 from secondsource.destinations import model_destination

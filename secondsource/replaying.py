@@ -8,11 +8,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, NoReturn
 
+from secondsource.agent.engines.local.derive.derivation import Deriver
 from secondsource.agent.engines.model.outcomes import shown_rows
 from secondsource.agent.inputs import Evidence
-from secondsource.graphstore.derive.derivation import Deriver
-from secondsource.graphstore.figures.derivation import TableDeriver
 from secondsource.graphstore.graph.building import RECORDS, graph_of_brain, graph_of_records
+from secondsource.graphstore.query.derivation import TableDeriver
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.errors import InputError, QueryRefused, SecondsourceError, StoreError
 from secondsource.schemas.report import Report
@@ -20,9 +20,9 @@ from secondsource.schemas.settings import TableSettings
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import CheckedClaim, Receipt
 from secondsource.tools.files import decode, read_text
+from secondsource.tools.text.words import STRAIGHT_QUOTES
 from secondsource.tools.web.errors import FetchError
 from secondsource.tools.web.pages import read_page
-from secondsource.tools.words import STRAIGHT_QUOTES
 
 Status = Literal["holds", "changed", "skipped"]
 Outcome = tuple[Status, str]

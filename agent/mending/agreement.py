@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from secondsource.agent.mending.places import Change, Place
 from secondsource.agent.mending.wording import article_for, cased_like, plural, wording
-from secondsource.tools.phrases import word_after, word_before
-from secondsource.tools.quantities import find_quantities
+from secondsource.tools.text.phrases import word_after, word_before
+from secondsource.tools.values.quantities import find_quantities
 
 if TYPE_CHECKING:
     from spacy.tokens import Token

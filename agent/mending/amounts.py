@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
 from secondsource.agent.mending.wording import cased_like, wording
-from secondsource.graphstore.derive.values import is_currency
-from secondsource.tools.numerals import Numeral, find_numerals, vocabulary
-from secondsource.tools.quantities import Quantity, find_quantities
-from secondsource.tools.words import word_lists
+from secondsource.graphstore.graph.comparing import is_currency
+from secondsource.tools.text.words import word_lists
+from secondsource.tools.values.numerals import Numeral, find_numerals, vocabulary
+from secondsource.tools.values.quantities import Quantity, find_quantities
 
 _DIGITS = re.compile(r"\d+(?:[.,]\d+| \d{3}(?!\d))*")
 _SCALE_WORD = re.compile(r"([ -]?)([^\W\d]+)")
@@ -51,7 +51,7 @@ def _is_near(quantity: Quantity, number: Decimal) -> bool:
 
 
 def _in_currency(written: str, wrong: str, right: str) -> str:
-    symbols = word_lists("secondsource.tools", "quantities")["currencies"]
+    symbols = word_lists("secondsource.tools.values", "quantities")["currencies"]
     used = max((symbol for symbol in symbols[wrong] if symbol in written), key=len, default=None)
     return written.replace(used, right if used == wrong else symbols[right][0]) if used else written
 

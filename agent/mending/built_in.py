@@ -10,7 +10,7 @@ from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Correction, Report
 from secondsource.schemas.verdict import CheckedClaim
-from secondsource.tools.stretches import Stretches
+from secondsource.tools.text.stretches import Stretches
 
 Check = Callable[[str], Report]
 

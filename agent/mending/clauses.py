@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from secondsource.agent.mending.places import Change, Place
 from secondsource.agent.mending.wording import capitalised, wording
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 if TYPE_CHECKING:
     from spacy.tokens import Token

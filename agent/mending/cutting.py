@@ -7,8 +7,8 @@ from secondsource.agent.mending.clauses import clause_cuts
 from secondsource.agent.mending.leaning import is_leant_on
 from secondsource.agent.mending.places import Page, Place, Span, sentences_of
 from secondsource.schemas.edit import Edit
-from secondsource.tools.quantities import find_quantities
-from secondsource.tools.words import INVISIBLE
+from secondsource.tools.text.words import INVISIBLE
+from secondsource.tools.values.quantities import find_quantities
 
 _UNSEEN = f"{INVISIBLE}\u200c\u200d"
 _SPACE = rf"(?:[{_UNSEEN}]|[^\S\r\n])"

@@ -4,8 +4,8 @@ import re
 from datetime import date
 
 from secondsource.agent.mending.wording import cased_like
-from secondsource.tools.date_forms import vocabulary
-from secondsource.tools.dates import Period, find_dates, parse_date
+from secondsource.tools.values.date_forms import vocabulary
+from secondsource.tools.values.dates import Period, find_dates, parse_date
 
 _PRECISIONS = ("day", "month", "quarter", "year")
 _PART = re.compile(r"Q\d|\d+(?:st|nd|rd|th)?|[^\W\d]+")

@@ -5,8 +5,8 @@ import re
 from secondsource.agent.mending.places import Place, Span, sentences_of
 from secondsource.agent.mending.wording import wording
 from secondsource.schemas.claim import Stretch
-from secondsource.tools.phrases import any_of
-from secondsource.tools.words import stem
+from secondsource.tools.text.phrases import any_of
+from secondsource.tools.text.words import stem
 
 _WORD = re.compile(r"[^\W\d]+")
 

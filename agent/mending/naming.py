@@ -11,8 +11,8 @@ from secondsource.agent.mending.places import Change, Place, Span
 from secondsource.agent.mending.wording import capitalised, listed, wording
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.verdict import CheckedClaim
-from secondsource.tools.phrases import word_after, word_before
-from secondsource.tools.words import fold, words
+from secondsource.tools.text.phrases import word_after, word_before
+from secondsource.tools.text.words import fold, words
 
 if TYPE_CHECKING:
     from spacy.tokens import Token

@@ -9,13 +9,13 @@ from functools import cached_property
 from itertools import chain, groupby, pairwise, repeat, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from secondsource.graphstore.language.reader import Reader
+from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit, EditKind
-from secondsource.tools.documents import Block, block_at, read_blocks
-from secondsource.tools.sources.sentences import sentence_spans
-from secondsource.tools.stretches import Stretches
-from secondsource.tools.words import fold, stem, words
+from secondsource.tools.documents.blocks import Block, block_at, read_blocks
+from secondsource.tools.text.sentences import sentence_spans
+from secondsource.tools.text.stretches import Stretches
+from secondsource.tools.text.words import fold, stem, words
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

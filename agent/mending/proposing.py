@@ -10,14 +10,14 @@ from secondsource.agent.mending.quoted import quoted_value
 from secondsource.agent.mending.replacing import replacements
 from secondsource.agent.mending.revisions import PASSING
 from secondsource.agent.mending.softening import OVERSTATED, both_sides, hedges, reported_speech
-from secondsource.graphstore.language.reader import Reader
+from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason
-from secondsource.tools.quantities import find_quantities
-from secondsource.tools.stretches import Stretches
-from secondsource.tools.words import words
+from secondsource.tools.text.stretches import Stretches
+from secondsource.tools.text.words import words
+from secondsource.tools.values.quantities import find_quantities
 
 _WRONG = (Level.LIKELY_INACCURATE, Level.FALSE)
 _MOST_TRIES = 3

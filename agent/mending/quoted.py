@@ -5,11 +5,11 @@ Only its value is kept, so a source's own words never find their way into the te
 
 from datetime import date
 
-from secondsource.agent.lanes.source.figures import Figure, agree
-from secondsource.agent.lanes.source.wording import terms
+from secondsource.agent.engines.local.sources.figures import Figure, agree
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.verdict import CheckedClaim, Receipt
-from secondsource.tools.dates import Period, find_figures
+from secondsource.tools.text.terms import terms
+from secondsource.tools.values.dates import Period, find_figures
 
 _ISO_LENGTHS = {"year": 4, "season": 4, "month": 7, "day": 10}
 # A quotation that holds less of the claim's words than this may give the figure of something else.

@@ -9,12 +9,12 @@ from secondsource.agent.mending.dates import period_in, restated_date
 from secondsource.agent.mending.naming import downgraded, mentions, renamed, swapped
 from secondsource.agent.mending.places import Change, Place, Span
 from secondsource.agent.mending.wording import cased_like, wording
-from secondsource.graphstore.figures.claimed import amount_in, share_in
+from secondsource.graphstore.query.claimed import amount_in, share_in
 from secondsource.schemas.edit import Edit, TrueValue
 from secondsource.schemas.verdict import CheckedClaim
-from secondsource.tools.dates import Period, find_figures
-from secondsource.tools.phrases import any_of, word_after, word_before
-from secondsource.tools.quantities import Quantity, find_quantities
+from secondsource.tools.text.phrases import any_of, word_after, word_before
+from secondsource.tools.values.dates import Period, find_figures
+from secondsource.tools.values.quantities import Quantity, find_quantities
 
 
 def replacements(claim: CheckedClaim, place: Place) -> Iterator[Edit]:

@@ -13,11 +13,11 @@ from secondsource.agent.mending.wording import wording
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.report import Correction, Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level
-from secondsource.tools.documents import line_number
-from secondsource.tools.quantities import find_quantities
-from secondsource.tools.sources.sentences import sentence_spans
-from secondsource.tools.stretches import Stretches
-from secondsource.tools.words import stem, words
+from secondsource.tools.documents.blocks import line_number
+from secondsource.tools.text.sentences import sentence_spans
+from secondsource.tools.text.stretches import Stretches
+from secondsource.tools.text.words import stem, words
+from secondsource.tools.values.quantities import find_quantities
 
 PASSING = (Level.VERIFIED, Level.LIKELY_ACCURATE)
 _SAME_CLAIM = 0.5

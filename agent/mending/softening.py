@@ -10,8 +10,8 @@ from secondsource.agent.mending.wording import cased_like, plural, wording
 from secondsource.schemas.claim import Category
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.verdict import CheckedClaim
-from secondsource.tools.phrases import any_of
-from secondsource.tools.words import words
+from secondsource.tools.text.phrases import any_of
+from secondsource.tools.text.words import words
 
 if TYPE_CHECKING:
     from spacy.tokens import Token

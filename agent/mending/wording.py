@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from secondsource.tools.words import word_lists
+from secondsource.tools.text.words import word_lists
 
 _VOWEL_SOUND = re.compile(
     r"8|1[18](?:[,.]\d{3})*(?!\d|,\d)|(?!one\b|eu|uni|us[eu])[aeiou]|hour|honest|heir", re.I
@@ -12,7 +12,7 @@ _VOWEL_LETTER = re.compile(r"[AEFHILMNORSX][A-Z]{1,2}\b")
 
 
 def wording(lang: str) -> dict[str, Any]:
-    lists: dict[str, Any] = word_lists("secondsource.agent.mending", "wording")[lang]
+    lists: dict[str, Any] = word_lists(__package__, "wording")[lang]
     return lists
 
 

@@ -26,8 +26,8 @@ from secondsource.evals.suites import marked
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.report import Report
-from secondsource.tools.quantities import Quantity, find_quantities
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
+from secondsource.tools.values.quantities import Quantity, find_quantities
 
 _LEAST_RESTORED = 0.9
 _ROUNDING = Decimal("0.05")

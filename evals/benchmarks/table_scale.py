@@ -19,7 +19,7 @@ from typing import Any
 import duckdb
 
 from secondsource.evals.benchmarks.measuring import Batch, peak_megabytes, timed
-from secondsource.graphstore.figures.derivation import TableDeriver
+from secondsource.graphstore.query.derivation import TableDeriver
 from secondsource.graphstore.tables.opening import open_store
 from secondsource.schemas.settings import TableSettings
 from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAssertion

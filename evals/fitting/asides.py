@@ -1,4 +1,4 @@
-"""Fits the weights in agent/extraction/data/asides_model.toml.
+"""Fits the weights in agent/engines/local/extraction/data/asides_model.toml.
 
     python -m secondsource.evals.fitting.asides CASES.jsonl > weights.toml
 
@@ -14,10 +14,10 @@ from pathlib import Path
 
 import numpy as np
 
-from secondsource.agent.extraction.aside_clause import Clause
-from secondsource.agent.extraction.aside_model import features
-from secondsource.agent.extraction.asides import rule_on
-from secondsource.tools.documents import read_blocks
+from secondsource.agent.engines.local.extraction.aside_clause import Clause
+from secondsource.agent.engines.local.extraction.aside_model import features
+from secondsource.agent.engines.local.extraction.asides import rule_on
+from secondsource.tools.documents.blocks import read_blocks
 from secondsource.tools.files import read_text
 from secondsource.tools.models.pipeline import load_pipeline
 

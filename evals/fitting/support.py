@@ -1,4 +1,4 @@
-"""Fits the weights in agent/lanes/source/data/support_model.toml.
+"""Fits the weights in agent/engines/local/sources/data/support_model.toml.
 
     python -m secondsource.evals.fitting.support CASES.jsonl > weights.toml
 
@@ -20,17 +20,17 @@ from typing import Any
 import numpy as np
 
 from secondsource.agent import flow
+from secondsource.agent.engines.local.engine import LocalEngine
+from secondsource.agent.engines.local.sources.judge import Hearing, is_settled, passes
+from secondsource.agent.engines.local.sources.lane import SourceLane
 from secondsource.agent.inputs import Request
-from secondsource.agent.lanes.source.lane import SourceLane
-from secondsource.agent.lanes.source.local import Hearing, is_settled, passes
-from secondsource.agent.local.engine import LocalEngine
-from secondsource.graphstore.language.reader import Reader
+from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.settings import ModelSettings, Settings
-from secondsource.tools.english import english_for
+from secondsource.tools.documents.sources.load import load_records, load_sources
+from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.files import read_text
 from secondsource.tools.models.entailment import Entailment, load_entailment
 from secondsource.tools.models.pipeline import load_pipeline
-from secondsource.tools.sources.load import load_records, load_sources
 
 _PENALTY = 0.005
 # A false pass is a worse fault than a false block.

@@ -5,7 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from random import Random
 
 from secondsource.evals.seeding.english import listed, plural
-from secondsource.tools.quantities import find_quantities
+from secondsource.tools.values.quantities import find_quantities
 
 _FACTORS = ("0.55", "0.65", "0.75", "0.82", "1.18", "1.25", "1.4", "1.6")
 _SCALES = ((Decimal(10**9), " billion"), (Decimal(10**6), " million"))

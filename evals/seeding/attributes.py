@@ -20,7 +20,7 @@ from secondsource.evals.seeding.english import (
     singular,
     with_article,
 )
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 _LONGEST_VALUE = 40
 

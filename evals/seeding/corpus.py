@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from secondsource.evals.seeding.english import data, listed
-from secondsource.tools.sources.records import Source
-from secondsource.tools.words import stem, words
+from secondsource.tools.documents.sources.records import Source
+from secondsource.tools.text.words import stem, words
 
 _NAME = r"[A-Z][\w'’-]+(?: [A-Z][\w'’-]+)"
 _MOST_RELATED = 40

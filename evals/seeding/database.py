@@ -21,7 +21,7 @@ from secondsource.evals.seeding.english import (
 )
 from secondsource.graphstore.tables.schema import Column, Join, Table
 from secondsource.graphstore.tables.store import Store
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 _COMMONEST = 8
 _LEAST_ROWS = 3

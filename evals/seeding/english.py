@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from secondsource.evals.seeding.drafts import Fault, Statement
-from secondsource.tools.words import word_lists
+from secondsource.tools.text.words import word_lists
 
 _BRACKETED = re.compile(r"\s*[(\[].*?[)\]]|[?:]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")

@@ -20,11 +20,11 @@ from secondsource.evals.seeding.table_rows import NamedRows
 from secondsource.evals.seeding.table_totals import Totals
 from secondsource.evals.seeding.texts import extracts, fields
 from secondsource.evals.suites import naming
-from secondsource.graphstore.brain.brain import Brain
+from secondsource.graphstore.graph.brain.brain import Brain
 from secondsource.graphstore.tables.opening import open_store
 from secondsource.graphstore.tables.schema import Table
 from secondsource.schemas.settings import TableSettings
-from secondsource.tools.sources.load import load_records, load_sources
+from secondsource.tools.documents.sources.load import load_records, load_sources
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from secondsource.evals.seeding.corpus import Corpus
 from secondsource.evals.seeding.drafts import Statement
 from secondsource.evals.seeding.english import Sentence, data, listed, phrase, plural, singular, with_article
 from secondsource.evals.seeding.pages import nameable
-from secondsource.graphstore.brain.brain import Brain
-from secondsource.graphstore.brain.records import Edge, Entity, Page
+from secondsource.graphstore.graph.brain.brain import Brain
+from secondsource.graphstore.graph.brain.records import Edge, Entity, Page
 
 _EDGES_A_COUNT = 4
 

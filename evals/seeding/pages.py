@@ -13,10 +13,10 @@ from secondsource.evals.seeding.corpus import Corpus, Line
 from secondsource.evals.seeding.drafts import Statement
 from secondsource.evals.seeding.english import Sentence, data, listed, measure, phrase, plural
 from secondsource.evals.seeding.prose import altered_quotes, leans_on_context
-from secondsource.graphstore.brain.brain import Brain
-from secondsource.graphstore.brain.records import Entity, Page, Passage
-from secondsource.tools.sources.sentences import sentence_spans
-from secondsource.tools.words import words
+from secondsource.graphstore.graph.brain.brain import Brain
+from secondsource.graphstore.graph.brain.records import Entity, Page, Passage
+from secondsource.tools.text.sentences import sentence_spans
+from secondsource.tools.text.words import words
 
 _FIGURE = re.compile(r"\d[\d,.]*")
 _LEAST_MONEY = 10_000

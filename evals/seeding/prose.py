@@ -10,7 +10,7 @@ from secondsource.evals.seeding.corpus import Corpus, Line, stems
 from secondsource.evals.seeding.drafts import Fault, Statement
 from secondsource.evals.seeding.english import data
 from secondsource.evals.seeding.prose_figures import figure_faults
-from secondsource.tools.words import quotations, words
+from secondsource.tools.text.words import quotations, words
 
 _QUOTED = re.compile(r'(["“][^"“”]*["”]|\[\[.*?\]\]|\[.*?\]\(.*?\))')
 _LEAST_SHARED = 0.7

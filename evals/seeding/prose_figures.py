@@ -11,8 +11,8 @@ from secondsource.evals.seeding import amounts
 from secondsource.evals.seeding.corpus import Line
 from secondsource.evals.seeding.drafts import Fault
 from secondsource.evals.seeding.english import data, listed
-from secondsource.tools.dates import Period, find_figures
-from secondsource.tools.quantities import Quantity
+from secondsource.tools.values.dates import Period, find_figures
+from secondsource.tools.values.quantities import Quantity
 
 Figure = Quantity | Period
 

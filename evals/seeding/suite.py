@@ -19,10 +19,10 @@ from secondsource.evals.seeding.inventions import Inventor
 from secondsource.evals.seeding.texts import document_parts
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import Settings
-from secondsource.tools.conversion import as_markdown
+from secondsource.tools.documents.conversion import as_markdown
 from secondsource.tools.files import decode, read_file, write_atomically
 from secondsource.tools.limits import DOCUMENT
-from secondsource.tools.sources.vocabulary import detect_language
+from secondsource.tools.text.vocabulary import detect_language
 
 _log = logging.getLogger(__name__)
 _CASES_A_GROUP = 8

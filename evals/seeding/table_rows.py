@@ -13,7 +13,7 @@ from secondsource.evals.seeding.drafts import Statement
 from secondsource.evals.seeding.english import Sentence, data, listed, measure, plural, with_article
 from secondsource.evals.seeding.table_totals import MOST_INFLATION, is_additive
 from secondsource.graphstore.tables.schema import Column, Join, Table
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 _MOST_NAMES = 2000
 

@@ -11,7 +11,7 @@ from secondsource.evals.seeding.database import Database, Filter, joined, label,
 from secondsource.evals.seeding.drafts import Statement
 from secondsource.evals.seeding.english import Sentence, listed, measure, plural
 from secondsource.graphstore.tables.schema import Column, Table
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 MOST_INFLATION = 12
 """A figure that is inflated further would not get into a report."""

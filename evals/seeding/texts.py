@@ -13,10 +13,10 @@ from secondsource.evals.seeding.corpus import Corpus
 from secondsource.evals.seeding.drafts import Statement
 from secondsource.evals.seeding.english import data, fill, listed, phrase
 from secondsource.evals.seeding.prose import leans_on_context, statement_of
-from secondsource.tools.documents import read_blocks
-from secondsource.tools.sources.records import Source, Unit
-from secondsource.tools.sources.sentences import sentence_spans
-from secondsource.tools.words import words
+from secondsource.tools.documents.blocks import read_blocks
+from secondsource.tools.documents.sources.records import Source, Unit
+from secondsource.tools.text.sentences import sentence_spans
+from secondsource.tools.text.words import words
 
 _SENTENCE_WORDS = range(5, 41)
 

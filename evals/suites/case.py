@@ -13,7 +13,7 @@ from secondsource.schemas.base import Value
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
-from secondsource.tools.structured import Content
+from secondsource.tools.documents.structured import Content
 
 TRUE = "true"
 """The kind of a span that holds no fault."""

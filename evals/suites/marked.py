@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from secondsource.evals.suites.case import TRUE, Case, Span
-from secondsource.graphstore.brain import frontmatter
+from secondsource.graphstore.graph.brain import frontmatter
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import read_text
 from secondsource.tools.limits import DOCUMENT

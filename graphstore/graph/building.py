@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from secondsource.graphstore.brain.values import joined_names, list_items
+from secondsource.graphstore.graph.brain.values import joined_names, list_items
 from secondsource.graphstore.graph.graph import AttributeRow, EdgeRow, Graph, ItemRow, PageRow
 from secondsource.schemas.edge import Edge
-from secondsource.tools.quantities import parse_quantity
-from secondsource.tools.sources.records import Source
+from secondsource.tools.documents.sources.records import Source
+from secondsource.tools.values.quantities import parse_quantity
 
 if TYPE_CHECKING:
-    from secondsource.graphstore.brain.brain import Brain
+    from secondsource.graphstore.graph.brain.brain import Brain
 
 EDGES, RECORDS = "the edges", "the records"
 """The names of those two graphs."""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from secondsource.graphstore.graph.graph import Graph
-from secondsource.tools.words import spaced
+from secondsource.tools.text.words import spaced
 
 _LISTED, _EXAMPLES, _LONGEST = 24, 3, 60
 _MOST_KEYS, _MOST_NAMED = 150, 150

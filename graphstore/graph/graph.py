@@ -11,7 +11,7 @@ from secondsource.graphstore.tables.spelling import literal
 from secondsource.graphstore.tables.store import Rows, failed
 from secondsource.graphstore.tables.views import Field, View
 from secondsource.schemas.errors import StoreError
-from secondsource.tools.words import STRAIGHT_QUOTES
+from secondsource.tools.text.words import STRAIGHT_QUOTES
 
 
 class PageRow(NamedTuple):

@@ -6,7 +6,7 @@ from functools import cache
 
 from secondsource.graphstore.tables.headers import vocabulary
 from secondsource.graphstore.tables.schema import UTC
-from secondsource.tools.words import fold
+from secondsource.tools.text.words import fold
 
 _CLOCK = re.compile(
     r"(?:t|,? (?:at )?)([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]+))?)? ?(?:([ap])\.?m\.?)?"

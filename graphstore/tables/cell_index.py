@@ -7,7 +7,7 @@ from secondsource.graphstore.tables.profiling import SAMPLE, Ask, batched_union
 from secondsource.graphstore.tables.schema import Column, Schema
 from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.store import Cell
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 _MOST_HELD = 300_000
 """Values kept in memory. Columns that do not fit are searched in the store."""

@@ -6,7 +6,7 @@ from functools import cache
 from secondsource.graphstore.tables.cell_dates import read_date
 from secondsource.graphstore.tables.cell_numbers import read_number
 from secondsource.graphstore.tables.headers import vocabulary
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 _YEAR = re.compile("(?:19|20)[0-9]{2}")
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from secondsource.tools.words import STRAIGHT_QUOTES
+from secondsource.tools.text.words import STRAIGHT_QUOTES
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _SPACES = dict.fromkeys([0xA0, 0x2007, 0x2009, 0x202F, 0x3000], ord(" "))

@@ -8,7 +8,7 @@ from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.schema import MIXED_ZONES, UTC, ColumnKind
 from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.views import Field
-from secondsource.tools.words import STRAIGHT_QUOTES
+from secondsource.tools.text.words import STRAIGHT_QUOTES
 
 Family = Literal[
     "text",

@@ -26,7 +26,7 @@ from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.store import Store
 from secondsource.graphstore.tables.traps import find_traps, is_fraction
 from secondsource.schemas.settings import TableSettings
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 _MAGNITUDES = ("single digits", "tens", "hundreds", "thousands", "tens of thousands", "hundreds of thousands",
                "millions", "tens of millions", "hundreds of millions", "billions")  # fmt: skip

@@ -6,7 +6,7 @@ from itertools import pairwise
 from secondsource.graphstore.tables.cell_kinds import is_amount, is_figure, is_name
 from secondsource.graphstore.tables.grid import Row
 from secondsource.graphstore.tables.headers import unit_and_scale
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 HEAD = 50
 """The header is among this many rows."""

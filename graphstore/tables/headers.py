@@ -7,7 +7,7 @@ from functools import cache
 from itertools import count
 from typing import Any
 
-from secondsource.tools.words import fold, word_lists, words
+from secondsource.tools.text.words import fold, word_lists, words
 
 CENT = "cent"
 """The unit of hundredths of a currency. That currency stands before it if it is known: "EUR cent"."""
@@ -29,7 +29,7 @@ _LONGEST_NAME = 56  # PostgreSQL cuts names at 63 bytes, and a suffix may follow
 
 
 def vocabulary(section: str) -> Any:
-    return word_lists("secondsource.graphstore.tables", "tables")[section]
+    return word_lists(__package__, "tables")[section]
 
 
 def identifier(header: str, fallback: str = "column") -> str:
@@ -63,13 +63,13 @@ def is_identifier(name: str) -> bool:
 
 @cache
 def currencies() -> dict[str, str]:
-    listed = word_lists("secondsource.tools", "quantities")["currencies"]
+    listed = word_lists("secondsource.tools.values", "quantities")["currencies"]
     return {sign.lower(): code for code, signs in listed.items() for sign in signs}
 
 
 @cache
 def unit_spellings() -> dict[str, str]:
-    lists = word_lists("secondsource.tools", "quantities")
+    lists = word_lists("secondsource.tools.values", "quantities")
     spellings = {
         fold(spelling): unit
         for group in (lists["en"]["units"], lists["symbols"])

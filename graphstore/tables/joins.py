@@ -9,7 +9,7 @@ from secondsource.graphstore.tables.keys import can_identify, is_own_identifier,
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.schema import Column, Join, Table
 from secondsource.graphstore.tables.spelling import quoted
-from secondsource.tools.words import stem
+from secondsource.tools.text.words import stem
 
 
 class _Evidence(IntEnum):

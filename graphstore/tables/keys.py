@@ -10,7 +10,7 @@ from secondsource.graphstore.tables.headers import is_identifier, vocabulary
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.schema import Column, Table
 from secondsource.graphstore.tables.spelling import quoted
-from secondsource.tools.words import stem
+from secondsource.tools.text.words import stem
 
 
 @lru_cache(maxsize=10_000)

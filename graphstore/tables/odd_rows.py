@@ -12,7 +12,7 @@ from secondsource.graphstore.tables.headers import vocabulary
 from secondsource.graphstore.tables.row_shapes import EDGE, SMALL_TABLE, Cells, Shape
 from secondsource.graphstore.tables.sums import Sums
 from secondsource.graphstore.tables.totals import is_bare, total_label
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 _OVER_A_COLUMN = re.compile(r"=.{0,40}?\b([A-Z]{1,3})\$?[0-9]+:\$?\1\$?[0-9]+")
 _NEAR = 50

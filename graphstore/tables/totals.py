@@ -10,7 +10,7 @@ from secondsource.graphstore.tables.cell_kinds import is_figure
 from secondsource.graphstore.tables.headers import vocabulary
 from secondsource.graphstore.tables.row_shapes import Cells
 from secondsource.graphstore.tables.sums import Sums
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 _LABEL_CELLS = 3
 

@@ -34,7 +34,7 @@ from secondsource.graphstore.tables.schema import MIXED_ZONES, UTC, Column, Tabl
 from secondsource.graphstore.tables.spelling import quoted
 from secondsource.graphstore.tables.store import Store
 from secondsource.graphstore.tables.totals import is_bare
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 TrapKind = Literal[
     "grain", "line_items", "duplicate_rows", "snapshots", "currencies", "minor_units", "unstated_unit",

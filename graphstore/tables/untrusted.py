@@ -10,7 +10,7 @@ from secondsource.graphstore.tables.sandbox import MOST_ROWS, run_apart
 from secondsource.graphstore.tables.store import Rows, failed, timed_out
 from secondsource.graphstore.tables.views import View, find_view
 from secondsource.schemas.errors import QueryRefused, StoreError
-from secondsource.tools.words import STRAIGHT_QUOTES
+from secondsource.tools.text.words import STRAIGHT_QUOTES
 
 _LONGEST = 50_000
 _TOO_MANY_ROWS = f"it gives over {MOST_ROWS:,} rows"

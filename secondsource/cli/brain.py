@@ -11,7 +11,7 @@ from secondsource.schemas.errors import InputError
 
 if TYPE_CHECKING:
     from secondsource.graphstore import Brain
-    from secondsource.graphstore.brain.records import Edge
+    from secondsource.graphstore.graph.brain.records import Edge
 
 app = typer.Typer(help="Look at a brain as the checker sees it.", no_args_is_help=True)
 
@@ -167,7 +167,7 @@ def _describe(edge: "Edge") -> str:
 
 def _say(*lines: str, err: bool = False) -> None:
     """A page's control characters must not reach the terminal."""
-    from secondsource.graphstore.brain.conventions import one_line
+    from secondsource.graphstore.graph.brain.conventions import one_line
 
     for line in lines:
         typer.echo(one_line(line), err=err)

@@ -69,7 +69,7 @@ def check(
     Exit status: 0 ship, 1 block, 2 bad input, 3 incomplete (so also claims that were only extracted).
     Of several documents it is the worst: 2, then 1, then 3. A dry run gives 0, which is no decision.
     """
-    from secondsource.agent.given import Caller
+    from secondsource.agent.claims.given import Caller
     from secondsource.runs import store_run
     from secondsource.schemas.claim import GivenClaim, Production
 

@@ -12,7 +12,7 @@ from secondsource.cli.check import read_document
 from secondsource.cli.status import Status
 
 if TYPE_CHECKING:
-    from secondsource.agent.preflight.entities import PreFlight
+    from secondsource.agent.checks.preflight.entities import PreFlight
 
 
 class Format(StrEnum):

@@ -19,9 +19,9 @@ from secondsource.review.surroundings import Surroundings
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
+from secondsource.tools.documents.sources.load import load_sources
 from secondsource.tools.files import write_atomically
-from secondsource.tools.sources.load import load_sources
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 from secondsource.views.wording import counted
 
 

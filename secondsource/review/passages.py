@@ -9,8 +9,8 @@ from secondsource.agent.mending.places import sentences_of
 from secondsource.review.edits import with_line_ends_of
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
-from secondsource.tools.documents import line_number, read_blocks
-from secondsource.tools.structured import Content
+from secondsource.tools.documents.blocks import line_number, read_blocks
+from secondsource.tools.documents.structured import Content
 
 _OPENING = re.compile(r"[*_`\[]*\Z")
 _CLOSING = re.compile(r"(?:[*_`]|\]\([^()\s]*\)|\]\]| ?\[\^?\d{1,3}\])*")

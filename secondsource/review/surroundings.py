@@ -10,14 +10,14 @@ from pathlib import Path
 
 from secondsource.evidence import Place
 from secondsource.graphstore import Brain
-from secondsource.graphstore.brain.records import Edge
+from secondsource.graphstore.graph.brain.records import Edge
 from secondsource.review.picture import Tie
 from secondsource.schemas.assertion import ANY_RELATION, Assertion, Link, is_named
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
+from secondsource.tools.documents.sources.load import load_records, load_sources
+from secondsource.tools.documents.sources.records import Source, Unit
 from secondsource.tools.files import read_text
-from secondsource.tools.sources.load import load_records, load_sources
-from secondsource.tools.sources.records import Source, Unit
 
 _LINES, _CHARACTERS = 2, 200
 

@@ -7,7 +7,7 @@ from typing import Literal
 from secondsource.ledger import recorded
 from secondsource.schemas.base import Value
 from secondsource.schemas.claim import GivenClaim
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 # The share of the shorter quote's words that two quotes of one claim have in common, at the least.
 _SAME_CLAIM = 0.75

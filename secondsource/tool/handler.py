@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Protocol
 
-from secondsource.agent.given import Caller
+from secondsource.agent.claims.given import Caller
 from secondsource.checker import Checker
 from secondsource.document_files import DocumentFile
 from secondsource.exchanges import CheckAs, Conversation, conversation
@@ -18,8 +18,8 @@ from secondsource.schemas.report import Report
 from secondsource.tool import answers
 from secondsource.tool.attempts import with_earlier_attempts
 from secondsource.tool.definitions import CALLS, FactCheck, FactCheckAnswer, OwnSource, RunDetails
+from secondsource.tools.documents.sources.load import load_sources
 from secondsource.tools.limits import enforce_nesting
-from secondsource.tools.sources.load import load_sources
 from secondsource.validation import validated
 
 _log = logging.getLogger(__name__)

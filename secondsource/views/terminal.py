@@ -12,7 +12,7 @@ from rich.text import Text
 from secondsource.html_documents import is_html_document
 from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
-from secondsource.tools.documents import line_number
+from secondsource.tools.documents.blocks import line_number
 from secondsource.views import wording
 from secondsource.views.changes import render_corrections, render_diff
 from secondsource.views.wording import counted, one_line, printable, spoken

@@ -1,6 +1,6 @@
 import pytest
 
-from secondsource.agent.extraction.directives import find_directives
+from secondsource.agent.claims.directives import find_directives
 
 
 @pytest.mark.parametrize(

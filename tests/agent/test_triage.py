@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from secondsource.agent.extraction.triage import triage
+from secondsource.agent.claims.triage import triage
 from secondsource.schemas.claim import Claim, RedFlag
 from secondsource.tools.models.pipeline import load_pipeline
 

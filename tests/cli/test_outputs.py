@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from secondsource import Checker, FactCheckTool
-from secondsource.graphstore.brain.snapshot import Snapshot, location, save
+from secondsource.graphstore.graph.brain.snapshot import Snapshot, location, save
 from secondsource.tools.files import cache_folder
 
 EVIDENCE = "--brain brain --db shop --source calls --source memo-*.txt --record deal.json --profile own.toml"

@@ -6,7 +6,7 @@ import pytest
 from sample_brain import FAILS, PASSES, TODAY, explained, levels, local_checker
 
 from secondsource import Checker, fact_check
-from secondsource.agent.given import find_quote
+from secondsource.agent.claims.given import find_quote
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import NotShippable, Report
 from secondsource.schemas.settings import Settings

@@ -7,18 +7,18 @@ import pytest
 from sample_brain import TODAY, levels
 
 from secondsource import Checker, InputError, Settings
-from secondsource.agent.edges.lane import EdgeLane
+from secondsource.agent.claims.given import Caller
 from secondsource.agent.engine import Extraction, Verified
-from secondsource.agent.given import Caller
-from secondsource.agent.lanes.given_sources import GivenSources
-from secondsource.agent.lanes.given_tables import GivenTables
-from secondsource.agent.web.witnesses import Witness, hear
-from secondsource.graphstore.derive.derivation import Deriver
+from secondsource.agent.engines.local.derive.derivation import Deriver
+from secondsource.agent.engines.local.edges.lane import EdgeLane
+from secondsource.agent.engines.local.sources.given import GivenSources
+from secondsource.agent.engines.local.tables.given import GivenTables
+from secondsource.agent.lanes.web.witnesses import Witness, hear
 from secondsource.schemas.claim import Claim, Lane
 from secondsource.schemas.report import Usage
 from secondsource.schemas.settings import TableSettings
 from secondsource.schemas.verdict import Level, Reason, Receipt, Verdict
-from secondsource.tools.sources.load import load_sources
+from secondsource.tools.documents.sources.load import load_sources
 
 TEXT = "Tarnwick makes folding kayaks."
 EVIDENCE = {

@@ -9,7 +9,7 @@ from importlib.resources import files
 import pytest
 
 from secondsource import Checker
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 TEXT = """# Portfolio briefing
 

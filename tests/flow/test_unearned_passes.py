@@ -2,10 +2,11 @@ import pytest
 from sample_brain import explained, levels, local_checker, write_brain
 
 from secondsource import Checker, fact_check
-from secondsource.agent.lanes import brains, data
-from secondsource.agent.local.judge import Judgement
-from secondsource.agent.local.planner import Plan, plan_claims
-from secondsource.graphstore.derive.derivation import Deriver
+from secondsource.agent.engines.local.brain import lane as brains
+from secondsource.agent.engines.local.brain import verdicts as data
+from secondsource.agent.engines.local.brain.judge import Judgement
+from secondsource.agent.engines.local.brain.planner import Plan, plan_claims
+from secondsource.agent.engines.local.derive.derivation import Deriver
 from secondsource.schemas.errors import ModelUnavailable, StoreError
 
 

@@ -10,7 +10,7 @@ import pytest
 from secondsource import Checker
 from secondsource.cli.demo import EXAMPLE
 from secondsource.graphstore import Brain
-from secondsource.graphstore.brain.folder import Folder
+from secondsource.graphstore.graph.brain.folder import Folder
 
 
 @pytest.fixture

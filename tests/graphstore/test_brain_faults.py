@@ -15,7 +15,7 @@ import pytest
 
 from secondsource.evals.benchmarks.generated_brain import GeneratedBrain, company_name, person_path
 from secondsource.graphstore import Brain
-from secondsource.graphstore.brain import snapshot
+from secondsource.graphstore.graph.brain import snapshot
 
 PAGES = 200
 OPENING = "import sys; from secondsource.graphstore import Brain; print(Brain(sys.argv[1]).version)"
@@ -48,7 +48,7 @@ def is_stored(folder):
 
 @pytest.mark.parametrize("step", ["store.terms_of", "pathlib.Path.replace"], ids=["parsing", "storing"])
 def test_a_kill_during_an_import(folder, step):
-    dying = f"import os, pathlib, signal; from secondsource.graphstore.brain import store; {step} = {KILL}; "
+    dying = f"import os, pathlib, signal; from secondsource.graphstore.graph.brain import store; {step} = {KILL}; "
     assert run(dying + OPENING, folder).returncode == -signal.SIGKILL
     assert sum(contents(folder)[1].types.values()) == PAGES
     assert is_stored(folder)

@@ -18,8 +18,8 @@ from secondsource.evals.benchmarks.generated_brain import (
     person_path,
 )
 from secondsource.graphstore import Brain
-from secondsource.graphstore.brain import snapshot, store, watcher
-from secondsource.graphstore.brain.parsing import parse
+from secondsource.graphstore.graph.brain import snapshot, store, watcher
+from secondsource.graphstore.graph.brain.parsing import parse
 from secondsource.schemas.errors import InputError
 
 PAGES = 400

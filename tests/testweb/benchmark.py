@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import testweb
 from secondsource import Settings, fact_check
-from secondsource.agent.web.gathering import gather
+from secondsource.agent.lanes.web.gathering import gather
 from secondsource.evals.benchmarks.measuring import print_figures, timed, use_own_cache, verified
 from secondsource.schemas.settings import WebSettings
 
@@ -62,7 +62,7 @@ def _run(text, web, requests):
         return fact_check(text, web=True, engine="local", settings=Settings(web=web), today=date(2026, 6, 1))
 
     requests.clear()
-    with patch("secondsource.agent.web.lane.gather", timed_gather):
+    with patch("secondsource.agent.lanes.web.lane.gather", timed_gather):
         report, seconds = timed(check, time.perf_counter)
     return {
         "claims": len(report.claims),

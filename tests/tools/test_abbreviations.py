@@ -5,10 +5,10 @@ from datetime import date
 import pytest
 
 from secondsource import Checker
-from secondsource.agent.consistency.passages import sentences
-from secondsource.agent.web.wording import sentences_of
-from secondsource.tools.documents import read_blocks
-from secondsource.tools.sources.sentences import sentence_spans
+from secondsource.agent.checks.consistency.passages import sentences
+from secondsource.agent.lanes.web.wording import sentences_of
+from secondsource.tools.documents.blocks import read_blocks
+from secondsource.tools.text.sentences import sentence_spans
 
 SENTENCES = [
     "Voss et al. (2019) counted 40 kilns.",

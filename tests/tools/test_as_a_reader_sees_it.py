@@ -15,9 +15,9 @@ from sample_pdf import at, lines, pdf, rule
 
 from secondsource import Checker, fact_check
 from secondsource.schemas.errors import InputError
-from secondsource.tools.conversion import as_markdown
-from secondsource.tools.documents import left_out, read_blocks
-from secondsource.tools.sources.load import load_sources
+from secondsource.tools.documents.blocks import left_out, read_blocks
+from secondsource.tools.documents.conversion import as_markdown
+from secondsource.tools.documents.sources.load import load_sources
 from secondsource.tools.web.fetching import Response
 from secondsource.tools.web.pages import read_page
 

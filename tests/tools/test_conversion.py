@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from sample_pdf import PICTURE, at, lines, pdf
 
 from secondsource.schemas.errors import InputError
-from secondsource.tools.conversion import as_markdown
-from secondsource.tools.documents import read_blocks
+from secondsource.tools.documents.blocks import read_blocks
+from secondsource.tools.documents.conversion import as_markdown
 
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 REPORT = """# Mills

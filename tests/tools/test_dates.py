@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from secondsource.tools.dates import Period, find_dates, find_figures, parse_date
+from secondsource.tools.values.dates import Period, find_dates, find_figures, parse_date
 
 TODAY = date(2026, 7, 10)
 # Language, text with the date in brackets, first day, last day, precision.

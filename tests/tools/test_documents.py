@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from secondsource.tools.documents import LONGEST_BLOCK, line_number, read_blocks
+from secondsource.tools.documents.blocks import LONGEST_BLOCK, line_number, read_blocks
 
 FULL = "The number of the workshop's kilns grew"
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from secondsource.tools.quantities import find_quantities, parse_quantity
+from secondsource.tools.values.quantities import find_quantities, parse_quantity
 
 # Language, wording, low, high, unit.
 CASES = """

@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 from sample_pdf import at, lines, pdf
 
 from secondsource.schemas.errors import InputError
-from secondsource.tools.conversion import as_markdown
-from secondsource.tools.formats import pdf_limits, word_markup
+from secondsource.tools.documents.conversion import as_markdown
+from secondsource.tools.documents.formats import pdf_limits, word_markup
+from secondsource.tools.documents.sources import finding, load
+from secondsource.tools.documents.sources.load import load_records, load_sources
 from secondsource.tools.limits import FILE
-from secondsource.tools.sources import finding, load
-from secondsource.tools.sources.load import load_records, load_sources
 
 STORY = (
     "Inés Pons opened the café on Quay Street in 1987, when she was forty-two. The number of tables was"

@@ -7,7 +7,7 @@ from docx import Document
 from sample_pdf import lines, pdf
 
 from secondsource.schemas.errors import InputError
-from secondsource.tools.sources.load import load_sources
+from secondsource.tools.documents.sources.load import load_sources
 
 
 def placed(spec):

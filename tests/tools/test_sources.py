@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from secondsource.schemas.errors import InputError
-from secondsource.tools.sources.load import load_records, load_sources
-from secondsource.tools.sources.sentences import sentence_spans
+from secondsource.tools.documents.sources.load import load_records, load_sources
+from secondsource.tools.text.sentences import sentence_spans
 
 
 def units(text):

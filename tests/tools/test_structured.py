@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from secondsource.schemas.errors import InputError
-from secondsource.tools.structured import Content
+from secondsource.tools.documents.structured import Content
 
 PAGE = {
     "id": "a-17",

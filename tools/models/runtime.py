@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from secondsource.tools.cancelling import stop_if_cancelled
-from secondsource.tools.superscripts import set_apart
-from secondsource.tools.words import STRAIGHT_QUOTES
+from secondsource.tools.text.superscripts import set_apart
+from secondsource.tools.text.words import STRAIGHT_QUOTES
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]

@@ -3,7 +3,7 @@
 import re
 
 from secondsource.schemas.claim import Stretch
-from secondsource.tools.documents import read_blocks
+from secondsource.tools.documents.blocks import read_blocks
 
 # Brackets belong to an address only in pairs, as in /wiki/Mercury_(planet).
 _URL = re.compile(r"https?://(?:[^\s<>()\[\]\"`|]|\([^\s<>()]*\))+", re.I)

@@ -12,13 +12,13 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from secondsource.schemas.errors import InputError
+from secondsource.tools.documents.formats.html_hidden import STRIKING_STYLE, classes_with
+from secondsource.tools.documents.sources.formats import read_bytes, read_string
+from secondsource.tools.documents.sources.layout import html_lines, units_of_lines
+from secondsource.tools.documents.sources.records import Unit
 from secondsource.tools.files import decode
-from secondsource.tools.formats.html_hidden import STRIKING_STYLE, classes_with
 from secondsource.tools.limits import Limit
-from secondsource.tools.sources.formats import read_bytes, read_string
-from secondsource.tools.sources.layout import html_lines, units_of_lines
-from secondsource.tools.sources.records import Unit
-from secondsource.tools.superscripts import lowered, raised
+from secondsource.tools.text.superscripts import lowered, raised
 from secondsource.tools.web.errors import Unreadable
 from secondsource.tools.web.fetching import Response
 

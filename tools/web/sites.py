@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 from urllib.parse import unquote
 
 from secondsource.schemas.settings import Rank, WebSettings
+from secondsource.tools.text.words import word_lists, words
 from secondsource.tools.web.errors import Refused
 from secondsource.tools.web.guard import Target, target_of
-from secondsource.tools.words import word_lists, words
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList

@@ -6,10 +6,10 @@ from typing import Literal
 
 from secondsource.agent.engines.model.document import Document, Sentence
 from secondsource.agent.engines.model.memory import digest
-from secondsource.agent.web.holdings import Holdings
+from secondsource.agent.holdings import Holdings
 from secondsource.schemas.base import Value
 from secondsource.schemas.verdict import Level, Verdict
-from secondsource.tools.words import spaced, spells, words
+from secondsource.tools.text.words import spaced, spells, words
 
 _ALIKE = 0.5
 """The share of the shorter sentence's words that two wordings of one claim have in common, at the least."""

@@ -9,10 +9,10 @@ from decimal import Decimal
 from secondsource.agent.engines.model.document import Sentence
 from secondsource.agent.engines.model.results import Result
 from secondsource.agent.engines.model.statements import Statement
-from secondsource.graphstore.figures.claimed import share_in, wording
-from secondsource.tools.dates import Period, find_dates, find_figures
-from secondsource.tools.quantities import Quantity, find_quantities
-from secondsource.tools.words import fold
+from secondsource.graphstore.query.claimed import share_in, wording
+from secondsource.tools.text.words import fold
+from secondsource.tools.values.dates import Period, find_dates, find_figures
+from secondsource.tools.values.quantities import Quantity, find_quantities
 
 Figure = Quantity | Period
 

@@ -18,11 +18,11 @@ from secondsource.agent.engines.model.outcomes import Outcome
 from secondsource.agent.engines.model.planning import Query
 from secondsource.agent.engines.model.reading import Case
 from secondsource.agent.engines.model.statements import Statement
-from secondsource.graphstore.figures.amounts import covers
-from secondsource.tools.dates import Period
+from secondsource.graphstore.query.amounts import covers
 from secondsource.tools.models.entailment import Entailment
-from secondsource.tools.quantities import find_quantities
-from secondsource.tools.words import spells
+from secondsource.tools.text.words import spells
+from secondsource.tools.values.dates import Period
+from secondsource.tools.values.quantities import find_quantities
 
 _ABOUT_THE_SQL = re.compile(r"The query was refused|The query's column|The query gives|The column after")
 _NO_CELL_IN_IT = re.compile(r"failed: (?:Binder|Parser|Catalog) Error|took over")

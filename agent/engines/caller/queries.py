@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from sqlglot import exp
 
-from secondsource.graphstore.figures.held_answers import number_in
-from secondsource.graphstore.figures.lineage import is_aggregate, select_tree
-from secondsource.tools.quantities import Quantity
+from secondsource.graphstore.query.held_answers import number_in
+from secondsource.graphstore.query.lineage import is_aggregate, select_tree
+from secondsource.tools.values.quantities import Quantity
 
 _OFFSETS = frozenset(map(Decimal, (0, 1, 100)))
 _FACTORS = frozenset(

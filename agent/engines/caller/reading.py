@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from secondsource.agent.claims.given import productions_of
 from secondsource.agent.engine import Extraction, Verified
 from secondsource.agent.engines.caller.attempts import Attempts, Ledger
 from secondsource.agent.engines.caller.exchange import CallerModel, Exchange
@@ -21,17 +22,16 @@ from secondsource.agent.engines.model.outcomes import shown_rows
 from secondsource.agent.engines.model.planning import Query
 from secondsource.agent.engines.model.settling import Settler
 from secondsource.agent.engines.model.statements import Statement
-from secondsource.agent.given import productions_of
 from secondsource.agent.inputs import Evidence, Request
-from secondsource.agent.lanes.verdicts import side_of
-from secondsource.agent.web.outcome import Routed
+from secondsource.agent.lanes.web.outcome import Routed
+from secondsource.agent.verdicts import side_of
 from secondsource.schemas.claim import Claim, Lane, Stretch
 from secondsource.schemas.settings import Settings
 from secondsource.schemas.verdict import Level, Reason, Verdict
-from secondsource.tools.dates import Period
 from secondsource.tools.models.entailment import Entailment
-from secondsource.tools.stretches import Stretches
-from secondsource.tools.words import spells
+from secondsource.tools.text.stretches import Stretches
+from secondsource.tools.text.words import spells
+from secondsource.tools.values.dates import Period
 
 _READ_AGAIN = "Check the text again, and you are asked to read this sentence again."
 _SECOND_QUESTION = Verdict(

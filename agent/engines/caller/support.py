@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from secondsource.agent.engines.model.citations import Citation
 from secondsource.agent.engines.model.reading import Case
-from secondsource.tools.documents import read_blocks
+from secondsource.tools.documents.blocks import read_blocks
 from secondsource.tools.models.entailment import Entailment
-from secondsource.tools.sources.sentences import sentence_spans
-from secondsource.tools.words import stem, words
+from secondsource.tools.text.sentences import sentence_spans
+from secondsource.tools.text.words import stem, words
 
 _SURE = 0.5
 _MOST_WORDS = 0.5

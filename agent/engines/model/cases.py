@@ -10,8 +10,8 @@ from secondsource.agent.engines.model.reading import Case
 from secondsource.agent.engines.model.results import Span
 from secondsource.agent.engines.model.statements import Statement
 from secondsource.schemas.claim import Claim
-from secondsource.tools.dates import Period, find_figures
-from secondsource.tools.words import quotations, spaced, words
+from secondsource.tools.text.words import quotations, spaced, words
+from secondsource.tools.values.dates import Period, find_figures
 
 _SHORTEST_QUOTATION = 4
 """Words. Fewer between quotation marks are more often a term than something said."""

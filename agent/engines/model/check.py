@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from secondsource.agent.claims.given import productions_of
 from secondsource.agent.engines.model.asking import Asker, Json, Question, Task
 from secondsource.agent.engines.model.cases import case_of_statement
 from secondsource.agent.engines.model.cross_check import find_names, leftovers
@@ -20,9 +21,8 @@ from secondsource.agent.engines.model.planning import QUESTIONS, Plan, Planner
 from secondsource.agent.engines.model.reading import READ, READINGS, Case, Finding, Judge
 from secondsource.agent.engines.model.statements import Statement
 from secondsource.agent.engines.model.values import value_questions
-from secondsource.agent.given import productions_of
 from secondsource.agent.inputs import Request
-from secondsource.graphstore.language.reader import Reader
+from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.errors import EngineError
 
 LEFTOVERS = Task("leftovers", LeftoverForm, ("claims", "audit_leftovers"), size=1)

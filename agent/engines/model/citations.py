@@ -14,10 +14,10 @@ from secondsource.agent.engines.model.comparing import why_too_loose
 from secondsource.agent.engines.model.forms import LinkForm
 from secondsource.agent.engines.model.results import falls_in
 from secondsource.agent.engines.model.texts import Line, Text
-from secondsource.tools.dates import Period, find_dates, parse_date
-from secondsource.tools.numerals import find_numerals
-from secondsource.tools.quantities import Quantity, find_quantities
-from secondsource.tools.words import spaced, spells, stem, words
+from secondsource.tools.text.words import spaced, spells, stem, words
+from secondsource.tools.values.dates import Period, find_dates, parse_date
+from secondsource.tools.values.numerals import find_numerals
+from secondsource.tools.values.quantities import Quantity, find_quantities
 
 _OPENING = 8
 """Lines. A document's name, number and date stand there."""

@@ -9,9 +9,9 @@ from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.outcomes import Cell, Days, Outcome
 from secondsource.agent.engines.model.planning import Query
 from secondsource.agent.engines.model.results import Result, falls_in
-from secondsource.graphstore.figures.amounts import amount_text, covers
+from secondsource.graphstore.query.amounts import amount_text, covers
 from secondsource.schemas.edit import TrueValue
-from secondsource.tools.quantities import Quantity
+from secondsource.tools.values.quantities import Quantity
 
 State = Literal["differs", "unclear", "missing", "agrees"]
 

@@ -9,8 +9,8 @@ from secondsource.agent.engines.model.document import Sentence
 from secondsource.agent.engines.model.extraction import Reading
 from secondsource.agent.engines.model.results import Span
 from secondsource.agent.engines.model.statements import with_marks
-from secondsource.tools.dates import find_figures
-from secondsource.tools.words import spells, words
+from secondsource.tools.text.words import spells, words
+from secondsource.tools.values.dates import find_figures
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from secondsource.agent.engines.model.asking import filled
 from secondsource.agent.engines.model.pages import pages_named
-from secondsource.agent.web.holdings import Holdings
+from secondsource.agent.holdings import Holdings
 from secondsource.graphstore.graph.building import graph_of_brain, graph_of_edges, graph_of_records
 from secondsource.graphstore.graph.description import describe_graph, values_named
 from secondsource.graphstore.graph.graph import Graph
@@ -15,10 +15,10 @@ from secondsource.graphstore.tables.spelling import quoted
 from secondsource.graphstore.tables.store import Rows, Store
 from secondsource.schemas.errors import StoreError
 from secondsource.schemas.settings import TableSettings
-from secondsource.tools.words import spaced
+from secondsource.tools.text.words import spaced
 
 if TYPE_CHECKING:
-    from secondsource.graphstore.brain.brain import Brain
+    from secondsource.graphstore.graph.brain.brain import Brain
 
 _MOST_PEERS = 20_000
 

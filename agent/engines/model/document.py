@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from secondsource.schemas.claim import Stretch
-from secondsource.tools.documents import LONGEST_BLOCK, Block, read_blocks
-from secondsource.tools.sources.sentences import sentence_spans
+from secondsource.tools.documents.blocks import LONGEST_BLOCK, Block, read_blocks
+from secondsource.tools.text.sentences import sentence_spans
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _LINK_TITLE = re.compile(

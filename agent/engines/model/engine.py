@@ -4,6 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from secondsource.agent.budget import Budget
+from secondsource.agent.claims.ambiguous_dates import date_warnings
+from secondsource.agent.claims.given import Given, given_claims, productions_of
+from secondsource.agent.claims.run_ons import RUN_ON
+from secondsource.agent.claims.triage import triage
 from secondsource.agent.engine import Extraction, Unread, Verified
 from secondsource.agent.engines.model.asking import Asker
 from secondsource.agent.engines.model.cases import case_of_claim
@@ -19,18 +23,14 @@ from secondsource.agent.engines.model.privacy import ask_if_public
 from secondsource.agent.engines.model.protocol import Budgeted, Model
 from secondsource.agent.engines.model.reading import Judge
 from secondsource.agent.engines.model.settling import Settler
-from secondsource.agent.extraction.ambiguous_dates import date_warnings
-from secondsource.agent.extraction.run_ons import RUN_ON
-from secondsource.agent.extraction.triage import triage
-from secondsource.agent.given import Given, given_claims, productions_of
 from secondsource.agent.inputs import Evidence, Request
-from secondsource.graphstore.language.reader import Reader
+from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import AsideReason, Claim, SetAside, Stretch
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.report import EngineName, Usage
 from secondsource.schemas.settings import Settings
 from secondsource.schemas.verdict import Verdict
-from secondsource.tools.sources.records import Source
+from secondsource.tools.documents.sources.records import Source
 
 
 class ModelEngine:

@@ -14,7 +14,7 @@ from secondsource.agent.engines.model.memory import digest
 from secondsource.agent.engines.model.results import Misread
 from secondsource.agent.engines.model.statements import Statement, statement_of, with_marks
 from secondsource.schemas.errors import EngineError
-from secondsource.tools.numerals import find_numerals
+from secondsource.tools.values.numerals import find_numerals
 
 SENTENCES = Task("sentences", SentenceForm, ("claims", "read_sentences"), size=2)
 

@@ -11,13 +11,13 @@ from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.planning import Query
 from secondsource.agent.engines.model.query_verdicts import unsettled, verdict_of
 from secondsource.agent.engines.model.reading import Finding
-from secondsource.agent.lanes.verdicts import reconciled, side_of
-from secondsource.graphstore.brain.conventions import snake_case
-from secondsource.graphstore.brain.records import Problem
-from secondsource.graphstore.figures.equivalence import parsed
+from secondsource.agent.verdicts import reconciled, side_of
+from secondsource.graphstore.graph.brain.conventions import snake_case
+from secondsource.graphstore.graph.brain.records import Problem
 from secondsource.graphstore.graph.building import EDGES
+from secondsource.graphstore.query.equivalence import parsed
 from secondsource.schemas.verdict import Level, Reason, Receipt, Verdict
-from secondsource.tools.words import spaced
+from secondsource.tools.text.words import spaced
 
 _TAKES_IN_ALL = (exp.AggFunc, exp.Window, exp.Limit, exp.Except)
 _OWN_PATH = "The text was made from this path, so it does not count."

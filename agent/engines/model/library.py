@@ -13,12 +13,12 @@ from secondsource.agent.engines.model.pages import neighbours, pages_named
 from secondsource.agent.engines.model.texts import Line, Text, text_of_edges, text_of_page, text_of_source
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
-from secondsource.tools.retrieval import Index
-from secondsource.tools.sources.records import Source
-from secondsource.tools.words import stem, words
+from secondsource.tools.documents.sources.records import Source
+from secondsource.tools.text.retrieval import Index
+from secondsource.tools.text.words import stem, words
 
 if TYPE_CHECKING:
-    from secondsource.graphstore.brain.brain import Brain
+    from secondsource.graphstore.graph.brain.brain import Brain
 
 READ_WHOLE = 240_000
 """Characters of evidence in one request."""

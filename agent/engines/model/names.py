@@ -10,7 +10,7 @@ from secondsource.agent.engines.model.outcomes import name_key
 from secondsource.agent.engines.model.planning import Query
 from secondsource.agent.engines.model.values import value_question
 from secondsource.schemas.errors import EngineError
-from secondsource.tools.words import stem, words
+from secondsource.tools.text.words import stem, words
 
 NAMES = Task("names", NameForm, ("audit_names",), size=2)
 

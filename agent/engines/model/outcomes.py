@@ -8,12 +8,12 @@ from decimal import Context, Decimal
 from typing import Any
 
 from secondsource.agent.engines.model.results import Result
-from secondsource.graphstore.figures.results import scalar
+from secondsource.graphstore.query.results import scalar
 from secondsource.graphstore.tables.store import Rows
 from secondsource.schemas.errors import Unanswerable
-from secondsource.tools.dates import parse_date
-from secondsource.tools.quantities import parse_quantity
-from secondsource.tools.words import fold
+from secondsource.tools.text.words import fold
+from secondsource.tools.values.dates import parse_date
+from secondsource.tools.values.quantities import parse_quantity
 
 Days = tuple[date, date]
 """The first and the last."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from secondsource.graphstore.brain.brain import Brain
+    from secondsource.graphstore.graph.brain.brain import Brain
 
 _WORD = re.compile(r"[^\W_][\w+#]*(?:[-./&'’]\w[\w+#]*)*")
 _POSSESSIVE = re.compile(r"['’]s$")

@@ -13,11 +13,11 @@ from secondsource.agent.engines.model.masking import ReadDocument
 from secondsource.agent.engines.model.memory import digest
 from secondsource.agent.engines.model.outcomes import Outcome, outcome_of
 from secondsource.agent.engines.model.statements import Statement
-from secondsource.graphstore.figures.query_guards import fan_out_probes, holds_answer, refusal
+from secondsource.graphstore.query.query_guards import fan_out_probes, holds_answer, refusal
 from secondsource.graphstore.tables.store import Rows
 from secondsource.schemas.errors import EngineError, StoreError, Unanswerable
-from secondsource.tools.quantities import find_quantities
-from secondsource.tools.words import spells
+from secondsource.tools.text.words import spells
+from secondsource.tools.values.quantities import find_quantities
 
 PLANS = Task("claims", PlanForm, ("queries", "write_queries"), size=10)
 QUESTIONS = Task("questions", RulingForm, ("queries", "audit_questions"), size=3)

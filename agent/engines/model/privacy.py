@@ -6,7 +6,7 @@ from secondsource.agent.engines.model.asking import Asker, Question, Task
 from secondsource.agent.engines.model.forms import Answer
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import EngineError
-from secondsource.tools.words import spaced
+from secondsource.tools.text.words import spaced
 
 _OPENING = 600
 _AROUND = 200

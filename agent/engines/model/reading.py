@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from datetime import date
 from urllib.parse import urlsplit
 
+from secondsource.agent.claims.directives import find_directives
 from secondsource.agent.engines.model.asking import Answers, Json, Question, Task
 from secondsource.agent.engines.model.citations import Citation, Wanted
 from secondsource.agent.engines.model.forms import Answer, ReadingForm
 from secondsource.agent.engines.model.guards import Guards
 from secondsource.agent.engines.model.library import Library
 from secondsource.agent.engines.model.texts import Line, Text
-from secondsource.agent.extraction.directives import find_directives
-from secondsource.agent.lanes.verdicts import unchecked
+from secondsource.agent.verdicts import unchecked
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.verdict import Level, Reason, Receipt, Stance, Verdict
-from secondsource.tools.words import words
+from secondsource.tools.text.words import words
 
 READ = Task("claims", ReadingForm, ("evidence", "read_evidence"), size=10)
 READINGS = Task("readings", ReadingForm, ("evidence", "audit_readings"), size=4)

@@ -6,11 +6,11 @@ from datetime import date
 from decimal import Decimal
 
 from secondsource.agent.engines.model.forms import Qualifier, ResultForm, ResultType
-from secondsource.graphstore.figures.claimed import amount_in, share_in, wording
-from secondsource.tools.dates import Period, find_dates
-from secondsource.tools.numerals import find_numerals
-from secondsource.tools.quantities import Quantity, find_quantities, widened
-from secondsource.tools.words import fold, spells
+from secondsource.graphstore.query.claimed import amount_in, share_in, wording
+from secondsource.tools.text.words import fold, spells
+from secondsource.tools.values.dates import Period, find_dates
+from secondsource.tools.values.numerals import find_numerals
+from secondsource.tools.values.quantities import Quantity, find_quantities, widened
 
 Span = tuple[int, int]
 

@@ -13,7 +13,7 @@ from secondsource.agent.engines.model.planning import Plan
 from secondsource.agent.engines.model.query_verdicts import unsettled
 from secondsource.agent.engines.model.statements import Statement
 from secondsource.agent.engines.model.table_verdicts import TableVerdicts
-from secondsource.agent.lanes.verdicts import reconciled, side_of, unchecked
+from secondsource.agent.verdicts import reconciled, side_of, unchecked
 from secondsource.schemas.claim import Lane, Production
 from secondsource.schemas.errors import EngineError, SecondsourceError
 from secondsource.schemas.verdict import Level, Reason, Verdict

@@ -7,10 +7,10 @@ from datetime import date
 from functools import cached_property
 from itertools import takewhile
 
+from secondsource.agent.claims.given import find_quote
 from secondsource.agent.engines.model.document import Sentence
 from secondsource.agent.engines.model.forms import ClaimForm
 from secondsource.agent.engines.model.results import Misread, Result, Span, typed
-from secondsource.agent.given import find_quote
 from secondsource.schemas.claim import Claim
 
 _SLOT = re.compile(r"\{(\d+)\}")

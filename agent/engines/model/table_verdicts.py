@@ -10,11 +10,11 @@ from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.outcomes import outcome_of
 from secondsource.agent.engines.model.planning import Query
 from secondsource.agent.engines.model.query_verdicts import unsettled, verdict_of
-from secondsource.graphstore.figures.derivation import TableDeriver
-from secondsource.graphstore.figures.equivalence import Normalised, normalised
-from secondsource.graphstore.figures.lifting import lifted
-from secondsource.graphstore.figures.misquotes import misquotes
-from secondsource.graphstore.figures.query_guards import doubt
+from secondsource.graphstore.query.derivation import TableDeriver
+from secondsource.graphstore.query.equivalence import Normalised, normalised
+from secondsource.graphstore.query.lifting import lifted
+from secondsource.graphstore.query.misquotes import misquotes
+from secondsource.graphstore.query.query_guards import doubt
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, TableAssertion
 from secondsource.schemas.verdict import Diagnosis, Level, Reason, Receipt, Verdict

@@ -7,15 +7,15 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal
 
-from secondsource.graphstore.brain.markup import normalised, without_comments
+from secondsource.graphstore.graph.brain.markup import normalised, without_comments
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.verdict import Receipt
+from secondsource.tools.documents.sources.records import Source, Unit
 from secondsource.tools.files import read_text
-from secondsource.tools.sources.records import Source, Unit
 
 if TYPE_CHECKING:
-    from secondsource.graphstore.brain.brain import Brain
-    from secondsource.graphstore.brain.records import Entity
+    from secondsource.graphstore.graph.brain.brain import Brain
+    from secondsource.graphstore.graph.brain.records import Entity
 
 _SEVERAL_WORDS = re.compile(r"\S +\S")
 _LINE_END = re.compile(r"\r\n|\r|\n")

@@ -6,7 +6,7 @@ from secondsource.agent.engine import Unread, Verified
 from secondsource.agent.engines.model.engine import ModelEngine
 from secondsource.agent.inputs import Evidence, Request
 from secondsource.schemas.claim import AsideReason, Stretch
-from secondsource.tools.dates import Period, find_figures
+from secondsource.tools.values.dates import Period, find_figures
 
 _NO_FACT = (AsideReason.OPINION, AsideReason.RHETORIC)
 _ALL_SET_ASIDE = (

@@ -6,11 +6,11 @@ import pytest
 from secondsource.agent.mending.applying import apply_edits
 from secondsource.agent.mending.proposing import with_edits
 from secondsource.agent.report import build_report
-from secondsource.graphstore.language.reader import Reader
+from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import SetAside
 from secondsource.schemas.report import Usage
 from secondsource.schemas.verdict import CheckedClaim
-from secondsource.tools.english import english_for
+from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
 
 MARK = re.compile(r"⟦(.*?)⟧|⟨(.*?)⟩", re.S)

@@ -11,7 +11,7 @@ from secondsource.agent.mending.dates import restated_date
 from secondsource.schemas.edit import Edit, TrueValue
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.verdict import Receipt
-from secondsource.tools.quantities import find_quantities
+from secondsource.tools.values.quantities import find_quantities
 
 
 def amount(was, number=None, direction=""):

@@ -22,7 +22,8 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="It uses signals
 TOTAL = "SELECT sum(fee) FROM t"
 PROGRAM = f"""
 import os, resource, sys, tempfile
-from secondsource.graphstore.tables import opening, snapshot_cache
+from secondsource.graphstore.tables import opening
+from secondsource.graphstore.tables import snapshot_cache
 from secondsource.schemas.settings import TableSettings
 {{}}
 print(opening.open_store(sys.argv[1], TableSettings()).rows("{TOTAL}"))

@@ -9,7 +9,7 @@ from decimal import Decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from secondsource.graphstore.figures.expressions import refs, resolve
+from secondsource.graphstore.query.expressions import refs, resolve
 from secondsource.graphstore.tables.cell_dates import read_date
 from secondsource.graphstore.tables.cell_numbers import read_number
 from secondsource.graphstore.tables.cell_text import clean, clean_row

@@ -1,0 +1,1 @@
+"""What is asked of a document beside its evidence: consistency, freshness, profiles and the pre-flight."""

@@ -1,0 +1,66 @@
+"""The consistency step: every contradiction within a document, as a finding that points at both places."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import groupby
+from operator import attrgetter
+
+from secondsource.agent.checks.consistency import counts, totals
+from secondsource.agent.checks.consistency.conflict import Conflict
+from secondsource.agent.checks.consistency.passages import Passage, sentences, whole
+from secondsource.agent.checks.consistency.percentages import wrong_percentages
+from secondsource.agent.checks.consistency.repeats import figures_given_twice, posts_given_twice
+from secondsource.agent.checks.consistency.statements import read_statements
+from secondsource.agent.checks.consistency.timeline import impossible_dates
+from secondsource.graphstore.graph.language.reader import Reader
+from secondsource.schemas.claim import Claim
+from secondsource.tools.documents.blocks import Block, read_blocks
+
+
+def conflicts(text: str, claims: Sequence[Claim], lang: str, reader: Reader) -> list[Conflict]:
+    """Arithmetic is checked in English and Spanish, and statements in English."""
+    blocks = [block for block in read_blocks(text) if block.kind != "code" and not block.runs_on]
+    found = list(_in_arithmetic(blocks, reader.today, lang)) if lang in ("en", "es") else []
+    if lang == "en" and len(claims) > 1:
+        statements = list(read_statements(claims, blocks, reader))
+        found += figures_given_twice(statements, reader)
+        found += posts_given_twice(statements)
+        found += impossible_dates(statements, reader.english)
+    return sorted(found, key=lambda conflict: conflict.first.start)
+
+
+def _in_arithmetic(blocks: Sequence[Block], today: date, lang: str) -> Iterator[Conflict]:
+    for at, block in enumerate(blocks):
+        if block.kind not in ("paragraph", "item"):
+            continue
+        read = list(sentences(block, today, lang))
+        for sentence in read:
+            yield from wrong_percentages(sentence, lang)
+            yield from totals.in_a_sentence(sentence, lang)
+            yield from counts.in_a_sentence(sentence, lang)
+        if read and block.text.endswith(":"):
+            items = [whole(item, today, lang) for item in _items_under(at, blocks)]
+            yield from totals.in_a_list(read[-1], items, lang)
+            yield from counts.in_a_list(read[-1], items, lang)
+    for column in _columns(blocks, today, lang):
+        yield from totals.in_a_table(column, lang)
+
+
+def _items_under(lead_in: int, blocks: Sequence[Block]) -> Iterator[Block]:
+    """Without those nested further in."""
+    for at in range(lead_in + 1, len(blocks)):
+        if blocks[at].kind != "item" or blocks[at].lead_in == blocks[lead_in].lead_in != blocks[lead_in].text:
+            return
+        if blocks[at].lead_in == blocks[lead_in].text:
+            yield blocks[at]
+
+
+def _columns(blocks: Sequence[Block], today: date, lang: str) -> Iterator[list[Passage]]:
+    """Those with a value in every row."""
+    for is_cell, run in groupby(blocks, key=lambda block: block.kind == "cell"):
+        cells = [block for block in run if is_cell and block.column_index]
+        rows = len({block.row for block in cells})
+        by_column = attrgetter("column_index")
+        for _, group in groupby(sorted(cells, key=by_column), key=by_column):
+            if len(column := list(group)) >= max(rows, 3):
+                yield [whole(block, today, lang) for block in column]

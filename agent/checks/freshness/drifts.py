@@ -1,0 +1,196 @@
+"""What in a claim can drift, and the time that the claim speaks of."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from secondsource.agent.checks.freshness.wording import blanked, listed, phrases, without_urls
+from secondsource.schemas.claim import Claim
+from secondsource.tools.text.phrases import any_of, word_before
+from secondsource.tools.text.sentences import with_abbreviations_masked
+from secondsource.tools.text.words import fold
+from secondsource.tools.values.dates import Period, find_dates, parse_date
+from secondsource.tools.values.quantities import Quantity, find_quantities
+
+_VERSION = re.compile(
+    r"(?<![\w.$])(?:v(?=\d)|(?<=version )(?=\d)|(?=\d+\.[\dx]))"
+    r"(\d{1,9}(?:\.\d{1,9}){0,4}(?:\.x|[-.]?(?:alpha|beta|rc|dev|post|a|b)[.-]?\d{0,9})?)(?![\w%]|\.\d)",
+    re.I,
+)
+_CLAUSE_BREAK = re.compile(r"[,;:]\s|[()—]")
+_SUBJECT_BREAK = re.compile(r"[,;]\s|[()—]|\s\d[\d,.]*\w?\s|['’]s\s(?=[^\d\s])")
+_SENTENCE_BREAK = re.compile(r"[.!?][\"”»]?\s|\n\s*\n|\n(?=\s*[-*+|#])")
+_REACH = 400
+
+
+@dataclass(frozen=True)
+class Drift:
+    kind: str
+    start: int
+    end: int
+    """Of its figure, or else of its cue."""
+    count: Quantity | None = None
+    period: str = ""
+    """What the count is per, if anything."""
+    version: str = ""
+
+    @property
+    def metric(self) -> str:
+        return f"{self.kind} a {self.period}" if self.period else self.kind
+
+    @property
+    def has_value(self) -> bool:
+        return bool(self.count or self.version)
+
+    def subject_in(self, text: str) -> str:
+        """The part of its text that says whose value it is: a name just before it, or else the first."""
+        if not self.count:
+            return text
+        parts = _SUBJECT_BREAK.split(text[: self.start])
+        if any(word[0].isupper() for word in telling_words(parts[-1])):
+            return parts[-1]
+        return next((part for part in parts if telling_words(part)), "")
+
+    def covers(self, value: Decimal | str) -> bool:
+        """Whether the stated value is still right. Version 2.3 covers 2.3.1, but not 2.30."""
+        if isinstance(value, Decimal):
+            return self.count is not None and self.count.covers(value)
+        stated, current = self.version.lower().removesuffix(".x").split("."), value.lower().split(".")
+        return stated == (current + ["0"] * len(stated))[: len(stated)]
+
+
+def find_drifts(text: str, today: date, lang: str) -> list[Drift]:
+    """What the text says of the present. A value outranks a mere cue, and one cue stands for the rest."""
+    text = without_urls(text)
+    # In "downloaded 900 times" the figure is a count, not a multiple.
+    quantities = find_quantities(re.sub(r"(?<= )times\b", "_____", text), lang)
+    found = [
+        drift
+        for kind in listed("kinds")
+        for drift in _of_kind(kind, text, quantities)
+        if not phrases("kinds", kind, "unless").search(_clause(text, drift))
+        and not (drift.has_value and phrases("counts", "denials").search(_clause(text, drift)))
+    ]
+    undated = text
+    for drift in found:
+        if drift.has_value:
+            undated = blanked(undated, drift.start, drift.end)
+    dates = find_dates(undated, today, lang) if found else []
+    present = [drift for drift in found if not _is_past(drift, text, dates)]
+    return [drift for drift in present if drift.has_value] or present[:1]
+
+
+def telling_words(text: str) -> list[str]:
+    """As written, the words that say whose value a text gives, or that say anything more."""
+    frame = listed("counts", "frame")
+    found = re.findall(r"[^\W_]+", _VERSION.sub(" ", without_urls(text)))
+    return [word for word in found if fold(word) not in frame]
+
+
+def versions_in(text: str) -> list[str]:
+    return _VERSION.findall(text)
+
+
+def dated_as_of(claim: Claim, text: str, today: date, lang: str) -> Period | None:
+    """The time that the claim, its sentence, its heading or an earlier note on all figures gives for it."""
+    start = max(claim.start - _REACH, 0)
+    masked = with_abbreviations_masked(text[start : claim.end + _REACH])
+    before = _SENTENCE_BREAK.split(masked[: claim.start - start])[-1]
+    after = _SENTENCE_BREAK.split(masked[max(claim.end - 1, 0) - start :])[0]
+    sentence = text[claim.start - len(before) : claim.end - 1 + len(after)]
+    general = rf"\b{any_of(listed('time', 'everything'))}(?: \w+){{0,3}}:? ({_as_of()}.{{0,40}})"
+    notes = re.findall(general, text[: claim.start], re.I)
+    for scope in (claim.text, sentence, claim.section, *notes[-1:]):
+        for cue in re.finditer(rf"\b{_as_of()}\s(?:the\s)?(?:end\sof\s)?", scope, re.I):
+            dates = find_dates(scope[cue.end() :], today, lang)
+            return dates[0] if dates and dates[0].start == 0 else None
+    # A bare year in brackets is more likely that of a launch or a citation.
+    bracketed = (parse_date(inside, today, lang) for inside in re.findall(r"\(([^()]*)\)", sentence))
+    return next((each for each in bracketed if each and each.precision != "year"), None)
+
+
+def _as_of() -> str:
+    return any_of(listed("time", "as_of"))
+
+
+def _of_kind(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift]:
+    rules = listed("kinds", kind)
+    if "nouns" in rules:
+        yield from _counts(kind, text, quantities)
+        return
+    cue = phrases("kinds", kind, "cues").search(text)
+    for pattern in rules.get("patterns", ()):
+        cue = cue or re.search(pattern.replace("<figure>", r"(?:\w+ ){0,2}\d\S*"), text, re.I)
+    if cue and kind == "version":
+        for number in _VERSION.finditer(text):
+            if number.start() >= cue.end():
+                is_linked = re.search(rules["number_after"], text[cue.end() : number.start()], re.I)
+            else:
+                is_linked = re.search(rules["number_before"], text[number.end() : cue.start()], re.I)
+            if is_linked and not any(each.unit and each.start == number.start() for each in quantities):
+                yield Drift(kind, *number.span(), version=number[1])
+                return
+    elif cue and (quantities or not rules.get("needs_figure")):
+        yield Drift(kind, *cue.span())
+
+
+def _counts(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift]:
+    rules = listed("kinds", kind)
+    if not quantities:
+        return
+    noun, between = any_of(rules["nouns"]), any_of(listed("counts", "between"))
+    patterns = [
+        rf"<figure>[ -](?:(?:{between}|(?-i:[A-Z]\w*)) ){{0,3}}{noun}",
+        rf"\b{noun}(?::| count:?| count (?:is|of|stands at)| (?:are|stand at|total)) <figure>",
+        *rules.get("patterns", ()),
+    ]
+    pattern = re.compile("|".join(patterns).replace("<figure>", "\0"), re.I)
+    least = 0 if phrases("outside", "platforms").search(text) else rules.get("least", 0)
+    for count in quantities:
+        before, after = text[max(count.start - _REACH, 0) : count.start], text[count.end :][:_REACH]
+        if count.unit or count.ordinal or count.value < least or not pattern.search(f"{before}\0{after}"):
+            continue
+        period = _period(text, count, quantities) if kind == "downloads" else ""
+        drift = Drift(kind, count.start, count.end, count, period)
+        is_partial = not period and re.search(rules.get("partial", "(?!)"), after, re.I)
+        if not (is_partial or phrases("counts", "changes").search(_clause(text, drift))):
+            yield drift
+
+
+def _period(text: str, count: Quantity, quantities: list[Quantity]) -> str:
+    """The words after a figure are its own up to the next one; those before the first are the first's."""
+    start = 0 if count is quantities[0] else count.start
+    end = next((other.start for other in quantities if other.start > count.start and not other.unit), None)
+    periods = listed("counts", "periods")
+    return next((name for name in periods if phrases("counts", "periods", name).search(text[start:end])), "")
+
+
+def _clause_span(text: str, drift: Drift) -> tuple[int, int]:
+    start = max((found.end() for found in _CLAUSE_BREAK.finditer(text, 0, drift.start)), default=0)
+    following = _CLAUSE_BREAK.search(text, drift.end)
+    return start, following.start() if following else len(text)
+
+
+def _clause(text: str, drift: Drift) -> str:
+    return text[slice(*_clause_span(text, drift))]
+
+
+def _is_past(drift: Drift, text: str, dates: list[Period]) -> bool:
+    """A past verb or a date in its clause, or a date that opens the claim, makes it an event."""
+    if phrases("time", "as_of").search(text):
+        return False
+    start, end = _clause_span(text, drift)
+    clause = text[start:end]
+    if phrases("time", "past").search(clause) and not phrases("time", "lasting").search(clause):
+        return True
+    return any(
+        (start <= period.start < end or _opens(text, period))
+        and not (period.relative or phrases("time", "ongoing").search(word_before(text, period.start)))
+        for period in dates
+    )
+
+
+def _opens(text: str, period: Period) -> bool:
+    return len(text[: period.start].split()) <= 1 and text[period.end : period.end + 1] in (",", ":")

@@ -1,0 +1,76 @@
+"""The freshness step of the flow. Most checks hold nothing that can drift, and load no more than this."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from typing import TYPE_CHECKING
+
+from secondsource.agent.checks.freshness.drifts import find_drifts
+from secondsource.agent.verdicts import side_of
+from secondsource.schemas.claim import Claim
+from secondsource.schemas.errors import StoreError
+from secondsource.schemas.freshness import FreshnessSettings
+from secondsource.schemas.report import Finding
+from secondsource.schemas.verdict import CheckedClaim, Verdict
+
+if TYPE_CHECKING:
+    from secondsource.agent.checks.freshness.expiry import Expired
+    from secondsource.graphstore import Brain
+    from secondsource.graphstore.tables.store import Store
+    from secondsource.tools.documents.sources.records import Source
+    from secondsource.tools.web.fetching import Fetcher
+
+
+def review(
+    claims: Sequence[CheckedClaim],
+    text: str,
+    today: date,
+    settings: FreshnessSettings,
+    fetcher: "Fetcher | None",
+    *,
+    brains: Sequence["Brain"] = (),
+    sources: Sequence["Source"] = (),
+    stores: Sequence["Store"] = (),
+    judge: Callable[[Claim, "Source"], Verdict] | None = None,
+    lang: str = "en",
+) -> tuple[list[CheckedClaim], list[Finding]]:
+    """The claims again, in order, and a finding without an id for each that has gone stale.
+
+    A claim whose value has changed comes back at level 5, and its finding replaces the gate's own. One that
+    only expired evidence refutes, and that a service bears out today, comes back at level 2. A pass whose
+    evidence cannot be asked for its age comes back unchecked.
+
+    Args:
+        fetcher: None when the web is off. Nothing is probed then.
+        judge: The source lane's verdict on one claim, with one fetched page as its only source. Without
+            it, only counts and versions can be probed.
+    """
+    lang = "es" if lang == "es" else "en"
+    drifts = [find_drifts(claim.text, today, lang) if side_of(claim) in (2, 5) else [] for claim in claims]
+    reviewed = list(claims)
+    if not any(drifts):
+        return reviewed, []
+
+    from secondsource.agent.checks.freshness.expiry import Expiry
+    from secondsource.agent.checks.freshness.probes import Prober
+    from secondsource.agent.checks.freshness.settling import Settling
+    from secondsource.agent.checks.freshness.witnesses import Witnesses
+
+    expiry = Expiry(text, today, lang, settings, Witnesses(brains, sources, stores, today), fetcher)
+    expired: dict[int, list[Expired]] = {}
+    for at, claim in enumerate(claims):
+        try:
+            expired[at] = expiry.expired_in(claim, drifts[at])
+        except StoreError as error:
+            if side_of(claim) == 2:
+                note = f"The age of its evidence could not be told. {error}"
+                reviewed[at] = claim.model_copy(update={"level": None, "notes": (note,)})
+    prober = Prober(fetcher, settings, today, judge) if fetcher else None
+    if prober:
+        due = (each for found in expired.values() for each in found if each.is_due)
+        prober.fetch_ahead((each.drift, each.pointers) for each in due)
+    settling, findings = Settling(text, today, settings, prober), []
+    for at, found in expired.items():
+        reviewed[at], finding = settling.settle(claims[at], found)
+        if finding:
+            findings.append(finding)
+    return reviewed, findings

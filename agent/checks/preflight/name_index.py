@@ -1,0 +1,180 @@
+"""Where each word of the sources occurs, and whether a name is among them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from pathlib import PurePath
+
+from secondsource.agent.checks.preflight.lexicon import Phrase, function_words, listed, peoples, variants
+from secondsource.agent.checks.preflight.names import WORD, key_of
+from secondsource.tools.documents.sources.records import Source, Unit
+from secondsource.tools.text.words import stem
+
+Spot = tuple[Source, Unit]
+
+_CAPITAL = r"[A-ZÀ-Þ][\w'’]*"
+_CAPITALS = re.compile(rf"\b{_CAPITAL}(?: (?:(?:of|the|for|and|de|del|la|y|&) ){{0,2}}{_CAPITAL}){{1,6}}")
+_NAME_GAP = r"(?:[ -]|(?<=\b[A-Z])\. )(?:(?:de|del|la|van|von) )*"
+_FULL_NAME = re.compile(rf'\b{_CAPITAL}(?:{_NAME_GAP}["“]?{_CAPITAL}["”]?){{1,6}}')
+_SHORTEST_BASE = 4
+
+
+def _wording(unit: Unit) -> str:
+    return f"{unit.text} ; {unit.speaker} ; {unit.heading}"
+
+
+def _inflections(key: str) -> set[str]:
+    """With and without a plural ending, unless that makes another name: Robert is not Roberts."""
+    forms = {f"{key}s", f"{key}es", key.removesuffix("s"), key.removesuffix("es")}
+    if key in listed("given") or len(key) < 3:
+        return {key}
+    return {key, *(form for form in forms if form not in listed("given") and len(form) > 2)}
+
+
+class NameIndex:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._passages: list[list[Spot]] = []
+        written: dict[str, list[int]] = defaultdict(list)
+        for source in sources:
+            groups: dict[int, list[Spot]] = defaultdict(list)
+            for unit in source.units:
+                groups[unit.group].append((source, unit))
+            title = PurePath(source.name).stem.replace("_", " ")
+            for spots in groups.values():
+                text = " ".join(_wording(unit) for _, unit in spots)
+                for word in set(WORD.findall(f"{text} {title}".replace("_", " "))):
+                    written[word].append(len(self._passages))
+                self._passages.append(spots)
+                title = ""
+        self._holding: dict[str, set[int]] = defaultdict(set)
+        self._capitalised: dict[str, set[int]] = defaultdict(set)
+        self._small: set[str] = set()
+        for word, passages in written.items():
+            key = key_of(word)
+            self._holding[key].update(passages)
+            if word.islower():
+                self._small.add(key)
+            else:
+                self._capitalised[key].update(passages)
+
+    def is_ordinary(self, key: str) -> bool:
+        """Whether the sources write this word, and only ever in lower case."""
+        return key in self._small and key not in self._capitalised
+
+    def find_name(self, keys: Phrase, is_person: bool) -> Spot | None:
+        optional = listed("titles") | listed("legal_forms") | listed("connectors")
+        core = tuple(key for key in keys if key not in optional) or keys
+        for phrase in (core, *variants().get(keys, ()), *variants().get(core, ())):
+            if spot := self._find(phrase, is_person):
+                return spot
+        return self._find_shortened(keys, core) or self._find_base(core)
+
+    def find_word(self, key: str) -> Spot | None:
+        """Any inflection of a common word."""
+        forms = {other for other in self._by_opening.get(key[:3], ()) if stem(other) == stem(key)}
+        return self._spot(min(min(self._holding[form]) for form in forms), [forms]) if forms else None
+
+    @cached_property
+    def _by_opening(self) -> dict[str, list[str]]:
+        """Stemming every word of a long source would take seconds."""
+        found: dict[str, list[str]] = defaultdict(list)
+        for key in self._holding:
+            found[key[:3]].append(key)
+        return found
+
+    def _find(self, phrase: Phrase, is_person: bool) -> Spot | None:
+        """The words of a name must share a passage. Initials are checked afterwards."""
+        keys = [key for key in phrase if len(key) > 1]
+        forms = [
+            _inflections(key) | {other[0] for other in variants().get((key,), ()) if len(other) == 1}
+            for key in keys
+        ]
+        holding = [set().union(*map(self._passages_with, each)) for each in forms]
+        for number in sorted(set.intersection(*holding)) if holding else ():
+            if not is_person or self._is_one_person(number, phrase, forms):
+                return self._spot(number, forms)
+        return None
+
+    def _passages_with(self, key: str) -> set[int]:
+        """ "Sales rose" does not attest Rose, nor "us" the US, unless the passage has no capitals at all."""
+        holding, capitalised = self._holding.get(key, set()), self._capitalised.get(key, set())
+        if key not in listed("given") and key not in listed("surnames") and len(key) > 2:
+            return holding
+        if len(key) <= 2 and (key in function_words("en") or key in function_words("es")):
+            return {number for number in capitalised if key.upper() in self._text(number).replace(".", "")}
+        return capitalised | {number for number in holding - capitalised if self._is_uncased(number)}
+
+    def _is_uncased(self, number: int) -> bool:
+        return all(unit.quote.replace("I", "").islower() for _, unit in self._passages[number])
+
+    def _text(self, number: int) -> str:
+        return " ; ".join(_wording(unit) for _, unit in self._passages[number])
+
+    def _is_one_person(self, number: int, phrase: Phrase, forms: list[set[str]]) -> bool:
+        """One person's first name and another's surname make nobody."""
+        if len(phrase) == 1:
+            return True
+        text = self._text(number)
+        runs = [[key_of(word) for word in WORD.findall(run)] for run in _FULL_NAME.findall(text)]
+        runs = [[key for key in run if key not in listed("titles") and key != "s"] for run in runs]
+        pairs = [pair for run in runs for pair in pairwise(run)]
+        if len(phrase[0]) == 1:
+            first_names = [first for first, last in pairs if last in forms[0]]
+            return not first_names or any(first.startswith(phrase[0]) for first in first_names)
+        if any(all(each.intersection(run) for each in forms) for run in runs):
+            return True
+        return not (
+            any(first in forms[0] for first, _ in pairs) and any(last in forms[-1] for _, last in pairs)
+        )
+
+    def _spot(self, number: int, forms: list[set[str]]) -> Spot:
+        def matches(spot: Spot) -> int:
+            keys = {key_of(word) for word in WORD.findall(spot[1].text)}
+            return sum(bool(keys & each) for each in forms)
+
+        return max(self._passages[number], key=matches)
+
+    def _find_shortened(self, keys: Phrase, core: Phrase) -> Spot | None:
+        """An acronym for a name in full, or the reverse; and words written as one."""
+        if len(core) == 1:
+            return self._acronyms.get(core[0])
+        initials = "".join(key[0] for key in keys if key not in listed("connectors"))
+        for number in sorted(self._capitalised.get(initials, ())) if len(initials) > 2 else ():
+            if initials.upper() in self._text(number).replace(".", ""):
+                return self._spot(number, [{initials}])
+        return self._find(("".join(core),), False)
+
+    @cached_property
+    def _acronyms(self) -> dict[str, Spot]:
+        found: dict[str, Spot] = {}
+        for spots in self._passages:
+            for spot in spots:
+                for run in _CAPITALS.findall(spot[1].text):
+                    for short in _short_forms(run):
+                        found.setdefault(short, spot)
+        return found
+
+    def _find_base(self, core: Phrase) -> Spot | None:
+        """ "Kelbyites" are attested by Kelby, and "Kelby's French quarter" needs no word for French."""
+        rest = tuple(key for key in core if key not in peoples() and key not in listed("ordinary"))
+        if len(core) > 1:
+            is_name = rest and rest != core and not any(map(self.is_ordinary, rest))
+            return self._find(rest, False) if is_name else None
+        for ending in sorted(listed("derived_endings")) if core[0] not in listed("given") else ():
+            base = core[0].removesuffix(ending)
+            if base != core[0] and len(base) >= _SHORTEST_BASE:
+                for key in (base + vowel for vowel in ("", "a", "e", "o", "y", "ia")):
+                    if key in self._capitalised and key not in self._small and key not in listed("given"):
+                        return self._find((key,), False)
+        return None
+
+
+def _short_forms(run: str) -> Iterator[str]:
+    words = [word for word in run.removeprefix("The ").split() if word[0].isupper()]
+    for first in range(len(words) - 1):
+        short = key_of("".join(word[0] for word in words[first:]))
+        if short not in listed("given"):
+            yield short
+    yield key_of("".join(words))

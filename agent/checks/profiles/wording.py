@@ -1,0 +1,56 @@
+"""The patterns of data/wording.toml, which match text without its case and accents."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from secondsource.tools.text.words import fold, word_lists, words
+
+Span = tuple[int, int]
+
+
+def flat(text: str) -> str:
+    """Folded, and as long as the text, so that offsets hold."""
+    return text.lower() if text.isascii() else "".join(fold(char)[:1] or " " for char in text)
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    chars = list(text)
+    for start, end in spans:
+        chars[start:end] = "_" * (end - start)
+    return "".join(chars)
+
+
+def table(name: str) -> dict[str, str]:
+    patterns: dict[str, str] = word_lists(__package__, "wording")[name]
+    return patterns
+
+
+@cache
+def pattern(source: str) -> re.Pattern[str]:
+    """In which <name> stands for the cue of that name. Line ends are only layout."""
+
+    def expanded(text: str) -> str:
+        bare = re.sub(r"\s*\n\s*", "", text)
+        return re.sub(r"(?<!\?P)<(\w+)>", lambda name: f"(?:{expanded(table('cues')[name[1]])})", bare)
+
+    return re.compile(expanded(source))
+
+
+def cue(name: str) -> re.Pattern[str]:
+    """As whole words."""
+    return pattern(rf"\b<{name}>\b")
+
+
+def phrase_spans(phrases: Iterable[str], text: str) -> list[Span]:
+    """Where any of them stands as whole words, whatever the case, accents and punctuation."""
+    spelled = sorted({r"[\W]{0,3}".join(words(phrase)) for phrase in phrases if words(phrase)}, key=len)
+    found = re.finditer(rf"\b(?:{'|'.join(reversed(spelled))})\b", flat(text)) if spelled else ()
+    return [each.span() for each in found]
+
+
+def is_denied(flat_text: str, start: int, end: int) -> bool:
+    """Whether its clause negates what stands there."""
+    before = pattern("<clause_break>").split(flat_text[:start])[-1]
+    negated = cue("negation").search(before + flat_text[start:end])
+    return bool(negated or pattern("<negated_after>").match(flat_text, end))

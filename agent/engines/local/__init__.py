@@ -1,0 +1,1 @@
+"""The engine that needs no model. All reading of English by rules that only it needs is here."""

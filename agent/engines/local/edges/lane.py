@@ -1,0 +1,167 @@
+"""The edge lane's front door."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from secondsource.agent.engines.local.edges import verdicts
+from secondsource.agent.engines.local.edges.judge import judge
+from secondsource.agent.engines.local.edges.linking import FULL_STOP, Mention, link
+from secondsource.agent.engines.local.edges.statement import Statement
+from secondsource.agent.engines.local.edges.store import Store
+from secondsource.agent.engines.local.edges.support import Supporter
+from secondsource.agent.engines.local.edges.tokens import keys, listed, spaced, tokens
+from secondsource.agent.engines.local.sources.hedges import unhedged
+from secondsource.graphstore.graph.language.reader import Reader
+from secondsource.schemas.claim import Claim
+from secondsource.schemas.edge import Edge
+from secondsource.schemas.errors import EngineError, ModelUnavailable
+from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.tools.models.entailment import Entailment
+from secondsource.tools.text.sentences import with_abbreviations_masked
+from secondsource.tools.text.terms import cue
+from secondsource.tools.text.words import spells
+
+_BREAK = re.compile(
+    rf"{FULL_STOP}[\"”’)]*\s+(?=[^a-z])|\s*\|\s*|\n\s*\n\s*|\n(?=[ \t]*(?:[-*+#>]|\d+\.))|^#.*\n", re.M
+)
+_PARAGRAPH = re.compile(r"(?:[^\r\n]+(?:\r\n|\r|\n)?)+\s*")
+_SENTENCES_IN_MIND = 6
+# A cue in a claim, and the cue that an edge must have for it.
+_LIKES = {"cause": "linking", "rate": "recurring", "record": "foremost", "again": "again", "undone": "ending"}
+_ENGLISH_ONLY = Verdict(
+    level=Level.UNVERIFIED,
+    reason=Reason.CANNOT_PLAN,
+    notes=("The local engine checks only English against edges.",),
+    cure="Use the Claude engine.",
+)
+
+
+class EdgeLane:
+    """Judges claims against a fixed list of edges, which are indexed once.
+
+    Args:
+        entailment: The model for a language.
+        reader: One with no brain.
+    """
+
+    def __init__(
+        self, edges: Sequence[Edge], entailment: Callable[[str], Entailment], reader: Reader
+    ) -> None:
+        self.edges, self.reader = edges, reader
+        self._store = Store(edges, reader.english, reader.today)
+        self._supporter = Supporter(partial(entailment, "en"))
+
+    def verify(self, claims: Sequence[Claim], text: str, lang: str) -> dict[Claim, Verdict]:
+        if lang != "en":
+            return dict.fromkeys(claims, _ENGLISH_ONLY)
+        document = _Document(text, self._store)
+        return {claim: _or_unchecked(partial(self._hear, claim, document)) for claim in claims}
+
+    def _hear(self, claim: Claim, document: "_Document") -> Verdict:
+        verdict = self._judge(claim, document)
+        if verdict.level is Level.LIKELY_ACCURATE and (unsaid := _unsaid(claim.text, verdict)):
+            receipts = tuple(each.model_copy(update={"stance": "context"}) for each in verdict.receipts)
+            return verdicts.uncovered([], f"No edge says “{unsaid}”.").model_copy(
+                update={"receipts": receipts}
+            )
+        if claim.hedged and verdict.reason is Reason.NOT_COVERED:
+            plain = document.claim(claim.model_copy(update={"text": unhedged(claim.text)}))
+            if (denied := judge(plain, self._supporter, plain)).level is Level.LIKELY_INACCURATE:
+                notes = (*denied.notes, "A hedge does not cover what the edges seem to deny.")
+                return denied.model_copy(
+                    update={"level": Level.UNVERIFIED, "reason": Reason.AMBIGUOUS, "notes": notes}
+                )
+        return verdict
+
+    def _judge(self, claim: Claim, document: "_Document") -> Verdict:
+        """Claims are cut out with no knowledge of the store's names, so the whole sentence is heard first."""
+        own, sentence = document.claim(claim), document.sentence(claim)
+        whole = judge(sentence, self._supporter)
+        said = {name for mention in sentence.mentions for name in mention.nodes}
+        cited = " ".join(receipt.result for receipt in whole.receipts).replace("_", " ")
+        # A name that the claim takes from a heading or a pronoun must be among those that were checked.
+        is_same = all(
+            any(name in said or spells(cited, name) for name in mention.nodes)
+            or spells(sentence.text, mention.text)
+            for mention in own.names
+        )
+        if (whole.level is Level.LIKELY_ACCURATE and is_same) or whole.reason is Reason.AMBIGUOUS:
+            return whole
+        return judge(own, self._supporter, sentence)
+
+
+class _Document:
+    """A text in sentences that never end inside one of the store's names."""
+
+    def __init__(self, text: str, store: Store) -> None:
+        self._text, self._store = text, store
+        self._mentions: list[Mention] = []
+        self._breaks = [0]
+        masked = with_abbreviations_masked(text)
+        for paragraph in _PARAGRAPH.finditer(text):
+            names = [each.moved(paragraph.start()) for each in link(paragraph[0], store)]
+            breaks = _BREAK.finditer(masked, *paragraph.span())
+            self._mentions += names
+            self._breaks += [
+                found.end()
+                for found in breaks
+                if not any(each.start < found.end() < each.end for each in names)
+            ]
+        self._breaks.append(len(text))
+
+    def claim(self, claim: Claim) -> Statement:
+        return self._statement(f"{claim.text.rstrip('.')}.", claim.start, claim.section)
+
+    def sentence(self, claim: Claim) -> Statement:
+        start = self._breaks[bisect_right(self._breaks, claim.start) - 1]
+        end = self._breaks[min(bisect_left(self._breaks, claim.end), len(self._breaks) - 1)]
+        return self._statement(
+            " ".join(self._text[start:end].split()).removeprefix("- "), start, claim.section
+        )
+
+    def _statement(self, wording: str, start: int, section: str) -> Statement:
+        """Under a heading that names a thing, "Based in Leeds" is about that thing."""
+        found = Statement(wording, self._store, self._earlier(start))
+        is_a_fragment = (
+            len(found.names) == 1 and found.names[0].start > 0 and not (found.ties or found.pointers)
+        )
+        if is_a_fragment and keys(section) in self._store.named:
+            return Statement(f"{section}: {wording[0].lower()}{wording[1:]}", self._store)
+        return found
+
+    def _earlier(self, position: int) -> list[Mention]:
+        """The names since the last sentence that had a name as its topic."""
+        at = bisect_right(self._breaks, position) - 1
+        start = self._breaks[at]
+        for start in reversed(self._breaks[max(at - _SENTENCES_IN_MIND, 0) : at]):
+            first = next(
+                (each for each in self._between(start, position) if not (each.plain or each.figure)), None
+            )
+            lead = {word.lower for word in tokens(self._text[start : first.start])} if first else set()
+            if first and lead.isdisjoint(listed("pronouns")) and len(lead) < 4:
+                break
+        return self._between(start, position)
+
+    def _between(self, start: int, end: int) -> list[Mention]:
+        first, last = (bisect_left(self._mentions, at, key=lambda each: each.start) for at in (start, end))
+        return self._mentions[first:last]
+
+
+def _unsaid(wording: str, passed: Verdict) -> str:
+    """A word that changes the claim, which the model passes over and no cited edge has the like of."""
+    cited = " ".join(spaced(receipt.result) for receipt in passed.receipts)
+    own = " ".join(word for word in wording.split() if not spells(cited, word.strip(".,")))
+    for name, like in _LIKES.items():
+        said = cue(name, wording)
+        if said and spells(own, said.split()[-1]) and not cue(like, cited):
+            return said
+    return ""
+
+
+def _or_unchecked(hear: Callable[[], Verdict]) -> Verdict:
+    try:
+        return hear()
+    except (ModelUnavailable, EngineError) as error:
+        return Verdict(notes=(str(error),))

@@ -1,0 +1,63 @@
+"""Verdicts, with edges as their receipts."""
+
+from collections.abc import Iterable, Sequence
+
+from secondsource.agent.engines.local.edges.linking import Mention
+from secondsource.agent.engines.local.edges.statement import Statement, Tie
+from secondsource.agent.engines.local.edges.store import node
+from secondsource.schemas.edge import Edge
+from secondsource.schemas.verdict import Level, Reason, Receipt, Stance, Verdict
+
+_MOST_RECEIPTS = 20
+
+
+def borne(statement: Statement, ties: Sequence[Tie]) -> Verdict:
+    """Confirmed, unless one name stood for two things or the store holds a second figure."""
+    edges = [tie.edge for tie in ties]
+    for mention in statement.names:
+        meant = {node(end) for edge in edges for end in (edge.source, edge.target)}.intersection(
+            mention.nodes
+        )
+        sources = {node(tie.edge.source) for tie in ties if tie.source == mention}
+        if len(meant if mention.partial else sources) > 1 and len({tie.edge.type for tie in ties}) > 1:
+            note = f"“{mention.text}” would have to be both {' and '.join(sorted(meant))}."
+            return uncovered(edges, note, reason=Reason.AMBIGUOUS)
+    if others := [other for edge in edges for other in statement.store.conflicts(edge) if other not in edges]:
+        return Verdict(
+            level=Level.DISPUTED,
+            receipts=(*receipts(edges, "confirms"), *receipts(others, "contradicts")),
+            notes=(f"The edges also record {others[0]}.",),
+        )
+    return confirmed(edges)
+
+
+def unborne(edges: Iterable[Edge], names: Sequence[Mention]) -> Verdict:
+    verdict = uncovered(edges, f"No edge says this of {quoted(name.text for name in names)}.")
+    return verdict.model_copy(
+        update={"unattested": tuple(dict.fromkeys(n.text for n in names if not n.nodes))}
+    )
+
+
+def confirmed(edges: Iterable[Edge], *assumptions: str) -> Verdict:
+    return Verdict(level=Level.LIKELY_ACCURATE, receipts=receipts(edges, "confirms"), assumptions=assumptions)
+
+
+def contradicted(edges: Iterable[Edge], note: str) -> Verdict:
+    found = receipts(edges, "contradicts")
+    shown = "; ".join(receipt.result for receipt in found[:3])
+    return Verdict(level=Level.LIKELY_INACCURATE, receipts=found, notes=(f"{note}: {shown}.",))
+
+
+def uncovered(edges: Iterable[Edge], note: str, reason: Reason = Reason.NOT_COVERED) -> Verdict:
+    return Verdict(level=Level.UNVERIFIED, reason=reason, receipts=receipts(edges, "context"), notes=(note,))
+
+
+def receipts(edges: Iterable[Edge], stance: Stance) -> tuple[Receipt, ...]:
+    return tuple(
+        Receipt(path="edges", stance=stance, query=f"{edge.source} —{edge.type}→ ?", result=str(edge))
+        for edge in list(dict.fromkeys(edges))[:_MOST_RECEIPTS]
+    )
+
+
+def quoted(parts: Iterable[str]) -> str:
+    return ", ".join(f"“{part}”" for part in dict.fromkeys(parts))

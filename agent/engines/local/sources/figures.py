@@ -1,0 +1,195 @@
+"""Figures and dates, and whether two agree. A model cannot tell 4.2M from 4,200,000, or from 4.3M."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import lru_cache
+
+from secondsource.agent.engines.local.sources.evidence import Passage
+from secondsource.agent.engines.local.sources.question import Question
+from secondsource.graphstore.graph.comparing import in_year, is_currency
+from secondsource.graphstore.graph.dates import readings
+from secondsource.tools.text.phrases import word_before
+from secondsource.tools.text.terms import cue, terms
+from secondsource.tools.values.dates import Period, find_figures
+from secondsource.tools.values.quantities import Quantity, parse_quantity
+
+_STAR_SCALE = re.compile(r"stars? out of 5\b.{0,8}$|out of 5(?:\.0)?[ -]stars?.?$")
+# "Over 400" is not a fair way to put 40,000.
+_LOOSEST_BOUND = 3
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: Quantity | Period
+    wording: str
+    within: str
+    """The text that its offsets index."""
+    passage: Passage | None = None
+
+    @property
+    def unit(self) -> str:
+        return self.value.unit if isinstance(self.value, Quantity) else "date"
+
+    @property
+    def is_definite(self) -> bool:
+        """Small counts in words, such as "two sisters", often sum up what a source only lists."""
+        if isinstance(self.value, Period):
+            return not self.value.relative
+        if self.value.value == 5 and _STAR_SCALE.search(self.within, 0, self.value.end + len(" stars")):
+            return False
+        return any(map(str.isdigit, self.wording)) or is_currency(self.unit) or self.value.value > 12
+
+    @property
+    def preposition(self) -> str:
+        return word_before(self.within, self.value.start).lower()
+
+
+@lru_cache(maxsize=4096)
+def _found(text: str, today: date, lang: str) -> tuple[Figure, ...]:
+    found = (Figure(each, text[each.start : each.end], text) for each in find_figures(text, today, lang))
+    # An item of a list may open with "May help".
+    return tuple(figure for figure in found if figure.wording != "May" or figure.value.start)
+
+
+def claimed(question: Question) -> tuple[Figure, ...]:
+    return _found(question.text, question.today, question.lang)
+
+
+def held(passages: Iterable[Passage], question: Question) -> list[Figure]:
+    return [
+        _in_order(_measured(replace(figure, passage=passage), passage, question), passage, question)
+        for passage in passages
+        if not question.evidence.retraction(passage)
+        for figure in _found(passage.text, question.today, passage.source.lang)
+    ]
+
+
+def _in_order(figure: Figure, passage: Passage, question: Question) -> Figure:
+    """A date such as 01/02/2024, read as the other dates of its source show."""
+    if not isinstance(figure.value, Period) or len(both := readings(figure.value)) < 2:
+        return figure
+    day_first = question.evidence.day_first.get(passage.source.name)
+    return (
+        figure if day_first is None else replace(figure, value=replace(both[not day_first], ambiguous=False))
+    )
+
+
+def unclear_date(question: Question) -> Figure | None:
+    """A source's date that bears out the claim's only if day and month are read in one of two orders."""
+    is_dated = any(figure.unit == "date" for figure in claimed(question))
+    if not is_dated or None not in question.evidence.day_first.values():
+        return None
+    given = held(question.found, question)
+    for ours in claimed(question):
+        if isinstance(ours.value, Period) and not any(agree(theirs, ours) for theirs in given):
+            for theirs in given:
+                both = readings(theirs.value) if isinstance(theirs.value, Period) else ()
+                if any(_dates_agree(reading, ours.value) for reading in both):
+                    return theirs
+    return None
+
+
+def _measured(figure: Figure, passage: Passage, question: Question) -> Figure:
+    """A field's unit may end its key, as in session_minutes, or be the currency of its record."""
+    if figure.unit or not passage.is_field or figure.value.end < len(passage.text) - 1:
+        return figure
+    key = passage.text.rpartition(":")[0]
+    last = key.rpartition(" ")[2]
+    currency = question.evidence.currencies.get(passage.source.name) if cue("money", key) else None
+    for suffix in (last, last.upper(), "%" if cue("percentage", key) else "", currency):
+        wording = f"{figure.wording} {suffix}"
+        if suffix and (quantity := parse_quantity(wording, passage.source.lang)):
+            measured = replace(quantity, start=figure.value.start, end=figure.value.end)
+            return replace(figure, value=measured, wording=wording)
+    return figure
+
+
+def agree(theirs: Figure, ours: Figure) -> bool | None:
+    """Whether the source's figure bears out the claim's. None if the two cannot be compared."""
+    if isinstance(theirs.value, Period) and isinstance(ours.value, Period):
+        if theirs.wording == ours.wording and len(readings(ours.value)) > 1:
+            return True
+        answers = {_dates_agree(reading, ours.value) for reading in readings(theirs.value)}
+        return answers.pop() if len(answers) == 1 else None
+    if isinstance(theirs.value, Quantity) and isinstance(ours.value, Quantity):
+        return _quantities_agree(theirs.value, ours.value)
+    return True if theirs.wording == ours.wording else None
+
+
+def _dates_agree(theirs: Period, ours: Period) -> bool | None:
+    if theirs.relative and not ours.relative:
+        # A source's "last month" is counted from the day it was written, not from today.
+        return None
+    if not ours.year_given and not ours.relative:
+        ours = in_year(ours, theirs.first.year)
+    if ours.first <= theirs.first and theirs.last <= ours.last:
+        is_dated = theirs.year_given or not ours.year_given
+        return True if is_dated and not _is_stretched(theirs, ours) else None
+    return False if theirs.last < ours.first or theirs.first > ours.last else None
+
+
+def _is_stretched(theirs: Period, ours: Period) -> bool:
+    """ "March to October" holds "May to October", but does not say the same."""
+    if ours.precision != "range" or ours.relative:
+        return False
+    by_month = ours.first.day == 1 and (ours.last + timedelta(1)).day == 1
+    by_year = by_month and (ours.first.month, ours.last.month) == (1, 12)
+    parts = 1 if by_year else 2 if by_month else 3
+    ends = ((ours.first, theirs.first), (ours.last, theirs.last))
+    moved = [one.timetuple()[:parts] != other.timetuple()[:parts] for one, other in ends]
+    # A single date can bear out only one end.
+    return any(moved) if theirs.precision == "range" else all(moved)
+
+
+def _quantities_agree(theirs: Quantity, ours: Quantity) -> bool | None:
+    if theirs.ordinal and ours.unit:
+        return None
+    if theirs.unit and ours.unit:
+        converted = ours.converted(theirs.unit)
+        if converted is None:
+            return False if is_currency(theirs.unit) and is_currency(ours.unit) else None
+        ours = converted
+    elif theirs.value != ours.value and (theirs.unit or ours.unit or theirs.ordinal != ours.ordinal):
+        return None
+    if theirs.value == ours.value and (theirs.approximate or not ours.strict):
+        return not ((theirs.low is None and ours.high is None) or (theirs.high is None and ours.low is None))
+    if ours.covers(theirs.value) and None in (ours.low, ours.high):
+        small, large = sorted((abs(ours.value), abs(theirs.value)))
+        return True if large <= small * _LOOSEST_BOUND else None
+    return ours.covers(theirs.value)
+
+
+def is_stated(figure: Figure, passages: Sequence[Passage], question: Question) -> bool:
+    figures = held(passages, question)
+    return any(agree(other, figure) for other in figures) or is_spelled(figure, figures, passages, question)
+
+
+def is_spelled(
+    figure: Figure, figures: list[Figure], passages: Sequence[Passage], question: Question
+) -> bool:
+    """Its parts may lie apart, as a day and its year do, or be no figure there, as in a model number."""
+    value = figure.value
+    if isinstance(value, Quantity) and any(
+        isinstance(other.value, Quantity) and other.value.value == value.value for other in figures
+    ):
+        return False
+    present = {
+        term
+        for passage in passages
+        if not question.evidence.retraction(passage)
+        for term in terms(
+            f"{passage.text} {passage.unit.heading} {passage.unit.date} {passage.source.date}", question.lang
+        )
+    }
+    if not figure.unit:
+        present.update(*(terms(question.evidence.version(passage), question.lang) for passage in passages))
+    parts = terms(figure.wording, question.lang)
+    dated = any(isinstance(other.value, Period) and other.value.year_given for other in figures)
+    if isinstance(value, Period) and value.precision in ("day", "month", "season") and not dated:
+        # Sources often give the year once, far from the day.
+        present |= {
+            part for part in parts if len(part) == 4 and part.isdigit() and part in question.evidence.index
+        }
+    return bool(parts) and present.issuperset(parts)

@@ -1,0 +1,214 @@
+"""The web lane's front door: brain first, then the network, then the engine's judgement."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from secondsource.agent.engine import Engine
+from secondsource.agent.holdings import Holdings
+from secondsource.agent.lanes.web import findings
+from secondsource.agent.lanes.web.conflicts import brains_dissent, on_dissent
+from secondsource.agent.lanes.web.docket import Docket, Inquiry, all_unattested
+from secondsource.agent.lanes.web.gathering import Gathered, gather
+from secondsource.agent.lanes.web.outcome import Routed, WebOutcome
+from secondsource.agent.lanes.web.privacy import Screen
+from secondsource.agent.lanes.web.queries import queries_for
+from secondsource.agent.verdicts import side_of
+from secondsource.graphstore.graph.language.reader import Reader
+from secondsource.schemas.claim import Claim, Lane, Stretch
+from secondsource.schemas.errors import EngineError
+from secondsource.schemas.report import Query, Usage
+from secondsource.schemas.settings import WebSettings
+from secondsource.schemas.table_assertion import TableAssertion
+from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.tools.documents.sources.records import Source
+from secondsource.tools.web.fetching import Fetcher
+from secondsource.tools.web.links import Link, find_links, without_addresses
+from secondsource.tools.web.search import Searcher
+from secondsource.tools.web.sites import Sites
+
+_CITATION = re.compile(r" ?\[\^?\d+(?:[,–-] ?\d+)*\]| ?\((?:source|see|fuente)?:? ?\)| ?<>", re.I)
+_HOME_PAGE = re.compile(r"https?://[^/]+/?", re.I)
+_ONLY_A_REFERENCE = re.compile(r"\W*(?:(?:sources?|see(?: also)?|references?|fuentes?)\W*)?", re.I)
+_COLOUR = Verdict(level=Level.UNVERIFIED, reason=Reason.COLOUR)
+_REFERENCE = _COLOUR.model_copy(update={"notes": ("It only cites a page, and states nothing.",)})
+_IN_DOUBT = "its subject is not a public name, so it may concern your own affairs"
+_NOT_PUBLIC = "the model did not take it for a public matter"
+
+
+class WebLane:
+    def __init__(self, settings: WebSettings, use_cache: bool) -> None:
+        self.fetcher = Fetcher(settings, use_cache)
+        self._searcher = Searcher(self.fetcher)
+        self._sites = Sites(settings)
+
+    def verify(
+        self,
+        routed: Mapping[Claim, Routed],
+        text: str,
+        lang: str,
+        engine: Engine,
+        holdings: Holdings,
+        reader: Reader,
+    ) -> WebOutcome:
+        """`routed` holds what the user's own evidence made of each claim. `reader` has no brain."""
+        outcome = WebOutcome(dict(routed))
+        screen = Screen(text, routed, lang, holdings, reader.english, self.fetcher.settings)
+        links = _public_links(text, screen, outcome)
+        inquiries = self._inquiries(outcome, screen, links, lang, engine, reader)
+        inquiries = self._cleared(inquiries, outcome, screen, text, lang, engine, reader)
+        queries = (query for inquiry in inquiries.values() for query in inquiry.queries)
+        gathered = gather(
+            queries, (link.url for link in links), lang, self._searcher, self.fetcher, engine.budget
+        )
+        outcome.usage = sum((each.usage for each in gathered.results.values()), Usage())
+        docket = Docket(list(inquiries.values()), gathered, self._sites, lang, reader.today)
+        for url in docket.unread:
+            self.fetcher.forget(url)
+        docket.hear(engine, reader)
+        verdicts = {inquiry: docket.verdict(inquiry) for inquiry in inquiries.values()}
+
+        def read(claim: Claim, pages: Sequence[Source]) -> Verdict:
+            return engine.judge([claim], pages, "", lang, reader)[0]
+
+        for claim, inquiry in inquiries.items():
+            verdict, own = verdicts[inquiry], routed[claim][1]
+            if dissent := brains_dissent(inquiry.claim, verdict, own, holdings, reader.english, read):
+                outcome.remarks.append(on_dissent(inquiry.claim, dissent))
+                verdict = verdict.model_copy(update={"receipts": (*verdict.receipts, *dissent)})
+            verdict = _withheld(verdict, inquiry.why_no_query) if inquiry.why_no_query else verdict
+            outcome.routed[claim] = _prevailing(routed[claim], verdict)
+        outcome.remarks += findings.remarks(docket, verdicts, links, gathered.visits)
+        outcome.asked += _queries(gathered, inquiries)
+        return outcome
+
+    def _inquiries(
+        self,
+        outcome: WebOutcome,
+        screen: Screen,
+        links: Sequence[Link],
+        lang: str,
+        engine: Engine,
+        reader: Reader,
+    ) -> dict[Claim, Inquiry]:
+        """The only place where a query is made. A claim that stays at home gets its verdict here."""
+        inquiries = {}
+        is_literal = self._searcher.name == "wikipedia"
+        for claim, (lane, verdict) in outcome.routed.items():
+            if not _is_open(verdict):
+                continue
+            wording = " ".join(_CITATION.sub("", without_addresses(claim.text)).split())
+            asked, sentence = claim.model_copy(update={"text": wording}), screen.sentence_of(claim)
+            cited = _cited_in(sentence, links)
+            if _ONLY_A_REFERENCE.fullmatch(wording):
+                outcome.routed[claim] = Lane.WEB, _REFERENCE
+            elif lang == "en" and verdict.level is Level.UNVERIFIED and engine.is_colour(claim, reader):
+                outcome.routed[claim] = lane, _COLOUR if lane is Lane.WEB else verdict
+            elif not (why := screen.why_private(asked)) and not screen.is_in_doubt(asked):
+                queries = queries_for(wording, lang, reader.today, reader.english, is_literal)
+                inquiries[claim] = Inquiry(asked, sentence, tuple(queries), cited)
+            elif cited and not why:
+                inquiries[claim] = Inquiry(asked, sentence, (), cited, _IN_DOUBT)
+            else:
+                outcome.routed[claim] = (
+                    lane,
+                    _kept_home(verdict, wording, why or _IN_DOUBT, screen, lang, reader),
+                )
+        return inquiries
+
+    def _cleared(
+        self,
+        inquiries: Mapping[Claim, Inquiry],
+        outcome: WebOutcome,
+        screen: Screen,
+        text: str,
+        lang: str,
+        engine: Engine,
+        reader: Reader,
+    ) -> dict[Claim, Inquiry]:
+        """Without the queries of any claim that the engine does not also call public."""
+        cleared = dict(inquiries)
+        searched = {claim: each for claim, each in inquiries.items() if each.queries}
+        asked = [each.claim for each in searched.values()]
+        answers = engine.are_public(asked, text, self.fetcher.settings.public_names)
+        for (claim, inquiry), is_public in zip(searched.items(), answers, strict=True):
+            lane, verdict = outcome.routed[claim]
+            if isinstance(is_public, EngineError):
+                del cleared[claim]
+                # As after a failed search: no pass may rest on an error.
+                unchecked = Verdict(notes=(f"It was not searched for, since it may be private. {is_public}",))
+                outcome.routed[claim] = _prevailing((lane, verdict), unchecked)
+            elif not is_public and inquiry.cited:
+                cleared[claim] = replace(inquiry, queries=(), why_no_query=_NOT_PUBLIC)
+            elif not is_public:
+                del cleared[claim]
+                kept = _kept_home(verdict, inquiry.claim.text, _NOT_PUBLIC, screen, lang, reader)
+                outcome.routed[claim] = lane, kept
+        return cleared
+
+
+def _cited_in(sentence: Stretch, links: Sequence[Link]) -> tuple[str, ...]:
+    """A link to a home page says who is meant, and is no citation."""
+    urls = dict.fromkeys(link.url for link in links if sentence.overlaps(link))
+    return tuple(url for url in urls if not _HOME_PAGE.fullmatch(url))
+
+
+def _public_links(text: str, screen: Screen, outcome: WebOutcome) -> list[Link]:
+    """An address that a private sentence cites is not followed from a list of references either."""
+    links = find_links(text)
+    private = {
+        link.url for link in links if screen.why_private_at(link) or screen.is_private_address(link.url)
+    }
+    if private:
+        outcome.warnings.append(
+            f"Links that concern private matters were not followed: {', '.join(sorted(private))}"
+        )
+    return [link for link in links if link.url not in private]
+
+
+def _is_open(verdict: Verdict) -> bool:
+    """Whether the user's evidence leaves room for the web. Only what a brain says can be overruled."""
+    paths = {receipt.path for receipt in verdict.receipts if receipt.stance != "context"}
+    if any(isinstance(assertion, TableAssertion) for assertion in verdict.assertions):
+        return False
+    if verdict.level is Level.UNVERIFIED:
+        return verdict.reason not in (Reason.AMBIGUOUS, Reason.COLOUR)
+    return verdict.level is not None and paths <= {"graph", "pages"}
+
+
+def _kept_home(
+    verdict: Verdict, wording: str, why: str, screen: Screen, lang: str, reader: Reader
+) -> Verdict:
+    if not screen.holdings:
+        verdict = verdict.model_copy(update={"unattested": all_unattested(wording, lang, reader.today)})
+    return _withheld(verdict, why)
+
+
+def _withheld(verdict: Verdict, why: str) -> Verdict:
+    if verdict.level is not Level.UNVERIFIED:
+        return verdict
+    return verdict.model_copy(update={"notes": (*verdict.notes, f"It was not searched for: {why}.")})
+
+
+def _prevailing(own: Routed, web: Verdict) -> Routed:
+    """The web wins over what a brain merely mentions, but its silence does not."""
+    sides = side_of(own[1]), side_of(web)
+    return own if sides in ((2, 3), (4, 3), (5, 3), (5, 0)) else (Lane.WEB, web)
+
+
+def _queries(gathered: Gathered, inquiries: Mapping[Claim, Inquiry]) -> Iterator[tuple[Query, list[Claim]]]:
+    """All that a provider or the archive was asked, each with the claims that it was asked for."""
+    asked = [
+        (results, [claim for claim, each in inquiries.items() if query in each.queries])
+        for query, results in gathered.results.items()
+        if results.is_sent
+    ]
+    asked += [
+        (visit.archive, [claim for claim, each in inquiries.items() if url in each.cited])
+        for url, visit in gathered.visits.items()
+        if visit.archive
+    ]
+    for results, claims in asked:
+        for text in (results.query, *results.relayed):
+            query = Query(provider=results.provider, text=text, cached=results.cached, error=results.error)
+            yield query, claims

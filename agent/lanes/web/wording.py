@@ -1,0 +1,62 @@
+"""The cues, names and sentences that the web lane looks for."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+
+from secondsource.agent.checks.preflight.lexicon import calendar_words
+from secondsource.schemas.claim import Stretch
+from secondsource.tools.english.pipeline import English
+from secondsource.tools.text.phrases import ending_at
+from secondsource.tools.text.sentences import with_abbreviations_masked
+from secondsource.tools.text.words import fold, word_lists
+
+# Any letter beyond Latin-1 is taken for a capital, since a name that is missed could leave the machine.
+_CAPITALISED = r"(?<![\w'’])[a-z]?[^\W\d_a-zß-ÿ]\w*(?:[-&.]\w+)*"
+_RUN = re.compile(rf"{_CAPITALISED}(?: {_CAPITALISED})*")
+_OPENING = re.compile(r"(?:^|[.!?:|\n])[^\w\n]*$")
+_MARKERS = r"(?: ?\[\^?[\w, ]{1,20}\](?![(\[:])| ?\(?\[[^\]\n]*\]\([^\s]*\)\)?(?=\s*$)| ?[(<]?https?://\S+)*"
+_SENTENCE_END = re.compile(
+    rf"[.!?][\"”’)*_]*{_MARKERS}(?=\s+[^a-z\s]|\s*\Z)"
+    r"|\n[ \t]*\n|\n(?=[ \t]*(?:[-*+#>|]|\d+[.)]|\[[^\]\n]+\]:))|^#.*",
+    re.M,
+)
+
+
+@cache
+def _pattern(table: str, name: str = "") -> re.Pattern[str]:
+    """One entry of a table, or all of them with a group for each."""
+    entries = word_lists(__package__, "wording")[table]
+    source = entries[name] if name else "|".join(f"({each})" for each in entries.values())
+    return re.compile(rf"(?<!\w)(?:{source})(?!\w)")
+
+
+def cues(name: str, text: str) -> list[re.Match[str]]:
+    """Offsets index the folded text."""
+    return list(_pattern("cues", name).finditer(fold(text)))
+
+
+def senses(table: str, text: str) -> list[tuple[str, re.Match[str]]]:
+    """Each wording of the table in the text, with its entry's name."""
+    names = list(word_lists(__package__, "wording")[table])
+    return [(names[(found.lastindex or 1) - 1], found) for found in _pattern(table).finditer(fold(text))]
+
+
+def names_in(text: str, english: English) -> Iterator[tuple[int, int]]:
+    """Runs of capitalised words, less dates and an ordinary word that only opens a sentence."""
+    for run in _RUN.finditer(text):
+        start, parts = run.start(), run[0].split(" ")
+        opens = bool(ending_at(_OPENING, text, start)) or not text[:start].strip()
+        while parts and not parts[0].isupper() and english.is_function_word(parts[0]):
+            start, opens = start + len(parts.pop(0)) + 1, False
+        is_ordinary = opens and len(parts) == 1 and parts[0].istitle() and english.is_common(parts[0])
+        if not is_ordinary and any(len(part) > 1 and fold(part) not in calendar_words() for part in parts):
+            yield start, run.end()
+
+
+def sentences_of(text: str) -> list[Stretch]:
+    """They cover the whole text, and each keeps the citations that follow its full stop."""
+    stops = _SENTENCE_END.finditer(with_abbreviations_masked(text))
+    ends = sorted({0, len(text), *(found.end() for found in stops)})
+    return [Stretch(start=start, end=end) for start, end in pairwise(ends)]

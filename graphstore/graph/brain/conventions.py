@@ -1,0 +1,121 @@
+"""The format's conventions: slugs, keys, types, dates, and how names are compared."""
+
+import datetime
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from secondsource.tools.text.words import fold, word_lists
+
+FORMAT = word_lists(__package__, "format")
+
+_PLAIN_SLUG = re.compile(r"[a-z0-9]+(?:[-/][a-z0-9]+)*")
+_DROPPED_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7]")
+_ASCII_SEPARATORS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
+# Vowel signs belong to their word; Chinese and Japanese have no spaces, so each character is a word.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_LETTERS = rf"(?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0966-\u0eff])++"
+_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}")
+_NAME_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}[+#]*")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
+_DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[T ]\d\d?:.*)?)?)?")
+_WRITTEN_DATES = {"%B %Y": 7, "%b %Y": 7, "%d %B %Y": 10, "%d %b %Y": 10, "%B %d, %Y": 10, "%b %d, %Y": 10}
+
+
+class Rule(NamedTuple):
+    """The edge that a key makes."""
+
+    type: str
+    inward: bool = False
+    folders: tuple[str, ...] = ()
+
+
+@lru_cache(maxsize=4096)
+def built_in_rule(page_type: str, key: str) -> Rule | None:
+    family = FORMAT["type_families"].get(page_type, page_type)
+    found = FORMAT["keys"].get(family, {}).get(key) or FORMAT["keys"]["*"].get(key)
+    return Rule(found["type"], found.get("inward", False), tuple(found.get("folders", ()))) if found else None
+
+
+def slugify(path: str) -> str:
+    """The slug of a relative path that has no extension."""
+    if _PLAIN_SLUG.fullmatch(path):
+        return path
+    return "/".join(filter(None, map(_slug_segment, path.split("/"))))
+
+
+@lru_cache(maxsize=50_000)
+def _slug_segment(segment: str) -> str:
+    text = unicodedata.normalize("NFC", _DROPPED_MARKS.sub("", unicodedata.normalize("NFD", segment))).lower()
+    kept = (c for c in text if c.isalnum() or c.isspace() or c in "._-" or unicodedata.category(c)[0] == "M")
+    return re.sub(r"[\s-]+", "-", "".join(kept)).strip("-")
+
+
+@lru_cache(maxsize=250_000)
+def name_key(name: str) -> str:
+    """A name without case, accents or punctuation. "C++" and "C#" stay apart."""
+    text = fold(name).replace("'", "")
+    return " ".join(_NAME_WORD.findall(text) if "+" in text or "#" in text else _words(text))
+
+
+def one_line(text: str) -> str:
+    """A file's name or text without the control characters that a terminal would act on."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def search_words(text: str) -> list[str]:
+    return _words(fold(text))
+
+
+def _words(folded: str) -> list[str]:
+    # Splitting is several times quicker than the pattern, and most text with a dash is otherwise ASCII.
+    folded = folded.replace("—", " ").replace("–", " ")
+    return (
+        folded.encode().translate(_ASCII_SEPARATORS).decode().split()
+        if folded.isascii()
+        else _WORD.findall(folded)
+    )
+
+
+@lru_cache(maxsize=4096)
+def snake_case(key: str) -> str:
+    return re.sub(r"[\W_]+", "_", _CAMEL_HUMP.sub("_", key).lower()).strip("_")
+
+
+@lru_cache(maxsize=4096)
+def type_of_folder(folder: str) -> str:
+    """The type of a page that declares none."""
+    # Vaults number their folders to order them: "20 Clients".
+    names = [re.sub(r"^[\d._-]+", "", name) for name in slugify(folder).split("/")]
+    for name in names:
+        if name in FORMAT["folder_types"]:
+            return str(FORMAT["folder_types"][name])
+    return _singular(names[0]).replace("-", " ") or "concept"
+
+
+def _singular(noun: str) -> str:
+    if noun in FORMAT["irregular_singulars"]:
+        return str(FORMAT["irregular_singulars"][noun])
+    if noun.endswith("ies"):
+        return noun[:-3] + "y"
+    return re.sub(r"(?:(?<=ss)|(?<=ch)|(?<=sh)|(?<=x))es$|(?<![siu])s$", "", noun)
+
+
+@lru_cache(maxsize=50_000)
+def iso_date(text: str) -> str:
+    """A date as precise as it is written, or "" if the text is no possible date."""
+    text = text.strip("[] ")
+    if found := _DATE.fullmatch(text):
+        year, month, day = found.groups()
+        try:
+            date = datetime.date(int(year), int(month or 1), int(day or 1))
+        except ValueError:
+            return ""
+        return date.isoformat()[: 10 if day else 7 if month else 4]
+    for pattern, length in _WRITTEN_DATES.items() if text[-4:].isdigit() else ():
+        try:
+            return datetime.datetime.strptime(text, pattern).isoformat()[:length]
+        except ValueError:
+            continue
+    return ""

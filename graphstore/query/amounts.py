@@ -1,0 +1,141 @@
+"""One number against a claimed amount, across units."""
+
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import Literal
+
+from secondsource.graphstore.query.expressions import Ref, is_currency
+from secondsource.graphstore.query.plan import Plan
+from secondsource.graphstore.query.units import in_unit
+from secondsource.graphstore.query.unsettled import ambiguous
+from secondsource.schemas.errors import Unanswerable
+from secondsource.tools.text.words import word_lists
+from secondsource.tools.values.quantities import Quantity
+
+_WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
+# Thirds and the like are carried to many places, and must not miss a bound by the last of them.
+_SETTLED = Context(prec=13)
+_ABOUT_A_PRECISE_FIGURE = Decimal("0.025")
+_UNKNOWN_UNIT = "Put the unit in the column's header, or state the figure as the column keeps it."
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a figure is measured in."""
+
+    unit: str = ""
+    counts: bool = False
+    fraction: bool = False
+    """It has no unit and lies between 0 and 1, as a rate would."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    agrees: bool
+    shown: str
+    """What the tables give, in the claim's own format."""
+    number: Decimal | None = None
+    """The same, as a number in the claim's unit."""
+    direction: Literal["", "up", "down", "same"] = ""
+    names: tuple[str, ...] = ()
+    """The same, where it is the name of each thing that belongs in the answer, or a date."""
+
+
+def scale_of(plan: Plan) -> Scale:
+    of = plan.per if plan.function == "value" else plan.measure
+    fraction = False
+    if isinstance(of, Ref) and not plan.unit and plan.function not in ("count", "distinct", "sum"):
+        low, high = of.column.low, of.column.high
+        within = isinstance(low, Decimal) and isinstance(high, Decimal) and low >= 0 and high <= 1
+        fraction = of.column.kind == "boolean" or within
+    return Scale(plan.unit, plan.counts, fraction and not plan.counts)
+
+
+def covers(claimed: Quantity, value: Decimal) -> bool:
+    return claimed.covers(value) if value == value.to_integral_value() else claimed.covers(_settled(value))
+
+
+def compare_amount(value: Decimal, scale: Scale, claimed: Quantity) -> Comparison:
+    found = _compared(value, scale, claimed)
+    if found.agrees and found.number is not None and _stretches(claimed, found.number):
+        said = f"The tables give {found.shown}, which is further off than the claim's digits suggest."
+        raise ambiguous(said, "Use what the tables give, or round it further.")
+    return found
+
+
+def _stretches(claimed: Quantity, number: Decimal) -> bool:
+    """Three digits promise more than "about" takes back: 171 is about 180, but hardly about 179."""
+    if not claimed.approximate or claimed.low is None or claimed.high is None:
+        return False
+    is_about = claimed.low < claimed.value < claimed.high
+    digits = len(claimed.value.normalize().as_tuple().digits)
+    return (
+        is_about
+        and 3 <= digits < 12
+        and abs(number - claimed.value) > _ABOUT_A_PRECISE_FIGURE * abs(claimed.value)
+    )
+
+
+def _compared(value: Decimal, scale: Scale, claimed: Quantity) -> Comparison:
+    unit = claimed.unit
+    if unit == scale.unit or not unit or (scale.counts and unit == "x"):
+        return Comparison(covers(claimed, value), amount_text(value, scale.unit, claimed), value)
+    if scale.unit:
+        return _converted(value, scale.unit, claimed)
+    if unit in ("pp", "bp", "x", "clock") or (scale.counts and (unit == "%" or is_currency(unit))):
+        raise Unanswerable("The claim's figure is another kind of amount than the one asked of the tables.")
+    if unit == "%":
+        return _percent(value, scale.fraction, claimed)
+    if not covers(claimed, value) and not is_currency(unit):
+        raise ambiguous(f"The tables give {amount_text(value)}, but do not say in what unit.", _UNKNOWN_UNIT)
+    return Comparison(covers(claimed, value), amount_text(value, unit, claimed), value)
+
+
+def amount_text(value: Decimal, unit: str = "", like: Quantity | None = None) -> str:
+    """Two places, or more if the claim has more or the value is small."""
+    places = max(2, 2 - value.adjusted() if value and abs(value) < 1 else 0)
+    if like and like.low is not None and not like.approximate:
+        places = max(places, min(6, -(like.value - like.low).adjusted() - 1))
+    number = f"{abs(value).quantize(Decimal(1).scaleb(-places), context=_WIDE):,f}"
+    whole, _, part = number.partition(".")
+    part = part.rstrip("0")
+    part = part.ljust(2, "0") if part and is_currency(unit) else part
+    number, sign = f"{whole}.{part}" if part else whole, "-" * (value < 0)
+    if is_currency(unit):
+        symbol = word_lists("secondsource.tools.values", "quantities")["currencies"][unit][0]
+        return f"{sign}{symbol}{' ' * symbol.isalpha()}{number}"
+    if unit in ("", "%"):
+        return f"{sign}{number}{unit}"
+    names = word_lists("secondsource.tools.values", "quantities")["en"]["units"].get(unit, [unit])
+    plural = {"x": "times", "pp": "percentage points", "byte": "bytes", "cent": "cents"}.get(unit)
+    spelt = plural or (names[1] if names[0] == unit and len(names) > 1 and number != "1" else unit)
+    return f"{sign}{number} {spelt}"
+
+
+def _settled(value: Decimal) -> Decimal:
+    return _SETTLED.create_decimal(value) if value.adjusted() < 9 else value
+
+
+def _converted(value: Decimal, unit: str, claimed: Quantity) -> Comparison:
+    readings = in_unit(claimed, unit)
+    if is_currency(unit) and is_currency(claimed.unit):
+        return Comparison(False, amount_text(value, unit, claimed))
+    if not readings:
+        raise Unanswerable(f"The tables give {amount_text(value, unit)}, which is not in the claim's unit.")
+    size = in_unit(Quantity(0, 0, Decimal(1), None, None, claimed.unit), unit)[0].value
+    agrees = any(covers(reading, value) for reading in readings)
+    return Comparison(agrees, amount_text(value / size, claimed.unit, claimed), value / size)
+
+
+def _percent(value: Decimal, fraction: bool, claimed: Quantity) -> Comparison:
+    """A rate with no unit may be kept as 0.25 or as 25."""
+    likely, other = (100 * value, value) if fraction else (value, 100 * value)
+    doubtful = fraction or abs(value) <= 1
+    if (
+        doubtful
+        and covers(claimed, likely) != covers(claimed, other)
+        and not (fraction and covers(claimed, likely))
+    ):
+        said = f"The tables give {amount_text(value)}, which may be a fraction or a percentage."
+        raise ambiguous(said, _UNKNOWN_UNIT)
+    return Comparison(covers(claimed, likely), amount_text(likely, "%", claimed), likely)

@@ -1,0 +1,65 @@
+"""markdown-it's block rules, changed wherever they would drop words or hide prose."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.rules_block import StateBlock
+
+from secondsource.tools.documents.inline_text import inline_parser
+
+_Rule = Callable[[StateBlock, int, int, bool], bool]
+
+_DEEPEST = 40
+_LINK_DEFINITION = re.compile(r"\[[^^\]][^\]]*\]:\s*<?(?:\w+:\S|[./#]|\S+[./][a-z])")
+# "2019. It opened" starts with a year, not with a list marker.
+_NO_YEAR = re.compile(r"(?!\d{4})")
+# In plain text, a row of tildes underlines a title.
+_NO_UNDERLINE = re.compile(r"(?!~{4,}\s*$)")
+
+
+@cache
+def block_parser() -> MarkdownIt:
+    """Its `env` must hold "false_markers", a set of lines, and "row_widths", a dict that it fills."""
+    # Indented code is off: in plain text an indented paragraph is prose, and code goes unchecked.
+    parser = inline_parser().enable("table").disable(["code", "inline", "text_join"])
+    parser.options["maxNesting"] = _DEEPEST + 5
+    ruler, interrupted = parser.block.ruler, ["paragraph", "reference", "blockquote"]
+    ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
+    ruler.at("reference", _only_at(_LINK_DEFINITION, rules_block.reference))
+    ruler.at("fence", _only_at(_NO_UNDERLINE, rules_block.fence), {"alt": [*interrupted, "list"]})
+    ruler.at("list", _unless_wrapped(_only_at(_NO_YEAR, rules_block.list_block)), {"alt": interrupted})
+    ruler.at("blockquote", _unless_wrapped(rules_block.blockquote), {"alt": [*interrupted, "list"]})
+    ruler.before("table", "too_deep", _too_deep)
+    return parser
+
+
+def _table(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """Records each row's width, as markdown-it drops surplus cells and keeps no cell offsets."""
+    found = rules_block.table(state, first, last, silent)
+    if found and not silent:
+        for line in range(first, state.line):
+            state.env["row_widths"][line] = state.eMarks[line] - state.bMarks[line] - state.tShift[line]
+    return found
+
+
+def _only_at(pattern: re.Pattern[str], rule: _Rule) -> _Rule:
+    def guarded(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+        opening = pattern.match(state.src, state.bMarks[first] + state.tShift[first], state.eMarks[first])
+        return opening is not None and rule(state, first, last, silent)
+
+    return guarded
+
+
+def _unless_wrapped(rule: _Rule) -> _Rule:
+    def guarded(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+        # A silent call asks whether the line ends the paragraph above it.
+        return not (silent and first in state.env["false_markers"]) and rule(state, first, last, silent)
+
+    return guarded
+
+
+def _too_deep(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """Past its nesting limit markdown-it discards text, so stop nesting before that."""
+    return state.level >= _DEEPEST and rules_block.paragraph(state, first, last, silent)

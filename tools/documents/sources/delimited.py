@@ -1,0 +1,100 @@
+"""CSV and TSV as spreadsheets export them: with titles above the table, semicolons and decimal commas."""
+
+import csv
+import io
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import islice
+
+from secondsource.schemas.errors import InputError
+from secondsource.tools.documents.formats.parts import Paragraph, Part, Row, Run, table_parts
+from secondsource.tools.text.vocabulary import detect_language
+
+_Record = tuple[list[str], str]
+"""A row's cells, and its place."""
+
+_log = logging.getLogger(__name__)
+_SAMPLED_ROWS = 100
+_MOST_TITLES = 8
+_NAMED_DELIMITER = re.compile(r"sep=(.)\r?$", re.M)
+_FIGURE = re.compile(
+    r"(?P<before>[-−+(]?[$€£]?\s?-?)(?P<whole>\d{1,3}(?:[.\s'’]\d{3})+|\d+)(?:,(?P<fraction>\d+))?"
+    r"(?P<after>\s?(?:[%$€£]|[^\W\d]{1,10})?\)?)"
+)
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d{1,20})?[eE][-+]\d\d?")
+_DECIMAL_POINT = re.compile(r"[^\d.]*[\d,]+\.(?:\d\d?|\d{4,})[^\d.]*")
+
+
+def read_delimited(text: str, name: str) -> list[Part]:
+    named = _NAMED_DELIMITER.match(text)
+    try:
+        delimiter = named[1] if named else max("\t;,", key=lambda each: _regularity(text, each))
+        records = list(_records(text, delimiter))[bool(named) :]
+    except (csv.Error, ValueError) as error:
+        raise InputError(f"{name} is not valid CSV: {error}. Correct it there.") from error
+    first = _first_of_table([cells for cells, _ in records[:_SAMPLED_ROWS]])
+    titles = [Paragraph([Run(delimiter.join(filter(None, cells)))], at) for cells, at in records[:first]]
+    records = records[first:]
+    # Spanish text is read with decimal commas anyway.
+    if detect_language(text) != "es" and _has_decimal_commas(records, delimiter, name):
+        records = [([_with_decimal_point(cell) for cell in cells], at) for cells, at in records]
+    rows = [Row([[Run(_without_exponent(cell))] for cell in cells], at) for cells, at in records]
+    return [*titles, *table_parts(rows, has_header=True)]
+
+
+def _records(text: str, delimiter: str) -> Iterator[_Record]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    return ((cells, f"line {reader.line_num}") for cells in reader)
+
+
+def _regularity(text: str, delimiter: str) -> int:
+    """How many of the first rows this delimiter cuts into the same number of columns."""
+    widths = Counter(len(cells) for cells, _ in islice(_records(text[:100_000], delimiter), _SAMPLED_ROWS))
+    return max((rows for width, rows in widths.items() if width > 1), default=0)
+
+
+def _first_of_table(rows: list[list[str]]) -> int:
+    """Titles are narrower than the table, and an empty row often follows them."""
+    filled = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
+    usual = max(Counter(filter(None, filled)).items(), key=lambda pair: pair[::-1], default=(0, 0))[0]
+    first = 0
+    for index, cells in enumerate(rows[:_MOST_TITLES]):
+        if filled[index] >= usual:
+            break
+        if not filled[index] or len(cells) < usual - 1:
+            first = index + 1
+    return first
+
+
+def _has_decimal_commas(records: list[_Record], delimiter: str, name: str) -> bool:
+    """Only a figure such as 9,5 or 1.234.567 tells: 1,234 and 1.234 are written both ways."""
+    cells = [(cell.strip(), at) for row, at in records for cell in row]
+    if any(_DECIMAL_POINT.fullmatch(cell) for cell, _ in cells):
+        return False
+    unclear = None
+    for cell, at in cells:
+        if figure := _FIGURE.fullmatch(cell):
+            points, fraction = figure["whole"].count("."), figure["fraction"] or ""
+            if points + bool(fraction) > 1 or len(fraction) not in (0, 3) or (fraction and cell[0] == "0"):
+                return True
+            unclear = unclear or ((cell, at) if points or fraction else None)
+    if unclear and delimiter == ";":
+        cure = "If its decimal mark is a comma, save the file without separators of thousands."
+        _log.warning("In %s, %s on %s is read as English writes it. %s", name, *unclear, cure)
+    return False
+
+
+def _with_decimal_point(cell: str) -> str:
+    figure = _FIGURE.fullmatch(cell.strip())
+    if not figure:
+        return cell
+    fraction = f".{figure['fraction']}" if figure["fraction"] else ""
+    return figure["before"] + re.sub(r"\D", ",", figure["whole"]) + fraction + figure["after"]
+
+
+def _without_exponent(cell: str) -> str:
+    """A spreadsheet's 1.2E+03 would be read as two figures."""
+    return f"{Decimal(cell.replace(',', '.')):f}" if _EXPONENT.fullmatch(cell) else cell

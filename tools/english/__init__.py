@@ -1,0 +1,1 @@
+"""English by spaCy's parser."""
