@@ -2,15 +2,20 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from secondsource.agent.checks.consistency.conflict import Conflict
+from secondsource.agent.claims.ambiguous_dates import without_guessed_dates
 from secondsource.agent.claims.directives import find_directives
-from secondsource.agent.engine import Extraction
+from secondsource.agent.claims.editorial import with_editorial_marks
+from secondsource.agent.claims.given import within_the_callers_limits
+from secondsource.agent.claims.left_out import picture_findings, struck_out
 from secondsource.agent.gate import decide, findings_for, is_low_confidence
+from secondsource.agent.inputs import Extraction
+from secondsource.agent.protocols import Context, Remark
 from secondsource.agent.verdicts import unchecked
-from secondsource.schemas.claim import Claim, SetAside, Stretch
-from secondsource.schemas.report import EngineName, Finding, Report, Usage, sha256_of
+from secondsource.schemas.claim import Claim, Stretch
+from secondsource.schemas.report import AssertionOutcome, Finding, Report, sha256_of
 from secondsource.schemas.verdict import CheckedClaim, Verdict
 from secondsource.tools.documents.blocks import line_number
 from secondsource.tools.text.words import words
@@ -18,40 +23,71 @@ from secondsource.tools.text.words import words
 # Factual prose holds 30 to 60 claims in 3,500 words. Short texts vary too much to judge.
 _FEWEST_CLAIMS_A_WORD = 30 / 3500
 _LONG_TEXT = 700
-_PROBLEMS_SHOWN = 10
 _NO_CLAIMS = "The document holds no checkable claim, so nothing was verified."
 
 
+def graded(context: Context, verdicts: Mapping[Claim, Verdict]) -> list[CheckedClaim]:
+    """The claims with their last verdicts, held to what their text and its producer can earn."""
+    request, verified = context.request, context.verified
+    claims = [claim.model_copy(update={"lane": context.lane_of(claim)}) for claim in verdicts]
+    marked, void_marks = with_editorial_marks(claims, request.text)
+    if not request.caller.may_mark_editorial and marked != claims:
+        marked, void_marks = claims, ["Editorial marks were ignored: this tool's owner does not allow them."]
+    context.warnings[:0] = void_marks
+    limited = [
+        without_guessed_dates(
+            within_the_callers_limits(verdict, claim, verified.given), claim, context.today, request.lang
+        )
+        for claim, verdict in verdicts.items()
+    ]
+    return numbered(request.text, replace(verified.extraction, claims=tuple(marked)), limited)
+
+
 def build_report(
-    text: str,
-    engine: EngineName,
+    context: Context,
     claims: Sequence[CheckedClaim],
-    *,
-    set_aside: Sequence[SetAside],
-    warnings: Sequence[str],
-    usage: Usage,
-    model: str = "",
-    extra_findings: Sequence[Finding] = (),
-    stale: Sequence[Finding] = (),
+    findings: Sequence[Finding] = (),
+    assertions: Sequence[AssertionOutcome] = (),
 ) -> Report:
     """Text that could not be read must come in as an unchecked claim, or the report may ship without it."""
-    # A changed figure's own finding says all that the gate's would.
-    changed = {finding.claim for finding in stale if finding.severity == "P0"}
-    usual = [finding for finding in findings_for(claims, text) if finding.claim not in changed]
-    outcome = decide(claims, [*usual, *stale, *extra_findings])
-    return Report(
-        decision=outcome.decision,
-        confidence=outcome.confidence,
-        hard_fails=outcome.hard_fails,
-        text_sha256=sha256_of(text),
-        engine=engine,
-        model=model,
-        claims=tuple(sorted(claims, key=lambda claim: claim.number)),
-        findings=outcome.findings,
-        set_aside=tuple(set_aside),
-        warnings=tuple(dict.fromkeys([*warnings, *([] if claims else [_NO_CLAIMS])])),
-        usage=usage,
+    text, engine, extraction = context.text, context.engine, context.verified.extraction
+    usual = [finding for finding in findings_for(claims, text) if finding.claim not in context.explained]
+    remarks = [_numbered_remark(each, context, claims) for each in context.remarks]
+    outcome = decide(
+        claims, [*usual, *directive_findings(text), *picture_findings(text), *remarks, *findings]
     )
+    warnings = [
+        *extraction.warnings,
+        *context.warnings,
+        *(each.warning for each in assertions if each.warning),
+        *(_too_few(claims, text) if claims else [_NO_CLAIMS]),
+    ]
+    return Report(
+        **outcome._asdict(),
+        text_sha256=sha256_of(text),
+        engine=engine.name,
+        model=engine.model_name,
+        claims=tuple(claims),
+        set_aside=tuple(sorted([*extraction.set_aside, *struck_out(text)], key=lambda aside: aside.start)),
+        warnings=tuple(dict.fromkeys(warnings)),
+        queries=tuple(
+            query.model_copy(update={"claims": _numbers(asking, claims)})
+            for query, asking in context.searches
+        ),
+        assertions=tuple(assertions),
+        usage=engine.usage + context.usage,
+    )
+
+
+def _numbers(stretches: Sequence[Stretch], claims: Sequence[CheckedClaim]) -> tuple[int, ...]:
+    spans = {(stretch.start, stretch.end) for stretch in stretches}
+    return tuple(claim.number for claim in claims if (claim.start, claim.end) in spans)
+
+
+def _numbered_remark(remark: Remark, context: Context, claims: Sequence[CheckedClaim]) -> Finding:
+    finding = context.finding(remark.problem, remark.fix, remark.about, remark.severity)
+    numbers = _numbers([remark.about], claims) if remark.about else ()
+    return finding.model_copy(update={"claim": next(iter(numbers), None), "places": ()})
 
 
 def decided_again(report: Report, claims: Sequence[CheckedClaim], text: str) -> Report:
@@ -68,24 +104,6 @@ def decided_again(report: Report, claims: Sequence[CheckedClaim], text: str) -> 
     ]
     outcome = decide(claims, [*kept, *new], corrected=bool(report.corrections))
     return report.model_copy(update={"claims": tuple(claims), **outcome._asdict()})
-
-
-def contradiction_findings(text: str, conflicts: Sequence[Conflict]) -> list[Finding]:
-    return [_contradiction(text, conflict) for conflict in conflicts]
-
-
-def _contradiction(text: str, conflict: Conflict) -> Finding:
-    places = tuple(Stretch(start=each.start, end=each.end) for each in (conflict.first, conflict.second))
-    first, second = sorted(line_number(text, place.start) for place in places)
-    return Finding(
-        id="",
-        severity="P0",
-        claim=None,
-        location=f"Line {first}" if first == second else f"Lines {first} and {second}",
-        problem=f"The text contradicts itself. {conflict.problem}",
-        fix="Correct whichever is wrong, or say how the two differ.",
-        places=places,
-    )
 
 
 def numbered(text: str, extraction: Extraction, verdicts: Sequence[Verdict]) -> list[CheckedClaim]:
@@ -105,13 +123,7 @@ def numbered(text: str, extraction: Extraction, verdicts: Sequence[Verdict]) -> 
     return claims
 
 
-def brain_warnings(problems: Sequence[str]) -> list[str]:
-    hidden = len(problems) - _PROBLEMS_SHOWN
-    more = f"The brain has {hidden} more problems. See `secondsource brain stats`."
-    return [*problems[:_PROBLEMS_SHOWN], *([more] if hidden > 0 else [])]
-
-
-def too_few(claims: Sequence[CheckedClaim], text: str) -> list[str]:
+def _too_few(claims: Sequence[CheckedClaim], text: str) -> list[str]:
     length = len(text.split())
     if length >= _LONG_TEXT and len(claims) < length * _FEWEST_CLAIMS_A_WORD:
         return [f"Only {len(claims)} claims were found in {length} words. Read what was set aside."]

@@ -10,7 +10,7 @@ from secondsource.schemas.base import Value
 from secondsource.schemas.table_assertion import TableAssertion
 
 
-class Lane(StrEnum):
+class LaneName(StrEnum):
     DATA = "data"
     SOURCE = "source"
     WEB = "web"
@@ -74,7 +74,7 @@ class Claim(Stretch):
     id: str = ""
     """Stable across edits elsewhere in the document."""
     section: str = ""
-    lane: Lane = Lane.DATA
+    lane: LaneName = LaneName.DATA
     category: Category = Category.DESCRIPTION
     priority: Literal[1, 2, 3] = 3
     """1 is checked first."""

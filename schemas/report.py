@@ -90,7 +90,8 @@ class Report(Value):
     confidence: Confidence
     hard_fails: int
     text_sha256: str
-    engine: EngineName
+    engine: str
+    """An `EngineName`, or the name of a user's own engine."""
     model: str = ""
     """The model that read the text, as PROVIDER/NAME or by its own identity. Empty if none did."""
     claims: tuple[CheckedClaim, ...] = ()

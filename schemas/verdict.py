@@ -5,7 +5,7 @@ from typing import Literal
 
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.base import Value
-from secondsource.schemas.claim import Claim, Lane
+from secondsource.schemas.claim import Claim, LaneName
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.table_assertion import TableAssertion
 
@@ -38,7 +38,7 @@ Stance = Literal["confirms", "contradicts", "context"]
 class Receipt(Value):
     """Evidence that code can replay: a quote cut from a file, or a query with its result."""
 
-    path: Literal["graph", "pages", "source", "sql", "fold", "edges", "web"]
+    path: Literal["graph", "pages", "source", "sql", "fold", "edges", "web", "lane"]
     stance: Stance
     source: str = ""
     """The file that was quoted."""
@@ -105,4 +105,4 @@ class CheckedClaim(Claim, Verdict):
 
     @property
     def hard_fail(self) -> bool:
-        return self.lane is Lane.DATA and self.level is not None and self.level >= Level.LIKELY_INACCURATE
+        return self.lane is LaneName.DATA and self.level is not None and self.level >= Level.LIKELY_INACCURATE

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from secondsource.agent.engines.model.protocol import Model
+    from secondsource.agent.protocols import Model
     from secondsource.checker import Checker, fact_check
     from secondsource.gating import gated
     from secondsource.preflight import pre_flight_check
@@ -33,7 +33,7 @@ _HOMES = {
     "Checker": "checker",
     "fact_check": "checker",
     "FactCheckTool": "tool.handler",
-    "Model": "agent.engines.model.protocol",
+    "Model": "agent.protocols",
     "gated": "gating",
     "pre_flight_check": "preflight",
     "EngineError": "schemas.errors",

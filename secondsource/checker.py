@@ -9,17 +9,17 @@ from contextlib import ExitStack, closing
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
-from secondsource.agent import flow
-from secondsource.agent.claims.given import Caller
-from secondsource.agent.engines.model.protocol import Model
-from secondsource.agent.inputs import Request
+from secondsource.agent.flow import Flow
+from secondsource.agent.inputs import Caller, Evidence, Request
 from secondsource.agent.mending import loop
+from secondsource.agent.protocols import Check, Engine, Lane, Model, Store
 from secondsource.destinations import allowed_settings, announce, require_allowed
 from secondsource.document_files import Document, text_of
-from secondsource.engines import chosen_model, open_engine
+from secondsource.engines import chosen_model, given_engine, open_engine
 from secondsource.evidence import Named, OpenEvidence, Place, Spec
+from secondsource.graphstore.tables.store import RowStore
 from secondsource.html_documents import checked_as_markdown
 from secondsource.publishing import Publishing
 from secondsource.refining import WriterChoice, carried_over, opened_writer
@@ -29,14 +29,17 @@ from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
 from secondsource.schemas.settings import Defaults, Settings
 from secondsource.settings_file import load_defaults
+from secondsource.steps import open_checks, open_lanes
 from secondsource.tools.models.entailment import Entailment, load_entailment
 from secondsource.tools.text.vocabulary import detect_language
 from secondsource.validation import validated
 
 if TYPE_CHECKING:
     from secondsource.agent.engines.caller.reading import CallerReading
+    from secondsource.replaying import Replayed
 
 Paths = Place | Sequence[Place] | None
+Databases = Place | Store | RowStore | Sequence[Place | Store | RowStore] | None
 Texts = Spec | Sequence[Spec] | None
 Rows = Sequence[Mapping[str, Any]] | None
 Productions = Sequence[Production | Mapping[str, Any]]
@@ -48,7 +51,8 @@ class Checker:
 
     Args:
         brain: A folder of Markdown pages, or several.
-        db: A table file, a folder of them, a DuckDB or SQLite file or a PostgreSQL URL; or several.
+        db: A table file, a folder of them, a DuckDB or SQLite file or a PostgreSQL URL; a
+            `RowStore` or any `Store`; or several.
         tables: Tables as text: {"name", "csv", "caption"?}.
         edges: A graph: {"source", "type", "target"}, with any type names.
         sources: Files, folders or globs; or texts, as {"name", "text", "url"?, "date"?}.
@@ -57,18 +61,20 @@ class Checker:
         profile: A publishing profile's name or file.
         state: The folder of operators' decisions and the audit log. By default neither is used.
         engine: "local", "claude" or "auto", which is the model that is named, or else Claude where
-            ANTHROPIC_API_KEY is set.
+            ANTHROPIC_API_KEY is set; or an `Engine` of your own.
         model: The model that reads: "PROVIDER/NAME", or any `Model`, which stays yours to close.
         settings: By default, those of the nearest secondsource.toml, which may then also name the
             brain, db, sources, records, profile and state. Its hosts must be in SECONDSOURCE_ALLOW.
         use_cache: Whether to reuse what models and the web answered in earlier checks.
+        lanes: Evidence of your own, each a `Lane`.
+        checks: Rules of your own, each a `Check`.
     """
 
     def __init__(
         self,
         brain: Paths = None,
         *,
-        db: Paths = None,
+        db: Databases = None,
         tables: Rows = None,
         edges: Rows = None,
         sources: Texts = None,
@@ -76,11 +82,16 @@ class Checker:
         web: bool = False,
         profile: Place | None = None,
         state: Place | None = None,
-        engine: str | None = None,
+        engine: str | Engine | None = None,
         model: str | Model | None = None,
         settings: Settings | None = None,
         use_cache: bool = True,
+        lanes: Sequence[Lane] = (),
+        checks: Sequence[Check] = (),
     ) -> None:
+        own_engine = None if engine is None or isinstance(engine, str) else given_engine(engine, model)
+        engine = "local" if own_engine else cast("str | None", engine)
+        databases = [db] if isinstance(db, Store | RowStore) else db
         self._settings = settings or allowed_settings(web, engine, model)
         defaults = Defaults() if settings else load_defaults()
         require_allowed(defaults.db if db is None else (), defaults.profile if profile is None else None)
@@ -92,9 +103,12 @@ class Checker:
             defaults.profile if profile is None else profile,
             defaults.state if state is None else state,
         )
+        stores = list(defaults.db) if databases is None else _listed(databases)
         named = Named(
             brains=_listed(brain, defaults.brain),
-            databases=_listed(db, defaults.db),
+            databases=[each for each in stores if not isinstance(each, Store)],
+            stores=[each for each in stores if isinstance(each, Store)],
+            lanes=lanes,
             tables=_listed(tables),
             edges=validated(list[Edge], edges, "edges") if edges else [],
             sources=_listed(sources, defaults.sources),
@@ -106,15 +120,17 @@ class Checker:
         sends = announce(
             self._settings,
             web=named.web,
-            databases=named.databases,
+            databases=[each for each in named.databases if not isinstance(each, RowStore)],
             profile=self._publishing.profile,
             is_logged=self.state is not None,
         )
         with ExitStack() as opened:
-            self._engine = opened.enter_context(
+            reading = own_engine or opened.enter_context(
                 closing(open_engine(self._model, self._settings, self._entailment, use_cache, sends))
             )
+            self._is_local = self._model is None and own_engine is None
             self._evidence = opened.enter_context(closing(OpenEvidence(named, self._settings, use_cache)))
+            self._flow = Flow(reading, open_lanes(self._evidence.fetcher, lanes), open_checks(checks))
             self._opened: ExitStack | None = opened.pop_all()
 
     def check(
@@ -153,7 +169,7 @@ class Checker:
             evidence = self._evidence.as_of(self._today(today))
             for model in () if self._use_cache else self._models.values():
                 model.clear()
-            return self._publishing.check(request, lang is not None, self._engine, evidence)
+            return self._publishing.check(request, lang is not None, self._flow, evidence)
 
     async def acheck(
         self,
@@ -224,8 +240,16 @@ class Checker:
             reader = self._evidence.reader(next(iter(self._evidence.brains), None), self._today(today))
             return checked_as_markdown(
                 text,
-                lambda prose: flow.extract_only(Request(prose, _language(prose, lang)), self._engine, reader),
+                lambda prose: self._flow.extract(Request(prose, _language(prose, lang)), Evidence(reader)),
             )
+
+    def replay(self, report: Report, *, today: date | None = None) -> "list[Replayed]":
+        """Try each of a report's receipts against the evidence as it is now."""
+        from secondsource.replaying import replay
+
+        with self._turn:
+            evidence = self._evidence.as_of(self._today(today))
+            return list(replay(report, evidence, self._flow.lanes, self._settings.partial_relations))
 
     @property
     def state(self) -> Path | None:
@@ -234,7 +258,7 @@ class Checker:
     @cached_property
     def _caller_reading(self) -> "CallerReading | None":
         """None where a model reads, or where the settings forbid a caller to."""
-        if self._model is not None or not self._settings.caller_reads:
+        if not (self._is_local and self._settings.caller_reads):
             return None
         from secondsource.agent.engines.caller.reading import CallerReading
 
@@ -280,7 +304,7 @@ def fact_check(
     text: Document,
     *,
     brain: Paths = None,
-    db: Paths = None,
+    db: Databases = None,
     tables: Rows = None,
     edges: Rows = None,
     sources: Texts = None,
@@ -314,7 +338,7 @@ def fact_check(
         return checker.check(text, today=today, lang=lang, produced_by=produced_by, claims=claims)
 
 
-def _listed(specs: Texts, default: Sequence[str] = ()) -> list[Any]:
+def _listed(specs: Any, default: Sequence[str] = ()) -> list[Any]:
     if specs is None:
         return list(default)
     return [specs] if isinstance(specs, str | os.PathLike | Mapping) else list(specs)

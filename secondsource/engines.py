@@ -6,10 +6,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from secondsource.agent.engine import Engine
-from secondsource.agent.engines.model.protocol import Model
 from secondsource.agent.engines.model.providers.services import service_of
 from secondsource.agent.engines.model.wrapping import Lent
+from secondsource.agent.protocols import Engine, Model
 from secondsource.destinations import model_destination
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import EngineName
@@ -57,6 +56,14 @@ def given_model(model: str | Model, settings: Settings) -> ProviderSettings | Mo
             "start_check, ask and close."
         )
     return model
+
+
+def given_engine(engine: object, model: object) -> Engine:
+    if not isinstance(engine, Engine):
+        raise InputError(f"{type(engine).__name__} is no engine. Give its name, or a subclass of Engine.")
+    if model is not None:
+        raise InputError("An engine of your own takes no model. Give one or the other.")
+    return engine
 
 
 def claude_model(settings: Settings) -> ProviderSettings:

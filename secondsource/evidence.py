@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 from secondsource.agent.holdings import Holdings
 from secondsource.agent.inputs import Evidence
+from secondsource.agent.protocols import Lane, Store
 from secondsource.graphstore.graph.language.reader import Reader
+from secondsource.graphstore.tables.store import RowStore
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import Settings
@@ -22,10 +24,9 @@ from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
 
 if TYPE_CHECKING:
-    from secondsource.agent.lanes.web.lane import WebLane
     from secondsource.graphstore import Brain
-    from secondsource.graphstore.tables.store import Store
     from secondsource.tools.documents.sources.records import Source
+    from secondsource.tools.web.fetching import Fetcher
 
 Place = str | os.PathLike[str]
 Spec = Place | Mapping[str, Any]
@@ -36,12 +37,15 @@ class Named:
     """The evidence as the user named it."""
 
     brains: Sequence[Place] = ()
-    databases: Sequence[Place] = ()
+    databases: Sequence[Place | RowStore] = ()
     tables: Sequence[Mapping[str, Any]] = ()
     edges: Sequence[Edge] = ()
     sources: Sequence[Spec] = ()
     records: Sequence[Spec] = ()
     web: bool = False
+    stores: Sequence[Store] = ()
+    lanes: Sequence[Lane] = ()
+    """The user's own, which stay theirs to close."""
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -53,12 +57,13 @@ class OpenEvidence:
         self._readers: dict[Brain | None, Reader] = {}
         if any(not os.fspath(folder) for folder in named.brains):
             raise InputError("The brain's path is empty. Give the folder that holds its pages.")
-        self._web = self._open_web(use_cache) if named.web else None
+        self.fetcher = self._open_web(use_cache) if named.web else None
         with ExitStack() as opened:
             distinct = {Path(folder).resolve(): Path(folder) for folder in named.brains}
             self.brains = [opened.enter_context(self._open_brain(folder)) for folder in distinct.values()]
             specs = [*dict.fromkeys(named.databases), *([named.tables] if named.tables else [])]
             self.stores = [opened.enter_context(closing(self._open_store(spec))) for spec in specs]
+            self.stores += named.stores
             self._opened = opened.pop_all()
 
     def as_of(self, today: date) -> Evidence:
@@ -71,7 +76,8 @@ class OpenEvidence:
             *stray_definitions(settings.tables, self.stores, reader.english),
         ]
         holdings = Holdings(brains, self.stores, self.named.edges, self._read_sources())
-        return Evidence(reader, holdings, self._web, settings.freshness, warnings)
+        has_more_lanes = bool(self.fetcher or self.named.lanes)
+        return Evidence(reader, holdings, self.fetcher, settings.freshness, warnings, has_more_lanes)
 
     def reader(self, brain: "Brain | None", today: date) -> Reader:
         # Before the refresh, so that the pages have less time to change under the check.
@@ -99,17 +105,17 @@ class OpenEvidence:
     def close(self) -> None:
         self._opened.close()
 
-    def _open_web(self, use_cache: bool) -> "WebLane":
-        from secondsource.agent.lanes.web.lane import WebLane
+    def _open_web(self, use_cache: bool) -> "Fetcher":
+        from secondsource.tools.web.fetching import Fetcher
 
-        return WebLane(self._settings.web, use_cache)
+        return Fetcher(self._settings.web, use_cache)
 
     def _open_brain(self, folder: Path) -> "Brain":
         from secondsource.graphstore import Brain
 
         return Brain(folder)
 
-    def _open_store(self, spec: Place | Sequence[Mapping[str, Any]]) -> "Store":
+    def _open_store(self, spec: Place | RowStore | Sequence[Mapping[str, Any]]) -> Store:
         from secondsource.graphstore.tables.opening import open_store
 
         return open_store(spec, self._settings.tables)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
-from secondsource.agent.claims.given import Caller
 from secondsource.agent.engines.caller.attempts import Attempt
 from secondsource.agent.engines.caller.exchange import Exchange, Json, OpenRequest
 from secondsource.agent.engines.model.memory import digest
+from secondsource.agent.inputs import Caller
 from secondsource.ledger import recorded
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report, sha256_of

@@ -5,10 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from secondsource.agent import flow
 from secondsource.agent.checks.profiles.structured import blank_report, check_content
 from secondsource.agent.claims.given import find_quote
-from secondsource.agent.engine import Engine
+from secondsource.agent.flow import Flow
 from secondsource.agent.inputs import Evidence, Request
 from secondsource.decisions import Decisions, honoured
 from secondsource.evidence import Place
@@ -32,12 +31,12 @@ class Publishing:
 
             self.profile = load_profile(profile)
 
-    def check(self, request: Request, is_lang_given: bool, engine: Engine, evidence: Evidence) -> Report:
+    def check(self, request: Request, is_lang_given: bool, flow: Flow, evidence: Evidence) -> Report:
         def check_markdown(text: str) -> Report:
             content = Content.of(text, request.lang if is_lang_given else None)
             if self.profile is None:
-                return self._claims_checked(content, request, engine, evidence)
-            return self._under(self.profile, content, request, engine, evidence)
+                return self._claims_checked(content, request, flow, evidence)
+            return self._under(self.profile, content, request, flow, evidence)
 
         report = checked_as_markdown(request.text, check_markdown)
         if request.caller.is_logged:
@@ -53,24 +52,22 @@ class Publishing:
             log.flush()
 
     def _under(
-        self, profile: Profile, content: Content, request: Request, engine: Engine, evidence: Evidence
+        self, profile: Profile, content: Content, request: Request, flow: Flow, evidence: Evidence
     ) -> Report:
         from secondsource.agent.checks.profiles.applying import apply_profile, freshness_under
 
         evidence = replace(evidence, freshness=freshness_under(profile, evidence.freshness))
-        report = blank_report(content, engine.name)
+        report = blank_report(content, flow.engine.name)
         if profile.check_claims:
-            report = self._claims_checked(content, request, engine, evidence)
+            report = self._claims_checked(content, request, flow, evidence)
         held = evidence.holdings
         return apply_profile(profile, content, report, held.sources, held.stores, evidence.reader.today)
 
-    def _claims_checked(
-        self, content: Content, request: Request, engine: Engine, evidence: Evidence
-    ) -> Report:
+    def _claims_checked(self, content: Content, request: Request, flow: Flow, evidence: Evidence) -> Report:
         def check(prose: str, lang: str) -> Report:
             made, given = _about(prose, request.produced_by, content), _about(prose, request.claims, content)
             part = replace(request, text=prose, lang=lang, produced_by=made, claims=given)
-            report = flow.check(part, engine, evidence)
+            report = flow.check(part, evidence)
             if report.decision != "block":
                 return report
             from secondsource.agent.mending.proposing import with_edits

@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager
 from typing import TypeVar
 
 from secondsource.agent.claims.given import find_quote
-from secondsource.agent.engines.model.protocol import Model
 from secondsource.agent.mending.alignment import Alignment
 from secondsource.agent.mending.loop import Writer
+from secondsource.agent.protocols import Model
 from secondsource.destinations import model_destination
 from secondsource.engines import claude_model, engine_name, given_model, open_model
 from secondsource.schemas.claim import GivenClaim, Production

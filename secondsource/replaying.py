@@ -1,16 +1,16 @@
 """Runs a report's receipts again against the evidence as it is now. The report itself is not trusted."""
 
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, NoReturn
 
+from secondsource.agent.claims.quoting import still_quoted
 from secondsource.agent.engines.local.derive.derivation import Deriver
 from secondsource.agent.engines.model.outcomes import shown_rows
 from secondsource.agent.inputs import Evidence
+from secondsource.agent.protocols import Lane
 from secondsource.graphstore.graph.building import RECORDS, graph_of_brain, graph_of_records
 from secondsource.graphstore.query.derivation import TableDeriver
 from secondsource.schemas.assertion import Assertion
@@ -19,10 +19,8 @@ from secondsource.schemas.report import Report
 from secondsource.schemas.settings import TableSettings
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import CheckedClaim, Receipt
-from secondsource.tools.files import decode, read_text
-from secondsource.tools.text.words import STRAIGHT_QUOTES
+from secondsource.tools.files import read_text
 from secondsource.tools.web.errors import FetchError
-from secondsource.tools.web.pages import read_page
 
 Status = Literal["holds", "changed", "skipped"]
 Outcome = tuple[Status, str]
@@ -37,7 +35,9 @@ class Replayed:
     detail: str
 
 
-def replay(report: Report, evidence: Evidence, partial_relations: Sequence[str] = ()) -> Iterator[Replayed]:
+def replay(
+    report: Report, evidence: Evidence, lanes: Sequence[Lane], partial_relations: Sequence[str] = ()
+) -> Iterator[Replayed]:
     """Receipts that are only context are left out, since no verdict rests on them."""
     derivers = [
         Deriver(reader.brain, reader, no_model, partial_relations)
@@ -49,7 +49,7 @@ def replay(report: Report, evidence: Evidence, partial_relations: Sequence[str] 
         replayer = _Replayer(claim, evidence, derivers, written)
         for receipt in claim.receipts:
             if receipt.stance != "context":
-                yield Replayed(claim.number, receipt.path, *replayer.outcome(receipt))
+                yield Replayed(claim.number, receipt.path, *replayer.outcome(receipt, lanes))
 
 
 class _WrittenQueries:
@@ -100,10 +100,14 @@ class _Replayer:
     ) -> None:
         self.claim, self.evidence, self.derivers, self.written = claim, evidence, derivers, written
 
-    def outcome(self, receipt: Receipt) -> Outcome:
+    def outcome(self, receipt: Receipt, lanes: Sequence[Lane]) -> Outcome:
         try:
+            if replayed := next(filter(None, (lane.replay(receipt) for lane in lanes)), None):
+                return replayed
             if receipt.path == "web":
-                return self._on_the_web(receipt)
+                return "skipped", "Pages are fetched only with --web."
+            if receipt.path == "lane":
+                return "skipped", f"{receipt.source} is a lane of your own. Replay it with its Checker."
             if receipt.path == "source":
                 return self._in_a_source(receipt)
             if receipt.path == "edges":
@@ -113,8 +117,6 @@ class _Replayer:
             return "skipped", str(error)
 
     def _in_a_source(self, receipt: Receipt) -> Outcome:
-        if receipt.from_caller:
-            return "skipped", f"{receipt.source} came with the text, and was not kept."
         sources = self.evidence.holdings.sources
         name = Path(receipt.source).name
         named = [
@@ -122,7 +124,7 @@ class _Replayer:
         ]
         if not named:
             return "skipped", f"{receipt.source} was not given. Name it with --source or --record."
-        return _quoted(receipt, [" ".join(unit.quote for unit in source.units) for source in named])
+        return still_quoted(receipt, [" ".join(unit.quote for unit in source.units) for source in named])
 
     def _in_a_page(self, receipt: Receipt) -> Outcome:
         if not self.derivers:
@@ -132,19 +134,7 @@ class _Replayer:
         pages = [
             file for folder, file in files if file.is_relative_to(folder) and file.suffix in (".md", ".mdx")
         ]
-        return _quoted(receipt, [read_text(page) for page in pages if page.is_file()])
-
-    def _on_the_web(self, receipt: Receipt) -> Outcome:
-        if self.evidence.web is None:
-            return "skipped", "Pages are fetched only with --web."
-        response = self.evidence.web.fetcher.get(receipt.url, fresh=True)
-        if response.is_gone:
-            return "changed", f"{receipt.url} is gone."
-        if not response.ok:
-            return "skipped", f"{receipt.url} answered with status {response.status}."
-        if "json" in response.content_type:
-            return _quoted(receipt, [decode(response.body, receipt.url)], ignoring_spaces=True)
-        return _quoted(receipt, [" ".join(unit.quote for unit in read_page(response).units)])
+        return still_quoted(receipt, [read_text(page) for page in pages if page.is_file()])
 
     def _asked_again(self, receipt: Receipt) -> Outcome:
         """A query that code wrote is not taken from the report, but compiled again from its assertion."""
@@ -188,18 +178,3 @@ class _Replayer:
 def no_model(lang: str = "en") -> NoReturn:
     """In place of the entailment model, which a replay never loads."""
     raise InputError("Reading this page again would take the entailment model. Run a new check.")
-
-
-def _quoted(receipt: Receipt, texts: list[str], ignoring_spaces: bool = False) -> Outcome:
-    """It holds as whole words and numbers, so "seats: 4" is not found in "seats: 45"."""
-
-    def plain(text: str) -> str:
-        gap = "" if ignoring_spaces else " "
-        return gap.join(unicodedata.normalize("NFC", text).translate(STRAIGHT_QUOTES).split())
-
-    quote = plain(receipt.quote)
-    before = r"(?<!\w)(?<!\d[.,])" if quote[:1].isalnum() else ""
-    after = r"(?!\w|[.,]\d)" if quote[-1:].isalnum() else ""
-    if quote and any(re.search(before + re.escape(quote) + after, plain(text)) for text in texts):
-        return _HOLDS
-    return "changed", f"{receipt.source} no longer holds “{receipt.quote}”."

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from uuid import uuid4
 
 from secondsource.agent.engines.model.forms import PlanForm
-from secondsource.agent.engines.model.protocol import Reply
+from secondsource.agent.protocols import Reply
 from secondsource.schemas.errors import EngineError, InputError
 from secondsource.schemas.report import Usage
 

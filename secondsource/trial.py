@@ -2,18 +2,22 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
 
 from pydantic import BaseModel
 
 from secondsource.agent.budget import Budget
+from secondsource.agent.engines.model.engine import ModelEngine
 from secondsource.agent.engines.model.memory import Memory
-from secondsource.agent.engines.model.protocol import CutOff, Model, Reply
 from secondsource.agent.engines.model.providers.failures import InvalidReply
 from secondsource.agent.engines.model.providers.served import ServedModel
 from secondsource.agent.engines.model.wrapping import Lent, Wrapper
-from secondsource.checker import Checker
+from secondsource.agent.flow import Flow
+from secondsource.agent.inputs import Request
+from secondsource.agent.protocols import CutOff, Model, Reply
+from secondsource.evidence import Named, OpenEvidence
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.report import Report
 from secondsource.schemas.settings import Settings
@@ -55,9 +59,10 @@ class Trial:
 def try_model(model: Model, settings: Settings) -> Trial:
     """Checks the two claims afresh. They are invented, so nothing of the user's is sent."""
     watched = _Watched(model)
-    source, own = {"name": "notes", "text": SOURCE}, Settings(models=settings.models)
-    with Checker(sources=source, model=watched, settings=own, use_cache=False) as checker:
-        report = checker.check(_TEXT, lang="en")
+    named, own = Named(sources=[{"name": "notes", "text": SOURCE}]), Settings(models=settings.models)
+    with closing(OpenEvidence(named, own, use_cache=False)) as evidence:
+        flow = Flow(ModelEngine(watched, own, use_cache=False))
+        report = flow.check(Request(_TEXT), evidence.as_of(date.today()))
     true, false = _levels(report, TRUE_CLAIM), _levels(report, FALSE_CLAIM)
     return Trial(
         confirmed=bool(true) and true <= {Level.VERIFIED, Level.LIKELY_ACCURATE},

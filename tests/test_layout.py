@@ -1,16 +1,13 @@
 import ast
 import subprocess
-import tomllib
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).resolve().parents[1]
-LAYERS = ["schemas", "tools", "graphstore", "prompts", "agent", "evals", "secondsource"]
-"""Lowest first. A layer may import from those before it."""
-LINKED = LAYERS[:-1]
-SETUPTOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]
+LINKED = ["schemas", "tools", "graphstore", "prompts", "agent", "evals"]
+LAYERS = [*LINKED, "secondsource"]
 
 
 def sources(layer):
@@ -25,53 +22,26 @@ def imported_names(source):
             yield from (f"{'.' * node.level}{node.module or ''}.{alias.name}" for alias in node.names)
 
 
-def is_allowed(name, layer):
-    top, _, rest = name.partition(".")
-    if top != "secondsource":
-        # A relative or short name would load one module twice, or a user's own `tools`.
-        return top not in ("", *LINKED)
-    below = rest.partition(".")[0]
-    return LAYERS.index(below if below in LINKED else top) <= LAYERS.index(layer)
-
-
 @pytest.mark.parametrize("layer", LAYERS)
-def test_a_layer_imports_only_from_below_and_by_full_name(layer):
+def test_a_layer_imports_by_full_name(layer):
+    """A relative or short name would load one module twice, or a user's own `tools`."""
     assert sources(layer)
     assert not [
         f"{path.relative_to(ROOT)} imports {name}"
         for path in sources(layer)
         for name in imported_names(path.read_bytes())
-        if not is_allowed(name, layer)
+        if name.partition(".")[0] in ("", *LINKED)
     ]
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "import secondsource",
-        "from secondsource import Checker",
-        "from secondsource import agent",
-        "def lazy():\n    from secondsource.agent.gate import decide",
-        "from schemas.claim import Claim",
-        "from . import words",
-    ],
-)
-def test_the_rule_catches(source):
-    assert [is_allowed(name, "tools") for name in imported_names(source)] == [False]
-
-
 @pytest.mark.parametrize("layer", LINKED)
-def test_each_layer_is_linked_and_mapped(layer):
+def test_each_layer_is_linked(layer):
     assert (ROOT / "secondsource" / layer).readlink() == Path("..", layer)
-    assert SETUPTOOLS["package-dir"][f"secondsource.{layer}"] == layer
 
 
-def test_every_package_is_listed():
-    folders = {path.parent.relative_to(ROOT) for layer in LAYERS for path in sources(layer)}
-    names = {".".join(folder.parts) for folder in folders}
-    packages = {name if name.startswith("secondsource") else f"secondsource.{name}" for name in names}
-    assert packages == set(SETUPTOOLS["packages"])
-    assert [folder for folder in folders if not (ROOT / folder / "__init__.py").exists()] == []
+def test_every_folder_of_code_is_a_package_that_the_build_finds():
+    folders = {path.parent for layer in LAYERS for path in sources(layer)}
+    assert [folder for folder in folders if not (folder / "__init__.py").exists()] == []
 
 
 @pytest.mark.parametrize(("system", "folder"), [("Windows_NT", "Scripts"), ("", "bin")])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from secondsource.schemas.claim import Claim, Lane
+from secondsource.schemas.claim import Claim, LaneName
 from secondsource.tools.documents.blocks import line_number
 
 _MARK = re.compile(
@@ -28,6 +28,6 @@ def with_editorial_marks(claims: Sequence[Claim], text: str) -> tuple[list[Claim
 
     def marked(claim: Claim) -> Claim:
         why = next((why for start, end, why in stretches if start <= claim.start and claim.end <= end), "")
-        return claim.model_copy(update={"editorial": why}) if claim.lane is not Lane.DATA else claim
+        return claim.model_copy(update={"editorial": why}) if claim.lane is not LaneName.DATA else claim
 
     return [marked(claim) for claim in claims], warnings

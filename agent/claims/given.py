@@ -3,46 +3,19 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from secondsource.agent.engine import Extraction, Verified
+from secondsource.agent.inputs import Extraction, Given, Verified
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.claim import Claim, GivenClaim, Production, Stretch
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import AssertionOutcome
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import Level, Reason, Verdict
-from secondsource.tools.documents.sources.records import Source
 
-if TYPE_CHECKING:
-    from secondsource.agent.inputs import Evidence, Request
-
-Given = Mapping[tuple[int, int], set[Assertion | TableAssertion]]
-"""The caller's assertions for each span."""
 _TWO_ASSERTIONS = "The caller gave more than one assertion for this claim, so a person must choose."
 _WHOLE_CLAIMS = "Its quote is not one whole claim, so the checker's own claims were kept."
 _QUOTATION_MARKS = ("'‘’", '"“”')
-
-
-@dataclass(frozen=True)
-class Caller:
-    """Who asks for a check: what they bring with it, and what they may do."""
-
-    sources: Sequence[Source] = ()
-    are_sources_trusted: bool = False
-    """Whether they can pass a claim although other evidence is configured."""
-    may_mark_editorial: bool = True
-    progress: Callable[[str], None] = lambda stage: None
-    """It is told of each stage of the check."""
-    page: str = ""
-    writer: str = ""
-    """For the audit log: the document's name, and who wrote this text."""
-    is_logged: bool = True
-    """False for a trial of an edit, which nobody may ever see."""
-    reads: "Callable[[Verified, Request, Evidence], Verified] | None" = None
-    """Adds the caller's own readings of what the engine left open."""
 
 
 def find_quote(quote: str, text: str) -> list[Stretch]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from secondsource.agent.engine import Unread
+from secondsource.agent.inputs import Unread
 from secondsource.schemas.claim import Stretch
 from secondsource.tools.documents.blocks import LONGEST_BLOCK, Block
 

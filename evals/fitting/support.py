@@ -19,11 +19,11 @@ from typing import Any
 
 import numpy as np
 
-from secondsource.agent import flow
 from secondsource.agent.engines.local.engine import LocalEngine
 from secondsource.agent.engines.local.sources.judge import Hearing, is_settled, passes
 from secondsource.agent.engines.local.sources.lane import SourceLane
-from secondsource.agent.inputs import Request
+from secondsource.agent.flow import Flow
+from secondsource.agent.inputs import Evidence, Request
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.settings import ModelSettings, Settings
 from secondsource.tools.documents.sources.load import load_records, load_sources
@@ -77,7 +77,9 @@ def _model(lang: str) -> Entailment:
 
 def _examples(case: dict[str, Any], reader: Reader) -> Iterator[Example]:
     text, lang = case["text"], case.get("lang", "en")
-    claims = flow.extract_only(Request(text, lang), LocalEngine(load_entailment, Settings()), reader).claims
+    claims = (
+        Flow(LocalEngine(load_entailment, Settings())).extract(Request(text, lang), Evidence(reader)).claims
+    )
     lane = SourceLane(
         [*load_sources(case.get("sources", ())), *load_records(case.get("records", ()))], _model
     )

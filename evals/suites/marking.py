@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from secondsource.evals.suites.case import TRUE, Outcome, Span
-from secondsource.schemas.claim import Lane
+from secondsource.schemas.claim import LaneName
 from secondsource.schemas.report import Finding
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason
 
@@ -125,4 +125,4 @@ def _stage_of(claim: CheckedClaim) -> Stage:
         is_unfound = not claim.receipts and claim.reason is not Reason.COLOUR
         return Stage.NOT_RETRIEVED if is_unfound else Stage.MISJUDGED
     # Code answers an assertion and code compares, so a wrong verdict means that the question was wrong.
-    return Stage.MISPLANNED if claim.lane is Lane.DATA and claim.assertions else Stage.MISJUDGED
+    return Stage.MISPLANNED if claim.lane is LaneName.DATA and claim.assertions else Stage.MISJUDGED

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from secondsource.graphstore.tables.delimited import read_delimited
 from secondsource.graphstore.tables.grid import Grid
-from secondsource.graphstore.tables.store import Store
+from secondsource.graphstore.tables.store import RowStore, Store
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import TableSettings
@@ -18,7 +18,7 @@ from secondsource.schemas.settings import TableSettings
 if TYPE_CHECKING:
     from secondsource.graphstore.tables.postgres_address import Address
 
-StoreSpec = str | os.PathLike[str] | Sequence[Mapping[str, object]]
+StoreSpec = str | os.PathLike[str] | RowStore | Sequence[Mapping[str, object]]
 """A path, a PostgreSQL URL, or tables given as {"name", "caption"?, "csv"}."""
 
 # A URL that has been through Path has lost one of its slashes.
@@ -34,6 +34,10 @@ class _InlineTable(Value):
 def open_store(spec: StoreSpec, settings: TableSettings) -> Store:
     """Reads the store's schema. The caller closes it."""
     origin: Path | list[Grid]
+    if isinstance(spec, RowStore):
+        from secondsource.graphstore.tables.given_rows import GivenRows
+
+        return GivenRows(spec, settings)
     if not isinstance(spec, str | os.PathLike):
         origin = _inline_grids(spec)
     elif address := server_address(text := os.fspath(spec)):

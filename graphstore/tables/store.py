@@ -1,8 +1,8 @@
 """What every store of tables offers."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.errors import StoreError
@@ -18,6 +18,7 @@ class Cell:
     """As stored."""
 
 
+@runtime_checkable
 class Store(Protocol):
     """Queries are in DuckDB's dialect and use the schema's names. A failure raises StoreError."""
 
@@ -44,6 +45,18 @@ class Store(Protocol):
         """The text cells that spell each phrase. A phrase is `" ".join(words(text))`."""
 
     def close(self) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class RowStore:
+    """Tables that a function gives as rows: the short way to a `Store` of one's own.
+
+    Their types, keys and joins are inferred as for files, and they are read again before each check.
+    """
+
+    name: str
+    read: Callable[[], Mapping[str, Iterable[Mapping[str, object]]]]
+    """Gives each table's rows, by its name. A row has a value for each column."""
 
 
 def first_line(error: object) -> str:

@@ -9,7 +9,7 @@ from time import perf_counter
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
-from secondsource import Checker
+from secondsource.checker import Checker
 from secondsource.cli.status import Status, failure
 from secondsource.destinations import allowed_settings
 from secondsource.engines import named_model

@@ -25,7 +25,7 @@ from secondsource.cli.status import Status, failure, worst
 from secondsource.schemas.errors import InputError
 
 if TYPE_CHECKING:
-    from secondsource import Checker
+    from secondsource.checker import Checker
     from secondsource.document_files import DocumentFile
     from secondsource.estimating import Estimator
     from secondsource.schemas.claim import GivenClaim, Production
@@ -69,7 +69,7 @@ def check(
     Exit status: 0 ship, 1 block, 2 bad input, 3 incomplete (so also claims that were only extracted).
     Of several documents it is the worst: 2, then 1, then 3. A dry run gives 0, which is no decision.
     """
-    from secondsource.agent.claims.given import Caller
+    from secondsource.agent.inputs import Caller
     from secondsource.runs import store_run
     from secondsource.schemas.claim import GivenClaim, Production
 

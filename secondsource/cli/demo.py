@@ -26,7 +26,7 @@ def demo() -> None:
     from rich.panel import Panel
     from rich.text import Text
 
-    from secondsource import Checker
+    from secondsource.checker import Checker
     from secondsource.schemas.settings import Settings
     from secondsource.settings_file import load_settings
     from secondsource.tools.files import read_text

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 if TYPE_CHECKING:
-    from secondsource import Checker, Settings
+    from secondsource.checker import Checker
     from secondsource.outputs import Inputs
-    from secondsource.schemas.settings import ProviderSettings
+    from secondsource.schemas.settings import ProviderSettings, Settings
 
 _log = logging.getLogger(__name__)
 
@@ -163,7 +163,7 @@ class EvidenceOptions:
         return Inputs(self.brain or (), self.db or (), sources, files, self.profile, self.state)
 
     def checker(self, *more_sources: str) -> "Checker":
-        from secondsource import Checker
+        from secondsource.checker import Checker
 
         return Checker(
             self.brain or None,

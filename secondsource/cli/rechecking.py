@@ -4,7 +4,8 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from secondsource.agent.claims.given import Caller, find_quote
+from secondsource.agent.claims.given import find_quote
+from secondsource.agent.inputs import Caller
 from secondsource.checker import Checker
 from secondsource.cli.check import read_document
 from secondsource.cli.options import EvidenceOptions, read_list

@@ -85,6 +85,7 @@ def _replayed(report: "Report", options: EvidenceOptions, today: date) -> list["
     from secondsource import replaying
     from secondsource.destinations import announce
     from secondsource.evidence import Named, OpenEvidence
+    from secondsource.steps import open_lanes
 
     named = Named(
         brains=options.brain or (),
@@ -94,6 +95,7 @@ def _replayed(report: "Report", options: EvidenceOptions, today: date) -> list["
         web=options.web,
     )
     settings = options.settings
-    announce(settings, web=named.web, databases=named.databases)
+    announce(settings, web=named.web, databases=options.db or ())
     with closing(OpenEvidence(named, settings, use_cache=False)) as opened:
-        return list(replaying.replay(report, opened.as_of(today), settings.partial_relations))
+        evidence, lanes = opened.as_of(today), open_lanes(opened.fetcher)
+        return list(replaying.replay(report, evidence, lanes, settings.partial_relations))

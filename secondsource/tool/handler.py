@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Protocol
 
-from secondsource.agent.claims.given import Caller
+from secondsource.agent.inputs import Caller
 from secondsource.checker import Checker
 from secondsource.document_files import DocumentFile
 from secondsource.exchanges import CheckAs, Conversation, conversation

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import starmap
 
-from secondsource.schemas.claim import Lane
+from secondsource.schemas.claim import LaneName
 from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Receipt
 from secondsource.views import wording
@@ -45,7 +45,7 @@ def _summary(report: Report) -> Iterator[str]:
     )
     counts = Counter((claim.lane, claim.level) for claim in report.claims)
     by_lane = Counter(claim.lane for claim in report.claims)
-    lanes = [lane for lane in Lane if by_lane[lane]]
+    lanes = [lane for lane in LaneName if by_lane[lane]]
     rows = [
         [
             f"{level or ''} {wording.label(level)}".strip(),
@@ -110,7 +110,7 @@ def _claims(report: Report) -> Iterator[str]:
 
 def _details(claim: CheckedClaim) -> Iterator[str]:
     hedged = " · hedged" if claim.hedged else ""
-    yield f"Lane: {claim.lane} · {claim.category} · priority {claim.priority}{hedged}"
+    yield f"LaneName: {claim.lane} · {claim.category} · priority {claim.priority}{hedged}"
     if claim.question:
         yield f"Asked: {escaped(claim.question)}"
     yield from (f"Assumed: {escaped(assumption)}" for assumption in claim.assumptions)

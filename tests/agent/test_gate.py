@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from secondsource.agent.gate import decide, findings_for
 from secondsource.agent.report import build_report
-from secondsource.schemas.claim import Lane
+from secondsource.schemas.claim import LaneName
 from secondsource.schemas.report import Finding, Report, Usage
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason
 
@@ -159,7 +159,7 @@ def claims_at(*levels):
     return st.builds(
         claim,
         st.sampled_from(levels),
-        lane=st.sampled_from(Lane),
+        lane=st.sampled_from(LaneName),
         reason=st.none() | st.sampled_from(Reason),
         hedged=st.booleans(),
         priority=st.integers(1, 3),
@@ -182,7 +182,7 @@ def test_a_wrong_claim_blocks_whatever_the_findings(claims, wrong, findings, cor
     outcome = decide(numbered([*claims, wrong]), findings, corrected)
     assert (outcome.decision, outcome.confidence) == ("block", "LOW")
     assert outcome.findings[0].severity != "P2"
-    assert outcome.hard_fails >= (wrong.lane is Lane.DATA)
+    assert outcome.hard_fails >= (wrong.lane is LaneName.DATA)
 
 
 @untimed

@@ -7,15 +7,14 @@ import pytest
 from sample_brain import TODAY, levels
 
 from secondsource import Checker, InputError, Settings
-from secondsource.agent.claims.given import Caller
-from secondsource.agent.engine import Extraction, Verified
 from secondsource.agent.engines.local.derive.derivation import Deriver
 from secondsource.agent.engines.local.edges.lane import EdgeLane
 from secondsource.agent.engines.local.sources.given import GivenSources
 from secondsource.agent.engines.local.tables.given import GivenTables
+from secondsource.agent.inputs import Caller, Extraction, Verified
 from secondsource.agent.lanes.web.witnesses import Witness, hear
-from secondsource.schemas.claim import Claim, Lane
-from secondsource.schemas.report import Usage
+from secondsource.extending import Engine
+from secondsource.schemas.claim import Claim, LaneName
 from secondsource.schemas.settings import TableSettings
 from secondsource.schemas.verdict import Level, Reason, Receipt, Verdict
 from secondsource.tools.documents.sources.load import load_sources
@@ -30,16 +29,16 @@ CALLER = Caller(sources=load_sources({"name": "call", "text": TEXT}), are_source
 INDEXES = (GivenTables, EdgeLane, GivenSources)
 
 
-class Credulous:
+class Credulous(Engine):
     """An engine to which the text is one claim, that no store covers and that any source bears out."""
 
-    name, model_name, usage, judges_at_once = "model", "credulous", Usage(), 2
+    name = "credulous"
 
-    def __init__(self, lane=Lane.WEB, is_about_tables=False):
+    def __init__(self, lane=LaneName.WEB, is_about_tables=False):
         self.lane, self.is_about_tables = lane, is_about_tables
 
-    def start_check(self):
-        pass
+    def extract(self, request, reader):
+        return Extraction()
 
     def verify(self, request, evidence):
         claim = Claim(start=0, end=len(request.text), text=request.text)
@@ -50,16 +49,12 @@ class Credulous:
         receipt = Receipt(path="source", stance="confirms", source=sources[0].name, quote=TEXT)
         return [Verdict(level=Level.VERIFIED, receipts=(receipt,))] * len(claims)
 
-    def close(self):
-        pass
-
 
 @pytest.fixture
-def check_by(monkeypatch, brain_folder):
+def check_by(brain_folder):
     def check(engine, **definitions):
-        monkeypatch.setattr("secondsource.checker.open_engine", lambda *_: engine)
         settings = Settings(tables=TableSettings(**definitions))
-        with Checker(brain_folder, settings=settings, **EVIDENCE) as checker:
+        with Checker(brain_folder, engine=engine, settings=settings, **EVIDENCE) as checker:
             assert checker.describe()["databases"]
             return checker.check(TEXT, today=TODAY, _caller=CALLER)
 
@@ -71,10 +66,10 @@ def test_another_engine_gets_the_evidence_without_the_local_lanes_or_their_model
         monkeypatch.setattr(lane, "__init__", lambda self, *_: pytest.fail(f"{type(self)} was built."))
     monkeypatch.setattr("secondsource.checker.load_entailment", pytest.fail)
     [claim] = check_by(Credulous()).claims
-    assert (claim.level, claim.lane, claim.receipts[0].from_caller) == (2, Lane.SOURCE, True)
+    assert (claim.level, claim.lane, claim.receipts[0].from_caller) == (2, LaneName.SOURCE, True)
 
 
-@pytest.mark.parametrize("engine", [Credulous(Lane.DATA), Credulous(is_about_tables=True)])
+@pytest.mark.parametrize("engine", [Credulous(LaneName.DATA), Credulous(is_about_tables=True)])
 def test_the_callers_sources_have_no_say_on_what_the_stores_may_hold(check_by, engine):
     assert levels(check_by(engine)) == [3]
 

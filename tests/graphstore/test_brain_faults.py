@@ -48,7 +48,8 @@ def is_stored(folder):
 
 @pytest.mark.parametrize("step", ["store.terms_of", "pathlib.Path.replace"], ids=["parsing", "storing"])
 def test_a_kill_during_an_import(folder, step):
-    dying = f"import os, pathlib, signal; from secondsource.graphstore.graph.brain import store; {step} = {KILL}; "
+    dying = "import os, pathlib, signal; from secondsource.graphstore.graph.brain import store; "
+    dying += f"{step} = {KILL}; "
     assert run(dying + OPENING, folder).returncode == -signal.SIGKILL
     assert sum(contents(folder)[1].types.values()) == PAGES
     assert is_stored(folder)

@@ -27,7 +27,7 @@ def checkout(tmp_path_factory):
     for name in PACKAGES:
         left_out = ("__pycache__", *(PACKAGES if name == "secondsource" else ()))
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns(*left_out))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
     identity = ("-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false")
     for command in (["init"], ["add", "."], [*identity, "commit", "-m", "All"]):

@@ -19,7 +19,7 @@ from secondsource.review.edits import kept, placed
 from secondsource.review.page import render_html
 from secondsource.review.server import ReviewServer
 from secondsource.review.surroundings import Surroundings
-from secondsource.schemas.claim import Lane, Stretch
+from secondsource.schemas.claim import LaneName, Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.profile import ProfileOutcome
@@ -30,7 +30,7 @@ VERDICTS = {
     "The sky is blue": {"level": Level.VERIFIED},
     "The inn has a pool": {"level": Level.UNVERIFIED, "reason": Reason.NOT_COVERED},
     "The inn has 90 rooms": {"level": Level.FALSE},
-    "The inn is new": {"level": Level.LIKELY_INACCURATE, "lane": Lane.SOURCE},
+    "The inn is new": {"level": Level.LIKELY_INACCURATE, "lane": LaneName.SOURCE},
     "The inn opened in May": {"level": Level.DISPUTED},
     "The inn is full": {"notes": ["The store timed out."]},
 }

@@ -12,9 +12,36 @@ from secondsource.agent.checks.consistency.percentages import wrong_percentages
 from secondsource.agent.checks.consistency.repeats import figures_given_twice, posts_given_twice
 from secondsource.agent.checks.consistency.statements import read_statements
 from secondsource.agent.checks.consistency.timeline import impossible_dates
+from secondsource.agent.protocols import Context
+from secondsource.agent.verdicts import side_of
 from secondsource.graphstore.graph.language.reader import Reader
-from secondsource.schemas.claim import Claim
-from secondsource.tools.documents.blocks import Block, read_blocks
+from secondsource.schemas.claim import Claim, LaneName, Stretch
+from secondsource.schemas.report import Finding
+from secondsource.schemas.verdict import CheckedClaim
+from secondsource.tools.documents.blocks import Block, line_number, read_blocks
+
+
+class Consistency:
+    def run(self, context: Context, claims: list[CheckedClaim]) -> list[Finding]:
+        """Two claims that the user's data both bear out do not contradict each other, however they read."""
+        reader = next(iter(context.evidence.brains_for(context.text)), context.evidence.reader)
+        sure = [each for each in claims if each.lane is LaneName.DATA and side_of(each) == 2]
+        found = conflicts(context.text, claims, context.lang, reader)
+        return [_contradiction(context.text, e) for e in found if not (e.first in sure and e.second in sure)]
+
+
+def _contradiction(text: str, conflict: Conflict) -> Finding:
+    places = tuple(Stretch(start=each.start, end=each.end) for each in (conflict.first, conflict.second))
+    first, second = sorted(line_number(text, place.start) for place in places)
+    return Finding(
+        id="",
+        severity="P0",
+        claim=None,
+        location=f"Line {first}" if first == second else f"Lines {first} and {second}",
+        problem=f"The text contradicts itself. {conflict.problem}",
+        fix="Correct whichever is wrong, or say how the two differ.",
+        places=places,
+    )
 
 
 def conflicts(text: str, claims: Sequence[Claim], lang: str, reader: Reader) -> list[Conflict]:

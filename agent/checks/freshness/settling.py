@@ -9,7 +9,7 @@ from secondsource.agent.checks.freshness.expiry import Expired
 from secondsource.agent.checks.freshness.probes import Probed, ProbeFailed, Prober
 from secondsource.agent.checks.freshness.renewals import Renewal, set_renewal
 from secondsource.agent.verdicts import side_of
-from secondsource.schemas.claim import Lane
+from secondsource.schemas.claim import LaneName
 from secondsource.schemas.freshness import FreshnessSettings
 from secondsource.schemas.report import Finding, Severity
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
@@ -66,7 +66,7 @@ class Settling:
         fault = f"is borne out by {renewal.receipt.url}, but not by evidence that has expired"
         overruled = {
             "level": Level.LIKELY_ACCURATE,
-            "lane": Lane.WEB,
+            "lane": LaneName.WEB,
             "receipts": (renewal.receipt, *map(_as_context, claim.receipts)),
             "drift": "",
             "diagnosis": None,
@@ -87,7 +87,7 @@ class Settling:
         finding = self._finding(claim, "P0", f"is out of date: {now}", expired, fix)
         changed = {
             "level": Level.LIKELY_INACCURATE,
-            "lane": Lane.WEB,
+            "lane": LaneName.WEB,
             "receipts": (probed.receipt, *map(_as_context, claim.receipts)),
             "notes": (f"{now}.",),
             "cure": fix,

@@ -5,6 +5,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from secondsource.agent.checks.freshness.drifts import find_drifts
+from secondsource.agent.protocols import Context
 from secondsource.agent.verdicts import side_of
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import StoreError
@@ -18,6 +19,31 @@ if TYPE_CHECKING:
     from secondsource.graphstore.tables.store import Store
     from secondsource.tools.documents.sources.records import Source
     from secondsource.tools.web.fetching import Fetcher
+
+
+class Freshness:
+    def run(self, context: Context, claims: list[CheckedClaim]) -> list[Finding]:
+        """Also puts in the list each claim whose level its age has changed."""
+        evidence, held = context.evidence, context.evidence.holdings
+
+        def judge(claim: Claim, page: "Source") -> Verdict:
+            return context.engine.judge([claim], [page], context.text, context.lang, evidence.reader)[0]
+
+        claims[:], findings = review(
+            claims,
+            context.text,
+            context.today,
+            evidence.freshness,
+            evidence.fetcher,
+            brains=[each.brain for each in held.brains if each.brain is not None],
+            sources=held.sources,
+            stores=held.stores,
+            judge=judge,
+            lang=context.lang,
+        )
+        # A changed figure's own finding says all that the gate's would.
+        context.explained |= {each.claim for each in findings if each.claim and each.severity == "P0"}
+        return findings
 
 
 def review(

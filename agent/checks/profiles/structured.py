@@ -8,7 +8,7 @@ from typing import TypeVar
 from secondsource.agent.gate import decide, is_low_confidence
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
-from secondsource.schemas.report import EngineName, Finding, Report, Usage, sha256_of
+from secondsource.schemas.report import Finding, Report, Usage, sha256_of
 from secondsource.schemas.verdict import CheckedClaim
 from secondsource.tools.documents.structured import Content, Prose
 
@@ -41,7 +41,7 @@ def check_content(content: Content, check: Callable[[str, str], Report]) -> Repo
     return _merged(reports, content)
 
 
-def blank_report(content: Content, engine: EngineName = "local") -> Report:
+def blank_report(content: Content, engine: str = "local") -> Report:
     """What `apply_profile` starts from where `profile.check_claims` is false."""
     digest = sha256_of(content.text)
     return Report(decision="ship", confidence="HIGH", hard_fails=0, text_sha256=digest, engine=engine)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from secondsource.agent.engines.model.asking import Awaited
 from secondsource.agent.engines.model.memory import digest
-from secondsource.agent.engines.model.protocol import Reply
+from secondsource.agent.protocols import Reply
 from secondsource.prompts import load_prompt
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Usage

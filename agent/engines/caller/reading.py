@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from secondsource.agent.claims.given import productions_of
-from secondsource.agent.engine import Extraction, Verified
 from secondsource.agent.engines.caller.attempts import Attempts, Ledger
 from secondsource.agent.engines.caller.exchange import CallerModel, Exchange
 from secondsource.agent.engines.caller.figures import Figure, is_within
@@ -22,10 +21,9 @@ from secondsource.agent.engines.model.outcomes import shown_rows
 from secondsource.agent.engines.model.planning import Query
 from secondsource.agent.engines.model.settling import Settler
 from secondsource.agent.engines.model.statements import Statement
-from secondsource.agent.inputs import Evidence, Request
-from secondsource.agent.lanes.web.outcome import Routed
+from secondsource.agent.inputs import Evidence, Extraction, Request, Routed, Verified
 from secondsource.agent.verdicts import side_of
-from secondsource.schemas.claim import Claim, Lane, Stretch
+from secondsource.schemas.claim import Claim, LaneName, Stretch
 from secondsource.schemas.settings import Settings
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.models.entailment import Entailment
@@ -185,7 +183,7 @@ class _Readings:
     ) -> None:
         self._check, self._text, self._heard, self._guards = check, check.text, heard, guards
         self._parts, self._request = parts, request
-        self._travels = bool(evidence.web or request.caller.sources)
+        self._travels = bool(evidence.has_more_lanes or request.caller.sources)
         self._extraction = extraction_of(check.text, request, evidence.reader)
         self._claims = dict(
             zip(sorted(heard, key=lambda e: e.claim.start), self._extraction.claims, strict=True)
@@ -318,7 +316,7 @@ def _to_a_person(sentence: Sentence, verdict: Verdict) -> dict[Claim, Routed]:
         section=sentence.section,
         origin="caller_reading",
     )
-    return {claim: (Lane.DATA, verdict)}
+    return {claim: (LaneName.DATA, verdict)}
 
 
 def _refused(fault: str) -> Verdict:

@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from secondsource.agent.budget import Budget
-from secondsource.agent.claims.given import Given, given_claims
+from secondsource.agent.claims.given import given_claims
 from secondsource.agent.claims.triage import triage
-from secondsource.agent.engine import Extraction, Verified
 from secondsource.agent.engines.local.extraction.by_code import extract_by_code
 from secondsource.agent.engines.local.extraction.colour import is_only_colour
 from secondsource.agent.engines.local.extraction.cross_check import cross_check
@@ -15,11 +14,10 @@ from secondsource.agent.engines.local.extraction.other_languages import extract_
 from secondsource.agent.engines.local.lanes import LaneCache
 from secondsource.agent.engines.local.routing import by_own_evidence, with_denied_asides
 from secondsource.agent.engines.local.sources.given import GivenSources
-from secondsource.agent.inputs import Evidence, Request
+from secondsource.agent.inputs import Evidence, Extraction, Given, Request, Verified
+from secondsource.agent.protocols import Engine
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim
-from secondsource.schemas.errors import EngineError
-from secondsource.schemas.report import EngineName, Usage
 from secondsource.schemas.settings import Settings
 from secondsource.schemas.verdict import Verdict
 from secondsource.tools.documents.sources.records import Source
@@ -29,11 +27,8 @@ if TYPE_CHECKING:
     from secondsource.agent.engines.local.tables.document import TableDocument
 
 
-class LocalEngine:
-    name: EngineName = "local"
-    model_name = ""
-    usage = Usage()
-    judges_at_once = 1
+class LocalEngine(Engine):
+    name = "local"
 
     def __init__(self, entailment: Callable[..., Entailment], settings: Settings) -> None:
         """`entailment` gives the model for a language, by default English."""
@@ -44,9 +39,6 @@ class LocalEngine:
     @property
     def budget(self) -> Budget:
         return Budget(self._search_budget)
-
-    def start_check(self) -> None:
-        """It has no budget to renew."""
 
     def extract(self, request: Request, reader: Reader) -> Extraction:
         return _with_callers_claims(request, _by_code(request, reader), reader)[0]
@@ -76,15 +68,6 @@ class LocalEngine:
 
     def is_colour(self, claim: Claim, reader: Reader) -> bool:
         return is_only_colour(claim, reader)
-
-    def are_public(
-        self, claims: Sequence[Claim], text: str, public_names: Sequence[str]
-    ) -> list[bool | EngineError]:
-        """It knows no more than the web lane's rules do."""
-        return [True] * len(claims)
-
-    def close(self) -> None:
-        """Its models are shared by the whole process."""
 
 
 def _by_code(request: Request, reader: Reader, tables: "TableDocument | None" = None) -> Extraction:

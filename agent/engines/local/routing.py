@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from secondsource.agent.claims.given import Given, productions_of
-from secondsource.agent.engine import Extraction
+from secondsource.agent.claims.given import productions_of
 from secondsource.agent.engines.local.extraction.colour import is_only_colour
 from secondsource.agent.engines.local.lanes import Lanes
 from secondsource.agent.engines.local.sources.given import GivenSources
-from secondsource.agent.inputs import Request
-from secondsource.agent.lanes.web.outcome import Routed
+from secondsource.agent.inputs import Extraction, Given, Request, Routed
 from secondsource.agent.verdicts import reconciled
-from secondsource.schemas.claim import Claim, Lane
+from secondsource.schemas.claim import Claim, LaneName
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.text.stretches import Stretches
 from secondsource.tools.values.quantities import find_quantities
@@ -62,16 +60,16 @@ def by_own_evidence(
         is_named = any(deriver.reader.names_known(claim.text) for deriver in derivers)
         lane, verdict = _settled([store[claim] for store in stores], from_sources.get(claim), is_named)
         if (
-            lane is Lane.WEB
+            lane is LaneName.WEB
             and verdict.reason is Reason.CANNOT_PLAN
             and documents
             and is_only_colour(claim, reader)
         ):
             verdict = verdict.model_copy(update={"reason": Reason.COLOUR})
-        if lane is Lane.SOURCE and (unread := _unread_figure(claim, verdict, stores)):
-            lane, verdict = Lane.DATA, unread
-        is_record = lane is Lane.SOURCE and sources is not None and sources.rests_on_fields(verdict)
-        routed[claim] = Lane.DATA if is_record else lane, verdict
+        if lane is LaneName.SOURCE and (unread := _unread_figure(claim, verdict, stores)):
+            lane, verdict = LaneName.DATA, unread
+        is_record = lane is LaneName.SOURCE and sources is not None and sources.rests_on_fields(verdict)
+        routed[claim] = LaneName.DATA if is_record else lane, verdict
     return routed
 
 
@@ -80,7 +78,7 @@ def with_denied_asides(
 ) -> tuple[Extraction, dict[Claim, Routed]]:
     """With each aside that a source goes against among the claims, in order."""
     denied = sources.denied(extraction, text)
-    merged = routed | {claim: (Lane.SOURCE, verdict) for claim, verdict in denied.items()}
+    merged = routed | {claim: (LaneName.SOURCE, verdict) for claim, verdict in denied.items()}
     claims = tuple(sorted(merged, key=lambda claim: claim.start))
     asides = tuple(Stretches(list(denied)).clear_of(extraction.set_aside))
     return replace(extraction, claims=claims, set_aside=asides), {claim: merged[claim] for claim in claims}
@@ -97,12 +95,12 @@ def _unread_figure(
 
 def _settled(
     from_stores: Sequence[Verdict], from_sources: Verdict | None, is_named: bool
-) -> tuple[Lane, Verdict]:
+) -> tuple[LaneName, Verdict]:
     """Brain first: only a claim that touches nothing in the user's data or sources belongs to the web."""
     # A store that could not be asked might have contradicted the rest.
     heard = [each for each in from_stores if each.assertions or each.receipts or each.level is None]
     heard += from_stores[:1] if is_named and from_stores[0] not in heard else ()
     if not (heard or from_sources):
-        return Lane.WEB, from_stores[0] if from_stores else _NO_EVIDENCE
+        return LaneName.WEB, from_stores[0] if from_stores else _NO_EVIDENCE
     verdict = reconciled([*heard, *([from_sources] if from_sources else [])])
-    return Lane.SOURCE if verdict is from_sources else Lane.DATA, verdict
+    return LaneName.SOURCE if verdict is from_sources else LaneName.DATA, verdict

@@ -12,7 +12,7 @@ from pydantic import BaseModel, create_model
 
 from secondsource.agent.engines.model.forms import Answer
 from secondsource.agent.engines.model.memory import Memory, digest
-from secondsource.agent.engines.model.protocol import CutOff, Model
+from secondsource.agent.protocols import CutOff, Model
 from secondsource.prompts import load_prompt
 from secondsource.schemas.errors import EngineError
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from secondsource.agent.budget import Budget
 from secondsource.agent.claims.ambiguous_dates import date_warnings
-from secondsource.agent.claims.given import Given, given_claims, productions_of
+from secondsource.agent.claims.given import given_claims, productions_of
 from secondsource.agent.claims.run_ons import RUN_ON
 from secondsource.agent.claims.triage import triage
-from secondsource.agent.engine import Extraction, Unread, Verified
 from secondsource.agent.engines.model.asking import Asker
 from secondsource.agent.engines.model.cases import case_of_claim
 from secondsource.agent.engines.model.check import Check
@@ -20,10 +19,10 @@ from secondsource.agent.engines.model.library import Library
 from secondsource.agent.engines.model.masking import ReadDocument
 from secondsource.agent.engines.model.memory import Memory
 from secondsource.agent.engines.model.privacy import ask_if_public
-from secondsource.agent.engines.model.protocol import Budgeted, Model
 from secondsource.agent.engines.model.reading import Judge
 from secondsource.agent.engines.model.settling import Settler
-from secondsource.agent.inputs import Evidence, Request
+from secondsource.agent.inputs import Evidence, Extraction, Given, Request, Unread, Verified
+from secondsource.agent.protocols import Budgeted, Engine, Model
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import AsideReason, Claim, SetAside, Stretch
 from secondsource.schemas.errors import EngineError
@@ -33,7 +32,7 @@ from secondsource.schemas.verdict import Verdict
 from secondsource.tools.documents.sources.records import Source
 
 
-class ModelEngine:
+class ModelEngine(Engine):
     judges_at_once = 8
 
     def __init__(
@@ -76,7 +75,9 @@ class ModelEngine:
 
         check = self._check(request, reader, held.brains)
         request.caller.progress(f"Checking {len(check.text.statements)} claims")
-        heard = check.hear(databases, library, travels=bool(evidence.web or request.caller.sources))
+        heard = check.hear(
+            databases, library, travels=bool(evidence.has_more_lanes or request.caller.sources)
+        )
 
         settler = Settler(
             databases, bool(held.sources), check.names, reader.today, self._settings.partial_relations
@@ -106,10 +107,6 @@ class ModelEngine:
         second = judge.second_questions(first, asker.ask(first, judge.background))
         judge.take(second, asker.ask(second, judge.background))
         return [judge.finding(case).verdict for case in cases]
-
-    def is_colour(self, claim: Claim, reader: Reader) -> bool:
-        """Never: the model sets impressions aside."""
-        return False
 
     def are_public(
         self, claims: Sequence[Claim], text: str, public_names: Sequence[str]

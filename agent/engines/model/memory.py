@@ -6,7 +6,7 @@ import logging
 from contextlib import suppress
 from pathlib import Path
 
-from secondsource.agent.engines.model.protocol import Reply
+from secondsource.agent.protocols import Reply
 from secondsource.tools.files import cache_folder, write_atomically
 
 _VERSION = 2

@@ -14,7 +14,7 @@ from secondsource.agent.engines.model.query_verdicts import unsettled
 from secondsource.agent.engines.model.statements import Statement
 from secondsource.agent.engines.model.table_verdicts import TableVerdicts
 from secondsource.agent.verdicts import reconciled, side_of, unchecked
-from secondsource.schemas.claim import Lane, Production
+from secondsource.schemas.claim import LaneName, Production
 from secondsource.schemas.errors import EngineError, SecondsourceError
 from secondsource.schemas.verdict import Level, Reason, Verdict
 
@@ -40,11 +40,11 @@ class Settler:
 
     def settle(
         self, statement: Statement, heard: Heard, made_by: Sequence[Production]
-    ) -> tuple[Lane, Verdict]:
+    ) -> tuple[LaneName, Verdict]:
         try:
             lane, verdict = self._settled(statement, heard, made_by)
         except SecondsourceError as error:
-            return Lane.DATA, unchecked(error)
+            return LaneName.DATA, unchecked(error)
         for ruling in heard.rulings:
             if isinstance(ruling, EngineError):
                 return lane, unchecked(ruling)
@@ -57,10 +57,10 @@ class Settler:
 
     def _settled(
         self, statement: Statement, heard: Heard, made_by: Sequence[Production]
-    ) -> tuple[Lane, Verdict]:
+    ) -> tuple[LaneName, Verdict]:
         plan, finding, methods = heard.plan, heard.finding, {each.method for each in made_by}
         if plan and (plan.error or plan.has_failed):
-            return Lane.DATA, unchecked(plan.error or plan.fault)
+            return LaneName.DATA, unchecked(plan.error or plan.fault)
         by_query, is_read_in = [], False
         for query in plan.queries if plan and not plan.fault else ():
             if isinstance(query.database, Tables):
@@ -76,18 +76,18 @@ class Settler:
             not plan.queries or any(isinstance(q.database, Tables) for q in plan.queries)
         )
         if plan and plan.fault and self._has_tables and is_for_tables:
-            return Lane.DATA, read if read and side_of(read) in (0, 5) else _unplanned(plan)
+            return LaneName.DATA, read if read and side_of(read) in (0, 5) else _unplanned(plan)
         if by_query:
             verdict = reconciled([*by_query, *([read] if read else [])])
             is_prose = finding and not finding.is_data and _rests_on_quotes(verdict)
-            return Lane.SOURCE if is_prose else Lane.DATA, verdict
+            return LaneName.SOURCE if is_prose else LaneName.DATA, verdict
         if finding and read:
             is_named = any(pages_named(brain, statement.text) for brain in self._brains)
             if finding.is_data or (is_named and not read.receipts):
-                return Lane.DATA, read
-            return Lane.SOURCE if self._has_sources else Lane.WEB, read
+                return LaneName.DATA, read
+            return LaneName.SOURCE if self._has_sources else LaneName.WEB, read
         notes = (f"The data does not record it: {plan.obstacle}",) if plan else ()
-        return Lane.WEB, _NO_EVIDENCE.model_copy(
+        return LaneName.WEB, _NO_EVIDENCE.model_copy(
             update={"notes": notes, "unattested": statement.claim.answers}
         )
 

@@ -12,7 +12,7 @@ from typing import get_args
 
 from secondsource.agent.engines.model.asking import Json
 from secondsource.agent.engines.model.forms import PlanForm, ReadingForm, SentenceForm
-from secondsource.agent.engines.model.protocol import Reply
+from secondsource.agent.protocols import Reply
 from secondsource.schemas.report import Usage
 
 CHARACTERS_A_TOKEN = 3.5

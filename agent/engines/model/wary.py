@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from secondsource.agent.engine import Unread, Verified
 from secondsource.agent.engines.model.engine import ModelEngine
-from secondsource.agent.inputs import Evidence, Request
+from secondsource.agent.inputs import Evidence, Request, Unread, Verified
 from secondsource.schemas.claim import AsideReason, Stretch
 from secondsource.tools.values.dates import Period, find_figures
 

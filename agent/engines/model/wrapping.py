@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from secondsource.agent.engines.model.protocol import Model, Reply
+from secondsource.agent.protocols import Model, Reply
 from secondsource.schemas.report import Usage
 
 

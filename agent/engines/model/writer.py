@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from secondsource.agent.engines.model.memory import Memory
-from secondsource.agent.engines.model.protocol import Model
 from secondsource.agent.mending.applying import apply_edits, collide
+from secondsource.agent.protocols import Model
 from secondsource.prompts import load_prompt
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Finding, Report

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from secondsource.agent.holdings import Holdings
-from secondsource.agent.lanes.web.outcome import Remark
 from secondsource.agent.lanes.web.wording import names_in
+from secondsource.agent.protocols import Remark
 from secondsource.agent.verdicts import side_of
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Receipt, Verdict

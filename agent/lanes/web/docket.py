@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 
 from secondsource.agent.checks.preflight.attestation import Attestation
-from secondsource.agent.engine import Engine
 from secondsource.agent.lanes.web.gathering import Gathered
 from secondsource.agent.lanes.web.votes import Vote, screened, tally
 from secondsource.agent.lanes.web.witnesses import Witness, hear
+from secondsource.agent.protocols import Engine
 from secondsource.agent.verdicts import side_of
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim, Stretch

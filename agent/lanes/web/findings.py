@@ -5,8 +5,8 @@ from itertools import groupby
 
 from secondsource.agent.lanes.web.docket import Docket, Inquiry
 from secondsource.agent.lanes.web.gathering import Visit
-from secondsource.agent.lanes.web.outcome import Remark
 from secondsource.agent.lanes.web.votes import rests_on_one_study
+from secondsource.agent.protocols import Remark
 from secondsource.agent.verdicts import side_of
 from secondsource.schemas.claim import RedFlag, Stretch
 from secondsource.schemas.report import Severity

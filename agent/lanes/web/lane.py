@@ -2,28 +2,29 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from secondsource.agent.engine import Engine
-from secondsource.agent.holdings import Holdings
+from secondsource.agent.claims.quoting import still_quoted
+from secondsource.agent.inputs import Routed
 from secondsource.agent.lanes.web import findings
 from secondsource.agent.lanes.web.conflicts import brains_dissent, on_dissent
 from secondsource.agent.lanes.web.docket import Docket, Inquiry, all_unattested
 from secondsource.agent.lanes.web.gathering import Gathered, gather
-from secondsource.agent.lanes.web.outcome import Routed, WebOutcome
 from secondsource.agent.lanes.web.privacy import Screen
 from secondsource.agent.lanes.web.queries import queries_for
+from secondsource.agent.protocols import Context, Engine, Replay
 from secondsource.agent.verdicts import side_of
 from secondsource.graphstore.graph.language.reader import Reader
-from secondsource.schemas.claim import Claim, Lane, Stretch
+from secondsource.schemas.claim import Claim, LaneName, Stretch
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.report import Query, Usage
-from secondsource.schemas.settings import WebSettings
 from secondsource.schemas.table_assertion import TableAssertion
-from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.schemas.verdict import Level, Reason, Receipt, Verdict
 from secondsource.tools.documents.sources.records import Source
+from secondsource.tools.files import decode
 from secondsource.tools.web.fetching import Fetcher
 from secondsource.tools.web.links import Link, find_links, without_addresses
+from secondsource.tools.web.pages import read_page
 from secondsource.tools.web.search import Searcher
 from secondsource.tools.web.sites import Sites
 
@@ -36,23 +37,43 @@ _IN_DOUBT = "its subject is not a public name, so it may concern your own affair
 _NOT_PUBLIC = "the model did not take it for a public matter"
 
 
-class WebLane:
-    def __init__(self, settings: WebSettings, use_cache: bool) -> None:
-        self.fetcher = Fetcher(settings, use_cache)
-        self._searcher = Searcher(self.fetcher)
-        self._sites = Sites(settings)
+@dataclass(frozen=True)
+class _Outcome:
+    routed: dict[Claim, Routed]
+    """At first, what the user's own evidence made of each claim."""
+    context: Context
 
-    def verify(
-        self,
-        routed: Mapping[Claim, Routed],
-        text: str,
-        lang: str,
-        engine: Engine,
-        holdings: Holdings,
-        reader: Reader,
-    ) -> WebOutcome:
-        """`routed` holds what the user's own evidence made of each claim. `reader` has no brain."""
-        outcome = WebOutcome(dict(routed))
+
+class WebLane:
+    def __init__(self, fetcher: Fetcher) -> None:
+        self.fetcher = fetcher
+        self._searcher = Searcher(fetcher)
+        self._sites = Sites(fetcher.settings)
+
+    def verify(self, context: Context, verdicts: Mapping[Claim, Verdict]) -> Mapping[Claim, Verdict]:
+        outcome = _Outcome(
+            {claim: (context.lane_of(claim), each) for claim, each in verdicts.items()}, context
+        )
+        self._settle(outcome)
+        context.lanes |= {claim: lane for claim, (lane, _) in outcome.routed.items()}
+        return {claim: verdict for claim, (_, verdict) in outcome.routed.items()}
+
+    def replay(self, receipt: Receipt) -> Replay | None:
+        if receipt.path != "web":
+            return None
+        response = self.fetcher.get(receipt.url, fresh=True)
+        if response.is_gone:
+            return Replay("changed", f"{receipt.url} is gone.")
+        if not response.ok:
+            return Replay("skipped", f"{receipt.url} answered with status {response.status}.")
+        if "json" in response.content_type:
+            return still_quoted(receipt, [decode(response.body, receipt.url)], ignoring_spaces=True)
+        return still_quoted(receipt, [" ".join(unit.quote for unit in read_page(response).units)])
+
+    def _settle(self, outcome: _Outcome) -> None:
+        routed, context = dict(outcome.routed), outcome.context
+        text, lang, engine = context.text, context.lang, context.engine
+        holdings, reader = context.evidence.holdings, context.evidence.reader
         screen = Screen(text, routed, lang, holdings, reader.english, self.fetcher.settings)
         links = _public_links(text, screen, outcome)
         inquiries = self._inquiries(outcome, screen, links, lang, engine, reader)
@@ -61,7 +82,7 @@ class WebLane:
         gathered = gather(
             queries, (link.url for link in links), lang, self._searcher, self.fetcher, engine.budget
         )
-        outcome.usage = sum((each.usage for each in gathered.results.values()), Usage())
+        context.usage += sum((each.usage for each in gathered.results.values()), Usage())
         docket = Docket(list(inquiries.values()), gathered, self._sites, lang, reader.today)
         for url in docket.unread:
             self.fetcher.forget(url)
@@ -74,17 +95,16 @@ class WebLane:
         for claim, inquiry in inquiries.items():
             verdict, own = verdicts[inquiry], routed[claim][1]
             if dissent := brains_dissent(inquiry.claim, verdict, own, holdings, reader.english, read):
-                outcome.remarks.append(on_dissent(inquiry.claim, dissent))
+                context.remarks.append(on_dissent(inquiry.claim, dissent))
                 verdict = verdict.model_copy(update={"receipts": (*verdict.receipts, *dissent)})
             verdict = _withheld(verdict, inquiry.why_no_query) if inquiry.why_no_query else verdict
             outcome.routed[claim] = _prevailing(routed[claim], verdict)
-        outcome.remarks += findings.remarks(docket, verdicts, links, gathered.visits)
-        outcome.asked += _queries(gathered, inquiries)
-        return outcome
+        context.remarks += findings.remarks(docket, verdicts, links, gathered.visits)
+        context.searches += _queries(gathered, inquiries)
 
     def _inquiries(
         self,
-        outcome: WebOutcome,
+        outcome: _Outcome,
         screen: Screen,
         links: Sequence[Link],
         lang: str,
@@ -101,9 +121,9 @@ class WebLane:
             asked, sentence = claim.model_copy(update={"text": wording}), screen.sentence_of(claim)
             cited = _cited_in(sentence, links)
             if _ONLY_A_REFERENCE.fullmatch(wording):
-                outcome.routed[claim] = Lane.WEB, _REFERENCE
+                outcome.routed[claim] = LaneName.WEB, _REFERENCE
             elif lang == "en" and verdict.level is Level.UNVERIFIED and engine.is_colour(claim, reader):
-                outcome.routed[claim] = lane, _COLOUR if lane is Lane.WEB else verdict
+                outcome.routed[claim] = lane, _COLOUR if lane is LaneName.WEB else verdict
             elif not (why := screen.why_private(asked)) and not screen.is_in_doubt(asked):
                 queries = queries_for(wording, lang, reader.today, reader.english, is_literal)
                 inquiries[claim] = Inquiry(asked, sentence, tuple(queries), cited)
@@ -119,7 +139,7 @@ class WebLane:
     def _cleared(
         self,
         inquiries: Mapping[Claim, Inquiry],
-        outcome: WebOutcome,
+        outcome: _Outcome,
         screen: Screen,
         text: str,
         lang: str,
@@ -153,14 +173,14 @@ def _cited_in(sentence: Stretch, links: Sequence[Link]) -> tuple[str, ...]:
     return tuple(url for url in urls if not _HOME_PAGE.fullmatch(url))
 
 
-def _public_links(text: str, screen: Screen, outcome: WebOutcome) -> list[Link]:
+def _public_links(text: str, screen: Screen, outcome: _Outcome) -> list[Link]:
     """An address that a private sentence cites is not followed from a list of references either."""
     links = find_links(text)
     private = {
         link.url for link in links if screen.why_private_at(link) or screen.is_private_address(link.url)
     }
     if private:
-        outcome.warnings.append(
+        outcome.context.warnings.append(
             f"Links that concern private matters were not followed: {', '.join(sorted(private))}"
         )
     return [link for link in links if link.url not in private]
@@ -193,7 +213,7 @@ def _withheld(verdict: Verdict, why: str) -> Verdict:
 def _prevailing(own: Routed, web: Verdict) -> Routed:
     """The web wins over what a brain merely mentions, but its silence does not."""
     sides = side_of(own[1]), side_of(web)
-    return own if sides in ((2, 3), (4, 3), (5, 3), (5, 0)) else (Lane.WEB, web)
+    return own if sides in ((2, 3), (4, 3), (5, 3), (5, 0)) else (LaneName.WEB, web)
 
 
 def _queries(gathered: Gathered, inquiries: Mapping[Claim, Inquiry]) -> Iterator[tuple[Query, list[Claim]]]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from secondsource.agent.claims.directives import find_directives
-from secondsource.agent.engine import Engine
 from secondsource.agent.lanes.web.wording import cues
+from secondsource.agent.protocols import Engine
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Verdict

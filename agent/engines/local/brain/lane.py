@@ -3,12 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 
-from secondsource.agent.claims.given import Given
 from secondsource.agent.engines.local.brain import verdicts as data
 from secondsource.agent.engines.local.brain.grounding import grounded
 from secondsource.agent.engines.local.brain.planner import Plan, plan_claims
 from secondsource.agent.engines.local.brain.second_reading import unless_code_disagrees
 from secondsource.agent.engines.local.derive.derivation import Deriver
+from secondsource.agent.inputs import Given
 from secondsource.agent.verdicts import reconciled
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.assertion import Assertion

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from secondsource.agent.claims.ambiguous_dates import date_warnings
 from secondsource.agent.claims.run_ons import RUN_ON, unread_run_ons
-from secondsource.agent.engine import Extraction, Unread
 from secondsource.agent.engines.local.extraction.answers import answered, is_question, presumed
 from secondsource.agent.engines.local.extraction.aside_clause import Clause, among
 from secondsource.agent.engines.local.extraction.aside_forms import is_command
@@ -22,6 +21,7 @@ from secondsource.agent.engines.local.extraction.signs import (
     yes_or_no,
 )
 from secondsource.agent.engines.local.extraction.splitting import says_something, split
+from secondsource.agent.inputs import Extraction, Unread
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import AsideReason, Claim, SetAside, Stretch
 from secondsource.tools.documents.blocks import LONGEST_BLOCK, Block, read_blocks

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from secondsource.agent.engine import Extraction
+from secondsource.agent.inputs import Extraction
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim
 from secondsource.tools.documents.blocks import Block, block_at, read_blocks

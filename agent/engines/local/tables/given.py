@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from secondsource.agent.claims.given import Given
-from secondsource.agent.engine import Extraction
 from secondsource.agent.engines.local.tables.document import TableDocument, reaches_past
 from secondsource.agent.engines.local.tables.lane import settle
 from secondsource.agent.engines.local.tables.lexicon import Lexicon
+from secondsource.agent.inputs import Extraction, Given
 from secondsource.graphstore.query.derivation import TableDeriver
 from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.claim import AsideReason, Claim, Production, SetAside, Stretch

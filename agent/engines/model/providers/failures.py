@@ -14,8 +14,8 @@ from tenacity import (
     wait_random,
 )
 
-from secondsource.agent.engines.model.protocol import CutOff
 from secondsource.agent.engines.model.providers.services import Service, variable
+from secondsource.agent.protocols import CutOff
 from secondsource.schemas.errors import EngineError
 
 ATTEMPTS = 4

@@ -17,9 +17,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pydantic import BaseModel, ValidationError
 
 from secondsource.agent.budget import Budget
-from secondsource.agent.engines.model.protocol import Reply
 from secondsource.agent.engines.model.providers.failures import Failures, Feature, Unsupported, retry_policy
 from secondsource.agent.engines.model.providers.services import may_cut_prompts, require_extra, service_of
+from secondsource.agent.protocols import Reply
 from secondsource.schemas.report import Usage
 from secondsource.schemas.settings import ProviderSettings
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from secondsource import fact_check
-from secondsource.agent import flow
+from secondsource.agent.checks.freshness import step
 from secondsource.cli import main
 from secondsource.schemas.report import Report
 
@@ -126,11 +126,11 @@ def test_the_users_own_facts_stay_as_they_are(outside):
 )
 def test_evidence_that_vanishes_before_it_is_dated_earns_no_pass(monkeypatch, evidence, file):
     Path("bare.md").write_text(STARS)
-    review = flow.review
+    review = step.review
 
     def without_the_file(*arguments, **options):
         Path(file).unlink()
         return review(*arguments, **options)
 
-    monkeypatch.setattr(flow, "review", without_the_file)
+    monkeypatch.setattr(step, "review", without_the_file)
     assert check(STARS, web=False, **evidence).decision == "incomplete"

@@ -10,9 +10,9 @@ from types import SimpleNamespace
 import pytest
 from loopback import FAULTS, Reply, closed_port, in_turn, schema_name, streamed, system_text, user_text
 
-from secondsource.agent.engines.model.protocol import CutOff
 from secondsource.agent.engines.model.providers.anthropic import AnthropicModel
 from secondsource.agent.engines.model.providers.failures import ATTEMPTS, LONGEST_WAIT
+from secondsource.agent.protocols import CutOff
 from secondsource.engines import claude_model
 from secondsource.refining import opened_writer
 from secondsource.schemas.base import Value

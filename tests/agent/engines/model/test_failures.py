@@ -22,7 +22,7 @@ from scripted_model import (
 )
 
 from secondsource import Checker, Settings
-from secondsource.agent.engines.model.protocol import CutOff
+from secondsource.agent.protocols import CutOff
 from secondsource.schemas.errors import BudgetSpent, EngineError
 
 pytestmark = pytest.mark.usefixtures("queries_run_once")

@@ -8,10 +8,10 @@ from loopback import closed_port
 from provider_servers import KEY, PROVIDERS, Says, serving
 
 from secondsource import InputError, Model
-from secondsource.agent.engines.model.protocol import CutOff
 from secondsource.agent.engines.model.providers.failures import ATTEMPTS, LONGEST_WAIT
 from secondsource.agent.engines.model.providers.opening import served_model
 from secondsource.agent.engines.model.providers.services import SERVICES
+from secondsource.agent.protocols import CutOff
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import BudgetSpent, EngineError
 from secondsource.schemas.settings import ProviderSettings

@@ -1,0 +1,34 @@
+"""The lanes and checks of the flow, in their order: the built-in ones, and the user's own."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from secondsource.agent.checks.consistency.step import Consistency
+from secondsource.agent.checks.evidence import EvidenceProblems
+from secondsource.agent.checks.freshness.step import Freshness
+from secondsource.agent.checks.guarded import GuardedCheck
+from secondsource.agent.lanes.callers_sources import CallersSources
+from secondsource.agent.lanes.guarded import GuardedLane
+from secondsource.agent.protocols import Check, Lane
+from secondsource.schemas.errors import InputError
+
+if TYPE_CHECKING:
+    from secondsource.tools.web.fetching import Fetcher
+
+
+def open_lanes(fetcher: "Fetcher | None", own: Sequence[Lane] = ()) -> list[Lane]:
+    """The user's come first, so that what they settle is not searched for."""
+    for each in (each for each in own if not isinstance(each, Lane)):
+        raise InputError(f"{type(each).__name__} is no lane. Give an object with verify and replay.")
+    lanes: list[Lane] = [*map(GuardedLane, own), CallersSources()]
+    if fetcher:
+        from secondsource.agent.lanes.web.lane import WebLane
+
+        lanes.append(WebLane(fetcher))
+    return lanes
+
+
+def open_checks(own: Sequence[Check] = ()) -> list[Check]:
+    for each in (each for each in own if not isinstance(each, Check)):
+        raise InputError(f"{type(each).__name__} is no check. Give an object with run.")
+    return [Freshness(), Consistency(), *map(GuardedCheck, own), EvidenceProblems()]
