@@ -15,6 +15,7 @@ from secondsource.agent.engines.model.memory import Memory, digest
 from secondsource.agent.protocols import CutOff, Model
 from secondsource.prompts import load_prompt
 from secondsource.schemas.errors import EngineError
+from secondsource.tools.cancelling import stop_if_cancelled
 
 Form = TypeVar("Form", bound=Answer, covariant=True)
 Json = dict[str, Any]
@@ -91,6 +92,7 @@ class Asker:
             # Backgrounds are built here, since stores serve one thread at a time.
             batches = [(batch, "") for batch in _batches(open_questions)]
             while batches:
+                stop_if_cancelled()
                 requests = [_request(batch, background(batch), note) for batch, note in batches]
                 replies = pool.map(partial(_send, self.model), (batch for batch, _ in batches), requests)
                 batches = [

@@ -19,6 +19,7 @@ from secondsource.schemas.assertion import Assertion, Kind, Reading, is_named
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import ModelUnavailable, SecondsourceError
 from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.tools.cancelling import stop_if_cancelled
 from secondsource.tools.english.syntax import Name
 from secondsource.tools.text.words import quotations
 
@@ -55,6 +56,7 @@ def verify(
 
 def _by_every_reader(claim: Claim, plan: Plan, deriver: Deriver, excluded: Collection[str]) -> Verdict:
     """By the pages' own keys where they account for every word, else by the plan, else by near words."""
+    stop_if_cancelled()
 
     def by_plan() -> Verdict:
         return _doubtful_name(claim, deriver) or derive_plan(plan, deriver, excluded)

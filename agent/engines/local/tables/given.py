@@ -14,6 +14,7 @@ from secondsource.schemas.claim import AsideReason, Claim, Production, SetAside,
 from secondsource.schemas.settings import TableSettings
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import Reason, Verdict
+from secondsource.tools.cancelling import stop_if_cancelled
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.text.stretches import Stretches
 
@@ -40,6 +41,7 @@ def verify(
     deriver = TableDeriver(document.lexicon.store, document.today)
     verdicts = {}
     for claim, productions in made_by.items():
+        stop_if_cancelled()
         theirs = (
             each for each in given.get((claim.start, claim.end), ()) if isinstance(each, TableAssertion)
         )
