@@ -1,6 +1,7 @@
 """A report as an agent reads it: the decision first, then only what needs work."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from secondsource.schemas.errors import InputError
@@ -29,6 +30,7 @@ _NEXT = {
 }
 
 
+_LEAVE_IT = "Answer the requests first."
 _ANSWER_FIRST = (
     "Do not ship yet. Answer every request in one call of fact_check_answer, with this run id. "
     "That may settle the P1 entries of `mend`, so leave those as they are."
@@ -36,7 +38,7 @@ _ANSWER_FIRST = (
 
 
 def summary(report: Report, text: str, run: str, requests: Sequence[Answer] = ()) -> Answer:
-    found = tasks(report)
+    found = replace(tasks(report), cure=_LEAVE_IT) if requests else tasks(report)
     shown = [
         _finding(each, report, text) for each, _ in found.blocking[: _MOST_FINDINGS - bool(found.unread)]
     ]
@@ -58,6 +60,15 @@ def summary(report: Report, text: str, run: str, requests: Sequence[Answer] = ()
         "requests": list(requests),
     }
     return {key: value for key, value in answer.items() if value}
+
+
+def interim(answer: Answer) -> Answer:
+    """Amid an exchange, only what is known to be wrong: the rest is what the requests are about."""
+    if "requests" not in answer:
+        return answer
+    wrong = [each for each in answer.get("mend", ()) if each["severity"] == "P0"]
+    kept = {key: answer[key] for key in ("decision", "next", "run", "requests")}
+    return {"claims": "Your answers were taken.", **kept, **({"mend": wrong} if wrong else {})}
 
 
 def findings(report: Report, text: str, skip: int) -> Answer:

@@ -131,7 +131,7 @@ class FactCheckTool:
                 raise closed
             first = validated(FactCheck, opened.kept.call, "The stored exchange")
             report = opened.answered(call.answers, *self._prepared(first, text, progress))
-            return self._summary(report, text, first, opened)
+            return answers.interim(self._summary(report, text, first, opened))
 
     def _prepared(self, call: FactCheck, text: str, progress: _Progress) -> tuple[CheckAs, Caller]:
         if call.sources and self._own_sources is False:

@@ -100,11 +100,12 @@ def tasks(report: Report) -> Tasks:
     unread = [(finding, claim) for finding, claim in pairs if claim and is_unread(finding, claim)]
     rest = [pair for pair in pairs if not is_unread(*pair)]
     cures = dict.fromkeys(claim.cure for _, claim in unread if claim.cure)
+    lacks_a_model = report.engine == "local" and any(each.origin != "caller_reading" for _, each in unread)
     return Tasks(
         blocking=[pair for pair in rest if pair[0].severity != "P2"],
         unread=unread,
         advisory=[pair for pair in rest if pair[0].severity == "P2"],
-        cure=" ".join([*cures, _GET_A_MODEL] if report.engine == "local" else cures or [_REWORD]),
+        cure=" ".join([*cures, _GET_A_MODEL] if lacks_a_model else cures or [_REWORD]),
     )
 
 
