@@ -30,7 +30,6 @@ _NEXT = {
 }
 
 
-_LEAVE_IT = "Answer the requests first."
 _ANSWER_FIRST = (
     "Do not ship yet. Answer every request in one call of fact_check_answer, with this run id. "
     "That may settle the P1 entries of `mend`, so leave those as they are."
@@ -38,7 +37,9 @@ _ANSWER_FIRST = (
 
 
 def summary(report: Report, text: str, run: str, requests: Sequence[Answer] = ()) -> Answer:
-    found = replace(tasks(report), cure=_LEAVE_IT) if requests else tasks(report)
+    found = tasks(report)
+    if requests:
+        found = replace(found, cure=f"Answer the requests first. If it is still unread: {found.cure}")
     shown = [
         _finding(each, report, text) for each, _ in found.blocking[: _MOST_FINDINGS - bool(found.unread)]
     ]

@@ -110,7 +110,7 @@ def _claims(report: Report) -> Iterator[str]:
 
 def _details(claim: CheckedClaim) -> Iterator[str]:
     hedged = " · hedged" if claim.hedged else ""
-    yield f"LaneName: {claim.lane} · {claim.category} · priority {claim.priority}{hedged}"
+    yield f"Lane: {claim.lane} · {claim.category} · priority {claim.priority}{hedged}"
     if claim.question:
         yield f"Asked: {escaped(claim.question)}"
     yield from (f"Assumed: {escaped(assumption)}" for assumption in claim.assumptions)

@@ -1,13 +1,12 @@
-import hashlib
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from sample_reports import report_of
 
 from secondsource.agent.gate import decide, findings_for
-from secondsource.agent.report import build_report
 from secondsource.schemas.claim import LaneName
-from secondsource.schemas.report import Finding, Report, Usage
+from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason
 
 
@@ -29,8 +28,7 @@ def gate(claims, corrected=False):
 
 
 def report_on(claims, **options):
-    options = {"set_aside": (), "warnings": (), "usage": Usage()} | options
-    return build_report("text", "local", numbered(claims), **options)
+    return report_of("text", numbered(claims), **options)
 
 
 TRUE = claim(1)
@@ -138,20 +136,13 @@ def test_findings_are_ordered_by_severity_then_priority():
     assert [found.id for found in findings] == ["FC1", "FC2", "FC3", "FC4", "FC5"]
 
 
-def test_a_document_without_claims_ships_and_says_so():
-    report = report_on([])
-    assert (report.decision, report.text_sha256) == ("ship", hashlib.sha256(b"text").hexdigest())
-    assert "no checkable claim" in report.warnings[0]
-
-
 @pytest.mark.parametrize(
     ("severity", "decision", "confidence"),
     [("P0", "block", "LOW"), ("P1", "block", "HIGH"), ("P2", "ship", "HIGH")],
 )
 def test_extra_findings_go_through_the_gate(severity, decision, confidence):
-    report = report_on([TRUE], extra_findings=[finding(severity)], warnings=["Twice.", "Twice."])
+    report = report_on([TRUE], extra_findings=[finding(severity)])
     assert (report.decision, report.confidence, report.findings[0].id) == (decision, confidence, "FC1")
-    assert report.warnings == ("Twice.",)
     assert Report.model_validate_json(report.model_dump_json()) == report
 
 

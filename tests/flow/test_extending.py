@@ -1,5 +1,6 @@
 """A user's own store, lane, check, model and engine."""
 
+import hashlib
 import runpy
 
 import pytest
@@ -61,6 +62,18 @@ def check(text, **parts):
 def test_a_lane_is_held_to_the_laws(text, lane, level):
     [claim] = check(text, lanes=[lane]).claims
     assert claim.level == level
+
+
+def test_a_document_without_claims_ships_and_each_warning_is_said_once():
+    class Warns:
+        def run(self, context, claims):
+            context.warnings += ["Twice.", "Twice."]
+            return []
+
+    report = check("Hello!", checks=[Warns()])
+
+    assert (report.decision, report.text_sha256) == ("ship", hashlib.sha256(b"Hello!").hexdigest())
+    assert report.warnings[0] == "Twice." and "no checkable claim" in report.warnings[1]
 
 
 def test_a_check_that_fails_blocks():

@@ -8,12 +8,11 @@ from contextlib import closing
 
 import pytest
 from full_disk import files_limited_to
+from sample_reports import report_of
 
 from secondsource.agent.approvals import fingerprint
-from secondsource.agent.report import build_report
 from secondsource.decisions import Decision, Decisions, honoured
 from secondsource.schemas.errors import InputError
-from secondsource.schemas.report import Usage
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason, Receipt
 
 TEXT = "Margins moved by 5%."
@@ -38,7 +37,7 @@ def undo(decisions, number):
 
 
 def checked(decisions, claim=CLAIM):
-    report = build_report(TEXT, "local", [claim], set_aside=[], warnings=[], usage=Usage())
+    report = report_of(TEXT, [claim])
     return honoured(report, TEXT, decisions)
 
 

@@ -10,9 +10,9 @@ import httpx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sample_reports import report_of
 
 from secondsource.agent.mending.applying import apply_edits
-from secondsource.agent.report import build_report
 from secondsource.decisions import Decisions
 from secondsource.review.desk import Desk
 from secondsource.review.edits import kept, placed
@@ -23,7 +23,7 @@ from secondsource.schemas.claim import LaneName, Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.profile import ProfileOutcome
-from secondsource.schemas.report import Finding, Usage
+from secondsource.schemas.report import Finding
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason, Receipt
 
 VERDICTS = {
@@ -43,9 +43,7 @@ def report_on(text, verdicts=VERDICTS, findings=()):
         CheckedClaim(start=start, end=end, text=said, number=number, **verdicts[said])
         for number, ((start, end), said) in enumerate(found, 1)
     ]
-    return build_report(
-        text, "local", claims, set_aside=[], warnings=[], usage=Usage(), extra_findings=findings
-    )
+    return report_of(text, claims, extra_findings=findings)
 
 
 class Scripted:

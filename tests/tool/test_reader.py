@@ -108,7 +108,7 @@ def test_a_true_text_ships_unchanged_and_says_who_read_it(agent, tmp_path):
     assert [each["decision"] for each in agent.results] == ["block", "block", "block", "ship"]
     claims = load_run(tmp_path / "state", result["run"]).report.claims
     assert [(each.level, each.origin) for each in claims] == [(2, "caller_reading")] * 2
-    assert "producer read 2 of its claims" in result["warnings"][0]
+    assert "Claims that rest on that: 2." in result["warnings"][0]
 
 
 def test_a_false_figure_is_mended_and_ships_with_no_more_requests(agent):

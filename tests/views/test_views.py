@@ -6,8 +6,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.console import Console
+from sample_reports import report_of
 
-from secondsource.agent.report import build_report
 from secondsource.schemas.claim import SetAside
 from secondsource.schemas.report import Correction, Usage
 from secondsource.schemas.verdict import CheckedClaim, Receipt
@@ -31,7 +31,7 @@ def claim(number, quote, level, **fields):
 
 def report_on(text, claims, set_aside=(), warnings=()):
     usage = Usage(requests=2, input_tokens=1200, cached_input_tokens=1000, output_tokens=30)
-    return build_report(text, "claude", claims, set_aside=set_aside, warnings=warnings, usage=usage)
+    return report_of(text, claims, engine="claude", set_aside=set_aside, warnings=warnings, usage=usage)
 
 
 def page(stance, line, quote):

@@ -143,7 +143,10 @@ class _Parts:
 
     def _marks(self) -> list[str]:
         read, aside = sum(map(len, self.read.values())), len(self.asides)
-        mark = f"The text's own producer read {read} of its claims, and set aside {aside} of its sentences."
+        mark = (
+            f"The text's own producer read what was left open. Claims that rest on that: {read}. "
+            f"Sentences that are no claim on its word alone: {aside}."
+        )
         return [mark] if read or aside else []
 
     def _is_replaced(self, claim: Claim) -> bool:

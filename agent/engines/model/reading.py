@@ -23,7 +23,7 @@ READINGS = Task("readings", ReadingForm, ("evidence", "audit_readings"), size=4)
 _COPIED = 0.9
 _CONTEXT_SHOWN = 3
 _OWN_PAGE = "a line on the maker's or the thing's own page, or a link from the claim's words to its title"
-_WHOLE_CLAIM = "lines that state the whole claim, with what it is about"
+_WHOLE_CLAIM = "a line that says what the claim is about, or its title: cite more lines"
 _SETTLE_IT = "Compare it with the evidence shown, and word it closer to that if it is true."
 
 

@@ -2,13 +2,12 @@ import re
 from datetime import date
 
 import pytest
+from sample_reports import report_of
 
 from secondsource.agent.mending.applying import apply_edits
 from secondsource.agent.mending.proposing import with_edits
-from secondsource.agent.report import build_report
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import SetAside
-from secondsource.schemas.report import Usage
 from secondsource.schemas.verdict import CheckedClaim
 from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
@@ -33,7 +32,7 @@ def mend():
         asides = [SetAside(start=start, end=start + len(remark), text=remark, reason="opinion")] * bool(
             remark
         )
-        report = build_report(text, "local", claims, set_aside=asides, warnings=(), usage=Usage())
+        report = report_of(text, claims, set_aside=asides)
         edits = [each.edit for each in with_edits(report, text, lang, reader).findings if each.edit]
         return apply_edits(text, edits) if edits else None
 

@@ -14,7 +14,7 @@ from secondsource.schemas.errors import InputError
 from secondsource.tools.documents.sources.load import load_records
 from secondsource.tools.documents.structured import Content
 
-EXAMPLE = Path(__file__).resolve().parents[3] / "examples/profiles/deal"
+EXAMPLE = Path(__file__).resolve().parents[4] / "examples/profiles/deal"
 RECORD = json.loads((EXAMPLE / "record.json").read_text(encoding="utf-8"))
 PAGE = json.loads((EXAMPLE / "page.json").read_text(encoding="utf-8"))
 DEAL = load_profile("deal")

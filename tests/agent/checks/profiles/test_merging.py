@@ -4,9 +4,10 @@ import hashlib
 import json
 import re
 
+from sample_reports import report_of
+
 from secondsource.agent.checks.profiles.structured import check_content
 from secondsource.agent.mending.applying import apply_edits
-from secondsource.agent.report import build_report
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Finding, Usage
@@ -31,9 +32,7 @@ def scripted(edit_of=lambda prose, claim: None, extra=lambda prose: ()):
             for n, at in enumerate(re.finditer(r"\d", prose), 1)
         ]
         usage = Usage(requests=1)
-        report = build_report(
-            prose, "local", claims, set_aside=(), warnings=(), usage=usage, extra_findings=extra(prose)
-        )
+        report = report_of(prose, claims, usage=usage, extra_findings=extra(prose))
         edited = [
             each.model_copy(update={"edit": edit_of(prose, claims[each.claim - 1])}) if each.claim else each
             for each in report.findings
@@ -100,7 +99,7 @@ def test_confidence_is_of_the_whole_document():
         claims = [
             CheckedClaim(start=0, end=1, text="x", number=n, **each) for n, each in enumerate(verdicts, 1)
         ]
-        return build_report(prose, "local", claims, set_aside=(), warnings=(), usage=Usage())
+        return report_of(prose, claims)
 
     assert check_content(Content.of({"es": "Pan."}), check).decision == "block"
     assert check_content(Content.of({"es": "Pan.", "en": "Bread."}), check).decision == "ship"

@@ -149,7 +149,7 @@ def test_receipts_replay_and_show_a_change(tmp_path):
         named = Named(brains=[pages], databases=[folder], sources=[source])
         opened = OpenEvidence(named, Settings(), use_cache=False)
         try:
-            return [(each.claim, each.path, each.status) for each in replay(stored, opened.as_of(TODAY))]
+            return [(each.claim, each.path, each.status) for each in replay(stored, opened.as_of(TODAY), ())]
         finally:
             opened.close()
 
