@@ -35,7 +35,7 @@ from secondsource.tools.text.vocabulary import detect_language
 from secondsource.validation import validated
 
 if TYPE_CHECKING:
-    from secondsource.agent.engines.caller.reading import CallerReading
+    from secondsource.agent.engines.caller.engine import CallerReading
     from secondsource.replaying import Replayed
 
 Paths = Place | Sequence[Place] | None
@@ -260,7 +260,7 @@ class Checker:
         """None where a model reads, or where the settings forbid a caller to."""
         if not (self._is_local and self._settings.caller_reads):
             return None
-        from secondsource.agent.engines.caller.reading import CallerReading
+        from secondsource.agent.engines.caller.engine import CallerReading
 
         return CallerReading(self._settings, self._entailment)
 

@@ -62,15 +62,15 @@ class Conversation:
     def replayed(self, check: CheckAs, caller: Caller) -> Report:
         """The check with the answers at hand. It is not put in the audit log."""
         caller = replace(caller, is_logged=False)
-        from secondsource.agent.engines.caller.reading import Reader
+        from secondsource.agent.engines.caller.engine import CallerSide
 
         reading, exchange = self._checker._caller_reading, self.kept.exchange
         exchange.requests.clear()
         if reading is None:
             return check(caller)
         ledger = partial(recorded, path=self._state / "questions.jsonl", shape=Attempt)
-        reader = Reader(exchange, self._state / "readings", ledger)
-        report = check(replace(caller, reads=partial(reading.added, reader=reader)))
+        side = CallerSide(exchange, self._state / "readings", ledger)
+        report = check(replace(caller, reads=partial(reading.added, side=side)))
         if report.decision == "ship":
             # A person has approved what was open.
             exchange.requests.clear()

@@ -10,7 +10,6 @@ from secondsource.agent.claims.run_ons import RUN_ON
 from secondsource.agent.claims.triage import triage
 from secondsource.agent.engines.model.asking import Asker
 from secondsource.agent.engines.model.cases import case_of_claim
-from secondsource.agent.engines.model.check import Check
 from secondsource.agent.engines.model.cross_check import find_names
 from secondsource.agent.engines.model.databases import Databases
 from secondsource.agent.engines.model.document import Document
@@ -19,6 +18,7 @@ from secondsource.agent.engines.model.library import Library
 from secondsource.agent.engines.model.masking import ReadDocument
 from secondsource.agent.engines.model.memory import Memory
 from secondsource.agent.engines.model.privacy import ask_if_public
+from secondsource.agent.engines.model.questioning import Questioning
 from secondsource.agent.engines.model.reading import Judge
 from secondsource.agent.engines.model.settling import Settler
 from secondsource.agent.inputs import Evidence, Extraction, Given, Request, Unread, Verified
@@ -75,7 +75,7 @@ class ModelEngine(Engine):
 
         check = self._check(request, reader, held.brains)
         request.caller.progress(f"Checking {len(check.text.statements)} claims")
-        heard = check.hear(
+        replies = check.ask_about_claims(
             databases, library, travels=bool(evidence.has_more_lanes or request.caller.sources)
         )
 
@@ -84,9 +84,9 @@ class ModelEngine(Engine):
         )
         extraction, given = _with_callers_claims(extraction_of(check.text, request, reader), given)
         made_by = productions_of(extraction.claims, request.produced_by, request.text)
-        in_order = sorted(heard, key=lambda statement: statement.claim.start)
+        in_order = sorted(replies, key=lambda statement: statement.claim.start)
         routed = {
-            claim: settler.settle(statement, heard[statement], made_by[claim])
+            claim: settler.settle(statement, replies[statement], made_by[claim])
             for statement, claim in zip(in_order, extraction.claims, strict=True)
         }
         return Verified(replace(extraction, claims=tuple(routed)), routed, given, takes_assertions=False)
@@ -116,9 +116,9 @@ class ModelEngine(Engine):
     def close(self) -> None:
         self._model.close()
 
-    def _check(self, request: Request, reader: Reader, brains: Sequence[Reader]) -> Check:
+    def _check(self, request: Request, reader: Reader, brains: Sequence[Reader]) -> Questioning:
         asker = Asker(self._model, self._memory)
-        return Check(request, Document(request.text), asker, reader, we_of(brains), Guards())
+        return Questioning(request, Document(request.text), asker, reader, we_of(brains), Guards())
 
 
 def we_of(readers: Sequence[Reader]) -> str:

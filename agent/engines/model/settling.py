@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from functools import cache
 
-from secondsource.agent.engines.model.check import Heard
 from secondsource.agent.engines.model.databases import Database, Graphs, Tables
 from secondsource.agent.engines.model.graph_verdicts import graph_finding, on_both_paths, without_own_pages
 from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.pages import pages_named
 from secondsource.agent.engines.model.planning import Plan
 from secondsource.agent.engines.model.query_verdicts import unsettled
+from secondsource.agent.engines.model.questioning import Replies
 from secondsource.agent.engines.model.statements import Statement
 from secondsource.agent.engines.model.table_verdicts import TableVerdicts
 from secondsource.agent.verdicts import reconciled, side_of, unchecked
@@ -39,13 +39,13 @@ class Settler:
         self._edited = [page for brain in self._brains for page in brain.edited()]
 
     def settle(
-        self, statement: Statement, heard: Heard, made_by: Sequence[Production]
+        self, statement: Statement, replies: Replies, made_by: Sequence[Production]
     ) -> tuple[LaneName, Verdict]:
         try:
-            lane, verdict = self._settled(statement, heard, made_by)
+            lane, verdict = self._settled(statement, replies, made_by)
         except SecondsourceError as error:
             return LaneName.DATA, unchecked(error)
-        for ruling in heard.rulings:
+        for ruling in replies.rulings:
             if isinstance(ruling, EngineError):
                 return lane, unchecked(ruling)
             if not ruling.ok and verdict.level is not None:
@@ -56,9 +56,9 @@ class Settler:
         return lane, verdict
 
     def _settled(
-        self, statement: Statement, heard: Heard, made_by: Sequence[Production]
+        self, statement: Statement, replies: Replies, made_by: Sequence[Production]
     ) -> tuple[LaneName, Verdict]:
-        plan, finding, methods = heard.plan, heard.finding, {each.method for each in made_by}
+        plan, finding, methods = replies.plan, replies.finding, {each.method for each in made_by}
         if plan and (plan.error or plan.has_failed):
             return LaneName.DATA, unchecked(plan.error or plan.fault)
         by_query, is_read_in = [], False

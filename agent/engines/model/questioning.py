@@ -29,7 +29,7 @@ LEFTOVERS = Task("leftovers", LeftoverForm, ("claims", "audit_leftovers"), size=
 
 
 @dataclass
-class Heard:
+class Replies:
     """All that the model and the evidence said of one claim."""
 
     plan: Plan | None = None
@@ -38,7 +38,7 @@ class Heard:
     """On what its words were taken to mean."""
 
 
-class Check:
+class Questioning:
     def __init__(
         self, request: Request, document: Document, asker: Asker, reader: Reader, we: str, guards: Guards
     ) -> None:
@@ -59,7 +59,9 @@ class Check:
             if (about.sentence if isinstance(about, Statement) else about) is sentence:
                 self.asker.forget(question)
 
-    def hear(self, databases: Sequence[Database], library: Library, travels: bool) -> dict[Statement, Heard]:
+    def ask_about_claims(
+        self, databases: Sequence[Database], library: Library, travels: bool
+    ) -> dict[Statement, Replies]:
         """`travels` says that the claims may go on to the web, or to the caller's sources."""
         planner = Planner(self.text, databases, self.asker, self._today, self._we, self._guards)
         judge = Judge(library, self._today, self._request.lang, self._we, self._guards)
@@ -92,12 +94,12 @@ class Check:
         judge.take(readings, answers)
         self.names.take_confirmations(answers)
 
-        heard: dict[Statement, Heard] = {each: Heard(plans.get(each)) for each in self.text.statements}
-        for statement, case in zip(heard, cases, strict=False):
-            heard[statement].finding = judge.finding(case)
+        replies: dict[Statement, Replies] = {each: Replies(plans.get(each)) for each in self.text.statements}
+        for statement, case in zip(replies, cases, strict=False):
+            replies[statement].finding = judge.finding(case)
         for question in values:
-            heard[question.about].rulings.append(answers[question])
-        return heard
+            replies[question.about].rulings.append(answers[question])
+        return replies
 
     def audit(self, planner: Planner | None = None, plans: Sequence[Plan] = ()) -> None:
         """The masked audit: of the queries, and of the words that no claim covers. It may add claims."""
