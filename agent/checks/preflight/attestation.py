@@ -5,10 +5,11 @@ from datetime import date
 
 from secondsource.agent.checks.preflight.date_index import DateIndex, dates_in
 from secondsource.agent.checks.preflight.entities import Entity, EntityKind
-from secondsource.agent.checks.preflight.lexicon import calendar_words, event_nouns
 from secondsource.agent.checks.preflight.name_index import NameIndex, Spot
 from secondsource.agent.checks.preflight.names import Name, find_events, find_names, kind_of, parts_of
 from secondsource.tools.documents.sources.records import Source
+from secondsource.tools.english.lexicon import calendar_words
+from secondsource.tools.text.known_names import event_nouns
 
 
 class Attestation:

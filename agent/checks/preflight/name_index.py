@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePath
 
-from secondsource.agent.checks.preflight.lexicon import Phrase, function_words, listed, peoples, variants
 from secondsource.agent.checks.preflight.names import WORD, key_of
 from secondsource.tools.documents.sources.records import Source, Unit
+from secondsource.tools.english.lexicon import function_words
+from secondsource.tools.text.known_names import Phrase, name_words, peoples, variants
 from secondsource.tools.text.words import stem
 
 Spot = tuple[Source, Unit]
@@ -28,9 +29,9 @@ def _wording(unit: Unit) -> str:
 def _inflections(key: str) -> set[str]:
     """With and without a plural ending, unless that makes another name: Robert is not Roberts."""
     forms = {f"{key}s", f"{key}es", key.removesuffix("s"), key.removesuffix("es")}
-    if key in listed("given") or len(key) < 3:
+    if key in name_words("given") or len(key) < 3:
         return {key}
-    return {key, *(form for form in forms if form not in listed("given") and len(form) > 2)}
+    return {key, *(form for form in forms if form not in name_words("given") and len(form) > 2)}
 
 
 class NameIndex:
@@ -64,7 +65,7 @@ class NameIndex:
         return key in self._small and key not in self._capitalised
 
     def find_name(self, keys: Phrase, is_person: bool) -> Spot | None:
-        optional = listed("titles") | listed("legal_forms") | listed("connectors")
+        optional = name_words("titles") | name_words("legal_forms") | name_words("connectors")
         core = tuple(key for key in keys if key not in optional) or keys
         for phrase in (core, *variants().get(keys, ()), *variants().get(core, ())):
             if spot := self._find(phrase, is_person):
@@ -100,7 +101,7 @@ class NameIndex:
     def _passages_with(self, key: str) -> set[int]:
         """ "Sales rose" does not attest Rose, nor "us" the US, unless the passage has no capitals at all."""
         holding, capitalised = self._holding.get(key, set()), self._capitalised.get(key, set())
-        if key not in listed("given") and key not in listed("surnames") and len(key) > 2:
+        if key not in name_words("given") and key not in name_words("surnames") and len(key) > 2:
             return holding
         if len(key) <= 2 and (key in function_words("en") or key in function_words("es")):
             return {number for number in capitalised if key.upper() in self._text(number).replace(".", "")}
@@ -118,7 +119,7 @@ class NameIndex:
             return True
         text = self._text(number)
         runs = [[key_of(word) for word in WORD.findall(run)] for run in _FULL_NAME.findall(text)]
-        runs = [[key for key in run if key not in listed("titles") and key != "s"] for run in runs]
+        runs = [[key for key in run if key not in name_words("titles") and key != "s"] for run in runs]
         pairs = [pair for run in runs for pair in pairwise(run)]
         if len(phrase[0]) == 1:
             first_names = [first for first, last in pairs if last in forms[0]]
@@ -140,7 +141,7 @@ class NameIndex:
         """An acronym for a name in full, or the reverse; and words written as one."""
         if len(core) == 1:
             return self._acronyms.get(core[0])
-        initials = "".join(key[0] for key in keys if key not in listed("connectors"))
+        initials = "".join(key[0] for key in keys if key not in name_words("connectors"))
         for number in sorted(self._capitalised.get(initials, ())) if len(initials) > 2 else ():
             if initials.upper() in self._text(number).replace(".", ""):
                 return self._spot(number, [{initials}])
@@ -158,15 +159,15 @@ class NameIndex:
 
     def _find_base(self, core: Phrase) -> Spot | None:
         """ "Kelbyites" are attested by Kelby, and "Kelby's French quarter" needs no word for French."""
-        rest = tuple(key for key in core if key not in peoples() and key not in listed("ordinary"))
+        rest = tuple(key for key in core if key not in peoples() and key not in name_words("ordinary"))
         if len(core) > 1:
             is_name = rest and rest != core and not any(map(self.is_ordinary, rest))
             return self._find(rest, False) if is_name else None
-        for ending in sorted(listed("derived_endings")) if core[0] not in listed("given") else ():
+        for ending in sorted(name_words("derived_endings")) if core[0] not in name_words("given") else ():
             base = core[0].removesuffix(ending)
             if base != core[0] and len(base) >= _SHORTEST_BASE:
                 for key in (base + vowel for vowel in ("", "a", "e", "o", "y", "ia")):
-                    if key in self._capitalised and key not in self._small and key not in listed("given"):
+                    if key in self._capitalised and key not in self._small and key not in name_words("given"):
                         return self._find((key,), False)
         return None
 
@@ -175,6 +176,6 @@ def _short_forms(run: str) -> Iterator[str]:
     words = [word for word in run.removeprefix("The ").split() if word[0].isupper()]
     for first in range(len(words) - 1):
         short = key_of("".join(word[0] for word in words[first:]))
-        if short not in listed("given"):
+        if short not in name_words("given"):
             yield short
     yield key_of("".join(words))

@@ -6,16 +6,10 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from secondsource.agent.checks.preflight.entities import EntityKind
-from secondsource.agent.checks.preflight.lexicon import (
-    calendar_words,
-    event_nouns,
-    function_words,
-    is_common,
-    known_places,
-    listed,
-    peoples,
-)
+from secondsource.agent.checks.preflight.lexicon import is_common
+from secondsource.tools.english.lexicon import calendar_words, function_words
 from secondsource.tools.english.pipeline import grammar
+from secondsource.tools.text.known_names import event_nouns, known_places, name_words, peoples
 from secondsource.tools.text.sentences import sentence_spans
 from secondsource.tools.text.words import fold
 
@@ -112,16 +106,16 @@ class _Finder:
 
     def _is_name(self, words: list[Word], index: int, last: int, title: bool) -> bool:
         word, following = words[index], words[index + 1 : index + 2]
-        if word.key in function_words(self.lang) and word.key not in listed("given"):
+        if word.key in function_words(self.lang) and word.key not in name_words("given"):
             return False
         if (word.key,) in known_places() or (word.key in self.proper and not title):
             return True
-        if word.key in listed("given"):
+        if word.key in name_words("given"):
             # "Mark the date" is an order.
-            return not (following and following[0].key in listed("events", "determiners") - {"s"})
-        if not title and index + 1 < last and (_is_head(word.key) or word.key in listed("titles")):
+            return not (following and following[0].key in name_words("events", "determiners") - {"s"})
+        if not title and index + 1 < last and (_is_head(word.key) or word.key in name_words("titles")):
             return True
-        if word.key in listed("surnames") and following and _ENGLISH_PAST.fullmatch(following[0].text):
+        if word.key in name_words("surnames") and following and _ENGLISH_PAST.fullmatch(following[0].text):
             return True
         if self.is_known(word.key) or is_common(word.key, self.lang):
             return False
@@ -139,11 +133,13 @@ def _follows_subject(after: list[Word]) -> bool:
     if not after or after[0].gap != " ":
         return False
     is_paired = after[0].key == "y" and after[-1].text.istitle()
-    return is_paired or after[0].key in listed("es", "verbs") or bool(_SPANISH_PAST.fullmatch(after[0].text))
+    return (
+        is_paired or after[0].key in name_words("es", "verbs") or bool(_SPANISH_PAST.fullmatch(after[0].text))
+    )
 
 
 def _is_head(key: str) -> bool:
-    return any(key in listed("heads", kind) for kind in ("place", "organisation", "event"))
+    return any(key in name_words("heads", kind) for kind in ("place", "organisation", "event"))
 
 
 def _is_capital(word: Word) -> bool:
@@ -159,7 +155,7 @@ def _runs(words: list[Word]) -> Iterator[tuple[int, int]]:
         after_initial = gap == ". " and len(words[index - 1].key) < 5
         joined = gap in (" ", "-", " & ", "&") or after_initial or (word.key == "s" and gap in ("'", "’"))
         bridges = word.key == "s" or (
-            word.key in listed("connectors") and (word.key != "the" or index > last)
+            word.key in name_words("connectors") and (word.key != "the" or index > last)
         )
         if first >= 0 and not (joined and (_is_capital(word) or bridges)):
             yield first, last
@@ -182,8 +178,18 @@ def _trimmed(words: list[Word], start: int, end: int, certain: bool) -> Name | N
 
 def is_telling(name: Name) -> bool:
     """Whether it names anything: "the French", "CEO" and "Monday" do not."""
-    idle = (listed("ordinary"), listed("titles"), listed("connectors"), peoples(), calendar_words())
-    if name.keys and name.keys[-1] in peoples() and all(key in listed("regions") for key in name.keys[:-1]):
+    idle = (
+        name_words("ordinary"),
+        name_words("titles"),
+        name_words("connectors"),
+        peoples(),
+        calendar_words(),
+    )
+    if (
+        name.keys
+        and name.keys[-1] in peoples()
+        and all(key in name_words("regions") for key in name.keys[:-1])
+    ):
         return False
     if len(name.keys) == 1 and name.words[0].text.istitle() and name.keys[0] in grammar("plain_prepositions"):
         return False
@@ -194,10 +200,10 @@ def parts_of(name: Name) -> list[Name]:
     """The names that a longer run may be made of: "Ada Voss of Kelby", "Kelby's Ada Voss"."""
     words = name.words
     for index, word in enumerate(words[1:-1], 1):
-        is_link = word.key == "s" or word.key in listed("connectors") or word.key in listed("titles")
-        belongs = word.key in listed("connectors") and index == 1 and _is_head(words[0].key)
+        is_link = word.key == "s" or word.key in name_words("connectors") or word.key in name_words("titles")
+        belongs = word.key in name_words("connectors") and index == 1 and _is_head(words[0].key)
         if is_link and not belongs:
-            rest = index + (word.key not in listed("titles"))
+            rest = index + (word.key not in name_words("titles"))
             halves = (_trimmed(list(words), 0, index, True), _trimmed(list(words), rest, len(words), True))
             return [half for half in halves if half]
     return []
@@ -209,18 +215,18 @@ def kind_of(name: Name, lang: str) -> EntityKind:
         return "place"
     ends = (keys[0], keys[-1]) if lang == "es" or "of" in keys else (keys[-1], keys[0])
     kinds: tuple[EntityKind, ...] = ("organisation", "event", "place")
-    headed = [kind for key in ends for kind in kinds if key in listed("heads", kind)]
-    if keys[0] in listed("titles") or name.before in listed("relations"):
+    headed = [kind for key in ends for kind in kinds if key in name_words("heads", kind)]
+    if keys[0] in name_words("titles") or name.before in name_words("relations"):
         return "person"
     if headed:
         return headed[0]
-    if keys[0] in listed("given"):
+    if keys[0] in name_words("given"):
         return "person"
     if name.words[0].text.isupper() and len(keys) == 1:
         return "organisation"
-    if name.before in listed("place_cues") or name.before in listed("heads", "place"):
+    if name.before in name_words("place_cues") or name.before in name_words("heads", "place"):
         return "place"
-    is_thing = name.before in listed("events", "determiners") or all(is_common(key, lang) for key in keys)
+    is_thing = name.before in name_words("events", "determiners") or all(is_common(key, lang) for key in keys)
     return "other" if is_thing or len(keys) > 3 else "person"
 
 
@@ -233,9 +239,13 @@ def find_events(text: str, lang: str) -> Iterator[Word]:
             before = [each.key for each in words[max(0, index - 2) : index]]
             after = words[index + 1] if index + 1 < len(words) else None
             ends_phrase = lang == "es" or not after or after.gap not in (" ", "-") or _follows_noun(after.key)
-            if ends_phrase and listed("events", "determiners").intersection(before) and before[-1] != "to":
+            if (
+                ends_phrase
+                and name_words("events", "determiners").intersection(before)
+                and before[-1] != "to"
+            ):
                 yield word
 
 
 def _follows_noun(key: str) -> bool:
-    return key in function_words("en") or key.endswith("ed") or key in listed("events", "verbs")
+    return key in function_words("en") or key.endswith("ed") or key in name_words("events", "verbs")

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 
-from secondsource.agent.checks.preflight.lexicon import function_words
 from secondsource.agent.checks.profiles.names import is_recorded, place_names
 from secondsource.agent.checks.profiles.offers import find_sums, is_off
 from secondsource.agent.checks.profiles.recorded_details import RecordedDetails, what_is_counted
@@ -23,6 +22,7 @@ from secondsource.agent.checks.profiles.wording import (
 )
 from secondsource.schemas.profile import Detail, DetailsRule, PhraseRule
 from secondsource.tools.documents.structured import Part
+from secondsource.tools.english.lexicon import function_words
 from secondsource.tools.text.sentences import with_abbreviations_masked
 from secondsource.tools.text.words import words
 from secondsource.tools.values.dates import find_dates

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
-from secondsource.agent.checks.preflight.lexicon import known_places, listed
 from secondsource.agent.holdings import Holdings
 from secondsource.agent.lanes.web.wording import cues, names_in, senses, sentences_of
 from secondsource.schemas.claim import Category, Claim, Stretch
 from secondsource.schemas.settings import WebSettings
 from secondsource.tools.english.pipeline import English
+from secondsource.tools.text.known_names import known_places, name_words
 from secondsource.tools.text.words import spaced, words
 from secondsource.tools.web.links import without_addresses
 
@@ -157,5 +157,5 @@ class Screen:
 
 def _is_place(keys: Sequence[str], before: str) -> bool:
     """Its article tells the Vell Bridge from a person called Bridge."""
-    is_headed = len(keys) > 1 and not {keys[0], keys[-1]}.isdisjoint(listed("heads", "place"))
+    is_headed = len(keys) > 1 and not {keys[0], keys[-1]}.isdisjoint(name_words("heads", "place"))
     return tuple(keys) in known_places() or (is_headed and words(before)[-1:] in (["the"], ["el"], ["la"]))

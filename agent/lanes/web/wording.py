@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 
-from secondsource.agent.checks.preflight.lexicon import calendar_words
 from secondsource.schemas.claim import Stretch
+from secondsource.tools.english.lexicon import calendar_words
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.text.phrases import ending_at
 from secondsource.tools.text.sentences import with_abbreviations_masked

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from secondsource import InputError, pre_flight_check
-from secondsource.agent.checks.preflight.spoken_years import with_years_in_digits
+from secondsource.tools.values.spoken_years import with_years_in_digits
 
 TODAY = date(2026, 6, 1)
 

@@ -8,7 +8,9 @@ from secondsource.agent.checks.preflight import lexicon
 from secondsource.agent.engines.local.edges.store import Figure, Store, bare
 from secondsource.agent.engines.local.edges.tokens import Token, keys, listed, tokens
 from secondsource.graphstore.graph.language.lexicon import nouns
+from secondsource.tools.english.lexicon import function_words
 from secondsource.tools.english.pipeline import grammar
+from secondsource.tools.text.known_names import name_words
 from secondsource.tools.values.dates import find_figures
 
 _LONGEST_NAME = 24
@@ -110,10 +112,7 @@ def _shortens(key: tuple[str, ...], name: str, store: Store) -> bool:
     if set(dropped) & set(nouns("lesser")):
         return False
     return len(key) > 1 or all(
-        len(word) < 3
-        or word.isdigit()
-        or word in lexicon.listed("given")
-        or not store.english.is_common(word)
+        len(word) < 3 or word.isdigit() or word in name_words("given") or not store.english.is_common(word)
         for word in dropped
     )
 
@@ -123,11 +122,11 @@ def _is_name(token: Token, text: str, titles: bool = False) -> bool:
         return True
     if token.text.islower() or len(token.text) < 2 or token.lower in listed("connectors"):
         return False
-    if not titles and token.lower in lexicon.listed("titles") | lexicon.listed("legal_forms"):
+    if not titles and token.lower in name_words("titles") | name_words("legal_forms"):
         return False
     opens = _OPENS_SENTENCE.search(text[max(token.start - 8, 0) : token.start])
-    is_ordinary = token.lower in lexicon.function_words("en") or (
-        opens and lexicon.is_common(token.lower, "en") and token.lower not in lexicon.listed("given")
+    is_ordinary = token.lower in function_words("en") or (
+        opens and lexicon.is_common(token.lower, "en") and token.lower not in name_words("given")
     )
     return token.text.isupper() or not is_ordinary
 

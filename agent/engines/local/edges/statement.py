@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import permutations
 
-from secondsource.agent.checks.preflight.lexicon import peoples
 from secondsource.agent.engines.local.edges.linking import Mention, link
 from secondsource.agent.engines.local.edges.relations import akin, senses_at
 from secondsource.agent.engines.local.edges.store import Store, agrees, bare, node, qualifier
@@ -18,6 +17,7 @@ from secondsource.schemas.edge import Edge
 from secondsource.tools.english.parsing import parse, split_words
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Name, Word
+from secondsource.tools.text.known_names import peoples
 from secondsource.tools.text.words import fold
 from secondsource.tools.values.quantities import Quantity
 

@@ -7,13 +7,12 @@ from dataclasses import replace
 from datetime import date
 from functools import cache
 
-from secondsource.agent.checks.preflight.lexicon import listed
 from secondsource.agent.engines.local.edges.relations import Relation, read_type
 from secondsource.agent.engines.local.edges.tokens import keys, spaced
 from secondsource.graphstore.graph.comparing import compare_dates, compare_numbers, in_year
 from secondsource.schemas.edge import Edge
 from secondsource.tools.english.pipeline import English
-from secondsource.tools.text.words import word_lists
+from secondsource.tools.text.known_names import name_lists, name_words
 from secondsource.tools.values.dates import Period, parse_date
 from secondsource.tools.values.quantities import Quantity, parse_quantity
 
@@ -108,13 +107,13 @@ def _spellings(name: str, first: str) -> Iterator[Key]:
         yield keys(bare(name))
     short = keys(first)
     yield short
-    if short and short[-1] in listed("legal_forms"):
+    if short and short[-1] in name_words("legal_forms"):
         yield short[:-1]
 
 
 @cache
 def _same_place() -> dict[Key, list[Key]]:
-    groups = word_lists("secondsource.agent.checks.preflight", "names")["places"]
+    groups = name_lists("places")
     spelled = [[keys(name) for name in re.split("[,|]", group) if name.strip()] for group in groups]
     return {key: group for group in spelled for key in group}
 

@@ -10,7 +10,6 @@ from functools import cached_property
 from itertools import groupby
 from typing import Literal
 
-from secondsource.agent.checks.preflight.spoken_years import with_years_in_digits
 from secondsource.agent.claims.directives import find_directives
 from secondsource.agent.engines.local.sources.minutes import as_minutes
 from secondsource.schemas.verdict import Receipt, Stance
@@ -18,6 +17,7 @@ from secondsource.tools.documents.sources.records import Source, Standing, Unit
 from secondsource.tools.text.retrieval import Index
 from secondsource.tools.text.terms import capitalised, cue, terms, with_clock_times
 from secondsource.tools.values.dates import Period, find_dates
+from secondsource.tools.values.spoken_years import with_years_in_digits
 
 Trust = Literal["sound", "doubtful", "refuted"]
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from secondsource.agent.checks.preflight.lexicon import WEEKDAYS
 from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.question import Question
+from secondsource.tools.english.lexicon import WEEKDAYS
 from secondsource.tools.text.terms import cue
 from secondsource.tools.text.words import fold
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from secondsource.agent.checks.preflight.spoken_years import with_years_in_digits
 from secondsource.agent.engines.local.sources.evidence import Evidence, Passage
 from secondsource.agent.engines.local.sources.scope import Scope
 from secondsource.schemas.claim import Claim
@@ -20,6 +19,7 @@ from secondsource.tools.text.terms import (
     with_clock_times,
 )
 from secondsource.tools.text.words import quotations
+from secondsource.tools.values.spoken_years import with_years_in_digits
 
 _MARKER = re.compile(r"(?:\r\n|\s)?\[\^?(\w{1,20}(?:\s?[,;–-]\s?\w{1,20}){0,20})\](?!\()")
 # A line break may only wrap the sentence.

@@ -7,7 +7,6 @@ from datetime import date
 from functools import cache
 from importlib.resources import files
 
-from secondsource.agent.checks.preflight.lexicon import known_places, variants
 from secondsource.agent.engines.local.tables.columns import is_category
 from secondsource.agent.engines.local.tables.lexicon import Lexicon
 from secondsource.agent.engines.local.tables.terms import (
@@ -20,6 +19,7 @@ from secondsource.agent.engines.local.tables.terms import (
 )
 from secondsource.graphstore.query.claimed import wording
 from secondsource.graphstore.tables.store import Cell
+from secondsource.tools.text.known_names import known_places, variants
 from secondsource.tools.text.words import fold, words
 from secondsource.tools.values.dates import Period, find_figures
 from secondsource.tools.values.quantities import Quantity
