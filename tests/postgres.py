@@ -26,8 +26,9 @@ def _free_port():
 
 
 @pytest.fixture(scope="session")
-def postgres_server():
+def postgres_server(pytestconfig):
     """The URL of the cluster, without a database."""
+    assert pytestconfig.getoption("tier") != "fast", "This test needs PostgreSQL. Mark it postgres."
     programs = _programs()
     if programs is None:
         missing = pytest.fail if os.environ.get("SECONDSOURCE_REQUIRE_POSTGRES") else pytest.skip
