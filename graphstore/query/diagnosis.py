@@ -24,6 +24,7 @@ from secondsource.graphstore.query.sides import Sides
 from secondsource.graphstore.query.slips import Slip, Slips, qualified
 from secondsource.graphstore.query.sql import by_query
 from secondsource.graphstore.tables.schema import Schema
+from secondsource.graphstore.tables.store import run_untrusted
 from secondsource.schemas.errors import StoreError, Unanswerable
 from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAssertion
 from secondsource.schemas.verdict import Diagnosis
@@ -120,7 +121,7 @@ class _Search:
         """For a slip in the query, and for one in copying its result. The producer's result shows which."""
         for sql in self.produced[:2] if self.traces and self.claimed else ():
             with suppress(StoreError):
-                cells = [cell for row in self.store.untrusted_rows(sql)[:50] for cell in row]
+                cells = [cell for row in run_untrusted(self.store, sql)[:50] for cell in row]
                 numbers = [abs(Decimal(str(cell))) for cell in cells if type(cell) in (int, float, Decimal)]
                 numbers = [number for number in numbers if number.is_finite()]
                 true = self.judge.comparison().number

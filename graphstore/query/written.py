@@ -10,7 +10,7 @@ from secondsource.graphstore.query.equivalence import normalised, parsed
 from secondsource.graphstore.query.plan import MOST_GROUPS
 from secondsource.graphstore.query.results import Result, groups_of, scalar
 from secondsource.graphstore.tables.schema import Schema
-from secondsource.graphstore.tables.store import Store
+from secondsource.graphstore.tables.store import Store, run_untrusted
 from secondsource.schemas.errors import Unanswerable
 
 
@@ -32,7 +32,7 @@ def require_two_shapes(queries: Sequence[str], schema: Schema) -> None:
 
 
 def by_written_query(sql: str, store: Store) -> Result:
-    rows = store.untrusted_rows(sql)
+    rows = run_untrusted(store, sql)
     if any(len(row) != 1 for row in rows):
         raise Unanswerable("A query must give one value, or one column.")
     values = list(dict.fromkeys(scalar(row[0]) for row in rows if row[0] is not None))

@@ -45,12 +45,6 @@ class LocalStore:
     def rows(self, sql: str) -> Rows:
         return self._if_unchanged(self._snapshot.ask(sql))
 
-    def untrusted_rows(self, sql: str) -> Rows:
-        [result] = self.untrusted_results([sql])
-        if isinstance(result, StoreError):
-            raise result
-        return result
-
     def untrusted_results(self, queries: Sequence[str]) -> list[Rows | StoreError]:
         from secondsource.graphstore.tables.untrusted import run_locked_down
 

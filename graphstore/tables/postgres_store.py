@@ -87,21 +87,11 @@ class PostgresStore:
     def rows(self, sql: str) -> Rows:
         return self._run(self._translated(sqlglot.parse_one(sql, read="duckdb")))
 
-    def untrusted_rows(self, sql: str) -> Rows:
-        query = vetted(sql, self._views)
-        for node in query.walk():
-            if not _is_allowed(node):
-                raise refusal(f"{node.sql('duckdb')[:80]!r} is not allowed on a server")
-        limited = (
-            f"SELECT * FROM ({self._translated(query, is_foreign=True)}) AS result LIMIT {MOST_ROWS + 1}"
-        )
-        return within_limit(self._run(limited, streamed=True))
-
     def untrusted_results(self, queries: Sequence[str]) -> list[Rows | StoreError]:
         results: list[Rows | StoreError] = []
         for sql in queries:
             try:
-                results.append(self.untrusted_rows(sql))
+                results.append(self._run_vetted(sql))
             except StoreError as error:
                 results.append(error)
         return results
@@ -111,6 +101,16 @@ class PostgresStore:
 
     def close(self) -> None:
         self._connection.close()
+
+    def _run_vetted(self, sql: str) -> Rows:
+        query = vetted(sql, self._views)
+        for node in query.walk():
+            if not _is_allowed(node):
+                raise refusal(f"{node.sql('duckdb')[:80]!r} is not allowed on a server")
+        limited = (
+            f"SELECT * FROM ({self._translated(query, is_foreign=True)}) AS result LIMIT {MOST_ROWS + 1}"
+        )
+        return within_limit(self._run(limited, streamed=True))
 
     def _connect(self) -> psycopg.Connection[Any]:
         parameters: dict[str, Any] = _CONNECTION_DEFAULTS | self._address.parameters

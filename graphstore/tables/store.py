@@ -35,11 +35,8 @@ class Store(Protocol):
     def rows(self, sql: str) -> Rows:
         """Runs a query that our own code wrote."""
 
-    def untrusted_rows(self, sql: str) -> Rows:
-        """Runs one SELECT that a model or the producer wrote, locked down and within limits."""
-
     def untrusted_results(self, queries: Sequence[str]) -> list[Rows | StoreError]:
-        """The same for many, at less cost. A query's failure is its result."""
+        """Runs SELECTs that a model or the producer wrote, locked down. A query's failure is its result."""
 
     def cells(self, phrases: Collection[str]) -> Mapping[str, Sequence[Cell]]:
         """The text cells that spell each phrase. A phrase is `" ".join(words(text))`."""
@@ -57,6 +54,14 @@ class RowStore:
     name: str
     read: Callable[[], Mapping[str, Iterable[Mapping[str, object]]]]
     """Gives each table's rows, by its name. A row has a value for each column."""
+
+
+def run_untrusted(store: Store, sql: str) -> Rows:
+    """The rows of one query that a model or the producer wrote. A failure raises StoreError."""
+    [result] = store.untrusted_results([sql])
+    if isinstance(result, StoreError):
+        raise result
+    return result
 
 
 def first_line(error: object) -> str:

@@ -10,6 +10,7 @@ from secondsource.graphstore.query.derivation import TableDeriver
 from secondsource.graphstore.query.routes import route
 from secondsource.graphstore.tables.opening import open_store
 from secondsource.graphstore.tables.schema import Join, Schema, Table
+from secondsource.graphstore.tables.store import run_untrusted
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.settings import TableSettings
 from secondsource.schemas.table_assertion import TableAssertion
@@ -141,7 +142,7 @@ def test_a_verdict_explains_itself_and_can_be_replayed(deriver, asking, nursery)
     assert "Total" in verdict.question and "Placed is in 2024" in verdict.question
     sql, fold = verdict.receipts
     assert (sql.path, fold.path, sql.stance, fold.result) == ("sql", "fold", "contradicts", "$505.75")
-    assert nursery.untrusted_rows(sql.query) == [(505.75,)]
+    assert run_untrusted(nursery, sql.query) == [(505.75,)]
 
 
 def test_a_join_that_breaks_its_promise_is_disputed(nursery, asking):
@@ -258,4 +259,4 @@ def test_a_name_matches_with_either_apostrophe(asking, name):
         deriver = TableDeriver(store, date(2026, 2, 1))
         assertion = asking(f"value: count t | buyer is {name}", "2")
         assert [deriver.derive(assertion, produced).level for produced in ([], [theirs])] == [1, 2]
-        assert store.untrusted_rows(theirs) == [(2,)]
+        assert run_untrusted(store, theirs) == [(2,)]

@@ -8,6 +8,7 @@ import pytest
 from secondsource.graphstore.query.lifting import lifted
 from secondsource.graphstore.query.query_guards import doubt, fan_out_probes, holds_answer, refusal
 from secondsource.graphstore.tables.opening import open_store
+from secondsource.graphstore.tables.store import run_untrusted
 from secondsource.schemas.settings import TableSettings
 
 TABLES = ("growers", "orders", "trays")
@@ -160,7 +161,7 @@ def test_a_probe_counts_the_repeats(sql, repeats, nursery):
 
 def test_a_probe_names_the_table_and_the_join(nursery):
     [(probe, sentence)] = fan_out_probes(f"SELECT sum(total) {WITH_TRAYS}", nursery.schema)
-    assert nursery.untrusted_rows(probe) == [(3,)]
+    assert run_untrusted(nursery, probe) == [(3,)]
     assert sentence.startswith("The join to trays repeats rows of orders")
 
 

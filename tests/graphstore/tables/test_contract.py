@@ -74,7 +74,7 @@ def test_it_answers_queries_and_refuses_all_but_a_select(save, opened):
 
     *failures, rows = store.untrusted_results(["DELETE FROM harvests", "SELECT wax FROM harvests", sql])
 
-    assert store.rows(sql) == store.untrusted_rows(sql) == rows == expected
+    assert store.rows(sql) == rows == expected
     assert all(isinstance(each, StoreError) for each in failures)
     with pytest.raises(StoreError):
         store.rows("SELECT wax FROM harvests")

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from secondsource.graphstore.tables.description import describe, stored_values
 from secondsource.graphstore.tables.probing import step
+from secondsource.graphstore.tables.store import run_untrusted
 from secondsource.graphstore.tables.traps import find_traps
 from secondsource.schemas.errors import StoreError
 from secondsource.schemas.settings import TableSettings
@@ -154,7 +155,7 @@ def test_a_server_is_described_as_a_file_is(postgres_url, opened, tmp_path, monk
         assert columns(store, "feeds")["fed"].startswith("TIMESTAMP; clock times in UTC")
         assert {"minor_units", "spellings", "stored_as_text"} <= {trap.kind for trap in find_traps(store)}
         local = "SELECT max((fed AT TIME ZONE 'UTC') AT TIME ZONE 'America/New_York') FROM feeds"
-        assert store.untrusted_rows(local) == [(datetime(2025, 2, 28, 21, 30),)]
+        assert run_untrusted(store, local) == [(datetime(2025, 2, 28, 21, 30),)]
         assert stored_values(store, "Orla fed them.") == {"feeds.keeper": ["Ørla Quist Ltd"]}
 
 

@@ -15,6 +15,7 @@ import duckdb
 import openpyxl
 import pytest
 
+from secondsource.graphstore.tables.store import run_untrusted
 from secondsource.schemas.errors import InputError, StoreError
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="It uses signals and resource limits.")
@@ -54,7 +55,7 @@ def test_a_killed_import_is_cleared_up_by_the_next(table, opened):
     assert not run_apart(table, "snapshot_cache.write_atomically = lambda *_: os.kill(os.getpid(), 9)")
     assert left_over(table)
     first, second = opened(table), opened(table)
-    assert first.untrusted_rows(TOTAL) == second.rows(TOTAL) == [(2000,)]
+    assert run_untrusted(first, TOTAL) == second.rows(TOTAL) == [(2000,)]
     first.close()
     second.close()
     assert not left_over(table)

@@ -12,7 +12,7 @@ import pytest
 
 from secondsource.graphstore.tables import snapshot
 from secondsource.graphstore.tables.schema import Join
-from secondsource.graphstore.tables.store import Cell
+from secondsource.graphstore.tables.store import Cell, run_untrusted
 from secondsource.schemas.errors import InputError, StoreError
 
 HEADER = "Shop,Opened,Takings\n"
@@ -110,7 +110,7 @@ def test_a_database_file_gives_its_constraints_and_is_left_alone(tmp_path, opene
     assert store.schema.by_name["barns"].key == ("tag",)
     assert store.schema.columns["cows.dry"].values == ("false", "true")
     assert store.rows("SELECT sum(milk_yield) FROM cows") == [(Decimal("0.3"),)]
-    assert store.untrusted_rows('SELECT sum("Milk Yield") FROM Cows') == [(Decimal("0.3"),)]
+    assert run_untrusted(store, 'SELECT sum("Milk Yield") FROM Cows') == [(Decimal("0.3"),)]
     assert not store.refresh()
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], before)
 
@@ -176,7 +176,7 @@ def test_the_cache_is_used_only_while_it_is_right(tmp_path, opened, monkeypatch)
         patch.delattr(snapshot, "read_grids")
         cached = opened(path)
     assert cached.schema == first
-    assert cached.untrusted_rows("SELECT sum(fee) FROM t") == [(1500,)]
+    assert run_untrusted(cached, "SELECT sum(fee) FROM t") == [(1500,)]
     for pattern in ("*.parquet", "*.json"):
         next((tmp_path / "cache").rglob(pattern)).write_bytes(b"\xff spoiled")
         assert opened(path).rows("SELECT sum(fee) FROM t") == [(1500,)]

@@ -3,6 +3,7 @@
 import traceback
 from datetime import date
 from decimal import Decimal
+from functools import partial
 
 import duckdb
 import psycopg
@@ -13,7 +14,7 @@ from secondsource import Checker
 from secondsource.graphstore.tables import cell_index, keys, profiling
 from secondsource.graphstore.tables.postgres_store import PostgresStore
 from secondsource.graphstore.tables.schema import Join
-from secondsource.graphstore.tables.store import Cell
+from secondsource.graphstore.tables.store import Cell, run_untrusted
 from secondsource.schemas.errors import InputError, StoreError
 
 FARM = """
@@ -122,21 +123,21 @@ def test_untrusted_sql_may_use_either_spelling(farm, opened):
     query = """SELECT "Barns"."Name", sum("Price ($)") AS "Price ($)", count(price) -- why not
         FROM "Milk Sales" JOIN "Barns" ON "Milk Sales".home = barns.TAG
         GROUP BY 1 ORDER BY "Price ($)" LIMIT 1;"""
-    assert opened(farm).untrusted_rows(query) == [("Höfn 5%", Decimal("2.03"), 2)]
+    assert run_untrusted(opened(farm), query) == [("Höfn 5%", Decimal("2.03"), 2)]
 
 
 def test_only_one_select_over_the_tables_runs(farm, opened):
     store = opened(farm)
     for sql in REFUSED:
         with pytest.raises(StoreError, match="refused"):
-            store.untrusted_rows(sql)
+            run_untrusted(store, sql)
     with pytest.raises(StoreError, match="10,000 rows"):
-        store.untrusted_rows(ENDLESS.format(" WHERE n < 200", "r.n") + ", r AS again")
+        run_untrusted(store, ENDLESS.format(" WHERE n < 200", "r.n") + ", r AS again")
 
 
 def test_a_slow_or_broken_query_leaves_the_store_usable(farm, opened):
     store = opened(farm, timeout=0.5)
-    for query in (store.untrusted_rows, store.rows):
+    for query in (partial(run_untrusted, store), store.rows):
         with pytest.raises(StoreError, match=r"tables\.timeout"):
             query(ENDLESS.format("", "count(*)"))
         with pytest.raises(StoreError, match="nowhere"):
@@ -146,9 +147,9 @@ def test_a_slow_or_broken_query_leaves_the_store_usable(farm, opened):
 
 def test_untrusted_sql_on_files(inline):
     store = inline(sales="Fee\n1.5\n")
-    assert store.untrusted_rows("SELECT Fee FROM read_csv('out/sales.csv')") == [(1.5,)]
+    assert run_untrusted(store, "SELECT Fee FROM read_csv('out/sales.csv')") == [(1.5,)]
     with pytest.raises(StoreError, match=r"(?i)memory|alloc"):
-        store.untrusted_rows("SELECT length(repeat('x', CAST(fee * 2e9 AS BIGINT))) FROM sales")
+        run_untrusted(store, "SELECT length(repeat('x', CAST(fee * 2e9 AS BIGINT))) FROM sales")
 
 
 def test_a_server_runs_only_listed_functions(postgres_url, opened):
@@ -162,7 +163,7 @@ def test_a_server_runs_only_listed_functions(postgres_url, opened):
         "unnest([1])",
     ):
         with pytest.raises(StoreError, match="refused"):
-            store.untrusted_rows(f"SELECT {part} FROM barns")
+            run_untrusted(store, f"SELECT {part} FROM barns")
     with pytest.raises(StoreError, match="read-only"):
         store.rows("SELECT nextval('public.tickets')")
 
