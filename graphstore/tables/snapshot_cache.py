@@ -13,7 +13,8 @@ from secondsource.graphstore.tables.schema import Schema
 from secondsource.graphstore.tables.sources import Identity
 from secondsource.graphstore.tables.views import View
 from secondsource.schemas.settings import TableSettings
-from secondsource.tools.files import PRIVATE, cache_folder, make_private_folder, write_atomically
+from secondsource.tools.cache import DiskCache, digest
+from secondsource.tools.files import PRIVATE, cache_folder, make_private_folder
 
 VERSION = 9
 """Raise it when a change to reading or inference would give another result for the same files."""
@@ -21,7 +22,6 @@ VERSION = 9
 
 @dataclass(frozen=True)
 class Learned:
-    stamp: str
     views: list[View]
     schema: Schema
     digests: dict[str, str]
@@ -32,18 +32,19 @@ class SnapshotCache:
     """One entry for each store. Any fault in it only costs a fresh reading."""
 
     def __init__(self, path: Path, identity: Identity, settings: TableSettings) -> None:
-        self.folder = cache_folder().absolute() / "tables" / _digest(str(path.absolute()))[:32]
+        self.folder = cache_folder().absolute() / "tables" / digest(str(path.absolute()))[:32]
+        self._entries = DiskCache(self.folder)
         relevant = (settings.joins, settings.day_first, settings.decimal_mark, settings.fiscal_year_starts)
-        self._stamp = _digest(repr((VERSION, identity, relevant)))
+        self._key = repr((VERSION, identity, relevant))
 
     def read(self, scratch: Path) -> Learned | None:
         """Puts the tables' copies in `scratch`, where no other process can replace them."""
+        checksum, text = self._entries.get(self._key, tuple[str, str]) or ("", "")
+        if checksum != digest(text):
+            return None
         with suppress(OSError, ValueError):
-            digest, _, text = (self.folder / "learned.json").read_text(encoding="utf-8").partition("\n")
-            if digest != _digest(text):
-                return None
             learned = TypeAdapter(Learned).validate_json(text)
-            if learned.stamp == self._stamp and all(
+            if all(
                 _file_digest(shutil.copyfile(self.folder / name, scratch / name)) == expected
                 for name, expected in learned.digests.items()
             ):
@@ -56,13 +57,10 @@ class SnapshotCache:
             make_private_folder(self.folder)
             for copy in copies:
                 shutil.copyfile(copy, self.folder / copy.name).chmod(PRIVATE)
-            learned = Learned(self._stamp, views, schema, {copy.name: _file_digest(copy) for copy in copies})
+            learned = Learned(views, schema, {copy.name: _file_digest(copy) for copy in copies})
             text = TypeAdapter(Learned).dump_json(learned).decode()
-            write_atomically(self.folder / "learned.json", f"{_digest(text)}\n{text}")
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+            # With a checksum, since a schema that is damaged but valid would give wrong figures.
+            self._entries.put(self._key, (digest(text), text))
 
 
 def _file_digest(path: Path) -> str:

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from math import inf
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import urljoin
 
-from pydantic import Base64Bytes, TypeAdapter
+from pydantic import Base64Bytes
 
 from secondsource.schemas.settings import WebSettings
-from secondsource.tools.web.cache import WebCache
+from secondsource.tools.cache import DiskCache
+from secondsource.tools.files import cache_folder
 from secondsource.tools.web.errors import FetchError, Refused
 from secondsource.tools.web.exchange import Answer, exchange
 from secondsource.tools.web.guard import Resolver, Target, checked_addresses, system_resolver, target_of
@@ -29,7 +30,6 @@ _USUAL_WAIT = 1.0
 # A second over, since the host counts a request when it arrives.
 _MINUTE = 61
 # The fields of a `Response`, as the cache holds them.
-_KEPT = TypeAdapter(tuple[str, Literal[200, 404, 410], str, Base64Bytes, datetime])
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,14 @@ class Response:
         return self.status in (404, 410)
 
 
+class _CachedResponse(NamedTuple):
+    url: str
+    status: Literal[200, 404, 410]
+    content_type: str
+    body: Base64Bytes
+    fetched: datetime
+
+
 class Fetcher:
     """Threads may share one, and then share its pacing.
 
@@ -67,7 +75,8 @@ class Fetcher:
         per_minute: int = 0,
     ) -> None:
         self.settings, self.use_cache = settings, use_cache
-        self.cache = WebCache(settings.cache_hours if use_cache else 0)
+        max_age = settings.cache_hours * 3600
+        self.cache = DiskCache(cache_folder() / "web", is_on=use_cache and max_age > 0, max_age=max_age)
         self.resolve = resolve or system_resolver
         self._lock = threading.Lock()
         self._next_start: dict[str, float] = {}
@@ -90,7 +99,7 @@ class Fetcher:
             FetchError: The guard refused, a limit was passed, or no answer came.
         """
         key = self._key(url, headers or {})
-        if not fresh and (kept := self.cache.get(key, _KEPT)):
+        if not fresh and (kept := self.cache.get(key, _CachedResponse)):
             return Response(*kept)
         response = self._follow(url, headers or {})
         if not fresh and (response.ok or response.is_gone):
@@ -104,7 +113,7 @@ class Fetcher:
 
     def forget(self, url: str) -> None:
         """For an answer that proves useless, such as an empty page, so that the next run asks again."""
-        self.cache.forget(self._key(url, {}))
+        self.cache.delete(self._key(url, {}))
 
     def _key(self, url: str, headers: Mapping[str, str]) -> object:
         return ["page", url, sorted(headers.items()), self.settings.private_hosts]

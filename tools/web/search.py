@@ -26,7 +26,8 @@ _FEES = {"brave": 1500, "anthropic": 3000}
 # A model reads the results too.
 _MOST_TOKENS = {"anthropic": 50_000}
 _SNAPSHOT = re.compile(r"(/web/\d{14})/")
-_URLS = TypeAdapter(list[Annotated[str, Field(min_length=1)]])
+_Urls = list[Annotated[str, Field(min_length=1)]]
+_URLS = TypeAdapter(_Urls)
 _TABLE = TypeAdapter(list[list[str]])
 _log = logging.getLogger(__name__)
 
@@ -124,7 +125,7 @@ class Searcher:
 
     def _results(self, name: str, query: str, scope: object, find: Callable[[Record], list[str]]) -> Results:
         cache, key = self._fetcher.cache, ["search", name, scope, query]
-        if (kept := cache.get(key, _URLS)) is not None:
+        if (kept := cache.get(key, _Urls)) is not None:
             return Results(name, query, tuple(kept), cached=True)
         record = Record()
         urls, why = [], ""

@@ -24,7 +24,7 @@ TOTAL = "SELECT sum(fee) FROM t"
 PROGRAM = f"""
 import os, resource, sys, tempfile
 from secondsource.graphstore.tables import opening
-from secondsource.graphstore.tables import snapshot_cache
+from secondsource.tools import cache
 from secondsource.schemas.settings import TableSettings
 {{}}
 print(opening.open_store(sys.argv[1], TableSettings()).rows("{TOTAL}"))
@@ -52,7 +52,7 @@ def left_over(table):
 
 
 def test_a_killed_import_is_cleared_up_by_the_next(table, opened):
-    assert not run_apart(table, "snapshot_cache.write_atomically = lambda *_: os.kill(os.getpid(), 9)")
+    assert not run_apart(table, "cache.write_atomically = lambda *_: os.kill(os.getpid(), 9)")
     assert left_over(table)
     first, second = opened(table), opened(table)
     assert run_untrusted(first, TOTAL) == second.rows(TOTAL) == [(2000,)]
