@@ -5,8 +5,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Self
 
-from secondsource.agent.engines.model.asking import Asker
-from secondsource.agent.engines.model.memory import Memory
+from secondsource.agent.engines.model.asking import Asker, reply_cache
 from secondsource.agent.engines.model.privacy import ask_if_public
 from secondsource.agent.engines.model.providers.services import may_cut_prompts
 from secondsource.agent.engines.model.stand_in import StandIn
@@ -78,7 +77,7 @@ class Estimator:
             # With no evidence, this refuses as the check would.
             report = self._checker.check(text, today=today, lang=lang, produced_by=produced_by, claims=claims)
         if named.web and self._model:
-            asker = Asker(self._stand_in, Memory(self._stand_in.identity, is_on=False))
+            asker = Asker(self._stand_in, reply_cache(self._stand_in.identity, is_on=False))
             ask_if_public(report.claims, text, self._web.public_names, asker)
         return self._estimate(_SEARCHES_A_CLAIM * len(report.claims) if named.web else 0)
 

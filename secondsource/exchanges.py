@@ -12,11 +12,11 @@ from pydantic import BaseModel, ValidationError
 
 from secondsource.agent.engines.caller.attempts import Attempt
 from secondsource.agent.engines.caller.exchange import Exchange, Json, OpenRequest
-from secondsource.agent.engines.model.memory import digest
 from secondsource.agent.inputs import Caller
 from secondsource.ledger import recorded
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report, sha256_of
+from secondsource.tools.cache import digest
 from secondsource.tools.files import PRIVATE, make_private_folder, write_atomically
 
 if TYPE_CHECKING:

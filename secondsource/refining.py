@@ -30,18 +30,18 @@ def opened_writer(
     elif callable(choice) and not isinstance(choice, Model):
         yield choice
     else:
-        from secondsource.agent.engines.model.memory import Memory
+        from secondsource.agent.engines.model.asking import reply_cache
         from secondsource.agent.engines.model.writer import ModelWriter
 
         chosen = _writing_model(choice, reader, settings)
         if not isinstance(chosen, ProviderSettings):
-            yield ModelWriter(chosen, Memory(chosen.identity, use_cache), "model")
+            yield ModelWriter(chosen, reply_cache(chosen.identity, use_cache), "model")
             return
         name = "claude" if engine_name(chosen) == "claude" else chosen.name
         with closing(open_model(chosen)) as model:
             who, where = "Claude" if name == "claude" else name, model_destination(chosen.name)
             _log.warning("%s is the writer. The text and its findings go to %s.", who, where)
-            yield ModelWriter(model, Memory(model.identity, use_cache), name)
+            yield ModelWriter(model, reply_cache(model.identity, use_cache), name)
 
 
 def _writing_model(

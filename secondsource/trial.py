@@ -9,8 +9,8 @@ from datetime import date
 from pydantic import BaseModel
 
 from secondsource.agent.budget import Budget
+from secondsource.agent.engines.model.asking import reply_cache
 from secondsource.agent.engines.model.engine import ModelEngine
-from secondsource.agent.engines.model.memory import Memory
 from secondsource.agent.engines.model.providers.failures import InvalidReply
 from secondsource.agent.engines.model.providers.served import ServedModel
 from secondsource.agent.engines.model.wrapping import Lent, Wrapper
@@ -86,7 +86,7 @@ class OnTrial(Wrapper):
 
     def __init__(self, model: ServedModel, settings: Settings, use_cache: bool) -> None:
         super().__init__(model)
-        self._settings, self._memory = settings, Memory(model.identity, use_cache)
+        self._settings, self._cache = settings, reply_cache(model.identity, use_cache)
         self._problem = "The model has not been tried yet."
 
     @property
@@ -108,12 +108,12 @@ class OnTrial(Wrapper):
 
     def _tried(self) -> Trial:
         key = ("trial", _TEXT, date.today().isoformat())
-        if self._memory.recall(key, _Passed):
+        if self._cache.get(key, _Passed):
             return Trial(confirmed=True, refuted=True, error=None)
         _log.info("Trying the model on one true and one false claim first.")
         trial = try_model(self._model, self._settings)
         if trial.is_passed:
-            self._memory.remember(key, _Passed())
+            self._cache.put(key, _Passed())
         return trial
 
 

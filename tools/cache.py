@@ -66,7 +66,8 @@ class DiskCache:
             self._warn(error)
 
     def delete(self, key: object) -> None:
-        """Removes the entry even if the cache is off, since the caller has found it wrong."""
+        if not self._is_on:
+            return
         try:
             with suppress(FileNotFoundError, NotADirectoryError):
                 self._file(key).unlink()

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from secondsource.agent.engines.model.document import Document, Sentence
-from secondsource.agent.engines.model.memory import digest
 from secondsource.agent.holdings import Holdings
 from secondsource.schemas.base import Value
 from secondsource.schemas.verdict import Level, Verdict
+from secondsource.tools.cache import digest
 from secondsource.tools.text.words import spaced, spells, words
 
 _ALIKE = 0.5

@@ -9,12 +9,11 @@ from secondsource.agent.engines.caller.exchange import CallerModel, Exchange
 from secondsource.agent.engines.caller.guards import ProducerGuards
 from secondsource.agent.engines.caller.merging import Merged, to_a_person
 from secondsource.agent.engines.caller.readings import Readings
-from secondsource.agent.engines.model.asking import Asker
+from secondsource.agent.engines.model.asking import Asker, reply_cache
 from secondsource.agent.engines.model.databases import Database, Databases
 from secondsource.agent.engines.model.document import Document
 from secondsource.agent.engines.model.engine import we_of
 from secondsource.agent.engines.model.library import Library
-from secondsource.agent.engines.model.memory import Memory, digest
 from secondsource.agent.engines.model.outcomes import shown_rows
 from secondsource.agent.engines.model.planning import Query
 from secondsource.agent.engines.model.questioning import Questioning
@@ -23,6 +22,7 @@ from secondsource.agent.inputs import Evidence, Request, Verified
 from secondsource.agent.verdicts import side_of
 from secondsource.schemas.settings import Settings
 from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.tools.cache import digest
 from secondsource.tools.models.entailment import Entailment
 
 _SECOND_QUESTION = Verdict(
@@ -60,7 +60,7 @@ class CallerReading:
         if merged.open:
             library = Library(held.sources, [each.brain for each in held.brains if each.brain], held.edges)
             scope = digest(request.text, library.version, [each.profile for each in databases])
-            asker = Asker(CallerModel(side.exchange, scope), Memory("caller", folder=side.memory))
+            asker = Asker(CallerModel(side.exchange, scope), reply_cache("caller", folder=side.memory))
             guards = ProducerGuards(merged.is_read, self._entailment, evidence.reader.today, request.lang)
             check = Questioning(request, document, asker, evidence.reader, we_of(held.brains), guards)
             replies = check.ask_about_claims(databases, library, travels=False)

@@ -8,11 +8,11 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel, ValidationError
 
 from secondsource.agent.engines.model.asking import Awaited
-from secondsource.agent.engines.model.memory import digest
 from secondsource.agent.protocols import Reply
 from secondsource.prompts import load_prompt
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Usage
+from secondsource.tools.cache import digest
 
 Json = dict[str, Any]
 

@@ -6,20 +6,23 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 from pydantic import BaseModel, create_model
 
 from secondsource.agent.engines.model.forms import Answer
-from secondsource.agent.engines.model.memory import Memory, digest
 from secondsource.agent.protocols import CutOff, Model
 from secondsource.prompts import load_prompt
 from secondsource.schemas.errors import EngineError
+from secondsource.tools.cache import DiskCache, digest
 from secondsource.tools.cancelling import stop_if_cancelled
+from secondsource.tools.files import cache_folder
 
 Form = TypeVar("Form", bound=Answer, covariant=True)
 Json = dict[str, Any]
 
+_CACHE_VERSION = 2
 _REQUEST_SIZE = 600
 _REQUESTS_AT_ONCE = 16
 _AGAIN = "An earlier reply skipped these. Give exactly one entry for each."
@@ -67,11 +70,16 @@ class Answers:
         return cast("Form | EngineError", self.given[question])
 
 
+def reply_cache(identity: str, is_on: bool = True, folder: Path | None = None) -> DiskCache:
+    """The cache of one model's answers. Its `identity` keeps a stand-in's apart from the real one's."""
+    return DiskCache(folder or cache_folder() / "replies", (_CACHE_VERSION, identity), is_on)
+
+
 class Asker:
     """Good for one check. Once every request of a step has failed, the later steps make none."""
 
-    def __init__(self, model: Model, memory: Memory) -> None:
-        self.model, self.memory = model, memory
+    def __init__(self, model: Model, replies: DiskCache) -> None:
+        self.model, self.cache = model, replies
         self.asked: list[Question[Answer]] = []
         self.is_waiting = False
         self._failure: EngineError | None = None
@@ -81,7 +89,7 @@ class Asker:
         answers, open_questions = Answers(), []
         self.asked += questions
         for question in questions:
-            if question.key is not None and (known := self.memory.recall(_key(question), question.task.form)):
+            if question.key is not None and (known := self.cache.get(_key(question), question.task.form)):
                 answers.given[question] = known
             else:
                 open_questions.append(question)
@@ -109,7 +117,7 @@ class Asker:
         return answers
 
     def forget(self, question: Question[Answer]) -> None:
-        self.memory.forget(_key(question))
+        self.cache.delete(_key(question))
 
     def _take(
         self, batch: list[Question[Answer]], reply: BaseModel | EngineError, into: Answers, is_last_try: bool
@@ -128,7 +136,7 @@ class Asker:
                 continue
             into.given[question] = by_id[key]
             if question.key is not None and question.is_worth_keeping(by_id[key]):
-                self.memory.remember(_key(question), by_id[key])
+                self.cache.put(_key(question), by_id[key])
         into.given |= dict.fromkeys(skipped, EngineError(_SKIPPED))
         return [(skipped, _AGAIN)] if skipped and not is_last_try else []
 

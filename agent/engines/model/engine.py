@@ -8,7 +8,7 @@ from secondsource.agent.claims.ambiguous_dates import date_warnings
 from secondsource.agent.claims.given import given_claims, productions_of
 from secondsource.agent.claims.run_ons import RUN_ON
 from secondsource.agent.claims.triage import triage
-from secondsource.agent.engines.model.asking import Asker
+from secondsource.agent.engines.model.asking import Asker, reply_cache
 from secondsource.agent.engines.model.cases import case_of_claim
 from secondsource.agent.engines.model.cross_check import find_names
 from secondsource.agent.engines.model.databases import Databases
@@ -16,7 +16,6 @@ from secondsource.agent.engines.model.document import Document
 from secondsource.agent.engines.model.guards import Guards
 from secondsource.agent.engines.model.library import Library
 from secondsource.agent.engines.model.masking import ReadDocument
-from secondsource.agent.engines.model.memory import Memory
 from secondsource.agent.engines.model.privacy import ask_if_public
 from secondsource.agent.engines.model.questioning import Questioning
 from secondsource.agent.engines.model.reading import Judge
@@ -45,7 +44,7 @@ class ModelEngine(Engine):
     ) -> None:
         self.name, self.model_name = name, model_name or model.identity
         self._model, self._settings = model, settings
-        self._memory = Memory(model.identity, use_cache)
+        self._cache = reply_cache(model.identity, use_cache)
         self._databases = Databases(settings.tables)
 
     @property
@@ -101,7 +100,7 @@ class ModelEngine(Engine):
         ]
         judge, asker = (
             Judge(Library(sources), reader.today, lang, "", Guards()),
-            Asker(self._model, self._memory),
+            Asker(self._model, self._cache),
         )
         first = judge.first_questions(cases)
         second = judge.second_questions(first, asker.ask(first, judge.background))
@@ -111,13 +110,13 @@ class ModelEngine(Engine):
     def are_public(
         self, claims: Sequence[Claim], text: str, public_names: Sequence[str]
     ) -> list[bool | EngineError]:
-        return ask_if_public(claims, text, public_names, Asker(self._model, self._memory))
+        return ask_if_public(claims, text, public_names, Asker(self._model, self._cache))
 
     def close(self) -> None:
         self._model.close()
 
     def _check(self, request: Request, reader: Reader, brains: Sequence[Reader]) -> Questioning:
-        asker = Asker(self._model, self._memory)
+        asker = Asker(self._model, self._cache)
         return Questioning(request, Document(request.text), asker, reader, we_of(brains), Guards())
 
 

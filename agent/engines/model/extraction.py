@@ -10,10 +10,10 @@ from pydantic import BaseModel
 from secondsource.agent.engines.model.asking import Asker, Question, Task, prompt_version
 from secondsource.agent.engines.model.document import Document, Sentence
 from secondsource.agent.engines.model.forms import ClaimForm, ResultForm, SentenceForm, SentenceKind
-from secondsource.agent.engines.model.memory import digest
 from secondsource.agent.engines.model.results import Misread
 from secondsource.agent.engines.model.statements import Statement, statement_of, with_marks
 from secondsource.schemas.errors import EngineError
+from secondsource.tools.cache import digest
 from secondsource.tools.values.numerals import find_numerals
 
 SENTENCES = Task("sentences", SentenceForm, ("claims", "read_sentences"), size=2)
@@ -80,7 +80,7 @@ class Extractor:
         return {each: self._readings.get(each) or Reading("rhetoric") for each in self._document.sentences}
 
     def forget(self, sentence: Sentence) -> None:
-        self._asker.memory.forget(self._key(sentence))
+        self._asker.cache.delete(self._key(sentence))
 
     def _ask(self, sentences: Sequence[Sentence]) -> dict[Sentence, SentenceForm]:
         questions = [Question(SENTENCES, each.id, {}, about=each) for each in sentences]
@@ -108,11 +108,11 @@ class Extractor:
 
     def _recall(self, wanted: Sequence[Sentence]) -> dict[Sentence, _Entry]:
         """Fills in the readings that still hold."""
-        sentences, memory = self._document.sentences, self._asker.memory
+        sentences, cache = self._document.sentences, self._asker.cache
         texts = {each.text for each in sentences}
         options: dict[Sentence, list[tuple[_Entry, Reading]]] = {}
         for sentence in wanted:
-            known = memory.recall(self._key(sentence), _Entries)
+            known = cache.get(self._key(sentence), _Entries)
             options[sentence] = [
                 (entry, reading)
                 for entry in (known.entries if known else ())
@@ -152,7 +152,7 @@ class Extractor:
         return adapted if masks[0] == masks[1] else None
 
     def _remember(self, forms: dict[Sentence, SentenceForm]) -> None:
-        memory, notes = self._asker.memory, self._notes()
+        cache, notes = self._asker.cache, self._notes()
         for sentence, form in forms.items():
             reading = self._readings[sentence]
             said = " ".join(each.text for each in [*self._document.around(sentence), *reading.uses])
@@ -166,9 +166,9 @@ class Extractor:
                 # A year that the text does not give may have been counted from today.
                 today="" if all(year in f"{said} {notes}" for year in years) else self._today.isoformat(),
             )
-            known = memory.recall(key := self._key(sentence), _Entries)
+            known = cache.get(key := self._key(sentence), _Entries)
             kept = [entry, *(known.entries if known else ())][:_KEPT_FOR_A_SHAPE]
-            memory.remember(key, _Entries(entries=kept))
+            cache.put(key, _Entries(entries=kept))
 
     def _notes(self) -> list[str]:
         return sorted(each.text for each, reading in self._readings.items() if reading.kind == "context")

@@ -8,11 +8,11 @@ from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, TypeVar
 
 from secondsource.agent.engines.model.asking import Json, filled
-from secondsource.agent.engines.model.memory import digest
 from secondsource.agent.engines.model.pages import neighbours, pages_named
 from secondsource.agent.engines.model.texts import Line, Text, text_of_edges, text_of_page, text_of_source
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
+from secondsource.tools.cache import digest
 from secondsource.tools.documents.sources.records import Source
 from secondsource.tools.text.retrieval import Index
 from secondsource.tools.text.words import stem, words

@@ -10,12 +10,12 @@ from secondsource.agent.engines.model.databases import Database, Tables
 from secondsource.agent.engines.model.forms import Answer, PlanForm, QueryForm, RulingForm
 from secondsource.agent.engines.model.guards import Guards
 from secondsource.agent.engines.model.masking import ReadDocument
-from secondsource.agent.engines.model.memory import digest
 from secondsource.agent.engines.model.outcomes import Outcome, outcome_of
 from secondsource.agent.engines.model.statements import Statement
 from secondsource.graphstore.query.query_guards import fan_out_probes, holds_answer, refusal
 from secondsource.graphstore.tables.store import Rows
 from secondsource.schemas.errors import EngineError, StoreError, Unanswerable
+from secondsource.tools.cache import digest
 from secondsource.tools.text.words import spells
 from secondsource.tools.values.quantities import find_quantities
 

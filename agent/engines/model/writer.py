@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from secondsource.agent.engines.model.memory import Memory
 from secondsource.agent.mending.applying import apply_edits, collide
 from secondsource.agent.protocols import Model
 from secondsource.prompts import load_prompt
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Finding, Report
+from secondsource.tools.cache import DiskCache
 
 _RECEIPTS_SHOWN = 4
 
@@ -27,8 +27,8 @@ class Replacements(BaseModel):
 class ModelWriter:
     """One budget covers all of its rounds."""
 
-    def __init__(self, model: Model, memory: Memory, name: str) -> None:
-        self._model, self._memory, self.name = model, memory, name
+    def __init__(self, model: Model, cache: DiskCache, name: str) -> None:
+        self._model, self._cache, self.name = model, cache, name
 
     def __call__(self, text: str, report: Report) -> str:
         findings = [_described(each, text, report) for each in report.findings if each.severity != "P2"]
@@ -51,9 +51,9 @@ class ModelWriter:
     def _ask(self, request: str) -> Replacements:
         system = [load_prompt("revise")]
         key = (system, request, Replacements.model_json_schema())
-        if (reply := self._memory.recall(key, Replacements)) is None:
+        if (reply := self._cache.get(key, Replacements)) is None:
             reply = self._model.ask(system, request, Replacements)
-            self._memory.remember(key, reply)
+            self._cache.put(key, reply)
         return reply
 
 
