@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
 from secondsource.agent.mending.wording import cased_like, wording
-from secondsource.graphstore.graph.comparing import is_currency
 from secondsource.tools.text.words import word_lists
 from secondsource.tools.values.numerals import Numeral, find_numerals, vocabulary
-from secondsource.tools.values.quantities import Quantity, find_quantities
+from secondsource.tools.values.quantities import Quantity, find_quantities, is_currency
 
 _DIGITS = re.compile(r"\d+(?:[.,]\d+| \d{3}(?!\d))*")
 _SCALE_WORD = re.compile(r"([ -]?)([^\W\d]+)")

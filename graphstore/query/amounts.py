@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Literal
 
-from secondsource.graphstore.query.expressions import Ref, is_currency
+from secondsource.graphstore.query.expressions import Ref
 from secondsource.graphstore.query.plan import Plan
 from secondsource.graphstore.query.units import in_unit
 from secondsource.graphstore.query.unsettled import ambiguous
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.text.words import word_lists
-from secondsource.tools.values.quantities import Quantity
+from secondsource.tools.values.quantities import Quantity, is_currency
 
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 # Thirds and the like are carried to many places, and must not miss a bound by the last of them.

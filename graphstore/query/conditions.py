@@ -7,15 +7,7 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from secondsource.graphstore.query.expressions import (
-    CYCLES,
-    Expression,
-    Part,
-    Ref,
-    is_currency,
-    kind_of,
-    unit_of,
-)
+from secondsource.graphstore.query.expressions import CYCLES, Expression, Part, Ref, kind_of, unit_of
 from secondsource.graphstore.query.periods import period_number, place_in_cycle, span_of, year_in
 from secondsource.graphstore.query.units import in_unit
 from secondsource.graphstore.tables.cell_text import clean
@@ -23,7 +15,7 @@ from secondsource.graphstore.tables.schema import Column
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Condition, Operator
 from secondsource.tools.text.words import word_lists, words
-from secondsource.tools.values.quantities import parse_quantity
+from secondsource.tools.values.quantities import is_currency, parse_quantity
 
 _ORDERED = ("under", "at_most", "over", "at_least")
 

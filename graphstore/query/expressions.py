@@ -8,7 +8,7 @@ from decimal import Decimal
 from secondsource.graphstore.query.routes import Route, along, route
 from secondsource.graphstore.tables.schema import Column, ColumnKind, Schema
 from secondsource.schemas.errors import Unanswerable
-from secondsource.tools.text.words import word_lists
+from secondsource.tools.values.quantities import is_currency
 
 CYCLES = {"month": "month_of_year", "quarter": "quarter_of_year", "fiscal_quarter": "quarter_of_fiscal_year"}
 """Each period, with the part that pools it across years."""
@@ -86,10 +86,6 @@ def kind_of(expression: Expression) -> ColumnKind:
     if isinstance(expression, Ref):
         return expression.column.kind
     return "date" if isinstance(expression, Part) and expression.name == "day" else "number"
-
-
-def is_currency(unit: str) -> bool:
-    return unit in word_lists("secondsource.tools.values", "quantities")["currencies"]
 
 
 def unit_of(expression: Expression) -> str:

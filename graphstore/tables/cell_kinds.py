@@ -3,10 +3,10 @@
 import re
 from functools import cache
 
-from secondsource.graphstore.tables.cell_dates import read_date
 from secondsource.graphstore.tables.cell_numbers import read_number
 from secondsource.graphstore.tables.headers import vocabulary
 from secondsource.tools.text.words import words
+from secondsource.tools.values.cell_dates import read_date
 
 _YEAR = re.compile("(?:19|20)[0-9]{2}")
 

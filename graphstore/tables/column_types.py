@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from secondsource.graphstore.tables.cell_dates import read_date
 from secondsource.graphstore.tables.cell_kinds import blanks
 from secondsource.graphstore.tables.cell_numbers import read_number
 from secondsource.graphstore.tables.date_columns import as_dates
@@ -11,6 +10,7 @@ from secondsource.graphstore.tables.headers import identifier, is_identifier, me
 from secondsource.graphstore.tables.number_columns import as_numbers
 from secondsource.graphstore.tables.typed import Typed
 from secondsource.schemas.settings import TableSettings
+from secondsource.tools.values.cell_dates import read_date
 
 _SAMPLE = 200
 

@@ -4,16 +4,10 @@ import re
 from collections.abc import Sequence
 from datetime import time
 
-from secondsource.graphstore.tables.cell_dates import (
-    Readings,
-    has_short_year,
-    is_season,
-    read_date,
-    read_zone,
-)
 from secondsource.graphstore.tables.headers import identifier, is_identifier, mentions
 from secondsource.graphstore.tables.schema import MIXED_ZONES
 from secondsource.graphstore.tables.typed import Typed
+from secondsource.tools.values.cell_dates import Readings, has_short_year, is_season, read_date, read_zone
 
 _COMPACT = re.compile(r"((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])")
 _MAY_LEAD_WITH_YEAR = re.compile(r"[0-9]{2}-(?:0[1-9]|1[0-2])-(?:[0-2][0-9]|3[01])\b")

@@ -21,12 +21,13 @@ from secondsource.graphstore.tables.probing import (
     step,
 )
 from secondsource.graphstore.tables.profiling import SAMPLE
-from secondsource.graphstore.tables.schema import FEW_VALUES, MIXED_ZONES, UTC, Column, Table
+from secondsource.graphstore.tables.schema import FEW_VALUES, MIXED_ZONES, Column, Table
 from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.store import Store
 from secondsource.graphstore.tables.traps import find_traps, is_fraction
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.text.words import words
+from secondsource.tools.values.cell_dates import UTC
 
 _MAGNITUDES = ("single digits", "tens", "hundreds", "thousands", "tens of thousands", "hundreds of thousands",
                "millions", "tens of millions", "hundreds of millions", "billions")  # fmt: skip

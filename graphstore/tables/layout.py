@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from secondsource.graphstore.tables.cell_dates import read_date
 from secondsource.graphstore.tables.cell_kinds import is_amount, is_blank, is_figure, opens_a_note
 from secondsource.graphstore.tables.column_doubts import side_by_side, unfilled_groups
 from secondsource.graphstore.tables.grid import Grid, Origin, Row, cleaned
@@ -22,6 +21,7 @@ from secondsource.graphstore.tables.schema import Doubt
 from secondsource.graphstore.tables.totals import find_totals, total_label
 from secondsource.schemas.errors import InputError
 from secondsource.tools.limits import Limit
+from secondsource.tools.values.cell_dates import read_date
 
 TABLES_IN_A_SHEET = Limit(100, "tables", "Give them one header, or put each in a file of its own.")
 _RULE = re.compile(r"[-=_:+]+|```\w*")

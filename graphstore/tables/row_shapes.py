@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from secondsource.graphstore.tables.cell_dates import read_date
 from secondsource.graphstore.tables.cell_kinds import is_amount, is_blank, is_figure
 from secondsource.graphstore.tables.cell_numbers import read_number
 from secondsource.graphstore.tables.headers import identifier, is_identifier
+from secondsource.tools.values.cell_dates import read_date
 
 Cells = Sequence[str]
 EDGE = 5

@@ -8,7 +8,7 @@ from typing import Literal
 
 ColumnKind = Literal["text", "number", "date", "boolean"]
 FEW_VALUES = 60
-UTC, MIXED_ZONES = "UTC", "mixed"
+MIXED_ZONES = "mixed"
 
 
 @dataclass(frozen=True)

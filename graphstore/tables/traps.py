@@ -13,7 +13,6 @@ from itertools import combinations, pairwise, permutations
 from statistics import median
 from typing import Any, Literal
 
-from secondsource.graphstore.tables.cell_dates import read_date
 from secondsource.graphstore.tables.cell_kinds import blanks
 from secondsource.graphstore.tables.cell_numbers import read_number
 from secondsource.graphstore.tables.headers import currencies, is_identifier, mentions, vocabulary
@@ -30,11 +29,12 @@ from secondsource.graphstore.tables.probing import (
     step,
 )
 from secondsource.graphstore.tables.profiling import SAMPLE
-from secondsource.graphstore.tables.schema import MIXED_ZONES, UTC, Column, Table
+from secondsource.graphstore.tables.schema import MIXED_ZONES, Column, Table
 from secondsource.graphstore.tables.spelling import quoted
 from secondsource.graphstore.tables.store import Store
 from secondsource.graphstore.tables.totals import is_bare
 from secondsource.tools.text.words import words
+from secondsource.tools.values.cell_dates import UTC, read_date
 
 TrapKind = Literal[
     "grain", "line_items", "duplicate_rows", "snapshots", "currencies", "minor_units", "unstated_unit",

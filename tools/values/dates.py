@@ -13,6 +13,7 @@ from secondsource.tools.values.quantities import Quantity, find_quantities
 
 # The longest wait for a 29 February.
 _YEARS_SEARCHED = 9
+_MONTHS = 12
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _SHORT_YEAR = re.compile(r"[-–/](\d\d)(?![\w%/-]|[.,]\d)")
 
@@ -74,6 +75,17 @@ def find_figures(text: str, today: date, lang: str = "en") -> list[Quantity | Pe
         rest[period.start : period.end] = "_" * (period.end - period.start)
     figures: list[Quantity | Period] = [*periods, *find_quantities("".join(rest), lang)]
     return sorted(figures, key=lambda figure: figure.start)
+
+
+def readings(period: Period) -> list[Period]:
+    """The period, and for a date such as 03/04/2024 also the one with day and month exchanged."""
+    if not period.ambiguous or period.precision not in ("day", "range"):
+        return [period]
+    first, last = (
+        day.replace(month=day.day, day=day.month) if day.day <= _MONTHS else day
+        for day in (period.first, period.last)
+    )
+    return [period, replace(period, first=first, last=last)]
 
 
 def _occurrences(mention: Mention, around: int) -> Iterator[tuple[date, date]]:

@@ -95,6 +95,10 @@ def parse_quantity(text: str, lang: str = "en") -> Quantity | None:
     return found[0] if whole else None
 
 
+def is_currency(unit: str) -> bool:
+    return unit in word_lists(__package__, "quantities")["currencies"]
+
+
 def _plain(numeral: Numeral) -> Quantity:
     value, slack = numeral.value, numeral.slack
     # Even adding zero would round a number of over 28 digits.

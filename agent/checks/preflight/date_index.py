@@ -9,11 +9,10 @@ from functools import cache
 from text_to_num import alpha2digit
 
 from secondsource.agent.checks.preflight.name_index import Spot
-from secondsource.graphstore.graph.dates import readings
 from secondsource.tools.documents.sources.records import Source
 from secondsource.tools.text.words import words
 from secondsource.tools.values.date_forms import find_mentions, vocabulary
-from secondsource.tools.values.dates import Period, find_dates, parse_date
+from secondsource.tools.values.dates import Period, find_dates, parse_date, readings
 from secondsource.tools.values.spoken_years import spoken_years, with_years_in_digits
 
 _OPENING_UNITS = 5

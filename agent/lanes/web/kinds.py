@@ -4,11 +4,10 @@ import re
 from datetime import date
 
 from secondsource.agent.lanes.web.wording import cues, senses
-from secondsource.graphstore.graph.comparing import is_currency
 from secondsource.tools.text.terms import cue, terms
 from secondsource.tools.text.words import fold
 from secondsource.tools.values.dates import Period, find_figures
-from secondsource.tools.values.quantities import Quantity
+from secondsource.tools.values.quantities import Quantity, is_currency
 
 _ATTACHES = re.compile(r" (?:(?:in|of|en|de) (?:\w+ )?)?")
 _CLAUSE_END = re.compile(r"[;:(]|[,.](?!\d)| (?:and|but|y|pero) ")

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from secondsource.graphstore.query.expressions import refs, resolve
-from secondsource.graphstore.tables.cell_dates import read_date
 from secondsource.graphstore.tables.cell_numbers import read_number
 from secondsource.graphstore.tables.cell_text import clean, clean_row
 from secondsource.graphstore.tables.column_types import type_columns
@@ -20,6 +19,7 @@ from secondsource.graphstore.tables.opening import open_store
 from secondsource.graphstore.tables.schema import Column, Schema, Table
 from secondsource.schemas.errors import InputError, Unanswerable
 from secondsource.schemas.settings import TableSettings
+from secondsource.tools.values.cell_dates import read_date
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 

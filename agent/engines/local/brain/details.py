@@ -13,7 +13,7 @@ from secondsource.agent.engines.local.brain.cues import (
 from secondsource.agent.engines.local.brain.draft import Draft, Thing, cue_list
 from secondsource.agent.engines.local.brain.figures import settle_figure
 from secondsource.agent.engines.local.brain.omissions import stands_alone
-from secondsource.graphstore.graph.comparing import ANY_VALUE
+from secondsource.agent.engines.local.derive.values import ANY_VALUE
 from secondsource.graphstore.graph.language.attributes import Attribute
 from secondsource.graphstore.graph.language.frames import Argument, Frame
 from secondsource.graphstore.graph.language.lexicon import nouns

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from secondsource.graphstore.graph.comparing import same_figure
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.text.words import fold
+from secondsource.tools.values.comparing import same_figure
 from secondsource.tools.values.dates import Period
 from secondsource.tools.values.quantities import Quantity
 

@@ -8,8 +8,8 @@ from secondsource.agent.claims.directives import find_directives
 from secondsource.agent.engines.local.derive.derivation import Deriver
 from secondsource.agent.engines.local.derive.facts import Origin, facts_of, leaving_key
 from secondsource.agent.engines.local.derive.restate import as_sentence
+from secondsource.agent.engines.local.derive.values import Values
 from secondsource.graphstore.graph.brain.records import Passage
-from secondsource.graphstore.graph.comparing import Values
 from secondsource.graphstore.graph.language.lexicon import general_relations, nouns
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.text.words import words

@@ -8,10 +8,9 @@ from secondsource.agent.engines.local.brain.judge import Case, Judgement, premis
 from secondsource.agent.engines.local.brain.omissions import is_key_said, stands_alone
 from secondsource.agent.engines.local.brain.page_entries import Entry, entries_of
 from secondsource.agent.engines.local.brain.plain.near import NearWords
+from secondsource.agent.engines.local.derive.dates import note_on_ambiguity
 from secondsource.agent.engines.local.derive.derivation import Deriver
 from secondsource.agent.engines.local.extraction.wording import render
-from secondsource.graphstore.graph.comparing import same_figure
-from secondsource.graphstore.graph.dates import note_on_ambiguity
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.graphstore.graph.language.roles import title_words
 from secondsource.schemas.claim import Claim
@@ -20,6 +19,7 @@ from secondsource.tools.english.clauses import conjuncts, subject_of, who_does_w
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Word
 from secondsource.tools.text.words import spells, words
+from secondsource.tools.values.comparing import same_figure
 from secondsource.tools.values.dates import find_figures
 
 _PASSAGES_SHOWN = 8

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import product
 
+from secondsource.agent.engines.local.derive.dates import note_on_ambiguity
 from secondsource.agent.engines.local.derive.facts import Origin
 from secondsource.agent.engines.local.derive.measuring import (
     Measured,
@@ -15,15 +16,8 @@ from secondsource.agent.engines.local.derive.measuring import (
     stored_values,
 )
 from secondsource.agent.engines.local.derive.solver import Row, Solver, origins_of
+from secondsource.agent.engines.local.derive.values import Stored, claimed_figure, origin_of
 from secondsource.graphstore.graph.brain.conventions import name_key
-from secondsource.graphstore.graph.comparing import (
-    Stored,
-    claimed_figure,
-    compare_numbers,
-    origin_of,
-    same_figure,
-)
-from secondsource.graphstore.graph.dates import note_on_ambiguity
 from secondsource.graphstore.graph.language.fields import NUMBER_OF
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.schemas.assertion import Assertion, Measure, is_link, is_named
@@ -31,6 +25,7 @@ from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.english.syntax import Name
 from secondsource.tools.text.words import fold, words
+from secondsource.tools.values.comparing import compare_numbers, same_figure
 from secondsource.tools.values.quantities import Quantity
 
 RECORDED = "recorded"

@@ -3,7 +3,7 @@
 from secondsource.agent.engines.local.derive.facts import Origin
 from secondsource.agent.engines.local.derive.paths import PagesPath
 from secondsource.agent.engines.local.derive.solver import Solver
-from secondsource.graphstore.graph.comparing import Stored
+from secondsource.agent.engines.local.derive.values import Stored
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.text.words import words
 

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from secondsource.agent.engines.local.derive.dates import is_over, iso
 from secondsource.graphstore.graph.brain.conventions import FORMAT
 from secondsource.graphstore.graph.brain.records import Edge, Entity
-from secondsource.graphstore.graph.dates import is_over, iso, readings
 from secondsource.graphstore.graph.language.lexicon import general_relations, nouns
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.text.words import words
-from secondsource.tools.values.dates import parse_date
+from secondsource.tools.values.dates import parse_date, readings
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from statistics import median
 from secondsource.agent.engines.local.derive.events import date_of_event
 from secondsource.agent.engines.local.derive.facts import Origin
 from secondsource.agent.engines.local.derive.solver import Row, Solver, origins_of
-from secondsource.graphstore.graph.comparing import Stored, origin_of
-from secondsource.graphstore.graph.dates import readings
+from secondsource.agent.engines.local.derive.values import Stored, origin_of
 from secondsource.schemas.assertion import Measure, is_link, is_variable
 from secondsource.schemas.errors import Unanswerable
+from secondsource.tools.values.dates import readings
 
 _MOST_LISTED = 20
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
+from secondsource.agent.engines.local.derive.dates import iso
 from secondsource.agent.engines.local.derive.fragments import with_subject
 from secondsource.agent.engines.local.derive.prose import Said, SentenceReading
 from secondsource.graphstore.graph.brain.records import Passage
-from secondsource.graphstore.graph.dates import iso
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.english.clauses import is_asserted, subject_of
 from secondsource.tools.english.syntax import Name, Sentence

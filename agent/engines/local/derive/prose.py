@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from secondsource.agent.engines.local.derive.dates import is_over, iso
 from secondsource.agent.engines.local.derive.facts import Fact, Origin
 from secondsource.agent.engines.local.derive.referents import Referents
 from secondsource.graphstore.graph.brain.records import Passage
-from secondsource.graphstore.graph.dates import is_over, iso
 from secondsource.graphstore.graph.language.catalogue import Fit
 from secondsource.graphstore.graph.language.frames import (
     Argument,

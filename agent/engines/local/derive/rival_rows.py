@@ -3,10 +3,11 @@
 from secondsource.agent.engines.local.derive.answers import Answer
 from secondsource.agent.engines.local.derive.facts import Origin
 from secondsource.agent.engines.local.derive.paths import PagesPath
-from secondsource.graphstore.graph.comparing import claimed_figure, compare_numbers
+from secondsource.agent.engines.local.derive.values import claimed_figure
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.assertion import Assertion
 from secondsource.tools.text.words import spells
+from secondsource.tools.values.comparing import compare_numbers
 
 
 def rival_rows(assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> list[Origin]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from secondsource.agent.engines.local.derive.facts import Fact, Origin
 from secondsource.agent.engines.local.derive.paths import Path, TooManyPages
+from secondsource.agent.engines.local.derive.values import Stored, Values
 from secondsource.graphstore.graph.brain.conventions import FORMAT
-from secondsource.graphstore.graph.comparing import Stored, Values
 from secondsource.graphstore.graph.language.catalogue import Fit
 from secondsource.graphstore.graph.language.fields import MOST_PAGES
 from secondsource.graphstore.graph.language.keys import may_be_mutual

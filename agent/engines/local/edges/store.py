@@ -9,10 +9,10 @@ from functools import cache
 
 from secondsource.agent.engines.local.edges.relations import Relation, read_type
 from secondsource.agent.engines.local.edges.tokens import keys, spaced
-from secondsource.graphstore.graph.comparing import compare_dates, compare_numbers, in_year
 from secondsource.schemas.edge import Edge
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.text.known_names import name_lists, name_words
+from secondsource.tools.values.comparing import compare_dates, compare_numbers, in_year
 from secondsource.tools.values.dates import Period, parse_date
 from secondsource.tools.values.quantities import Quantity, parse_quantity
 

@@ -8,12 +8,11 @@ from functools import lru_cache
 
 from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.question import Question
-from secondsource.graphstore.graph.comparing import in_year, is_currency
-from secondsource.graphstore.graph.dates import readings
 from secondsource.tools.text.phrases import word_before
 from secondsource.tools.text.terms import cue, terms
-from secondsource.tools.values.dates import Period, find_figures
-from secondsource.tools.values.quantities import Quantity, parse_quantity
+from secondsource.tools.values.comparing import in_year
+from secondsource.tools.values.dates import Period, find_figures, readings
+from secondsource.tools.values.quantities import Quantity, is_currency, parse_quantity
 
 _STAR_SCALE = re.compile(r"stars? out of 5\b.{0,8}$|out of 5(?:\.0)?[ -]stars?.?$")
 # "Over 400" is not a fair way to put 40,000.

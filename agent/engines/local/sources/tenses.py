@@ -5,11 +5,11 @@ import re
 from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.figures import claimed
 from secondsource.agent.engines.local.sources.question import Question
-from secondsource.graphstore.graph.comparing import is_currency
 from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
 from secondsource.tools.text.terms import cue, frame, term_of, terms
 from secondsource.tools.text.words import words
+from secondsource.tools.values.quantities import is_currency
 
 _AHEAD = r"\b<ahead>\b"
 _VERB_AHEAD = r"<ahead> (?:not |also |then |now |soon |\w+ly )?(?:be |have |get )?(?P<verb>\w+)"

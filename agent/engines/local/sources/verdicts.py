@@ -8,9 +8,9 @@ from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.figures import claimed
 from secondsource.agent.engines.local.sources.premises import held_terms
 from secondsource.agent.engines.local.sources.question import Question
-from secondsource.graphstore.graph.comparing import is_currency
 from secondsource.schemas.verdict import Level, Reason, Receipt, Stance, Verdict
 from secondsource.tools.text.terms import cue, terms
+from secondsource.tools.values.quantities import is_currency
 
 # Passages that share more of their terms than this were copied from one another.
 _COPIED = 0.9

@@ -5,7 +5,6 @@ from datetime import date
 from decimal import Decimal
 
 from secondsource.agent.engines.local.tables.terms import listed, meanings
-from secondsource.graphstore.query.expressions import is_currency
 from secondsource.graphstore.query.routes import Route, along, route
 from secondsource.graphstore.tables.headers import mentions, unit_spellings
 from secondsource.graphstore.tables.probing import is_code, is_named, is_period
@@ -13,6 +12,7 @@ from secondsource.graphstore.tables.schema import Column, Schema, Table
 from secondsource.graphstore.tables.traps import is_fraction
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.text.words import stem, word_lists, words
+from secondsource.tools.values.quantities import is_currency
 
 _SMALL_TABLE = 30
 _MOST_STEPS_TO_MANY = 2

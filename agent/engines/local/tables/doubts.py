@@ -9,14 +9,16 @@ from secondsource.agent.engines.local.tables.lexicon import Lexicon
 from secondsource.agent.engines.local.tables.names import naming
 from secondsource.agent.engines.local.tables.plan import Doubt
 from secondsource.agent.engines.local.tables.terms import Terms, cued, listed
-from secondsource.graphstore.query.expressions import is_currency, refs, resolve
+from secondsource.graphstore.query.expressions import refs, resolve
 from secondsource.graphstore.query.periods import span_of
 from secondsource.graphstore.tables.headers import vocabulary
 from secondsource.graphstore.tables.probing import is_named, is_period
-from secondsource.graphstore.tables.schema import UTC, Column
+from secondsource.graphstore.tables.schema import Column
 from secondsource.graphstore.tables.traps import Trap, find_traps
 from secondsource.schemas.table_assertion import Condition, Figure
 from secondsource.tools.text.words import words
+from secondsource.tools.values.cell_dates import UTC
+from secondsource.tools.values.quantities import is_currency
 
 Found = Iterator[Doubt | str]
 """A doubt keeps a claim from passing too. A plain note only keeps it from being refuted."""

@@ -13,12 +13,12 @@ from secondsource.agent.engines.local.tables.plan import TablePlan
 from secondsource.agent.engines.local.tables.planner import Planner, Read
 from secondsource.agent.engines.local.tables.scope import is_a_note
 from secondsource.agent.engines.local.tables.terms import Term, Terms, cued
-from secondsource.graphstore.tables.cell_dates import read_date
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import StoreError, Unanswerable
 from secondsource.schemas.table_assertion import Ask
 from secondsource.tools.documents.blocks import Block
 from secondsource.tools.text.sentences import sentence_spans
+from secondsource.tools.values.cell_dates import read_date
 
 _BARE_HEADERS = ("", "value", "figure", "detail", "details")
 _UNIT_OF_COLUMN = re.compile(r",? \(?([$€£%])\)?$")

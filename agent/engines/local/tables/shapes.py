@@ -15,7 +15,6 @@ from secondsource.agent.engines.local.tables.doubts import MODEL, FigureCheck, F
 from secondsource.agent.engines.local.tables.names import naming
 from secondsource.agent.engines.local.tables.plan import Doubt
 from secondsource.agent.engines.local.tables.terms import listed
-from secondsource.graphstore.query.expressions import is_currency
 from secondsource.graphstore.query.names import plain_name
 from secondsource.graphstore.tables.headers import is_identifier
 from secondsource.graphstore.tables.keys import is_own_identifier
@@ -23,6 +22,7 @@ from secondsource.graphstore.tables.probing import days_held, is_named, is_perio
 from secondsource.graphstore.tables.schema import Column
 from secondsource.schemas.table_assertion import Condition
 from secondsource.tools.text.words import words
+from secondsource.tools.values.quantities import is_currency
 
 _PARTS = re.compile(r"\s*[,;|]\s*")
 _ROUNDING = Decimal("0.005")

@@ -7,7 +7,7 @@ from typing import Any
 from secondsource.agent.engines.local.brain.plain.conditions import ALWAYS, Condition, Group, where
 from secondsource.agent.engines.local.brain.plain.keys import Key
 from secondsource.agent.engines.local.brain.plain.mentions import Named
-from secondsource.graphstore.graph.comparing import ANY_VALUE
+from secondsource.agent.engines.local.derive.values import ANY_VALUE
 from secondsource.graphstore.graph.language.fields import NUMBER_OF
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.assertion import Assertion, Filter, Kind, Measure

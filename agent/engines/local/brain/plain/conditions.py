@@ -22,8 +22,8 @@ from secondsource.agent.engines.local.brain.plain.tokens import (
     thirds,
     without,
 )
+from secondsource.agent.engines.local.derive.values import ANY_VALUE
 from secondsource.graphstore.graph.brain.conventions import name_key
-from secondsource.graphstore.graph.comparing import ANY_VALUE
 from secondsource.graphstore.graph.language.fields import NUMBER_OF, Column
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.graphstore.graph.language.reader import Reader

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from secondsource.agent.engines.local.brain.plain.near import NearWords
 from secondsource.agent.engines.local.brain.plain.tokens import entry
+from secondsource.agent.engines.local.derive.values import ANY_VALUE
 from secondsource.graphstore.graph.brain.records import Entity
-from secondsource.graphstore.graph.comparing import ANY_VALUE
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.assertion import Filter
 from secondsource.tools.text.words import words

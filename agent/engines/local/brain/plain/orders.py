@@ -36,8 +36,8 @@ from secondsource.agent.engines.local.brain.plain.tokens import (
     until,
     without,
 )
+from secondsource.agent.engines.local.derive.values import ANY_VALUE
 from secondsource.graphstore.graph.brain.conventions import name_key
-from secondsource.graphstore.graph.comparing import ANY_VALUE
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.schemas.assertion import Assertion, Kind, Measure
 

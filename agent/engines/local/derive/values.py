@@ -1,15 +1,11 @@
 """The values that pages and facts record, and how they compare with a claim's words."""
 
-import re
-from calendar import monthrange
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import MAXYEAR, date
 
 from secondsource.agent.engines.local.derive.facts import Fact, Origin, leaving_key
 from secondsource.agent.engines.local.derive.paths import Path
 from secondsource.graphstore.graph.brain.conventions import name_key
-from secondsource.graphstore.graph.dates import readings
 from secondsource.graphstore.graph.language.fields import NUMBER_OF, Item
 from secondsource.graphstore.graph.language.keys import may_be_mutual
 from secondsource.graphstore.graph.language.lexicon import nouns
@@ -17,6 +13,7 @@ from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.graphstore.graph.language.roles import same_job
 from secondsource.schemas.assertion import Filter
 from secondsource.tools.text.words import fold, words
+from secondsource.tools.values.comparing import compare_dates, compare_numbers
 from secondsource.tools.values.dates import Period, find_dates, parse_date
 from secondsource.tools.values.quantities import Quantity, find_quantities, parse_quantity
 
@@ -224,64 +221,3 @@ def origin_of(slug: str, item: Item) -> Origin:
 def claimed_figure(text: str) -> Quantity | None:
     found = find_quantities(text)
     return found[0] if len(found) == 1 else None
-
-
-def is_currency(unit: str) -> bool:
-    return bool(re.fullmatch("[A-Z]{3}", unit))
-
-
-def compare_numbers(held: Quantity, op: str, claimed: Quantity) -> bool | None:
-    if held.unit and claimed.unit and held.unit != claimed.unit:
-        converted = claimed.converted(held.unit)
-        if converted is None:
-            return False if is_currency(held.unit) and is_currency(claimed.unit) else None
-        claimed = converted
-    elif claimed.unit and not held.unit and not is_currency(claimed.unit):
-        return None
-    if op in ("is", "is_not"):
-        return claimed.covers(held.value)
-    below, above = held.value < claimed.value, held.value > claimed.value
-    return {"under": below, "at_most": not above, "over": above, "at_least": not below}.get(op)
-
-
-def compare_dates(held: Period, op: str, claimed: Period) -> bool | None:
-    """None where the record is too coarse to tell, or the answer depends on how a date is read."""
-    if claimed.ambiguous:
-        written_alike = held.ambiguous and (held.first, held.last) == (claimed.first, claimed.last)
-        return True if written_alike and op in ("is", "is_not") else None
-    answers = {_compare_days(reading, op, claimed) for reading in readings(held)}
-    return answers.pop() if len(answers) == 1 else None
-
-
-def same_figure(held: Quantity | Period, claimed: Quantity | Period) -> bool | None:
-    """None where the two cannot be compared. A claimed date without a year may be in any."""
-    if isinstance(held, Quantity) and isinstance(claimed, Quantity):
-        return compare_numbers(held, "is", claimed)
-    if isinstance(held, Quantity) or isinstance(claimed, Quantity):
-        return None
-    if claimed.year_given and not held.year_given:
-        # "In May" or "last year" on a page was counted from the day of writing, which is not known.
-        return None
-    in_any_year = not (claimed.year_given or claimed.relative)
-    return compare_dates(held, "is", in_year(claimed, held.first.year) if in_any_year else claimed)
-
-
-def in_year(claimed: Period, year: int) -> Period:
-    """A date given without a year, moved to that year."""
-
-    def moved(day: date, to_month_end: bool) -> date:
-        new_year = min(day.year + year - claimed.first.year, MAXYEAR)
-        length = monthrange(new_year, day.month)[1]
-        return date(new_year, day.month, length if to_month_end else min(day.day, length))
-
-    ends_a_month = claimed.last.day == monthrange(claimed.last.year, claimed.last.month)[1]
-    last = moved(claimed.last, ends_a_month and claimed.precision != "day")
-    return replace(claimed, first=moved(claimed.first, to_month_end=False), last=last)
-
-
-def _compare_days(held: Period, op: str, claimed: Period) -> bool | None:
-    before, after = held.last < claimed.first, held.first > claimed.last
-    inside = claimed.first <= held.first and held.last <= claimed.last
-    if not (before or after or inside):
-        return None
-    return {"under": before, "at_most": not after, "over": after, "at_least": not before}.get(op, inside)

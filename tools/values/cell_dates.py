@@ -4,9 +4,7 @@ import re
 from datetime import datetime, time
 from functools import cache
 
-from secondsource.graphstore.tables.headers import vocabulary
-from secondsource.graphstore.tables.schema import UTC
-from secondsource.tools.text.words import fold
+from secondsource.tools.text.words import fold, word_lists
 
 _CLOCK = re.compile(
     r"(?:t|,? (?:at )?)([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]+))?)? ?(?:([ap])\.?m\.?)?"
@@ -18,6 +16,7 @@ _YEAR_LAST = re.compile(r"([0-9]{1,2}) ?([-/.]) ?([0-9]{1,2}) ?\2 ?([0-9]{4}|[0-
 _MONTH_ALONE = re.compile(r"(?P<year>[12][0-9]{3})[-/](?P<month>[0-9]{2})")
 _MONTH_THEN_YEAR = re.compile(r"(?P<month>[0-9]{2})/(?P<year>(?:19|20)[0-9]{2})")
 _FILLER = re.compile(r"(?<=[0-9])(?:st|nd|rd|th)\b|\b(?:of|de)\b")
+UTC = "UTC"
 _LONGEST = 60
 _LAST_YEAR_OF_THIS_CENTURY = 68  # As strptime has it.
 
@@ -27,7 +26,7 @@ Readings = tuple[datetime | None, datetime | None]
 
 @cache
 def _months() -> dict[str, int]:
-    listed = vocabulary("cells")["months"]
+    listed = word_lists(__package__, "dates")["cells"]["months"]
     return {name: number for number, names in enumerate(listed, 1) for name in names.split()}
 
 

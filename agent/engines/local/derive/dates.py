@@ -1,22 +1,8 @@
 """The dates that pages give, taken only as far as they are certain."""
 
-from dataclasses import replace
 from datetime import date
 
-from secondsource.tools.values.dates import Period, find_dates, parse_date
-
-_MONTHS = 12
-
-
-def readings(period: Period) -> list[Period]:
-    """The period, and for a date such as 03/04/2024 also the one with day and month exchanged."""
-    if not period.ambiguous or period.precision not in ("day", "range"):
-        return [period]
-    first, last = (
-        day.replace(month=day.day, day=day.month) if day.day <= _MONTHS else day
-        for day in (period.first, period.last)
-    )
-    return [period, replace(period, first=first, last=last)]
+from secondsource.tools.values.dates import Period, find_dates, parse_date, readings
 
 
 def iso(period: Period) -> str:
