@@ -9,14 +9,14 @@ import typer
 
 from secondsource.cli.groups import takes_groups
 from secondsource.cli.options import EvidenceOptions, State
-from secondsource.cli.review import DeskOptions, Document
+from secondsource.cli.review import Document, ReviewOptions
 from secondsource.cli.status import Status
 from secondsource.schemas.errors import InputError, SecondsourceError
 
 if TYPE_CHECKING:
     from secondsource.decisions import Decision
-    from secondsource.review.desk import Desk
     from secondsource.review.drafts import Review
+    from secondsource.review.reviewer import Reviewer
 
 _log = logging.getLogger(__name__)
 
@@ -33,18 +33,18 @@ app = typer.Typer(
 
 @app.command("list")
 @takes_groups
-def list_questions(document: Document, options: DeskOptions) -> None:
+def list_questions(document: Document, options: ReviewOptions) -> None:
     """Show the open questions, riskiest first."""
-    with options.desk(document) as desk:
-        _conclude(desk.review())
+    with options.reviewer(document) as reviewer:
+        _conclude(reviewer.review())
 
 
 @app.command()
 @takes_groups
-def confirm(document: Document, claim: ClaimName, why: Why, options: DeskOptions) -> None:
+def confirm(document: Document, claim: ClaimName, why: Why, options: ReviewOptions) -> None:
     """Let an unverified or disputed claim stand, on your word."""
-    with options.desk(document) as desk:
-        _follow_up(desk.confirm(desk.review(), claim, why), desk)
+    with options.reviewer(document) as reviewer:
+        _follow_up(reviewer.confirm(reviewer.review(), claim, why), reviewer)
 
 
 @app.command()
@@ -58,21 +58,21 @@ def edit(
     ] = None,
     place: Annotated[int, typer.Option(metavar="N", help="Which sentence, where `list` shows several.")] = 1,
     why: Why = "",
-    options: DeskOptions,
+    options: ReviewOptions,
 ) -> None:
     """Reword a claim's sentence in the working copy, and check again."""
-    with options.desk(document) as desk:
-        now = desk.review()
-        made = desk.accept(now, claim, why) if to is None else desk.edit(now, claim, to, why, place)
-        _follow_up(made, desk)
+    with options.reviewer(document) as reviewer:
+        now = reviewer.review()
+        made = reviewer.accept(now, claim, why) if to is None else reviewer.edit(now, claim, to, why, place)
+        _follow_up(made, reviewer)
 
 
 @app.command()
 @takes_groups
-def cut(document: Document, claim: ClaimName, *, why: Why = "", options: DeskOptions) -> None:
+def cut(document: Document, claim: ClaimName, *, why: Why = "", options: ReviewOptions) -> None:
     """Cut a claim from the working copy, and check again."""
-    with options.desk(document) as desk:
-        _follow_up(desk.cut(desk.review(), claim, why), desk)
+    with options.reviewer(document) as reviewer:
+        _follow_up(reviewer.cut(reviewer.review(), claim, why), reviewer)
 
 
 @app.command("add-source")
@@ -82,11 +82,11 @@ def add_source(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="A file or a folder.")],
     *,
     why: Why = "",
-    options: DeskOptions,
+    options: ReviewOptions,
 ) -> None:
     """Add a source to the document's evidence, and check again."""
-    with options.desk(document) as desk:
-        _follow_up(desk.add_source(desk.review(), path, why), desk)
+    with options.reviewer(document) as reviewer:
+        _follow_up(reviewer.add_source(reviewer.review(), path, why), reviewer)
 
 
 @app.command()
@@ -96,11 +96,11 @@ def undo(
     number: Annotated[int | None, typer.Argument(metavar="DECISION", help="By default, the last.")] = None,
     *,
     why: Why = "",
-    options: DeskOptions,
+    options: ReviewOptions,
 ) -> None:
     """Take a decision back. The record keeps both."""
-    with options.desk(document) as desk:
-        _follow_up(desk.undo(desk.draft(), number, why), desk)
+    with options.reviewer(document) as reviewer:
+        _follow_up(reviewer.undo(reviewer.draft(), number, why), reviewer)
 
 
 @app.command()
@@ -110,7 +110,7 @@ def save(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="OUT", help="Any file but DOC and the evidence.")
     ],
-    options: DeskOptions,
+    options: ReviewOptions,
 ) -> None:
     """Write the working copy to a file."""
     from secondsource.tools.files import write_atomically
@@ -119,9 +119,9 @@ def save(
         raise InputError(f"{output} is the document itself, which is never overwritten. Name another file.")
     if output.suffix.lower() in (".docx", ".pdf"):
         raise InputError(f"The working copy is Markdown, so it cannot be {output}. Name a .md file.")
-    with options.desk(document) as desk:
-        options.evidence.inputs(options.produced_by, added=desk.draft().sources).protect(output)
-        now = desk.review()
+    with options.reviewer(document) as reviewer:
+        options.evidence.inputs(options.produced_by, added=reviewer.draft().sources).protect(output)
+        now = reviewer.review()
     try:
         write_atomically(output, now.draft.text)
     except OSError as error:
@@ -159,10 +159,10 @@ def _acknowledge(decision: "Decision") -> None:
     _say(f"{decision.who}, {decision.when[:19]}Z, in {decision.document}: {decision.why}", 2)
 
 
-def _follow_up(decision: "Decision", desk: "Desk") -> None:
+def _follow_up(decision: "Decision", reviewer: "Reviewer") -> None:
     _acknowledge(decision)
     try:
-        now = desk.review()
+        now = reviewer.review()
     except SecondsourceError as error:
         # Status 2 would say that the action was refused.
         _log.warning("That is recorded, but its result is not checked. %s", error)

@@ -14,7 +14,7 @@ from secondsource.cli.groups import takes_groups
 from secondsource.cli.options import EvidenceOptions, Lang, ProducedBy
 
 if TYPE_CHECKING:
-    from secondsource.review.desk import Desk
+    from secondsource.review.reviewer import Reviewer
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ Document = Annotated[str, typer.Argument(metavar="DOC", help="A document, or a s
 
 
 @dataclass(frozen=True)
-class DeskOptions:
+class ReviewOptions:
     """What `review` and `decide` need in order to check a document again and to record decisions."""
 
     evidence: EvidenceOptions
@@ -33,18 +33,18 @@ class DeskOptions:
     ] = None
 
     @contextmanager
-    def desk(self, document: str) -> Iterator["Desk"]:
+    def reviewer(self, document: str) -> Iterator["Reviewer"]:
         from secondsource.cli.rechecking import Rechecker
-        from secondsource.review.desk import Desk
+        from secondsource.review.reviewer import Reviewer
 
         with closing(Rechecker(document, self.evidence, self.lang, self.produced_by)) as subject:
-            yield Desk(subject, self.evidence.state, _login() if self.who is None else self.who.strip())
+            yield Reviewer(subject, self.evidence.state, _login() if self.who is None else self.who.strip())
 
 
 @takes_groups
 def review(
     document: Document,
-    options: DeskOptions,
+    options: ReviewOptions,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 is any free one.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page, when run from a terminal.")] = True,
 ) -> None:
@@ -54,14 +54,14 @@ def review(
 
     from secondsource.review.server import ReviewServer
 
-    with options.desk(document) as desk:
+    with options.reviewer(document) as reviewer:
         # A check that cannot be made should fail here, in the terminal.
-        desk.review()
-        server = ReviewServer(desk, port, _offer)
+        reviewer.review()
+        server = ReviewServer(reviewer, port, _offer)
         typer.echo(server.address)
         _log.info(
             "Open that address. It works once, for whoever has it, to decide as %s. Ctrl-C ends the review.",
-            desk.who,
+            reviewer.who,
         )
         if browser and sys.stdout.isatty():
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()

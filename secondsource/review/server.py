@@ -17,9 +17,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from secondsource.review.desk import Desk
 from secondsource.review.drafts import Review
 from secondsource.review.page import Live, policy, render_message, render_page
+from secondsource.review.reviewer import Reviewer
 from secondsource.schemas.errors import InputError, SecondsourceError
 from secondsource.tools.limits import Limit
 
@@ -51,12 +51,14 @@ class ReviewServer:
         on_address: Is told the new address whenever the last one has been used.
     """
 
-    def __init__(self, desk: Desk, port: int = 0, on_address: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(
+        self, reviewer: Reviewer, port: int = 0, on_address: Callable[[str], None] = lambda _: None
+    ) -> None:
         try:
             self._socket = socket.create_server((_HOST, port))
         except OSError as error:
             raise InputError(f"Cannot listen on port {port}: {error.strerror}. Choose another.") from error
-        self._desk, self._turn, self._on_address = desk, threading.Lock(), on_address
+        self._reviewer, self._turn, self._on_address = reviewer, threading.Lock(), on_address
         port = self._socket.getsockname()[1]
         self._hosts = (f"{_HOST}:{port}", f"localhost:{port}")
         self._token, self._pass = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
@@ -140,7 +142,7 @@ class ReviewServer:
         return await run_in_threadpool(self._act, dict(parse_qsl(body.decode(errors="replace"))))
 
     def _download(self, _: Request) -> Response:
-        text, path = self._desk.draft().text, Path(self._desk.document)
+        text, path = self._reviewer.draft().text, Path(self._reviewer.document)
         # A stored run has no ending, and a Word or PDF document was read as Markdown.
         ending = path.suffix if path.suffix.lower() in _TEXT_ENDINGS else ".md"
         name = quote(f"{path.stem}.mended{ending}", errors="replace")
@@ -151,20 +153,20 @@ class ReviewServer:
     def _act(self, form: Mapping[str, str]) -> Response:
         with self._turn:
             try:
-                review = self._desk.review(afresh=form.get("action") == "check")
+                review = self._reviewer.review(afresh=form.get("action") == "check")
                 if form.get("action") != "check":
                     if form.get("seen") != review.seen:
                         return self._page("The review changed while this page was open. Look again.")
-                    _carry_out(form, self._desk, review)
+                    _carry_out(form, self._reviewer, review)
             except SecondsourceError as error:
                 return self._page(str(error), form)
         return RedirectResponse(self._home, 303)
 
     def _page(self, error: str = "", typed: Mapping[str, str] | None = None) -> Response:
-        review = self._desk.review()
-        draft, title = review.draft, Path(self._desk.document).name
+        review = self._reviewer.review()
+        draft, title = review.draft, Path(self._reviewer.document).name
         live = Live(
-            who=self._desk.who,
+            who=self._reviewer.who,
             seen=review.seen,
             history=draft.history,
             undoable=draft.undoable,
@@ -174,30 +176,30 @@ class ReviewServer:
             typed=typed or {},
         )
         page = render_page(
-            review.report, draft.text, title, self._desk.subject.surroundings(draft.sources), live
+            review.report, draft.text, title, self._reviewer.subject.surroundings(draft.sources), live
         )
         return HTMLResponse(page, 409 if error else 200)
 
 
-def _carry_out(form: Mapping[str, str], desk: Desk, review: Review) -> None:
+def _carry_out(form: Mapping[str, str], reviewer: Reviewer, review: Review) -> None:
     name, why = form.get("question", ""), form.get("why", "")
     match form.get("action"):
         case "confirm":
-            desk.confirm(review, name, why)
+            reviewer.confirm(review, name, why)
         case "edit":
-            desk.edit(review, name, form.get("wording", ""), why, _number(form.get("place", "1")))
+            reviewer.edit(review, name, form.get("wording", ""), why, _number(form.get("place", "1")))
         case "accept":
-            desk.accept(review, name, why)
+            reviewer.accept(review, name, why)
         case "cut":
-            desk.cut(review, name, why)
+            reviewer.cut(review, name, why)
         case "source" if form.get("path", "").strip() and form.get("text", "").strip():
             raise InputError("Give a file or paste a text, not both at once.")
         case "source" if path := form.get("path", "").strip():
-            desk.add_source(review, Path(path), why)
+            reviewer.add_source(review, Path(path), why)
         case "source":
-            desk.paste_source(review, form.get("text", ""), why)
+            reviewer.paste_source(review, form.get("text", ""), why)
         case "undo":
-            desk.undo(review.draft, _number(form.get("decision", "")), why)
+            reviewer.undo(review.draft, _number(form.get("decision", "")), why)
         case _:
             raise InputError("The form names no action. Use the page's own buttons.")
 

@@ -14,9 +14,9 @@ from sample_reports import report_of
 
 from secondsource.agent.mending.applying import apply_edits
 from secondsource.decisions import Decisions
-from secondsource.review.desk import Desk
 from secondsource.review.edits import kept, placed
 from secondsource.review.page import render_html
+from secondsource.review.reviewer import Reviewer
 from secondsource.review.server import ReviewServer
 from secondsource.review.surroundings import Surroundings
 from secondsource.schemas.claim import LaneName, Stretch
@@ -65,21 +65,21 @@ class Scripted:
 
 
 @pytest.fixture
-def desk_for(tmp_path):
-    return lambda text, name="inn.md": Desk(Scripted(text, name), tmp_path, "Ada")
+def reviewer_for(tmp_path):
+    return lambda text, name="inn.md": Reviewer(Scripted(text, name), tmp_path, "Ada")
 
 
-def test_questions_come_riskiest_first_and_once_each(desk_for):
-    desk = desk_for(f"The sky is blue. The inn is full. {POOL} The inn has 90 rooms.\n\n{POOL}")
-    assert [(each.ask, each.standing, len(each.claims)) for each in desk.review().questions] == [
+def test_questions_come_riskiest_first_and_once_each(reviewer_for):
+    reviewer = reviewer_for(f"The sky is blue. The inn is full. {POOL} The inn has 90 rooms.\n\n{POOL}")
+    assert [(each.ask, each.standing, len(each.claims)) for each in reviewer.review().questions] == [
         ("Should “The inn has 90 rooms” be corrected, or cut?", "open", 1),
         ("Can you vouch for “The inn has a pool”?", "open", 2),
         ("Can “The inn is full” be checked again, or cut?", "open", 1),
         ("The sky is blue.", "settled", 1),
     ]
-    desk.confirm(desk.review(), "5", "I swam in it")
-    assert [claim.number for claim in desk.review().report.claims if claim.approval] == [3, 5]
-    assert desk.subject.checks == 1
+    reviewer.confirm(reviewer.review(), "5", "I swam in it")
+    assert [claim.number for claim in reviewer.review().report.claims if claim.approval] == [3, 5]
+    assert reviewer.subject.checks == 1
 
 
 @pytest.mark.parametrize(
@@ -90,10 +90,10 @@ def test_questions_come_riskiest_first_and_once_each(desk_for):
         ("The inn is full.", "not checked"),
     ],
 )
-def test_what_cannot_be_confirmed(desk_for, tmp_path, text, why):
-    desk = desk_for(text)
+def test_what_cannot_be_confirmed(reviewer_for, tmp_path, text, why):
+    reviewer = reviewer_for(text)
     with pytest.raises(InputError, match=why):
-        desk.confirm(desk.review(), "1", "Trust me")
+        reviewer.confirm(reviewer.review(), "1", "Trust me")
     assert Decisions(tmp_path).history() == []
 
 
@@ -109,45 +109,45 @@ def test_what_cannot_be_confirmed(desk_for, tmp_path, text, why):
         (f'{{"body": "Caf\\u00e9s abound. {POOL}"}}', '{"body": "Caf\\u00e9s abound."}'),
     ],
 )
-def test_a_cut_leaves_whole_sentences(desk_for, text, left):
-    desk = desk_for(text)
-    desk.cut(desk.review(), "FC1", "")
-    assert desk.draft().text == left
+def test_a_cut_leaves_whole_sentences(reviewer_for, text, left):
+    reviewer = reviewer_for(text)
+    reviewer.cut(reviewer.review(), "FC1", "")
+    assert reviewer.draft().text == left
 
 
 @pytest.mark.parametrize(
     ("text", "why"), [("The inn has a pool and The sky is blue.", "Edit it"), (POOL, "empty")]
 )
-def test_a_cut_that_would_do_harm_changes_nothing(desk_for, text, why):
-    desk = desk_for(text)
+def test_a_cut_that_would_do_harm_changes_nothing(reviewer_for, text, why):
+    reviewer = reviewer_for(text)
     with pytest.raises(InputError, match=why):
-        desk.cut(desk.review(), "1", "")
-    assert desk.draft().history == []
+        reviewer.cut(reviewer.review(), "1", "")
+    assert reviewer.draft().history == []
 
 
-def test_an_edit_keeps_json_valid(desk_for):
-    desk = desk_for(json.dumps({"body": f'It is "grand". {POOL}'}))
-    desk.edit(desk.review(), "1", 'Ask for "the pool".', "")
-    assert json.loads(desk.draft().text) == {"body": 'It is "grand". Ask for "the pool".'}
+def test_an_edit_keeps_json_valid(reviewer_for):
+    reviewer = reviewer_for(json.dumps({"body": f'It is "grand". {POOL}'}))
+    reviewer.edit(reviewer.review(), "1", 'Ask for "the pool".', "")
+    assert json.loads(reviewer.draft().text) == {"body": 'It is "grand". Ask for "the pool".'}
 
 
-def test_each_side_of_a_contradiction_can_be_edited(desk_for):
-    desk = desk_for("It has 4 floors. It has 5 floors.")
+def test_each_side_of_a_contradiction_can_be_edited(reviewer_for):
+    reviewer = reviewer_for("It has 4 floors. It has 5 floors.")
     places = [Stretch(start=7, end=8), Stretch(start=24, end=25)]
-    desk.subject.findings = [
+    reviewer.subject.findings = [
         Finding(id="", severity="P0", claim=None, location="Line 1", problem="Clash.", fix="", places=places)
     ]
-    desk.edit(desk.review(), "FC1", "It has a lift.", "", place=2)
-    assert desk.draft().text == "It has 4 floors. It has a lift."
+    reviewer.edit(reviewer.review(), "FC1", "It has a lift.", "", place=2)
+    assert reviewer.draft().text == "It has 4 floors. It has a lift."
 
 
-def test_edits_outlast_a_restart_and_are_undone_last_first(desk_for):
+def test_edits_outlast_a_restart_and_are_undone_last_first(reviewer_for):
     text = f"The inn has 90 rooms. {POOL} The inn is new."
-    desk = desk_for(text)
-    first = desk.edit(desk.review(), "1", "The sky is blue.", "Miscounted")
-    desk.cut(desk.review(), "3", "")
+    reviewer = reviewer_for(text)
+    first = reviewer.edit(reviewer.review(), "1", "The sky is blue.", "Miscounted")
+    reviewer.cut(reviewer.review(), "3", "")
 
-    again = desk_for(text)
+    again = reviewer_for(text)
     assert again.draft().text == f"The sky is blue. {POOL}"
     with pytest.raises(InputError, match="last first"):
         again.undo(again.draft(), first.id, "")
@@ -156,12 +156,12 @@ def test_edits_outlast_a_restart_and_are_undone_last_first(desk_for):
     assert again.draft().text == text
 
 
-def test_edits_are_not_applied_to_a_changed_file(desk_for):
-    desk = desk_for(f"The inn has 90 rooms. {POOL}")
-    desk.cut(desk.review(), "1", "")
-    desk.subject.text = POOL * 2
-    assert desk.draft().text == POOL * 2
-    assert "the file has changed" in desk.review().notices[0]
+def test_edits_are_not_applied_to_a_changed_file(reviewer_for):
+    reviewer = reviewer_for(f"The inn has 90 rooms. {POOL}")
+    reviewer.cut(reviewer.review(), "1", "")
+    reviewer.subject.text = POOL * 2
+    assert reviewer.draft().text == POOL * 2
+    assert "the file has changed" in reviewer.review().notices[0]
 
 
 @pytest.mark.parametrize(
@@ -173,19 +173,21 @@ def test_edits_are_not_applied_to_a_changed_file(desk_for):
     ],
     ids=["crlf", "wrapped", "spaced"],
 )
-def test_edits_outlast_new_line_ends_and_wrapping(desk_for, resave):
+def test_edits_outlast_new_line_ends_and_wrapping(reviewer_for, resave):
     paragraph = f"The sky is blue. {POOL} The inn has 90 rooms. The inn is full."
     text = f"# Inn\n\n{paragraph}\n\n- The inn is new.\n- Go.\n"
-    desk = desk_for(text)
-    desk.cut(desk.review(), "2", "")
-    desk.edit(desk.review(), "2", "It is small.", "")
-    desk.cut(desk.review(), "3", "")
-    desk.subject.text = resave(text)
-    assert desk.draft().text == resave("# Inn\n\nThe sky is blue. It is small. The inn is full.\n\n- Go.\n")
+    reviewer = reviewer_for(text)
+    reviewer.cut(reviewer.review(), "2", "")
+    reviewer.edit(reviewer.review(), "2", "It is small.", "")
+    reviewer.cut(reviewer.review(), "3", "")
+    reviewer.subject.text = resave(text)
+    assert reviewer.draft().text == resave(
+        "# Inn\n\nThe sky is blue. It is small. The inn is full.\n\n- Go.\n"
+    )
 
-    desk.cut(desk.review(), "2", "")
-    desk.subject.text = text
-    assert desk.draft().text == "# Inn\n\nThe sky is blue. It is small.\n\n- Go.\n"
+    reviewer.cut(reviewer.review(), "2", "")
+    reviewer.subject.text = text
+    assert reviewer.draft().text == "# Inn\n\nThe sky is blue. It is small.\n\n- Go.\n"
 
 
 @given(st.data())
@@ -200,40 +202,40 @@ def test_an_edit_changes_the_same_words_in_any_layout(data):
     assert "".join(moved.split()) == "".join(apply_edits(old, [edit]).split())
 
 
-def test_an_action_on_an_overtaken_review_is_refused(desk_for):
-    one, other = (desk_for(f"The inn has 90 rooms. {POOL}") for _ in range(2))
+def test_an_action_on_an_overtaken_review_is_refused(reviewer_for):
+    one, other = (reviewer_for(f"The inn has 90 rooms. {POOL}") for _ in range(2))
     seen = one.review()
     other.cut(other.review(), "1", "")
     with pytest.raises(InputError, match="came first"):
         one.cut(seen, "2", "")
 
 
-def test_a_confirmation_holds_in_another_document_which_can_withdraw_it(desk_for):
-    one, other = desk_for(POOL), desk_for(f"The sky is blue. {POOL}", "other.md")
+def test_a_confirmation_holds_in_another_document_which_can_withdraw_it(reviewer_for):
+    one, other = reviewer_for(POOL), reviewer_for(f"The sky is blue. {POOL}", "other.md")
     made = one.confirm(one.review(), "1", "I swam in it")
     assert (other.review().report.decision, other.review().borrowed) == ("ship", [made])
     other.undo(other.draft(), made.id, "")
     assert one.review().report.decision == "block"
 
 
-def test_a_profiles_report_is_never_decided_again_by_the_gate_alone(desk_for):
-    desk = desk_for(POOL)
+def test_a_profiles_report_is_never_decided_again_by_the_gate_alone(reviewer_for):
+    reviewer = reviewer_for(POOL)
     stored = report_on(POOL).model_copy(update={"profile": ProfileOutcome(name="strict")})
-    desk.subject.check = lambda *_: stored
-    desk.confirm(desk.review(), "1", "I swam in it")
+    reviewer.subject.check = lambda *_: stored
+    reviewer.confirm(reviewer.review(), "1", "I swam in it")
     with pytest.raises(InputError, match="Name its profile"):
-        desk.review()
+        reviewer.review()
 
 
-def test_a_source_that_has_gone_stops_the_review_until_it_is_undone(desk_for, tmp_path):
-    desk = desk_for(POOL)
-    made = desk.paste_source(desk.review(), "There is a pool.", "From the manager")
-    assert desk.review().report.decision == "ship"
+def test_a_source_that_has_gone_stops_the_review_until_it_is_undone(reviewer_for, tmp_path):
+    reviewer = reviewer_for(POOL)
+    made = reviewer.paste_source(reviewer.review(), "There is a pool.", "From the manager")
+    assert reviewer.review().report.decision == "ship"
     next(tmp_path.glob("sources/pasted-by-ada-*.txt")).unlink()
     with pytest.raises(InputError, match=f"undo decision {made.id}"):
-        desk.review()
-    desk.undo(desk.draft(), None, "")
-    assert desk.review().report.decision == "block"
+        reviewer.review()
+    reviewer.undo(reviewer.draft(), None, "")
+    assert reviewer.review().report.decision == "block"
 
 
 def test_the_file_keeps_outside_text_as_text_and_loads_nothing():
@@ -269,8 +271,8 @@ def test_context_comes_only_from_the_named_evidence(tmp_path):
 
 
 @pytest.fixture
-def server(desk_for):
-    server = ReviewServer(desk_for(f"{POOL} The inn has 90 rooms.\r\n"))
+def server(reviewer_for):
+    server = ReviewServer(reviewer_for(f"{POOL} The inn has 90 rooms.\r\n"))
     thread = threading.Thread(target=server.run)
     thread.start()
     yield server

@@ -37,7 +37,7 @@ class Subject(Protocol):
     def surroundings(self, added: Sequence[str]) -> Surroundings: ...
 
 
-class Desk:
+class Reviewer:
     """For one thread at a time. An action that takes a `Review` is refused if another has overtaken it."""
 
     def __init__(self, subject: Subject, state: Path, who: str) -> None:
