@@ -7,7 +7,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
@@ -27,8 +27,8 @@ from secondsource.schemas.claim import GivenClaim, Production
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
-from secondsource.schemas.settings import Defaults, Settings
-from secondsource.settings_file import load_defaults
+from secondsource.schemas.settings import Defaults, ProviderSettings, Settings
+from secondsource.settings_file import find_settings, load_defaults, load_settings
 from secondsource.steps import open_checks, open_lanes
 from secondsource.tools.models.entailment import Entailment, load_entailment
 from secondsource.tools.text.vocabulary import detect_language
@@ -36,6 +36,7 @@ from secondsource.validation import validated
 
 if TYPE_CHECKING:
     from secondsource.agent.engines.caller.engine import CallerReading
+    from secondsource.origins import Remembered
     from secondsource.replaying import Replayed
 
 Paths = Place | Sequence[Place] | None
@@ -98,11 +99,8 @@ class Checker:
         self._use_cache = use_cache
         self._models: dict[str, Entailment] = {}
         self._turn = threading.Lock()
-        self._publishing = Publishing(
-            self._settings,
-            defaults.profile if profile is None else profile,
-            defaults.state if state is None else state,
-        )
+        profile = defaults.profile if profile is None else profile
+        self._publishing = Publishing(self._settings, profile, defaults.state if state is None else state)
         stores = list(defaults.db) if databases is None else _listed(databases)
         named = Named(
             brains=_listed(brain, defaults.brain),
@@ -117,6 +115,8 @@ class Checker:
         )
         self._model = chosen_model(engine, model, self._settings)
         """None under the local engine."""
+        has_own_code = bool(own_engine or checks or named.has_own_code or isinstance(self._model, Model))
+        self._remember = partial(_remembered, named, self._settings, profile, self._model, has_own_code)
         sends = announce(
             self._settings,
             web=named.web,
@@ -264,6 +264,11 @@ class Checker:
 
         return CallerReading(self._settings, self._entailment)
 
+    @cached_property
+    def _remembered(self) -> "Remembered":
+        """What its runs keep of it."""
+        return self._remember()
+
     def describe(self) -> dict[str, Any]:
         """The types, relations, tables and columns that an assertion may use. It holds no figure."""
         with self._turn:
@@ -336,6 +341,31 @@ def fact_check(
         settings=settings,
     ) as checker:
         return checker.check(text, today=today, lang=lang, produced_by=produced_by, claims=claims)
+
+
+def _remembered(
+    named: Named, settings: Settings, profile: object, model: object, has_own_code: bool
+) -> "Remembered":
+    from secondsource.origins import Remembered
+
+    given: dict[str, Sequence[Any]] = {
+        "brain": named.brains,
+        "db": named.databases,
+        "sources": named.sources,
+        "records": named.records,
+    }
+    given |= {"tables": named.tables, "edges": [edge.model_dump() for edge in named.edges]}
+    name = os.fspath(profile) if isinstance(profile, str | os.PathLike) else None
+    found = find_settings()
+    return Remembered.of(
+        given,
+        settings,
+        web=named.web,
+        profile=str(Path(name).absolute()) if name and Path(name).is_file() else name,
+        model=model.name if isinstance(model, ProviderSettings) else None,
+        settings_file=str(found) if found and load_settings().tables == settings.tables else "",
+        is_whole=not has_own_code and (profile is None or name is not None),
+    )
 
 
 def _listed(specs: Any, default: Sequence[str] = ()) -> list[Any]:

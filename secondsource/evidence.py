@@ -47,6 +47,10 @@ class Named:
     lanes: Sequence[Lane] = ()
     """The user's own, which stay theirs to close."""
 
+    @property
+    def has_own_code(self) -> bool:
+        return bool(self.stores or self.lanes or any(isinstance(each, RowStore) for each in self.databases))
+
     def __bool__(self) -> bool:
         return any(vars(self).values())
 

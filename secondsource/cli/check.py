@@ -70,7 +70,7 @@ def check(
     Of several documents it is the worst: 2, then 1, then 3. A dry run gives 0, which is no decision.
     """
     from secondsource.agent.inputs import Caller
-    from secondsource.runs import store_run
+    from secondsource.recording import How, record_file
     from secondsource.schemas.claim import GivenClaim, Production
 
     are_several = len(documents) > 1
@@ -102,7 +102,10 @@ def check(
         report = checker.check(
             file.text, today=date, lang=lang, produced_by=productions, claims=given, _caller=Caller(page=name)
         )
-        _log.info("This run is kept in %s", store_run(evidence.state, report, file.text, name))
+        how = How(date, lang, productions)
+        _log.info(
+            "This run is kept in %s", record_file(checker, evidence.state, report, file.text, name, how)
+        )
         return Checked(name, file, report)
 
     def estimated(estimator: "Estimator", name: str, file: "DocumentFile") -> Estimated:

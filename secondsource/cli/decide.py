@@ -3,13 +3,13 @@
 import json
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 from secondsource.cli.groups import takes_groups
 from secondsource.cli.options import EvidenceOptions, State
-from secondsource.cli.review import Document, ReviewOptions
+from secondsource.cli.review import AnyDocument, Document, ReviewOptions
 from secondsource.cli.status import Status
 from secondsource.schemas.errors import InputError, SecondsourceError
 
@@ -33,8 +33,10 @@ app = typer.Typer(
 
 @app.command("list")
 @takes_groups
-def list_questions(document: Document, options: ReviewOptions) -> None:
-    """Show the open questions, riskiest first."""
+def list_questions(document: AnyDocument = None, *, options: ReviewOptions) -> None:
+    """Show the open questions, riskiest first: a document's, or with no DOC those of all that wait."""
+    if document is None:
+        _list_inbox(options.evidence.state)
     with options.reviewer(document) as reviewer:
         _conclude(reviewer.review())
 
@@ -113,6 +115,7 @@ def save(
     options: ReviewOptions,
 ) -> None:
     """Write the working copy to a file."""
+    from secondsource.outputs import Inputs
     from secondsource.tools.files import write_atomically
 
     if output.exists() and Path(document).exists() and output.samefile(document):
@@ -121,6 +124,12 @@ def save(
         raise InputError(f"The working copy is Markdown, so it cannot be {output}. Name a .md file.")
     with options.reviewer(document) as reviewer:
         options.evidence.inputs(options.produced_by, added=reviewer.draft().sources).protect(output)
+        if origin := reviewer.subject.remembered:
+            sources = [*origin.sources, *origin.records]
+            files = [Path(reviewer.document)] if Path(reviewer.document).is_absolute() else []
+            Inputs(origin.brain, origin.db, sources, files, origin.profile, options.evidence.state).protect(
+                output
+            )
         now = reviewer.review()
     try:
         write_atomically(output, now.draft.text)
@@ -143,6 +152,23 @@ def log(
             typer.echo(json.dumps(decision.model_dump(mode="json")))
         else:
             _acknowledge(decision)
+
+
+def _list_inbox(state: Path) -> NoReturn:
+    from secondsource.inbox import read_inbox
+    from secondsource.views.wording import counted
+
+    inbox = read_inbox(state)
+    for entry in inbox.waiting:
+        asked = f", asked by {entry.asked_by}" * bool(entry.asked_by)
+        _say(f"{entry.title}: {counted(len(entry.open), 'open question')}, {entry.age}{asked}")
+        _say(f"DOC: {entry.run or entry.key}", 2)
+        for question in entry.open:
+            _say(f"[{question.kind}] {question.wording}", 2)
+    for problem in inbox.problems:
+        _say(problem)
+    _say(f"{counted(len(inbox.waiting), 'document')} to settle in {state}.")
+    raise typer.Exit((Status.BLOCK if inbox.waiting else Status.SHIP).value)
 
 
 def _say(line: str, indent: int = 0) -> None:

@@ -40,8 +40,8 @@ def fix(
     The built-in writer makes only edits that check out. A model's text replaces DOC only if it ships.
     The report and the exit status are the mended text's.
     """
+    from secondsource.recording import How, record_file
     from secondsource.rewriting import rewrite
-    from secondsource.runs import store_run
     from secondsource.schemas.claim import GivenClaim, Production
 
     original = open_document(document)
@@ -64,7 +64,11 @@ def fix(
             produced_by=productions,
             claims=given,
         )
-    _log.info("This run is kept in %s", store_run(evidence.state, result.report, result.text, str(target)))
+    how = How(today, lang, productions)
+    _log.info(
+        "This run is kept in %s",
+        record_file(checker, evidence.state, result.report, result.text, str(target), how),
+    )
     if in_place and result.lost_too_much:
         _log.warning("%s is left as it was: too much would be cut. Use -o, and read the result.", target)
     elif in_place and writer != "built-in" and result.report.decision != "ship":

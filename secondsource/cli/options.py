@@ -122,6 +122,9 @@ class EvidenceOptions:
         from secondsource.destinations import require_allowed
         from secondsource.settings_file import find_settings, load_defaults
 
+        self.is_named_by_options = any(
+            (self.brain, self.db, self.source, self.record, self.web, self.profile)
+        )
         defaults = load_defaults()
         offered: dict[str, Any] = {
             "brain": [Path(each) for each in defaults.brain],

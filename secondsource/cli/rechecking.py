@@ -1,7 +1,8 @@
-"""Where a review's text and reports come from: the file and the evidence, or else a stored run."""
+"""Where a review's text and reports come from: a file or a run, and the named evidence or the run's own."""
 
 import logging
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from secondsource.agent.claims.given import find_quote
@@ -10,64 +11,100 @@ from secondsource.checker import Checker
 from secondsource.cli.check import read_document
 from secondsource.cli.options import EvidenceOptions, read_list
 from secondsource.decisions import Decisions
+from secondsource.destinations import allowed_settings, require_allowed
 from secondsource.exchanges import as_last_read
+from secondsource.inbox import is_outdated
+from secondsource.origins import Origin, without_password
+from secondsource.recording import login
+from secondsource.review.drafts import Review
+from secondsource.review.reviewer import Subject
 from secondsource.review.surroundings import Surroundings
-from secondsource.runs import load_run, store_run
+from secondsource.runs import Run, latest_runs, read_run, run_path, working_copy, working_path, write_run
 from secondsource.schemas.claim import Production
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
+from secondsource.settings_file import find_settings
 
 _log = logging.getLogger(__name__)
+_NAME_IT = "Name the evidence with --brain, --db, --source, --record or --web."
 
 
-class Rechecker:
+class Rechecker(Subject):
     """The `Subject` of a review that was started from the command line."""
 
     def __init__(
-        self, document: str, evidence: EvidenceOptions, lang: str | None, produced_by: Path | None
+        self, document: str, options: EvidenceOptions, lang: str | None, produced_by: Path | None
     ) -> None:
         if document == "-":
             raise InputError("Standard input cannot be reviewed. Give a file, or the id of a stored run.")
-        self._document, self._evidence, self._lang = document, evidence, lang
+        self._file, self._options, self._state, self._lang = document, options, options.state, lang
         self._productions = read_list(produced_by, list[Production])
+        path = None if Path(document).exists() else run_path(self._state, document)
+        self._run = read_run(path) if path else None
+        self.name = self._run.key if self._run else str(Path(document).resolve())
+        if self._run and Decisions(self._state).history(document):
+            # Earlier releases kept such decisions under the run's own id.
+            self.name = document
+        self.title = (
+            Path(self.name).name if not self._run or Path(self._run.key).is_absolute() else self._run.document
+        )
+        is_named = any(
+            (options.brain, options.db, options.source, options.record, options.web, options.profile)
+        )
+        has_its_own = self._run and self._run.origin and not options.is_named_by_options
+        self._uses_options = is_named and not has_its_own
+        self._base = self._run or (None if self._uses_options else self._last_of_the_file())
+        """The run that says what the evidence is, where the options do not."""
+        self._latest: Run | None = None
+        self._kept: tuple[Run, int] | None = None
+        self._may_reuse = not self._uses_options
         self._open: tuple[Sequence[str], Checker] | None = None
         """The added sources, and the checker that holds them."""
-        is_run = document in self._run_ids() and not Path(document).exists()
-        self._run = load_run(evidence.state, document) if is_run else None
-        self.name = document if is_run else str(Path(document).resolve())
-        """What its decisions are kept under."""
+
+    @property
+    def remembered(self) -> Origin | None:
+        """The evidence that is used in place of the options'."""
+        return self._base.origin if self._base and not self._uses_options else None
 
     def read(self) -> str:
-        return self._run.text if self._run else read_document(self._document)
+        return self._run.text if self._run else read_document(self._file)
 
     def check(self, text: str, added: Sequence[str]) -> Report:
-        named = self._evidence
-        if not (named.brain or named.db or named.source or named.record or named.web or named.profile):
-            return self._stored(text, added)
-        if self._open is None or self._open[0] != added:
-            self.close()
-            self._open = added, named.checker(*added)
-        # Once a produced passage is edited its quote is gone. Its path is then barred for the whole text.
-        productions = [
-            each.model_copy(update={"quote": None})
-            if each.quote and not find_quote(each.quote, text)
-            else each
-            for each in self._productions
-        ]
-        page = self._run.document if self._run else self._document
-        checker = self._open[1]
+        stored = self._stored(text, added) if self._may_reuse else None
+        if stored and not (self._can_check and is_outdated(stored, self._state)):
+            _log.info("No evidence is named, so this is the check of %s.", stored.checked_at[:19])
+        else:
+            stored = self._checked(text, added)
+        self._latest, self.checked_at = stored, stored.checked_at
+        return stored.report
 
-        def check(caller: Caller) -> Report:
-            return checker.check(
-                text, today=named.day, lang=self._lang, produced_by=productions, _caller=caller
-            )
+    def is_outdated(self, added: Sequence[str]) -> bool:
+        return self._can_check and self._latest is not None and is_outdated(self._latest, self._state)
 
-        report = as_last_read(checker, named.state, text, check, Caller(page=page))
-        store_run(named.state, report, text, page)
-        return report
+    def expire(self) -> None:
+        # With nothing to check against, the stored report is all that there is.
+        self._may_reuse = not self._can_check
+
+    def notices(self) -> list[str]:
+        if self._latest and not self._can_check and is_outdated(self._latest, self._state):
+            return [f"The evidence has changed since this check. {self._why_no_check}"]
+        return []
+
+    def keep(self, review: Review) -> None:
+        draft, latest = review.draft, self._latest
+        if latest is None or latest.text != draft.text:
+            return
+        key = self._run.key if self._run else self.name
+        copy = latest.model_copy(update={"report": review.report, "original": draft.original, "key": key})
+        # To look at a stored run changes nothing.
+        if (draft.history or latest.original is not None) and (copy, draft.last) != self._kept:
+            write_run(working_path(self._state, key), copy.model_copy(update={"version": 2}))
+            self._kept = copy, draft.last
 
     def surroundings(self, added: Sequence[str]) -> Surroundings:
-        named = self._evidence
+        if origin := self.remembered:
+            return Surroundings(origin.brain, [*origin.sources, *added], origin.records)
+        named = self._options
         return Surroundings(named.brain or (), [*(named.source or ()), *added], named.record or ())
 
     def close(self) -> None:
@@ -75,18 +112,96 @@ class Rechecker:
             self._open[1].close()
         self._open = None
 
-    def _run_ids(self) -> list[str]:
-        return sorted((path.stem for path in (self._evidence.state / "runs").glob("*.json")), reverse=True)
+    @property
+    def _can_check(self) -> bool:
+        return self._uses_options or (self.remembered is not None and self.remembered.is_whole)
 
-    def _stored(self, text: str, added: Sequence[str]) -> Report:
-        state = self._evidence.state
-        # A run does not say which added sources it drew on.
-        if not (added or any(each.source for each in Decisions(state).history(self.name))):
-            for run_id in [self._document, *self._run_ids()] if self._run else self._run_ids():
-                run = load_run(state, run_id)
-                if run.text == text:
-                    _log.info("No evidence is named, so this is the stored run %s.", run_id)
-                    return run.report
-        raise InputError(
-            "This needs a new check. Name the evidence with --brain, --db, --source, --record or --web."
+    @property
+    def _why_no_check(self) -> str:
+        if self.remembered:
+            return "It was checked with a program's own parts, so only that program can check it again."
+        return _NAME_IT
+
+    def _last_of_the_file(self) -> Run | None:
+        text = self.read()
+        return latest_runs(self._state, [text]).get(text) or working_copy(self._state, self.name)
+
+    def _stored(self, text: str, added: Sequence[str]) -> Run | None:
+        key = self._run.key if self._run else self.name
+        known = [working_copy(self._state, key), self._base]
+        # A run of version 1 does not say which added sources it drew on.
+        if not self.remembered and not any(each.source for each in Decisions(self._state).history(self.name)):
+            known.append(latest_runs(self._state, [text]).get(text))
+        same = [each for each in known if each and each.text == text and each.added == tuple(added)]
+        return max(same, key=lambda each: each.checked_at, default=None)
+
+    def _checked(self, text: str, added: Sequence[str]) -> Run:
+        if not self._can_check:
+            raise InputError(f"This needs a new check. {self._why_no_check}")
+        if self._open is None or self._open[0] != added:
+            self.close()
+            origin = self.remembered
+            self._open = added, self._reopened(origin, added) if origin else self._options.checker(*added)
+        base, checker, began = self._base, self._open[1], datetime.now(UTC).isoformat()
+        today, lang = (
+            self._options.day or (base.today if base else None),
+            self._lang or (base.lang if base else None),
         )
+        productions = self._productions or list(base.produced_by if base else ())
+        # Once a produced passage is edited its quote is gone. Its path is then barred for the whole text.
+        placed = [
+            each.model_copy(update={"quote": None})
+            if each.quote and not find_quote(each.quote, text)
+            else each
+            for each in productions
+        ]
+
+        def check(caller: Caller) -> Report:
+            return checker.check(text, today=today, lang=lang, produced_by=placed, _caller=caller)
+
+        name, may_mark = base.document if base else self._file, base is None or base.may_mark_editorial
+        report = as_last_read(
+            checker, self._state, text, check, Caller(page=name, may_mark_editorial=may_mark)
+        )
+        return Run(
+            checked_at=began,
+            document=name,
+            text=text,
+            report=report,
+            asked_by=base.asked_by if base else login(),
+            origin=self.remembered or _without(checker._remembered.kept_in(self._state), added),
+            today=today,
+            lang=lang,
+            produced_by=tuple(productions),
+            may_mark_editorial=may_mark,
+            original=self.read(),
+            added=tuple(added),
+        )
+
+    def _reopened(self, origin: Origin, added: Sequence[str]) -> Checker:
+        """A state folder may have come with a clone, so its hosts need leave, as a settings file's do."""
+        options, texts = self._options, origin.given_as_text(self._state)
+        named = {without_password(each): each for each in options.db or () if "://" in each}
+        require_allowed([each for each in origin.db if each not in named], origin.profile)
+        model = options.model or (None if options.engine else origin.model)
+        engine = options.engine.value if options.engine else None if model else "local"
+        settings = origin.settings_over(allowed_settings(origin.web, engine, model), find_settings())
+        return Checker(
+            origin.brain,
+            db=[named.get(each, each) for each in origin.db],
+            tables=texts.get("tables"),
+            edges=texts.get("edges"),
+            sources=[*origin.sources, *texts.get("sources", ()), *added],
+            records=[*origin.records, *texts.get("records", ())],
+            web=origin.web,
+            profile=origin.profile,
+            state=self._state,
+            engine=engine,
+            model=model,
+            settings=settings,
+            use_cache=not options.no_cache,
+        )
+
+
+def _without(origin: Origin, added: Sequence[str]) -> Origin:
+    return origin.model_copy(update={"sources": tuple(each for each in origin.sources if each not in added)})

@@ -1,10 +1,9 @@
 """`secondsource review`: the page on which a person settles a document's open claims."""
 
-import getpass
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,11 +13,16 @@ from secondsource.cli.groups import takes_groups
 from secondsource.cli.options import EvidenceOptions, Lang, ProducedBy
 
 if TYPE_CHECKING:
+    from secondsource.inbox import Inbox
     from secondsource.review.reviewer import Reviewer
 
 _log = logging.getLogger(__name__)
 
 Document = Annotated[str, typer.Argument(metavar="DOC", help="A document, or a stored run's id.")]
+AnyDocument = Annotated[
+    str | None,
+    typer.Argument(metavar="[DOC]", help="A document, or a stored run's id. By default, the inbox."),
+]
 
 
 @dataclass(frozen=True)
@@ -32,36 +36,70 @@ class ReviewOptions:
         str | None, typer.Option(metavar="NAME", help="Who decides. By default, your login name.")
     ] = None
 
+    @property
+    def name(self) -> str:
+        from secondsource.recording import login
+
+        return login() if self.who is None else self.who.strip()
+
     @contextmanager
     def reviewer(self, document: str) -> Iterator["Reviewer"]:
         from secondsource.cli.rechecking import Rechecker
         from secondsource.review.reviewer import Reviewer
 
         with closing(Rechecker(document, self.evidence, self.lang, self.produced_by)) as subject:
-            yield Reviewer(subject, self.evidence.state, _login() if self.who is None else self.who.strip())
+            yield Reviewer(subject, self.evidence.state, self.name)
+
+
+class Waiting:
+    """The inbox's documents. One is open at a time, since a process may open some databases only once."""
+
+    def __init__(self, options: ReviewOptions) -> None:
+        self._options, self.who = options, options.name
+        self._opened = ExitStack()
+        self._current: tuple[object, Reviewer] | None = None
+
+    def inbox(self) -> "Inbox":
+        from secondsource.inbox import read_inbox
+
+        return read_inbox(self._options.evidence.state)
+
+    def reviewer(self, document: str) -> "Reviewer":
+        from secondsource.inbox import what_to_open
+
+        wanted = what_to_open(self._options.evidence.state, document)
+        if self._current is None or self._current[0] != wanted:
+            self.close()
+            self._current = wanted, self._opened.enter_context(self._options.reviewer(wanted))
+        return self._current[1]
+
+    def close(self) -> None:
+        self._current = None
+        self._opened.close()
 
 
 @takes_groups
 def review(
-    document: Document,
+    document: AnyDocument = None,
+    *,
     options: ReviewOptions,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 is any free one.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page, when run from a terminal.")] = True,
 ) -> None:
-    """Go through a document's open claims on a local page. Your file is never changed."""
+    """Go through open claims on a local page: one document's, or all that wait. No file is changed."""
     import threading
     import webbrowser
 
     from secondsource.review.server import ReviewServer
 
-    with options.reviewer(document) as reviewer:
-        # A check that cannot be made should fail here, in the terminal.
-        reviewer.review()
-        server = ReviewServer(reviewer, port, _offer)
+    with closing(Waiting(options)) if document is None else options.reviewer(document) as source:
+        # What cannot be done should fail here, in the terminal.
+        _ = source.inbox() if isinstance(source, Waiting) else source.review()
+        server = ReviewServer(source, port, _offer)
         typer.echo(server.address)
         _log.info(
             "Open that address. It works once, for whoever has it, to decide as %s. Ctrl-C ends the review.",
-            reviewer.who,
+            source.who,
         )
         if browser and sys.stdout.isatty():
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
@@ -73,11 +111,3 @@ def _offer(address: str) -> None:
     # Whoever started the command may have stopped reading after the first address.
     with suppress(OSError):
         typer.echo(f"The page was opened. To open it again: {address}", err=True)
-
-
-def _login() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        # As in a container with a bare user id. The store then asks for a name.
-        return ""

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from secondsource.agent.approvals import fingerprint
 from secondsource.agent.mending.applying import apply_edits
@@ -42,7 +43,8 @@ class Draft:
 
     @property
     def sources(self) -> tuple[str, ...]:
-        return tuple(each.source for each in self.standing if each.source)
+        """Those that were added, and are still there."""
+        return tuple(each.source for each in self.standing if each.source and Path(each.source).exists())
 
     @property
     def undoable(self) -> list[Decision]:
@@ -65,6 +67,8 @@ class Review:
     report: Report
     borrowed: Sequence[Decision]
     """Confirmations of the same claims that were made in other documents."""
+    cautions: Sequence[str] = ()
+    """What the operator should know of how it was checked."""
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -85,6 +89,13 @@ class Review:
             for each in draft.standing
             if each.fingerprints and each.claim in wordings and current.isdisjoint(each.fingerprints)
         ]
+        notices += self.cautions
+        notices += (
+            f"The added source {each.source} is gone, and no longer counts. "
+            f"Restore it, or undo decision {each.id}."
+            for each in draft.standing
+            if each.source and each.source not in draft.sources
+        )
         if stranded := sum(bool(each.edits) for each in draft.standing) - len(draft.changes):
             notices.append(
                 f"Not applied, as the file has changed since: {counted(stranded, 'earlier edit')}."

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from secondsource.decisions import Decision
+from secondsource.inbox import Inbox
 from secondsource.review.exhibits import sides, ties_in_receipts
 from secondsource.review.marking import marked_lines
 from secondsource.review.picture import picture
@@ -43,6 +44,8 @@ class Live:
     undoable: Sequence[Decision]
     borrowed: Sequence[Decision]
     notices: Sequence[str]
+    checked_at: str = ""
+    has_inbox: bool = False
     error: str = ""
     typed: Mapping[str, str] = field(default_factory=dict)
     """The form that was refused, so that nobody types it twice."""
@@ -73,16 +76,20 @@ def render_message(title: str, message: str) -> str:
     return _render("message.html", title=title, message=message)
 
 
+def render_inbox(inbox: Inbox, who: str) -> str:
+    return _render("inbox.html", title="Inbox", inbox=inbox, who=who, policy=policy(may_poll=True))
+
+
 @cache
-def policy() -> str:
-    """The Content-Security-Policy. The page holds it too, for when it is opened as a file."""
-    style, script = (
-        base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode()
-        for name in ("page.css", "page.js")
+def policy(may_poll: bool = False) -> str:
+    """The Content-Security-Policy. Each page holds its own too, and only the inbox's lets it ask for news."""
+    style, *scripts = (
+        f"'sha256-{base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode()}'"
+        for name in ("page.css", "page.js", "inbox.js")
     )
     return (
-        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; "
-        "form-action 'self'; base-uri 'none'"
+        f"default-src 'none'; style-src {style}; script-src {' '.join(scripts)}; img-src data:; "
+        "form-action 'self'; base-uri 'none'" + "; connect-src 'self'" * may_poll
     )
 
 

@@ -11,6 +11,7 @@ from typing import Protocol
 from secondsource.agent.approvals import fingerprint
 from secondsource.agent.mending.applying import apply_edits
 from secondsource.decisions import Decision, Decisions, honoured
+from secondsource.origins import Origin
 from secondsource.review.drafts import Draft, Review
 from secondsource.review.edits import kept
 from secondsource.review.passages import Passages
@@ -29,12 +30,36 @@ class Subject(Protocol):
     """A document and its evidence. `added` are the sources that were added in review."""
 
     name: str
+    """What its decisions are kept under."""
+    title: str
+    checked_at: str = ""
+    """When its latest report was made, in ISO 8601."""
+
+    @property
+    def remembered(self) -> Origin | None:
+        """The evidence that a run remembers, if that is what it is checked against."""
+        return None
 
     def read(self) -> str: ...
 
     def check(self, text: str, added: Sequence[str]) -> Report: ...
 
     def surroundings(self, added: Sequence[str]) -> Surroundings: ...
+
+    def is_outdated(self, added: Sequence[str]) -> bool:
+        """Whether the evidence has changed since its latest report."""
+        return False
+
+    def expire(self) -> None:
+        """The next `check` may not give a stored report."""
+        return
+
+    def notices(self) -> list[str]:
+        return []
+
+    def keep(self, review: Review) -> None:
+        """Records where the review stands, for the inbox and for the agent that waits."""
+        return
 
 
 class Reviewer:
@@ -51,19 +76,16 @@ class Reviewer:
         return Draft(self.subject.read(), self._decisions.history(self.document))
 
     def review(self, *, afresh: bool = False) -> Review:
-        """It is checked again only where the text or its added sources have changed, or `afresh`."""
-        if afresh:
-            self._reports.clear()
+        """It is checked again only where the text or its evidence has changed, or `afresh`."""
         draft = self.draft()
-        for each in draft.standing:
-            if each.source and not Path(each.source).exists():
-                raise InputError(
-                    f"The added source {each.source} is gone. Restore it, or undo decision {each.id} "
-                    "with `secondsource decide undo`."
-                )
+        if afresh or self.subject.is_outdated(draft.sources):
+            self._expire()
         report = self._honoured(draft)
         made = self._decisions.confirming(fingerprint(each) for each in report.claims if each.approval)
-        return Review(draft, report, [each for each in made if each.document != self.document])
+        borrowed = [each for each in made if each.document != self.document]
+        review = Review(draft, report, borrowed, self.subject.notices())
+        self.subject.keep(review)
+        return review
 
     def confirm(self, review: Review, name: str, why: str) -> Decision:
         question = review.question(name)
@@ -144,10 +166,14 @@ class Reviewer:
             if report is checked or not checked.profile:
                 return report
             # A profile's rules see the approvals, so a change to those takes one more check.
-            self._reports.clear()
+            self._expire()
         raise InputError(
             "Approvals have changed since this run. Name its profile and evidence to check again."
         )
+
+    def _expire(self) -> None:
+        self._reports.clear()
+        self.subject.expire()
 
     def _change(
         self, review: Review, question: Question, action: str, edits: Sequence[Edit], why: str

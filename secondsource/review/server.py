@@ -6,6 +6,7 @@ import socket
 import threading
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
+from typing import Protocol
 from urllib.parse import parse_qsl, quote
 
 import uvicorn
@@ -17,8 +18,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from secondsource.html_documents import is_html_document
+from secondsource.inbox import Inbox
 from secondsource.review.drafts import Review
-from secondsource.review.page import Live, policy, render_message, render_page
+from secondsource.review.page import Live, policy, render_inbox, render_message, render_page
 from secondsource.review.reviewer import Reviewer
 from secondsource.schemas.errors import InputError, SecondsourceError
 from secondsource.tools.limits import Limit
@@ -44,31 +47,45 @@ _HEADERS = {
 }
 
 
+class Documents(Protocol):
+    """All that waits in one state folder."""
+
+    who: str
+
+    def inbox(self) -> Inbox: ...
+
+    def reviewer(self, document: str) -> Reviewer:
+        """For an entry of the inbox, by its id. It is good until another's is asked for."""
+
+
 class ReviewServer:
     """It listens from the moment that it is made, so `address` can be opened before `run`.
 
     Args:
+        source: One document's reviewer, or all the documents of an inbox.
         on_address: Is told the new address whenever the last one has been used.
     """
 
     def __init__(
-        self, reviewer: Reviewer, port: int = 0, on_address: Callable[[str], None] = lambda _: None
+        self, source: Reviewer | Documents, port: int = 0, on_address: Callable[[str], None] = lambda _: None
     ) -> None:
         try:
             self._socket = socket.create_server((_HOST, port))
         except OSError as error:
             raise InputError(f"Cannot listen on port {port}: {error.strerror}. Choose another.") from error
-        self._reviewer, self._turn, self._on_address = reviewer, threading.Lock(), on_address
+        self._source, self._turn, self._on_address = source, threading.Lock(), on_address
         port = self._socket.getsockname()[1]
         self._hosts = (f"{_HOST}:{port}", f"localhost:{port}")
         self._token, self._pass = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
         # Browsers send a host's cookies to all its ports. An unguessable path keeps ours from other servers.
         self._home = f"/{secrets.token_hex(8)}/"
+        page = self._home if isinstance(source, Reviewer) else f"{self._home}{{document}}/"
         routes = [
             Route("/", self._enter),
-            Route(self._home, self._show),
-            Route(self._home, self._decide, methods=["POST"]),
-            Route(f"{self._home}text", self._download),
+            Route(page, self._show),
+            Route(page, self._decide, methods=["POST"]),
+            Route(f"{page}text", self._download),
+            Route(self._home, self._inbox),
         ]
         app = Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=self._guard)])
         config = uvicorn.Config(app, log_config=None, access_log=False, proxy_headers=False, ws="none")
@@ -99,7 +116,7 @@ class ReviewServer:
             _log.exception("Internal error (%s: %s)", type(error).__name__, error)
             response = HTMLResponse(render_message(_CANNOT_GO_ON, _INTERNAL_ERROR), 500)
         response.headers.update(
-            {**_HEADERS, "Content-Security-Policy": f"{policy()}; frame-ancestors 'none'"}
+            {**_HEADERS, "Content-Security-Policy": f"{policy(may_poll=True)}; frame-ancestors 'none'"}
         )
         return response
 
@@ -127,9 +144,17 @@ class ReviewServer:
         response.set_cookie(_COOKIE, self._pass, path=self._home, httponly=True, samesite="lax")
         return response
 
-    def _show(self, _: Request) -> Response:
+    def _inbox(self, _: Request) -> Response:
+        assert not isinstance(self._source, Reviewer)
+        return HTMLResponse(render_inbox(self._source.inbox(), self._source.who))
+
+    def _reviewer(self, request: Request) -> Reviewer:
+        source = self._source
+        return source if isinstance(source, Reviewer) else source.reviewer(request.path_params["document"])
+
+    def _show(self, request: Request) -> Response:
         with self._turn:
-            return self._page()
+            return self._page(self._reviewer(request))
 
     async def _decide(self, request: Request) -> Response:
         body = bytearray()
@@ -139,46 +164,58 @@ class ReviewServer:
                 return HTMLResponse(
                     render_message("Nothing was changed", str(_FORM.passed_by("The form"))), 413
                 )
-        return await run_in_threadpool(self._act, dict(parse_qsl(body.decode(errors="replace"))))
+        return await run_in_threadpool(self._act, request, dict(parse_qsl(body.decode(errors="replace"))))
 
-    def _download(self, _: Request) -> Response:
-        text, path = self._reviewer.draft().text, Path(self._reviewer.document)
-        # A stored run has no ending, and a Word or PDF document was read as Markdown.
-        ending = path.suffix if path.suffix.lower() in _TEXT_ENDINGS else ".md"
-        name = quote(f"{path.stem}.mended{ending}", errors="replace")
+    def _download(self, request: Request) -> Response:
+        with self._turn:
+            reviewer = self._reviewer(request)
+            text, path = reviewer.draft().text, Path(reviewer.subject.title)
+        # A draft's name has no ending, and a Word or PDF document was read as Markdown.
+        ending = path.suffix if path.suffix.lower() in _TEXT_ENDINGS else _ending_for(text)
+        stem = path.stem if path.suffix.lower() in (*_TEXT_ENDINGS, ".docx", ".pdf") else path.name
+        name = quote(f"{stem}.mended{ending}", errors="replace")
         return PlainTextResponse(
             text, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
         )
 
-    def _act(self, form: Mapping[str, str]) -> Response:
+    def _act(self, request: Request, form: Mapping[str, str]) -> Response:
         with self._turn:
+            reviewer = self._reviewer(request)
             try:
-                review = self._reviewer.review(afresh=form.get("action") == "check")
+                review = reviewer.review(afresh=form.get("action") == "check")
                 if form.get("action") != "check":
                     if form.get("seen") != review.seen:
-                        return self._page("The review changed while this page was open. Look again.")
-                    _carry_out(form, self._reviewer, review)
+                        return self._page(
+                            reviewer, "The review changed while this page was open. Look again."
+                        )
+                    _carry_out(form, reviewer, review)
             except SecondsourceError as error:
-                return self._page(str(error), form)
-        return RedirectResponse(self._home, 303)
+                return self._page(reviewer, str(error), form)
+        return RedirectResponse(request.url.path, 303)
 
-    def _page(self, error: str = "", typed: Mapping[str, str] | None = None) -> Response:
-        review = self._reviewer.review()
-        draft, title = review.draft, Path(self._reviewer.document).name
+    def _page(self, reviewer: Reviewer, error: str = "", typed: Mapping[str, str] | None = None) -> Response:
+        review, subject = reviewer.review(), reviewer.subject
+        draft = review.draft
         live = Live(
-            who=self._reviewer.who,
+            who=reviewer.who,
             seen=review.seen,
             history=draft.history,
             undoable=draft.undoable,
             borrowed=review.borrowed,
             notices=review.notices,
+            checked_at=subject.checked_at,
+            has_inbox=not isinstance(self._source, Reviewer),
             error=error,
             typed=typed or {},
         )
         page = render_page(
-            review.report, draft.text, title, self._reviewer.subject.surroundings(draft.sources), live
+            review.report, draft.text, subject.title, subject.surroundings(draft.sources), live
         )
         return HTMLResponse(page, 409 if error else 200)
+
+
+def _ending_for(text: str) -> str:
+    return ".html" if is_html_document(text) else ".json" if text.lstrip().startswith("{") else ".md"
 
 
 def _carry_out(form: Mapping[str, str], reviewer: Reviewer, review: Review) -> None:

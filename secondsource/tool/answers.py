@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from secondsource.inbox import Outcome
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Finding, Report
 from secondsource.views.wording import (
@@ -70,6 +71,16 @@ def interim(answer: Answer) -> Answer:
     wrong = [each for each in answer.get("mend", ()) if each["severity"] == "P0"]
     kept = {key: answer[key] for key in ("decision", "next", "run", "requests")}
     return {"claims": "Your answers were taken.", **kept, **({"mend": wrong} if wrong else {})}
+
+
+def status(outcome: Outcome) -> Answer:
+    if outcome.is_outdated:
+        next_step = "The evidence or a decision has changed since it was checked. Check this text again."
+        return {"status": "outdated", "next": next_step, "text": outcome.text}
+    if not outcome.open:
+        return {"status": "settled", "next": _NEXT["ship"], "text": outcome.text}
+    next_step = "Do not ship. A person has yet to settle it with `secondsource review`: ask again later."
+    return {"status": "waiting", "next": next_step, "open": list(map(_cut, outcome.open[:_MOST_FINDINGS]))}
 
 
 def findings(report: Report, text: str, skip: int) -> Answer:

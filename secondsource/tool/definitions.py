@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from secondsource.schemas.base import Value
 from secondsource.schemas.claim import GivenClaim, Production
-from secondsource.tool.outputs import Description, Details, Summary
+from secondsource.tool.outputs import Description, Details, Standing, Summary
 from secondsource.tools.limits import DOCUMENT, Limit
 
 _ENTRIES = Limit(1_000, "entries", "Pass only those that this draft needs.")
@@ -47,6 +47,11 @@ class FactCheck(Call):
 
     text: str = Field(default="", description="The whole draft: Markdown, plain text or a JSON object.")
     path: str = Field(default="", description="The draft's file, in place of text.")
+    name: str = Field(
+        default="",
+        max_length=200,
+        description="Optional. What a person would call the draft, in every revision.",
+    )
     sources: tuple[OwnSource, ...] = Field(
         default=(),
         description="What you drew on that the configured evidence lacks. It cannot overrule that evidence, "
@@ -107,6 +112,15 @@ class RunDetails(Call):
     skip: int = Field(default=0, ge=0, description="How many findings you have already seen.")
 
 
+class RunStatus(Call):
+    """Ask whether a person has settled a run that was blocked. If so you get the text that they approved."""
+
+    tool_name: ClassVar[str] = "fact_check_status"
+    output: ClassVar[type[BaseModel]] = Standing
+
+    run: str = Field(description="The run id that fact_check gave.")
+
+
 CALLS: dict[str, type[Call]] = {
-    call.tool_name: call for call in (FactCheck, DescribeEvidence, RunDetails, FactCheckAnswer)
+    call.tool_name: call for call in (FactCheck, DescribeEvidence, RunDetails, FactCheckAnswer, RunStatus)
 }

@@ -12,12 +12,14 @@ from secondsource.agent.inputs import Caller
 from secondsource.checker import Checker
 from secondsource.document_files import DocumentFile
 from secondsource.exchanges import CheckAs, Conversation, conversation
-from secondsource.runs import load_run, store_run
+from secondsource.inbox import outcome_of
+from secondsource.recording import How, login, record_draft
+from secondsource.runs import load_run
 from secondsource.schemas.errors import InputError, SecondsourceError
 from secondsource.schemas.report import Report
 from secondsource.tool import answers
 from secondsource.tool.attempts import with_earlier_attempts
-from secondsource.tool.definitions import CALLS, FactCheck, FactCheckAnswer, OwnSource, RunDetails
+from secondsource.tool.definitions import CALLS, FactCheck, FactCheckAnswer, OwnSource, RunDetails, RunStatus
 from secondsource.tools.documents.sources.load import load_sources
 from secondsource.tools.limits import enforce_nesting
 from secondsource.validation import validated
@@ -52,6 +54,7 @@ class FactCheckTool:
         reader: False forbids it to read its own text where no model is configured, as the setting
             `caller_reads` does.
         today: The day that "now" means. By default, the day of each call.
+        who: The agent's name, for the operators' inbox.
     """
 
     def __init__(
@@ -63,10 +66,12 @@ class FactCheckTool:
         editorial: bool = False,
         reader: bool | None = None,
         today: date | None = None,
+        who: str = "",
     ) -> None:
         self._checker, self._state = checker, checker.state or Path(".secondsource")
         self._readable = [Path(folder).resolve() for folder in readable]
         self._own_sources, self._editorial, self._today = own_sources, editorial, today
+        self._who = who.strip() or f"an agent of {login()}".removesuffix(" of ")
         self._may_read = reader is not False
         self._runs: set[str] = set()
         for folder in self._readable:
@@ -106,6 +111,8 @@ class FactCheckTool:
             return self._fact_check(call, progress)
         if isinstance(call, FactCheckAnswer):
             return self._answer(call, progress)
+        if isinstance(call, RunStatus):
+            return self._status(call)
         return self._details(call) if isinstance(call, RunDetails) else self._checker.describe()
 
     def _fact_check(self, call: FactCheck, progress: _Progress) -> answers.Answer:
@@ -158,11 +165,22 @@ class FactCheckTool:
     def _summary(
         self, report: Report, text: str, call: FactCheck, opened: Conversation | None = None
     ) -> answers.Answer:
-        run = store_run(self._state, report, text, call.path or "a tool call").stem
+        how = How(
+            self._today, None, [each for each in call.produced_by if each.method == "sql"], self._editorial
+        )
+        name, file = call.name or call.path, self._allowed(call.path) if call.path else None
+        run = record_draft(self._checker, self._state, report, text, how, name, file, self._who).stem
         self._runs.add(run)
         if opened:
             opened.kept.runs.append(run)
         return answers.summary(report, text, run, opened.requests() if opened else ())
+
+    def _status(self, call: RunStatus) -> answers.Answer:
+        run = load_run(self._state, call.run) if call.run else None
+        # The state folder may hold other people's documents.
+        if run is None or not run.is_from_a_tool:
+            raise InputError(f'No tool call has made the run "{call.run[:80]}". Check the text again.')
+        return answers.status(outcome_of(self._state, run))
 
     def _details(self, call: RunDetails) -> answers.Answer:
         # The state folder may hold other people's documents.

@@ -1,6 +1,6 @@
 """The shapes of the tools' answers. A field that would be empty is left out."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -49,6 +49,13 @@ class Summary(BaseModel):
     assertions: list[AssertionOutcome] = []
     warnings: list[str] = []
     requests: list[ReadingRequest] = []
+
+
+class Standing(BaseModel):
+    status: Literal["settled", "waiting", "outdated"]
+    next: str
+    text: str = ""
+    open: list[str] = []
 
 
 class Details(BaseModel, extra="allow"):

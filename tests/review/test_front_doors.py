@@ -85,7 +85,7 @@ def test_a_stored_run_can_be_reviewed_without_its_file(run):
     assert (status, said.count("[approved]"), said.count("[open]")) == (1, 1, 2)
 
 
-@pytest.mark.parametrize(("old", "new"), [('"version": 1', '"version": 2'), ('"report": {', '"report": ')])
+@pytest.mark.parametrize(("old", "new"), [('"version": 2', '"version": 3'), ('"report": {', '"report": ')])
 def test_a_newer_or_damaged_run_is_named_and_a_new_check_gets_past_it(run, old, new):
     run("check", "doc.md", *EVIDENCE)
     [stored] = Path(".secondsource/runs").iterdir()

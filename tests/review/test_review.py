@@ -16,7 +16,7 @@ from secondsource.agent.mending.applying import apply_edits
 from secondsource.decisions import Decisions
 from secondsource.review.edits import kept, placed
 from secondsource.review.page import render_html
-from secondsource.review.reviewer import Reviewer
+from secondsource.review.reviewer import Reviewer, Subject
 from secondsource.review.server import ReviewServer
 from secondsource.review.surroundings import Surroundings
 from secondsource.schemas.claim import LaneName, Stretch
@@ -46,9 +46,10 @@ def report_on(text, verdicts=VERDICTS, findings=()):
     return report_of(text, claims, extra_findings=findings)
 
 
-class Scripted:
+class Scripted(Subject):
     def __init__(self, text, name):
         self.text, self.name, self.findings, self.checks = text, name, [], 0
+        self.title = name
 
     def read(self):
         return self.text
@@ -227,13 +228,13 @@ def test_a_profiles_report_is_never_decided_again_by_the_gate_alone(reviewer_for
         reviewer.review()
 
 
-def test_a_source_that_has_gone_stops_the_review_until_it_is_undone(reviewer_for, tmp_path):
+def test_a_source_that_has_gone_no_longer_counts_and_can_be_undone(reviewer_for, tmp_path):
     reviewer = reviewer_for(POOL)
     made = reviewer.paste_source(reviewer.review(), "There is a pool.", "From the manager")
     assert reviewer.review().report.decision == "ship"
     next(tmp_path.glob("sources/pasted-by-ada-*.txt")).unlink()
-    with pytest.raises(InputError, match=f"undo decision {made.id}"):
-        reviewer.review()
+    review = reviewer.review()
+    assert review.report.decision == "block" and f"undo decision {made.id}" in review.notices[0]
     reviewer.undo(reviewer.draft(), None, "")
     assert reviewer.review().report.decision == "block"
 

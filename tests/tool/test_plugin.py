@@ -14,7 +14,7 @@ import yaml
 from scripted_model import Fact, ScriptedModel, number
 
 from secondsource import Checker, FactCheckTool
-from secondsource.runs import load_run, store_run
+from secondsource.runs import load_run, new_run_path, write_run
 from secondsource.tool.definitions import CALLS
 
 ROOT = Path(__file__).parents[2]
@@ -139,10 +139,11 @@ def test_with_no_evidence_the_server_says_what_to_do_and_trusts_no_source_of_the
 def test_the_latest_run_of_the_text_decides_however_the_file_was_saved(project):
     text = f"# April\n\n{RIGHT}"
     (project / "reports" / "a.md").write_bytes(f"{text}\n".replace("\n", "\r\n").encode("utf-8-sig"))
-    report = load_run(project / "kept", check(text)["run"]).report
+    run = load_run(project / "kept", check(text)["run"])
     check(WRONG)
     assert stop() == {}
-    store_run(project / "kept", report.model_copy(update={"decision": "incomplete"}), text, "a.md")
+    report = run.report.model_copy(update={"decision": "incomplete"})
+    write_run(new_run_path(project / "kept"), run.model_copy(update={"report": report}))
     assert "not checked in full" in reason(stop())
 
 

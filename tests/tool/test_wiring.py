@@ -101,6 +101,7 @@ async def drive(server):
         "describe_evidence",
         "fact_check_details",
         "fact_check_answer",
+        "fact_check_status",
     ]
     assert (blocked.structured_content["decision"], shipped.structured_content["decision"]) == (
         "block",

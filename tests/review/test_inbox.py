@@ -1,0 +1,186 @@
+"""From an agent's blocked call, through the inbox, to the text that it may ship."""
+
+import json
+import os
+import shutil
+import time
+from pathlib import Path
+
+import psycopg
+import pytest
+from postgres import PASSWORD
+
+from secondsource import Checker, FactCheckTool, InputError, Settings
+from secondsource.cli import main
+from secondsource.extending import RowStore
+from secondsource.inbox import read_inbox
+from secondsource.schemas.settings import TableSettings
+
+KITES = "id,colour,price\n1,red,10\n2,blue,30\n"
+WRONG = "# Kites\n\nThere are 3 kites.\n"
+UNKNOWN = "# Staff\n\nOrla Penn keeps bees.\n"
+
+
+@pytest.fixture
+def state(tmp_path, monkeypatch):
+    """The agent works in one folder, and the operator in another."""
+    for folder in ("agent", "operator"):
+        (tmp_path / folder).mkdir()
+    monkeypatch.chdir(tmp_path / "agent")
+    Path("kites.csv").write_text(KITES)
+    return tmp_path / "state"
+
+
+@pytest.fixture
+def call(state):
+    """Each call is to a tool that has just been started."""
+
+    def call(tool="fact_check", checker=None, **arguments):
+        os.chdir(state.parent / "agent")
+        options = {"db": "kites.csv", "settings": Settings()} | (checker or {})
+        with Checker(engine="local", state=state, **options) as opened:
+            return FactCheckTool(opened, reader=False, who="the sales agent").call(tool, arguments)
+
+    return call
+
+
+@pytest.fixture
+def decide(state, capsys):
+    def decide(*arguments):
+        os.chdir(state.parent / "operator")
+        with pytest.raises(SystemExit) as exited:
+            main(["decide", *arguments, "--state", str(state)])
+        return exited.value.code, "".join(capsys.readouterr())
+
+    return decide
+
+
+def waiting(state):
+    return [each.title for each in read_inbox(state).waiting]
+
+
+def test_it_lists_the_latest_run_of_each_document_riskiest_first(call, decide, state):
+    call(text=UNKNOWN)
+    call(text=WRONG.replace("3", "4"))
+    run = call(text=WRONG)["run"]
+    call(text="There are 2 kites.")
+
+    status, said = decide("list")
+
+    assert (status, waiting(state)) == (1, ["Kites", "Staff"])
+    assert "Kites: 1 open question, just now, asked by the sales agent" in said
+    assert f"DOC: {run}" in said and "[wrong] There are 3 kites" in said
+
+
+def test_a_revision_that_ships_clears_its_document(call, state):
+    call(text=WRONG)
+    call(text=WRONG.replace("3", "2"))
+    assert waiting(state) == []
+
+
+def test_two_drafts_from_one_template_are_two_documents(call, state):
+    for name in ("Orla Penn", "Ivo Lenk"):
+        call(text=f"{name} keeps a dozen hives of bees on the roof of the shed.")
+    for name in ("North", "South"):
+        call(text=WRONG, name=name)
+    assert len(waiting(state)) == 4
+
+
+def test_every_action_works_with_no_options_and_the_agent_gets_the_text(call, decide, state):
+    run = call(text=f"{WRONG}\nOrla Penn keeps bees.\n")["run"]
+    assert call("fact_check_status", run=run)["status"] == "waiting"
+
+    assert decide("edit", run, "1")[0] == 1
+    assert call("fact_check_status", run=run)["open"] == ["Orla Penn keeps bees"]
+    assert decide("confirm", run, "2", "--why", "I have seen them")[0] == 0
+
+    answer = call("fact_check_status", run=run)
+    assert (answer["status"], answer["text"]) == (
+        "settled",
+        "# Kites\n\nThere are 2 kites.\n\nOrla Penn keeps bees.\n",
+    )
+    assert waiting(state) == [] and len(list((state / "runs").iterdir())) == 1
+    assert decide("undo", run, "1")[0] == 1
+    assert (call("fact_check_status", run=run)["status"], waiting(state)) == ("waiting", ["Kites"])
+
+
+def test_a_decision_under_a_runs_id_is_its_files(decide, state, capsys):
+    Path("note.md").write_text(WRONG)
+    with pytest.raises(SystemExit):
+        main(["check", "note.md", "--db", "kites.csv", "--engine", "local", "--state", str(state)])
+    [run] = (state / "runs").iterdir()
+
+    assert decide("edit", run.stem, "1")[0] == 0
+    assert decide("list", "../agent/note.md")[0] == 0
+    assert decide("save", run.stem, "-o", "../agent/kites.csv")[0] == 2
+
+
+def test_a_confirmation_in_one_document_settles_another(call, decide, state):
+    call(text=f"{UNKNOWN}\nThere are 2 kites. The total price of the kites is 40. So much for that.\n")
+    decide("confirm", call(text=UNKNOWN)["run"], "1", "--why", "I have seen them")
+    assert (waiting(state), len(read_inbox(state).settled)) == ([], 2)
+
+
+def test_changed_evidence_is_noticed(call, decide, state):
+    run = call(text=WRONG)["run"]
+    assert decide("edit", run, "1")[0] == 0
+    time.sleep(0.02)  # File times are coarse.
+    (state.parent / "agent" / "kites.csv").write_text(f"{KITES}3,green,5\n")
+
+    assert call("fact_check_status", run=run)["status"] == "outdated"
+    assert decide("list", run)[0] == 1
+
+
+def test_evidence_and_definitions_given_in_python_are_remembered(call, decide):
+    settings = Settings(tables=TableSettings(metrics={"takings": "sum of kites.price"}))
+    given = {"db": None, "tables": [{"name": "kites", "csv": KITES}], "settings": settings}
+    run = call(text="Takings were 45.", checker=given)["run"]
+
+    assert decide("edit", run, "1", "--to", "Takings were 40.")[0] == 0
+
+
+def test_a_programs_own_store_is_not_checked_without_it(call, decide):
+    own = RowStore("shed", lambda: {"kites": [{"id": 1}, {"id": 2}]})
+    run = call(text=WRONG, checker={"db": own})["run"]
+
+    status, said = decide("edit", run, "1")
+
+    assert status == 2 and "only that program" in said
+
+
+def test_a_run_keeps_no_password_and_needs_leave_for_its_server(
+    call, decide, state, postgres_url, monkeypatch
+):
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute("CREATE TABLE kites AS SELECT generate_series(1, 2) AS id")
+        host = f"{connection.info.host}:{connection.info.port}"
+    run = call(text=WRONG, checker={"db": postgres_url})["run"]
+    kept = b"".join(each.read_bytes() for each in state.rglob("*") if each.is_file())
+    assert PASSWORD.encode() not in kept and b"password" not in kept
+
+    assert "SECONDSOURCE_ALLOW" in decide("edit", run, "1")[1]
+    monkeypatch.setenv("SECONDSOURCE_ALLOW", host)
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    assert decide("edit", run, "1")[0] == 0
+
+
+def test_the_index_is_rebuilt_and_a_damaged_run_is_named(call, state):
+    call(text=WRONG)
+    shutil.copy(
+        Path(__file__).parents[1] / "stored/v1/run.json", state / "runs/20261225T000000.000000Z-0.json"
+    )
+    (state / "runs/torn.json").write_text('{"version"')
+    next(state.glob("index*")).unlink()
+
+    inbox = read_inbox(state)
+
+    assert [each.title for each in inbox.waiting] == ["note.md", "Kites"]
+    assert "torn.json" in inbox.problems[0]
+
+
+def test_the_tool_tells_of_no_run_but_a_tools(call, state):
+    path = state / "runs" / f"{call(text=WRONG)['run']}.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"is_from_a_tool": False}))
+    for run in (path.stem, "../runs/x", ""):
+        with pytest.raises(InputError):
+            call("fact_check_status", run=run)
