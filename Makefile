@@ -29,7 +29,7 @@ lint: install
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
-# Hours in all. SUITES is a folder of outside suites: reports/NAME/*.md and */NAME.jsonl. See docs/evals.md.
+# Hours in all. SUITES is a folder of outside suites: reports/NAME/*.md and */NAME.jsonl. See docs/benchmarks.md.
 SUITES ?=
 LIMIT ?= 200
 PAGES ?= 10000 100000

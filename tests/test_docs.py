@@ -19,6 +19,7 @@ from secondsource.cli.demo import EXAMPLE
 from secondsource.profile_files import load_profile
 from secondsource.schemas.claim import GivenClaim
 from secondsource.schemas.report import Finding, Report
+from secondsource.schemas.settings import Settings
 from secondsource.schemas.verdict import CheckedClaim, Receipt
 from secondsource.settings_file import load_settings
 from secondsource.tools.limits import Limit
@@ -39,6 +40,7 @@ def project(tmp_path, monkeypatch):
     """The files that the examples speak of."""
     shutil.copytree(EXAMPLE / "brain", tmp_path / "notes")
     shutil.copytree(EXAMPLE / "shop", tmp_path / "sales")
+    shutil.copytree(EXAMPLE, tmp_path / "tour")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / "report.md").write_text(
         f"{(EXAMPLE / 'report.md').read_text()}\nThe opening drew 300 guests.\n"
@@ -103,7 +105,13 @@ def test_the_readme_shows_real_output(project, capsys):
     assert python.endswith(f"# {capsys.readouterr().out}")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_guide_shows_real_output(project, capsys):
+    assert status_of(["check", "tour/sales.md", "--db", "tour/shop", "--engine", "local"]) == 1
+    printed = iter(line.rstrip() for line in capsys.readouterr().out.splitlines())
+    assert all(line in printed for line in examples(ROOT / "docs/guide.md", "text")[0].content.splitlines())
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_every_example_names_its_language_and_every_link_leads_somewhere(page):
     assert not examples(page, "")
     for child in (child for token in tokens(page) for child in token.children or ()):
@@ -125,6 +133,22 @@ def test_every_field_of_the_report_is_described(model):
     page = (ROOT / "docs/report.md").read_text()
     fields = [name for name, field in model.model_fields.items() if not field.exclude]
     assert [name for name in fields if f"`{name}`" not in page] == []
+
+
+def options_of(command):
+    """Each option's long name; of --x/--no-x, the second."""
+    options = [each for each in command.params if each.param_type_name == "option"]
+    yield from (max(each.secondary_opts or each.opts, key=len) for each in options)
+    for each in getattr(command, "commands", {}).values():
+        yield from options_of(each)
+
+
+def test_every_option_and_setting_is_named():
+    manual = "".join(page.read_text() for page in PAGES)
+    schema = Settings.model_json_schema()
+    keys = {key for section in (schema, *schema["$defs"].values()) for key in section.get("properties", ())}
+    names = {*options_of(typer.main.get_command(app)), *keys}
+    assert sorted(name for name in names if not re.search(rf"{name}\b", manual)) == []
 
 
 def test_every_limit_is_stated():

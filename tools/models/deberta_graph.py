@@ -3,6 +3,10 @@
 It computes what transformers does, with less work: the projections of the relative positions are
 constants, cut to the rows that a sequence can reach; the last layer computes only the token that the
 classifier reads; and there is no mask, because batches are never padded.
+
+The weights stay in float32, and no other work is skipped. Eight-bit weights and activations were only 1.1
+times as fast and changed 3 labels in 45; leaving out the last full layer changed 14 in 40, and dropping the
+premise's tokens after nine layers changed 8. `evals.benchmarks.entailment_parity` compares with transformers.
 """
 
 from collections.abc import Callable
