@@ -6,9 +6,9 @@ from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
-from secondsource.agent.engines.local.extraction.asides import is_hedged
 from secondsource.schemas.claim import Category, Claim, RedFlag
 from secondsource.tools.english.pipeline import english_for
+from secondsource.tools.text.hedging import is_hedged
 from secondsource.tools.text.words import word_lists
 from secondsource.tools.values.dates import Period, find_figures
 from secondsource.tools.values.quantities import Quantity
@@ -34,7 +34,7 @@ def triage(claims: Sequence[Claim], nlp: "Language", today: date, lang: str = "e
         update = {
             "category": category,
             "priority": priority,
-            "hedged": claim.hedged or is_hedged(list(wording.tokens)),
+            "hedged": claim.hedged or is_hedged(claim.text),
             "red_flags": tuple(flag for flag in RedFlag if flag in flags),
         }
         triaged.append(claim.model_copy(update=update))

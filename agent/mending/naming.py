@@ -11,6 +11,7 @@ from secondsource.agent.mending.places import Change, Place, Span
 from secondsource.agent.mending.wording import capitalised, listed, wording
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.verdict import CheckedClaim
+from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.phrases import word_after, word_before
 from secondsource.tools.text.words import fold, words
 
@@ -143,7 +144,7 @@ def downgraded(value: TrueValue, place: Place) -> list[Change]:
         return []
     between, rest = place.text[subject[1] : target[0]], place.text[target[1] : place.claim[1]]
     is_plain = re.fullmatch(r"(?: [a-z][a-z-]*)+ ", between) and len(between.split()) <= _MOST_VERB_WORDS
-    if not is_plain or words(rest) or set(words(between)) & {*wording("en")["negators"], "and"}:
+    if not is_plain or words(rest) or is_negated(between, lang="en") or "and" in words(between):
         return []
     article = " the" * between.endswith(" the ")
     return [Change(subject[1] + 1, target[0] - 1, says + article)]

@@ -9,11 +9,11 @@ from itertools import count
 
 from secondsource.agent.gate import decide
 from secondsource.agent.mending.alignment import Alignment
-from secondsource.agent.mending.wording import wording
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.report import Correction, Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level
 from secondsource.tools.documents.blocks import line_number
+from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.sentences import sentence_spans
 from secondsource.tools.text.stretches import Stretches
 from secondsource.tools.text.words import stem, words
@@ -128,10 +128,9 @@ def _says_the_same(claim: CheckedClaim, heirs: Sequence[CheckedClaim]) -> bool:
     if not heirs:
         return False
     now = " ".join(heir.text for heir in heirs)
-    negators = {*wording("en")["negators"], *wording("es")["negators"]}
     names = {word for name in _NAME.findall(claim.text) for word in words(name)}
     keeps_facts = _figures(claim.text) <= _figures(now) and names <= set(words(now))
-    if not keeps_facts or negators.isdisjoint(words(claim.text)) != negators.isdisjoint(words(now)):
+    if not keeps_facts or is_negated(claim.text) != is_negated(now):
         return False
     if claim.question and all(heir.question for heir in heirs):
         return _asked(claim) <= {question for heir in heirs for question in _asked(heir)}

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from secondsource.schemas.errors import Unanswerable
+from secondsource.tools.text.negation import Negation, is_negated
 from secondsource.tools.text.words import word_lists, words
 from secondsource.tools.values.quantities import Quantity, find_quantities
 
@@ -42,7 +43,7 @@ def amount_in(answer: str) -> Quantity | None:
         text, found = one, [quantity for quantity in find_quantities(one) if quantity.unit]
     if len(found) == 2 and (joined := _joined(*found)):
         found = [joined]
-    if len(found) != 1 or set(_around(text, found[0])) & set(wording()["negators"]):
+    if len(found) != 1 or _is_ruled_out(found[0], text):
         return None
     amount = found[0]
     if set(words(text[amount.end :])[:1]) & set(wording()["byte_units"]) and not amount.unit:
@@ -83,7 +84,8 @@ def change_in(answer: str) -> Change:
             low, high = (None if end is None else -end for end in (size.high, size.low))
             size = replace(size, value=-size.value, low=low, high=high)
     unread = Unanswerable(f'"{answer}" does not read as one direction, with or without a size.')
-    if len(directions) > 1 or around & set(lists["negators"]) or (size is None and find_quantities(text)):
+    is_ruled_out = _is_ruled_out(size, text) if size else is_negated(text, Negation.EXCLUSION, "en")
+    if len(directions) > 1 or is_ruled_out or (size is None and find_quantities(text)):
         raise unread
     direction = directions.pop() if directions else None
     if size and set(before[-1:]) & set(lists["levels"]):
@@ -109,8 +111,9 @@ def _readable(answer: str) -> str:
     return f"{bare} of them" if _BARE_FRACTION.search(bare) else bare
 
 
-def _around(text: str, quantity: Quantity) -> list[str]:
-    return words(f"{text[: quantity.start]} {text[quantity.end :]}")
+def _is_ruled_out(amount: Quantity, text: str) -> bool:
+    """Whether a negation stands outside the amount's own words."""
+    return is_negated(f"{text[: amount.start]} {text[amount.end :]}", Negation.EXCLUSION, "en")
 
 
 def _joined(large: Quantity, small: Quantity) -> Quantity | None:

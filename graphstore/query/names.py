@@ -24,6 +24,7 @@ from secondsource.graphstore.query.results import Group, Scalar
 from secondsource.graphstore.query.unsettled import ambiguous
 from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.errors import Unanswerable
+from secondsource.tools.text.negation import Negation, is_negated, negators
 from secondsource.tools.text.words import words
 from secondsource.tools.values.dates import find_dates
 from secondsource.tools.values.quantities import find_quantities
@@ -47,7 +48,8 @@ def is_on(day: date, answer: str, today: date) -> bool:
     if span := span_of(answer):
         return span[0] <= day <= span[1]
     found = find_dates(f"in {answer}", today)
-    if len(found) != 1 or set(words(answer)) & {*wording()["negators"], *wording()["bounds_in_time"]}:
+    is_a_bound = not set(words(answer)).isdisjoint(wording()["bounds_in_time"])
+    if len(found) != 1 or is_a_bound or is_negated(answer, Negation.EXCLUSION, "en"):
         if weekday := place_in_cycle(answer, "weekday") if not find_quantities(answer) else None:
             return weekday == day.isoweekday()
         raise Unanswerable(f'"{answer}" does not read as one date.')
@@ -159,7 +161,8 @@ class Names:
             )
         # "Bug reports" are what the tables call "Bug".
         noun = name.split()[-1]
-        return said[:-1] == held and noun.isalpha() and noun.islower() and noun not in wording()["negators"]
+        is_a_noun = noun.isalpha() and noun.islower() and noun not in negators(Negation.EXCLUSION)
+        return said[:-1] == held and is_a_noun
 
     def _by_key(self, name: str) -> list[Group]:
         said = words(name)

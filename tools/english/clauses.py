@@ -1,10 +1,13 @@
 """What a parse tree says about a clause: its subject, polarity, mood and tense."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Literal
 
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Sentence, Word
+from secondsource.tools.text.hedging import hedge_words
+from secondsource.tools.text.negation import Negation, negators
 
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
 
@@ -64,11 +67,17 @@ def tense_of(verb: Word) -> Literal["present", "perfect", "past"]:
     return "perfect" if first is not verb and first.root == "have" else "present"
 
 
+@cache
+def doubts() -> frozenset[str]:
+    """The words that leave a statement less than asserted: "reportedly", "almost", "untrue"."""
+    return hedge_words() | grammar("unreal") | negators(Negation.FALSITY)
+
+
 def is_asserted(verb: Word) -> bool:
     """False under a modal, a condition, a question, or another verb ("hopes to", "denied that")."""
     for word in [verb, *verb.ancestors()]:
         lowers = {child.lower for child in [*word.children, *auxiliaries(word)] if child.pos != "PROPN"}
-        if lowers & (grammar("modals") | grammar("conditions") | grammar("doubts") | {"?"}):
+        if lowers & (grammar("modals") | grammar("conditions") | doubts() | {"?"}):
             return False
         if word.is_verb and word.dep in ("xcomp", "ccomp", "pcomp", "csubj", "oprd"):
             return False

@@ -9,8 +9,9 @@ from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim
 from secondsource.tools.documents.blocks import Block, block_at
 from secondsource.tools.english.clauses import SUBJECTS, is_asserted, tense_of
-from secondsource.tools.english.pipeline import English, grammar
+from secondsource.tools.english.pipeline import English
 from secondsource.tools.english.syntax import Sentence, Word
+from secondsource.tools.text.negation import negators
 from secondsource.tools.text.words import quotations, word_lists
 from secondsource.tools.values.dates import Period, find_dates
 from secondsource.tools.values.quantities import Quantity
@@ -91,7 +92,7 @@ def _asserted(claim: Claim, around: str, reader: Reader) -> Sentence | None:
     sentences = reader.sentences(f"{claim.text.rstrip('.')}.", claim.context if reader.brain else ())
     if len(sentences) != 1 or not (sentences[0].root.is_verb and is_asserted(sentences[0].root)):
         return None
-    return None if any(word.lower in grammar("negators") for word in sentences[0].words) else sentences[0]
+    return None if any(word.lower in negators() for word in sentences[0].words) else sentences[0]
 
 
 def _may_conflict(wording: str) -> bool:

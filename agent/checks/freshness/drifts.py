@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from secondsource.agent.checks.freshness.wording import blanked, listed, phrases, without_urls
 from secondsource.schemas.claim import Claim
+from secondsource.tools.text.negation import Negation, is_negated
 from secondsource.tools.text.phrases import any_of, word_before
 from secondsource.tools.text.sentences import with_abbreviations_masked
 from secondsource.tools.text.words import fold
@@ -71,7 +72,7 @@ def find_drifts(text: str, today: date, lang: str) -> list[Drift]:
         for kind in listed("kinds")
         for drift in _of_kind(kind, text, quantities)
         if not phrases("kinds", kind, "unless").search(_clause(text, drift))
-        and not (drift.has_value and phrases("counts", "denials").search(_clause(text, drift)))
+        and not (drift.has_value and _is_denied(drift, text, lang))
     ]
     undated = text
     for drift in found:
@@ -175,6 +176,12 @@ def _clause_span(text: str, drift: Drift) -> tuple[int, int]:
 
 def _clause(text: str, drift: Drift) -> str:
     return text[slice(*_clause_span(text, drift))]
+
+
+def _is_denied(drift: Drift, text: str, lang: str) -> bool:
+    """Whether its clause denies its value, which a probe then cannot compare. "No less than" is a bound."""
+    clause = _clause(blanked(text, drift.start, drift.end), drift)
+    return is_negated(clause, Negation.ADVERB, lang)
 
 
 def _is_past(drift: Drift, text: str, dates: list[Period]) -> bool:

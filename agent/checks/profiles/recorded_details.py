@@ -8,7 +8,7 @@ from functools import cached_property
 from secondsource.agent.checks.profiles.offers import find_sums
 from secondsource.agent.checks.profiles.record import Field, Record
 from secondsource.agent.checks.profiles.schedule import Timetable, find_hours
-from secondsource.agent.checks.profiles.wording import blanked, cue, flat, is_denied, pattern
+from secondsource.agent.checks.profiles.wording import blanked, cue, flat, is_denied, pattern, rules_out
 from secondsource.tools.values.dates import Period, find_dates, parse_date
 from secondsource.tools.values.quantities import Quantity, find_quantities
 
@@ -90,4 +90,4 @@ def _is_about_validity(field: Field) -> bool:
 
 
 def _is_excluded(field: Field) -> bool:
-    return bool(cue("negation").search(field.label))
+    return rules_out(field.label)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from secondsource.agent.checks.profiles.record import Field
-from secondsource.agent.checks.profiles.wording import Span, cue, flat, is_denied, pattern, table
+from secondsource.agent.checks.profiles.wording import Span, cue, flat, is_denied, pattern, rules_out, table
 
 _WEEK = frozenset(range(7))
 _NOON = 720
@@ -105,7 +105,7 @@ class Timetable:
             for sentence in pattern("<sentence_break>").split(_on_the_clock(flat(each.text))):
                 days = list(find_days(sentence))
                 for found in days:
-                    is_shut = found.denied or cue("negation").search(each.label)
+                    is_shut = found.denied or rules_out(each.label)
                     (self.shut if is_shut else self.open).update(found.days)
                 for hours in () if each in clocks else find_hours(sentence):
                     self.hours.append((keyed or days_of(hours, days, sentence), hours))

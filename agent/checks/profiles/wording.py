@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
+from secondsource.tools.text.negation import Negation, is_negated
 from secondsource.tools.text.words import fold, word_lists, words
 
 Span = tuple[int, int]
@@ -49,8 +50,13 @@ def phrase_spans(phrases: Iterable[str], text: str) -> list[Span]:
     return [each.span() for each in found]
 
 
+def rules_out(flat_text: str) -> bool:
+    """Whether the text holds a negation, or says that something is closed or excluded."""
+    return is_negated(flat_text, Negation.EXCLUSION | Negation.PREFIX) or bool(cue("shut").search(flat_text))
+
+
 def is_denied(flat_text: str, start: int, end: int) -> bool:
     """Whether its clause negates what stands there."""
     before = pattern("<clause_break>").split(flat_text[:start])[-1]
-    negated = cue("negation").search(before + flat_text[start:end])
+    negated = rules_out(before + flat_text[start:end])
     return bool(negated or pattern("<negated_after>").match(flat_text, end))

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 
 from secondsource.graphstore.graph.language.catalogue import Catalogue, Fit, Match, Types
 from secondsource.graphstore.graph.language.lexicon import nouns
-from secondsource.tools.english.clauses import conjuncts, is_passive
+from secondsource.tools.english.clauses import conjuncts, doubts, is_passive
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Word
+from secondsource.tools.text.negation import negators
 
 _SLOTS = {
     "nsubj": "subject",
@@ -52,6 +53,14 @@ class Frame:
 
     def says(self, word_list: str) -> list[Word]:
         return [word for word in self.words if word.lower in grammar(word_list)]
+
+    @property
+    def doubts(self) -> list[Word]:
+        return [word for word in self.words if word.lower in doubts()]
+
+    @property
+    def negators(self) -> list[Word]:
+        return [word for word in self.words if word.lower in negators()]
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from secondsource.tools.documents.sources.prose import read_prose
 from secondsource.tools.documents.sources.records import SOURCE_TEXT, Standing, Unit
 from secondsource.tools.documents.sources.tags import standing_named
 from secondsource.tools.limits import enforce_nesting
+from secondsource.tools.text.negation import Negation, is_negated
 from secondsource.tools.text.vocabulary import detect_language, listed
 from secondsource.tools.text.words import fold
 
@@ -25,7 +26,7 @@ _FEWEST_PROSE_WORDS = 9
 _KEY_BREAK = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _VISIBLE = re.compile(r"\S")
 _STUTTER = re.compile(r"(?i)\b([a-z]+) \1\b")
-_NEGATED = re.compile(r"(?i)\b(?:not?|non|sin|without|exclu\w+|unavailable|former|closed|cancell?ed)\b")
+_VOID = re.compile(r"(?i)\b(?:exclu\w+|unavailable|former|closed|cancell?ed)\b")
 _ANSWERS: dict[str, dict[object, str]] = {
     "en": {True: "yes", False: "no", None: "unknown", "empty": "none"},
     "es": {True: "sí", False: "no", None: "se desconoce", "empty": "ninguno"},
@@ -203,7 +204,7 @@ class _Walk:
             here = replace(at, place=f"{at.place}[{index}]")
             if isinstance(item, dict | list):
                 # "Lunch" under "not included" must keep those words; "Quay" can do without "shops".
-                negated = tuple(part for part in at.subject if _NEGATED.search(part))
+                negated = tuple(part for part in at.subject if _rules_out(part))
                 here = replace(
                     here,
                     key=(*at.key, name if name and uses[name] == 1 else str(index + 1)),
@@ -223,7 +224,7 @@ class _Walk:
 
     def _prose(self, text: str, at: _Position) -> Iterator[Unit]:
         last_word = fold(" ".join(at.subject)).rpartition(" ")[2]
-        is_bare = last_word in listed("fields", "prose") and not any(map(_NEGATED.search, at.subject))
+        is_bare = last_word in listed("fields", "prose") and not any(map(_rules_out, at.subject))
         is_speech = bool(at.speaker) and not at.subject
         group = next(self.groups)
         for unit in read_prose(text):
@@ -253,3 +254,8 @@ class _Walk:
             value=value,
             group=at.group,
         )
+
+
+def _rules_out(key: str) -> bool:
+    """Whether a key says that what stands under it does not hold, as "not included" does."""
+    return is_negated(key, Negation.EXCLUSION | Negation.PREFIX) or bool(_VOID.search(key))

@@ -10,6 +10,7 @@ from secondsource.schemas.assertion import ANY_RELATION, Assertion, Kind, Readin
 from secondsource.schemas.claim import Claim
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Word
+from secondsource.tools.text.negation import negators
 from secondsource.tools.text.words import fold, spells
 
 _BUILT_IN = frozenset({"", "type", "name", "title", "date", "since", "until", "role"})
@@ -176,7 +177,7 @@ class _Grounds:
 
     def _polarity(self) -> Iterator[str]:
         answers = fold(self.assertion.answer).split()
-        denies = any(word.lower in grammar("negators") and word.lower not in answers for word in self.words)
+        denies = any(word.lower in negators() and word.lower not in answers for word in self.words)
         refuses = any(
             word.root in grammar("refusals") or word.lower in ("only", "yet") for word in self.words
         )

@@ -20,7 +20,7 @@ def tense(draft: Draft, frame: Frame, verb: Word | None) -> Tense:
     if over := frame.says("ended"):
         draft.use(over)
         if any(word.lower == "longer" for word in over):
-            draft.use(frame.says("negators"))
+            draft.use(frame.negators)
         return "ended"
     if verb is None or tense_of(verb) == "present":
         return "now"

@@ -18,6 +18,7 @@ from secondsource.schemas.verdict import Level, Reason, Stance, Verdict
 from secondsource.tools.english.clauses import conjuncts, subject_of, who_does_what
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Word
+from secondsource.tools.text.negation import Negation, is_negated, negators
 from secondsource.tools.text.words import spells, words
 from secondsource.tools.values.comparing import same_figure
 from secondsource.tools.values.dates import find_figures
@@ -172,7 +173,7 @@ class Statement:
             sweeping |= word.lower in cue_list("telling")
             if sweeping and not word.mark and word.root not in roots:
                 return f'"{word.text}"'
-        negated = any(word.lower in grammar("negators") for word in self._words)
+        negated = any(word.lower in negators() for word in self._words)
         if negated and not any(map(self._denies, cited)):
             return "a denial"
         if not negated and (denied := self._denied_in(text)):
@@ -188,7 +189,7 @@ class Statement:
 
     def _denied_in(self, text: str) -> str:
         """A word of the claim that the passages put right after a denial, which a model may overlook."""
-        english, denials = self._reader.english, grammar("negators") | {"without"}
+        english, denials = self._reader.english, negators(Negation.GRAMMATICAL | Negation.ABSENCE)
         denied = {english.root(word) for before, word in pairwise(words(text)) if before in denials}
         denied -= {english.root(b) for a, b in pairwise(words(self._claim.text)) if a in denials}
         return next((word for word in words(self._claim.text) if english.content(word) & denied), "")
@@ -237,7 +238,7 @@ class Statement:
         english = self._reader.english
         held = set(english.roots(" ".join(entry.text for entry in cited)))
         idle = grammar("empty") - grammar("sweeping") | grammar("plain_prepositions") | grammar("now")
-        idle |= grammar("negators") | grammar("they") | grammar("it") | grammar("he_or_she") | grammar("we")
+        idle |= negators() | grammar("they") | grammar("it") | grammar("he_or_she") | grammar("we")
         return [
             word.lower
             for word in self._words
@@ -262,10 +263,9 @@ class Statement:
 
     def _denies(self, entry: Entry) -> bool:
         """Whether one undated sentence denies something of all those named."""
-        denial = set(words(entry.text)) & (grammar("negators") | {"t"}) or self._reader.english.content(
-            entry.text
-        ) & grammar("refusals")
-        return bool(denial) and entry.named >= set(self._named) and not entry.dated
+        refuses = bool(self._reader.english.content(entry.text) & grammar("refusals"))
+        denies = refuses or is_negated(entry.text, Negation.GRAMMATICAL, "en")
+        return denies and entry.named >= set(self._named) and not entry.dated
 
     def _is_about_today(self) -> bool:
         verbs = [word for word in self._words if word.tag in ("VBZ", "VBP", "VBD")]

@@ -59,7 +59,7 @@ class Clauses:
             frame.arguments.append(Argument("object" if frame.having("subject") else "subject", about.word))
 
     def _negate(self, frame: Frame) -> None:
-        negators = frame.says("negators")
+        negators = frame.negators
         negators += [kid for a in frame.arguments for kid in a.word.kids("det") if kid.lower == "no"]
         if len(negators) == 1:
             self.draft.negated = True

@@ -22,6 +22,7 @@ from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.english.clauses import conjuncts, is_asserted, is_passive, subject_of, tense_of
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Sentence, Word
+from secondsource.tools.text.negation import negators
 
 _COPULAS = ("be", "becom", "remain")
 _HIRES = ("hire", "appoint", "recruit")
@@ -67,7 +68,7 @@ class SentenceReading:
         when = dates[0] if len(dates) == 1 else self.passage.date
         subjects = [member for word in words if word.dep == "nsubj" for member in conjuncts(word)]
         actors = frozenset(filter(None, map(self._meaning, subjects)))
-        denies = any(word.lower in grammar("negators") or word.root in grammar("refusals") for word in words)
+        denies = any(word.lower in negators() or word.root in grammar("refusals") for word in words)
         facts += self._shares_listed() if not (facts or denies) else []
         text = self._referents.standing_alone(named)
         return Said(self.passage, text, named, tuple(facts), actors, denies, past, when)
@@ -146,7 +147,7 @@ class SentenceReading:
     def _is_whole(self, casting: Casting, frame: Frame, things: dict[Argument, str]) -> bool:
         """Whether the relation accounts for the verb, its subject and its object."""
         match, relation = casting.match, casting.match.relation
-        if not casting.agents or casting.fit is Fit.RECORDED_BACKWARDS or frame.says("doubts"):
+        if not casting.agents or casting.fit is Fit.RECORDED_BACKWARDS or frame.doubts:
             return False
         if not casting.patients:
             fit = self.catalogue.fit(relation, casting.agents[0].types, {self.page_type})
@@ -175,7 +176,7 @@ class SentenceReading:
         fact = self._dated(
             Fact(agent, casting.match.relation.name, patient, self._origin()), frame, frame.head, use
         )
-        denied = bool(frame.says("negators")) != (use == "denies")
+        denied = bool(frame.negators) != (use == "denies")
         if denied and any(word.lower == "longer" for word in frame.words):
             return replace(fact, ended=True)
         sums = [a.word.text for a in frame.arguments if a.word.quantity and a.word.quantity.unit.isupper()]
@@ -187,7 +188,7 @@ class SentenceReading:
         frame = frame_of(noun, self._is_thing)
         holders, verb = self._holders(noun)
         outer = self._frame(verb) if verb else Frame(noun)
-        if frame.says("doubts") or outer.says("doubts") or (verb and not is_asserted(verb)):
+        if frame.doubts or outer.doubts or (verb and not is_asserted(verb)):
             return
         agents = self._resolved([Argument("subject", holder) for holder in holders])
         near = [
@@ -206,9 +207,7 @@ class SentenceReading:
             for patient, target in patients.items():
                 relation, role = self._relation_of(frame, agent, patient)
                 if relation and source != target:
-                    fact = Fact(
-                        source, relation, target, self._origin(), role, denied=bool(both.says("negators"))
-                    )
+                    fact = Fact(source, relation, target, self._origin(), role, denied=bool(both.negators))
                     begins = verb is not None and verb.root in ("join", "becom", *_HIRES, *_APPOINTS)
                     yield self._dated(fact, both, verb, "begins" if begins else "agents")
 

@@ -12,13 +12,13 @@ from secondsource.agent.engines.local.edges.statement import Statement
 from secondsource.agent.engines.local.edges.store import Store
 from secondsource.agent.engines.local.edges.support import Supporter
 from secondsource.agent.engines.local.edges.tokens import keys, listed, spaced, tokens
-from secondsource.agent.engines.local.sources.hedges import unhedged
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import EngineError, ModelUnavailable
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.models.entailment import Entailment
+from secondsource.tools.text.hedging import unhedged
 from secondsource.tools.text.sentences import with_abbreviations_masked
 from secondsource.tools.text.terms import cue
 from secondsource.tools.text.words import spells

@@ -8,8 +8,8 @@ from secondsource.agent.checks.preflight import lexicon
 from secondsource.agent.engines.local.edges.store import Figure, Store, bare
 from secondsource.agent.engines.local.edges.tokens import Token, keys, listed, tokens
 from secondsource.graphstore.graph.language.lexicon import nouns
+from secondsource.tools.english.clauses import doubts
 from secondsource.tools.english.lexicon import function_words
-from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.text.known_names import name_words
 from secondsource.tools.values.dates import find_figures
 
@@ -100,7 +100,7 @@ def _names_at(text: str, run: Sequence[Token], store: Store) -> Iterator[Mention
 
 
 def _is_small(word: str, store: Store) -> bool:
-    return store.english.is_function_word(word) or word in grammar("doubts")
+    return store.english.is_function_word(word) or word in doubts()
 
 
 def _shortens(key: tuple[str, ...], name: str, store: Store) -> bool:

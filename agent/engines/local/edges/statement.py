@@ -14,10 +14,12 @@ from secondsource.agent.engines.local.edges.store import Store, agrees, bare, no
 from secondsource.agent.engines.local.edges.tokens import Token, keys, listed, spaced, tokens
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.schemas.edge import Edge
+from secondsource.tools.english.clauses import doubts
 from secondsource.tools.english.parsing import parse, split_words
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Name, Word
 from secondsource.tools.text.known_names import peoples
+from secondsource.tools.text.negation import negators
 from secondsource.tools.text.words import fold
 from secondsource.tools.values.quantities import Quantity
 
@@ -243,8 +245,10 @@ class Statement:
 @cache
 def weighty() -> frozenset[str]:
     """Words that change what is asserted, however small they are."""
-    lists = ("doubts", "ended", "modals", "negators")
-    return listed("weighty").union(*map(grammar, lists), listed("exclusives"), nouns("lesser"))
+    lists = ("ended", "modals")
+    return listed("weighty").union(
+        *map(grammar, lists), doubts(), negators(), listed("exclusives"), nouns("lesser")
+    )
 
 
 def _spelling(mention: Mention | None, end: str) -> str:

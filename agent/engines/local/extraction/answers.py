@@ -8,6 +8,7 @@ from secondsource.agent.engines.local.extraction.wording import render
 from secondsource.tools.english.clauses import SUBJECTS, is_clause
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Sentence, Word
+from secondsource.tools.text.negation import negators
 
 _ASKING = ("who", "whom", "what", "which", "where", "when", "how", "why")
 
@@ -58,7 +59,7 @@ def _in_order(asked: Sequence[Word], is_yes: bool = True) -> Wording | None:
         return None
     last = subject if subject.name or subject.subtree()[-1] is rest[-1] else subject.subtree()[-1]
     cut = rest.index(last if last in rest else subject) + 1
-    named = [word for word in rest[:cut] if word.lower not in grammar("negators")]
+    named = [word for word in rest[:cut] if word.lower not in negators()]
     return [*named, verb.lower, *([] if is_yes else ["not"]), *rest[cut:]]
 
 

@@ -30,6 +30,7 @@ from secondsource.agent.engines.local.extraction.aside_forms import (
 )
 from secondsource.agent.engines.local.extraction.aside_model import is_mere_talk
 from secondsource.schemas.claim import AsideReason
+from secondsource.tools.text.hedging import is_hedged
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
@@ -54,11 +55,6 @@ def aside_reason(tokens: Sequence["Token"], *, listed: bool = False) -> AsideRea
     if ruling == "unsure":
         return AsideReason.OPINION if is_mere_talk(clause) else None
     return ruling if isinstance(ruling, AsideReason) else None
-
-
-def is_hedged(tokens: Sequence["Token"]) -> bool:
-    """Whether the writer stops short of vouching for the clause. The tokens need no parse."""
-    return pattern("hedge").search("".join(token.text_with_ws for token in tokens)) is not None
 
 
 def is_colour(tokens: Sequence["Token"]) -> bool:
@@ -208,9 +204,7 @@ def _rule_on_modal(clause: Clause) -> Ruling | None:
         )
         commits = is_owed and not among(clause.head, "predicting", "vague") and concrete([clause.head])
         is_fixed = commits or arranged or specifies or pattern("appointed").search(clause.text)
-        return (
-            "statement" if is_fixed and not judged and not is_hedged(clause.tokens) else AsideReason.FORECAST
-        )
+        return "statement" if is_fixed and not judged and not is_hedged(clause.text) else AsideReason.FORECAST
     if modal in ("should", "ought"):
         return AsideReason.OPINION
     if modal == "would":

@@ -28,6 +28,7 @@ from secondsource.tools.documents.blocks import LONGEST_BLOCK, Block, read_block
 from secondsource.tools.english.clauses import SUBJECTS, is_clause
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Name, Sentence, Word
+from secondsource.tools.text.negation import Negation, is_negated
 from secondsource.tools.text.words import words
 
 _LONGEST_LABEL = 4
@@ -200,7 +201,7 @@ class _Extractor:
                 return False
         elif tick is not None and words(rest):
             # A cross beside "no parking" repeats the denial. Beside "parking" it is the denial.
-            is_said = is_clause(sentence) if tick else not grammar("negators").isdisjoint(words(rest))
+            is_said = is_clause(sentence) if tick else is_negated(rest, Negation.GRAMMATICAL, "en")
             wording = rest if is_said else flag_as_sentence(self.discourse.topic, rest, tick, self.reader)
         elif is_title or not (is_clause(sentence) or _is_a_command(sentence)):
             cased = in_sentence_case(wording, self.reader) if is_title else wording

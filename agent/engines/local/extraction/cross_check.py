@@ -9,6 +9,7 @@ from secondsource.schemas.claim import Claim
 from secondsource.tools.documents.blocks import Block, block_at, read_blocks
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Word
+from secondsource.tools.text.negation import negators
 from secondsource.tools.text.stretches import Stretches
 from secondsource.tools.text.words import fold, spells, words
 
@@ -143,7 +144,7 @@ def _may_be_a_page(noun: Word, reader: Reader) -> bool:
 
 
 def _is_negative(said: Sequence[Word]) -> bool:
-    return any(word.lower in grammar("negators") for word in said)
+    return any(word.lower in negators() for word in said)
 
 
 def _context(claim: Claim, baseline: Sequence[Claim]) -> tuple[str, ...]:

@@ -11,8 +11,9 @@ from secondsource.agent.engines.local.extraction.aside_clause import among, is_o
 from secondsource.agent.engines.local.extraction.signs import has_a_sign
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.english.clauses import is_clause
-from secondsource.tools.english.pipeline import English, grammar
+from secondsource.tools.english.pipeline import English
 from secondsource.tools.english.syntax import Name, Sentence, Word
+from secondsource.tools.text.negation import negators
 
 _LONGEST_TOPIC = 3
 _WORD = re.compile(r"[^\W\d_][\w'’-]*")
@@ -94,7 +95,7 @@ def _describes(said: Sequence[Word], english: English) -> bool:
         is_of_nothing = after is not None and among(after.token, "vague", "text")
         if word.mark or is_of_nothing or among(word.token, "signposts", "judging", "colour", "vague"):
             continue
-        if word.lower in grammar("negators") or word.lower in ("yes", "zero") or word.lower.endswith("-free"):
+        if word.lower in negators() or word.lower in ("yes", "zero") or word.lower.endswith("-free"):
             return True
         is_adjective = word.pos == "ADJ" and english.lemma(word.lower.rpartition("-")[2], "noun") is None
         is_predicate = after is None or after.pos == "ADP"

@@ -3,7 +3,7 @@
 import re
 
 from secondsource.agent.engines.local.extraction.pieces import listed
-from secondsource.tools.english.pipeline import grammar
+from secondsource.tools.text.negation import negators
 from secondsource.tools.text.words import words
 
 _SIGNS = {"up": "▲△↑⬆↗⇧🔺🔼📈", "down": "▼▽↓⬇↘⇩🔻🔽📉", "yes": "✅✓✔☑👍🟢", "no": "❌✗✘✖❎☒👎🔴🚫⛔"}
@@ -34,7 +34,7 @@ def yes_or_no(answer: str) -> bool | None:
     """What a value or a reply comes to, if it is no more than a yes or a no: "✓", "Not yet", "It did"."""
     rest, tick = ticked(answer)
     said = words(re.sub(r"n['’]t\b", " not", rest))
-    denials = grammar("negators").union(listed("no"))
+    denials = negators().union(listed("no"))
     empty = denials.union(listed("yes"), listed("in_a_reply"))
     if not said:
         return tick

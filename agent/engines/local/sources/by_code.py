@@ -10,6 +10,8 @@ from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.figures import claimed, unclear_date
 from secondsource.agent.engines.local.sources.question import Question
 from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.tools.text.hedging import Hedge, find_hedge
+from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.terms import cue, exact, frame, terms
 from secondsource.tools.text.words import fold, words
 
@@ -20,7 +22,6 @@ _SILENT = (
 )
 _ITSELF = r"^<presenting> (?:an?|the|my) (?:\w+ ){0,2}<writing>\b|\bthis <writing> is (?:\w+ly )?<pointing>"
 _MENTIONED = 0.4
-_SCOPING = ("negation", "hedge", "condition", "qualifier")
 
 
 def verbatim(question: Question) -> Passage | None:
@@ -31,9 +32,15 @@ def verbatim(question: Question) -> Passage | None:
             continue
         cuts = [len(passage.text), *(end.start() for end in _CLAUSE_END.finditer(passage.text))]
         rest = next((passage.text[cut:] for cut in cuts if exact(passage.text[:cut]) == wanted), None)
-        if rest is not None and not any(cue(name, rest) for name in _SCOPING):
+        if rest is not None and not _limits(rest):
             return passage
     return None
+
+
+def _limits(rest: str) -> bool:
+    """Whether the rest of a sentence may deny, hedge or narrow its opening."""
+    is_narrowed = cue("condition", rest) or cue("qualifier", rest)
+    return bool(is_negated(rest) or find_hedge(rest, Hedge.SECOND_HAND) or is_narrowed)
 
 
 def _stands_alone(passage: Passage, question: Question) -> bool:
@@ -114,14 +121,16 @@ def _leans_on_a_void_item(question: Question, premise: Sequence[Passage]) -> boo
             item = question.evidence.fields_with(flag)
             beyond = question.share(set(question.words).difference(*(each.terms for each in item)))
             if name and all(term in question.words for term in name) and beyond >= _MENTIONED / 2:
-                return not cue("negation", question.text)
+                return not is_negated(question.text)
     return False
 
 
 def _drops_a_doubt(question: Question, passage: Passage) -> bool:
     """The passage doubts the very words that the claim asserts."""
-    doubt = cue("doubt", passage.text)
-    if not doubt or question.hedged or cue("doubt", question.text) or cue("qualifier", question.text):
+    doubt = find_hedge(passage.text, Hedge.IN_A_SOURCE)
+    if not doubt or question.hedged:
+        return False
+    if find_hedge(question.text, Hedge.IN_A_SOURCE) or cue("qualifier", question.text):
         return False
     doubted = terms(fold(passage.text).partition(doubt)[2], passage.source.lang)[:2]
     return bool(doubted) and all(term in question.words for term in doubted)

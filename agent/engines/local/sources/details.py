@@ -12,6 +12,7 @@ from secondsource.agent.engines.local.sources.question import Question
 from secondsource.agent.engines.local.sources.swaps import names_in
 from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
+from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.terms import capitalised, cue, frame, terms
 from secondsource.tools.text.words import fold
 from secondsource.tools.values.dates import Period
@@ -119,7 +120,7 @@ def _direction(question: Question, premise: Sequence[Passage]) -> Lack | None:
         len(ours) == 1
         and theirs
         and ours.isdisjoint(_ways(_wording(premise)))
-        and not cue("negation", question.text)
+        and not is_negated(question.text)
     ):
         return Lack("changed_detail", "The source has it going the other way.")
     return None
@@ -179,7 +180,7 @@ def _answer(question: Question, premise: Sequence[Passage]) -> Lack | None:
         return None
     label, nearest = set(terms(found["label"], question.lang)), anchor(question, premise)
     is_spoilt = any(
-        cue(name, nearest.text) and not cue(name, found["label"]) for name in ("negation", "failing")
+        denies(nearest.text) and not denies(found["label"]) for denies in (is_negated, _tells_of_failure)
     )
     is_ahead = bool(frame("\\b<ahead>\\b").search(nearest.text))
     is_yes = found["answer"].lower() == "yes"
@@ -239,12 +240,7 @@ def _unverified_word(question: Question, premise: Sequence[Passage]) -> Lack | N
             not any(question.may_rest_on(evidence.passages[at]) for at in evidence.index.holders(term))
             for term in taken
         )
-        if (
-            len(taken) > 1
-            and is_theirs
-            and not cue("negation", question.text)
-            and passage.trust == "doubtful"
-        ):
+        if len(taken) > 1 and is_theirs and not is_negated(question.text) and passage.trust == "doubtful":
             return Lack("unverified_as_fact", f"The brief does not vouch for this: “{passage.unit.text}”")
     return None
 
@@ -324,3 +320,7 @@ _CHECKS = (
     _cause,
     _marked_word,
 )
+
+
+def _tells_of_failure(text: str) -> bool:
+    return bool(cue("failing", text))

@@ -10,6 +10,7 @@ from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.question import Question
 from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
+from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.terms import cue, frame, term_of, terms
 from secondsource.tools.text.words import fold, words
 
@@ -41,7 +42,7 @@ def mentions(question: Question) -> list[Mention]:
         shared = len(name) > 1 and prefixes[flag.unit.group, name[0]] > 2
         telling = [word for word in name[shared:] if not cue("having", word)]
         name = telling if terms(" ".join(telling), question.lang) else name[shared:]
-        places = [] if cue("negation", " ".join(name)) else list(_places(name, text, question.lang))
+        places = [] if is_negated(" ".join(name)) else list(_places(name, text, question.lang))
         for start, end in places if places and _is_in_context(flag, name, question) else ():
             held = frozenset(terms(text[start:end], question.lang)) | flag.terms
             mention = Mention(flag, _answer(flag), _is_affirmed(text, start, end), held)
@@ -104,7 +105,7 @@ def _contents(text: str, lang: str) -> tuple[frozenset[str], str]:
 def _is_affirmed(text: str, start: int, end: int) -> bool:
     """A denial reaches along a list, but not into the next clause."""
     before, after = frame("<turn>").split(text[:start])[-1], frame("<turn>").split(text[end:])[0]
-    denied = cue("negation", before.replace("not only", "")) or cue("lacking", before)
+    denied = is_negated(before.replace("not only", "")) or cue("lacking", before)
     return not (denied or frame("<withheld>").search(after))
 
 

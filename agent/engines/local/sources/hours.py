@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.question import Question
 from secondsource.tools.english.lexicon import WEEKDAYS
+from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.terms import cue
 from secondsource.tools.text.words import fold
 
@@ -51,7 +52,7 @@ class Timetable:
 def compare_hours(question: Question) -> Timetable | None:
     """None unless the claim plainly gives hours, and just one timetable can be meant."""
     text = fold(question.text)
-    if not cue("opening", text) or any(cue(name, text) for name in ("negation", "loosely")):
+    if not cue("opening", text) or is_negated(text) or cue("loosely", text):
         return None
     recorded = _recorded(question)
     stated = _stated(text, frozenset(recorded)) if recorded else None

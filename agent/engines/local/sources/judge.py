@@ -8,7 +8,6 @@ from secondsource.agent.engines.local.sources.attribution import credited_to_ano
 from secondsource.agent.engines.local.sources.comparison import Comparison, compare
 from secondsource.agent.engines.local.sources.empty_cells import may_ask_for_an_empty_cell
 from secondsource.agent.engines.local.sources.evidence import Passage
-from secondsource.agent.engines.local.sources.hedges import unhedged
 from secondsource.agent.engines.local.sources.premises import (
     Premise,
     held_terms,
@@ -30,6 +29,7 @@ from secondsource.agent.engines.local.sources.support import (
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.models.embedding import Embedding, load_embedding
 from secondsource.tools.models.entailment import Entailment, Scores
+from secondsource.tools.text.hedging import unhedged
 from secondsource.tools.text.terms import frame, terms
 
 Pair = tuple[str, str]

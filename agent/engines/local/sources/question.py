@@ -8,6 +8,7 @@ from functools import cached_property
 from secondsource.agent.engines.local.sources.evidence import Evidence, Passage
 from secondsource.agent.engines.local.sources.scope import Scope
 from secondsource.schemas.claim import Claim
+from secondsource.tools.text.hedging import Hedge, find_hedge
 from secondsource.tools.text.sentences import with_abbreviations_masked
 from secondsource.tools.text.terms import (
     capitalised,
@@ -146,7 +147,7 @@ def ask(claim: Claim, text: str, lang: str, today: date, evidence: Evidence) -> 
     start = max(claim.start - _SENTENCE_REACH, 0)
     masked = with_abbreviations_masked(text[start : claim.end])[: claim.start - start]
     sentence = text[claim.start - len(_SENTENCE_BREAK.split(masked)[-1]) : claim.end]
-    hedged = claim.hedged or bool(cue("hedge", f"{wording} {sentence}"))
+    hedged = claim.hedged or bool(find_hedge(f"{wording} {sentence}", Hedge.SECOND_HAND))
     return Question(
         wording,
         lang,

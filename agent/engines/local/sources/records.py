@@ -8,6 +8,7 @@ from secondsource.agent.engines.local.sources.flags import Mention, mentions
 from secondsource.agent.engines.local.sources.hours import compare_hours
 from secondsource.agent.engines.local.sources.question import Question
 from secondsource.schemas.verdict import Verdict
+from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.terms import cue, spellings, terms
 
 
@@ -73,6 +74,6 @@ def _is_left_out(passage: Passage, question: Question) -> bool:
     return (
         bool(parts)
         and all(part in question.words for part in parts)
-        and bool(cue("negation", passage.unit.key[-1].replace("_", " ")))
-        and not any(cue(name, question.text) for name in ("apart", "negation"))
+        and is_negated(passage.unit.key[-1].replace("_", " "))
+        and not (cue("apart", question.text) or is_negated(question.text))
     )

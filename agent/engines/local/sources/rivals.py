@@ -11,7 +11,8 @@ from secondsource.agent.engines.local.sources.question import Question
 from secondsource.agent.engines.local.sources.swaps import names_in
 from secondsource.agent.engines.local.sources.verdicts import are_independent
 from secondsource.tools.models.entailment import Scores
-from secondsource.tools.text.terms import cue, spellings, terms
+from secondsource.tools.text.negation import is_negated
+from secondsource.tools.text.terms import spellings, terms
 
 # The share of a claim that a passage must hold to be worth the model's time.
 _FINDING = 0.3
@@ -62,7 +63,7 @@ def find_rivals(question: Question, premise: Sequence[Passage]) -> Rivals:
     seconded = False
     for passage in _restatements(question, premise):
         comparison = compare(question, [passage])
-        negated = bool(cue("negation", passage.text)) != bool(cue("negation", question.text))
+        negated = is_negated(passage.text) != is_negated(question.text)
         has_room = len(rivals.refigured) + len(rivals.opponents) < _MOST_OPPONENTS
         if has_room and comparison.rival and _differs_in_substance(question, comparison, passage):
             rivals.refigured.add(passage)

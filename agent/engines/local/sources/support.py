@@ -15,6 +15,7 @@ from secondsource.agent.engines.local.sources.premises import Premise, held_term
 from secondsource.agent.engines.local.sources.question import Question
 from secondsource.tools.models.embedding import Embedding
 from secondsource.tools.models.entailment import Scores
+from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.terms import cue, spellings, terms
 from secondsource.tools.text.words import word_lists
 
@@ -83,7 +84,7 @@ def _says_more(question: Question, best: Trial, features: Mapping[str, float]) -
     if len(question.words) <= _FRAGMENT and not best.premise[0].unit.key:
         # A headline or a label has too few words to spare any.
         nearest = details.anchor(question, best.premise)
-        is_turned = bool(cue("negation", nearest.text)) != bool(cue("negation", question.text))
+        is_turned = is_negated(nearest.text) != is_negated(question.text)
         # A "no" under a label has its own check, which knows that to fail is not to pass.
         is_turned &= not question.text.endswith(": no")
         adds |= is_turned or not held_terms(best.premise, question).issuperset(question.words)

@@ -9,6 +9,7 @@ from secondsource.agent.engines.local.sources.figures import claimed
 from secondsource.agent.engines.local.sources.premises import held_terms
 from secondsource.agent.engines.local.sources.question import Question
 from secondsource.schemas.verdict import Level, Reason, Receipt, Stance, Verdict
+from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.terms import cue, terms
 from secondsource.tools.values.quantities import is_currency
 
@@ -142,7 +143,7 @@ def _drift(question: Question, passages: Sequence[Passage], against: bool) -> st
         ("invented_cause", added("cause")),
         ("wrong_order", against and reordered),
         (_name_drift(question, passages), related),
-        ("negation", against and bool(cue("negation", text)) != bool(cue("negation", nearest))),
+        ("negation", against and is_negated(text) != is_negated(nearest)),
         ("dropped_qualifier", related and cue("qualifier", nearest) and not cue("qualifier", text)),
         ("wrong_order", related and reordered),
     ]

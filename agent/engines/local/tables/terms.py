@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from secondsource.graphstore.tables.store import Cell
+from secondsource.tools.text.negation import Negation, negators
 from secondsource.tools.text.words import fold, word_lists
 from secondsource.tools.values.dates import Period
 from secondsource.tools.values.quantities import Quantity
@@ -120,7 +121,8 @@ def is_set_phrase(phrase: str) -> bool:
 
 @cache
 def _cues() -> dict[tuple[str, ...], frozenset[str]]:
-    found: dict[tuple[str, ...], frozenset[str]] = {}
+    negating = negators(Negation.PARTICLE | Negation.ABSENCE | Negation.EXCEPTION | Negation.PREFIX)
+    found: dict[tuple[str, ...], frozenset[str]] = {(word,): frozenset({"negation"}) for word in negating}
     for cue, phrases in word_lists(__package__, "cues").items():
         for phrase in phrases.split(", "):
             key = tuple(phrase.split())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from secondsource.tools.text.negation import Negation, negators
 from secondsource.tools.text.words import STRAIGHT_QUOTES, fold, word_lists
 
 _TOKEN = re.compile(
@@ -27,6 +28,8 @@ Run = tuple[Token, ...]
 
 def entry(name: str) -> Any:
     """An entry of data/plain.toml."""
+    if name == "negators":
+        return negators(Negation.PARTICLE | Negation.ABSENCE)
     return word_lists("secondsource.agent.engines.local.brain", "plain")[name]
 
 
