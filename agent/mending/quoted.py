@@ -5,11 +5,11 @@ Only its value is kept, so a source's own words never find their way into the te
 
 from datetime import date
 
-from secondsource.agent.engines.local.sources.figures import Figure, agree
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.verdict import CheckedClaim, Receipt
 from secondsource.tools.text.terms import terms
-from secondsource.tools.values.dates import Period, find_figures
+from secondsource.tools.values.comparing import PROSE, compare
+from secondsource.tools.values.dates import Figure, Period, find_figures
 
 _ISO_LENGTHS = {"year": 4, "season": 4, "month": 7, "day": 10}
 # A quotation that holds less of the claim's words than this may give the figure of something else.
@@ -27,40 +27,40 @@ def quoted_value(claim: CheckedClaim, today: date, lang: str) -> TrueValue | Non
 
 
 def _rival(wording: str, receipt: Receipt, today: date, lang: str) -> TrueValue | None:
-    ours = _figures(wording, today, lang)
-    subject = set(terms(wording, lang)).difference(*(terms(each.wording, lang) for each in ours))
+    ours = find_figures(wording, today, lang)
+    subject = set(terms(wording, lang)).difference(
+        *(terms(wording[each.start : each.end], lang) for each in ours)
+    )
     # Of a table's row, only the cell that speaks of the claim.
     quote = max(receipt.quote.split("|"), key=lambda cell: len(subject & set(terms(cell, lang))))
     is_row = "|" in receipt.quote
     shared = subject & set(
         terms(f"{quote} {receipt.place} {receipt.source * is_row}".replace("_", " "), lang)
     )
-    theirs = _figures(quote, today, lang)
+    theirs = find_figures(quote, today, lang)
+
+    def agree(held: Figure, stated: Figure) -> bool:
+        is_copied = quote[held.start : held.end] == wording[stated.start : stated.end]
+        return is_copied or compare(held, stated, PROSE) is True
+
     missing = [each for each in ours if not any(agree(other, each) for other in theirs)]
     spare = [other for other in theirs if not any(agree(other, each) for each in ours)]
-    pairs = [(each, other) for each in missing for other in spare if agree(other, each) is False]
+    pairs = [(each, other) for each in missing for other in spare if compare(other, each, PROSE) is False]
     if len(pairs) != 1 or len(shared) < _SAME_SUBJECT * len(subject):
         return None
     [(wrong, right)] = pairs
-    return _as_value(wrong, right, receipt.url or receipt.source)
+    return _as_value(wording[wrong.start : wrong.end], wrong, right, receipt.url or receipt.source)
 
 
-def _figures(text: str, today: date, lang: str) -> list[Figure]:
-    return [Figure(each, text[each.start : each.end], text) for each in find_figures(text, today, lang)]
-
-
-def _as_value(wrong: Figure, right: Figure, source: str) -> TrueValue | None:
-    true, stated = right.value, wrong.value
+def _as_value(was: str, stated: Figure, true: Figure, source: str) -> TrueValue | None:
     if not isinstance(true, Period):
         if true.approximate or true.ordinal:
             return None
-        return TrueValue(kind="amount", was=wrong.wording, number=true.value, unit=true.unit, source=source)
+        return TrueValue(kind="amount", was=was, number=true.value, unit=true.unit, source=source)
     is_another_season = (
         true.precision == "season" and isinstance(stated, Period) and stated.first.month != true.first.month
     )
     if true.precision not in _ISO_LENGTHS or true.relative or true.ambiguous or is_another_season:
         return None
     day = true.first.isoformat()[: _ISO_LENGTHS[true.precision]]
-    return TrueValue(
-        kind="date", was=wrong.wording, texts=(day if true.year_given else f"-{day[4:]}",), source=source
-    )
+    return TrueValue(kind="date", was=was, texts=(day if true.year_given else f"-{day[4:]}",), source=source)

@@ -1,4 +1,4 @@
-"""One number against a claimed amount, across units."""
+"""A number from the tables, put in a claimed amount's unit and format, and compared with it."""
 
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -10,12 +10,10 @@ from secondsource.graphstore.query.units import in_unit
 from secondsource.graphstore.query.unsettled import ambiguous
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.text.words import word_lists
+from secondsource.tools.values.comparing import TABLE, compare_number
 from secondsource.tools.values.quantities import Quantity, is_currency
 
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
-# Thirds and the like are carried to many places, and must not miss a bound by the last of them.
-_SETTLED = Context(prec=13)
-_ABOUT_A_PRECISE_FIGURE = Decimal("0.025")
 _UNKNOWN_UNIT = "Put the unit in the column's header, or state the figure as the column keeps it."
 
 
@@ -51,44 +49,27 @@ def scale_of(plan: Plan) -> Scale:
     return Scale(plan.unit, plan.counts, fraction and not plan.counts)
 
 
-def covers(claimed: Quantity, value: Decimal) -> bool:
-    return claimed.covers(value) if value == value.to_integral_value() else claimed.covers(_settled(value))
-
-
 def compare_amount(value: Decimal, scale: Scale, claimed: Quantity) -> Comparison:
     found = _compared(value, scale, claimed)
-    if found.agrees and found.number is not None and _stretches(claimed, found.number):
+    if found.agrees and found.number is not None and compare_number(found.number, claimed, TABLE).doubt:
         said = f"The tables give {found.shown}, which is further off than the claim's digits suggest."
         raise ambiguous(said, "Use what the tables give, or round it further.")
     return found
 
 
-def _stretches(claimed: Quantity, number: Decimal) -> bool:
-    """Three digits promise more than "about" takes back: 171 is about 180, but hardly about 179."""
-    if not claimed.approximate or claimed.low is None or claimed.high is None:
-        return False
-    is_about = claimed.low < claimed.value < claimed.high
-    digits = len(claimed.value.normalize().as_tuple().digits)
-    return (
-        is_about
-        and 3 <= digits < 12
-        and abs(number - claimed.value) > _ABOUT_A_PRECISE_FIGURE * abs(claimed.value)
-    )
-
-
 def _compared(value: Decimal, scale: Scale, claimed: Quantity) -> Comparison:
     unit = claimed.unit
     if unit == scale.unit or not unit or (scale.counts and unit == "x"):
-        return Comparison(covers(claimed, value), amount_text(value, scale.unit, claimed), value)
+        return Comparison(claimed.covers(value), amount_text(value, scale.unit, claimed), value)
     if scale.unit:
         return _converted(value, scale.unit, claimed)
     if unit in ("pp", "bp", "x", "clock") or (scale.counts and (unit == "%" or is_currency(unit))):
         raise Unanswerable("The claim's figure is another kind of amount than the one asked of the tables.")
     if unit == "%":
         return _percent(value, scale.fraction, claimed)
-    if not covers(claimed, value) and not is_currency(unit):
+    if not claimed.covers(value) and not is_currency(unit):
         raise ambiguous(f"The tables give {amount_text(value)}, but do not say in what unit.", _UNKNOWN_UNIT)
-    return Comparison(covers(claimed, value), amount_text(value, unit, claimed), value)
+    return Comparison(claimed.covers(value), amount_text(value, unit, claimed), value)
 
 
 def amount_text(value: Decimal, unit: str = "", like: Quantity | None = None) -> str:
@@ -112,10 +93,6 @@ def amount_text(value: Decimal, unit: str = "", like: Quantity | None = None) ->
     return f"{sign}{number} {spelt}"
 
 
-def _settled(value: Decimal) -> Decimal:
-    return _SETTLED.create_decimal(value) if value.adjusted() < 9 else value
-
-
 def _converted(value: Decimal, unit: str, claimed: Quantity) -> Comparison:
     readings = in_unit(claimed, unit)
     if is_currency(unit) and is_currency(claimed.unit):
@@ -123,7 +100,7 @@ def _converted(value: Decimal, unit: str, claimed: Quantity) -> Comparison:
     if not readings:
         raise Unanswerable(f"The tables give {amount_text(value, unit)}, which is not in the claim's unit.")
     size = in_unit(Quantity(0, 0, Decimal(1), None, None, claimed.unit), unit)[0].value
-    agrees = any(covers(reading, value) for reading in readings)
+    agrees = any(reading.covers(value) for reading in readings)
     return Comparison(agrees, amount_text(value / size, claimed.unit, claimed), value / size)
 
 
@@ -133,9 +110,9 @@ def _percent(value: Decimal, fraction: bool, claimed: Quantity) -> Comparison:
     doubtful = fraction or abs(value) <= 1
     if (
         doubtful
-        and covers(claimed, likely) != covers(claimed, other)
-        and not (fraction and covers(claimed, likely))
+        and claimed.covers(likely) != claimed.covers(other)
+        and not (fraction and claimed.covers(likely))
     ):
         said = f"The tables give {amount_text(value)}, which may be a fraction or a percentage."
         raise ambiguous(said, _UNKNOWN_UNIT)
-    return Comparison(covers(claimed, likely), amount_text(likely, "%", claimed), likely)
+    return Comparison(claimed.covers(likely), amount_text(likely, "%", claimed), likely)

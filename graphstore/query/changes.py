@@ -3,7 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from secondsource.graphstore.query.amounts import Comparison, Scale, amount_text, compare_amount, covers
+from secondsource.graphstore.query.amounts import Comparison, Scale, amount_text, compare_amount
 from secondsource.graphstore.query.claimed import Change, Direction
 from secondsource.graphstore.query.results import equal
 from secondsource.graphstore.query.unsettled import ambiguous, not_covered
@@ -35,7 +35,7 @@ def compare_change(figure: Decimal, baseline: Decimal, scale: Scale, claimed: Ch
         sized = compare_amount(points, Scale("pp"), size)
     elif size.unit == "%":
         sized = compare_amount(100 * _part(gap, abs(baseline)), Scale("%"), size)
-        if is_rate and direction == claimed.direction and not sized.agrees and covers(size, points):
+        if is_rate and direction == claimed.direction and not sized.agrees and size.covers(points):
             said = (
                 f"The rate is {direction} {amount_text(points, 'pp')}, which is {sized.shown} of what it was."
             )
@@ -67,7 +67,7 @@ def _multiple(figure: Decimal, baseline: Decimal, size: Quantity, direction: Dir
     # "Three times fewer" is a third as many.
     inverted = direction == "down" and size.value > 1
     ratio = _part(baseline, figure) if inverted else _part(figure, baseline)
-    agrees = covers(size, ratio) and direction in (None, direction_of(figure, baseline))
+    agrees = size.covers(ratio) and direction in (None, direction_of(figure, baseline))
     return Comparison(
         agrees, f"{amount_text(_part(figure, baseline), 'x')} as much", ratio, direction_of(figure, baseline)
     )

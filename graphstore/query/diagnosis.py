@@ -11,7 +11,6 @@ from datetime import date
 from decimal import Decimal
 from functools import partial
 
-from secondsource.graphstore.query.amounts import covers
 from secondsource.graphstore.query.claimed import amount_in, change_in, share_in
 from secondsource.graphstore.query.expressions import Ref, resolve
 from secondsource.graphstore.query.judging import Judge, Side
@@ -125,7 +124,7 @@ class _Search:
                 numbers = [abs(Decimal(str(cell))) for cell in cells if type(cell) in (int, float, Decimal)]
                 numbers = [number for number in numbers if number.is_finite()]
                 true = self.judge.comparison().number
-                if self.claimed and any(covers(self.claimed, number) for number in numbers):
+                if self.claimed and any(self.claimed.covers(number) for number in numbers):
                     return 3, 0.3
                 if true and any(abs(number - abs(true)) <= abs(true) / 1000 for number in numbers):
                     return _BELIED, _BORNE_OUT

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations
 
-from secondsource.graphstore.query.amounts import amount_text, covers
+from secondsource.graphstore.query.amounts import amount_text
 from secondsource.tools.values.quantities import Quantity
 
 # Each factor, with how often it is the slip and what it usually comes from.
@@ -24,7 +24,7 @@ def misquotes(true: Decimal, claimed: Quantity, counts: bool) -> Iterator[tuple[
     """The odds, kind and explanation of each misquote that turns the true number into the claimed one."""
     for factor, (odds, source) in _FACTORS.items():
         for size, number in (("large", true * factor), ("small", true / factor)):
-            if covers(claimed, number) and not (counts and factor % 100):
+            if claimed.covers(number) and not (counts and factor % 100):
                 said = f"The claimed figure is {factor:,} times too {size}, as happens with {source}."
                 yield odds, "unit_scale", said
     if claimed.approximate or claimed.low is None or claimed.high is None or claimed.low == claimed.high:

@@ -26,6 +26,7 @@ from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.text.negation import Negation, is_negated, negators
 from secondsource.tools.text.words import words
+from secondsource.tools.values.comparing import lies_within
 from secondsource.tools.values.dates import find_dates
 from secondsource.tools.values.quantities import find_quantities
 
@@ -54,12 +55,7 @@ def is_on(day: date, answer: str, today: date) -> bool:
             return weekday == day.isoweekday()
         raise Unanswerable(f'"{answer}" does not read as one date.')
     period = found[0]
-    if period.year_given or period.relative:
-        within = period.first <= day <= period.last
-    else:
-        first, last, ours = ((end.month, end.day) for end in (period.first, period.last, day))
-        last = (2, 29) if last == (2, 28) and period.precision != "day" else last
-        within = first <= ours <= last if first <= last else not last < ours < first
+    within = bool(lies_within(day, day, period))
     if period.ambiguous and not within:
         raise ambiguous(f'"{answer}" has more than one reading.', f"Write the date out: {day_name(day)}.")
     return within

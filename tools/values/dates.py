@@ -35,6 +35,9 @@ class Period:
     """It has another reading: 01/02/2024 (read day first), a winter, a fiscal year."""
 
 
+Figure = Quantity | Period
+
+
 def find_dates(text: str, today: date, lang: str = "en") -> list[Period]:
     """Every date, in order. One without a year is the latest such that starts no later than today."""
     ranges = _ranges(lang)
@@ -67,13 +70,13 @@ def parse_date(text: str, today: date, lang: str = "en") -> Period | None:
     return found[0] if found and text[found[0].start : found[0].end] == bare else None
 
 
-def find_figures(text: str, today: date, lang: str = "en") -> list[Quantity | Period]:
+def find_figures(text: str, today: date, lang: str = "en") -> list[Figure]:
     """Dates and quantities, in order and without overlap. What reads as both is a date."""
     periods = find_dates(text, today, lang)
     rest = list(text)
     for period in periods:
         rest[period.start : period.end] = "_" * (period.end - period.start)
-    figures: list[Quantity | Period] = [*periods, *find_quantities("".join(rest), lang)]
+    figures: list[Figure] = [*periods, *find_quantities("".join(rest), lang)]
     return sorted(figures, key=lambda figure: figure.start)
 
 

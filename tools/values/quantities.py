@@ -18,7 +18,7 @@ About reaches at least as far as plain rounding does. So do nearly and just, up 
 
 import re
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import Context, Decimal
 from functools import cache
 
 from secondsource.tools.text.phrases import Contexts, any_of, ending_at, word_before
@@ -26,6 +26,8 @@ from secondsource.tools.text.words import word_lists
 from secondsource.tools.values.numerals import Numeral, find_numerals, vocabulary
 
 _PLAIN_NUMBER = re.compile(r"[-+]?\d{1,40}(?:(\.\d{1,40})?[eE][-+]?\d{1,2})?")
+# Thirds and the like are carried to many places, and must not miss a bound by the last of them.
+_SETTLED = Context(prec=13)
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,12 @@ class Quantity:
     """The stated figure itself is excluded, as in "more than 5"."""
 
     def covers(self, value: Decimal) -> bool:
-        if not value.is_finite() or (self.strict and value == self.value):
+        """Whether a true value makes the wording right."""
+        if not value.is_finite():
+            return False
+        if value.adjusted() < 9 and len(self.value.as_tuple().digits) < _SETTLED.prec:
+            value = _SETTLED.create_decimal(value)
+        if self.strict and value == self.value:
             return False
         return (self.low is None or self.low <= value) and (self.high is None or value <= self.high)
 

@@ -11,6 +11,7 @@ from text_to_num import alpha2digit
 from secondsource.agent.checks.preflight.name_index import Spot
 from secondsource.tools.documents.sources.records import Source
 from secondsource.tools.text.words import words
+from secondsource.tools.values.comparing import lies_within, lies_within_but_for_year
 from secondsource.tools.values.date_forms import find_mentions, vocabulary
 from secondsource.tools.values.dates import Period, find_dates, parse_date, readings
 from secondsource.tools.values.spoken_years import spoken_years, with_years_in_digits
@@ -110,16 +111,12 @@ def _attests(given: Period, claimed: Period, years: set[int]) -> bool:
             return given.last.year == claimed.last.year
         if claimed.precision == "season" and given.precision == "season":
             return given.first <= claimed.last and claimed.first <= given.last
-        return claimed.first <= given.first and given.last <= claimed.last
+        return lies_within(given.first, given.last, claimed) is True
     if {given.precision, claimed.precision} & {"year", "decade"}:
         return False
     if claimed.year_given and claimed.last.year not in years:
         return False
-    opens, closes = ((day.month, day.day) for day in (claimed.first, claimed.last))
-    # February's last day depends on the year that was assumed.
-    closes = (2, 29) if closes == (2, 28) and claimed.precision != "day" else closes
-    days = [(day.month, day.day) for day in (given.first, given.last)]
-    return all(opens <= day <= closes if opens <= closes else not closes < day < opens for day in days)
+    return lies_within_but_for_year(given, claimed)
 
 
 def _written_on(source: Source, today: date) -> date | None:

@@ -1,6 +1,7 @@
 """The record's side of the details rule: the terms, dates, times and figures that it holds."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -9,6 +10,7 @@ from secondsource.agent.checks.profiles.offers import find_sums
 from secondsource.agent.checks.profiles.record import Field, Record
 from secondsource.agent.checks.profiles.schedule import Timetable, find_hours
 from secondsource.agent.checks.profiles.wording import blanked, cue, flat, is_denied, pattern, rules_out
+from secondsource.tools.values.comparing import lies_within
 from secondsource.tools.values.dates import Period, find_dates, parse_date
 from secondsource.tools.values.quantities import Quantity, find_quantities
 
@@ -36,10 +38,11 @@ class RecordedDetails:
         return stances
 
     def has_date(self, period: Period) -> bool:
-        size = {"day": 3, "range": 3, "month": 2}.get(period.precision, 1)
-        compared = slice(0 if period.year_given else 1, size)
-        recorded = {day.timetuple()[compared] for each in self._periods for day in (each.first, each.last)}
-        return all(day.timetuple()[compared] in recorded for day in (period.first, period.last))
+        """Whether a date of the record begins or ends in the period, or on each end of a range."""
+        ends = [replace(period, first=day, last=day, precision="day") for day in (period.first, period.last)]
+        recorded = [day for each in self._periods for day in (each.first, each.last)]
+        wanted = ends if period.precision == "range" else [period]
+        return all(any(lies_within(day, day, each) for day in recorded) for each in wanted)
 
     @cached_property
     def timetable(self) -> Timetable:

@@ -11,10 +11,8 @@ from secondsource.agent.engines.model.results import Result
 from secondsource.agent.engines.model.statements import Statement
 from secondsource.graphstore.query.claimed import share_in, wording
 from secondsource.tools.text.words import fold
-from secondsource.tools.values.dates import Period, find_dates, find_figures
+from secondsource.tools.values.dates import Figure, find_dates, find_figures
 from secondsource.tools.values.quantities import Quantity, find_quantities
-
-Figure = Quantity | Period
 
 _MARKER = re.compile(r"\[\^?\d+(?:[,–-] ?\d+)*\]")
 _IDIOMATIC = 2

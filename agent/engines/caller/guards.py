@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from secondsource.agent.engines.caller.figures import Figure, as_written, is_within, misreadings, open_figures
+from secondsource.agent.engines.caller.figures import as_written, is_within, misreadings, open_figures
 from secondsource.agent.engines.caller.queries import is_a_condition, unexplained_number
 from secondsource.agent.engines.caller.support import is_entailed
 from secondsource.agent.engines.model.citations import Citation, Wanted
@@ -18,10 +17,10 @@ from secondsource.agent.engines.model.outcomes import Outcome
 from secondsource.agent.engines.model.planning import Query
 from secondsource.agent.engines.model.reading import Case
 from secondsource.agent.engines.model.statements import Statement
-from secondsource.graphstore.query.amounts import covers
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.text.words import spells
-from secondsource.tools.values.dates import Period
+from secondsource.tools.values.comparing import with_rounding
+from secondsource.tools.values.dates import Figure, Period
 from secondsource.tools.values.quantities import find_quantities
 
 _ABOUT_THE_SQL = re.compile(r"The query was refused|The query's column|The query gives|The column after")
@@ -116,12 +115,8 @@ class ProducerGuards(Guards):
                 result.amount
                 and (written := as_written(result, statement.sentence, self._lang)) != result.covered
             ):
-                # As in the usual comparison, a whole number covers what rounds to it.
-                half = Decimal("0.5") * (written.low == written.high)
-                plain = (
-                    replace(written, low=written.value - half, high=written.value + half) if half else written
-                )
-                if not all(covers(plain, value) for value in values if isinstance(value, Decimal)):
+                plain = with_rounding(written)
+                if not all(plain.covers(value) for value in values if isinstance(value, Decimal)):
                     bound = result.qualifier.replace("_", " ")
                     yield f"“{result.words}” was read as “{bound}”, and code finds no such word beside it."
             figures = (digits for name in result.names for digits in re.findall(r"\d+(?:[.,]\d+)*", name))

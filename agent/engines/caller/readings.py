@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from secondsource.agent.claims.given import productions_of
-from secondsource.agent.engines.caller.figures import Figure, is_within
+from secondsource.agent.engines.caller.figures import is_within
 from secondsource.agent.engines.caller.guards import ProducerGuards
 from secondsource.agent.engines.caller.merging import Merged, to_a_person
 from secondsource.agent.engines.model.document import Sentence
@@ -18,7 +18,7 @@ from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.text.stretches import Stretches
 from secondsource.tools.text.words import spells
-from secondsource.tools.values.dates import Period
+from secondsource.tools.values.dates import Figure, Period
 
 _READ_AGAIN = "Check the text again, and you are asked to read this sentence again."
 

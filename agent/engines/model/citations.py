@@ -10,11 +10,10 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import islice
 
-from secondsource.agent.engines.model.comparing import why_too_loose
 from secondsource.agent.engines.model.forms import LinkForm
-from secondsource.agent.engines.model.results import falls_in
 from secondsource.agent.engines.model.texts import Line, Text
 from secondsource.tools.text.words import spaced, spells, stem, words
+from secondsource.tools.values.comparing import MODEL, compare_number, lies_within, lies_within_but_for_year
 from secondsource.tools.values.dates import Period, find_dates, parse_date
 from secondsource.tools.values.numerals import find_numerals
 from secondsource.tools.values.quantities import Quantity, find_quantities
@@ -171,18 +170,16 @@ def _are_alike(one: str, other: str) -> bool:
 
 
 def _fits(claimed: Quantity, value: Decimal) -> bool:
-    is_rounded = claimed.low == claimed.high and abs(value - claimed.value) < Decimal("0.5")
-    return is_rounded or (claimed.covers(value) and not why_too_loose(claimed, value))
+    return compare_number(value, claimed, MODEL).holds is True
 
 
 def _is_within(held: Period, claimed: Period) -> bool:
+    """Whether a cited date shows the claim's. Lines often leave the year to their document."""
     if held.relative:
         return False
     if held.year_given:
-        return falls_in(held.first, held.last, claimed)
-    return (held.first.month, held.first.day, held.precision) == (
-        claimed.first.month, claimed.first.day, claimed.precision,
-    )  # fmt: skip
+        return lies_within(held.first, held.last, claimed) is True
+    return held.precision == claimed.precision and lies_within_but_for_year(held, claimed)
 
 
 def _worked_out(formula: str, operands: set[Decimal] | None, offsets: frozenset[Decimal]) -> Decimal | None:

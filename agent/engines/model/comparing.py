@@ -8,17 +8,14 @@ from typing import Literal, cast
 from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.outcomes import Cell, Days, Outcome
 from secondsource.agent.engines.model.planning import Query
-from secondsource.agent.engines.model.results import Result, falls_in
-from secondsource.graphstore.query.amounts import amount_text, covers
+from secondsource.agent.engines.model.results import Result
+from secondsource.graphstore.query.amounts import amount_text
 from secondsource.schemas.edit import TrueValue
-from secondsource.tools.values.quantities import Quantity
+from secondsource.tools.values.comparing import MODEL, compare_number, lies_within
 
 State = Literal["differs", "unclear", "missing", "agrees"]
 
 _WORST_FIRST: tuple[State, ...] = ("differs", "unclear", "missing", "agrees")
-_HALF = Decimal("0.5")
-_ROUNDED_WITHIN = Decimal("0.005")
-_ABOUT_A_PRECISE_FIGURE = Decimal("0.025")
 _NAMES_SHOWN = 8
 
 
@@ -94,38 +91,11 @@ def _value(result: Result, value: Cell, source: str) -> Comparison:
 def _amount(result: Result, value: Decimal, source: str) -> Comparison:
     claimed = result.covered
     shown = amount_text(value, claimed.unit, claimed)
-    if claimed.low == claimed.high and claimed.value:
-        claimed = replace(claimed, low=claimed.value - _HALF, high=claimed.value + _HALF)
-    if covers(claimed, value):
-        doubt = why_too_loose(claimed, value)
-        return Comparison("unclear" if doubt else "agrees", shown, doubt)
-    if not claimed.approximate and _rounds_to(value, claimed.value):
-        is_a_count = not claimed.unit and value == value.to_integral_value()
-        if not is_a_count and abs(value / claimed.value - 1) <= _ROUNDED_WITHIN:
-            return Comparison("agrees", shown)
-        return Comparison("unclear", shown, "The figure is rounded, and the text does not say so.")
+    holds, doubt = compare_number(value, claimed, MODEL)
+    if holds is not False:
+        return Comparison("agrees" if holds else "unclear", shown, doubt)
     instead = TrueValue(kind="amount", was=result.words, number=value, source=source)
     return Comparison("differs", shown, instead=(instead,), is_short=0 <= value < claimed.value)
-
-
-def why_too_loose(claimed: Quantity, value: Decimal) -> str:
-    """Why a figure that covers the true value still misleads. Empty if it does not."""
-    stated, size = abs(claimed.value), abs(value)
-    if claimed.low is None or claimed.high is None:
-        is_far = stated and max(stated, size) >= 10 * min(stated, size)
-        return "The bound is off tenfold or more." if is_far else ""
-    digits = len(claimed.value.normalize().as_tuple().digits)
-    is_about = claimed.approximate and claimed.low < claimed.value < claimed.high
-    if is_about and 3 <= digits < 12 and abs(value - claimed.value) > _ABOUT_A_PRECISE_FIGURE * stated:
-        return "That is further off than the claim's digits suggest."
-    return ""
-
-
-def _rounds_to(value: Decimal, stated: Decimal) -> bool:
-    """As 43,538 does to 43,500."""
-    _, digits, exponent = stated.normalize().as_tuple()
-    is_round = abs(stated) >= 1000 and len(digits) >= 2 and int(exponent) > 0
-    return is_round and abs(value - stated) <= _HALF.scaleb(int(exponent))
 
 
 def _date(result: Result, days: Days, source: str) -> Comparison:
@@ -134,9 +104,10 @@ def _date(result: Result, days: Days, source: str) -> Comparison:
     period, is_a_year = result.period, (last - first).days > 300
     length = {"year": 4, "month": 7}.get(period.precision, 10)
     shown = first.isoformat()[: min(length, 4 if is_a_year else 7 if first < last else 10)]
-    if falls_in(first, last, period):
+    holds = lies_within(first, last, period)
+    if holds:
         return Comparison("agrees", shown)
-    if first <= period.first and period.last <= last:
+    if holds is None:
         return Comparison("missing", shown, "The data is less precise than the claim.")
     instead = TrueValue(kind="date", was=result.words, texts=(shown,), source=source)
     return Comparison("differs", shown, instead=(instead,))

@@ -134,14 +134,3 @@ def _iso_period(value: str, today: date) -> Period | None:
         else:
             return None
     return ends[0] if len(ends) == 1 else Period(0, 0, ends[0].first, ends[-1].last, "range")
-
-
-def falls_in(first: date, last: date, period: Period) -> bool:
-    """Whether a run of days lies within a claimed period. One that names no year may be of any."""
-    if period.year_given or period.relative:
-        return period.first <= first and last <= period.last
-    opens, closes = ((end.month, end.day) for end in (period.first, period.last))
-    closes = (2, 29) if closes == (2, 28) and period.precision != "day" else closes
-    days = [(end.month, end.day) for end in (first, last)]
-    within = (opens <= day <= closes if opens <= closes else not closes < day < opens for day in days)
-    return all(within) and (last - first).days <= (period.last - period.first).days + 1

@@ -7,7 +7,7 @@ from typing import Literal
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.text.words import fold
-from secondsource.tools.values.comparing import same_figure
+from secondsource.tools.values.comparing import RECORD, compare
 from secondsource.tools.values.dates import Period
 from secondsource.tools.values.quantities import Quantity
 
@@ -109,4 +109,4 @@ def _figures(text: str, reader: Reader) -> Sequence[Quantity | Period]:
 def _same(held: Quantity | Period, claimed: Quantity | Period) -> bool | None:
     if isinstance(held, Quantity) and isinstance(claimed, Quantity) and claimed.unit and not held.unit:
         return None
-    return same_figure(held, claimed)
+    return compare(held, claimed, RECORD)

@@ -20,7 +20,7 @@ from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Word
 from secondsource.tools.text.negation import Negation, is_negated, negators
 from secondsource.tools.text.words import spells, words
-from secondsource.tools.values.comparing import same_figure
+from secondsource.tools.values.comparing import RECORD, compare
 from secondsource.tools.values.dates import find_figures
 
 _PASSAGES_SHOWN = 8
@@ -295,7 +295,7 @@ class Statement:
     def _attests(self, word: Word, text: str) -> bool:
         figure = word.quantity or word.period
         return figure is not None and any(
-            same_figure(held, figure) for held in find_figures(text, self._reader.today)
+            compare(held, figure, RECORD) for held in find_figures(text, self._reader.today)
         )
 
 

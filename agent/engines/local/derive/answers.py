@@ -25,7 +25,7 @@ from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.english.syntax import Name
 from secondsource.tools.text.words import fold, words
-from secondsource.tools.values.comparing import compare_numbers, same_figure
+from secondsource.tools.values.comparing import RECORD, compare
 from secondsource.tools.values.quantities import Quantity
 
 RECORDED = "recorded"
@@ -303,7 +303,7 @@ class _Answerer:
         is_part_of_year = (held.precision, claimed.precision) == ("year", "season")
         if value.key == "until" and is_part_of_year and held.last == claimed.last:
             return True
-        return same_figure(held, claimed)
+        return compare(held, claimed, RECORD)
 
     def _figure(self) -> Quantity:
         named = nouns("counts").get(" ".join(words(self.assertion.answer)))
@@ -315,7 +315,7 @@ class _Answerer:
     def _covers(self, value: Decimal, unit: str) -> bool:
         claimed = self._figure()
         mixed = (claimed.unit == "%") != (unit == "%")
-        agrees = None if mixed else compare_numbers(Quantity(0, 0, value, value, value, unit), "is", claimed)
+        agrees = None if mixed else compare(Quantity(0, 0, value, value, value, unit), claimed, RECORD)
         if agrees is None:
             raise Unanswerable(f'"{self.assertion.answer}" is in another unit than the records.')
         return agrees

@@ -7,7 +7,7 @@ from secondsource.agent.engines.local.derive.values import claimed_figure
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.assertion import Assertion
 from secondsource.tools.text.words import spells
-from secondsource.tools.values.comparing import compare_numbers
+from secondsource.tools.values.comparing import RECORD, compare
 
 
 def rival_rows(assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> list[Origin]:
@@ -27,7 +27,7 @@ def rival_rows(assertion: Assertion, found: Answer, pages: PagesPath, reader: Re
         if not roots & attribute.own or not roots <= attribute.own | attribute.synonyms:
             continue
         agrees = (
-            compare_numbers(held, "is", claimed)
+            compare(held, claimed, RECORD)
             if held and claimed
             else spells(passage.text, assertion.answer) or None
         )

@@ -13,7 +13,7 @@ from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.graphstore.graph.language.roles import same_job
 from secondsource.schemas.assertion import Filter
 from secondsource.tools.text.words import fold, words
-from secondsource.tools.values.comparing import compare_dates, compare_numbers
+from secondsource.tools.values.comparing import satisfies
 from secondsource.tools.values.dates import Period, find_dates, parse_date
 from secondsource.tools.values.quantities import Quantity, find_quantities, parse_quantity
 
@@ -144,7 +144,8 @@ class Values:
         """None where the page gives no such value, or none that can be compared."""
         if item.values == (ANY_VALUE,):
             return bool(stored)
-        results = [self._compare(value, item.op, wanted) for value in stored for wanted in item.values]
+        op = "is" if item.op == "is_not" else item.op
+        results = [self._compare(value, op, wanted) for value in stored for wanted in item.values]
         held = True if True in results else None if None in results or not results else False
         return held if held is None or item.op != "is_not" else not held
 
@@ -175,12 +176,12 @@ class Values:
             return same_job(wanted, stored.text, self._reader.english)
         if self.is_date(stored):
             held, claimed = self.period(stored.text), self.claimed_period(wanted)
-            return compare_dates(held, op, claimed) if held and claimed else None
+            return satisfies(held, op, claimed) if held and claimed else None
         if stored.number is not None:
             figure = claimed_figure(wanted)
-            return compare_numbers(stored.number, op, figure) if figure else None
+            return satisfies(stored.number, op, figure) if figure else None
         parts = [words(part) for part in [stored.text, *stored.text.split(",")]]
-        return words(wanted) in parts if op in ("is", "is_not") else None
+        return words(wanted) in parts if op == "is" else None
 
     def _number(self, text: str, key: str, currency: str) -> Quantity | None:
         """A unit may stand in the value, end the key (`area_m2`), or be the page's currency."""

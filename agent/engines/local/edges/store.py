@@ -12,7 +12,7 @@ from secondsource.agent.engines.local.edges.tokens import keys, spaced
 from secondsource.schemas.edge import Edge
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.text.known_names import name_lists, name_words
-from secondsource.tools.values.comparing import compare_dates, compare_numbers, in_year
+from secondsource.tools.values.comparing import EDGE, compare
 from secondsource.tools.values.dates import Period, parse_date
 from secondsource.tools.values.quantities import Quantity, parse_quantity
 
@@ -119,16 +119,5 @@ def _same_place() -> dict[Key, list[Key]]:
 
 
 def agrees(held: Figure | None, claimed: Figure | None) -> bool | None:
-    """None where the two cannot be compared. A bare number in the store takes the claim's unit."""
-    if isinstance(held, Quantity) and isinstance(claimed, Period):
-        return held.value == claimed.first.year if claimed.precision == "year" else None
-    if isinstance(held, Period) and isinstance(claimed, Period):
-        dated = claimed if claimed.year_given or claimed.relative else in_year(claimed, held.first.year)
-        if claimed.ambiguous and claimed.precision == "day" and claimed.first.day == claimed.first.month:
-            dated = replace(dated, ambiguous=False)
-        return compare_dates(held, "is", dated)
-    if isinstance(held, Period) and isinstance(claimed, Quantity):
-        return None if claimed.unit or claimed.approximate else claimed.value == held.first.year or None
-    if isinstance(held, Quantity) and isinstance(claimed, Quantity):
-        return compare_numbers(held if held.unit else replace(held, unit=claimed.unit), "is", claimed)
-    return None
+    """None where either is no figure, or the two cannot be compared."""
+    return compare(held, claimed, EDGE) if held and claimed else None

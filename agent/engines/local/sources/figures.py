@@ -1,22 +1,20 @@
-"""Figures and dates, and whether two agree. A model cannot tell 4.2M from 4,200,000, or from 4.3M."""
+"""The figures and dates of a claim and of its passages. Code compares them, since entailment cannot."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
 
 from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.question import Question
 from secondsource.tools.text.phrases import word_before
 from secondsource.tools.text.terms import cue, terms
-from secondsource.tools.values.comparing import in_year
+from secondsource.tools.values.comparing import PROSE, compare
 from secondsource.tools.values.dates import Period, find_figures, readings
 from secondsource.tools.values.quantities import Quantity, is_currency, parse_quantity
 
 _STAR_SCALE = re.compile(r"stars? out of 5\b.{0,8}$|out of 5(?:\.0)?[ -]stars?.?$")
-# "Over 400" is not a fair way to put 40,000.
-_LOOSEST_BOUND = 3
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,7 @@ def unclear_date(question: Question) -> Figure | None:
         if isinstance(ours.value, Period) and not any(agree(theirs, ours) for theirs in given):
             for theirs in given:
                 both = readings(theirs.value) if isinstance(theirs.value, Period) else ()
-                if any(_dates_agree(reading, ours.value) for reading in both):
+                if any(compare(replace(reading, ambiguous=False), ours.value, PROSE) for reading in both):
                     return theirs
     return None
 
@@ -107,57 +105,12 @@ def _measured(figure: Figure, passage: Passage, question: Question) -> Figure:
 
 def agree(theirs: Figure, ours: Figure) -> bool | None:
     """Whether the source's figure bears out the claim's. None if the two cannot be compared."""
-    if isinstance(theirs.value, Period) and isinstance(ours.value, Period):
-        if theirs.wording == ours.wording and len(readings(ours.value)) > 1:
-            return True
-        answers = {_dates_agree(reading, ours.value) for reading in readings(theirs.value)}
-        return answers.pop() if len(answers) == 1 else None
-    if isinstance(theirs.value, Quantity) and isinstance(ours.value, Quantity):
-        return _quantities_agree(theirs.value, ours.value)
-    return True if theirs.wording == ours.wording else None
-
-
-def _dates_agree(theirs: Period, ours: Period) -> bool | None:
-    if theirs.relative and not ours.relative:
-        # A source's "last month" is counted from the day it was written, not from today.
-        return None
-    if not ours.year_given and not ours.relative:
-        ours = in_year(ours, theirs.first.year)
-    if ours.first <= theirs.first and theirs.last <= ours.last:
-        is_dated = theirs.year_given or not ours.year_given
-        return True if is_dated and not _is_stretched(theirs, ours) else None
-    return False if theirs.last < ours.first or theirs.first > ours.last else None
-
-
-def _is_stretched(theirs: Period, ours: Period) -> bool:
-    """ "March to October" holds "May to October", but does not say the same."""
-    if ours.precision != "range" or ours.relative:
-        return False
-    by_month = ours.first.day == 1 and (ours.last + timedelta(1)).day == 1
-    by_year = by_month and (ours.first.month, ours.last.month) == (1, 12)
-    parts = 1 if by_year else 2 if by_month else 3
-    ends = ((ours.first, theirs.first), (ours.last, theirs.last))
-    moved = [one.timetuple()[:parts] != other.timetuple()[:parts] for one, other in ends]
-    # A single date can bear out only one end.
-    return any(moved) if theirs.precision == "range" else all(moved)
-
-
-def _quantities_agree(theirs: Quantity, ours: Quantity) -> bool | None:
-    if theirs.ordinal and ours.unit:
-        return None
-    if theirs.unit and ours.unit:
-        converted = ours.converted(theirs.unit)
-        if converted is None:
-            return False if is_currency(theirs.unit) and is_currency(ours.unit) else None
-        ours = converted
-    elif theirs.value != ours.value and (theirs.unit or ours.unit or theirs.ordinal != ours.ordinal):
-        return None
-    if theirs.value == ours.value and (theirs.approximate or not ours.strict):
-        return not ((theirs.low is None and ours.high is None) or (theirs.high is None and ours.low is None))
-    if ours.covers(theirs.value) and None in (ours.low, ours.high):
-        small, large = sorted((abs(ours.value), abs(theirs.value)))
-        return True if large <= small * _LOOSEST_BOUND else None
-    return ours.covers(theirs.value)
+    is_ambiguous = isinstance(ours.value, Period) and ours.value.ambiguous
+    is_other_kind = (theirs.unit == "date") != (ours.unit == "date")
+    if theirs.wording == ours.wording and (is_ambiguous or is_other_kind):
+        # A copy of 01/02/2024 or of 2000 means what the source means, however each was read.
+        return True
+    return compare(theirs.value, ours.value, PROSE)
 
 
 def is_stated(figure: Figure, passages: Sequence[Passage], question: Question) -> bool:
