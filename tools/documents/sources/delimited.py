@@ -1,15 +1,11 @@
 """CSV and TSV as spreadsheets export them: with titles above the table, semicolons and decimal commas."""
 
-import csv
-import io
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
 from decimal import Decimal
-from itertools import islice
 
-from secondsource.schemas.errors import InputError
+from secondsource.tools.documents.delimited import find_separator, read_rows
 from secondsource.tools.documents.formats.parts import Paragraph, Part, Row, Run, table_parts
 from secondsource.tools.text.vocabulary import detect_language
 
@@ -19,7 +15,6 @@ _Record = tuple[list[str], str]
 _log = logging.getLogger(__name__)
 _SAMPLED_ROWS = 100
 _MOST_TITLES = 8
-_NAMED_DELIMITER = re.compile(r"sep=(.)\r?$", re.M)
 _FIGURE = re.compile(
     r"(?P<before>[-−+(]?[$€£]?\s?-?)(?P<whole>\d{1,3}(?:[.\s'’]\d{3})+|\d+)(?:,(?P<fraction>\d+))?"
     r"(?P<after>\s?(?:[%$€£]|[^\W\d]{1,10})?\)?)"
@@ -29,31 +24,16 @@ _DECIMAL_POINT = re.compile(r"[^\d.]*[\d,]+\.(?:\d\d?|\d{4,})[^\d.]*")
 
 
 def read_delimited(text: str, name: str) -> list[Part]:
-    named = _NAMED_DELIMITER.match(text)
-    try:
-        delimiter = named[1] if named else max("\t;,", key=lambda each: _regularity(text, each))
-        records = list(_records(text, delimiter))[bool(named) :]
-    except (csv.Error, ValueError) as error:
-        raise InputError(f"{name} is not valid CSV: {error}. Correct it there.") from error
+    separator = find_separator(text, _FIGURE.fullmatch)
+    records = [(cells, f"line {line}") for cells, line in read_rows(text, separator, name, strict=False)]
     first = _first_of_table([cells for cells, _ in records[:_SAMPLED_ROWS]])
-    titles = [Paragraph([Run(delimiter.join(filter(None, cells)))], at) for cells, at in records[:first]]
+    titles = [Paragraph([Run(separator.join(filter(None, cells)))], at) for cells, at in records[:first]]
     records = records[first:]
     # Spanish text is read with decimal commas anyway.
-    if detect_language(text) != "es" and _has_decimal_commas(records, delimiter, name):
+    if detect_language(text) != "es" and _has_decimal_commas(records, separator, name):
         records = [([_with_decimal_point(cell) for cell in cells], at) for cells, at in records]
     rows = [Row([[Run(_without_exponent(cell))] for cell in cells], at) for cells, at in records]
     return [*titles, *table_parts(rows, has_header=True)]
-
-
-def _records(text: str, delimiter: str) -> Iterator[_Record]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    return ((cells, f"line {reader.line_num}") for cells in reader)
-
-
-def _regularity(text: str, delimiter: str) -> int:
-    """How many of the first rows this delimiter cuts into the same number of columns."""
-    widths = Counter(len(cells) for cells, _ in islice(_records(text[:100_000], delimiter), _SAMPLED_ROWS))
-    return max((rows for width, rows in widths.items() if width > 1), default=0)
 
 
 def _first_of_table(rows: list[list[str]]) -> int:
@@ -69,7 +49,7 @@ def _first_of_table(rows: list[list[str]]) -> int:
     return first
 
 
-def _has_decimal_commas(records: list[_Record], delimiter: str, name: str) -> bool:
+def _has_decimal_commas(records: list[_Record], separator: str, name: str) -> bool:
     """Only a figure such as 9,5 or 1.234.567 tells: 1,234 and 1.234 are written both ways."""
     cells = [(cell.strip(), at) for row, at in records for cell in row]
     if any(_DECIMAL_POINT.fullmatch(cell) for cell, _ in cells):
@@ -81,7 +61,7 @@ def _has_decimal_commas(records: list[_Record], delimiter: str, name: str) -> bo
             if points + bool(fraction) > 1 or len(fraction) not in (0, 3) or (fraction and cell[0] == "0"):
                 return True
             unclear = unclear or ((cell, at) if points or fraction else None)
-    if unclear and delimiter == ";":
+    if unclear and separator == ";":
         cure = "If its decimal mark is a comma, save the file without separators of thousands."
         _log.warning("In %s, %s on %s is read as English writes it. %s", name, *unclear, cure)
     return False
