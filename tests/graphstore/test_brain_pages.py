@@ -496,3 +496,16 @@ def test_a_missing_or_empty_folder_is_bad_input(tmp_path):
         Brain(tmp_path / "absent")
     with pytest.raises(InputError, match="has no pages"):
         Brain(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("body", "read"),
+    [
+        ("It has <del>3</del> 4 ovens.", ("It has 4 ovens.", False)),
+        ("<s>It has 3 ovens.</s>", ("It has 3 ovens.", True)),
+        ("2019. It opened.", ("2019. It opened.", False)),
+    ],
+)
+def test_markdown_is_read_as_in_any_other_text(brain_of, body, read):
+    [passage] = brain_of({"marlpit.md": body}).read("marlpit").passages
+    assert (passage.text, passage.superseded) == read

@@ -287,3 +287,18 @@ def test_any_file_is_read_or_refused(tmp_path, name, data):
         assert all(unit.text.encode().strip() and unit.place for unit in units)
     with suppress(InputError):
         assert as_markdown(content, name) != ""
+
+
+@pytest.mark.parametrize("table", ["Mill|Wheels\nOsk|9\n", '"sep=:"\r\nMill:Wheels\r\nOsk:9\r\n'])
+def test_a_source_is_split_as_a_table_would_be(tmp_path, table):
+    assert [unit[0] for unit in read(tmp_path, "a.csv", table.encode())] == ["Mill: Osk; Wheels: 9."]
+
+
+def test_a_stray_quotation_mark_between_tabs_swallows_no_row(tmp_path):
+    units = read(tmp_path, "a.tsv", b'Mill\tWheels\n"Osk\t9\nVarn\t4\n')
+    assert units[-1][0] == "Mill: Varn; Wheels: 4."
+
+
+def test_a_wikilinks_pipe_parts_no_cells(tmp_path):
+    units = read(tmp_path, "a.md", b"| Mill | Wheels |\n|---|---|\n| [[mills/osk|Osk]] | 9 |\n")
+    assert [unit[0] for unit in units] == ["Mill: Osk; Wheels: 9."]

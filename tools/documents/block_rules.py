@@ -20,8 +20,14 @@ _NO_UNDERLINE = re.compile(r"(?!~{4,}\s*$)")
 
 
 @cache
-def block_parser() -> MarkdownIt:
-    """Its `env` must hold "false_markers", a set of lines, and "row_widths", a dict that it fills."""
+def block_parser(without: tuple[str, ...] = ()) -> MarkdownIt:
+    """Parses blocks, and leaves what is inline in them as written.
+
+    Its `env` may hold "false_markers", the lines that start no list or quotation. It gets "row_widths".
+
+    Args:
+        without: More of markdown-it's rules to turn off.
+    """
     # Indented code is off: in plain text an indented paragraph is prose, and code goes unchecked.
     parser = inline_parser().enable("table").disable(["code", "inline", "text_join"])
     parser.options["maxNesting"] = _DEEPEST + 5
@@ -32,15 +38,16 @@ def block_parser() -> MarkdownIt:
     ruler.at("list", _unless_wrapped(_only_at(_NO_YEAR, rules_block.list_block)), {"alt": interrupted})
     ruler.at("blockquote", _unless_wrapped(rules_block.blockquote), {"alt": [*interrupted, "list"]})
     ruler.before("table", "too_deep", _too_deep)
-    return parser
+    return parser.disable(list(without))
 
 
 def _table(state: StateBlock, first: int, last: int, silent: bool) -> bool:
     """Records each row's width, as markdown-it drops surplus cells and keeps no cell offsets."""
     found = rules_block.table(state, first, last, silent)
     if found and not silent:
+        widths = state.env.setdefault("row_widths", {})
         for line in range(first, state.line):
-            state.env["row_widths"][line] = state.eMarks[line] - state.bMarks[line] - state.tShift[line]
+            widths[line] = state.eMarks[line] - state.bMarks[line] - state.tShift[line]
     return found
 
 
@@ -55,7 +62,8 @@ def _only_at(pattern: re.Pattern[str], rule: _Rule) -> _Rule:
 def _unless_wrapped(rule: _Rule) -> _Rule:
     def guarded(state: StateBlock, first: int, last: int, silent: bool) -> bool:
         # A silent call asks whether the line ends the paragraph above it.
-        return not (silent and first in state.env["false_markers"]) and rule(state, first, last, silent)
+        is_wrapped = silent and first in state.env.get("false_markers", ())
+        return not is_wrapped and rule(state, first, last, silent)
 
     return guarded
 

@@ -21,6 +21,7 @@ from secondsource.tools.documents.inline_text import (
     spell,
     tidy,
 )
+from secondsource.tools.documents.markup import cell_spans
 from secondsource.tools.documents.wrapping import find_wraps, unwrap
 from secondsource.tools.text.sentences import sentence_spans
 from secondsource.tools.text.vocabulary import is_a_sentence
@@ -36,7 +37,6 @@ _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _ODD_SPACE = re.compile(r"[^\S \t\r\n]")
 _STOP = re.compile(r"""[.!?…;。！？।؟]["'”’»)]*$""")
 _RUN_ON_PART = re.compile(rf".{{1,{LONGEST_BLOCK}}}(?!\S)|.{{{LONGEST_BLOCK}}}")
-_CELL = re.compile(r"(?:\[\[[^\[\]]*\]\]|\\.|[^|])*")
 _AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[$€£¥]?\d[\d.,]* ?(?:%|[kKmMB]|bn|[mb]illion)?")
 _YAML_LINE = re.compile(r"\s*(?:- +)?(?:(?P<key>[\w-]+(?: [\w-]+){0,3}):(?:\s+|$))?(?:[|>][+-]?$)?")
 _PROGRAM_LINE = re.compile(r"^(?:\$|>>>|#|//|import|from|def|return|SELECT|FROM|WHERE) |\w\(.*\)$| = |[{};]$")
@@ -139,7 +139,7 @@ class _Reader:
         lines = without_outer_fence([line[1] for line in found])
         wraps = find_wraps(lines)
         self.lines = [line.rstrip() if at in wraps.full else line for at, line in enumerate(lines)]
-        self.env: dict[str, Any] = {"row_widths": {}, "false_markers": wraps.false_markers, "left_out": []}
+        self.env: dict[str, Any] = {"false_markers": wraps.false_markers, "left_out": []}
         self.blocks: list[Block] = []
         self.headings: list[tuple[int, str]] = []
         self.lists: list[_List] = []
@@ -255,15 +255,12 @@ class _Reader:
     def _row(self, line: int) -> None:
         source = self.lines[line]
         at = len(source) - len(source[len(source) - self.env["row_widths"][line] :].lstrip())
-        at += source.startswith("|", at)
         cells = []
-        end = len(source.rstrip())
-        while at < end and (cell := _CELL.match(source, at)):
+        for span in cell_spans(source, at):
             # A pipe is escaped for the table's sake, even inside code or a wikilink.
-            kept = [index for index in range(*cell.span()) if not source.startswith("\\|", index)]
+            kept = [index for index in range(*span) if not source.startswith("\\|", index)]
             offsets = [self.offsets[self.line_starts[line] + index] for index in kept]
             cells.append(self._inline("".join(source[index] for index in kept), offsets))
-            at = cell.end() + 1
         row = tuple(spell(glyphs[:LONGEST_BLOCK]) for glyphs in cells)
         # Markdown has no table without a header, so a list of fields may put its first one there.
         if self.header is None and len(row) == 2 and _AMOUNT.fullmatch(row[1]):

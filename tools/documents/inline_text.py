@@ -14,6 +14,7 @@ from markdown_it.token import Token
 
 from secondsource.tools.documents.formats.html_hidden import HIDING_STYLE, STRIKING_STYLE, STRIKING_TAGS
 from secondsource.tools.documents.formats.parts import picture_name
+from secondsource.tools.documents.markup import ENTITY
 from secondsource.tools.text.superscripts import TAGGED, written_out
 from secondsource.tools.text.words import INVISIBLE
 
@@ -41,7 +42,6 @@ _EMBEDDED_PICTURE = re.compile(r"!\[\[([^\[\]|]+\.(?:png|jpe?g|gif|svg|webp|avif
 _HIDING = re.compile(rf"{HIDING_STYLE.pattern}|\shidden(?=[\s=/>])", re.I)
 _ESCAPE = re.compile(r"\\(?=\W|_)")
 _LONGEST_SCRAP = 60
-_ENTITY = re.compile(r"&#?\w{1,32};")
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
 _FOOTNOTE_BODY = re.compile(r"\[\^[^\s\[\]]{1,40}\]:")
 _MARKER = re.compile(
@@ -129,7 +129,7 @@ def _notation(state: StateInline, silent: bool) -> bool:
         written = written_out(found)
         is_citation = written.lstrip().startswith("[")
         return _emit(state, silent, found.end(), *(("marker", "") if is_citation else ("label", written)))
-    if found := _ENTITY.match(*place):
+    if found := ENTITY.match(*place):
         return _emit(state, silent, found.end(), content=html.unescape(found[0]))
     return False
 

@@ -31,6 +31,11 @@ class Wraps(NamedTuple):
     """They go on with a sentence, although they open like a list item or a quotation: "40. It grew"."""
 
 
+def is_finished(line: str) -> bool:
+    """Whether a line ends as a sentence, a lead-in or a table's row does."""
+    return bool(_FINISHED.search(line.rstrip()[-20:]))
+
+
 def find_wraps(lines: Sequence[str], narrowest: int = NARROWEST) -> Wraps:
     wraps = Wraps(set(), set())
     numbered = enumerate(line.rstrip().expandtabs(4) for line in lines)
@@ -45,7 +50,7 @@ def _add_wraps(lines: dict[int, str], wraps: Wraps, narrowest: int) -> None:
     width = min(max(_RAGGEDNESS * max(map(len, lines.values())), narrowest), _WIDE)
     openings = {at: found for at, line in lines.items() if (found := _OPENING.match(line))}
     markers = Counter(map(_marker, openings.values()))
-    is_prose = any(_FINISHED.search(line) or ". " in line for line in lines.values())
+    is_prose = any(is_finished(line) or ". " in line for line in lines.values())
     full = set()
     for (at, above), (_, below) in pairwise(lines.items()):
         opening = openings[at + 1]
@@ -53,7 +58,7 @@ def _add_wraps(lines: dict[int, str], wraps: Wraps, narrowest: int) -> None:
         is_full = len(above) + 1 + len(words[0]) >= width
         if is_full and (is_prose or words[0].islower()):
             full.add(at)
-        if _FINISHED.search(above) or above.lstrip(" >").startswith("#") or _has_siblings(opening, markers):
+        if is_finished(above) or above.lstrip(" >").startswith("#") or _has_siblings(opening, markers):
             continue
         if _is_false_marker(opening, above, is_full):
             wraps.false_markers.add(at + 1)

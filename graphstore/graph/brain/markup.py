@@ -1,21 +1,18 @@
-"""Markdown within a line: what is hidden, what links, and what a reader sees."""
+"""A page's Markdown: what is hidden, which links lead to other pages, and what a reader sees."""
 
-import html
 import re
 import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from secondsource.tools.documents.markup import LINK, unescaped, without_emphasis
+
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HIDDEN = re.compile(
     r"^[ \t>]*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:\n[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)"
     rf"|{_COMMENT.pattern}|%%.*?%%|``[^\n]{{1,500}}?``|`[^`\n]+`",
     re.DOTALL | re.MULTILINE,
-)
-LINK = re.compile(
-    r"\[\[(?P<wiki>[^\[\]\n]++(?:\n[^\[\]\n]++)*+)\]\]"
-    r"|\[(?P<label>[^\[\]]*)\]\((?P<path>(?:[^()\n]{1,2000}+|\([^()\n]*\)){0,9}+)\)"
 )
 _BARE_SLUG = r"(?<![\w/.:@-])(?P<bare>[a-z0-9][a-z0-9_-]*+(?:/[a-z0-9_-]++(?:\.[a-z0-9]++)*+)++)(?![\w/])"
 _BARE = re.compile(_BARE_SLUG)
@@ -31,9 +28,6 @@ _DECORATION = re.compile(
     r"!\[[^\[\]]*\]\([^()]*\)|!(?=\[\[)|\[\^[^\[\]]+\]:?|^\[[ xX]\] |^\[![\w-]+\][+-]?| \^[\w-]+$"
     r"|</?[a-zA-Z][a-zA-Z0-9]*(?: [^<>]*)?/?>"
 )
-_EMPHASIS = re.compile(r"(?<![\\\w])(\*{1,3}|_{1,3}|==)(?=\S)(.{1,500}?)(?<=[^\s\\])\1(?!\w)")
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
-_ENTITY = re.compile(r"&#?\w+;")
 _WRAP = re.compile(r"\n[ \t>]*")
 # A space that does not break is kept where it groups the digits of a number.
 _NOT_IN_A_NUMBER = r"(?!(?<=\d[\xa0\u202f])\d{3}\b)"
@@ -42,6 +36,7 @@ _ODD_SPACE = re.compile(rf"[\xa0\u2000-\u200a\u202f\u205f]{_NOT_IN_A_NUMBER}")
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
 # Private-use characters stand for the two ends of a link while the markup around it is removed.
 _OPEN, _CLOSE = "\ue000", "\ue001"
+_MARK_ENTITY = re.compile(r"&#(?:x0*e00[01]|0*5734[45]);", re.IGNORECASE)
 
 
 class Link(NamedTuple):
@@ -137,8 +132,7 @@ def plain_text(
 
     text = _squeezed(markdown.replace(_OPEN, "").replace(_CLOSE, "").replace("<br>", " "))
     text = _ANY_LINK.sub(mark, _DECORATION.sub("", CITATION.sub("", text)))
-    text = _ESCAPE.sub(r"\1", _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", text)))
-    text = _ENTITY.sub(lambda found: html.unescape(found[0]).strip(_OPEN + _CLOSE), text)
+    text = unescaped(without_emphasis(_MARK_ENTITY.sub(" ", text)))
     text = re.sub(r" (?=[.,;](?: |$))", "", _squeezed(text))
     plain, *linked = text.split(_OPEN)
     spans = []

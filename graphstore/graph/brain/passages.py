@@ -7,8 +7,6 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-
 from secondsource.graphstore.graph.brain.conventions import iso_date, name_key
 from secondsource.graphstore.graph.brain.markup import CITATION, plain_text, without_hidden
 from secondsource.graphstore.graph.brain.parsing import Parsed
@@ -21,10 +19,11 @@ from secondsource.graphstore.graph.brain.timeline import (
     ledger_rows,
     timeline_lines,
 )
+from secondsource.tools.documents.block_rules import block_parser
+from secondsource.tools.documents.markup import LINE_END, STRUCK_ELEMENT
 
-_STRUCK = re.compile(r"~~(.+?)~~", re.DOTALL)
+_STRUCK = re.compile(f"~~.+?~~|{STRUCK_ELEMENT.pattern}", STRUCK_ELEMENT.flags)
 _DATED_HEADING = re.compile(r"(\d{4}-\d\d-\d\d)\s*(?:$|(?:--|[-–—|:])\s*(.*))")
-_LINE_END = re.compile(r"\r\n|\r|\n")
 _WIKILINK_PIPE = re.compile(r"(\[\[[^\[\]|]*)(?<!\\)\|")
 
 
@@ -38,7 +37,7 @@ class _Block(NamedTuple):
 
 def file_lines(parsed: Parsed) -> Callable[[int, int], str]:
     """Cuts the lines from first to last out of the file, with their own line ends."""
-    ends = list(_LINE_END.finditer(parsed.text))
+    ends = list(LINE_END.finditer(parsed.text))
     starts = [0, *(end.end() for end in ends)]
     stops = [*(end.start() for end in ends), len(parsed.text)]
     # Every value of a long list on one line quotes that line, and they share the one copy.
@@ -86,19 +85,10 @@ def _from_ledger(passage: Passage, row: LedgerRow) -> Passage:
 
 def _without_struck(markdown: str) -> tuple[str, bool]:
     """A passage that is struck through stays, marked. Struck words within a live passage go."""
-    if "~~" not in markdown:
-        return markdown, False
     live = _STRUCK.sub("", markdown)
-    if re.search(r"\w", re.sub(r"\([^()]*\)", "", CITATION.sub("", live))):
+    if live == markdown or re.search(r"\w", re.sub(r"\([^()]*\)", "", CITATION.sub("", live))):
         return live, False
     return markdown.replace("~~", ""), True
-
-
-@cache
-def _block_parser() -> MarkdownIt:
-    # In a brain an indent continues a bullet, and dashes under a line are a rule.
-    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 100}).enable("table")
-    return parser.disable(["code", "lheading", "reference", "inline"])
 
 
 def _blocks(body: str) -> list[_Block]:
@@ -109,7 +99,8 @@ def _blocks(body: str) -> list[_Block]:
         lines[row.line - 1] = ""
         if row.cells:
             blocks.append(_Block(row.cells["claim"], row.line, row.line, row=row))
-    tokens = _block_parser().parse("\n".join(lines))
+    # In a brain, dashes under a line are a rule, and tags and link definitions hide no words.
+    tokens = block_parser(without=("lheading", "html_block", "reference")).parse("\n".join(lines))
     header: list[str] = []
     cells: list[str] = []
     row_line = 0

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from secondsource.graphstore.graph.brain.conventions import iso_date
+from secondsource.tools.documents.markup import row_cells
 
 _ENTRY = re.compile(
     r"\s*+(?:[-*+] +)?(?:\*\*(\d{4}-\d\d(?:-\d\d)?)\*\*|\*{0,2}(\d{4})年(\d\d?)月(\d\d?)日\*{0,2})"
@@ -18,7 +19,6 @@ _MARKER = re.compile(r"<!-- ?timeline ?-->|--- timeline ---")
 _HEADING = re.compile(r"## +(?:timeline|history)", re.IGNORECASE)
 _YEAR_LED = re.compile(r"[-*+] +\**\d{4}")
 _LEDGER = re.compile(r"<!---? *gbrain:(fact|take)s:(begin|end) *-->")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 BACKLINK = "Referenced in ["
 
@@ -82,7 +82,7 @@ def ledger_rows(body: str, visible: str) -> Iterator[LedgerRow]:
         if marker := _LEDGER.search(written):
             kind, header = None if marker[2] == "end" else "fact" if marker[1] == "fact" else "take", []
         elif kind and line.lstrip().startswith("|"):
-            cells = [cell.strip() for cell in _CELL_BORDER.split(line.strip().removesuffix("|"))[1:]]
+            cells = row_cells(line)
             if not header or not line.strip("|-: \t"):
                 header = header or [cell.lower() for cell in cells]
                 yield LedgerRow(kind, number, {})

@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 from secondsource.graphstore.graph.brain.conventions import FORMAT, built_in_rule, snake_case
 from secondsource.graphstore.graph.brain.frontmatter import Node
-from secondsource.graphstore.graph.brain.markup import LINK, sole_link
+from secondsource.graphstore.graph.brain.markup import sole_link
+from secondsource.tools.documents.markup import LINK
 
 OBJECT_KEYS: dict[str, list[str]] = FORMAT["object_keys"]
 _QUALIFIERS = frozenset(key for group in ("role", "since", "until", "date") for key in OBJECT_KEYS[group])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from secondsource.tools.documents.sources.speakers import TURN, find_speakers
 from secondsource.tools.documents.sources.tags import is_cut_in_a_tag, opens_with_tag, standing_named
-from secondsource.tools.documents.wrapping import NARROWEST, Wraps, find_wraps
+from secondsource.tools.documents.wrapping import NARROWEST, Wraps, find_wraps, is_finished
 
 _USUAL_WIDTHS = range(50, 121)
 _ANY_WIDTH = range(15, 201)
@@ -13,7 +13,6 @@ _LEAST_WRAPPED = 0.1
 """The share of a text's lines that must stop inside a sentence for it to count as hard-wrapped."""
 
 _IN_SECOND_SENTENCE = re.compile(r"[a-z]{2}[.!?] [A-Z][^.!?]* [a-z]+$")
-_FINISHED = re.compile(r"""[.!?:]["'”’)\]*_]*\s*$""")
 _UNFINISHED = re.compile(r"(?:[,;&]|\b(?:the|an?|of|in|on|at|to|by|and|with|for|from|is|was|de|el|la|en|y))$")
 _FIELD = re.compile(r"\**[A-ZÀ-Þ][\w-]*(?: [\w-]+){0,2}\**:\** ")
 _DASH = re.compile(r"- [a-z]")
@@ -24,7 +23,7 @@ _STRUCTURE = re.compile(
 )
 
 
-def is_unfinished(line: str) -> bool:
+def breaks_off(line: str) -> bool:
     """Whether it ends in a comma, or in a word that no sentence ends with."""
     return bool(_UNFINISHED.search(line[-8:]))
 
@@ -44,7 +43,7 @@ class LineBreaks:
         above = passage[-1]
         if at in self._wraps.false_markers or is_cut_in_a_tag(above, line):
             return True
-        if at - 1 not in self._wraps.full or _FINISHED.search(above[-8:]) or "|" in line:
+        if at - 1 not in self._wraps.full or is_finished(above) or "|" in line:
             return False
         if _DASH.match(line):
             return passage[0][:1].isupper()
@@ -58,7 +57,7 @@ class LineBreaks:
     def continues_paragraph(self, at: int, line: str, above: str) -> bool:
         """For a line that opens with no marker."""
         is_full = at - 1 in self._wraps.full or len(above) in _USUAL_WIDTHS
-        return not _FIELD.match(line) and (is_full or line[0].islower() or is_unfinished(above))
+        return not _FIELD.match(line) and (is_full or line[0].islower() or breaks_off(above))
 
 
 def _is_hard_wrapped(lines: Sequence[str]) -> bool:

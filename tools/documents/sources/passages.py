@@ -1,6 +1,5 @@
 """Paragraphs, turns and rows, which every reader yields, and their division into units."""
 
-import html
 import re
 import unicodedata
 from bisect import bisect_right
@@ -8,29 +7,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from secondsource.tools.documents.formats.parts import CUT_AT_A_HYPHEN
+from secondsource.tools.documents.markup import LINK, STRUCK_ELEMENT, unescaped, without_emphasis
 from secondsource.tools.documents.sources.records import Standing, Unit
 from secondsource.tools.documents.sources.tags import findings
 from secondsource.tools.text.sentences import sentence_spans
 from secondsource.tools.text.superscripts import TAGGED, written_out
 from secondsource.tools.text.words import visible
 
-_MARKUP = re.compile(
-    r"""!?\[([^\[\]]*)\]\([^()\s]*(?:\([^()\s]*\))?\) | \[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]
-      | \\([*_#|\[\].-]) | </?(?:b|i|u|em|strong|span|mark|sup|sub)> | \*\*++ | `++
-      | \0 | \x1b\[[\d;]*m
-      | (?<![\w*])[*_]{1,2}([^\s*_][^*_]{0,200})(?<!\s)[*_]{1,2}(?!\w)""",
-    re.X,
-)
+_LINK = re.compile(f"!?(?:{LINK.pattern})")
+_NOT_WORDS = re.compile(r"</?(?:b|i|u|em|strong|span|mark|sup|sub)>|`++|\0|\x1b\[[\d;]*m")
+# A sentence may hold only one end of a bold stretch.
+_LONE_BOLD = re.compile(r"\*\*++")
 _STRUCK = re.compile(
-    r"""(?<!~)~~(?![\s~])(?:[^~]|~(?!~)){1,2000}+(?<!\s)~~
-      | <(?:(del|s|strike)(?=[\s>])|(\w+)(?=\s[^<>]{0,200}?line-through))[^<>]{0,500}+>
-        (?:(?!</?(?:\1|\2)[\s>]).){0,2000}+</(?:\1|\2)>""",
-    re.X | re.I | re.S,
+    rf"(?<!~)~~(?![\s~])(?:[^~]|~(?!~)){{1,2000}}+(?<!\s)~~|{STRUCK_ELEMENT.pattern}", STRUCK_ELEMENT.flags
 )
-_MAY_HOLD_MARKUP = re.compile(r"[\[\\<*_`\0]")
+_MAY_HOLD_MARKUP = re.compile(r"[\[\\<*_`&\0]|==")
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_ENTITY = re.compile(r"&#?\w{2,8};")
 _LETTER = re.compile(r"[^\W_]")
 
 
@@ -77,8 +70,16 @@ def plain_words(text: str) -> str:
         text = CUT_AT_A_HYPHEN.sub("", text)
     if _MAY_HOLD_MARKUP.search(text):
         text = TAGGED.sub(written_out, text)
-        text = _MARKUP.sub(lambda markup: markup[markup.lastindex] if markup.lastindex else "", text)
-    return " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split())
+        text = " ".join(_LINK.sub(_label, _NOT_WORDS.sub("", text)).split())
+        text = unescaped(_LONE_BOLD.sub("", without_emphasis(text)))
+    return " ".join(text.split())
+
+
+def _label(link: re.Match[str]) -> str:
+    """What a link shows. In plain text, "[sic](some 40 of them)" is no link."""
+    if link["wiki"] is not None:
+        return link["wiki"].rpartition("|")[2]
+    return link[0] if " " in link["path"].partition(' "')[0] else link["label"]
 
 
 def _sentences(passage: Passage) -> Iterator[tuple[int, str, Standing]]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby, repeat
 
-from secondsource.tools.documents.sources.line_breaks import LineBreaks, is_unfinished
+from secondsource.tools.documents.markup import LINE_END, row_cells
+from secondsource.tools.documents.sources.line_breaks import LineBreaks, breaks_off
 from secondsource.tools.documents.sources.passages import (
     Passage,
     composed,
@@ -23,12 +24,10 @@ from secondsource.tools.text.words import fold
 # A heading or a column's name is repeated in every unit under it.
 _LONGEST_LABEL = 500
 _LOWEST_LEVEL = 7
-_LINE_END = re.compile(r"\r\n|\r|\n")
 _QUOTE_MARKS = re.compile(r"\s*(?:> ?(?=[\D]|$))*\s*")
 _HEADING = re.compile(r"#{1,6} +(.*)|\*\*([^*]{1,100}(?<![.!?]))\*\*:?$|([A-ZÀ-Þ][A-ZÀ-Þ &,'-]{3,60}):?$")
 _RULE = re.compile(r"[-=*_ ]{3,}$|(?:```|~~~)\w*$")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-:| ]+$")
-_CELL_EDGE = re.compile(r"(?<!\\)\|")
 _MARKER = re.compile(
     r"""(?:[-*+•·▪◦]\s+|(?P<number>\d{1,3})[.)]\s+)?
     (?:\[\^?(?P<key>[A-Za-z]{0,12}[ -]?\d{1,4}[a-z]?|(?<=\^)[\w-]+)\]:?\s+
@@ -38,7 +37,7 @@ _MARKER = re.compile(
 
 
 def read_prose(text: str) -> list[Unit]:
-    written = _LINE_END.sub("\n", composed(text))
+    written = LINE_END.sub("\n", composed(text))
     plain = with_plain_spaces(written)
     units = units_of(_Reader(with_plain_turns(plain.split("\n"))).read())
     return list(units if plain == written else _quoted_as_written(units, plain, written))
@@ -46,7 +45,7 @@ def read_prose(text: str) -> list[Unit]:
 
 def _quoted_as_written(units: Iterable[Unit], plain: str, written: str) -> Iterator[Unit]:
     """With the source's own spaces back in each quote, so that it can be searched for."""
-    line_starts = [0, *(end.end() for end in _LINE_END.finditer(plain))]
+    line_starts = [0, *(end.end() for end in LINE_END.finditer(plain))]
     at = 0
     for unit in units:
         at = max(at, line_starts[(unit.line or 1) - 1])
@@ -72,7 +71,7 @@ def _table_row(header: list[str], cells: list[str], row: Passage) -> Passage:
 
 
 def _cells(line: str) -> list[str]:
-    return [plain_words(cell) for cell in _CELL_EDGE.split(line.removeprefix("|").removesuffix("|"))]
+    return [plain_words(cell) for cell in row_cells(line)]
 
 
 class _Reader:
@@ -143,7 +142,7 @@ class _Reader:
             return False
         title = heading[heading.lastindex or 0].rstrip(" #")
         standing = standing_named(title)
-        if self.block and heading[3] and (standing != "plain" or is_unfinished(self._line_above())):
+        if self.block and heading[3] and (standing != "plain" or breaks_off(self._line_above())):
             return False
         self._close()
         level = len(line) - len(line.lstrip("#")) or _LOWEST_LEVEL
