@@ -1,8 +1,8 @@
 """Which of a result's groups or values an answer names."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cache
@@ -24,6 +24,7 @@ from secondsource.graphstore.query.results import Group, Scalar
 from secondsource.graphstore.query.unsettled import ambiguous
 from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.errors import Unanswerable
+from secondsource.tools.text.names import NameIndex, name_key
 from secondsource.tools.text.negation import Negation, is_negated, negators
 from secondsource.tools.text.words import words
 from secondsource.tools.values.comparing import lies_within
@@ -32,8 +33,10 @@ from secondsource.tools.values.quantities import find_quantities
 
 _LIST_BREAK = re.compile(r"(,? (?:and|&) |, )")
 _PLURAL = re.compile(r"(?<=\w\w)(?:(?<=ch|sh|ss)es|(?<=x)es|(?<!s)s)$")
-_MARKS = re.compile(r"(?<=\w)[+#]+|(?<=\w)-$|^-(?=\d)")
 _FULL_NAME = "Give the name as the tables spell it."
+
+_Form = Callable[[str], Hashable]
+"""How strictly spellings are compared."""
 
 
 def text_of(value: Scalar) -> str:
@@ -67,6 +70,7 @@ class Names:
     plan: Plan | None
     store: Store
     today: date
+    _indexes: dict[_Form, NameIndex[Group]] = field(default_factory=dict, init=False, compare=False)
 
     def called(self, group: Group) -> str:
         per = self.plan.per if self.plan else None
@@ -115,14 +119,15 @@ class Names:
             if truth_of(name) is None:
                 raise Unanswerable(f'"{name}" is neither yes nor no.')
             return [group for group in self.groups if group.name is truth_of(name)]
-        exact = self._spelt(name, str.casefold) or self._spelt(name, _folded)
+        exact = self._spelt(name, str.casefold) or self._spelt(name, name_key)
         if exact or self.stored(name):
             return exact
         return self._spelt(name, plain_name) or self._loosely(name) or self._by_key(name)
 
-    def _spelt(self, name: str, form: Callable[[str], object]) -> list[Group]:
-        wanted = form(name.strip(' "“”'))
-        return [group for group in self.groups if wanted and form(text_of(group.name)) == wanted]
+    def _spelt(self, name: str, form: _Form) -> list[Group]:
+        if form not in self._indexes:
+            self._indexes[form] = NameIndex(((text_of(group.name), group) for group in self.groups), form)
+        return self._indexes[form].find(name.strip(' "“”'))
 
     def _periods(self, name: str, part: str) -> list[Group]:
         year = year_in(name)
@@ -172,16 +177,11 @@ class Names:
         return found
 
 
-def _folded(name: str) -> tuple[str, ...]:
-    """Its words, and the marks that tell "C" from "C++" or "A" from "A-"."""
-    return (*words(name), *_MARKS.findall(name))
-
-
 def plain_name(name: str) -> tuple[str, ...]:
-    """Without plurals or small words, and under one alias."""
-    said = _folded(name)
+    """The words of a name's key, without plurals or small words, and under one alias."""
+    said = name_key(name).split()
     kept = [word for word in said if word not in wording()["name_fillers"] or len(word) == 1] or said
-    alias = _aliases().get(" ".join(kept))
+    alias = _aliases().sole(" ".join(kept))
     return (alias,) if alias else tuple(_PLURAL.sub("", re.sub("ies$", "y", word)) for word in kept)
 
 
@@ -193,5 +193,6 @@ def _initials(short: str, full: str) -> bool:
 
 
 @cache
-def _aliases() -> dict[str, str]:
-    return {alias: name for name, aliases in wording()["aliases"].items() for alias in (name, *aliases)}
+def _aliases() -> NameIndex[str]:
+    listed = wording()["aliases"].items()
+    return NameIndex((alias, name) for name, aliases in listed for alias in (name, *aliases))

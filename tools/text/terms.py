@@ -5,13 +5,13 @@ from functools import cache, lru_cache
 
 import snowballstemmer
 
+from secondsource.tools.text.names import capitalised_names
 from secondsource.tools.text.words import fold, word_lists
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _EXACT_TOKEN = re.compile(r"(?<!\w)[-−](?=\d)|\d+(?:[.,]\d+)*|[^\W\d_]+|[$€£¥%<>]")
 _INITIALS = re.compile(r"\b([a-z])\.([a-z])\b")
 _THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")
-_CAPITALISED = re.compile(r"(?<![\w'’])[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+)*")
 _DOTTED_TIME = re.compile(r"\b([01]?\d)\.(?=[0-5]\d ?[ap]\.?m\b)", re.I)
 # Derived forms ("announcement", "announces") and cognates share this much.
 _STEM_LENGTH = 7
@@ -60,8 +60,13 @@ def exact(text: str) -> str:
 
 def capitalised(text: str, lang: str) -> list[str]:
     """Runs of capitalised words, except a lone one that may only be opening the sentence."""
-    runs = (run[0] for run in _CAPITALISED.finditer(text) if run.start() or " " in run[0])
-    return [run for run in runs if terms(run, lang)]
+    return [name for name in _capitalised(text) if terms(name, lang)]
+
+
+@lru_cache(maxsize=20_000)
+def _capitalised(text: str) -> tuple[str, ...]:
+    names = capitalised_names(text, "[ -]", "letters")
+    return tuple(name.text for name in names if name.start or " " in name.text)
 
 
 @cache

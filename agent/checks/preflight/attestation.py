@@ -5,7 +5,7 @@ from datetime import date
 
 from secondsource.agent.checks.preflight.date_index import DateIndex, dates_in
 from secondsource.agent.checks.preflight.entities import Entity, EntityKind
-from secondsource.agent.checks.preflight.name_index import NameIndex, Spot
+from secondsource.agent.checks.preflight.name_index import SourceNames, Spot
 from secondsource.agent.checks.preflight.names import Name, find_events, find_names, kind_of, parts_of
 from secondsource.tools.documents.sources.records import Source
 from secondsource.tools.english.lexicon import calendar_words
@@ -17,7 +17,7 @@ class Attestation:
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self._sources = sources
-        self._names = NameIndex(sources)
+        self._names = SourceNames(sources)
         self._dates: dict[date, DateIndex] = {}
 
     def entities(self, text: str, lang: str, today: date) -> list[Entity]:

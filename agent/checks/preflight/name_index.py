@@ -1,24 +1,22 @@
 """Where each word of the sources occurs, and whether a name is among them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePath
 
-from secondsource.agent.checks.preflight.names import WORD, key_of
 from secondsource.tools.documents.sources.records import Source, Unit
 from secondsource.tools.english.lexicon import function_words
 from secondsource.tools.text.known_names import Phrase, name_words, peoples, variants
+from secondsource.tools.text.names import WORD, capitalised_words, compact_key, runs_of, whole
 from secondsource.tools.text.words import stem
 
 Spot = tuple[Source, Unit]
 
-_CAPITAL = r"[A-ZÀ-Þ][\w'’]*"
-_CAPITALS = re.compile(rf"\b{_CAPITAL}(?: (?:(?:of|the|for|and|de|del|la|y|&) ){{0,2}}{_CAPITAL}){{1,6}}")
-_NAME_GAP = r"(?:[ -]|(?<=\b[A-Z])\. )(?:(?:de|del|la|van|von) )*"
-_FULL_NAME = re.compile(rf'\b{_CAPITAL}(?:{_NAME_GAP}["“]?{_CAPITAL}["”]?){{1,6}}')
+_ORGANISATION_GAP = r" (?:(?:of|the|for|and|de|del|la|y|&) ){0,2}"
+_PERSON_GAP = r'["”]?(?:[ -]|(?<=\b[A-Z])\. )(?:(?:de|del|la|van|von) )*["“]?'
+_LONGEST_NAME = 7
 _SHORTEST_BASE = 4
 
 
@@ -34,7 +32,9 @@ def _inflections(key: str) -> set[str]:
     return {key, *(form for form in forms if form not in name_words("given") and len(form) > 2)}
 
 
-class NameIndex:
+class SourceNames:
+    """The words of the sources, by the passages that hold them."""
+
     def __init__(self, sources: Sequence[Source]) -> None:
         self._passages: list[list[Spot]] = []
         written: dict[str, list[int]] = defaultdict(list)
@@ -53,7 +53,7 @@ class NameIndex:
         self._capitalised: dict[str, set[int]] = defaultdict(set)
         self._small: set[str] = set()
         for word, passages in written.items():
-            key = key_of(word)
+            key = compact_key(word)
             self._holding[key].update(passages)
             if word.islower():
                 self._small.add(key)
@@ -118,7 +118,7 @@ class NameIndex:
         if len(phrase) == 1:
             return True
         text = self._text(number)
-        runs = [[key_of(word) for word in WORD.findall(run)] for run in _FULL_NAME.findall(text)]
+        runs = [[compact_key(word) for word in WORD.findall(run)] for run in _full_names(text, _PERSON_GAP)]
         runs = [[key for key in run if key not in name_words("titles") and key != "s"] for run in runs]
         pairs = [pair for run in runs for pair in pairwise(run)]
         if len(phrase[0]) == 1:
@@ -132,7 +132,7 @@ class NameIndex:
 
     def _spot(self, number: int, forms: list[set[str]]) -> Spot:
         def matches(spot: Spot) -> int:
-            keys = {key_of(word) for word in WORD.findall(spot[1].text)}
+            keys = {compact_key(word) for word in WORD.findall(spot[1].text)}
             return sum(bool(keys & each) for each in forms)
 
         return max(self._passages[number], key=matches)
@@ -152,7 +152,7 @@ class NameIndex:
         found: dict[str, Spot] = {}
         for spots in self._passages:
             for spot in spots:
-                for run in _CAPITALS.findall(spot[1].text):
+                for run in _full_names(spot[1].text, _ORGANISATION_GAP):
                     for short in _short_forms(run):
                         found.setdefault(short, spot)
         return found
@@ -172,10 +172,16 @@ class NameIndex:
         return None
 
 
+def _full_names(text: str, gap: str) -> list[str]:
+    """The names of more than one word."""
+    runs = runs_of(capitalised_words(text, "possessive"), text, gap, _LONGEST_NAME)
+    return [whole(run, text).text for run in runs if len(run) > 1]
+
+
 def _short_forms(run: str) -> Iterator[str]:
     words = [word for word in run.removeprefix("The ").split() if word[0].isupper()]
     for first in range(len(words) - 1):
-        short = key_of("".join(word[0] for word in words[first:]))
+        short = compact_key("".join(word[0] for word in words[first:]))
         if short not in name_words("given"):
             yield short
-    yield key_of("".join(words))
+    yield compact_key("".join(words))

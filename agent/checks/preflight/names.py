@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 
 from secondsource.agent.checks.preflight.entities import EntityKind
@@ -10,10 +11,9 @@ from secondsource.agent.checks.preflight.lexicon import is_common
 from secondsource.tools.english.lexicon import calendar_words, function_words
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.text.known_names import event_nouns, known_places, name_words, peoples
+from secondsource.tools.text.names import WORD, compact_key, runs_of
 from secondsource.tools.text.sentences import sentence_spans
-from secondsource.tools.text.words import fold
 
-WORD = re.compile(r"(?:[A-Z]\.)+[A-Z]\b\.?|[^\W_][\w\u0300-\u036f]*(?:(?<=\b[OD])['’][A-Z]\w+)?(?<!_)")
 _UNSPOKEN = re.compile(
     r"https?://\S+|www\.\S+|\S{1,64}@\S+|`[^`\n]*`|\[\^?\w{1,12}\]|</?\w[^<>\n]{0,200}>|&\w+;"
 )
@@ -45,10 +45,6 @@ class Name:
         return tuple(word.key for word in self.words if word.key != "s")
 
 
-def key_of(word: str) -> str:
-    return fold(word).replace(".", "").replace("'", "")
-
-
 def segments(text: str) -> Iterator[tuple[list[Word], bool]]:
     """Stretches whose first word may have a capital for free, and whether each ends as a sentence does."""
     text = _UNSPOKEN.sub(lambda found: "\0" * len(found[0]), text)
@@ -58,7 +54,7 @@ def segments(text: str) -> Iterator[tuple[list[Word], bool]]:
             words: list[Word] = []
             for found in WORD.finditer(text, start, end):
                 gap = text[words[-1].end if words else start : found.start()]
-                words.append(Word(*found.span(), found[0], key_of(found[0]), gap.replace("*", "")))
+                words.append(Word(*found.span(), found[0], compact_key(found[0]), gap.replace("*", "")))
             if words:
                 yield words, text[start:end].rstrip("*_ ").endswith((".", ","))
 
@@ -70,7 +66,7 @@ def find_names(text: str, lang: str, is_known: Callable[[str], bool]) -> Iterato
     inner = [word for (words, _), title in zip(parts, titled, strict=True) if not title for word in words[1:]]
     capitalised = {word.key for word in inner if word.text.istitle()}
     small = {word.key for word in inner if word.text.islower()}
-    finder = _Finder(lang, capitalised - small, lambda key: key in small or is_known(key))
+    finder = _Finder(text, lang, capitalised - small, lambda key: key in small or is_known(key))
     for (words, _), title in zip(parts, titled, strict=True):
         yield from finder.names(words, title)
 
@@ -85,6 +81,7 @@ def _is_title(words: list[Word], closed: bool, lang: str) -> bool:
 
 @dataclass(frozen=True)
 class _Finder:
+    text: str
     lang: str
     proper: set[str]
     """Words that the text capitalises in the middle of a sentence."""
@@ -93,7 +90,7 @@ class _Finder:
     def names(self, words: list[Word], title: bool) -> Iterator[Name]:
         opening = next((index for index, word in enumerate(words) if word.text[0].isalpha()), 0)
         opening = opening if opening and words[opening].gap.strip() else 0
-        for first, last in _runs(words):
+        for first, last in _runs(words, self.text):
             free = range(first, last) if title else range(first, first + (first == opening))
             ordinary = {index for index in free if not self._is_name(words, index, last, title)}
             for is_ordinary, group in groupby(range(first, last), ordinary.__contains__):
@@ -147,23 +144,20 @@ def _is_capital(word: Word) -> bool:
     return not word.text.islower() and word.text != word.text.lower() and not is_code and word.key != "i"
 
 
-def _runs(words: list[Word]) -> Iterator[tuple[int, int]]:
-    """Runs of capitalised words, with the small words that may stand inside a name."""
-    first = last = -1
-    for index, word in enumerate(words):
-        gap = " " if word.gap.isspace() else word.gap
-        after_initial = gap == ". " and len(words[index - 1].key) < 5
-        joined = gap in (" ", "-", " & ", "&") or after_initial or (word.key == "s" and gap in ("'", "’"))
-        bridges = word.key == "s" or (
-            word.key in name_words("connectors") and (word.key != "the" or index > last)
-        )
-        if first >= 0 and not (joined and (_is_capital(word) or bridges)):
-            yield first, last
-            first = -1
-        if _is_capital(word):
-            first, last = index if first < 0 else first, index + 1
-    if first >= 0:
-        yield first, last
+@cache
+def _name_gap() -> str:
+    """What may stand between two capitalised words of a name: "Kelby's Inn", "Bank of the North"."""
+    space = r"\**+(?:\s[\s*]*+|-| & |&|(?<!\w{5})\.\** )\**"
+    connector = f"(?:{'|'.join(sorted(name_words('connectors')))})"
+    small = rf"(?:\**['’]s|{space}{connector})"
+    return rf"(?:(?!{space}the\b){small}+)?{space}|['’](?=S\b)"
+
+
+def _runs(words: list[Word], text: str) -> Iterator[tuple[int, int]]:
+    """Where each run of capitalised words starts and ends among the words."""
+    place = {word.start: index for index, word in enumerate(words)}
+    for run in runs_of(filter(_is_capital, words), text, _name_gap()):
+        yield place[run[0].start], place[run[-1].start] + 1
 
 
 def _trimmed(words: list[Word], start: int, end: int, certain: bool) -> Name | None:

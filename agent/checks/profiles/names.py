@@ -10,12 +10,11 @@ from secondsource.agent.checks.profiles.scene import Breach, Passage, Result, Sc
 from secondsource.agent.checks.profiles.wording import Span, cue, flat, pattern, phrase_spans
 from secondsource.schemas.profile import NameRule
 from secondsource.tools.documents.structured import Part
+from secondsource.tools.text.names import capitalised_names, compact_key
 from secondsource.tools.text.words import words
 
-_CAPITALISED = r"(?:(?:Av|Ave|Blvd|Col|St|Sta|Dr)\. )?[A-ZÀ-ÖØ-Þ][\w'’]*"
-_NAME = re.compile(
-    rf"(?<![\w'’]){_CAPITALISED}(?:(?:-| (?:(?:de|del|la|las|los|of|the|&) )*){_CAPITALISED})*"
-)
+_SHORTENED = "|".join(rf"(?<=\b{word})" for word in ("Av", "Ave", "Blvd", "Col", "St", "Sta", "Dr"))
+_NAME_GAP = rf"-| (?:(?:de|del|la|las|los|of|the|&) )*|(?:{_SHORTENED})\. "
 _WORD = re.compile(r"[^\W_]+")
 _NEAR = 80
 
@@ -31,7 +30,7 @@ def check_name(rule: NameRule, parts: Sequence[Part], scene: Scene) -> Iterator[
     # The languages in which the name is given, rightly or not. "" is text of no stated language.
     named = {part.stated_lang for part in labels}
     for part in labels:
-        if "".join(words(part.text)) not in ("".join(words(name)) for name in names):
+        if compact_key(part.text) not in map(compact_key, names):
             yield Breach(whole(part), f"It gives “{part.text}”, but the record's name is “{names[0]}”.", fix)
     for passage in (each for part in parts if part not in labels for each in scene.passages(part)):
         wrong = dict.fromkeys(_near_misses(passage, names, scene.record), True)
@@ -55,15 +54,14 @@ def check_name(rule: NameRule, parts: Sequence[Part], scene: Scene) -> Iterator[
 def place_names(text: str) -> Iterator[Span]:
     """Capitalised words that the wording around them makes a place: "in Roma", "our Polanco branch"."""
     folded, last = flat(text), -1
-    for found in _NAME.finditer(text):
-        start, end = found.span()
+    for start, end, name in capitalised_names(text, _NAME_GAP, "possessive"):
         is_listed = last >= 0 and pattern("<and_also>").fullmatch(folded, last, start)
         is_placed = (
             pattern(r"\b<before_a_place> $").search(folded, 0, start)
             or (start and pattern(r" <premises>\b").match(folded, end))
-            or (" " in found[0] and cue("street").search(folded, start, end))
+            or (" " in name and cue("street").search(folded, start, end))
         )
-        if (is_listed or is_placed) and _telling(found[0]):
+        if (is_listed or is_placed) and _telling(name):
             last = end
             yield start, end
 
@@ -82,7 +80,7 @@ def _near_misses(passage: Passage, names: Sequence[str], record: Record) -> list
     """Runs of capitalised words that are spelt almost as one of the names."""
     tokens = list(_WORD.finditer(passage.text))
     scored = [
-        (ratio("".join(words(passage.text[first.start() : last.end()])), "".join(words(name))), first, last)
+        (ratio(compact_key(passage.text[first.start() : last.end()]), compact_key(name)), first, last)
         for name in names
         for at, first in enumerate(tokens)
         for last in tokens[at + max(len(words(name)) - 2, 0) : at + len(words(name)) + 1]
@@ -108,12 +106,12 @@ def _rivals(passage: Passage, record: Record) -> dict[Span, bool]:
     """
     folded = flat(passage.text)
     rivals = {}
-    for found in _NAME.finditer(passage.text):
-        before, after = folded[: found.start()], folded[found.end() :]
-        if is_recorded(found[0], record):
+    for start, end, name in capitalised_names(passage.text, _NAME_GAP, "possessive"):
+        before, after = folded[:start], folded[end:]
+        if is_recorded(name, record):
             continue
         if host := pattern(r"(?<!\w)(<before_a_host>) (?:the )?$").search(before):
-            rivals[found.span()] = " " in found[0] or host[1] != "en"
+            rivals[start, end] = " " in name or host[1] != "en"
         elif pattern("(?:^|<headline_break>)$").search(before) and pattern("<headline_break>|$").match(after):
-            rivals[found.span()] = False
+            rivals[start, end] = False
     return dict(sorted(rivals.items(), key=lambda rival: rival[1])[-1:])

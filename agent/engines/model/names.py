@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from secondsource.agent.engines.model.asking import Answers, Question, Task
 from secondsource.agent.engines.model.databases import Database
 from secondsource.agent.engines.model.forms import NameForm, RulingForm
-from secondsource.agent.engines.model.outcomes import name_key
 from secondsource.agent.engines.model.planning import Query
 from secondsource.agent.engines.model.values import value_question
 from secondsource.schemas.errors import EngineError
+from secondsource.tools.text.names import is_same_name
 from secondsource.tools.text.words import stem, words
 
 NAMES = Task("names", NameForm, ("audit_names",), size=2)
@@ -79,7 +79,7 @@ class Names:
             match.means = same
             return
         match.peers |= database.values_beside(given)
-        spelt = {peer for peer in match.peers if name_key(peer) == name_key(name)}
+        spelt = {peer for peer in match.peers if is_same_name(peer, name)}
         is_another_page = database.page_of(name) and all(map(database.page_of, given))
         if is_another_page or (spelt and not any(_holds_words(value, name) for value in given)):
             match.means = spelt
@@ -90,7 +90,7 @@ class Names:
 
 def _is_same(database: Database, name: str, value: str) -> bool:
     page = database.page_of(name)
-    return name_key(name) == name_key(value) != "" or (page is not None and page == database.page_of(value))
+    return is_same_name(name, value) or (page is not None and page == database.page_of(value))
 
 
 def _holds_words(value: str, name: str) -> bool:

@@ -1,6 +1,5 @@
 """What a query gave, as typed values for each of a claim's results."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -11,7 +10,7 @@ from secondsource.agent.engines.model.results import Result
 from secondsource.graphstore.query.results import scalar
 from secondsource.graphstore.tables.store import Rows
 from secondsource.schemas.errors import Unanswerable
-from secondsource.tools.text.words import fold
+from secondsource.tools.text.names import is_same_name
 from secondsource.tools.values.dates import parse_date
 from secondsource.tools.values.quantities import parse_quantity
 
@@ -22,7 +21,6 @@ Cell = Decimal | Days | str | bool | None
 _SHOWN = Context(prec=10)
 _ROWS_SHOWN = 40
 _CLOSE = Decimal("1e-7")
-_NAME_PART = re.compile(r"[^\W_]+|[+#]|(?<=\w)-$|^-(?=\d)")
 
 
 @dataclass(frozen=True)
@@ -74,11 +72,6 @@ def shown_rows(rows: Rows) -> str:
     return "; ".join(lines[:_ROWS_SHOWN]) + more or "nothing"
 
 
-def name_key(name: str) -> str:
-    """Without case, accents or punctuation, but for the signs that tell "A+" from "A-"."""
-    return " ".join(_NAME_PART.findall(fold(name).strip())).removeprefix("the ")
-
-
 def _shown(value: Any) -> str:
     if isinstance(value, bool | None):
         return {None: "nothing", True: "yes", False: "no"}[value]
@@ -111,5 +104,5 @@ def _is_same(one: Cell, other: Cell) -> bool:
     if isinstance(one, Decimal) and isinstance(other, Decimal):
         return abs(one - other) <= _CLOSE * max(abs(one), abs(other), Decimal(1))
     if isinstance(one, str) and isinstance(other, str):
-        return name_key(one) == name_key(other)
+        return is_same_name(one, other)
     return one == other

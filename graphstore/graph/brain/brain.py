@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Self
 
 from secondsource.graphstore.graph.brain import terms
 from secondsource.graphstore.graph.brain.census import Census
-from secondsource.graphstore.graph.brain.conventions import search_words
 from secondsource.graphstore.graph.brain.edges import attribute_text, declared_values, edges_of
 from secondsource.graphstore.graph.brain.names import Names
 from secondsource.graphstore.graph.brain.parsing import Record, parse, prose_of
@@ -29,6 +28,7 @@ from secondsource.graphstore.graph.brain.records import (
 )
 from secondsource.graphstore.graph.brain.store import Store
 from secondsource.schemas.errors import InputError
+from secondsource.tools.text.names import search_words
 
 if TYPE_CHECKING:
     import networkx

@@ -1,4 +1,4 @@
-"""The format's conventions: slugs, keys, types, dates, and how names are compared."""
+"""The format's conventions: slugs, keys, types and dates."""
 
 import datetime
 import re
@@ -6,18 +6,12 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from secondsource.tools.text.words import fold, word_lists
+from secondsource.tools.text.words import word_lists
 
 FORMAT = word_lists(__package__, "format")
 
 _PLAIN_SLUG = re.compile(r"[a-z0-9]+(?:[-/][a-z0-9]+)*")
 _DROPPED_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7]")
-_ASCII_SEPARATORS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
-# Vowel signs belong to their word; Chinese and Japanese have no spaces, so each character is a word.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_LETTERS = rf"(?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0966-\u0eff])++"
-_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}")
-_NAME_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}[+#]*")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
 _DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[T ]\d\d?:.*)?)?)?")
 _WRITTEN_DATES = {"%B %Y": 7, "%b %Y": 7, "%d %B %Y": 10, "%d %b %Y": 10, "%B %d, %Y": 10, "%b %d, %Y": 10}
@@ -52,30 +46,9 @@ def _slug_segment(segment: str) -> str:
     return re.sub(r"[\s-]+", "-", "".join(kept)).strip("-")
 
 
-@lru_cache(maxsize=250_000)
-def name_key(name: str) -> str:
-    """A name without case, accents or punctuation. "C++" and "C#" stay apart."""
-    text = fold(name).replace("'", "")
-    return " ".join(_NAME_WORD.findall(text) if "+" in text or "#" in text else _words(text))
-
-
 def one_line(text: str) -> str:
     """A file's name or text without the control characters that a terminal would act on."""
     return "".join(character if character.isprintable() else " " for character in text)
-
-
-def search_words(text: str) -> list[str]:
-    return _words(fold(text))
-
-
-def _words(folded: str) -> list[str]:
-    # Splitting is several times quicker than the pattern, and most text with a dash is otherwise ASCII.
-    folded = folded.replace("—", " ").replace("–", " ")
-    return (
-        folded.encode().translate(_ASCII_SEPARATORS).decode().split()
-        if folded.isascii()
-        else _WORD.findall(folded)
-    )
 
 
 @lru_cache(maxsize=4096)

@@ -3,10 +3,11 @@
 import posixpath
 from collections.abc import Iterable
 
-from secondsource.graphstore.graph.brain.conventions import name_key, slugify
+from secondsource.graphstore.graph.brain.conventions import slugify
 from secondsource.graphstore.graph.brain.index import Index
 from secondsource.graphstore.graph.brain.records import Resolution
 from secondsource.graphstore.graph.brain.terms import NAME, SLUG, TITLE_END, target_keys
+from secondsource.tools.text.names import name_key
 
 _NEAR_SCORE = 82
 _NEAR_LIMIT = 5

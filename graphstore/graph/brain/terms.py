@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 
-from secondsource.graphstore.graph.brain.conventions import name_key, search_words, slugify
+from secondsource.graphstore.graph.brain.conventions import slugify
 from secondsource.graphstore.graph.brain.markup import prose_and_targets, with_labels
 from secondsource.graphstore.graph.brain.parsing import Parsed, Record
 from secondsource.graphstore.graph.brain.values import joined_names, list_items, may_be_a_list
+from secondsource.tools.text.names import name_key, search_words
 
 SLUG = "s:"
 TYPE = "t:"

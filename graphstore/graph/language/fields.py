@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
-from secondsource.graphstore.graph.brain.conventions import name_key
 from secondsource.graphstore.graph.brain.records import Declared, Entity
 from secondsource.graphstore.graph.brain.values import joined_names, list_items
 from secondsource.graphstore.graph.language.catalogue import Catalogue
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.graphstore.graph.language.roles import may_name_an_agent
+from secondsource.tools.text.names import NameIndex, name_key
 from secondsource.tools.text.words import words
 
 if TYPE_CHECKING:
@@ -87,8 +87,8 @@ class Fields:
                 by_key[value.key].append((slug, value))
         self.series: dict[str, dict[int, list[str]]] = {}
         """The numbered pages by their number, under each word that may stand before it."""
-        self._called: defaultdict[str, set[str]] = defaultdict(set)
-        self._shortened: defaultdict[str, set[str]] = defaultdict(set)
+        self._called: NameIndex[str] = NameIndex()
+        self._shortened: NameIndex[str] = NameIndex()
         self._index_names(by_key)
         self._mappings = _mappings(by_key)
         self._references = {key for key, held in by_key.items() if self._holds_references(key, held)}
@@ -113,15 +113,14 @@ class Fields:
 
     def page_named(self, name: str) -> str | None:
         """The one page with this title, alias, file name or short id, or with this number in a series."""
-        slugs = set(self._brain.lookup([name])[name].slugs) or self._called.get(name_key(name), set())
+        slugs = set(self._brain.lookup([name])[name].slugs or self._called.find(name))
         if not slugs and (numbered := self.number_in(name)):
             slugs = set(self.series[numbered[0]].get(numbered[1], ()))
         return next(iter(slugs)) if len(slugs) == 1 else None
 
     def page_shortened(self, name: str) -> str | None:
         """The one page whose title is this name and a version, or a remark in brackets."""
-        slugs = self._shortened.get(name_key(name), set())
-        return next(iter(slugs)) if len(slugs) == 1 else None
+        return self._shortened.sole(name)
 
     def number_in(self, name: str) -> tuple[str, int] | None:
         """The series and the number of a name such as "RFC-7", whether or not it has a page."""
@@ -133,7 +132,7 @@ class Fields:
         prefixes: defaultdict[str, set[str]] = defaultdict(set)
         for slug, entity in self.pages.items():
             if (short := _VERSION.sub("", entity.title)) != entity.title:
-                self._shortened[name_key(short)].add(slug)
+                self._shortened.add(short, slug)
             *folders, stem = f"{self._brain.folder.name.lower()}/{slug}".split("/")
             if found := _NUMBERED.fullmatch(stem):
                 numbers[slug] = int(found[2])
@@ -154,7 +153,7 @@ class Fields:
                         numbers.setdefault(slug, int(text))
                         prefixes[slug] |= {folder if is_id and len(parts) == 1 else parts[0]}
                 elif is_own and not value.page:
-                    self._called[text].add(slug)
+                    self._called.add(value.text, slug)
         for slug, number in numbers.items():
             for prefix in prefixes[slug]:
                 self.series.setdefault(prefix, {}).setdefault(number, []).append(slug)

@@ -11,6 +11,7 @@ from secondsource.graphstore.graph.language.catalogue import Catalogue
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.tools.english.pipeline import English, grammar
 from secondsource.tools.english.syntax import Mark, Name
+from secondsource.tools.text.names import Located, longest_first, runs_of
 from secondsource.tools.text.words import fold, words
 from secondsource.tools.values.dates import find_figures
 
@@ -29,7 +30,7 @@ _MOST_NEIGHBOURS = 500
 _MOST_NAMESAKES = 20
 _SHORT_TITLE = 3
 
-M = TypeVar("M", bound="Mark | _Token")
+M = TypeVar("M", bound=Located)
 
 
 @dataclass(frozen=True)
@@ -78,14 +79,14 @@ class Names:
         ]
         in_figures = _by_position(figures)
         whole = [name for name in self._looked_up(text, tokens, context) if not _inside(name, in_figures)]
-        names = _longest([*(replace(link, person=self.is_person(link.slugs[0])) for link in links)], whole)
+        names = longest_first(whole, (replace(link, person=self.is_person(link.slugs[0])) for link in links))
         anchors = [*(name.slug for name in names if name.slug), *context]
-        names = _longest([], [*names, *self._by_short_title(text, tokens, names, anchors)])
+        names = longest_first([*names, *self._by_short_title(text, tokens, names, anchors)])
         in_tokens = _by_position(tokens)
         names = [self._with_its_noun(name, text, in_tokens) for name in names]
-        taken = _longest(names, figures)
+        taken: list[Mark] = longest_first(figures, names)
         unknown = list(self._unknown(text, tokens, _by_position(taken), _by_position(links)))
-        return _longest(unknown, taken)
+        return longest_first(taken, unknown)
 
     def _looked_up(self, text: str, tokens: list[_Token], context: Sequence[str]) -> Iterator[Name]:
         if self._brain is None:
@@ -247,15 +248,10 @@ class Names:
         self, text: str, tokens: list[_Token], taken: Mapping[int, Mark], links: Mapping[int, Name]
     ) -> Iterator[Name]:
         """Runs of capitalised words. One that extends a known name is another name: Acme Labs is not Acme."""
-        run: list[_Token] = []
-        for token in [*tokens, None]:
-            holder = taken.get(token.start) if token else None
-            joins = token and token.text[0].isupper() and (holder is None or isinstance(holder, Name))
-            if run and not (joins and token and text[run[-1].end : token.start] == " "):
-                yield from self._unknown_in(run, text, taken, links)
-                run = []
-            if joins and token:
-                run.append(token)
+        in_figures = {at for at, mark in taken.items() if not isinstance(mark, Name)}
+        capitalised = (token for token in tokens if token.text[0].isupper() and token.start not in in_figures)
+        for run in runs_of(capitalised, text):
+            yield from self._unknown_in(run, text, taken, links)
 
     def _unknown_in(
         self, run: list[_Token], text: str, taken: Mapping[int, Mark], links: Mapping[int, Name]
@@ -298,13 +294,3 @@ def _by_position(spans: Sequence[M]) -> dict[int, M]:
 
 def _inside(name: Name, figures: Mapping[int, Mark]) -> bool:
     return name.start in figures and name.end <= figures[name.start].end
-
-
-def _longest(fixed: Sequence[M], others: Sequence[M]) -> list[M]:
-    """All of `fixed`, then the longest of the others that overlap nothing kept."""
-    kept, covered = list(fixed), set(_by_position(fixed))
-    for mark in sorted(others, key=lambda mark: mark.start - mark.end):
-        if covered.isdisjoint(span := range(mark.start, mark.end)):
-            kept.append(mark)
-            covered.update(span)
-    return sorted(kept, key=lambda mark: mark.start)

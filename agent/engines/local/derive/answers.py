@@ -17,13 +17,13 @@ from secondsource.agent.engines.local.derive.measuring import (
 )
 from secondsource.agent.engines.local.derive.solver import Row, Solver, origins_of
 from secondsource.agent.engines.local.derive.values import Stored, claimed_figure, origin_of
-from secondsource.graphstore.graph.brain.conventions import name_key
 from secondsource.graphstore.graph.language.fields import NUMBER_OF
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.schemas.assertion import Assertion, Measure, is_link, is_named
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.english.syntax import Name
+from secondsource.tools.text.names import name_key
 from secondsource.tools.text.words import fold, words
 from secondsource.tools.values.comparing import RECORD, compare
 from secondsource.tools.values.quantities import Quantity

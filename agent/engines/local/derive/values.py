@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from secondsource.agent.engines.local.derive.facts import Fact, Origin, leaving_key
 from secondsource.agent.engines.local.derive.paths import Path
-from secondsource.graphstore.graph.brain.conventions import name_key
 from secondsource.graphstore.graph.language.fields import NUMBER_OF, Item
 from secondsource.graphstore.graph.language.keys import may_be_mutual
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.graphstore.graph.language.roles import same_job
 from secondsource.schemas.assertion import Filter
+from secondsource.tools.text.names import name_key
 from secondsource.tools.text.words import fold, words
 from secondsource.tools.values.comparing import satisfies
 from secondsource.tools.values.dates import Period, find_dates, parse_date

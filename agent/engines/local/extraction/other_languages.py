@@ -1,6 +1,5 @@
 """Claims in a language that no parser here can read: a sentence each."""
 
-import re
 from datetime import date
 
 from secondsource.agent.claims.run_ons import unread_run_ons
@@ -9,12 +8,12 @@ from secondsource.agent.engines.local.extraction.signs import has_a_sign
 from secondsource.agent.inputs import Extraction
 from secondsource.schemas.claim import AsideReason, Claim, SetAside
 from secondsource.tools.documents.blocks import Block, read_blocks
+from secondsource.tools.text.names import capitalised_within
 from secondsource.tools.text.sentences import sentence_spans
 from secondsource.tools.text.words import fold, quotations, word_lists, words
 from secondsource.tools.values.dates import find_figures
 
 _LONGEST_NAME = 2
-_NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w")
 
 
 def extract_sentences(text: str, lang: str, today: date) -> Extraction:
@@ -61,7 +60,7 @@ def _reason(sentence: str, block: Block, lang: str, today: date) -> AsideReason 
         return None
     if block.kind == "heading":
         return AsideReason.RHETORIC
-    if _NAME.search(sentence):
+    if capitalised_within(sentence):
         return None
     if sentence.rstrip().endswith("?"):
         return AsideReason.RHETORIC

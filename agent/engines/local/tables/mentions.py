@@ -20,6 +20,7 @@ from secondsource.agent.engines.local.tables.terms import (
 from secondsource.graphstore.query.claimed import wording
 from secondsource.graphstore.tables.store import Cell
 from secondsource.tools.text.known_names import known_places, variants
+from secondsource.tools.text.names import longest_first
 from secondsource.tools.text.words import fold, words
 from secondsource.tools.values.dates import Period, find_figures
 from secondsource.tools.values.quantities import Quantity
@@ -46,7 +47,7 @@ class Mentions:
             *(t for t in values.values() if not t.text.isalnum()),
         ]
         terms, at = [], 0
-        for term in _longest_first(phrases):
+        for term in longest_first(phrases):
             terms += [*words_between(said, at, term.start), term]
             at = term.end
         terms += words_between(said, at, len(said))
@@ -119,15 +120,6 @@ def _as_term(figure: Quantity | Period, text: str) -> Term:
     if isinstance(figure, Period):
         return replace(term, period=figure)
     return replace(term, place=int(figure.value)) if figure.ordinal else replace(term, quantity=figure)
-
-
-def _longest_first(terms: list[Term]) -> list[Term]:
-    """Those that no longer or earlier one overlaps, in the order of the text."""
-    taken: list[Term] = []
-    for term in sorted(terms, key=lambda term: term.start - term.end):
-        if not any(term.start < other.end and other.start < term.end for other in taken):
-            taken.append(term)
-    return sorted(taken, key=lambda term: term.start)
 
 
 def _with_alternatives_joined(terms: list[Term]) -> list[Term]:

@@ -23,11 +23,11 @@ from secondsource.agent.engines.local.brain.plain.tokens import (
     without,
 )
 from secondsource.agent.engines.local.derive.values import ANY_VALUE
-from secondsource.graphstore.graph.brain.conventions import name_key
 from secondsource.graphstore.graph.language.fields import NUMBER_OF, Column
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.assertion import Filter
+from secondsource.tools.text.names import name_key
 
 _MOST_OPTIONS = 8
 

@@ -18,9 +18,9 @@ from secondsource.agent.engines.local.brain.plain.tokens import (
     tokens_of,
     without,
 )
-from secondsource.graphstore.graph.brain.conventions import name_key
 from secondsource.graphstore.graph.language.fields import Column, Item
 from secondsource.graphstore.graph.language.reader import Reader
+from secondsource.tools.text.names import name_key
 from secondsource.tools.text.words import words
 from secondsource.tools.values.dates import find_dates, parse_date
 from secondsource.tools.values.quantities import Quantity, parse_quantity

@@ -37,9 +37,9 @@ from secondsource.agent.engines.local.brain.plain.tokens import (
     without,
 )
 from secondsource.agent.engines.local.derive.values import ANY_VALUE
-from secondsource.graphstore.graph.brain.conventions import name_key
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.schemas.assertion import Assertion, Kind, Measure
+from secondsource.tools.text.names import name_key
 
 Scale = Mapping[str, Any]
 """An entry of the superlatives or comparatives in data/plain.toml."""
