@@ -15,6 +15,7 @@ from secondsource.graphstore.tables.probing import (
     days_held,
     head,
     is_code,
+    is_fraction,
     is_period,
     once_per_schema,
     probe,
@@ -24,7 +25,7 @@ from secondsource.graphstore.tables.profiling import SAMPLE
 from secondsource.graphstore.tables.schema import FEW_VALUES, MIXED_ZONES, Column, Table
 from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.store import Store
-from secondsource.graphstore.tables.traps import find_traps, is_fraction
+from secondsource.graphstore.tables.traps import find_traps
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.text.words import words
 from secondsource.tools.values.cell_dates import UTC

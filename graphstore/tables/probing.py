@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
+from decimal import Decimal
 from functools import wraps
 from itertools import pairwise
 from typing import Literal, TypeVar
@@ -70,6 +71,11 @@ def is_code(column: Column) -> bool:
     """Whether its whole numbers name things and measure nothing."""
     is_classed = column.name.split("_")[-1] in vocabulary("traps")["codes"]
     return column.whole and not column.unit and (is_classed or is_identifier(column.name))
+
+
+def is_fraction(column: Column) -> bool:
+    """Whether all its values lie in 0..1."""
+    return all(isinstance(end, Decimal) and 0 <= end <= 1 for end in (column.low, column.high))
 
 
 @once_per_schema

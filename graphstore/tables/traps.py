@@ -17,10 +17,12 @@ from secondsource.graphstore.tables.cell_kinds import blanks
 from secondsource.graphstore.tables.cell_numbers import read_number
 from secondsource.graphstore.tables.headers import currencies, is_identifier, mentions, vocabulary
 from secondsource.graphstore.tables.keys import can_identify, is_own_identifier, subject
+from secondsource.graphstore.tables.marked_rows import REMOVED, note_on_rows, removed_marks, total_marks
 from secondsource.graphstore.tables.probing import (
     days_held,
     head,
     is_code,
+    is_fraction,
     is_named,
     is_period,
     months_between,
@@ -32,8 +34,6 @@ from secondsource.graphstore.tables.profiling import SAMPLE
 from secondsource.graphstore.tables.schema import MIXED_ZONES, Column, Table
 from secondsource.graphstore.tables.spelling import quoted
 from secondsource.graphstore.tables.store import Store
-from secondsource.graphstore.tables.totals import is_bare
-from secondsource.tools.text.words import words
 from secondsource.tools.values.cell_dates import UTC, read_date
 
 TrapKind = Literal[
@@ -237,22 +237,9 @@ def _money(sample: _Sample) -> Iterator[Trap]:
 
 
 def _removed_rows(sample: _Sample) -> Iterator[Trap]:
-    marks = vocabulary("traps")["removed"]
     for column in sample.columns:
-        is_flag = column.kind == "boolean" or (column.whole and is_fraction(column) and column.high == 1)
-        if is_flag and column.distinct > 1 and is_named(column, "kept"):
-            found = ["false" if column.kind == "boolean" else "0"]
-        elif is_flag and column.values != ("false",) and is_named(column, "removed"):
-            found = ["true" if column.kind == "boolean" else "1"]
-        elif not is_flag and column.empty and is_named(column, "removed"):
-            found = []
-        elif not (
-            is_named(column, "statuses") and (found := [v for v in column.values if v.lower() in marks])
-        ):
-            continue
-        rows = " or ".join(found if is_flag else map(repr, found)) or "filled"
-        note = f"Rows where {column.name} is {rows} may not be meant to count."
-        yield sample.trap("removed_rows", [column], note, found)
+        if (marks := removed_marks(column)) is not None:
+            yield sample.trap("removed_rows", [column], note_on_rows(column, marks, REMOVED), marks)
 
 
 def _rates(sample: _Sample) -> Iterator[Trap]:
@@ -273,11 +260,6 @@ def _rates(sample: _Sample) -> Iterator[Trap]:
             f"These seem to be rates or averages, so a sum or plain mean may mislead: {_names(unexplained)}."
         )
         yield sample.trap("rate", unexplained, note)
-
-
-def is_fraction(column: Column) -> bool:
-    """Whether all its values lie in 0..1."""
-    return all(isinstance(end, Decimal) and 0 <= end <= 1 for end in (column.low, column.high))
 
 
 def _quotient(sample: _Sample, rate: Column, parts: Sequence[Column]) -> tuple[Column, Column, str] | None:
@@ -308,25 +290,12 @@ def _unique_counts(sample: _Sample) -> Iterator[Trap]:
 
 
 def _total_rows(sample: _Sample) -> Iterator[Trap]:
-    totals = vocabulary("rows")["totals"]
     for column in sample.texts if sample.measures else ():
-        values, found = sample.values(column), []
-        for value in values:
-            said = words(value)
-            is_short = bool(column.values) and 0 < len(said) <= 3
-            if (is_short or is_bare(said)) and (said[0] in totals or said[-1] in totals):
-                found.append(value)
-        # Among countries there is often a row for the world, far down the table.
-        found += [
-            cell.value
-            for cell in sample.store.cells(["world"]).get("world", ())
-            if cell.column == column.ref and "countr" in column.name
-        ]
-        if 0 < len(found) < len(values):
-            listed = " or ".join(map(repr, found[:5]))
-            yield sample.trap(
-                "total_rows", [column], f"Rows where {column.name} is {listed} may sum up others.", found
-            )
+        values = sample.values(column)
+        marks = total_marks(sample.store, column, values)
+        if 0 < len(marks) < len(values):
+            note = note_on_rows(column, marks[:5], "may sum up others")
+            yield sample.trap("total_rows", [column], note, marks)
 
 
 def _total_columns(sample: _Sample) -> Iterator[Trap]:

@@ -1,6 +1,6 @@
 """The traps of a store's profile that a figure falls into. One that cannot change it is passed over."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 
 from secondsource.agent.engines.local.tables.columns import fields, is_money, is_rate
@@ -12,6 +12,7 @@ from secondsource.agent.engines.local.tables.terms import Terms, cued, listed
 from secondsource.graphstore.query.expressions import refs, resolve
 from secondsource.graphstore.query.periods import span_of
 from secondsource.graphstore.tables.headers import vocabulary
+from secondsource.graphstore.tables.marked_rows import REMOVED, note_on_rows
 from secondsource.graphstore.tables.probing import is_named, is_period
 from secondsource.graphstore.tables.schema import Column
 from secondsource.graphstore.tables.traps import Trap, find_traps
@@ -49,23 +50,28 @@ class FigureCheck:
         definition = (what or f"{function} of {of}") + (f" where {where}" if where else "")
         return f'Define the term under [tables.metrics] in secondsource.toml, as in "{definition}", {MODEL}.'
 
-    def to_leave_out(self, column: Column, values: tuple[str, ...], why: str) -> Iterator[Doubt]:
+    def to_leave_out(self, column: Column, values: Sequence[str], why: str) -> Iterator[Doubt]:
         """A doubt, if it takes in rows with one of these values."""
         if values and self.takes_in(column, values):
-            cause = f"Rows where {column.name} is {' or '.join(map(repr, values))} {why}."
-            yield Doubt(cause, self.as_metric(f"{column.ref} is not {' or '.join(values)}"))
+            yield Doubt(note_on_rows(column, values, why), self.as_metric_without(column, values))
+
+    def as_metric_without(self, column: Column, marks: Sequence[str]) -> str:
+        """The cure for marked rows. With no marks, any value is one."""
+        return self.as_metric(
+            f"{column.ref} is not {' or '.join(marks)}" if marks else f"{column.ref} is empty"
+        )
 
     def different(self, column: Column) -> int:
         return self.rows.count(self.figure, distinct=column.ref)
 
-    def takes_in(self, column: Column, values: tuple[str, ...]) -> bool:
+    def takes_in(self, column: Column, values: Sequence[str]) -> bool:
         """Whether some of its rows, or the rows that they point at, have one of the values unasked."""
         table = self.schema.by_name[self.figure.table]
         is_own = any(
             f.ref == column.ref and len(f.route) <= 1 and not f.is_to_many
             for f in fields(self.schema, table, column)
         )
-        marked = Condition(of=column.ref, op="is" if values else "not_empty", values=values)
+        marked = Condition(of=column.ref, op="is" if values else "not_empty", values=tuple(values))
         return is_own and column not in self.tested and self.rows.count(self.figure, marked) > 0
 
 
@@ -170,14 +176,14 @@ class Traps(FigureCheck):
 
     def _total_rows(self, trap: Trap, columns: list[Column]) -> Found:
         if self.figure.function != "value" and self.takes_in(columns[0], trap.values):
-            yield Doubt(trap.note, self.as_metric(f"{columns[0].ref} is not {' or '.join(trap.values)}"))
+            yield Doubt(trap.note, self.as_metric_without(columns[0], trap.values))
 
     def _removed_rows(self, trap: Trap, columns: list[Column]) -> Found:
         column, marks = columns[0], " or ".join(trap.values)
         if self.figure.function == "value" or not self.takes_in(column, trap.values):
             return
         if self._sums_takings() or not listed("deleted").isdisjoint(words(f"{column.name} {marks}")):
-            yield Doubt(trap.note, self.as_metric(f"{column.ref} is {f'not {marks}' if marks else 'empty'}"))
+            yield Doubt(trap.note, self.as_metric_without(column, trap.values))
         else:
             yield trap.note
 
@@ -197,7 +203,7 @@ class Traps(FigureCheck):
             void = tuple(
                 v for v in column.values if any(listed("void") & self.lexicon.forms(w) for w in words(v))
             )
-            yield from self.to_leave_out(column, void, "may not be meant to count")
+            yield from self.to_leave_out(column, void, REMOVED)
 
     def _repeated_header(self, trap: Trap, columns: list[Column]) -> Found:
         if not (self.measured | self.tested | self.grouped).isdisjoint(columns):

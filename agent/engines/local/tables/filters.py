@@ -35,9 +35,9 @@ from secondsource.agent.engines.local.tables.terms import (
 )
 from secondsource.graphstore.query.periods import place_in_cycle
 from secondsource.graphstore.tables.headers import is_identifier
+from secondsource.graphstore.tables.probing import is_fraction
 from secondsource.graphstore.tables.probing import is_named as is_named_for
 from secondsource.graphstore.tables.schema import Column, Schema, Table
-from secondsource.graphstore.tables.traps import is_fraction
 from secondsource.schemas.table_assertion import Condition, Operator
 from secondsource.tools.values.quantities import Quantity
 

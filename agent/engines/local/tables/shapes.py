@@ -18,6 +18,7 @@ from secondsource.agent.engines.local.tables.terms import listed
 from secondsource.graphstore.query.names import plain_name
 from secondsource.graphstore.tables.headers import is_identifier
 from secondsource.graphstore.tables.keys import is_own_identifier
+from secondsource.graphstore.tables.marked_rows import REMOVED, dummy_marks, overlap_marks
 from secondsource.graphstore.tables.probing import days_held, is_named, is_period, step
 from secondsource.graphstore.tables.schema import Column
 from secondsource.schemas.table_assertion import Condition
@@ -42,7 +43,7 @@ class Shapes(FigureCheck):
         yield from self._one_thing_by_two_names()
         yield from self._serial_numbers(table.rows)
         for column in table.columns:
-            yield from self._trial_rows(column)
+            yield from self.to_leave_out(column, dummy_marks(column), REMOVED)
             if is_own_identifier(column) and column.distinct < table.rows - column.empty:
                 yield from self._several_rows_each(column)
         if len(table.key) == 1 and is_identifier(table.key[0]):
@@ -105,12 +106,6 @@ class Shapes(FigureCheck):
             if column.whole and is_a_run and column.distinct == rows:
                 yield Doubt(f"{column.header} seems to number the rows.", self.as_metric())
 
-    def _trial_rows(self, column: Column) -> Iterator[Doubt]:
-        trials = tuple(value for value in column.values if listed("trials") & set(words(value)[:1]))
-        if is_named(column, "statuses") and all(len(value) == 1 for value in column.values):
-            trials = tuple(value for value in column.values if value.lower() in listed("deleted_codes"))
-        yield from self.to_leave_out(column, trials, "may not be meant to count")
-
     def _one_thing_by_two_names(self) -> Iterator[Doubt]:
         asked = {value.lower() for test in self.figure.where for value in test.values}
         sought = set(map(plain_name, asked))
@@ -159,11 +154,7 @@ class Shapes(FigureCheck):
             yield Doubt(cause, f"Name the {column.header} that is meant, {MODEL}.")
 
     def _wholes_among_parts(self, column: Column, figures: Iterable[Column]) -> Iterator[Doubt]:
-        wholes = [value for value in column.values if value.lower().startswith(("of which", "both "))]
-        regions = self._held(column, "regions")
-        table = self.schema.by_name[column.table]
-        is_of_places = column.name in table.key or table.label in ("", column.name)
-        wholes += regions if is_of_places and self._held(column, "countries") else []
+        wholes, table = overlap_marks(self.lexicon.store, column), self.schema.by_name[column.table]
         # In a mere list, one of three figures is too often the sum of the others by chance.
         least_parts = 3 if column.distinct == table.rows else 2
         for measure in filter(is_additive, filter(is_measure, figures)) if column.values else ():
@@ -178,11 +169,7 @@ class Shapes(FigureCheck):
                 sizes = self.rows.groups(self.figure, "count", "", column.ref)
                 own_size = sizes.pop(name, 0)
                 wholes += [name] if own_size <= max(sizes.values()) else []
-        yield from self.to_leave_out(column, tuple(wholes), "may sum up or repeat others")
-
-    def _held(self, column: Column, kind: str) -> list[str]:
-        found = self.lexicon.store.cells([name.replace("_", " ") for name in listed("geography", kind)])
-        return sorted(cell.value for cells in found.values() for cell in cells if cell.column == column.ref)
+        yield from self.to_leave_out(column, wholes, "may sum up or repeat others")
 
     def _sum_over_time(self, columns: tuple[Column, ...]) -> Iterator[Doubt]:
         """ "Sales has 36 staff" is not the sum of three months of 12."""
