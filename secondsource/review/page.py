@@ -12,10 +12,10 @@ from markupsafe import Markup
 
 from secondsource.decisions import Decision
 from secondsource.inbox import Inbox
-from secondsource.review.exhibits import sides, ties_in_receipts
 from secondsource.review.marking import marked_lines
 from secondsource.review.picture import picture
 from secondsource.review.questions import Question, questions
+from secondsource.review.receipts import edges_in_receipts, sides
 from secondsource.review.surroundings import Surroundings
 from secondsource.schemas.report import Report
 from secondsource.schemas.verdict import CheckedClaim, Level
@@ -58,7 +58,7 @@ def render_html(report: Report, text: str, title: str, surroundings: Surrounding
 
 def render_page(report: Report, text: str, title: str, surroundings: Surroundings, live: Live | None) -> str:
     asked = questions(report, text)
-    ties = surroundings.ties([question.claim for question in asked if question.claim])
+    edges = surroundings.edges([question.claim for question in asked if question.claim])
     return _render(
         "review.html",
         report=report,
@@ -67,7 +67,7 @@ def render_page(report: Report, text: str, title: str, surroundings: Surrounding
         questions=asked,
         lines=marked_lines(text, asked),
         sides=lambda claim: sides(claim, surroundings),
-        picture=lambda claim: picture([*ties.get(claim.number, ()), *ties_in_receipts(claim)]),
+        picture=lambda claim: picture([*edges.get(claim.number, ()), *edges_in_receipts(claim)]),
         status=_status(report, asked),
     )
 

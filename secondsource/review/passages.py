@@ -21,7 +21,7 @@ _BLANK_LINE = re.compile(r"[ \t]*\r?\n")
 
 
 @dataclass(frozen=True)
-class Passage:
+class DocumentPassage:
     start: int
     end: int
     """Characters of the text as given."""
@@ -34,20 +34,20 @@ class Passages:
     def __init__(self, text: str) -> None:
         self._text = text
 
-    def around(self, stretch: Stretch) -> Passage:
+    def around(self, stretch: Stretch) -> DocumentPassage:
         held = [span for span in self._sentences if span[0] < stretch.end and stretch.start < span[1]]
         return self._passage(
             min([stretch.start, *(span[0] for span in held)]), max([stretch.end, *(span[1] for span in held)])
         )
 
-    def on_line(self, number: int) -> Passage | None:
+    def on_line(self, number: int) -> DocumentPassage | None:
         lines = self._text.split("\n")
         if self._content.is_structured or not 0 < number <= len(lines):
             return None
         start = sum(len(line) + 1 for line in lines[: number - 1])
         return self._passage(start, start + len(lines[number - 1].rstrip()))
 
-    def reworded(self, passage: Passage, wording: str) -> Edit:
+    def reworded(self, passage: DocumentPassage, wording: str) -> Edit:
         # Browsers send every line end as CRLF, whatever the document uses.
         now = self._content.escape(with_line_ends_of(self._text, wording))
         was = self._text[passage.start : passage.end]
@@ -99,8 +99,8 @@ class Passages:
                     found.append((part.offsets[opening.start()], part.offsets[closing.end()]))
         return found
 
-    def _passage(self, start: int, end: int) -> Passage:
-        return Passage(start, end, self._content.decoded(start, end), line_number(self._text, start))
+    def _passage(self, start: int, end: int) -> DocumentPassage:
+        return DocumentPassage(start, end, self._content.decoded(start, end), line_number(self._text, start))
 
     def _with_its_space(self, start: int, end: int) -> tuple[int, int]:
         """A sentence with the space beside it; or with its line and bullet, if it has those to itself."""

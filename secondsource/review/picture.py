@@ -10,7 +10,7 @@ _WIDTH, _NODE_WIDTH, _BEND = 520, 146, 34
 _NAME_LENGTH, _LABEL_LENGTH = 19, 26
 
 
-class Tie(NamedTuple):
+class NamedEdge(NamedTuple):
     source: str
     label: str
     target: str
@@ -27,7 +27,7 @@ class Node(NamedTuple):
 
 
 class Arrow(NamedTuple):
-    tie: Tie
+    edge: NamedEdge
     label: str
     detail: str
     path: str
@@ -44,27 +44,27 @@ class Picture:
     node_width: int = _NODE_WIDTH
 
 
-def picture(ties: Sequence[Tie]) -> Picture | None:
-    distinct = list(dict.fromkeys(ties))
+def picture(edges: Sequence[NamedEdge]) -> Picture | None:
+    distinct = list(dict.fromkeys(edges))
     shown = distinct[:_MOST_EDGES]
     if not shown:
         return None
     height, start, end = _ROW * len(shown) + 8, _NODE_WIDTH + 1, _WIDTH - _NODE_WIDTH - 1
-    left = _column([tie.source for tie in shown], 1, height)
-    right = _column([tie.target for tie in shown], end, height)
+    left = _column([edge.source for edge in shown], 1, height)
+    right = _column([edge.target for edge in shown], end, height)
     arrows = []
     # In the order of their ends, so that few lines cross.
-    for row, tie in enumerate(sorted(shown, key=lambda tie: (left[tie.source].y, right[tie.target].y))):
-        y, y0, y1 = _ROW * row + _ROW // 2 + 4, left[tie.source].y, right[tie.target].y
+    for row, edge in enumerate(sorted(shown, key=lambda edge: (left[edge.source].y, right[edge.target].y))):
+        y, y0, y1 = _ROW * row + _ROW // 2 + 4, left[edge.source].y, right[edge.target].y
         out, back, tip = start + _BEND // 2, end - _BEND // 2 - 10, end - 2
         path = (
             f"M{start} {y0}C{out} {y0} {out} {y} {start + _BEND} {y}H{end - _BEND - 10}"
             f"C{back} {y} {back} {y1} {end - 10} {y1}H{tip}"
         )
         head = f"M{tip - 6} {y1 - 4}L{tip} {y1}L{tip - 6} {y1 + 4}"
-        label = tie.label if tie.exists else f"✕ {tie.label} (claimed)"
-        label, detail = (_shortened(each, _LABEL_LENGTH) for each in (label, tie.detail))
-        arrows.append(Arrow(tie, label, detail, path + head * tie.exists, y))
+        label = edge.label if edge.exists else f"✕ {edge.label} (claimed)"
+        label, detail = (_shortened(each, _LABEL_LENGTH) for each in (label, edge.detail))
+        arrows.append(Arrow(edge, label, detail, path + head * edge.exists, y))
     return Picture([*left.values(), *right.values()], arrows, height, len(distinct) - len(shown))
 
 

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from secondsource.agent.approvals import likeness, why_not_approvable
 from secondsource.agent.gate import is_unread
-from secondsource.review.passages import Passage, Passages
+from secondsource.review.passages import DocumentPassage, Passages
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Finding, Report
@@ -36,7 +36,7 @@ class Question:
     claims: tuple[CheckedClaim, ...]
     """Empty, for a finding about the document."""
     findings: tuple[Finding, ...]
-    passages: tuple[Passage, ...]
+    passages: tuple[DocumentPassage, ...]
     cuts: tuple[Edit, ...]
     """Empty where a cut would take other claims along."""
 
@@ -111,7 +111,7 @@ class Question:
         return why_not_approvable(self.claim)
 
     @property
-    def wordings(self) -> list[Passage]:
+    def wordings(self) -> list[DocumentPassage]:
         """The first place of each different sentence."""
         first = {passage.text: passage for passage in reversed(self.passages)}
         return sorted(first.values(), key=lambda passage: passage.start)

@@ -11,7 +11,7 @@ from pathlib import Path
 from secondsource.evidence import Place
 from secondsource.graphstore import Brain
 from secondsource.graphstore.graph.brain.records import Edge
-from secondsource.review.picture import Tie
+from secondsource.review.picture import NamedEdge
 from secondsource.schemas.assertion import ANY_RELATION, Assertion, Link, is_named
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
@@ -41,14 +41,14 @@ class Surroundings:
             after if len(after) <= _CHARACTERS else f"{after[:_CHARACTERS]}…",
         )
 
-    def ties(self, claims: Sequence[CheckedClaim]) -> dict[int, list[Tie]]:
+    def edges(self, claims: Sequence[CheckedClaim]) -> dict[int, list[NamedEdge]]:
         """By claim number: the edges between its names, then those of its kind at either end."""
         linked = [claim for claim in claims if _links(claim)]
-        found: dict[int, list[Tie]] = {}
+        found: dict[int, list[NamedEdge]] = {}
         for folder in self._brains if linked else ():
             with suppress(InputError), Brain(Path(folder)) as brain:
                 for claim in linked:
-                    found.setdefault(claim.number, []).extend(_ties(claim, brain))
+                    found.setdefault(claim.number, []).extend(_edges(claim, brain))
         return found
 
     def _in_pages(self, receipt: Receipt) -> Iterator[tuple[str, str]]:
@@ -93,7 +93,7 @@ def _links(claim: CheckedClaim) -> list[Link]:
     return [link for each in claim.assertions if isinstance(each, Assertion) for link in each.links]
 
 
-def _ties(claim: CheckedClaim, brain: Brain) -> Iterator[Tie]:
+def _edges(claim: CheckedClaim, brain: Brain) -> Iterator[NamedEdge]:
     def title(slug: str) -> str:
         entity = brain.entity(slug)
         return entity.title if entity else slug
@@ -107,9 +107,13 @@ def _ties(claim: CheckedClaim, brain: Brain) -> Iterator[Tie]:
         alike = [edge for edge in near if edge.type == link.relation]
         is_recorded = any(edge.source == link.source and edge in alike for edge in between)
         if is_wrong and len(ends) == 2 and not (is_recorded or link.negated or link.relation == ANY_RELATION):
-            yield Tie(title(link.source), link.relation.replace("_", " "), title(link.target), exists=False)
+            yield NamedEdge(
+                title(link.source), link.relation.replace("_", " "), title(link.target), exists=False
+            )
         for edge in [*between, *alike]:
-            yield Tie(title(edge.source), edge.type.replace("_", " "), title(edge.target), _detail(edge))
+            yield NamedEdge(
+                title(edge.source), edge.type.replace("_", " "), title(edge.target), _detail(edge)
+            )
 
 
 def _detail(edge: Edge) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from secondsource.review.picture import Tie
+from secondsource.review.picture import NamedEdge
 from secondsource.review.surroundings import Surroundings
 from secondsource.schemas.verdict import CheckedClaim, Receipt, Stance
 from secondsource.views.wording import place
@@ -16,7 +16,7 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f\x7f]+", re.I)
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class ShownReceipt:
     receipt: Receipt
     paths: str
     place: str
@@ -28,7 +28,7 @@ class Exhibit:
 class Side(NamedTuple):
     stance: Stance
     title: str
-    exhibits: list[Exhibit]
+    receipts: list[ShownReceipt]
 
 
 def sides(claim: CheckedClaim, surroundings: Surroundings) -> list[Side]:
@@ -38,8 +38,8 @@ def sides(claim: CheckedClaim, surroundings: Surroundings) -> list[Side]:
     for receipt in claim.receipts:
         shown = first.setdefault(receipt.model_copy(update={"path": ""}), receipt)
         paths.setdefault(shown, []).append(_PATHS.get(receipt.path, receipt.path))
-    exhibits = [
-        Exhibit(
+    receipts = [
+        ShownReceipt(
             receipt,
             " and ".join(dict.fromkeys(names)),
             place(receipt),
@@ -49,12 +49,12 @@ def sides(claim: CheckedClaim, surroundings: Surroundings) -> list[Side]:
         for receipt, names in paths.items()
     ]
     found = [
-        Side(stance, title, [each for each in exhibits if each.receipt.stance == stance])
+        Side(stance, title, [each for each in receipts if each.receipt.stance == stance])
         for stance, title in _SIDES.items()
     ]
-    return [side for side in found if side.exhibits]
+    return [side for side in found if side.receipts]
 
 
-def ties_in_receipts(claim: CheckedClaim) -> list[Tie]:
+def edges_in_receipts(claim: CheckedClaim) -> list[NamedEdge]:
     edges = (_EDGE.fullmatch(receipt.result) for receipt in claim.receipts if receipt.path == "edges")
-    return [Tie(edge[1], edge[2].replace("_", " "), edge[3]) for edge in edges if edge]
+    return [NamedEdge(edge[1], edge[2].replace("_", " "), edge[3]) for edge in edges if edge]
