@@ -92,11 +92,11 @@ def _texts(sources: Sequence[Place]) -> Iterator[Path]:
 
 def _tables(databases: Sequence[Place]) -> Iterator[Place]:
     for database in databases:
-        from secondsource.graphstore.tables.sources import find_sources
+        from secondsource.graphstore.tables.table_files import find_table_files
 
         yield database
         with suppress(InputError, RuntimeError):
-            files = [file for each in find_sources(Path(database).expanduser()) for file in each.files]
+            files = [file for each in find_table_files(Path(database).expanduser()) for file in each.files]
             yield from (f"{file}{log}" for file in files for log in _DATABASE_LOGS)
 
 

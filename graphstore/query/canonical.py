@@ -8,7 +8,7 @@ from decimal import Decimal
 from sqlglot import exp
 
 from secondsource.graphstore.query.periods import span_of
-from secondsource.graphstore.tables.cell_text import clean
+from secondsource.graphstore.tables.cells import clean
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.text.words import words
 

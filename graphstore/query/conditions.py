@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from secondsource.graphstore.query.expressions import CYCLES, Expression, Part, Ref, kind_of, unit_of
 from secondsource.graphstore.query.periods import period_number, place_in_cycle, span_of, year_in
 from secondsource.graphstore.query.units import in_unit
-from secondsource.graphstore.tables.cell_text import clean
+from secondsource.graphstore.tables.cells import clean
 from secondsource.graphstore.tables.schema import Column
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Condition, Operator

@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 from sqlglot import exp
 
 from secondsource.graphstore.query.lineage import ANY, Field, Lineage, conjuncts, filters
-from secondsource.graphstore.tables.cell_text import clean
+from secondsource.graphstore.tables.cells import clean
 
 _EVERYDAY = {
     *map(Decimal, (*range(13), 24, 30, 31, 52, 60, 365, 3600)),

@@ -21,8 +21,8 @@ from secondsource.graphstore.query.expressions import (
 )
 from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, Scope
 from secondsource.graphstore.query.routes import Route
+from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.schema import Table
-from secondsource.graphstore.tables.spelling import literal, quoted
 
 Row = tuple[Any, ...]
 Getter = Callable[[Row], Any]

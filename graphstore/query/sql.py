@@ -15,7 +15,7 @@ from secondsource.graphstore.query.expressions import Arithmetic, Expression, Nu
 from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, Plan, Scope
 from secondsource.graphstore.query.results import Result, groups_of, scalar
 from secondsource.graphstore.query.routes import Route
-from secondsource.graphstore.tables.spelling import literal, quoted
+from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.store import Store
 
 _AGGREGATES = {

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask, batched_union
+from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.schema import Column, Schema
-from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.store import Cell
 from secondsource.tools.text.words import words
 

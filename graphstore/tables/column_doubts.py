@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from secondsource.graphstore.tables.cell_kinds import is_amount, is_name
+from secondsource.graphstore.tables.cells import is_amount, is_name
 from secondsource.graphstore.tables.grid import Grid, Row
 from secondsource.graphstore.tables.headers import mentions, vocabulary
 from secondsource.graphstore.tables.row_groups import names_first_rows

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from secondsource.graphstore.tables.headers import identifier, is_identifier
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
+from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.schema import MIXED_ZONES, ColumnKind
-from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.views import Field
 from secondsource.tools.text.words import STRAIGHT_QUOTES
 from secondsource.tools.values.cell_dates import UTC

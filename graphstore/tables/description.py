@@ -22,8 +22,8 @@ from secondsource.graphstore.tables.probing import (
     step,
 )
 from secondsource.graphstore.tables.profiling import SAMPLE
+from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.schema import FEW_VALUES, MIXED_ZONES, Column, Table
-from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.store import Store
 from secondsource.graphstore.tables.traps import find_traps
 from secondsource.schemas.settings import TableSettings

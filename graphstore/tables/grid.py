@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from secondsource.graphstore.tables.cell_text import clean_row
+from secondsource.graphstore.tables.cells import clean_row
 from secondsource.graphstore.tables.schema import Doubt
 from secondsource.graphstore.tables.views import Reference
 from secondsource.tools.limits import Limit

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from secondsource.graphstore.tables.cell_kinds import is_amount, is_figure, is_name
+from secondsource.graphstore.tables.cells import is_amount, is_figure, is_name
 from secondsource.graphstore.tables.grid import Row
 from secondsource.graphstore.tables.headers import unit_and_scale
 from secondsource.tools.text.words import words

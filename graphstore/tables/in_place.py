@@ -7,7 +7,7 @@ from pathlib import Path
 
 from secondsource.graphstore.tables.declared_types import Family, typed_fields
 from secondsource.graphstore.tables.profiling import Ask
-from secondsource.graphstore.tables.spelling import literal, quoted
+from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.views import Reference, View
 from secondsource.schemas.errors import StoreError
 

@@ -7,8 +7,8 @@ from enum import IntEnum
 from secondsource.graphstore.tables.headers import is_identifier, vocabulary
 from secondsource.graphstore.tables.keys import can_identify, is_own_identifier, is_unique, subject
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
+from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.schema import Column, Join, Table
-from secondsource.graphstore.tables.spelling import quoted
 from secondsource.tools.text.words import stem
 
 

@@ -8,8 +8,8 @@ from itertools import combinations
 
 from secondsource.graphstore.tables.headers import is_identifier, vocabulary
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
+from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.schema import Column, Table
-from secondsource.graphstore.tables.spelling import quoted
 from secondsource.tools.text.words import stem
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from secondsource.graphstore.tables.cell_kinds import is_amount, is_blank, is_figure, opens_a_note
+from secondsource.graphstore.tables.cells import is_amount, is_blank, is_figure, opens_a_note
 from secondsource.graphstore.tables.column_doubts import side_by_side, unfilled_groups
 from secondsource.graphstore.tables.grid import Grid, Origin, Row, cleaned
 from secondsource.graphstore.tables.header_rows import (

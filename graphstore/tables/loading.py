@@ -3,11 +3,10 @@
 from typing import TYPE_CHECKING
 
 from secondsource.graphstore.tables.column_doubts import unknown_cells
-from secondsource.graphstore.tables.column_types import type_columns
+from secondsource.graphstore.tables.column_types import TypedColumn, type_columns
 from secondsource.graphstore.tables.grid import Grid
-from secondsource.graphstore.tables.spelling import literal
+from secondsource.graphstore.tables.quoting import literal
 from secondsource.graphstore.tables.stated_scale import with_stated_currency, with_stated_scale
-from secondsource.graphstore.tables.typed import Typed
 from secondsource.graphstore.tables.views import Field, View, multiplied
 from secondsource.schemas.settings import TableSettings
 
@@ -58,5 +57,5 @@ def load(connection: "DuckDBPyConnection", grid: Grid, source: str, settings: Ta
     )
 
 
-def _why_text(header: str, typed: Typed) -> str:
+def _why_text(header: str, typed: TypedColumn) -> str:
     return f"{header!r} {typed.warning}" if typed.warning and typed.kind == "text" else ""

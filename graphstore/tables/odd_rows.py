@@ -1,24 +1,129 @@
 """Rows whose shape and figures, whatever their label, show that they are not data or may not be."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from secondsource.graphstore.tables.cell_kinds import is_figure, is_name, opens_a_note
-from secondsource.graphstore.tables.cell_numbers import read_number
-from secondsource.graphstore.tables.headers import vocabulary
-from secondsource.graphstore.tables.row_shapes import EDGE, SMALL_TABLE, Cells, Shape
-from secondsource.graphstore.tables.sums import Sums
-from secondsource.graphstore.tables.totals import is_bare, total_label
+from secondsource.graphstore.tables.cells import (
+    Cells,
+    is_amount,
+    is_blank,
+    is_figure,
+    is_name,
+    opens_a_note,
+    read_number,
+)
+from secondsource.graphstore.tables.headers import identifier, is_identifier, vocabulary
+from secondsource.graphstore.tables.totals import Sums, is_bare, total_label
 from secondsource.tools.text.words import words
+from secondsource.tools.values.cell_dates import read_date
+
+_EDGE = 5
+"""Footers and the like are among this many rows at either end."""
+_SAMPLE = 100
+_SMALL_TABLE = 1000
+_NAME, _DATE = "name", "date"
+_DIGITS, _LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
 
 _OVER_A_COLUMN = re.compile(r"=.{0,40}?\b([A-Z]{1,3})\$?[0-9]+:\$?\1\$?[0-9]+")
 _NEAR = 50
 # Points of evidence that a row which adds up is a total. Each digit that adds up is worth one.
 _PROOF, _SUSPICION = 7, 5
 _AN_EMPTY_CELL, _A_FALSE_KEY, _A_TRUE_KEY, _A_REPEAT = 2, 3, -5, 3
+
+
+@dataclass(frozen=True)
+class Departure:
+    """Of the cells that say what a row is about: how many are as in other rows, empty, or of another form."""
+
+    fitting: int
+    lacking: int
+    misfits: int
+    has_key: bool
+    """A code or a date of the usual form stands in the first such cell."""
+    has_false_key: bool
+    """Something else stands there, as YTD does among invoice numbers."""
+    lacks_key: bool
+    has_stray_figure: bool
+    """One stands where other rows have a name."""
+    has_amounts: bool
+
+    @property
+    def is_hollow(self) -> bool:
+        """Whether it says too little of itself to be surely data."""
+        return self.fitting <= max(1, self.lacking + self.misfits)
+
+
+class RowShape:
+    """Learned from a sample, in which totals and notes are taken to be few."""
+
+    def __init__(self, names: Cells, rows: Sequence[Cells]) -> None:
+        self._rows = rows
+        sample = rows[:: len(rows) // _SAMPLE + 1]
+        self.amounts: list[int] = []
+        """The columns that can be summed."""
+        self._forms: dict[int, str] = {}
+        """The other columns that most rows fill, each with the form of its cells if they share one."""
+        for at, name in enumerate(names):
+            cells = [row[at] for row in sample if not is_blank(row[at])]
+            is_key = is_identifier(identifier(name)) or (at == 0 and _counts_up(rows[:_SAMPLE]))
+            if sum(map(is_amount, cells)) * 2 > len(cells) and not is_key:
+                self.amounts.append(at)
+            elif len(cells) * 2 > len(sample):
+                [(form, count)] = Counter(map(_form, cells)).most_common(1)
+                self._forms[at] = form if count > 1 and count * 3 >= len(cells) * 2 else ""
+
+    def hollow_rows(self) -> dict[int, Departure]:
+        """By position. Of a large table, only the ends and the half-empty rows are looked at closely."""
+        count, found = len(self._rows), {}
+        for at, row in enumerate(self._rows):
+            is_near = count <= _SMALL_TABLE or not _EDGE <= at < count - _EDGE
+            if is_near or (
+                "" in row and sum(not row[column] for column in self._forms) * 2 > len(self._forms)
+            ):
+                departure = self._departure(row)
+                if departure.is_hollow:
+                    found[at] = departure
+        return found
+
+    def _departure(self, row: Cells) -> Departure:
+        filled = [at for at in self._forms if not is_blank(row[at])]
+        misfits = [at for at in filled if not self._fits(at, row[at])]
+        key = next((at for at, form in list(self._forms.items())[:1] if form not in ("", _NAME)), None)
+        return Departure(
+            fitting=len(filled) - len(misfits),
+            lacking=len(self._forms) - len(filled),
+            misfits=len(misfits),
+            has_key=key in filled and key not in misfits,
+            has_false_key=key in misfits,
+            lacks_key=key is not None and key not in filled,
+            has_stray_figure=any(self._forms[at] == _NAME for at in misfits),
+            has_amounts=any(read_number(row[at]) for at in self.amounts),
+        )
+
+    def _fits(self, at: int, cell: str) -> bool:
+        form = self._forms[at]
+        if form == _NAME:
+            # A name may have digits, and the first may be nothing else: a film is called 1917.
+            return at == 0 or not is_figure(cell)
+        return form in ("", _form(cell))
+
+
+def _counts_up(rows: Sequence[Cells]) -> bool:
+    """Whether the first column numbers the rows."""
+    numbers = [int(row[0]) for row in rows if row[0].isdecimal() and len(row[0]) < 10]
+    return sum(second == first + 1 for first, second in pairwise(numbers)) * 2 > len(numbers)
+
+
+def _form(cell: str) -> str:
+    """A name, a date, or the pattern of a code: INV-204 is a-9."""
+    if not _DIGITS.search(cell):
+        return _NAME
+    return _DATE if read_date(cell) else _DIGITS.sub("9", _LETTERS.sub("a", cell))
 
 
 class _Match(NamedTuple):
@@ -32,7 +137,7 @@ class OddRows:
     """`skipped` says what each row is that is not data, and `doubtful` why each other may not be."""
 
     def __init__(self, names: Cells, rows: Sequence[Cells], totals: Collection[int]) -> None:
-        shape = Shape(names, rows)
+        shape = RowShape(names, rows)
         self._rows, self._amounts, self._hollow = rows, shape.amounts, shape.hollow_rows()
         self.skipped = dict.fromkeys(totals, "a total")
         self.doubtful: dict[int, str] = {}
@@ -40,7 +145,7 @@ class OddRows:
         self._take_footer()
         self._take_sums()
         self._take_closing_lines()
-        ends = [*range(min(EDGE, len(rows))), *range(max(0, len(rows) - EDGE), len(rows))]
+        ends = [*range(min(_EDGE, len(rows))), *range(max(0, len(rows) - _EDGE), len(rows))]
         for at in {*self._hollow, *ends} - self.skipped.keys():
             if why := self._suspicion(at, at in ends):
                 self.doubtful[at] = why
@@ -54,7 +159,7 @@ class OddRows:
 
     def _take_footer(self) -> None:
         """Last rows that have no amounts, and whose cells pay no heed to the columns."""
-        for at in reversed(range(max(2, len(self._rows) - EDGE), len(self._rows))):
+        for at in reversed(range(max(2, len(self._rows) - _EDGE), len(self._rows))):
             if at in self.skipped:
                 continue
             row, departure = self._rows[at], self._hollow.get(at)
@@ -108,7 +213,7 @@ class OddRows:
         # A group may have one row, but only after a total is a copy of one row likely to be another.
         if at not in self._hollow or count < (1 if start and self._stands_out(at) else 2):
             return None
-        if count > SMALL_TABLE and not self._dwarfs(self._rows[at], kept.rows[-_NEAR:]):
+        if count > _SMALL_TABLE and not self._dwarfs(self._rows[at], kept.rows[-_NEAR:]):
             return None  # Summing a large table is slow.
         digits = kept.digits_matched(self._rows[at], self._amounts, start)
         return _Match(at, digits, count) if digits else None
@@ -144,7 +249,7 @@ class OddRows:
         count = len(self._rows)
         first = min(self.skipped, default=0)
         closing = [at for at in range(first, count) if at not in self.skipped]
-        if first < 2 or self.skipped[first] != "a total" or len(closing) > EDGE:
+        if first < 2 or self.skipped[first] != "a total" or len(closing) > _EDGE:
             return
         if all(
             at in self._hollow and self._stands_out(at) and not self._hollow[at].has_key for at in closing
@@ -183,7 +288,7 @@ class OddRows:
             return True
         if at != len(self._rows) - 1 and not (is_sole_label and is_bare(label)):
             return False
-        near = [row for row in self._rows[max(0, at - _NEAR) : at + EDGE] if not total_label(row)]
+        near = [row for row in self._rows[max(0, at - _NEAR) : at + _EDGE] if not total_label(row)]
         return bool(near) and any(
             all(_size(self._rows[at][column]) > _size(row[column]) for row in near)
             for column in self._amounts

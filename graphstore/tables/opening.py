@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from secondsource.graphstore.tables.delimited import read_delimited
 from secondsource.graphstore.tables.grid import Grid
+from secondsource.graphstore.tables.reading import read_delimited
 from secondsource.graphstore.tables.store import RowStore, Store
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import InputError
@@ -35,7 +35,7 @@ def open_store(spec: StoreSpec, settings: TableSettings) -> Store:
     """Reads the store's schema. The caller closes it."""
     origin: Path | list[Grid]
     if isinstance(spec, RowStore):
-        from secondsource.graphstore.tables.given_rows import GivenRows
+        from secondsource.graphstore.tables.local_store import GivenRows
 
         return GivenRows(spec, settings)
     if not isinstance(spec, str | os.PathLike):

@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import Literal, TypeVar
 
 from secondsource.graphstore.tables.headers import is_identifier, vocabulary
+from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.schema import Column, Table
-from secondsource.graphstore.tables.spelling import quoted
 from secondsource.graphstore.tables.store import Rows, Store
 from secondsource.schemas.errors import StoreError
 

@@ -6,8 +6,8 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
+from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.schema import FEW_VALUES, Column, Table
-from secondsource.graphstore.tables.spelling import quoted
 from secondsource.graphstore.tables.store import Rows
 from secondsource.graphstore.tables.views import Field, View
 

@@ -2,28 +2,36 @@
 
 import gzip
 import io
+import json
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
-from secondsource.graphstore.tables.delimited import read_delimited
-from secondsource.graphstore.tables.grid import Grid
-from secondsource.graphstore.tables.json_lines import read_json_lines
-from secondsource.graphstore.tables.sources import Source
+from secondsource.graphstore.tables.cells import clean_row, read_number
+from secondsource.graphstore.tables.grid import CELLS, COLUMNS, Grid, Origin
+from secondsource.graphstore.tables.layout import find_tables
+from secondsource.graphstore.tables.table_files import TableFile
 from secondsource.schemas.errors import InputError
+from secondsource.tools.documents.delimited import find_separator, read_rows
 from secondsource.tools.files import decode, read_file, read_stream
-from secondsource.tools.limits import Limit
+from secondsource.tools.limits import NESTING, Limit, enforce_nesting
 
 TEXT = Limit(300_000_000, "bytes", "Save it as Parquet.")
 UNPACKED_TEXT = Limit(TEXT.most, "bytes once unpacked", TEXT.cure)
 
+_ORIGINS: dict[str, Origin] = {",": "commas", ";": "semicolons"}
 
-def read_grids(source: Source) -> list[Grid]:
+# Numbers stay as written, so that no decimal passes through a float.
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
+
+
+def read_grids(source: TableFile) -> list[Grid]:
     path = source.files[0]
     match source.format:
         case "delimited":
             return read_delimited(source.title, str(path), _text(path))
         case "json lines":
-            return read_json_lines(source.title, str(path), _text(path))
+            return _read_json_lines(source.title, str(path), _text(path))
         case "workbook":
             from secondsource.graphstore.tables.workbook import read_workbook
 
@@ -44,3 +52,52 @@ def _text(path: Path) -> str:
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"Cannot unpack {path}: {error}. Check that the file is whole.") from error
     return decode(data, str(path))
+
+
+def read_delimited(title: str, name: str, text: str) -> list[Grid]:
+    """`title` is what the table is called, and `name` is what an error calls the text."""
+    separator = find_separator(text, read_number)
+    # Counting is quick, so far too many cells are refused before any is parsed.
+    CELLS.enforce(text.count(separator) + max(text.count("\n"), text.count("\r")), name)
+    rows = (cells for cells, _ in read_rows(text, separator, name, strict=True))
+    return find_tables(title, name, rows, _ORIGINS.get(separator, "tabs"))
+
+
+def _read_json_lines(title: str, name: str, text: str) -> list[Grid]:
+    """`title` is what the table is called, and `name` is what an error calls the text."""
+    CELLS.enforce(text.count("\n"), name)
+    records: list[dict[str, str]] = []
+    keys: dict[str, str] = {}
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if line.strip():
+            records.append(dict(_flattened(_object(line, f"{name}: line {number}"), "")))
+            keys |= records[-1]
+            COLUMNS.enforce(len(keys), name)
+            CELLS.enforce(len(keys) * len(records), name)
+    rows = [clean_row([record.get(key, "") for key in keys]) for record in records]
+    return [Grid(title, clean_row(list(keys)), rows, "program")] if keys else []
+
+
+def _object(line: str, name: str) -> dict[str, object]:
+    try:
+        record = _DECODER.decode(line)
+    except RecursionError:
+        raise NESTING.passed_by(name) from None
+    except ValueError:
+        record = None
+    if not isinstance(record, dict):
+        raise InputError(f"{name} is not a JSON object. Put one on each line.")
+    # Few lines have enough brackets to be worth walking.
+    if line.count("{") + line.count("[") > NESTING.most:
+        enforce_nesting(record, name)
+    return record
+
+
+def _flattened(record: dict[str, object], prefix: str) -> Iterator[tuple[str, str]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        elif isinstance(value, str):
+            yield prefix + key, value
+        else:
+            yield prefix + key, "" if value is None else json.dumps(value, ensure_ascii=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from secondsource.graphstore.tables.cell_kinds import is_name
+from secondsource.graphstore.tables.cells import is_name
 from secondsource.graphstore.tables.grid import Row
 
 _HEADING_COLUMN = "Section"

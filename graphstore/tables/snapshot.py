@@ -1,26 +1,35 @@
-"""One reading of a store's files, in a DuckDB database that can reach nothing else."""
+"""One reading of a store's files, in a DuckDB database that can reach nothing else, and its cache."""
 
+import hashlib
+import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+from pydantic import TypeAdapter
 
 from secondsource.graphstore.tables.cell_index import CellIndex
 from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.in_place import as_pattern, attached_views, parquet_source, view_of
 from secondsource.graphstore.tables.inference import infer_schema
 from secondsource.graphstore.tables.loading import load
+from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.reading import read_grids
+from secondsource.graphstore.tables.schema import Schema
 from secondsource.graphstore.tables.scratch import Scratch
-from secondsource.graphstore.tables.snapshot_cache import SnapshotCache
-from secondsource.graphstore.tables.sources import FORMATS, Source
-from secondsource.graphstore.tables.spelling import literal, quoted
 from secondsource.graphstore.tables.store import Rows, failed, first_line, timed_out
+from secondsource.graphstore.tables.table_files import FORMATS, Identity, TableFile
 from secondsource.graphstore.tables.views import View, named
 from secondsource.schemas.errors import InputError, StoreError
 from secondsource.schemas.settings import TableSettings
+from secondsource.tools.cache import DiskCache, digest
+from secondsource.tools.files import PRIVATE, cache_folder, make_private_folder
+
+VERSION = 9
+"""Raise it when a change to reading or inference would give another result for the same files."""
 
 _MEMORY_LIMIT = "1400MB"
 _LOADED = "_loaded"
@@ -32,9 +41,61 @@ _OFFLINE = (
 )
 
 
+@dataclass(frozen=True)
+class CachedSnapshot:
+    views: list[View]
+    schema: Schema
+    digests: dict[str, str]
+    """Of the Parquet copy of each table that had to be parsed."""
+
+
+class SnapshotCache:
+    """One entry for each store. Any fault in it only costs a fresh reading."""
+
+    def __init__(self, path: Path, identity: Identity, settings: TableSettings) -> None:
+        self.folder = cache_folder().absolute() / "tables" / digest(str(path.absolute()))[:32]
+        self._entries = DiskCache(self.folder)
+        relevant = (settings.joins, settings.day_first, settings.decimal_mark, settings.fiscal_year_starts)
+        self._key = repr((VERSION, identity, relevant))
+
+    def read(self, scratch: Path) -> CachedSnapshot | None:
+        """Puts the tables' copies in `scratch`, where no other process can replace them."""
+        checksum, text = self._entries.get(self._key, tuple[str, str]) or ("", "")
+        if checksum != digest(text):
+            return None
+        with suppress(OSError, ValueError):
+            learned = TypeAdapter(CachedSnapshot).validate_json(text)
+            if all(
+                _file_digest(shutil.copyfile(self.folder / name, scratch / name)) == expected
+                for name, expected in learned.digests.items()
+            ):
+                return learned
+        return None
+
+    def write(self, views: list[View], schema: Schema, copies: Sequence[Path]) -> None:
+        with suppress(OSError):
+            shutil.rmtree(self.folder, ignore_errors=True)
+            make_private_folder(self.folder)
+            for copy in copies:
+                shutil.copyfile(copy, self.folder / copy.name).chmod(PRIVATE)
+            learned = CachedSnapshot(views, schema, {copy.name: _file_digest(copy) for copy in copies})
+            text = TypeAdapter(CachedSnapshot).dump_json(learned).decode()
+            # With a checksum, since a schema that is damaged but valid would give wrong figures.
+            self._entries.put(self._key, (digest(text), text))
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 class Snapshot:
     def __init__(
-        self, name: str, given: Sequence[Source | Grid], settings: TableSettings, cache: SnapshotCache | None
+        self,
+        name: str,
+        given: Sequence[TableFile | Grid],
+        settings: TableSettings,
+        cache: SnapshotCache | None,
     ) -> None:
         self._name = name
         self._timeout = settings.timeout
@@ -58,7 +119,7 @@ class Snapshot:
         self.index = CellIndex(self.schema, self.ask)
 
     def _read(
-        self, given: Sequence[Source | Grid], settings: TableSettings, cache: SnapshotCache | None
+        self, given: Sequence[TableFile | Grid], settings: TableSettings, cache: SnapshotCache | None
     ) -> None:
         self._setup = _setup(given, self._scratch)
         self._connection.execute(";".join(self._setup))
@@ -76,7 +137,7 @@ class Snapshot:
                     cache.write(self.views, self.schema, self._copies())
         self._connection.execute(f"SET GLOBAL max_execution_time = {max(1, round(self._timeout * 1000))}")
 
-    def _views(self, at: int, given: Source | Grid, settings: TableSettings) -> Iterator[View]:
+    def _views(self, at: int, given: TableFile | Grid, settings: TableSettings) -> Iterator[View]:
         if isinstance(given, Grid):
             yield load(self._connection, given, f"{_LOADED}.t{at}", settings)
         elif given.format == "parquet":
@@ -134,8 +195,8 @@ def _creation(view: View) -> str:
     return f"CREATE VIEW {quoted(view.name)} AS {view.select}"
 
 
-def _setup(given: Sequence[Source | Grid], scratch: Scratch | None) -> list[str]:
-    sources = {at: each for at, each in enumerate(given) if isinstance(each, Source)}
+def _setup(given: Sequence[TableFile | Grid], scratch: Scratch | None) -> list[str]:
+    sources = {at: each for at, each in enumerate(given) if isinstance(each, TableFile)}
     files = [file for each in sources.values() if each.format == "parquet" for file in each.files]
     paths = map(literal, {*map(str, files), *map(as_pattern, files)})
     return [

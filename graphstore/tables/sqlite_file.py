@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from secondsource.graphstore.tables.grid import Grid, cleaned
-from secondsource.graphstore.tables.spelling import quoted
+from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.store import first_line
 from secondsource.graphstore.tables.views import Reference
 from secondsource.schemas.errors import InputError

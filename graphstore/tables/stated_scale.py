@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from secondsource.graphstore.tables.cell_kinds import is_figure
+from secondsource.graphstore.tables.cells import is_figure
+from secondsource.graphstore.tables.column_types import TypedColumn
 from secondsource.graphstore.tables.headers import (
     currencies,
     identifier,
@@ -13,7 +14,6 @@ from secondsource.graphstore.tables.headers import (
     unit_and_scale,
     vocabulary,
 )
-from secondsource.graphstore.tables.typed import Typed
 
 _PHRASE = re.compile(
     r"\([^()]{1,60}\)|\bin (?!an? )(?:\S+ ?){1,3}|[$€£¥]'? ?(?:000s?|[a-z]+)\b"
@@ -22,7 +22,7 @@ _PHRASE = re.compile(
 )
 
 
-def with_stated_scale(said: str, headers: Sequence[str], columns: Sequence[Typed]) -> list[Typed]:
+def with_stated_scale(said: str, headers: Sequence[str], columns: Sequence[TypedColumn]) -> list[TypedColumn]:
     """Scales the columns that it surely covers. One that it only may cover is left as text."""
     phrase = next((phrase for phrase in _phrases(said) if unit_and_scale(f"({phrase})")[1]), "")
     numbers = {at: headers[at] for at, column in enumerate(columns) if column.kind == "number"}
@@ -45,11 +45,13 @@ def with_stated_scale(said: str, headers: Sequence[str], columns: Sequence[Typed
                 f"is read as text: the scale {phrase!r} may or may not cover it. "
                 "Put the scale in the header of each column that it covers."
             )
-            found[at] = Typed(spelling={cell: cell for cell in columns[at].spelling}, warning=warning)
+            found[at] = TypedColumn(spelling={cell: cell for cell in columns[at].spelling}, warning=warning)
     return found
 
 
-def with_stated_currency(said: str, headers: Sequence[str], columns: Sequence[Typed]) -> list[Typed]:
+def with_stated_currency(
+    said: str, headers: Sequence[str], columns: Sequence[TypedColumn]
+) -> list[TypedColumn]:
     """If just one is stated, it is the unit of the columns that look like money and have no other."""
     units = {unit_and_scale(f"({phrase})")[0] for phrase in _phrases(said) if not re.search("[1-9]", phrase)}
     stated = units.intersection(currencies().values())

@@ -13,8 +13,7 @@ from itertools import combinations, pairwise, permutations
 from statistics import median
 from typing import Any, Literal
 
-from secondsource.graphstore.tables.cell_kinds import blanks
-from secondsource.graphstore.tables.cell_numbers import read_number
+from secondsource.graphstore.tables.cells import blanks, read_number
 from secondsource.graphstore.tables.headers import currencies, is_identifier, mentions, vocabulary
 from secondsource.graphstore.tables.keys import can_identify, is_own_identifier, subject
 from secondsource.graphstore.tables.marked_rows import REMOVED, note_on_rows, removed_marks, total_marks
@@ -31,8 +30,8 @@ from secondsource.graphstore.tables.probing import (
     step,
 )
 from secondsource.graphstore.tables.profiling import SAMPLE
+from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.schema import MIXED_ZONES, Column, Table
-from secondsource.graphstore.tables.spelling import quoted
 from secondsource.graphstore.tables.store import Store
 from secondsource.tools.values.cell_dates import UTC, read_date
 

@@ -11,8 +11,8 @@ from secondsource.graphstore.tables.headers import (
     unit_and_scale,
     vocabulary,
 )
+from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.schema import ColumnKind, Doubt
-from secondsource.graphstore.tables.spelling import quoted
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from sqlglot import exp
 from secondsource.agent.checks.freshness.dating import day_in_fields
 from secondsource.agent.checks.freshness.witnesses import Witness
 from secondsource.graphstore.tables.schema import Table
-from secondsource.graphstore.tables.sources import find_sources
 from secondsource.graphstore.tables.store import Store
+from secondsource.graphstore.tables.table_files import find_table_files
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.table_assertion import Figure, TableAssertion
 from secondsource.schemas.verdict import CheckedClaim, Receipt
@@ -58,7 +58,7 @@ def _file_of(table: Table, store: Store) -> Path | None:
     """None for inline tables and for a database server, whose names are no paths."""
     path = Path(store.name)
     try:
-        sources = find_sources(path) if path.suffix or path.is_dir() else []
+        sources = find_table_files(path) if path.suffix or path.is_dir() else []
     except (InputError, OSError, ValueError):
         return None
     own = [source for source in sources if source.title == table.title] or sources

@@ -11,7 +11,7 @@ from secondsource.graphstore.graph.building import graph_of_brain, graph_of_edge
 from secondsource.graphstore.graph.description import describe_graph, values_named
 from secondsource.graphstore.graph.graph import Graph
 from secondsource.graphstore.tables.description import describe, stored_values
-from secondsource.graphstore.tables.spelling import quoted
+from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.store import Rows, Store
 from secondsource.schemas.errors import StoreError
 from secondsource.schemas.settings import TableSettings

@@ -10,12 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from secondsource.graphstore.query.expressions import refs, resolve
-from secondsource.graphstore.tables.cell_numbers import read_number
-from secondsource.graphstore.tables.cell_text import clean, clean_row
+from secondsource.graphstore.tables.cells import clean, clean_row, read_number
 from secondsource.graphstore.tables.column_types import type_columns
-from secondsource.graphstore.tables.delimited import read_delimited
 from secondsource.graphstore.tables.headers import identifiers
 from secondsource.graphstore.tables.opening import open_store
+from secondsource.graphstore.tables.reading import read_delimited
 from secondsource.graphstore.tables.schema import Column, Schema, Table
 from secondsource.schemas.errors import InputError, Unanswerable
 from secondsource.schemas.settings import TableSettings

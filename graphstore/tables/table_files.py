@@ -28,7 +28,7 @@ FORMATS = "CSV, TSV, JSON Lines, xlsx, Parquet, SQLite or DuckDB"
 
 
 @dataclass(frozen=True)
-class Source:
+class TableFile:
     title: str
     format: Format
     files: tuple[Path, ...]
@@ -53,7 +53,7 @@ class Stamp(NamedTuple):
 Identity = tuple[Stamp, ...]
 
 
-def find_sources(path: Path) -> list[Source]:
+def find_table_files(path: Path) -> list[TableFile]:
     try:
         if path.is_dir():
             return _in_folder(path.absolute())
@@ -67,10 +67,10 @@ def find_sources(path: Path) -> list[Source]:
         kind = "delimited"
     if kind is None or kind == "unread":
         raise InputError(f"{path} is not a kind of table that can be read. Save it as {FORMATS}.")
-    return [Source(_title(path), kind, (path.absolute(),))]
+    return [TableFile(_title(path), kind, (path.absolute(),))]
 
 
-def identity(sources: Sequence[Source]) -> Identity:
+def identity(sources: Sequence[TableFile]) -> Identity:
     stamps = []
     for source in sources:
         for file in source.files:
@@ -139,18 +139,18 @@ def _parts(folder: Path) -> tuple[Path, ...]:
     return tuple(files) if named_as_parts and not (folder / "_delta_log").exists() else ()
 
 
-def _in_folder(folder: Path) -> list[Source]:
+def _in_folder(folder: Path) -> list[TableFile]:
     own_parts = _parts(folder)
-    sources = [Source(folder.resolve().name, "parquet", own_parts)] if own_parts else []
+    sources = [TableFile(folder.resolve().name, "parquet", own_parts)] if own_parts else []
     for entry in filter(_is_shown, sorted(folder.iterdir())):
         suffix = entry.suffix.lower()
         if entry.is_dir():
             if not own_parts and (parts := _parts(entry)):
-                sources.append(Source(entry.name.removesuffix(".parquet"), "parquet", parts))
+                sources.append(TableFile(entry.name.removesuffix(".parquet"), "parquet", parts))
             elif not own_parts and any(file.suffix.lower() in _FORMAT_OF for file in entry.iterdir()):
-                sources.append(Source(entry.name, "unread", (entry,)))
+                sources.append(TableFile(entry.name, "unread", (entry,)))
         elif entry not in own_parts and (suffix in _FORMAT_OF or suffix in _DATABASES):
             _require_regular(entry)
             kind = _database_format(entry) if suffix in _DATABASES else _format(entry)
-            sources.append(Source(_title(entry), kind or "unread", (entry,)))
+            sources.append(TableFile(_title(entry), kind or "unread", (entry,)))
     return sources

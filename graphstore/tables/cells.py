@@ -1,11 +1,24 @@
-"""Numbers as they are written in cells."""
+"""Reads cells as they are written: cleans their text, reads their numbers and tells their kind."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
+from functools import cache
 from typing import Literal
 
 from secondsource.graphstore.tables.headers import currencies, unit_spellings, vocabulary
+from secondsource.tools.text.words import STRAIGHT_QUOTES, words
+from secondsource.tools.values.cell_dates import read_date
+
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_SPACES = dict.fromkeys([0xA0, 0x2007, 0x2009, 0x202F, 0x3000], ord(" "))
+_PLAIN_CHARACTERS = {**_FULL_WIDTH, **_SPACES, **STRAIGHT_QUOTES}
+# Control characters other than white space, soft hyphens, marks of direction and lone surrogates.
+_UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]")
+# How exports keep a spreadsheet from dropping leading zeros.
+_PROTECTED = re.compile('="([^"]*)"')
 
 Mark = Literal[".", ","]
 """The decimal mark."""
@@ -33,9 +46,30 @@ _SHAPES = {
 _NOT_DIGITS = {".": str.maketrans("", "", ",'’ "), ",": str.maketrans(",", ".", ".'’ ")}
 _LONGEST = 60
 
+Cells = Sequence[str]
+"""Those of one row."""
+_YEAR = re.compile("(?:19|20)[0-9]{2}")
+
+
+def clean(cell: str) -> str:
+    """Runs of spaces stay, so that distinct values number what the user's own tools count."""
+    if not (cell.isascii() and cell.isprintable()):
+        cell = unicodedata.normalize("NFC", _UNSEEN.sub("", cell).translate(_PLAIN_CHARACTERS)).replace(
+            "\r\n", "\n"
+        )
+    cell = cell.strip()
+    return protected[1].strip() if (protected := _PROTECTED.fullmatch(cell)) else cell
+
+
+def clean_row(row: list[str]) -> list[str]:
+    """Most rows need only trimming, which is several times quicker."""
+    whole = "".join(row)
+    is_plain = whole.isascii() and whole.isprintable() and '="' not in whole
+    return list(map(str.strip if is_plain else clean, row))
+
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class CellNumber:
     """A number under each decimal mark with which it makes sense."""
 
     with_point: Decimal | None
@@ -47,10 +81,10 @@ class Written:
         return self.with_point if mark == "." else self.with_comma
 
 
-def read_number(cell: str) -> Written | None:
+def read_number(cell: str) -> CellNumber | None:
     if _PLAIN.fullmatch(cell):
         whole = Decimal(cell)
-        return Written(whole, whole)
+        return CellNumber(whole, whole)
     if len(cell) > _LONGEST:
         return None
     text = " ".join(cell.replace("−", "-").replace("–", "-").split())
@@ -68,7 +102,7 @@ def read_number(cell: str) -> Written | None:
     if len(signs) > 1:
         return None
     point, comma = (_value(signs, parts, mark, scale) for mark in MARKS)
-    return None if point is None and comma is None else Written(point, comma, unit, scale > 0)
+    return None if point is None and comma is None else CellNumber(point, comma, unit, scale > 0)
 
 
 def _value(sign: str, parts: re.Match[str], mark: Mark, scale: int) -> Decimal | None:
@@ -96,3 +130,33 @@ def _affixes(before: str, after: str) -> tuple[str, int] | None:
     if after in unit_spellings() and (len(after) > 1 or not after.isalpha()):
         return unit_spellings()[after], 0
     return None
+
+
+def is_figure(cell: str) -> bool:
+    """A number, a date or a formula."""
+    return cell.startswith("=") or read_number(cell) is not None or read_date(cell) is not None
+
+
+def is_amount(cell: str) -> bool:
+    """A figure that would not head a column, as a year or a date may."""
+    return read_number(cell) is not None and not _YEAR.fullmatch(cell)
+
+
+def is_name(cell: str) -> bool:
+    """Neither a figure nor something that stands in for one, as N/A does."""
+    return not is_blank(cell) and not is_figure(cell)
+
+
+def is_blank(cell: str) -> bool:
+    return not cell or cell.lower() in blanks()
+
+
+def opens_a_note(text: str) -> bool:
+    return text[0] in "*†©#" or not set(words(text)[:1]).isdisjoint(vocabulary("rows")["notes"])
+
+
+@cache
+def blanks() -> frozenset[str]:
+    """What stands in for a figure, in lower case."""
+    lists = vocabulary("cells")
+    return frozenset(cell.lower() for cell in (*lists["blanks"], *lists["errors"]))

@@ -1,4 +1,4 @@
-"""Names and values as they are written in a query, so that users' text stays text."""
+"""Quotes names and values for a query, so that users' text stays text."""
 
 from datetime import date
 from decimal import Decimal
