@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, Literal
 
 from secondsource.graphstore.query.amounts import Comparison
 from secondsource.graphstore.query.doubts import require_sure_plan
+from secondsource.graphstore.query.expressions import Part
 from secondsource.graphstore.query.fold import SMALL_TABLE, Fold, TooManyPartials
-from secondsource.graphstore.query.folded_values import plain_values
 from secondsource.graphstore.query.judging import Judge, Side
+from secondsource.graphstore.query.periods import year_and_place
+from secondsource.graphstore.query.plan import Plan
 from secondsource.graphstore.query.restating import assumptions, question
-from secondsource.graphstore.query.results import Result, Scalar, agree
+from secondsource.graphstore.query.results import Group, Result, Scalar, Unsettled, agree
 from secondsource.graphstore.query.sides import Sides
-from secondsource.graphstore.query.unsettled import Unsettled
 from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.errors import Unanswerable
-from secondsource.schemas.table_assertion import TableAssertion
+from secondsource.schemas.table_assertion import Ask, TableAssertion
 from secondsource.schemas.verdict import Diagnosis, Level, Reason, Receipt, Stance, Verdict
 
 # Most checks have no SQL but our own, so the modules that parse SQL are imported when they are needed.
@@ -92,7 +93,7 @@ class TableDeriver:
             sides = [Side(plan, self._fold.result(plan)) for plan in plans]
             if not sides or self._barred("fold", sides, produced):
                 return None
-            values = plain_values(Judge(assertion, sides, self.store, self.today))
+            values = _plain_values(Judge(assertion, sides, self.store, self.today))
             return (values, self._receipts(assertion, [_Path("fold", sides)], "context")) if values else None
         except (Unanswerable, TooManyPartials):
             return None
@@ -100,7 +101,7 @@ class TableDeriver:
     def _paths(self, assertion: TableAssertion, produced: Sequence[str | None]) -> list[_Path]:
         found: list[tuple[Literal["sql", "fold"], Sequence[Side]]] = []
         if assertion.figure is None:
-            from secondsource.graphstore.query.written import by_written_query, require_two_shapes
+            from secondsource.graphstore.query.written_queries import by_written_query, require_two_shapes
 
             require_two_shapes(assertion.queries, self.store.schema)
             for sql in assertion.queries:
@@ -179,3 +180,31 @@ class TableDeriver:
             for path in paths
             for side in path.sides
         )
+
+
+def _plain_values(judge: Judge) -> list[Scalar]:
+    """Empty if there are none, or too many to list. Raises Unanswerable as the judge does."""
+    assertion, plan, result = judge.assertion, judge.plan, judge.result
+    if assertion.ask in (Ask.SHARE, Ask.CHANGE):
+        figure, baseline = judge.numbers()
+        if assertion.ask is Ask.CHANGE and assertion.unit != "%":
+            return [figure - baseline]
+        part = figure if assertion.ask is Ask.SHARE else figure - baseline
+        return [100 * part / baseline] if baseline else []
+    if plan is None or assertion.ask is Ask.EXISTS:
+        return []
+    if assertion.ask is Ask.RANK:
+        top = [group for group in result.groups if judge.place_of(group) == assertion.position]
+        return [] if result.cut_off and result.groups[-1] in top else [_name(group, plan) for group in top]
+    if result.value is not None:
+        return [result.value]
+    if result.cut_off or plan.function != "value":
+        return []
+    return [group.key if plan.things else _name(group, plan) for group in result.groups]
+
+
+def _name(group: Group, plan: Plan) -> Scalar:
+    if isinstance(plan.per, Part) and plan.per.name in ("month", "quarter"):
+        year, place = year_and_place(plan.per.name, int(str(group.key)))
+        return date(year, place if plan.per.name == "month" else 3 * place - 2, 1)
+    return group.name

@@ -12,21 +12,21 @@ from decimal import Decimal
 from functools import partial
 
 from secondsource.graphstore.query.claimed import amount_in, change_in, share_in
-from secondsource.graphstore.query.expressions import Ref, resolve
+from secondsource.graphstore.query.expressions import Ref, kind_of, resolve
 from secondsource.graphstore.query.judging import Judge, Side
-from secondsource.graphstore.query.misnames import misnamed, unknown_filter
 from secondsource.graphstore.query.misquotes import misquotes
 from secondsource.graphstore.query.names import text_of
-from secondsource.graphstore.query.restating import Wording
+from secondsource.graphstore.query.restating import Wording, ordinal
 from secondsource.graphstore.query.results import Result, Scalar
 from secondsource.graphstore.query.sides import Sides
 from secondsource.graphstore.query.slips import Slip, Slips, qualified
 from secondsource.graphstore.query.sql import by_query
 from secondsource.graphstore.tables.schema import Schema
-from secondsource.graphstore.tables.store import run_untrusted
+from secondsource.graphstore.tables.store import Store, run_untrusted
 from secondsource.schemas.errors import StoreError, Unanswerable
 from secondsource.schemas.table_assertion import Ask, Condition, Figure, TableAssertion
 from secondsource.schemas.verdict import Diagnosis
+from secondsource.tools.text.words import words
 from secondsource.tools.values.quantities import Quantity
 
 _LEAST_ODDS = 0.08
@@ -54,7 +54,7 @@ def diagnose(
         judge = Judge(assertion, sides.by_query(assertion), sides.store, today)
         if judge.comparison().agrees:
             return None
-        named = unknown_filter(judge, sides.store) or misnamed(judge, sides.store)
+        named = _unknown_filter(judge, sides.store) or _misnamed(judge, sides.store)
         return named or _Search(judge, sides, [sql for sql in produced if sql]).best()
     except (Unanswerable, StoreError):
         return None
@@ -284,3 +284,53 @@ class _Search:
             if found := self._offer("wrong_entity", f"that for {name}, not for {condition.values[0]}", sides):
                 return found
         return None
+
+
+def _unknown_filter(judge: Judge, store: Store) -> Diagnosis | None:
+    """Nothing was found, because the claim is about something that the tables do not have."""
+    figure = judge.assertion.figure
+    if figure is None or judge.result.value or judge.result.groups:
+        return None
+    names = [
+        name
+        for condition in figure.where
+        if condition.op == "is" and kind_of(resolve(condition.of, store.schema, figure.table)) == "text"
+        for name in condition.values
+    ]
+    if invented := next((name for name in names if not _is_stored(name, store)), None):
+        return _invented(invented)
+    if judge.assertion.ask is Ask.EXISTS and len(names) == 2:
+        said = f"The tables have both {names[0]} and {names[1]}, but not together."
+        return Diagnosis(kind="wrong_entity", explanation=said)
+    return None
+
+
+def _misnamed(judge: Judge, store: Store) -> Diagnosis | None:
+    assertion, names, groups = judge.assertion, judge.names, judge.result.groups
+    named = bool(groups) and isinstance(groups[0].name, str)
+    is_rank = assertion.ask is Ask.RANK
+    if not is_rank and not (assertion.ask is Ask.VALUE and named and judge.comparison().number is None):
+        return None
+    claimed = names.listed(assertion.answer)
+    for name in claimed:
+        meant = names.meant(name)
+        if not meant and named and not _is_stored(name, store):
+            return _invented(name)
+        if not meant and is_rank and judge.result.cut_off:
+            return Diagnosis(kind="wrong_rank", explanation=f"{name} is not among the first {len(groups)}.")
+        if not meant:
+            said = f"The tables have {name}, but in other rows."
+            return Diagnosis(kind="wrong_entity", explanation=said) if named else None
+        if is_rank and not 0 <= (place := judge.place_of(meant[0])) - assertion.position < len(claimed):
+            said = f"{judge.ranked(meant[:1])} is {ordinal(place)} {assertion.order}."
+            return Diagnosis(kind="wrong_rank", explanation=said)
+    return None
+
+
+def _is_stored(name: str, store: Store) -> bool:
+    phrase = " ".join(words(name))
+    return any(store.cells({phrase, phrase.removeprefix("the ")}).values())
+
+
+def _invented(name: str) -> Diagnosis:
+    return Diagnosis(kind="invented_entity", explanation=f'No cell of the tables spells "{name}".')

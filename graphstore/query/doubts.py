@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from secondsource.graphstore.query.expressions import Expression, refs
 from secondsource.graphstore.query.plan import Plan, Scope
-from secondsource.graphstore.query.unsettled import ambiguous
+from secondsource.graphstore.query.results import ambiguous
 from secondsource.graphstore.tables.schema import Doubt, Schema, Table
 
 

@@ -5,10 +5,12 @@ It folds the rows of small tables. Large ones, and any on a server, are first re
 
 import heapq
 import operator
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from datetime import date, datetime, time, timedelta
-from decimal import Decimal
+from decimal import Context, Decimal
+from itertools import accumulate
 from typing import Any
 
 from secondsource.graphstore.query.conditions import Check
@@ -18,6 +20,7 @@ from secondsource.graphstore.query.expressions import (
     Number,
     Part,
     Ref,
+    Step,
     beyond,
     kind_of,
     refs,
@@ -25,10 +28,13 @@ from secondsource.graphstore.query.expressions import (
 from secondsource.graphstore.query.partials import Getter, Reading, Row, is_local
 from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, Plan, Scope, Things
 from secondsource.graphstore.query.results import Result, groups_of, scalar
-from secondsource.graphstore.query.routes import Step
-from secondsource.graphstore.query.tallies import Tally, finish, part_of, passes
 from secondsource.graphstore.tables.store import Rows, Store
 from secondsource.schemas.errors import Unanswerable
+
+Tally = list[tuple[Any, int]]
+"""Values, each with the number of times that it counts."""
+_WIDE = Context(prec=60)
+_NINE_PLACES = Decimal("1e-9")
 
 SMALL_TABLE = 20_000
 _MOST_PARTIALS = 1_000_000
@@ -40,6 +46,63 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "*": operator.mul,
     "/": lambda left, right: Decimal(left) / right if right else None,
 }
+
+
+def _passes(check: Check, value: Any, computed: bool) -> bool:
+    """A computed number is tested to nine places."""
+    if value is None or check.op in ("empty", "not_empty"):
+        return (value is None) == (check.op == "empty")
+    if isinstance(value, datetime):
+        value = value.date()
+    elif computed and isinstance(value, Decimal):
+        value = value.quantize(_NINE_PLACES, context=_WIDE)
+    return any(_matches(check.op, value, wanted) for wanted in check.values) != (check.op == "is_not")
+
+
+def _matches(op: str, value: Any, wanted: Any) -> bool:
+    if isinstance(wanted, str):
+        return wanted.lower() in value.lower() if op == "contains" else bool(wanted.lower() == value.lower())
+    first, last = wanted if isinstance(wanted, tuple) else (wanted, wanted)
+    early, late = bool(value < first), bool(value > last)
+    ordered = {"under": early, "at_least": not early, "over": late, "at_most": not late}
+    return ordered.get(op, not (early or late))
+
+
+def _part_of(part: Part, day: date) -> date | int:
+    if part.name == "day":
+        return date(day.year, day.month, day.day)
+    year, month = divmod(12 * day.year + day.month - 1 + (13 - part.year_starts) % 12, 12)
+    return {
+        "day_of_month": day.day,
+        "weekday": day.isoweekday(),
+        "month": 100 * year + month + 1,
+        "month_of_year": month + 1,
+        "quarter": 10 * year + month // 3 + 1,
+        "quarter_of_year": month // 3 + 1,
+        "year": year,
+    }[part.name.replace("fiscal_", "")]
+
+
+def _finish(function: str, tally: Tally) -> Any:
+    """None if there is nothing to sum, average or pick from."""
+    filled = [entry for entry in tally if entry[0] is not None]
+    if function == "count":
+        return sum(times for _, times in filled)
+    if function == "distinct":
+        return len({value for value, _ in filled})
+    if not filled:
+        return None
+    if function in ("min", "max"):
+        return (min if function == "min" else max)(filled)[0]
+    if function == "median":
+        filled.sort()
+        ends = list(accumulate(times for _, times in filled))
+        lower, upper = (
+            filled[bisect_right(ends, place)][0] for place in ((ends[-1] - 1) // 2, ends[-1] // 2)
+        )
+        return Decimal(lower + upper) / 2
+    total = sum(value * times for value, times in filled)
+    return total if function == "sum" else Decimal(total) / sum(times for _, times in filled)
 
 
 class TooManyPartials(Exception):
@@ -98,10 +161,10 @@ class _Folding:
                 return self._listed(best)
         tallies = self._tallies(reading, scope)
         if plan.per is None:
-            return self._done(finish(plan.function, tallies.get(_UNGROUPED, [])))
+            return self._done(_finish(plan.function, tallies.get(_UNGROUPED, [])))
         groups = self._groups(tallies)
         if plan.then:
-            return self._done(finish(plan.then, [(figure, 1) for _, _, figure in groups]))
+            return self._done(_finish(plan.then, [(figure, 1) for _, _, figure in groups]))
         return self._listed(groups)
 
     def _done(self, value: Any) -> Result:
@@ -194,9 +257,9 @@ class _Folding:
         nothing = 0 if everyone and plan.function == "sum" else None
         groups = []
         for key in names if everyone else tallies:
-            figure = finish(plan.function, tallies.get(key, []))
+            figure = _finish(plan.function, tallies.get(key, []))
             figure = nothing if figure is None else figure
-            if figure is not None and all(passes(check, figure, computed=True) for check in plan.having):
+            if figure is not None and all(_passes(check, figure, computed=True) for check in plan.having):
                 groups.append((key, names.get(key), figure))
         return groups
 
@@ -233,7 +296,7 @@ class _Folding:
 
     def _checker(self, check: Check, reading: Reading) -> Getter:
         value, computed = self._getter(check.of, reading), isinstance(check.of, Arithmetic)
-        return lambda row: passes(check, value(row), computed)
+        return lambda row: _passes(check, value(row), computed)
 
     def _related(self, branch: Branch, reading: Reading) -> Getter:
         theirs = self.fold.reading(branch.scope.table.name)
@@ -258,7 +321,7 @@ class _Folding:
             return self._lookup(first[0], there, reading)
         if isinstance(expression, Part):
             day = self._getter(expression.of, reading)
-            return lambda row: None if (found := day(row)) is None else part_of(expression, found)
+            return lambda row: None if (found := day(row)) is None else _part_of(expression, found)
         assert isinstance(expression, Arithmetic)
         left, right = self._getter(expression.left, reading), self._getter(expression.right, reading)
         combine = _days_between if kind_of(expression.left) == "date" else _OPERATORS[expression.operator]

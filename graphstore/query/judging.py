@@ -10,15 +10,14 @@ from secondsource.graphstore.query.amounts import (
     Scale,
     amount_text,
     compare_amount,
+    compare_change,
     scale_of,
 )
-from secondsource.graphstore.query.changes import compare_change
 from secondsource.graphstore.query.claimed import amount_in, change_in, share_in
 from secondsource.graphstore.query.expressions import Part
 from secondsource.graphstore.query.names import Names, is_on, text_of
 from secondsource.graphstore.query.plan import Plan
-from secondsource.graphstore.query.results import Group, Result, Scalar, equal
-from secondsource.graphstore.query.unsettled import ambiguous, not_covered
+from secondsource.graphstore.query.results import Group, Result, Scalar, ambiguous, equal, not_covered
 from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, TableAssertion

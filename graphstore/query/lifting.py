@@ -12,14 +12,13 @@ from itertools import permutations
 
 from sqlglot import exp
 
-from secondsource.graphstore.query.lifted_conditions import lifted_conditions
-from secondsource.graphstore.query.lifted_figures import aggregated, conditional, is_number, of_rows
 from secondsource.graphstore.query.lifted_rows import (
     OPERATORS,
     LiftedRows,
     NotLiftable,
     digits,
     inner_select,
+    lifted_conditions,
     underlying,
 )
 from secondsource.graphstore.query.lineage import (
@@ -28,6 +27,7 @@ from secondsource.graphstore.query.lineage import (
     Field,
     Lineage,
     aggregates,
+    conjuncts,
     filters,
     select_tree,
     sources,
@@ -35,7 +35,7 @@ from secondsource.graphstore.query.lineage import (
 from secondsource.graphstore.query.plan import plan_of
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.errors import Unanswerable
-from secondsource.schemas.table_assertion import Ask, Figure, TableAssertion
+from secondsource.schemas.table_assertion import Ask, Figure, Function, TableAssertion
 
 _Formula = Callable[[Fraction, Fraction], Fraction]
 _OPERATIONS: dict[str, _Formula] = {
@@ -51,6 +51,15 @@ _FORMULAS: list[tuple[Ask, str, _Formula]] = [
 ]
 # A formula is known by what it gives for these, however it is arranged.
 _TRIALS = [(Fraction(a), Fraction(b)) for a, b in ((7919, 613), (389, 10007), (104729, 2741))]
+
+_FUNCTIONS: dict[type, Function] = {
+    exp.Count: "count",
+    exp.Sum: "sum",
+    exp.Avg: "average",
+    exp.Median: "median",
+    exp.Min: "min",
+    exp.Max: "max",
+}
 
 
 @dataclass(frozen=True)
@@ -136,14 +145,14 @@ class _Terms:
 
     def of_field(self, field: Field) -> _Term:
         if isinstance(field.owner, exp.Select) and not _is_one_row(field.owner):
-            return of_rows(field, self.lineage, self.schema)
+            return _of_rows(field, self.lineage, self.schema)
         if len(field.expressions) + len(field.inputs) != 1:
             raise NotLiftable
         return self.of_field(field.inputs[0]) if field.inputs else self._of(field.expressions[0])
 
     def _of(self, node: exp.Expr) -> _Term:
-        guards_zero = isinstance(node, exp.Nullif) and is_number(node.expression, 0)
-        defaults_to_zero = isinstance(node, exp.Coalesce) and all(is_number(e, 0) for e in node.expressions)
+        guards_zero = isinstance(node, exp.Nullif) and _is_number(node.expression, 0)
+        defaults_to_zero = isinstance(node, exp.Coalesce) and all(_is_number(e, 0) for e in node.expressions)
         if isinstance(node, exp.Paren | exp.Cast | exp.Round) or guards_zero or defaults_to_zero:
             return self._of(node.this)
         if isinstance(node, exp.Literal) and node.is_number:
@@ -157,19 +166,163 @@ class _Terms:
         if node.parent_select is None:
             raise NotLiftable
         rows = LiftedRows(node.parent_select, self.lineage, self.schema)
-        return self._rate(node, rows) or aggregated(node, rows)
+        return self._rate(node, rows) or _aggregated(node, rows)
 
     def _rate(self, node: exp.Expr, rows: LiftedRows) -> _Term | None:
         """The average of ones and zeros is one count over another."""
         if not isinstance(node, exp.Avg):
             return None
-        test, measure = conditional(node.this, self.lineage, ignores_zero=True)
+        test, measure = _conditional(node.this, self.lineage, ignores_zero=True)
         case = underlying(node.this, self.lineage)
-        has_zeros = not isinstance(case, exp.Case | exp.If) or is_number(
+        has_zeros = not isinstance(case, exp.Case | exp.If) or _is_number(
             case.args.get("default") or case.args.get("false"), 0
         )
         if test is None or not has_zeros or not isinstance(measure, exp.Literal):
             return None
-        whole = aggregated(exp.Count(this=exp.Star()), rows)
+        whole = _aggregated(exp.Count(this=exp.Star()), rows)
         part = whole.model_copy(update={"where": lifted_conditions([test], rows)})
         return _Operation("*", Fraction(digits(measure)), _Operation("/", part, whole))
+
+
+def _is_number(node: object, number: int) -> bool:
+    return isinstance(node, exp.Literal) and node.is_number and float(node.name) == number
+
+
+def _aggregated(node: exp.Expr, rows: LiftedRows) -> Figure:
+    tests = []
+    if isinstance(node, exp.Filter):
+        node, tests = node.this, [node.expression.this]
+    if isinstance(node, exp.CountIf):
+        return _figure("count", "", [*tests, node.this], rows)
+    is_median = isinstance(node, exp.PercentileCont) and node.text("expression") == "0.5"
+    function = "median" if is_median else _FUNCTIONS.get(type(node))
+    if function is None or node.expressions:
+        raise NotLiftable
+    argument = node.this or exp.Star()
+    if isinstance(argument, exp.Distinct) and function == "count" and len(argument.expressions) == 1:
+        function, argument = "distinct", argument.expressions[0]
+    test, measure = _conditional(argument, rows.lineage, ignores_zero=function == "sum")
+    tests += [test] if test else []
+    counts = function == "count" and isinstance(measure, exp.Star | exp.Literal)
+    if counts or (function == "sum" and _is_number(measure, 1)):
+        return _figure("count", "", tests, rows)
+    return _figure(function, rows.text(measure), tests, rows)
+
+
+def _conditional(
+    node: exp.Expr, lineage: Lineage, ignores_zero: bool
+) -> tuple[exp.Expr | None, exp.Expr | Field]:
+    """The test and the value of `CASE WHEN test THEN value END`. A test alone is 1 where it holds."""
+    found = underlying(node, lineage)
+    if isinstance(found, exp.Predicate | exp.Not | exp.And) and ignores_zero:
+        return found, exp.Literal.number(1)
+    if isinstance(found, exp.Case) and not found.this and len(found.args["ifs"]) == 1:
+        branch, otherwise = found.args["ifs"][0], found.args.get("default")
+    elif isinstance(found, exp.If):
+        branch, otherwise = found, found.args.get("false")
+    else:
+        return None, found
+    if otherwise and not isinstance(otherwise, exp.Null) and not (ignores_zero and _is_number(otherwise, 0)):
+        raise NotLiftable
+    return branch.this, underlying(branch.args["true"], lineage)
+
+
+def _figure(function: Function, of: str, tests: list[exp.Expr], rows: LiftedRows) -> Figure:
+    return Figure(function=function, table=rows.table.name, of=of, where=lifted_conditions(tests, rows))
+
+
+def _of_rows(output: Field, lineage: Lineage, schema: Schema) -> Figure | TableAssertion:
+    """An output of a SELECT that may give many rows: its values, or the name or the figure of the top one."""
+    layers = _layers(output.owner)
+    if any(layer.args.get(clause) for layer in layers for clause in ("having", "offset", "sample")):
+        raise NotLiftable
+    base, picks = layers[-1], [pick for layer in layers for pick in _picks(layer, lineage)]
+    if not picks and not base.args.get("group") and not aggregates(base):
+        rows = LiftedRows(layers[0], lineage, schema)
+        return _figure("value", rows.text(output), [], rows)
+    tests = [test for layer in layers[:-1] for test in conjuncts(layer.args.get("where"))]
+    if len(picks) != 1 or not all(_first_by(test, lineage) for test in tests):
+        raise NotLiftable
+    return _top(output, base, *picks[0], LiftedRows(base, lineage, schema))
+
+
+def _layers(select: exp.Expr) -> list[exp.Select]:
+    """It, and each SELECT that is all that the one before reads, down to one that groups or reads tables."""
+    if not isinstance(select, exp.Select):
+        raise NotLiftable
+    inner = inner_select(around[0]) if len(around := sources(select)) == 1 else None
+    is_last = inner is None or select.args.get("group") or aggregates(select)
+    return [select, *(_layers(inner) if inner and not is_last else ())]
+
+
+def _picks(select: exp.Select, lineage: Lineage) -> list[tuple[exp.Expr | Field, bool]]:
+    """For each clause that keeps only the top rows: what they are ranked by, and if highest first."""
+    picks = [pick for test in conjuncts(select.args.get("where")) if (pick := _first_by(test, lineage))]
+    if qualify := select.args.get("qualify"):
+        if (pick := _first_by(qualify.this, lineage)) is None:
+            raise NotLiftable
+        picks.append(pick)
+    if limit := select.args.get("limit"):
+        if not _is_number(limit.expression, 1) or not select.args.get("order"):
+            raise NotLiftable
+        first = select.args["order"].expressions[0]
+        key = lineage.fields(select)[int(first.this.name) - 1] if first.this.is_int else first.this
+        picks.append((key, bool(first.args.get("desc"))))
+    return picks
+
+
+def _first_by(test: exp.Expr, lineage: Lineage) -> tuple[exp.Expr | Field, bool] | None:
+    """From `rank() OVER (ORDER BY x) = 1`, or `x = (SELECT max(x) FROM the same CTE)`."""
+    if not isinstance(test, exp.EQ | exp.LTE):
+        return None
+    left = underlying(test.left, lineage)
+    if isinstance(left, exp.Window) and _is_number(test.right, 1) and not left.args.get("partition_by"):
+        if isinstance(left.this, exp.Rank | exp.DenseRank | exp.RowNumber) and left.args.get("order"):
+            first = left.args["order"].expressions[0]
+            return first.this, bool(first.args.get("desc"))
+    elif isinstance(test, exp.EQ) and (inner := inner_select(test.right)) and test.parent_select:
+        extreme, read = inner.expressions[0].unalias(), list(map(inner_select, sources(inner)))
+        is_whole = len(read) == 1 and not inner.args.get("where") and not inner.args.get("group")
+        is_same = is_whole and read[0] and read[0] is inner_select(sources(test.parent_select)[0])
+        if is_same and isinstance(extreme, exp.Max | exp.Min) and underlying(extreme.this, lineage) is left:
+            return left, isinstance(extreme, exp.Max)
+    return None
+
+
+def _unrounded(node: exp.Expr | Field, lineage: Lineage) -> exp.Expr | Field:
+    found = underlying(node, lineage)
+    return _unrounded(found.this, lineage) if isinstance(found, exp.Round) else found
+
+
+def _top(
+    output: Field, base: exp.Select, by: exp.Expr | Field, highest: bool, rows: LiftedRows
+) -> Figure | TableAssertion:
+    by, asked = _unrounded(by, rows.lineage), _unrounded(output, rows.lineage)
+    extreme: Function = "max" if highest else "min"
+    if not base.args.get("group"):
+        figure = _figure(extreme, rows.text(by), [], rows)
+        if rows.text(asked) == figure.of:
+            return figure
+        keys = [asked]
+    elif isinstance(by, exp.Expr):
+        figure, keys = _aggregated(by, rows), _group_keys(base, rows.lineage)
+    else:
+        raise NotLiftable
+    if not (things := rows.things(keys)) and len(keys) != 1:
+        raise NotLiftable
+    per, name = things or (rows.text(keys[0]),) * 2
+    if isinstance(asked, exp.Expr) and asked == by:
+        return figure.model_copy(update={"per": per, "then": extreme})
+    figure = figure.model_copy(update={"per": per})
+    named = plan_of(figure, rows.schema).things
+    # An assertion ranks things by their names, so it does not ask for their keys.
+    if rows.text(asked) != name or (named and named.label != named.key and name == per):
+        raise NotLiftable
+    return TableAssertion(ask=Ask.RANK, figure=figure, order="highest" if highest else "lowest")
+
+
+def _group_keys(select: exp.Select, lineage: Lineage) -> list[exp.Expr | Field]:
+    group, outputs = select.args["group"], lineage.fields(select)
+    if group.args.get("all"):
+        return [field for field in outputs if not any(map(aggregates, field.expressions))]
+    return [outputs[int(key.name) - 1] if key.is_int else key for key in group.expressions]

@@ -20,8 +20,7 @@ from secondsource.graphstore.query.periods import (
     year_in,
 )
 from secondsource.graphstore.query.plan import Plan
-from secondsource.graphstore.query.results import Group, Scalar
-from secondsource.graphstore.query.unsettled import ambiguous
+from secondsource.graphstore.query.results import Group, Scalar, ambiguous
 from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.text.names import NameIndex, name_key

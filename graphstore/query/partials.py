@@ -15,12 +15,12 @@ from secondsource.graphstore.query.expressions import (
     Number,
     Part,
     Ref,
+    Route,
     beyond,
     kind_of,
     refs,
 )
 from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, Scope
-from secondsource.graphstore.query.routes import Route
 from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.schema import Table
 

@@ -8,6 +8,8 @@ from secondsource.graphstore.query.expressions import (
     Expression,
     Part,
     Ref,
+    Route,
+    Step,
     beyond,
     kind_of,
     refs,
@@ -15,7 +17,6 @@ from secondsource.graphstore.query.expressions import (
     resolve,
     unit_of,
 )
-from secondsource.graphstore.query.routes import Route, Step
 from secondsource.graphstore.tables.schema import Column, ColumnKind, Schema, Table
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Condition, Figure, Function, Summary

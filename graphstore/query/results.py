@@ -1,4 +1,4 @@
-"""What a derivation found, and whether two of them found the same."""
+"""What a derivation found, whether two found the same, and why a result may settle nothing."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from typing import Any
 
 from secondsource.graphstore.query.plan import MOST_GROUPS
 from secondsource.schemas.errors import Unanswerable
+from secondsource.schemas.verdict import Reason
 
 Scalar = Decimal | date | str | bool
 # Binary floating point is noise beyond these digits.
@@ -81,3 +82,19 @@ def _close(one: Scalar | None, other: Scalar | None) -> bool:
     if isinstance(one, Decimal) and isinstance(other, Decimal):
         return abs(one - other) <= Decimal("1e-9") * max(abs(one), abs(other), Decimal(1))
     return one == other
+
+
+class Unsettled(Unanswerable):
+    """The assertion fits the store, but its result does not decide the claim."""
+
+    def __init__(self, reason: Reason, message: str, cure: str) -> None:
+        super().__init__(message)
+        self.reason, self.cure = reason, cure
+
+
+def not_covered(message: str) -> Unsettled:
+    return Unsettled(Reason.NOT_COVERED, message, "Supply tables that cover it, or remove the claim.")
+
+
+def ambiguous(message: str, cure: str) -> Unsettled:
+    return Unsettled(Reason.AMBIGUOUS, message, cure)

@@ -6,10 +6,18 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any
 
-from secondsource.graphstore.query.expressions import CYCLES, Part, Ref, kind_of, refs, resolve
+from secondsource.graphstore.query.expressions import (
+    CYCLES,
+    Part,
+    Ref,
+    Route,
+    kind_of,
+    refs,
+    resolve,
+    steps_from,
+)
 from secondsource.graphstore.query.periods import Span, span_name, span_of
 from secondsource.graphstore.query.restating import Wording
-from secondsource.graphstore.query.routes import Route, steps_from
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.table_assertion import Condition, Figure
 

@@ -11,10 +11,17 @@ from itertools import count
 from typing import Any
 
 from secondsource.graphstore.query.conditions import Check
-from secondsource.graphstore.query.expressions import Arithmetic, Expression, Number, Part, Ref, kind_of
+from secondsource.graphstore.query.expressions import (
+    Arithmetic,
+    Expression,
+    Number,
+    Part,
+    Ref,
+    Route,
+    kind_of,
+)
 from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, Plan, Scope
 from secondsource.graphstore.query.results import Result, groups_of, scalar
-from secondsource.graphstore.query.routes import Route
 from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.store import Store
 

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from sqlglot import exp
 
-from secondsource.graphstore.query.held_answers import number_in
 from secondsource.graphstore.query.lineage import is_aggregate, select_tree
+from secondsource.graphstore.query.query_guards import number_in
 from secondsource.tools.values.quantities import Quantity
 
 _OFFSETS = frozenset(map(Decimal, (0, 1, 100)))

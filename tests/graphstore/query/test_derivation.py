@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from secondsource.graphstore.query.derivation import TableDeriver
-from secondsource.graphstore.query.routes import route
+from secondsource.graphstore.query.expressions import route
 from secondsource.graphstore.tables.opening import open_store
 from secondsource.graphstore.tables.schema import Join, Schema, Table
 from secondsource.graphstore.tables.store import run_untrusted

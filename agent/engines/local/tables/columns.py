@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from secondsource.agent.engines.local.tables.terms import listed, meanings
-from secondsource.graphstore.query.routes import Route, along, route
+from secondsource.graphstore.query.expressions import Route, along, route
 from secondsource.graphstore.tables.headers import mentions, unit_spellings
 from secondsource.graphstore.tables.probing import is_code, is_fraction, is_named, is_period
 from secondsource.graphstore.tables.schema import Column, Schema, Table

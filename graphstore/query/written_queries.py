@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from secondsource.graphstore.query.constants import constant_output
+from secondsource.graphstore.query.constant_outputs import constant_output
 from secondsource.graphstore.query.doubts import require_sure
 from secondsource.graphstore.query.equivalence import normalised, parsed
 from secondsource.graphstore.query.plan import MOST_GROUPS
