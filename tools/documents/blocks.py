@@ -10,8 +10,12 @@ from typing import Any, Literal
 
 from markdown_it.token import Token
 
-from secondsource.tools.documents.block_rules import block_parser
-from secondsource.tools.documents.fences import first_unpaired_line, without_fences, without_outer_fence
+from secondsource.tools.documents.block_parser import (
+    block_parser,
+    first_unpaired_line,
+    without_fences,
+    without_outer_fence,
+)
 from secondsource.tools.documents.inline_text import (
     Glyph,
     LeftOut,

@@ -19,7 +19,7 @@ from secondsource.graphstore.graph.brain.timeline import (
     ledger_rows,
     timeline_lines,
 )
-from secondsource.tools.documents.block_rules import block_parser
+from secondsource.tools.documents.block_parser import block_parser
 from secondsource.tools.documents.markup import LINE_END, STRUCK_ELEMENT
 from secondsource.tools.text.names import name_key
 

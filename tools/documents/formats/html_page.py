@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import replace
 from html.parser import HTMLParser
 
-from secondsource.tools.documents.formats.grid import Grid
 from secondsource.tools.documents.formats.html_hidden import (
     EMPTY_TAGS,
     STRIKING_STYLE,
@@ -17,6 +16,7 @@ from secondsource.tools.documents.formats.html_hidden import (
 from secondsource.tools.documents.formats.parts import (
     CUT_AT_A_HYPHEN,
     Kind,
+    MergedCells,
     Paragraph,
     Part,
     Role,
@@ -141,7 +141,7 @@ class _Page:
         self.parts: list[Part] = []
         self.waiting: list[Part] = []
         """Hidden parts, which follow the open paragraph or table."""
-        self.grids: list[Grid] = []
+        self.grids: list[MergedCells] = []
         self.counters: list[int | None] = []
         """For each open list, the number of its next item, if it is numbered."""
         self.open: Counter[str] = Counter()
@@ -193,7 +193,7 @@ class _Page:
 
     def _open_in_table(self, tag: str, given: dict[str, str | None]) -> None:
         if tag == "table" or not self.grids:
-            self.grids.append(Grid())
+            self.grids.append(MergedCells())
             NESTING.enforce(len(self.grids), self.parser.name)
         grid = self.grids[-1]
         if tag == "tr" or (tag != "table" and not grid.rows):

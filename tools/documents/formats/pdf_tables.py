@@ -9,8 +9,7 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 
 from secondsource.tools.documents.formats.parts import Role, Row, Run
-from secondsource.tools.documents.formats.pdf_drawings import Cell
-from secondsource.tools.documents.formats.pdf_pages import TOUCHING, Piece
+from secondsource.tools.documents.formats.pdf_pages import TOUCHING, Cell, Piece
 
 LIST_MARKER = re.compile(r"(?:(?P<bullet>[•◦▪‣●○■])\s*|[-–*](?:\s+|$)|(?P<number>\d{1,2})[.)](?:\s+|$))")
 _WIDEST_SPACE = 0.5

@@ -11,8 +11,8 @@ from typing import Any
 from mammoth import documents, docx
 
 from secondsource.schemas.errors import InputError
-from secondsource.tools.documents.formats.grid import Grid
 from secondsource.tools.documents.formats.parts import (
+    MergedCells,
     Paragraph,
     Part,
     Role,
@@ -124,7 +124,7 @@ class _Document:
                     yield from self._runs(element.children, style)
 
     def _table(self, table: Any, place: str) -> list[Part]:
-        grid = Grid()
+        grid = MergedCells()
         rows = [row for row in table.children if isinstance(row, documents.TableRow)]
         for number, row in enumerate(rows, 1):
             at = f"{place}, row {number}"

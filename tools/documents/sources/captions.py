@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from secondsource.schemas.errors import InputError
-from secondsource.tools.documents.sources.passages import Passage, composed, units_of, with_plain_spaces
 from secondsource.tools.documents.sources.records import Unit
+from secondsource.tools.documents.sources.segments import Segment, composed, units_of, with_plain_spaces
 from secondsource.tools.documents.sources.speakers import TURN, find_speakers
 
 TIMING = re.compile(r"^[ \t]*(?:\d{1,3}:)?\d\d:\d\d[.,]\d{1,3} *--> *[\d:.,]+", re.M)
@@ -60,14 +60,14 @@ def read_captions(text: str, name: str) -> list[Unit]:
     # A caption's line is cut to fit the screen, so it need not end as a sentence does.
     wrapped = {at for at, line in enumerate(lines[1:]) if not TURN.match(line)}
     speakers = find_speakers(lines, wrapped)
-    turns: list[tuple[Passage, list[str]]] = []
+    turns: list[tuple[Segment, list[str]]] = []
     speaker, length = "", 0
     for line, time in spoken:
         named, said = _voice(line, speakers)
         is_long = length > _LONGEST_TURN and turns[-1][1][-1].endswith((".", "?", "!"))
         if not turns or is_long or named not in (None, speaker) or named == "":
             speaker, length = speaker if named is None else named, 0
-            turns.append((Passage("", time, speaker=speaker), []))
+            turns.append((Segment("", time, speaker=speaker), []))
         turns[-1][0].later_places.append((length, time))
         turns[-1][1].append(said)
         length += len(said) + 1

@@ -11,9 +11,9 @@ from itertools import count
 from typing import Any
 
 from secondsource.schemas.errors import InputError
-from secondsource.tools.documents.sources.passages import composed, with_plain_spaces
 from secondsource.tools.documents.sources.prose import read_prose
 from secondsource.tools.documents.sources.records import SOURCE_TEXT, Standing, Unit
+from secondsource.tools.documents.sources.segments import composed, with_plain_spaces
 from secondsource.tools.documents.sources.tags import standing_named
 from secondsource.tools.limits import enforce_nesting
 from secondsource.tools.text.negation import Negation, is_negated

@@ -10,9 +10,9 @@ from email.message import MIMEPart
 from email.utils import parsedate_to_datetime
 
 from secondsource.tools.documents.sources.layout import html_lines
-from secondsource.tools.documents.sources.passages import composed, with_plain_spaces
 from secondsource.tools.documents.sources.prose import read_prose
 from secondsource.tools.documents.sources.records import Unit
+from secondsource.tools.documents.sources.segments import composed, with_plain_spaces
 from secondsource.tools.files import decode
 from secondsource.tools.values.dates import find_dates
 

@@ -1,23 +1,28 @@
-"""Plain text and Markdown as passages, read line by line."""
+"""Reads plain text and Markdown line by line, as segments."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby, repeat
 
 from secondsource.tools.documents.markup import LINE_END, row_cells
-from secondsource.tools.documents.sources.line_breaks import LineBreaks, breaks_off
-from secondsource.tools.documents.sources.passages import (
-    Passage,
+from secondsource.tools.documents.sources.records import Standing, Unit
+from secondsource.tools.documents.sources.segments import (
+    Segment,
     composed,
     plain_words,
     units_of,
     with_plain_spaces,
 )
-from secondsource.tools.documents.sources.records import Standing, Unit
-from secondsource.tools.documents.sources.speakers import TURN
-from secondsource.tools.documents.sources.tags import findings, opens_with_tag, standing_named, worst
-from secondsource.tools.documents.sources.turn_headers import with_plain_turns
+from secondsource.tools.documents.sources.speakers import TURN, find_speakers, with_plain_turns
+from secondsource.tools.documents.sources.tags import (
+    findings,
+    is_cut_in_a_tag,
+    opens_with_tag,
+    standing_named,
+    worst,
+)
+from secondsource.tools.documents.wrapping import NARROWEST, Wraps, find_wraps, is_finished
 from secondsource.tools.text.vocabulary import listed
 from secondsource.tools.text.words import fold
 
@@ -33,6 +38,21 @@ _MARKER = re.compile(
     (?:\[\^?(?P<key>[A-Za-z]{0,12}[ -]?\d{1,4}[a-z]?|(?<=\^)[\w-]+)\]:?\s+
       |(?i:passage|source|document|fuente)\ (?P<named>\d{1,3}):\s*)?""",
     re.X,
+)
+
+_USUAL_WIDTHS = range(50, 121)
+_ANY_WIDTH = range(15, 201)
+_LEAST_WRAPPED = 0.1
+"""The share of a text's lines that must stop inside a sentence for it to count as hard-wrapped."""
+
+_IN_SECOND_SENTENCE = re.compile(r"[a-z]{2}[.!?] [A-Z][^.!?]* [a-z]+$")
+_UNFINISHED = re.compile(r"(?:[,;&]|\b(?:the|an?|of|in|on|at|to|by|and|with|for|from|is|was|de|el|la|en|y))$")
+_FIELD = re.compile(r"\**[A-ZÀ-Þ][\w-]*(?: [\w-]+){0,2}\**:\** ")
+_DASH = re.compile(r"- [a-z]")
+_LATER_NUMBER = re.compile(r"(?!1[.)])\d{1,3}[.)](?:\s|$)")
+# A heading, a list's item, a citation label, a rule or a fence.
+_STRUCTURE = re.compile(
+    r"(?:#{1,6}|1[.)]|[-*+•·▪◦]|\[[^\[\]]{1,20}\]:?)\s|[-=*_`~]{3}|(?i:passage|source) \d+:"
 )
 
 
@@ -54,7 +74,7 @@ def _quoted_as_written(units: Iterable[Unit], plain: str, written: str) -> Itera
         yield unit if found < 0 else replace(unit, quote=written[found : found + len(unit.quote)])
 
 
-def _table_row(header: list[str], cells: list[str], row: Passage) -> Passage:
+def _table_row(header: list[str], cells: list[str], row: Segment) -> Segment:
     """A row worded so that each value stands beside its column's name."""
     parts, standing = [], row.standing
     for column, cell in zip(chain(header, repeat("")), cells, strict=False):
@@ -79,10 +99,10 @@ class _Reader:
         self.lines = lines
         self.breaks = LineBreaks(lines)
         self.speakers = self.breaks.speakers
-        self.passages: list[Passage] = []
-        self.context = Passage("")
+        self.passages: list[Segment] = []
+        self.context = Segment("")
         """What the next passage inherits: heading, speaker, time and a section's standing."""
-        self.block: list[tuple[Passage, list[str]]] = []
+        self.block: list[tuple[Segment, list[str]]] = []
         """One paragraph or list item with what hangs under it. A tag covers all of it."""
         self.sections: list[tuple[int, Standing]] = []
         """The level and standing of each enclosing heading."""
@@ -92,7 +112,7 @@ class _Reader:
         self.is_quoted = False
         self.header: list[str] | None = None
 
-    def read(self) -> list[Passage]:
+    def read(self) -> list[Segment]:
         for number, raw in enumerate(self.lines, 1):
             lead = _QUOTE_MARKS.match(raw)
             line = raw[lead.end() if lead else 0 :].rstrip()
@@ -142,14 +162,14 @@ class _Reader:
             return False
         title = heading[heading.lastindex or 0].rstrip(" #")
         standing = standing_named(title)
-        if self.block and heading[3] and (standing != "plain" or breaks_off(self._line_above())):
+        if self.block and heading[3] and (standing != "plain" or _breaks_off(self._line_above())):
             return False
         self._close()
         level = len(line) - len(line.lstrip("#")) or _LOWEST_LEVEL
         self.sections = [section for section in self.sections if section[0] < level]
         inherited = self.sections[-1][1] if self.sections and standing == "plain" else standing
         parts = list(findings(title, inherited))
-        self.context = Passage(
+        self.context = Segment(
             "",
             heading=plain_words(" ".join(title[start:end] for start, end, _ in parts))[:_LONGEST_LABEL],
             standing=parts[0][2] if parts else standing,
@@ -199,7 +219,7 @@ class _Reader:
         self.passages += passages
 
 
-def _spread_lone_tags(passages: list[Passage]) -> None:
+def _spread_lone_tags(passages: list[Segment]) -> None:
     """A paragraph that is only a tag covers the untagged ones on both sides, within its section."""
     for _, section in groupby(passages, lambda passage: passage.heading):
         runs = [list(run) for _, run in groupby(section, lambda passage: standing_named(passage.text))]
@@ -209,9 +229,9 @@ def _spread_lone_tags(passages: list[Passage]) -> None:
                 passage.implied = worst(passage.implied, *tags)
 
 
-def _share_tags(block: list[Passage]) -> list[Passage]:
+def _share_tags(block: list[Segment]) -> list[Segment]:
     """A tag covers the untagged lines under it, and a tag on a line of its own also those above."""
-    untagged: list[Passage] = []
+    untagged: list[Segment] = []
     current: Standing = "plain"
     for passage in block:
         tagged = [standing for _, _, standing in findings(passage.text)]
@@ -226,3 +246,50 @@ def _share_tags(block: list[Passage]) -> list[Passage]:
             untagged.append(passage)
             passage.standing = passage.standing if current == "plain" else current
     return block
+
+
+def _breaks_off(line: str) -> bool:
+    """Whether it ends in a comma, or in a word that no sentence ends with."""
+    return bool(_UNFINISHED.search(line[-8:]))
+
+
+class LineBreaks:
+    """Each question is about `line`, which is at the position `at` from 0, and the lines above it."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        # In any other text, a full line may still be a whole item.
+        self._wraps = Wraps(set(), set())
+        if _is_hard_wrapped(lines):
+            self._wraps = find_wraps(lines, narrowest=min(max(map(len, lines)), NARROWEST))
+        self.speakers = find_speakers(lines, self._wraps.full)
+
+    def continues_sentence(self, at: int, line: str, passage: Sequence[str], is_labelled: bool) -> bool:
+        """It goes on with the lines of `passage`, although it may open like an item, a field or a tag."""
+        above = passage[-1]
+        if at in self._wraps.false_markers or is_cut_in_a_tag(above, line):
+            return True
+        if at - 1 not in self._wraps.full or is_finished(above) or "|" in line:
+            return False
+        if _DASH.match(line):
+            return passage[0][:1].isupper()
+        if _LATER_NUMBER.match(line):
+            return not is_labelled
+        turn = TURN.match(line)
+        is_turn = turn and turn["name"] in self.speakers
+        is_field = _FIELD.match(line) and (_FIELD.match(above) or standing_named(line) != "plain")
+        return not (is_turn or is_field or opens_with_tag(line) or _STRUCTURE.match(line))
+
+    def continues_paragraph(self, at: int, line: str, above: str) -> bool:
+        """For a line that opens with no marker."""
+        is_full = at - 1 in self._wraps.full or len(above) in _USUAL_WIDTHS
+        return not _FIELD.match(line) and (is_full or line[0].islower() or _breaks_off(above))
+
+
+def _is_hard_wrapped(lines: Sequence[str]) -> bool:
+    openings = [line.lstrip(" \t>-")[:1] for line in lines]
+    cut = sum(
+        bool(opening.islower() or (opening and _IN_SECOND_SENTENCE.search(above)))
+        for above, opening in zip(lines, openings[1:], strict=False)
+        if len(above) in _ANY_WIDTH and above[-1] not in ".!?"
+    )
+    return cut > 0 and cut >= _LEAST_WRAPPED * sum(map(bool, openings))

@@ -1,4 +1,4 @@
-"""Paragraphs, turns and rows, which every reader yields, and their division into units."""
+"""Segments, the paragraphs, turns and rows that every reader yields, and their division into units."""
 
 import re
 import unicodedata
@@ -28,7 +28,7 @@ _LETTER = re.compile(r"[^\W_]")
 
 
 @dataclass(slots=True)
-class Passage:
+class Segment:
     text: str
     place: str = ""
     """Empty where the line number is the place."""
@@ -82,7 +82,7 @@ def _label(link: re.Match[str]) -> str:
     return link[0] if " " in link["path"].partition(' "')[0] else link["label"]
 
 
-def _sentences(passage: Passage) -> Iterator[tuple[int, str, Standing]]:
+def _sentences(passage: Segment) -> Iterator[tuple[int, str, Standing]]:
     if passage.wording:
         yield 0, passage.text, passage.standing
         return
@@ -92,7 +92,7 @@ def _sentences(passage: Passage) -> Iterator[tuple[int, str, Standing]]:
             yield first + start, finding[start:end], standing
 
 
-def units_of(passages: Iterable[Passage]) -> Iterator[Unit]:
+def units_of(passages: Iterable[Segment]) -> Iterator[Unit]:
     for group, passage in enumerate(passages):
         line, counted = passage.line, 0
         # One stroke may go through several sentences.

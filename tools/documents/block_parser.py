@@ -1,11 +1,12 @@
-"""markdown-it's block rules, changed wherever they would drop words or hide prose."""
+"""Parses Markdown's blocks, with markdown-it's rules changed wherever they would drop words or hide prose."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
 
 from secondsource.tools.documents.inline_text import inline_parser
 
@@ -17,6 +18,9 @@ _LINK_DEFINITION = re.compile(r"\[[^^\]][^\]]*\]:\s*<?(?:\w+:\S|[./#]|\S+[./][a-
 _NO_YEAR = re.compile(r"(?!\d{4})")
 # In plain text, a row of tildes underlines a title.
 _NO_UNDERLINE = re.compile(r"(?!~{4,}\s*$)")
+
+_PROSE_FENCE = re.compile(r"(`{3,}|~{3,}) ?(?:markdown|md|text|txt)", re.I)
+_FENCE = re.compile(r"^(?P<lead>[\s>*+\d.)-]*+)(?:`{3,}+(?!.*`)|~{3,}+)(?: ?[\w+#-]+\s*$)?")
 
 
 @cache
@@ -71,3 +75,30 @@ def _unless_wrapped(rule: _Rule) -> _Rule:
 def _too_deep(state: StateBlock, first: int, last: int, silent: bool) -> bool:
     """Past its nesting limit markdown-it discards text, so stop nesting before that."""
     return state.level >= _DEEPEST and rules_block.paragraph(state, first, last, silent)
+
+
+def without_outer_fence(lines: list[str]) -> list[str]:
+    """A model often hands over its whole answer inside a fence. That does not make it code."""
+    written = [at for at, line in enumerate(lines) if line.strip()]
+    fence = _PROSE_FENCE.fullmatch(lines[written[0]].strip()) if written else None
+    if fence is None or lines[written[-1]].strip() != fence[1]:
+        return lines
+    return ["" if at in (written[0], written[-1]) else line for at, line in enumerate(lines)]
+
+
+def first_unpaired_line(tokens: Iterable[Token]) -> int | None:
+    """The line from which fences cannot be trusted to pair up, if one is left open."""
+    for token in tokens:
+        if token.type == "fence" and token.map:
+            first, end = token.map
+            has_closer = end - first > 1 + len(token.content.splitlines())
+            meets_an_opener = re.search(rf"^{token.markup} ?\w+ *$", token.content, re.M)
+            if meets_an_opener or not has_closer:
+                # A fence that names no language may be a closer, so that any earlier one is the stray.
+                return first if token.info.strip() else 0
+    return None
+
+
+def without_fences(lines: Sequence[str]) -> list[str]:
+    """With spaces in their place, so that every other character stays where it is."""
+    return [_FENCE.sub(lambda fence: fence["lead"].ljust(len(fence[0])), line) for line in lines]
