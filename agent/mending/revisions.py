@@ -14,7 +14,7 @@ from secondsource.schemas.report import Correction, Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level
 from secondsource.tools.documents.blocks import line_number
 from secondsource.tools.text.negation import is_negated
-from secondsource.tools.text.sentences import sentence_spans
+from secondsource.tools.text.sentences import block_ends, sentence_spans
 from secondsource.tools.text.stretches import Stretches
 from secondsource.tools.text.words import stem, words
 from secondsource.tools.values.quantities import find_quantities
@@ -23,7 +23,6 @@ PASSING = (Level.VERIFIED, Level.LIKELY_ACCURATE)
 _SAME_CLAIM = 0.5
 _SHORTEST_CONTENT = 4
 _MOST_LOST = 0.25
-_BLOCK_BREAK = re.compile(r"(?>\r\n|\r|\n)(?=[^\S\r\n]*+(?:[\r\n|#]|[-*+]\s|\d+[.)]\s))")
 _NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w+")
 
 
@@ -107,7 +106,7 @@ def sentence_of(claim: Stretch, text: str) -> Stretch:
 @lru_cache(maxsize=1)
 def _breaks(text: str) -> list[int]:
     """Where paragraphs, items, rows and headings start, and where the text ends."""
-    return [0, *(found.end() for found in _BLOCK_BREAK.finditer(text)), len(text)]
+    return [0, *block_ends(text), len(text)]
 
 
 def _heirs(claim: CheckedClaim, new: Sequence[CheckedClaim], alignment: Alignment) -> list[CheckedClaim]:

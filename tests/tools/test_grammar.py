@@ -2,8 +2,10 @@
 
 import pytest
 
+from secondsource.tools.text.clauses import Break, split_clauses
 from secondsource.tools.text.hedging import Hedge, find_hedge, is_hedged, unhedged
 from secondsource.tools.text.negation import Negation, is_negated
+from secondsource.tools.text.sentences import sentence_around
 
 
 @pytest.mark.parametrize(
@@ -32,3 +34,20 @@ def test_a_report_is_second_hand_but_does_not_excuse_its_writer():
 def test_a_hedge_can_be_taken_out():
     assert is_hedged("The mill may have closed.")
     assert unhedged("The mill may have closed.") == "The mill has closed."
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["Dr. Voss sold 40 kilns. [1]", "Our firm\n**Tarn** sold 40 kilns.", "> Our firm\n> sold 40 kilns."],
+)
+@pytest.mark.parametrize("before", ["", "# Sales\n", "It rained.\n", "- a list\n\n"])
+def test_the_sentence_around_a_claim(before, sentence):
+    text = f"{before}{sentence} It snowed."
+    at = text.index("sold")
+    assert text[slice(*sentence_around(text, at, at + 4))].strip() == sentence
+
+
+def test_clauses_are_cut_as_finely_as_asked():
+    text = "Ada sold 1,200 pots and pans, but Bo left"
+    assert split_clauses(text, Break.STATEMENT) == ["Ada sold 1,200 pots and pans", "Bo left"]
+    assert split_clauses(text) == ["Ada sold 1,200 pots", "pans", "but Bo left"]

@@ -1,18 +1,16 @@
 """A document's sentences, each with its figures and its way back to the text as given."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 
 from secondsource.schemas.claim import Stretch
 from secondsource.tools.documents.blocks import Block
-from secondsource.tools.text.sentences import with_abbreviations_masked
+from secondsource.tools.text.sentences import sentence_ends
 from secondsource.tools.values.dates import find_figures
 from secondsource.tools.values.quantities import Quantity
-
-_SENTENCE = re.compile(r"\S.*?(?:(?<=[.!?])(?=\s+[^a-z\s])|$)", re.DOTALL)
 
 Interval = tuple[Decimal, Decimal]
 
@@ -42,8 +40,9 @@ def whole(block: Block, today: date, lang: str) -> Passage:
 
 
 def sentences(block: Block, today: date, lang: str) -> Iterator[Passage]:
-    for found in _SENTENCE.finditer(with_abbreviations_masked(block.text)):
-        yield _passage(block, found.start(), block.text[found.start() : found.end()], today, lang)
+    for start, end in pairwise([0, *sentence_ends(block.text, "goes_on")]):
+        if text := block.text[start:end].lstrip():
+            yield _passage(block, end - len(text), text, today, lang)
 
 
 def _passage(block: Block, start: int, text: str, today: date, lang: str) -> Passage:

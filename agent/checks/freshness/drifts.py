@@ -8,9 +8,12 @@ from decimal import Decimal
 
 from secondsource.agent.checks.freshness.wording import blanked, listed, phrases, without_urls
 from secondsource.schemas.claim import Claim
+from secondsource.tools.text.clauses import Break, clause_around
 from secondsource.tools.text.negation import Negation, is_negated
 from secondsource.tools.text.phrases import any_of, word_before
-from secondsource.tools.text.sentences import with_abbreviations_masked
+from secondsource.tools.text.sentences import (
+    sentence_around,
+)
 from secondsource.tools.text.words import fold
 from secondsource.tools.values.dates import Period, find_dates, parse_date
 from secondsource.tools.values.quantities import Quantity, find_quantities
@@ -20,9 +23,7 @@ _VERSION = re.compile(
     r"(\d{1,9}(?:\.\d{1,9}){0,4}(?:\.x|[-.]?(?:alpha|beta|rc|dev|post|a|b)[.-]?\d{0,9})?)(?![\w%]|\.\d)",
     re.I,
 )
-_CLAUSE_BREAK = re.compile(r"[,;:]\s|[()—]")
 _SUBJECT_BREAK = re.compile(r"[,;]\s|[()—]|\s\d[\d,.]*\w?\s|['’]s\s(?=[^\d\s])")
-_SENTENCE_BREAK = re.compile(r"[.!?][\"”»]?\s|\n\s*\n|\n(?=\s*[-*+|#])")
 _REACH = 400
 
 
@@ -96,11 +97,7 @@ def versions_in(text: str) -> list[str]:
 
 def dated_as_of(claim: Claim, text: str, today: date, lang: str) -> Period | None:
     """The time that the claim, its sentence, its heading or an earlier note on all figures gives for it."""
-    start = max(claim.start - _REACH, 0)
-    masked = with_abbreviations_masked(text[start : claim.end + _REACH])
-    before = _SENTENCE_BREAK.split(masked[: claim.start - start])[-1]
-    after = _SENTENCE_BREAK.split(masked[max(claim.end - 1, 0) - start :])[0]
-    sentence = text[claim.start - len(before) : claim.end - 1 + len(after)]
+    sentence = text[slice(*sentence_around(text, claim.start, claim.end))]
     general = rf"\b{any_of(listed('time', 'everything'))}(?: \w+){{0,3}}:? ({_as_of()}.{{0,40}})"
     notes = re.findall(general, text[: claim.start], re.I)
     for scope in (claim.text, sentence, claim.section, *notes[-1:]):
@@ -169,9 +166,7 @@ def _period(text: str, count: Quantity, quantities: list[Quantity]) -> str:
 
 
 def _clause_span(text: str, drift: Drift) -> tuple[int, int]:
-    start = max((found.end() for found in _CLAUSE_BREAK.finditer(text, 0, drift.start)), default=0)
-    following = _CLAUSE_BREAK.search(text, drift.end)
-    return start, following.start() if following else len(text)
+    return clause_around(text, drift.start, drift.end, Break.PUNCTUATION)
 
 
 def _clause(text: str, drift: Drift) -> str:

@@ -1,6 +1,5 @@
 """The pre-flight of a whole document."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -10,9 +9,9 @@ from secondsource.agent.checks.preflight.attestation import Attestation
 from secondsource.agent.checks.preflight.entities import Entity, PreFlight
 from secondsource.tools.documents.blocks import Block, read_blocks
 from secondsource.tools.documents.sources.records import Source
+from secondsource.tools.text.clauses import Break, clause_spans
 from secondsource.tools.text.sentences import sentence_spans
 
-_CLAUSE_BREAK = re.compile(r";|, (?:and|but|while|y|pero|mientras) ")
 _WORST_FIRST = ("person", "event", "date", "place", "organisation", "other")
 # Parts blocks, so that no sentence or name runs from one into the next.
 _BETWEEN_BLOCKS = " |\n"
@@ -41,7 +40,7 @@ def pre_flight(script: str, sources: Sequence[Source], lang: str, today: date) -
 def _clause_starts(blocks: list[Block], starts: list[int]) -> Iterator[int]:
     for block, offset in zip(blocks, starts, strict=False):
         yield from (offset + start for start, _ in sentence_spans(block.text))
-        yield from (offset + found.start() for found in _CLAUSE_BREAK.finditer(block.text))
+        yield from (offset + start for start, _ in clause_spans(block.text, Break.STATEMENT))
 
 
 def _ranked(missing: list[tuple[int, Entity]]) -> list[Entity]:

@@ -4,13 +4,14 @@ import re
 from datetime import date
 
 from secondsource.agent.lanes.web.wording import cues, senses
+from secondsource.tools.text.clauses import Break, split_clauses
+from secondsource.tools.text.sentences import sentence_ends
 from secondsource.tools.text.terms import cue, terms
 from secondsource.tools.text.words import fold
 from secondsource.tools.values.dates import Period, find_figures
 from secondsource.tools.values.quantities import Quantity, is_currency
 
 _ATTACHES = re.compile(r" (?:(?:in|of|en|de) (?:\w+ )?)?")
-_CLAUSE_END = re.compile(r"[;:(]|[,.](?!\d)| (?:and|but|y|pero) ")
 
 
 def off_the_point(claim: str, passage: str, today: date) -> str:
@@ -50,7 +51,8 @@ def _narrower_superlative(claim: str, passage: str, lang: str) -> str:
     if not superlative:
         return "it states no such superlative"
     before, _, after = fold(passage).partition(superlative)
-    clause, claimed = _CLAUSE_END.split(after)[0], set(terms(claim, lang))
+    rest = after[: sentence_ends(after, "ends")[0]].rstrip(".")
+    clause, claimed = split_clauses(rest, Break.PHRASE | Break.ASIDE)[0], set(terms(claim, lang))
     for limiter in cues("limiter", clause):
         if not claimed.issuperset(terms(clause[limiter.end() :], lang)[:1]):
             return f"its superlative holds only “{clause[limiter.start() :].strip()}”"

@@ -9,19 +9,15 @@ from secondsource.schemas.claim import Stretch
 from secondsource.tools.english.lexicon import calendar_words
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.text.phrases import ending_at
-from secondsource.tools.text.sentences import with_abbreviations_masked
+from secondsource.tools.text.sentences import (
+    sentence_ends,
+)
 from secondsource.tools.text.words import fold, word_lists
 
 # Any letter beyond Latin-1 is taken for a capital, since a name that is missed could leave the machine.
 _CAPITALISED = r"(?<![\w'’])[a-z]?[^\W\d_a-zß-ÿ]\w*(?:[-&.]\w+)*"
 _RUN = re.compile(rf"{_CAPITALISED}(?: {_CAPITALISED})*")
 _OPENING = re.compile(r"(?:^|[.!?:|\n])[^\w\n]*$")
-_MARKERS = r"(?: ?\[\^?[\w, ]{1,20}\](?![(\[:])| ?\(?\[[^\]\n]*\]\([^\s]*\)\)?(?=\s*$)| ?[(<]?https?://\S+)*"
-_SENTENCE_END = re.compile(
-    rf"[.!?][\"”’)*_]*{_MARKERS}(?=\s+[^a-z\s]|\s*\Z)"
-    r"|\n[ \t]*\n|\n(?=[ \t]*(?:[-*+#>|]|\d+[.)]|\[[^\]\n]+\]:))|^#.*",
-    re.M,
-)
 
 
 @cache
@@ -56,7 +52,6 @@ def names_in(text: str, english: English) -> Iterator[tuple[int, int]]:
 
 
 def sentences_of(text: str) -> list[Stretch]:
-    """They cover the whole text, and each keeps the citations that follow its full stop."""
-    stops = _SENTENCE_END.finditer(with_abbreviations_masked(text))
-    ends = sorted({0, len(text), *(found.end() for found in stops)})
+    """The sentences, which cover the whole text. In doubt they are long, since privacy goes by sentence."""
+    ends = sorted({0, *sentence_ends(text, "goes_on", markdown=True)})
     return [Stretch(start=start, end=end) for start, end in pairwise(ends)]

@@ -1,6 +1,5 @@
 """What code can settle, or forbid, with no model."""
 
-import re
 from collections.abc import Sequence
 
 from secondsource.agent.engines.local.sources import verdicts
@@ -10,12 +9,12 @@ from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.figures import claimed, unclear_date
 from secondsource.agent.engines.local.sources.question import Question
 from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.tools.text.clauses import Break, clause_spans
 from secondsource.tools.text.hedging import Hedge, find_hedge
 from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.terms import cue, exact, frame, terms
 from secondsource.tools.text.words import fold, words
 
-_CLAUSE_END = re.compile(r"[,;] ")
 _SILENT = (
     r"^(?:\w+, )?(?:<source> do(?:es)?(?: not|n't) (?:\w+ly )?|none of <source> )<silence>"
     r"|\b(?:not|no) (?:\w+ly )?<silence> (?:in|by) <source>$"
@@ -30,7 +29,7 @@ def verbatim(question: Question) -> Passage | None:
     for passage in question.found:
         if not exact(passage.text).startswith(wanted) or not _stands_alone(passage, question):
             continue
-        cuts = [len(passage.text), *(end.start() for end in _CLAUSE_END.finditer(passage.text))]
+        cuts = [end for _, end in reversed(clause_spans(passage.text, Break.COMMA))]
         rest = next((passage.text[cut:] for cut in cuts if exact(passage.text[:cut]) == wanted), None)
         if rest is not None and not _limits(rest):
             return passage

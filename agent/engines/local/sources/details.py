@@ -12,6 +12,7 @@ from secondsource.agent.engines.local.sources.question import Question
 from secondsource.agent.engines.local.sources.swaps import names_in
 from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
+from secondsource.tools.text.clauses import Break, split_clauses
 from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.terms import capitalised, cue, frame, terms
 from secondsource.tools.text.words import fold
@@ -19,8 +20,6 @@ from secondsource.tools.values.dates import Period
 
 _ANSWER = re.compile(r"(?P<label>.+): (?P<answer>yes|no)$", re.I)
 _SIGN = re.compile(r"(?<![\w%)])(?:(?P<up>\+)|[-−])(?=[$€£]?\d[\d.,]* ?(?:%|pp|pts?\b))")
-_CLAUSE_BREAK = re.compile(r"[,;] | (?:and|but|while|whereas) ")
-_STATEMENT_BREAK = re.compile(r"; |, (?:and|but|while|whereas) ")
 _PARAGRAPH = 4
 _MOST = 0.6
 _SAME_MATTER = 0.5
@@ -71,7 +70,7 @@ def _marked_word(question: Question, premise: Sequence[Passage]) -> Lack | None:
 def _rate(question: Question, premise: Sequence[Passage]) -> Lack | None:
     """ "3 orders a month", where the source gives a total or another period."""
     for figure in claimed(question):
-        after = " ".join(_CLAUSE_BREAK.split(fold(question.text[figure.value.end :]))[0].split()[:4])
+        after = " ".join(split_clauses(fold(question.text[figure.value.end :]))[0].split()[:4])
         rate = cue("rate", after) if figure.unit != "date" else ""
         is_a_time = re.search(
             rf"{re.escape(rate)} (?:earlier|before|ago|later|after|on\b)", fold(question.text)
@@ -219,7 +218,7 @@ def _borrowed_figure(question: Question, premise: Sequence[Passage]) -> Lack | N
 def _clause_of(figure: Figure, question: Question) -> set[str]:
     """The terms of the clause round a source's figure, with the subject that it may share."""
     before, after = figure.within[: figure.value.start], figure.within[figure.value.end :]
-    clause = f"{_STATEMENT_BREAK.split(before)[-1]} {_STATEMENT_BREAK.split(after)[0]}"
+    clause = f"{split_clauses(before, Break.STATEMENT)[-1]} {split_clauses(after, Break.STATEMENT)[0]}"
     setting = question.evidence.setting(figure.passage) if figure.passage else ()
     return {*terms(clause, question.lang), *setting}
 

@@ -9,7 +9,9 @@ from secondsource.agent.engines.local.sources.evidence import Evidence, Passage
 from secondsource.agent.engines.local.sources.scope import Scope
 from secondsource.schemas.claim import Claim
 from secondsource.tools.text.hedging import Hedge, find_hedge
-from secondsource.tools.text.sentences import with_abbreviations_masked
+from secondsource.tools.text.sentences import (
+    sentence_around,
+)
 from secondsource.tools.text.terms import (
     capitalised,
     cue,
@@ -23,11 +25,8 @@ from secondsource.tools.text.words import quotations
 from secondsource.tools.values.spoken_years import with_years_in_digits
 
 _MARKER = re.compile(r"(?:\r\n|\s)?\[\^?(\w{1,20}(?:\s?[,;–-]\s?\w{1,20}){0,20})\](?!\()")
-# A line break may only wrap the sentence.
-_REST_OF_SENTENCE = re.compile(
-    r"(?:[^.!?\n\[]|[.!?](?=\w)|\n(?=[ \t]*(?!\d+[.)] )\w)){0,400}[.!?]?[\"”»*_)]*"
-)
-_SENTENCE_BREAK = re.compile(r"[.!?][\"”»]?\s|\n(?![ \t]*[a-z])")
+# A line break before a small letter only wraps the sentence.
+_NEW_LINE = re.compile(r"\n(?![ \t]*[a-z])")
 _POINTERS = r"\((?:(?:see|from|<pointing>) )?<source>\)|,? ?\b<pointing> <source>(?:,|$)|^<source> <telling>"
 _ELLIPSIS = re.compile(r"…|\.\.\.|\[[^\]]*\]")
 # Fewer words between quotation marks are a title or a term, not someone's speech.
@@ -35,7 +34,6 @@ _SHORTEST_QUOTATION = 4
 _QUOTATION_REACH = 4
 _SEARCHED = 24
 _LEANING_TRIED = 200
-_SENTENCE_REACH = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,9 +142,8 @@ def ask(claim: Claim, text: str, lang: str, today: date, evidence: Evidence) -> 
     if not quotations(wording):
         wording = frame("<numbered>").sub(r"the \g<kind>", wording)
         wording = with_clock_times(with_years_in_digits(wording, lang, today))
-    start = max(claim.start - _SENTENCE_REACH, 0)
-    masked = with_abbreviations_masked(text[start : claim.end])[: claim.start - start]
-    sentence = text[claim.start - len(_SENTENCE_BREAK.split(masked)[-1]) : claim.end]
+    start, _ = sentence_around(text, claim.start, claim.end)
+    sentence = _NEW_LINE.split(text[start : claim.start])[-1] + text[claim.start : claim.end]
     hedged = claim.hedged or bool(find_hedge(f"{wording} {sentence}", Hedge.SECOND_HAND))
     return Question(
         wording,
@@ -174,9 +171,9 @@ def _label_in(name: str) -> str:
 def _cited(claim: Claim, text: str, evidence: Evidence) -> frozenset[str]:
     """Markers count from inside the claim, or else from the first place after it in its sentence."""
     markers = _MARKER.findall(text, claim.start, claim.end)
-    masked = with_abbreviations_masked(text[claim.start : claim.end + 2 * _SENTENCE_REACH])
-    rest = _REST_OF_SENTENCE.match(masked, max(claim.end - claim.start - 1, 0))
-    at = claim.start + rest.end() if rest and not markers else claim.end
+    _, end = sentence_around(text, claim.start, claim.end)
+    first = _MARKER.search(text, claim.end, end)
+    at = claim.end if markers else first.start() if first else end
     while marker := _MARKER.match(text, at):
         markers.append(marker[1])
         at = marker.end()

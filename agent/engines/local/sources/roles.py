@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.figures import Figure, agree, claimed, held
 from secondsource.agent.engines.local.sources.question import Question
+from secondsource.tools.text.clauses import split_clauses
 from secondsource.tools.text.terms import cue, terms
 from secondsource.tools.values.quantities import Quantity
 
 _LISTED = re.compile(r",? ?(?:and |y )?")
 _NEXT_WORD = re.compile(r" [^\W\d]+")
 _CHANGE_OR_LEVEL = {"by", "to", "from"}
-_CLAUSE_BREAK = re.compile(r"[,;] | (?:and|y|but|pero) ")
 
 
 def other_rows(premise: Sequence[Passage], question: Question) -> list[Passage]:
@@ -74,7 +74,7 @@ def _under_a_better_key(
 ) -> Figure | None:
     """The value of a field whose key has more of the words around the claim's figure."""
     before, after = question.text[: figure.value.start], question.text[figure.value.end :]
-    clause = f"{_CLAUSE_BREAK.split(before)[-1]} {_CLAUSE_BREAK.split(after)[0]}"
+    clause = f"{split_clauses(before)[-1]} {split_clauses(after)[0]}"
     named = set(terms(clause, question.lang))
     holders = [other.passage for other in figures if other.passage and agree(other, figure)]
     also_claimed = [each for each in claimed(question) if each is not figure and each.wording in clause]

@@ -1,6 +1,5 @@
 """Signs that a claim joins the sources' own words in the wrong way, which entailment models overlook."""
 
-import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
@@ -11,10 +10,10 @@ from secondsource.agent.engines.local.sources.premises import held_terms
 from secondsource.agent.engines.local.sources.question import Question
 from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
+from secondsource.tools.text.clauses import split_clauses
 from secondsource.tools.text.terms import capitalised, cue, terms
 from secondsource.tools.text.words import fold, word_lists
 
-_CLAUSE = re.compile(r"(?:(?![,;] | (?:and|but|while|whereas|y|pero|mientras) ).)+")
 _LONGEST_SWAP = 3
 _LEAST_CONTEXT = 2
 
@@ -42,7 +41,7 @@ def borrowed_in_a_sentence(question: Question, premise: Sequence[Passage]) -> fl
     leads = [0.0]
     for name, passage in product(names_in(question, premise), premise):
         lang = passage.source.lang
-        clauses = {each: frozenset(terms(each, lang)) for each in _CLAUSE.findall(passage.text)}
+        clauses = {each: frozenset(terms(each, lang)) for each in split_clauses(passage.text)}
         own = [held - name for held in clauses.values() if held & name]
         if not own or min(map(len, own)) < _LEAST_CONTEXT:
             continue
@@ -67,8 +66,8 @@ def moves_a_place(question: Question, premise: Sequence[Passage]) -> bool:
 
 def _landmark(side: str, text: str, lang: str) -> set[str]:
     wording = cue(side, text)
-    phrase = _CLAUSE.search(fold(text).partition(f"{wording} ")[2]) if wording else None
-    return set(terms(phrase[0], lang)[:_LONGEST_SWAP]) if phrase else set()
+    phrase = split_clauses(fold(text).partition(f"{wording} ")[2])[0] if wording else ""
+    return set(terms(phrase, lang)[:_LONGEST_SWAP])
 
 
 def contrasts(question: Question, premise: Sequence[Passage]) -> bool:
