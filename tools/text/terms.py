@@ -19,7 +19,7 @@ _STEM_LENGTH = 7
 
 @cache
 def _listed(name: str, lang: str) -> tuple[str, ...]:
-    return tuple(word_lists(__package__, "wording")[f"{name}_es" if lang == "es" else name].split())
+    return tuple(word_lists(__package__, "terms")[f"{name}_es" if lang == "es" else name].split())
 
 
 @lru_cache(maxsize=200_000)
@@ -71,7 +71,7 @@ def _capitalised(text: str) -> tuple[str, ...]:
 
 @cache
 def _cue(name: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{word_lists(__package__, 'wording')['cues'][name]})(?!\w)")
+    return re.compile(rf"(?<!\w)(?:{word_lists(__package__, 'cues')[name]})(?!\w)")
 
 
 def cue(name: str, text: str) -> str:
@@ -83,6 +83,6 @@ def cue(name: str, text: str) -> str:
 @cache
 def frame(pattern: str) -> re.Pattern[str]:
     """A pattern in which <name> stands for one of the frames."""
-    for name, part in word_lists(__package__, "wording")["frames"].items():
+    for name, part in word_lists(__package__, "frames").items():
         pattern = pattern.replace(f"<{name}>", f"(?:{part})")
     return re.compile(pattern, re.I)

@@ -16,8 +16,8 @@ _LAST_LATIN_LETTER = "\u024f"
 
 @cache
 def listed(table: str, name: str) -> tuple[str, ...]:
-    """One of the lists in data/reading.toml."""
-    entries = word_lists(__package__, "reading")[table][name]
+    """One of the lists in data/<table>.toml."""
+    entries = word_lists(__package__, table)[name]
     return tuple(entries.split() if isinstance(entries, str) else entries)
 
 

@@ -84,7 +84,7 @@ def contrasts(question: Question, premise: Sequence[Passage]) -> bool:
 
 @cache
 def _contrasts(lang: str) -> list[list[frozenset[str]]]:
-    lines = word_lists("secondsource.tools.text", "wording")["contrasts"].splitlines()
+    lines = word_lists(__package__, "contrasts")["contrasts"].splitlines()
     return [[frozenset(terms(word, lang)) for word in line.split()] for line in lines]
 
 
