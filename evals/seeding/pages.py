@@ -14,7 +14,7 @@ from secondsource.evals.seeding.drafts import Statement
 from secondsource.evals.seeding.english import Sentence, data, listed, measure, phrase, plural
 from secondsource.evals.seeding.prose import altered_quotes, leans_on_context
 from secondsource.graphstore.graph.brain.brain import Brain
-from secondsource.graphstore.graph.brain.records import Entity, Page, Passage
+from secondsource.graphstore.graph.brain.records import Entity, Page, PagePassage
 from secondsource.tools.text.sentences import sentence_spans
 from secondsource.tools.text.words import words
 
@@ -178,7 +178,7 @@ def _unit(entity: Entity, value: str | Decimal | date) -> str:
     return entity.attributes.get("currency", ("",))[0].upper() if is_large else ""
 
 
-def _clause(name: str, fact: Passage) -> str:
+def _clause(name: str, fact: PagePassage) -> str:
     """Facts are written without their subject: "Has 9 shops", "Churn is 4%", "Active in 3 towns"."""
     text = fact.text.removesuffix(".")
     first = text.split()[0]

@@ -46,9 +46,9 @@ def is_stored(folder):
     return len(snapshot.load(file).paths) == PAGES and not list(file.parent.glob("*draft*"))
 
 
-@pytest.mark.parametrize("step", ["store.terms_of", "pathlib.Path.replace"], ids=["parsing", "storing"])
+@pytest.mark.parametrize("step", ["importing.terms_of", "pathlib.Path.replace"], ids=["parsing", "storing"])
 def test_a_kill_during_an_import(folder, step):
-    dying = "import os, pathlib, signal; from secondsource.graphstore.graph.brain import store; "
+    dying = "import os, pathlib, signal; from secondsource.graphstore.graph.brain import importing; "
     dying += f"{step} = {KILL}; "
     assert run(dying + OPENING, folder).returncode == -signal.SIGKILL
     assert sum(contents(folder)[1].types.values()) == PAGES

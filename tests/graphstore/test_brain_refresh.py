@@ -18,7 +18,7 @@ from secondsource.evals.benchmarks.generated_brain import (
     person_path,
 )
 from secondsource.graphstore import Brain
-from secondsource.graphstore.graph.brain import snapshot, store, watcher
+from secondsource.graphstore.graph.brain import importing, snapshot, watcher
 from secondsource.graphstore.graph.brain.parsing import parse
 from secondsource.schemas.errors import InputError
 
@@ -117,7 +117,7 @@ def test_reopening_parses_only_what_changed_and_writes_nothing_in_the_brain(fold
     files = set(folder.rglob("*"))
     Brain(folder).close()
     (folder / person_path(3)).write_text("Rewritten.")
-    with mock.patch.object(store, "parse", wraps=parse) as parsing, Brain(folder) as brain:
+    with mock.patch.object(importing, "parse", wraps=parse) as parsing, Brain(folder) as brain:
         assert [call.args[0] for call in parsing.call_args_list] == [person_path(3)]
         assert len(brain.search("rewritten")) == 1
     assert set(folder.rglob("*")) == files
@@ -168,7 +168,7 @@ def test_any_series_of_edits_ends_as_a_fresh_import_would(edits):
                 (folder / path).unlink(missing_ok=True)
                 if text is not None:
                     (folder / path).write_text(text)
-                with mock.patch.object(store, "_STALE_SHARE", stale_share):
+                with mock.patch.object(importing, "_STALE_SHARE", stale_share):
                     brain.refresh()
             with Brain(folder) as fresh:
                 assert everything(brain) == everything(fresh)

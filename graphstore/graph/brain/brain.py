@@ -1,4 +1,4 @@
-"""The one door to a brain."""
+"""A brain as its users see it: pages, names, edges and search."""
 
 import hashlib
 import math
@@ -9,10 +9,18 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from secondsource.graphstore.graph.brain import terms
 from secondsource.graphstore.graph.brain.census import Census
 from secondsource.graphstore.graph.brain.edges import attribute_text, declared_values, edges_of
-from secondsource.graphstore.graph.brain.names import Names
+from secondsource.graphstore.graph.brain.importing import Importer
+from secondsource.graphstore.graph.brain.index import (
+    LINK,
+    TYPE,
+    WORD,
+    names_of,
+    narrowed,
+    searchable_text,
+    value_term,
+)
 from secondsource.graphstore.graph.brain.parsing import Record, parse, prose_of
 from secondsource.graphstore.graph.brain.passages import file_lines, passages
 from secondsource.graphstore.graph.brain.problems import being_edited, problems_of
@@ -26,7 +34,7 @@ from secondsource.graphstore.graph.brain.records import (
     Resolution,
     Vocabulary,
 )
-from secondsource.graphstore.graph.brain.store import Store
+from secondsource.graphstore.graph.brain.resolving import Resolver
 from secondsource.schemas.errors import InputError
 from secondsource.tools.text.names import search_words
 
@@ -53,8 +61,8 @@ class Brain:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self.version = ""
-        self._store = Store(self.folder)
-        self._index = self._store.index
+        self._importer = Importer(self.folder)
+        self._index = self._importer.index
         try:
             self.refresh()
         except BaseException:
@@ -68,17 +76,17 @@ class Brain:
         self.close()
 
     def close(self) -> None:
-        self._store.folder.close()
+        self._importer.folder.close()
 
     def refresh(self) -> bool:
         """Take in what has changed on disk, and say whether anything has."""
-        store = self._store
-        store.refresh()
-        unlisted = sorted(problem.message for problem in store.folder.problems)
-        version = hashlib.sha256(repr((store.index.fingerprint, unlisted)).encode()).hexdigest()[:16]
+        importer = self._importer
+        importer.refresh()
+        unlisted = sorted(problem.message for problem in importer.folder.problems)
+        version = hashlib.sha256(repr((importer.index.fingerprint, unlisted)).encode()).hexdigest()[:16]
         changed, self.version = version != self.version, version
         # A new snapshot numbers the files afresh, even if their content is the same.
-        if changed or store.index is not self._index:
+        if changed or importer.index is not self._index:
             self._take_stock()
         if not self.vocabulary.types:
             cure = self.problems[0].message if self.problems else "Name a folder that holds Markdown files."
@@ -87,14 +95,14 @@ class Brain:
 
     def edited(self) -> list[Problem]:
         """The files that were touched since the last `refresh`. What was read from them may be half-saved."""
-        return list(being_edited(self._store))
+        return list(being_edited(self._importer))
 
     def entity(self, slug: str) -> Entity | None:
         number = self._names.number(slug)
         return None if number is None else self._entity(number)
 
     def entities(self, type: str) -> list[Entity]:
-        return sorted(map(self._entity, self._index.having(terms.TYPE + type.lower())), key=lambda e: e.slug)
+        return sorted(map(self._entity, self._index.having(TYPE + type.lower())), key=lambda e: e.slug)
 
     def resolve(self, name: str) -> Resolution:
         found = self._names.exact(name)
@@ -110,11 +118,11 @@ class Brain:
         if number is None:
             return []
         if slug not in self._edges:
-            keys = terms.names_of(self._index.record(number))
-            others = {other for key in keys for other in self._index.having(terms.value_term(key))} - {number}
+            keys = names_of(self._index.record(number))
+            others = {other for key in keys for other in self._index.having(value_term(key))} - {number}
             self._edges[slug] = self._stated_by([number])
             for other in sorted(others, key=self._index.paths.__getitem__):
-                record = terms.narrowed(self._index.record(other), keys)
+                record = narrowed(self._index.record(other), keys)
                 self._edges[slug] += (
                     edge
                     for edge in edges_of(record, other, self._names, self._census.makes_edges)
@@ -151,8 +159,8 @@ class Brain:
         number = self._names.number(slug)
         if number is None:
             return []
-        keys = terms.names_of(self._index.record(number))
-        likely = {other for key in keys for other in self._index.having(terms.LINK + key)} - {number}
+        keys = names_of(self._index.record(number))
+        likely = {other for key in keys for other in self._index.having(LINK + key)} - {number}
         return list(self._names.slugs(other for other in likely if self._links_to(other, number)))
 
     def mentions(self, slug: str) -> list[str]:
@@ -175,13 +183,13 @@ class Brain:
         """The pages that hold the rarest of a text's words, best first. Words of their names count most."""
         pages, scores, rarity = sum(self.vocabulary.types.values()), Counter[int](), {}
         for word in sorted(set(search_words(text))):
-            holders = self._index.having(terms.WORD + word)
+            holders = self._index.having(WORD + word)
             if holders and len(holders) <= min(pages / 2, _COMMON_WORD):
                 rarity[word] = round(100 * math.log(pages / len(holders)))
                 scores.update(dict.fromkeys(holders, rarity[word]))
         paths, ranked = self._index.paths, []
         for number in sorted(scores, key=lambda number: (-scores[number], paths[number]))[:_MATCHES_WEIGHED]:
-            named = {word for name in terms.names_of(self._index.record(number)) for word in name.split()}
+            named = {word for name in names_of(self._index.record(number)) for word in name.split()}
             score = scores[number] + 2 * sum(rarity.get(word, 0) for word in named)
             ranked += [(-score, self._names.slug(number))] if named else []
         return [slug for _, slug in sorted(ranked)[:limit]]
@@ -208,7 +216,7 @@ class Brain:
             )
         path = self._index.paths[number]
         try:
-            parsed = parse(path, self._store.read(path)[0])
+            parsed = parse(path, self._importer.read(path)[0])
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Restore it, or check again.") from error
         record = parsed.record
@@ -234,15 +242,15 @@ class Brain:
         return Page(self._describe(record, slug), tuple(edges), tuple(texts), fields, declared)
 
     def _take_stock(self) -> None:
-        self._index = self._store.index
-        self._names = Names(self._index)
-        self._census = Census(self._store.tally)
+        self._index = self._importer.index
+        self._names = Resolver(self._index)
+        self._census = Census(self._importer.tally)
         self._entities: dict[int, Entity] = {}
         self._stated: dict[int, list[Edge]] = {}
         self._edges: dict[str, list[Edge]] = {}
         self._mentions: dict[str, list[str]] = {}
         self.vocabulary = self._census.vocabulary()
-        self.problems = problems_of(self._store, self._names, self._census)
+        self.problems = problems_of(self._importer, self._names, self._census)
 
     def _entity(self, number: int) -> Entity:
         if number not in self._entities:
@@ -280,17 +288,17 @@ class Brain:
         """The index knows which pages have all the words; their files say whether they stand together."""
         words = search_words(phrase)
         wanted = f" {' '.join(words)} "
-        likely = self._index.having_all(terms.WORD + word for word in words)
+        likely = self._index.having_all(WORD + word for word in words)
         for number in sorted(likely, key=self._index.paths.__getitem__):
             path = self._index.paths[number]
             try:
-                data = self._store.read(path)[0]
+                data = self._importer.read(path)[0]
             except OSError:
                 data = None
-            if data is None or not self._store.is_indexed(path, data):
+            if data is None or not self._importer.is_indexed(path, data):
                 # It had all the words, and nothing now shows that it lacked the phrase.
                 yield number
                 continue
-            parts = [prose_of(path, data)] if body_only else terms.searchable_text(parse(path, data))
+            parts = [prose_of(path, data)] if body_only else searchable_text(parse(path, data))
             if any(wanted in f" {' '.join(search_words(part))} " for part in parts):
                 yield number

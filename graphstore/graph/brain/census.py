@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from secondsource.graphstore.graph.brain.conventions import built_in_rule
 from secondsource.graphstore.graph.brain.edges import attribute_text, references, role_of, rule_for
 from secondsource.graphstore.graph.brain.index import Index
-from secondsource.graphstore.graph.brain.names import Names
 from secondsource.graphstore.graph.brain.records import AttributeInfo, Signature, Vocabulary
+from secondsource.graphstore.graph.brain.resolving import Resolver
 from secondsource.graphstore.graph.brain.snapshot import Tally
 
 MAX_VALUES = 200
@@ -20,7 +20,7 @@ _UNKNOWN, _AMBIGUOUS = "", "\n"
 """Stand-ins for the type of an end that is no one page."""
 
 
-def share_of(number: int, index: Index, names: Names) -> list[tuple[str, ...]]:
+def share_of(number: int, index: Index, names: Resolver) -> list[tuple[str, ...]]:
     """The entries that one page adds to the tally."""
     record = index.record(number)
     if not record.title:

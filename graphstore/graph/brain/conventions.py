@@ -1,4 +1,4 @@
-"""The format's conventions: slugs, keys, types and dates."""
+"""The format's conventions: slugs, keys, types, dates, and how large a page may be."""
 
 import datetime
 import re
@@ -6,6 +6,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from secondsource.tools.limits import Limit
 from secondsource.tools.text.words import word_lists
 
 FORMAT = word_lists(__package__, "format")
@@ -15,6 +16,12 @@ _DROPPED_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
 _DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[T ]\d\d?:.*)?)?)?")
 _WRITTEN_DATES = {"%B %Y": 7, "%b %Y": 7, "%d %B %Y": 10, "%d %b %Y": 10, "%B %d, %Y": 10, "%b %d, %Y": 10}
+
+# What passes a limit is reported, and the rest is still read.
+PAGE = Limit(5_000_000, "bytes", "Split it into smaller pages.")
+FRONTMATTER_DEPTH = Limit(20, "levels of nesting", "Flatten it.")
+ALIASED_TEXT = Limit(200_000, "characters", "Write the values out.")
+FOLDER_DEPTH = Limit(100, "levels of folders", "Move its pages higher up.")
 
 
 class Rule(NamedTuple):
@@ -92,3 +99,8 @@ def iso_date(text: str) -> str:
         except ValueError:
             continue
     return ""
+
+
+def excess(limit: Limit, opening: str = "") -> str:
+    """The words that follow a path in the report of a problem."""
+    return str(limit.passed_by(opening)).lstrip()

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from secondsource.graphstore.graph.brain.conventions import Rule, built_in_rule, iso_date
 from secondsource.graphstore.graph.brain.markup import prose_and_targets, sole_link, with_labels
-from secondsource.graphstore.graph.brain.names import Names
 from secondsource.graphstore.graph.brain.parsing import Record
 from secondsource.graphstore.graph.brain.records import Declared, Edge
+from secondsource.graphstore.graph.brain.resolving import Resolver
 from secondsource.graphstore.graph.brain.values import (
     OBJECT_KEYS,
     Value,
@@ -30,7 +30,7 @@ class Reference:
     """It may only repeat the page's own name, so it does not show that its key names pages."""
 
 
-def references(record: Record, number: int, names: Names) -> Iterator[Reference]:
+def references(record: Record, number: int, names: Resolver) -> Iterator[Reference]:
     """Every value that might point at another page."""
     folder = record.path.rpartition("/")[0]
     for value in record.values:
@@ -49,7 +49,7 @@ def references(record: Record, number: int, names: Names) -> Iterator[Reference]
 
 
 def _meanings(
-    value: Value, names: Names, folder: str, prefer: tuple[str, ...]
+    value: Value, names: Resolver, folder: str, prefer: tuple[str, ...]
 ) -> list[tuple[str, list[int], bool]]:
     """The text, its pages, and whether the text is nothing but their name."""
     options = value.names()
@@ -74,7 +74,9 @@ def _meanings(
     return [(text, [], True)]
 
 
-def _listed(text: str, names: Names, folder: str, prefer: tuple[str, ...]) -> Iterator[tuple[str, list[int]]]:
+def _listed(
+    text: str, names: Resolver, folder: str, prefer: tuple[str, ...]
+) -> Iterator[tuple[str, list[int]]]:
     """Each item of a list of plain names, with its pages. An "and" parts two names if either has a page."""
     for item in list_items(text):
         whole = names.by_name(item, folder, prefer)
@@ -97,7 +99,7 @@ def role_of(reference: Reference) -> str:
 def edges_of(
     record: Record,
     number: int,
-    names: Names,
+    names: Resolver,
     makes_edges: Callable[[str, str], bool],
     cut: Callable[[int, int], str] | None = None,
 ) -> list[Edge]:
@@ -119,7 +121,7 @@ def edges_of(
     return list(distinct.values())
 
 
-def _edge(page: str, page_type: str, reference: Reference, names: Names, quote: str) -> Edge:
+def _edge(page: str, page_type: str, reference: Reference, names: Resolver, quote: str) -> Edge:
     value = reference.value
     rule = rule_for(page_type, value.key, typed=value.kind != "name")
     other = names.slug(reference.pages[0]) if reference.certain else with_labels(reference.text)
@@ -176,7 +178,7 @@ def _apply(changes: list[Edge], edges: list[Edge]) -> None:
 
 
 def declared_values(
-    record: Record, number: int, names: Names, cut: Callable[[int, int], str] | None = None
+    record: Record, number: int, names: Resolver, cut: Callable[[int, int], str] | None = None
 ) -> tuple[Declared, ...]:
     """Every value of a page's keys. `cut` gives the lines of its file, for quotes."""
     found = []

@@ -1,6 +1,7 @@
-"""Which files a brain has, and which may have changed since the last look."""
+"""Which files a brain has, which it lacks, and which may have changed since the last look."""
 
 import os
+import posixpath
 import re
 import stat
 import time
@@ -8,12 +9,19 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from secondsource.graphstore.graph.brain.conventions import FORMAT, one_line, type_of_folder
-from secondsource.graphstore.graph.brain.limits import FOLDER_DEPTH, PAGE, excess
+from secondsource.graphstore.graph.brain.conventions import (
+    FOLDER_DEPTH,
+    FORMAT,
+    PAGE,
+    excess,
+    one_line,
+    type_of_folder,
+)
 from secondsource.graphstore.graph.brain.records import Problem
-from secondsource.graphstore.graph.brain.storage import SETTINGS_FILE, untracked_folders
 from secondsource.graphstore.graph.brain.watcher import Watcher
 from secondsource.schemas.errors import InputError
+from secondsource.tools.files import read_text
+from secondsource.tools.limits import SETTINGS
 
 UNSETTLED = 0
 """The stamp of a file that must be read again, since an edit might leave its times as they are."""
@@ -22,6 +30,10 @@ _PAGE_SUFFIXES = (".md", ".mdx")
 _UNDECODED = re.compile("[\ud800-\udfff]")
 _SECOND = 1_000_000_000
 _LOOKS_A_SECOND = 100
+_SETTINGS_FILE = "gbrain.yml"
+
+# The second is the older name, which gbrain still reads.
+_UNTRACKED_KEYS = ("db_only", "supabase_only")
 
 
 class Changes(NamedTuple):
@@ -111,14 +123,14 @@ class Folder:
     def _report_untracked(self, pages: Collection[str]) -> None:
         """Reports each folder that gbrain keeps out of git, if this copy has none of its pages."""
         try:
-            self._untracked = untracked_folders(self.root)
+            self._untracked = _untracked_folders(self.root)
         except InputError as error:
             self._untracked = ()
-            self._report(SETTINGS_FILE, f"may name folders that this copy lacks. {error}")
+            self._report(_SETTINGS_FILE, f"may name folders that this copy lacks. {error}")
         for folder in self._untracked:
             if not any(path.startswith(folder) for path in pages):
                 cure = "Run `gbrain export --restore-only`."
-                self._report(folder, f"is db_only in {SETTINGS_FILE}, and its pages are not here. {cure}")
+                self._report(folder, f"is db_only in {_SETTINGS_FILE}, and its pages are not here. {cure}")
 
     def _stamps(self, paths: set[str]) -> dict[str, int | None] | None:
         """None if only a full scan can tell what happened."""
@@ -127,7 +139,11 @@ class Folder:
             return None
         for path in paths:
             name = path.rpartition("/")[2]
-            if name in (".git", SETTINGS_FILE) or path.startswith(self._untracked) or _UNDECODED.search(name):
+            if (
+                name in (".git", _SETTINGS_FILE)
+                or path.startswith(self._untracked)
+                or _UNDECODED.search(name)
+            ):
                 return None
             try:
                 status = (self.root / path).lstat()
@@ -204,7 +220,7 @@ class Folder:
 
 def is_read_by_brain(name: str) -> bool:
     """Whether a file of this name, in a brain's folder, is part of the evidence."""
-    return _is_page(name) or name == SETTINGS_FILE
+    return _is_page(name) or name == _SETTINGS_FILE
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
@@ -226,3 +242,25 @@ def _may_hold_pages(name: str) -> bool:
 def _stamp(status: os.stat_result) -> int:
     # The change time catches an edit that puts the modification time back.
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)) or 1
+
+
+def _untracked_folders(root: Path) -> tuple[str, ...]:
+    """The folders whose pages gbrain keeps in its database and out of git, so that a clone lacks them.
+
+    Each is a relative path that ends in a slash.
+
+    Raises:
+        InputError: There is a gbrain.yml, and it cannot be read.
+    """
+    if not (root / _SETTINGS_FILE).is_file():
+        return ()
+    import yaml
+
+    text = read_text(root / _SETTINGS_FILE, SETTINGS)
+    try:
+        storage = (yaml.safe_load(text) or {}).get("storage") or {}
+        listed = [storage.get(key) or [] for key in _UNTRACKED_KEYS]
+        names = [name for each in listed for name in ([each] if isinstance(each, str) else each)]
+        return tuple(dict.fromkeys(f"{posixpath.normpath(name.strip('/'))}/" for name in names))
+    except (yaml.YAMLError, ValueError, AttributeError, TypeError, RecursionError) as error:
+        raise InputError("Make it valid YAML, with storage.db_only as a list of folders.") from error

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from yaml import AliasEvent, MappingStartEvent, ScalarEvent, SequenceStartEvent
 
-from secondsource.graphstore.graph.brain.limits import ALIASED_TEXT, FRONTMATTER_DEPTH, excess
+from secondsource.graphstore.graph.brain.conventions import ALIASED_TEXT, FRONTMATTER_DEPTH, excess
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _FENCED = re.compile(r"\s*?^---[ \t]*\n((?:.*+\n)*?)(?:---|\.\.\.)[ \t]*$", re.MULTILINE)

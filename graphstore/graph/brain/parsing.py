@@ -8,14 +8,14 @@ from typing import NamedTuple
 from secondsource.graphstore.graph.brain import frontmatter
 from secondsource.graphstore.graph.brain.conventions import (
     FORMAT,
+    PAGE,
+    excess,
     iso_date,
     slugify,
     snake_case,
     type_of_folder,
 )
 from secondsource.graphstore.graph.brain.frontmatter import BrokenFrontmatter, Node
-from secondsource.graphstore.graph.brain.limits import PAGE, excess
-from secondsource.graphstore.graph.brain.lines import inline_fields, structured_lines
 from secondsource.graphstore.graph.brain.markup import (
     normalised,
     prose_and_targets,
@@ -23,7 +23,14 @@ from secondsource.graphstore.graph.brain.markup import (
     without_hidden,
 )
 from secondsource.graphstore.graph.brain.timeline import ledger_rows
-from secondsource.graphstore.graph.brain.values import Value, list_items, strings, values_of
+from secondsource.graphstore.graph.brain.values import (
+    Value,
+    inline_fields,
+    list_items,
+    strings,
+    structured_lines,
+    values_of,
+)
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import decode
 

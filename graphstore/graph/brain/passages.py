@@ -10,7 +10,7 @@ from typing import NamedTuple
 from secondsource.graphstore.graph.brain.conventions import iso_date
 from secondsource.graphstore.graph.brain.markup import CITATION, plain_text, without_hidden
 from secondsource.graphstore.graph.brain.parsing import Parsed
-from secondsource.graphstore.graph.brain.records import Passage, PassageKind
+from secondsource.graphstore.graph.brain.records import PagePassage, PassageKind
 from secondsource.graphstore.graph.brain.timeline import (
     BACKLINK,
     LedgerRow,
@@ -45,7 +45,9 @@ def file_lines(parsed: Parsed) -> Callable[[int, int], str]:
     return cache(lambda first, last: parsed.text[starts[first - 1] : stops[min(last, len(stops)) - 1]])
 
 
-def passages(parsed: Parsed, slug: str, locate: Callable[[str], tuple[str, str] | None]) -> Iterator[Passage]:
+def passages(
+    parsed: Parsed, slug: str, locate: Callable[[str], tuple[str, str] | None]
+) -> Iterator[PagePassage]:
     timeline = timeline_lines(parsed.body.split("\n"))
     cut = file_lines(parsed)
     heading, section_date, previous = "", "", 0
@@ -60,7 +62,7 @@ def passages(parsed: Parsed, slug: str, locate: Callable[[str], tuple[str, str] 
             heading = "" if name_key(heading) == name_key(parsed.record.title) else heading
             markdown = dated[2] or "" if dated else ""
         kind: PassageKind = "timeline" if section_date or block.first - 1 in timeline else "summary"
-        passage = Passage(slug, kind, markdown, (), heading, block.first, cut(block.first, block.last))
+        passage = PagePassage(slug, kind, markdown, (), heading, block.first, cut(block.first, block.last))
         passage = _from_ledger(passage, block.row) if block.row else _dated(passage, section_date)
         markdown, struck = _without_struck(passage.text)
         text, links = plain_text(markdown, locate)
@@ -68,7 +70,7 @@ def passages(parsed: Parsed, slug: str, locate: Callable[[str], tuple[str, str] 
             yield replace(passage, text=text, links=links, superseded=struck or passage.superseded)
 
 
-def _dated(passage: Passage, section_date: str) -> Passage:
+def _dated(passage: PagePassage, section_date: str) -> PagePassage:
     struck = passage.text.startswith("~~") and passage.text.endswith("~~") and passage.text.count("~~") == 2
     if entry := dated_entry(passage.text[2:-2] if struck else passage.text):
         kind: PassageKind = "backlink" if entry[1].startswith(BACKLINK) else "timeline"
@@ -77,7 +79,7 @@ def _dated(passage: Passage, section_date: str) -> Passage:
     return replace(passage, date=section_date or max(cited, default=""))
 
 
-def _from_ledger(passage: Passage, row: LedgerRow) -> Passage:
+def _from_ledger(passage: PagePassage, row: LedgerRow) -> PagePassage:
     cells = row.cells or {}
     since, _, until = cells.get("since", "").replace("->", "→").partition("→")
     date, until = iso_date(cells.get("valid_from", since)), iso_date(cells.get("valid_until", until))

@@ -5,17 +5,17 @@ from contextlib import suppress
 
 from secondsource.graphstore.graph.brain.census import Census
 from secondsource.graphstore.graph.brain.conventions import one_line
-from secondsource.graphstore.graph.brain.names import Names
+from secondsource.graphstore.graph.brain.importing import Importer
+from secondsource.graphstore.graph.brain.index import FAULTY, SLUG
 from secondsource.graphstore.graph.brain.parsing import parse, refused
 from secondsource.graphstore.graph.brain.records import Problem
-from secondsource.graphstore.graph.brain.store import Store
-from secondsource.graphstore.graph.brain.terms import FAULTY, SLUG
+from secondsource.graphstore.graph.brain.resolving import Resolver
 
 _MAX_LISTED = 5
 
 
-def problems_of(store: Store, names: Names, census: Census) -> tuple[Problem, ...]:
-    index = store.index
+def problems_of(importer: Importer, names: Resolver, census: Census) -> tuple[Problem, ...]:
+    index = importer.index
 
     def problem(number: int, fault: str, text: str, loses_data: bool = True) -> Problem:
         record = index.record(number)
@@ -27,14 +27,14 @@ def problems_of(store: Store, names: Names, census: Census) -> tuple[Problem, ..
         paths = sorted(index.paths[number] for number in numbers)
         return ", ".join(paths[:_MAX_LISTED]) + (" and more" if paths[_MAX_LISTED:] else "")
 
-    found = list(store.folder.problems)
+    found = list(importer.folder.problems)
     for number in index.having(FAULTY):
         found += (problem(number, fault, text) for fault, text in index.record(number).faults)
     for (path,), _ in census.entries("collision"):
         number, text = index.numbers[path], ""
         others = [other for other in index.having(SLUG + index.slugs[number]) if other != number]
         with suppress(OSError):
-            text = parse(path, store.read(path)[0]).text
+            text = parse(path, importer.read(path)[0]).text
         fault = f"shares a slug with {listed(others)}, and is kept as {names.slug(number)}. Rename one."
         found.append(problem(number, fault, text))
     for (path, link), _ in census.entries("link"):
@@ -44,11 +44,11 @@ def problems_of(store: Store, names: Names, census: Census) -> tuple[Problem, ..
     return tuple(sorted(found, key=lambda problem: (not problem.loses_data, problem.path, problem.message)))
 
 
-def being_edited(store: Store) -> Iterator[Problem]:
+def being_edited(importer: Importer) -> Iterator[Problem]:
     """The files that were touched since the last refresh, with what they hold now."""
-    for path in store.folder.touched():
+    for path in importer.folder.touched():
         try:
-            parsed = parse(path, store.read(path)[0])
+            parsed = parse(path, importer.read(path)[0])
         except OSError:
             parsed = refused(path, "")
         message = one_line(f"{path} was edited during the check. Check again.")

@@ -51,7 +51,7 @@ class Edge:
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class PagePassage:
     """One paragraph, bullet, table row, timeline entry or fact row, as plain text."""
 
     page: str
@@ -99,7 +99,7 @@ class Page:
 
     entity: Entity
     edges: tuple[Edge, ...] = ()
-    passages: tuple[Passage, ...] = ()
+    passages: tuple[PagePassage, ...] = ()
     fields: Mapping[tuple[str, str], Field] = field(default_factory=dict, hash=False)
     """By an attribute's key and value."""
     declared: tuple[Declared, ...] = ()

@@ -15,10 +15,13 @@ from secondsource.graphstore.graph.language.lexicon import (
     Relation,
     general_relations,
     make_relation,
+    may_name_an_agent,
+    names_a_job,
     noun_form,
     nouns,
+    same_job,
+    titles_in,
 )
-from secondsource.graphstore.graph.language.roles import may_name_an_agent, names_a_job, same_job, titles_in
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.english.syntax import Word
 from secondsource.tools.text.words import words

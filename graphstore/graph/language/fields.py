@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from secondsource.graphstore.graph.brain.records import Declared, Entity
 from secondsource.graphstore.graph.brain.values import joined_names, list_items
 from secondsource.graphstore.graph.language.catalogue import Catalogue
-from secondsource.graphstore.graph.language.lexicon import nouns
-from secondsource.graphstore.graph.language.roles import may_name_an_agent
+from secondsource.graphstore.graph.language.lexicon import may_name_an_agent, nouns
 from secondsource.tools.text.names import NameIndex, name_key
 from secondsource.tools.text.words import words
 

@@ -9,10 +9,12 @@ from secondsource.graphstore.graph.language.lexicon import (
     Relation,
     general_relations,
     make_relation,
+    may_name_an_agent,
+    names_a_job,
     noun_form,
     nouns,
+    verbs_for,
 )
-from secondsource.graphstore.graph.language.roles import may_name_an_agent, names_a_job, verbs_for
 from secondsource.tools.english.pipeline import English, grammar
 from secondsource.tools.text.words import words
 

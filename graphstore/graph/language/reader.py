@@ -10,7 +10,7 @@ from secondsource.graphstore.graph.brain.records import Vocabulary
 from secondsource.graphstore.graph.language.catalogue import Catalogue
 from secondsource.graphstore.graph.language.fields import Fields
 from secondsource.graphstore.graph.language.lexicon import nouns
-from secondsource.graphstore.graph.language.names import Names
+from secondsource.graphstore.graph.language.linking import NameLinker
 from secondsource.schemas.errors import InputError
 from secondsource.tools.english.parsing import parse, parse_apart, split_sentences, split_words
 from secondsource.tools.english.pipeline import English
@@ -37,7 +37,7 @@ class Reader:
             brain.vocabulary if brain else Vocabulary(types={}, relations=(), attributes=(), examples={})
         )
         self.catalogue = Catalogue(vocabulary, english)
-        self.names = Names(english, brain, self.catalogue)
+        self.names = NameLinker(english, brain, self.catalogue)
         self._we = we
         if brain and we and len(brain.resolve(we).slugs) != 1:
             raise InputError(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from secondsource.agent.engines.local.brain.draft import Draft, Thing, Unreadable
 from secondsource.agent.engines.local.brain.omissions import is_key_said
+from secondsource.agent.engines.local.frames import Frame
 from secondsource.graphstore.graph.language.attributes import Attribute, ValueKind
-from secondsource.graphstore.graph.language.frames import Frame
 from secondsource.schemas.assertion import Kind, Measure, is_named, is_variable
 from secondsource.tools.english.clauses import tense_of
 from secondsource.tools.english.syntax import Word

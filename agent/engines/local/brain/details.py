@@ -14,8 +14,8 @@ from secondsource.agent.engines.local.brain.draft import Draft, Thing, cue_list
 from secondsource.agent.engines.local.brain.figures import settle_figure
 from secondsource.agent.engines.local.brain.omissions import stands_alone
 from secondsource.agent.engines.local.derive.values import ANY_VALUE
+from secondsource.agent.engines.local.frames import Argument, Frame
 from secondsource.graphstore.graph.language.attributes import Attribute
-from secondsource.graphstore.graph.language.frames import Argument, Frame
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.schemas.assertion import ANY_RELATION, is_variable
 from secondsource.tools.english.syntax import Word

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar
 
-from secondsource.graphstore.graph.language.frames import Frame
+from secondsource.agent.engines.local.frames import Frame
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.assertion import Assertion, Filter, Kind, Link, Reading, is_variable
 from secondsource.tools.english.pipeline import English, grammar

@@ -13,8 +13,8 @@ from secondsource.agent.engines.local.brain.cues import (
 from secondsource.agent.engines.local.brain.draft import Draft, Thing, Unreadable
 from secondsource.agent.engines.local.brain.relating import relate_loosely
 from secondsource.agent.engines.local.derive.values import ANY_VALUE
+from secondsource.agent.engines.local.frames import Argument, Frame
 from secondsource.graphstore.graph.language.attributes import Attribute
-from secondsource.graphstore.graph.language.frames import Argument, Frame
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.schemas.assertion import Kind, Measure, is_variable
 from secondsource.tools.english.syntax import Word

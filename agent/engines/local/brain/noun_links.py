@@ -11,9 +11,9 @@ from secondsource.agent.engines.local.brain.relating import (
     relate_loosely,
     workplace,
 )
+from secondsource.agent.engines.local.frames import Frame, agent_match, job_title
 from secondsource.graphstore.graph.language.catalogue import Fit, Match
-from secondsource.graphstore.graph.language.frames import Frame, agent_match, job_title
-from secondsource.graphstore.graph.language.roles import may_name_an_agent
+from secondsource.graphstore.graph.language.lexicon import may_name_an_agent
 from secondsource.schemas.assertion import ANY_RELATION
 
 

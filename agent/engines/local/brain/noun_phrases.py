@@ -10,9 +10,9 @@ from secondsource.agent.engines.local.brain.relating import (
     relate_loosely,
     tense,
 )
+from secondsource.agent.engines.local.frames import Argument, Frame, frame_of
 from secondsource.graphstore.graph.language.attributes import Attribute
-from secondsource.graphstore.graph.language.frames import Argument, Frame, frame_of
-from secondsource.graphstore.graph.language.roles import may_name_an_agent
+from secondsource.graphstore.graph.language.lexicon import may_name_an_agent
 from secondsource.schemas.assertion import Assertion, Kind, Measure
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Word

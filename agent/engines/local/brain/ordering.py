@@ -6,7 +6,7 @@ from typing import Any
 
 from secondsource.agent.engines.local.brain.cues import attributes_for, said_in_full
 from secondsource.agent.engines.local.brain.draft import Draft, Thing, Unreadable
-from secondsource.graphstore.graph.language.frames import Frame
+from secondsource.agent.engines.local.frames import Frame
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.schemas.assertion import Kind, Measure
 from secondsource.tools.english.syntax import Word

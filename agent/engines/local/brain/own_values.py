@@ -14,7 +14,7 @@ from secondsource.agent.engines.local.brain.ordering import (
     ranking_in,
 )
 from secondsource.agent.engines.local.brain.relating import relate_loosely
-from secondsource.graphstore.graph.language.frames import Argument, Frame
+from secondsource.agent.engines.local.frames import Argument, Frame
 from secondsource.tools.english.pipeline import grammar
 
 

@@ -9,7 +9,7 @@ from secondsource.agent.engines.local.derive.derivation import Deriver
 from secondsource.agent.engines.local.derive.facts import Origin, facts_of, leaving_key
 from secondsource.agent.engines.local.derive.restate import as_sentence
 from secondsource.agent.engines.local.derive.values import Values
-from secondsource.graphstore.graph.brain.records import Passage
+from secondsource.graphstore.graph.brain.records import PagePassage
 from secondsource.graphstore.graph.language.lexicon import general_relations, nouns
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.text.words import words
@@ -59,7 +59,7 @@ def _sentences(slug: str, deriver: Deriver) -> Iterator[Entry]:
             yield Entry(text, said.origin, said.named | {slug}, not (is_past or ended), stated, is_dated)
 
 
-def _overtaken(passages: Sequence[Passage], reader: Reader) -> set[Passage]:
+def _overtaken(passages: Sequence[PagePassage], reader: Reader) -> set[PagePassage]:
     """The timeline entries that give a figure for something that a later entry or fact gives one for."""
     counted = {
         passage: [root for root in reader.english.content(passage.text) if root.isalpha()]

@@ -5,8 +5,8 @@ from typing import Literal
 
 from secondsource.agent.engines.local.brain.draft import Draft, Thing
 from secondsource.agent.engines.local.derive.facts import facts_of
+from secondsource.agent.engines.local.frames import Frame
 from secondsource.graphstore.graph.language.catalogue import Fit, Match
-from secondsource.graphstore.graph.language.frames import Frame
 from secondsource.graphstore.graph.language.lexicon import Relation
 from secondsource.schemas.assertion import ANY_RELATION
 from secondsource.tools.english.clauses import tense_of

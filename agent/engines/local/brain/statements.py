@@ -11,8 +11,8 @@ from secondsource.agent.engines.local.brain.plain.near import NearWords
 from secondsource.agent.engines.local.derive.dates import note_on_ambiguity
 from secondsource.agent.engines.local.derive.derivation import Deriver
 from secondsource.agent.engines.local.extraction.wording import render
+from secondsource.graphstore.graph.language.lexicon import title_words
 from secondsource.graphstore.graph.language.reader import Reader
-from secondsource.graphstore.graph.language.roles import title_words
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Level, Reason, Stance, Verdict
 from secondsource.tools.english.clauses import conjuncts, subject_of, who_does_what

@@ -1,10 +1,10 @@
 """Clauses that put two things in order of time."""
 
-from secondsource.agent.engines.local.brain.casting import IN_TIME
 from secondsource.agent.engines.local.brain.draft import Draft
 from secondsource.agent.engines.local.brain.noun_phrases import NounPhrases
 from secondsource.agent.engines.local.brain.ordering import compare, event_measure
-from secondsource.graphstore.graph.language.frames import Frame
+from secondsource.agent.engines.local.brain.verb_links import IN_TIME
+from secondsource.agent.engines.local.frames import Frame
 from secondsource.schemas.assertion import Measure
 from secondsource.tools.english.clauses import subject_of
 from secondsource.tools.english.pipeline import grammar

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from secondsource.agent.engines.local.brain.casting import IN_TIME, Caster
 from secondsource.agent.engines.local.brain.counting import finish_counting
 from secondsource.agent.engines.local.brain.details import settle, stage_named
 from secondsource.agent.engines.local.brain.draft import Draft, Thing, Unreadable, cue_list
@@ -10,8 +9,9 @@ from secondsource.agent.engines.local.brain.noun_phrases import NounPhrases
 from secondsource.agent.engines.local.brain.own_values import OwnValues
 from secondsource.agent.engines.local.brain.relating import parts_played, relate_loosely, tense
 from secondsource.agent.engines.local.brain.time_order import read_time_order
+from secondsource.agent.engines.local.brain.verb_links import IN_TIME, VerbLinks
+from secondsource.agent.engines.local.frames import Argument, Frame, Proposition, frame_of, propositions
 from secondsource.graphstore.graph.language.catalogue import Fit
-from secondsource.graphstore.graph.language.frames import Argument, Casting, Frame, castings, frame_of
 from secondsource.schemas.assertion import Kind
 from secondsource.tools.english.clauses import is_passive
 from secondsource.tools.english.pipeline import grammar
@@ -22,7 +22,7 @@ class Clauses:
     def __init__(self, draft: Draft) -> None:
         self.draft, self.catalogue = draft, draft.catalogue
         self.nouns = NounPhrases(draft, self.read)
-        self._caster = Caster(draft, self.nouns)
+        self._verb_links = VerbLinks(draft, self.nouns)
         self._own_values = OwnValues(draft, self.nouns)
 
     def read_sentence(self) -> None:
@@ -152,7 +152,7 @@ class Clauses:
     def _relation(self, frame: Frame) -> None:
         draft, nouns = self.draft, self.nouns
         job = next((a for a in frame.having("as") if nouns.is_common(a.word) and not a.word.mark), None)
-        apart = [job, *frame.having("than", *IN_TIME), *self._caster.sharers(frame)]
+        apart = [job, *frame.having("than", *IN_TIME), *self._verb_links.sharers(frame)]
         arguments = [a for a in nouns.things(frame) if a not in apart and not self._is_elliptic(a.word)]
         if job:
             inner = frame_of(job.word, nouns.is_thing)
@@ -164,7 +164,7 @@ class Clauses:
         things = {a: nouns.denote(a.word) for a in arguments}
         for argument, thing in things.items():
             argument.types = thing.types
-        options = castings(frame, arguments, self.catalogue)
+        options = propositions(frame, arguments, self.catalogue)
         if (
             frame.head.root == "work"
             and frame.having("on")
@@ -173,7 +173,7 @@ class Clauses:
             # To have worked on something is to have had any part in it.
             draft.use([frame.head])
             options = []
-        options = [casting for casting in options if casting.merit == options[0].merit]
+        options = [proposition for proposition in options if proposition.merit == options[0].merit]
         if not (options and options[0].fit is Fit.RECORDED) and self._brought_to_a_stage(frame, things):
             return
         if options and options[0].fit is not Fit.RECORDED:
@@ -181,7 +181,7 @@ class Clauses:
             options = options[:1]
         if options:
             options = [each for each in options if self._is_in_character(each, things)] or options
-            self._caster.apply(frame, draft.choose(options, ""), things, job)
+            self._verb_links.apply(frame, draft.choose(options, ""), things, job)
             return
         subjects = [thing for argument, thing in things.items() if argument.slot in ("subject", "owner")]
         others = [thing for thing in things.values() if thing not in subjects]
@@ -194,12 +194,12 @@ class Clauses:
         ]
         settle(draft, frame, subjects, links)
 
-    def _is_in_character(self, casting: Casting, things: dict[Argument, Thing]) -> bool:
+    def _is_in_character(self, proposition: Proposition, things: dict[Argument, Thing]) -> bool:
         """Whether the brain has those who act in this relation at all, as "left" may be job or seat."""
         return all(
-            casting.match.relation.name in parts_played(self.draft, things[agent], things[patient])
-            for agent in casting.agents
-            for patient in casting.patients
+            proposition.match.relation.name in parts_played(self.draft, things[agent], things[patient])
+            for agent in proposition.agents
+            for patient in proposition.patients
         )
 
     def _brought_to_a_stage(self, frame: Frame, things: dict[Argument, Thing]) -> bool:

@@ -9,9 +9,8 @@ from secondsource.agent.engines.local.derive.solver import Solver, declared_type
 from secondsource.graphstore.graph.brain.records import Problem
 from secondsource.graphstore.graph.language.catalogue import Fit
 from secondsource.graphstore.graph.language.fields import NUMBER_OF
-from secondsource.graphstore.graph.language.lexicon import general_relations
+from secondsource.graphstore.graph.language.lexicon import general_relations, same_job
 from secondsource.graphstore.graph.language.reader import Reader
-from secondsource.graphstore.graph.language.roles import same_job
 from secondsource.schemas.assertion import ANY_RELATION, Assertion, Filter, Kind, Link, is_named
 from secondsource.tools.text.words import spells, words
 

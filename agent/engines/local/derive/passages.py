@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from secondsource.agent.engines.local.derive.dates import iso
 from secondsource.agent.engines.local.derive.fragments import with_subject
 from secondsource.agent.engines.local.derive.prose import Said, SentenceReading
-from secondsource.graphstore.graph.brain.records import Passage
+from secondsource.graphstore.graph.brain.records import PagePassage
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.english.clauses import is_asserted, subject_of
 from secondsource.tools.english.syntax import Name, Sentence
@@ -14,10 +14,10 @@ from secondsource.tools.english.syntax import Name, Sentence
 _REMEMBERED = 20_000
 
 
-_READ: "WeakKeyDictionary[Reader, dict[Passage, list[Said]]]" = WeakKeyDictionary()
+_READ: "WeakKeyDictionary[Reader, dict[PagePassage, list[Said]]]" = WeakKeyDictionary()
 
 
-def read_passage(passage: Passage, reader: Reader) -> list[Said]:
+def read_passage(passage: PagePassage, reader: Reader) -> list[Said]:
     """Parsing is the cost of a check, so a passage whose words are unchanged is parsed once."""
     known = _READ.setdefault(reader, {})
     if len(known) > _REMEMBERED:
@@ -27,7 +27,7 @@ def read_passage(passage: Passage, reader: Reader) -> list[Said]:
     return known[passage]
 
 
-def _read(passage: Passage, reader: Reader) -> list[Said]:
+def _read(passage: PagePassage, reader: Reader) -> list[Said]:
     links = [Name(start, end, (slug,)) for start, end, slug in passage.links if start < end]
     found: list[Said] = []
     other: str | None = None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
 from secondsource.agent.engines.local.derive.facts import Fact, Origin, facts_of
 from secondsource.agent.engines.local.derive.passages import read_passage
 from secondsource.agent.engines.local.derive.prose import Said
-from secondsource.graphstore.graph.brain.records import Declared, Entity, Page, Passage
+from secondsource.graphstore.graph.brain.records import Declared, Entity, Page, PagePassage
 from secondsource.graphstore.graph.language.fields import MOST_PAGES
 from secondsource.graphstore.graph.language.lexicon import Relation, general_relations
 from secondsource.graphstore.graph.language.reader import Reader
@@ -203,7 +203,7 @@ class PagesPath:
             said for page in self._limited(elsewhere - set(own)) for said in self.said_on(page, slug)
         ]
 
-    def _may_name(self, passage: Passage, slug: str) -> bool:
+    def _may_name(self, passage: PagePassage, slug: str) -> bool:
         entity = self._brain.entity(slug)
         called = (
             {word for name in (entity.title, *entity.aliases) for word in words(name)} if entity else set()

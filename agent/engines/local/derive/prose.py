@@ -7,17 +7,17 @@ from itertools import pairwise
 from secondsource.agent.engines.local.derive.dates import is_over, iso
 from secondsource.agent.engines.local.derive.facts import Fact, Origin
 from secondsource.agent.engines.local.derive.referents import Referents
-from secondsource.graphstore.graph.brain.records import Passage
-from secondsource.graphstore.graph.language.catalogue import Fit
-from secondsource.graphstore.graph.language.frames import (
+from secondsource.agent.engines.local.frames import (
     Argument,
-    Casting,
     Frame,
+    Proposition,
     agent_match,
-    castings,
     frame_of,
     job_title,
+    propositions,
 )
+from secondsource.graphstore.graph.brain.records import PagePassage
+from secondsource.graphstore.graph.language.catalogue import Fit
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.english.clauses import conjuncts, is_asserted, is_passive, subject_of, tense_of
 from secondsource.tools.english.pipeline import grammar
@@ -34,7 +34,7 @@ _HOLDS_AS = ("serv", "act", "work", "join", "employ", "start", *_HIRES)
 class Said:
     """One sentence of a page."""
 
-    passage: Passage
+    passage: PagePassage
     text: str
     """Worded to stand alone: pronouns are names, and a missing subject is the page's."""
     named: frozenset[str]
@@ -51,7 +51,7 @@ class Said:
 
 
 class SentenceReading:
-    def __init__(self, sentence: Sentence, passage: Passage, reader: Reader, other: str | None) -> None:
+    def __init__(self, sentence: Sentence, passage: PagePassage, reader: Reader, other: str | None) -> None:
         self.sentence, self.passage, self.reader = sentence, passage, reader
         self.catalogue, self.page = reader.catalogue, passage.page
         self.page_type = reader.names.type_of(self.page)
@@ -126,15 +126,15 @@ class SentenceReading:
         # A second verb or noun that we cannot read may change everything: "held talks about buying".
         frame.words = [word for word in frame.words if self._belongs(word, verb)]
         things = self._resolved([a for a in frame.arguments if self._belongs(a.word, verb)])
-        best = castings(frame, list(things), self.catalogue)
-        best = [casting for casting in best if self._is_whole(casting, frame, things)]
+        best = propositions(frame, list(things), self.catalogue)
+        best = [proposition for proposition in best if self._is_whole(proposition, frame, things)]
         if not best or (len(best) > 1 and best[0].merit == best[1].merit and best[0].fit < Fit.RECORDED):
             return
-        casting = best[0]
-        patients = [things[patient] for patient in casting.patients] or [self.page]
-        for agent in casting.agents:
+        proposition = best[0]
+        patients = [things[patient] for patient in proposition.patients] or [self.page]
+        for agent in proposition.agents:
             for patient in patients:
-                yield self._fact(things[agent], casting, patient, frame)
+                yield self._fact(things[agent], proposition, patient, frame)
 
     def _belongs(self, word: Word, verb: Word) -> bool:
         for up in [word, *word.ancestors()]:
@@ -144,13 +144,13 @@ class SentenceReading:
                 return False
         return True
 
-    def _is_whole(self, casting: Casting, frame: Frame, things: dict[Argument, str]) -> bool:
+    def _is_whole(self, proposition: Proposition, frame: Frame, things: dict[Argument, str]) -> bool:
         """Whether the relation accounts for the verb, its subject and its object."""
-        match, relation = casting.match, casting.match.relation
-        if not casting.agents or casting.fit is Fit.RECORDED_BACKWARDS or frame.doubts:
+        match, relation = proposition.match, proposition.match.relation
+        if not proposition.agents or proposition.fit is Fit.RECORDED_BACKWARDS or frame.doubts:
             return False
-        if not casting.patients:
-            fit = self.catalogue.fit(relation, casting.agents[0].types, {self.page_type})
+        if not proposition.patients:
+            fit = self.catalogue.fit(relation, proposition.agents[0].types, {self.page_type})
             unread = [
                 a
                 for a in frame.having("object", "subject", "in", "at")
@@ -167,20 +167,20 @@ class SentenceReading:
         light = frame.head.root in grammar("auxiliaries") | grammar("light_verbs")
         core = [word for word in frame.words if word.dep in ("nsubj", "nsubjpass", "dobj", "attr", "acomp")]
         known = {word.root for word in match.words} | relation.extras | relation.personal
-        cast = [argument.word for argument in (*casting.agents, *casting.patients)]
-        direct = all(noun.root in known for noun in map(_noun_modified, cast) if noun)
+        ends = [argument.word for argument in (*proposition.agents, *proposition.patients)]
+        direct = all(noun.root in known for noun in map(_noun_modified, ends) if noun)
         return (light or frame.head in match.words) and direct and all(word.root in known for word in core)
 
-    def _fact(self, agent: str, casting: Casting, patient: str, frame: Frame) -> Fact:
-        use = casting.match.phrase.use
+    def _fact(self, agent: str, proposition: Proposition, patient: str, frame: Frame) -> Fact:
+        use = proposition.match.phrase.use
         fact = self._dated(
-            Fact(agent, casting.match.relation.name, patient, self._origin()), frame, frame.head, use
+            Fact(agent, proposition.match.relation.name, patient, self._origin()), frame, frame.head, use
         )
         denied = bool(frame.negators) != (use == "denies")
         if denied and any(word.lower == "longer" for word in frame.words):
             return replace(fact, ended=True)
         sums = [a.word.text for a in frame.arguments if a.word.quantity and a.word.quantity.unit.isupper()]
-        paid = {"amount": sums[0]} if len(sums) == 1 and casting.match.relation.through else {}
+        paid = {"amount": sums[0]} if len(sums) == 1 and proposition.match.relation.through else {}
         return replace(fact, denied=denied, details=paid)
 
     def _from_noun(self, noun: Word) -> Iterator[Fact]:

@@ -10,8 +10,8 @@ from secondsource.graphstore.graph.brain.conventions import FORMAT
 from secondsource.graphstore.graph.language.catalogue import Fit
 from secondsource.graphstore.graph.language.fields import MOST_PAGES
 from secondsource.graphstore.graph.language.keys import may_be_mutual
+from secondsource.graphstore.graph.language.lexicon import same_job
 from secondsource.graphstore.graph.language.reader import Reader
-from secondsource.graphstore.graph.language.roles import same_job
 from secondsource.schemas.assertion import (
     ANY_RELATION,
     Assertion,

@@ -7,9 +7,8 @@ from secondsource.agent.engines.local.derive.facts import Fact, Origin, leaving_
 from secondsource.agent.engines.local.derive.paths import Path
 from secondsource.graphstore.graph.language.fields import NUMBER_OF, Item
 from secondsource.graphstore.graph.language.keys import may_be_mutual
-from secondsource.graphstore.graph.language.lexicon import nouns
+from secondsource.graphstore.graph.language.lexicon import nouns, same_job
 from secondsource.graphstore.graph.language.reader import Reader
-from secondsource.graphstore.graph.language.roles import same_job
 from secondsource.schemas.assertion import Filter
 from secondsource.tools.text.names import name_key
 from secondsource.tools.text.words import fold, words

@@ -9,9 +9,8 @@ from functools import cache
 from secondsource.agent.engines.local.brain.plain.near import NearWords
 from secondsource.agent.engines.local.brain.plain.tokens import SMALL, Run, entry, said, without
 from secondsource.graphstore.graph.language.fields import Column
-from secondsource.graphstore.graph.language.lexicon import general_relations, nouns
+from secondsource.graphstore.graph.language.lexicon import general_relations, names_a_job, nouns, verbs_for
 from secondsource.graphstore.graph.language.reader import Reader
-from secondsource.graphstore.graph.language.roles import names_a_job, verbs_for
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.values.quantities import parse_quantity
 

@@ -41,8 +41,8 @@ class _Token:
     opens_sentence: bool
 
 
-class Names:
-    """Without a brain, every name is an unknown one."""
+class NameLinker:
+    """Links the names of a text to pages. Without a brain, every name is an unknown one."""
 
     def __init__(
         self, english: English, brain: "Brain | None" = None, catalogue: Catalogue | None = None

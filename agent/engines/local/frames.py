@@ -64,7 +64,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Casting:
+class Proposition:
     """A relation, with the things that act in it and those that are acted on."""
 
     match: Match
@@ -124,7 +124,7 @@ def _counts_a_set(word: Word) -> bool:
     return word.quantity is not None and any(child.lower == "of" for child in word.kids("prep"))
 
 
-def castings(frame: Frame, things: Sequence[Argument], catalogue: Catalogue) -> list[Casting]:
+def propositions(frame: Frame, things: Sequence[Argument], catalogue: Catalogue) -> list[Proposition]:
     """The relations that a verb's frame may state, best first. Direction comes from the grammar."""
     found = []
     for match in catalogue.verb_matches(frame.words):
@@ -148,8 +148,8 @@ def castings(frame: Frame, things: Sequence[Argument], catalogue: Catalogue) -> 
         if match.phrase.use == "passives" and (agents or not is_passive(frame.head)):
             continue
         if fit is not Fit.NONE and not (match.phrase.loose and fit is Fit.RECORDED_BACKWARDS):
-            found.append(Casting(match, tuple(agents), tuple(patients), fit))
-    found.sort(key=lambda casting: casting.merit, reverse=True)
+            found.append(Proposition(match, tuple(agents), tuple(patients), fit))
+    found.sort(key=lambda proposition: proposition.merit, reverse=True)
     return [
         c for at, c in enumerate(found) if all(c.match.relation is not o.match.relation for o in found[:at])
     ]

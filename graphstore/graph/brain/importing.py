@@ -10,10 +10,9 @@ from typing import NamedTuple
 from secondsource.graphstore.graph.brain import snapshot
 from secondsource.graphstore.graph.brain.census import share_of, trimmed
 from secondsource.graphstore.graph.brain.folder import UNSETTLED, Folder
-from secondsource.graphstore.graph.brain.index import Index
-from secondsource.graphstore.graph.brain.names import Names
+from secondsource.graphstore.graph.brain.index import LINK, SLUG, Index, names_of, terms_of, value_term
 from secondsource.graphstore.graph.brain.parsing import Parsed, Record, parse, refused
-from secondsource.graphstore.graph.brain.terms import LINK, SLUG, names_of, terms_of, value_term
+from secondsource.graphstore.graph.brain.resolving import Resolver
 
 # A new snapshot is written once more than this share of the files differ from the stored one.
 _STALE_SHARE = 0.01
@@ -30,7 +29,9 @@ class _Edit(NamedTuple):
     digest: int
 
 
-class Store:
+class Importer:
+    """Parses the files that have changed, and keeps the result."""
+
     def __init__(self, root: Path) -> None:
         self.folder = Folder(root)
         self._file = snapshot.location(root)
@@ -124,7 +125,7 @@ class Store:
         return {number for term in terms for number in self.index.having(term)}
 
     def _shares(self, numbers: Iterable[int]) -> Iterator[tuple[str, ...]]:
-        names = Names(self.index)
+        names = Resolver(self.index)
         for number in numbers:
             yield from share_of(number, self.index, names)
 

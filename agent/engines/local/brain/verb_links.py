@@ -13,25 +13,25 @@ from secondsource.agent.engines.local.brain.relating import (
     tense,
     workplace,
 )
+from secondsource.agent.engines.local.frames import Argument, Frame, Proposition, frame_of, job_title
 from secondsource.graphstore.graph.language.catalogue import Fit
-from secondsource.graphstore.graph.language.frames import Argument, Casting, Frame, frame_of, job_title
 from secondsource.graphstore.graph.language.lexicon import Relation
 from secondsource.schemas.assertion import ANY_RELATION, Kind, Measure
 
 IN_TIME = ("before", "after")
 
 
-class Caster:
+class VerbLinks:
     def __init__(self, draft: Draft, nouns: NounPhrases) -> None:
         self.draft, self.catalogue, self.nouns = draft, draft.catalogue, nouns
 
     def apply(
-        self, frame: Frame, casting: Casting, things: dict[Argument, Thing], job: Argument | None
+        self, frame: Frame, proposition: Proposition, things: dict[Argument, Thing], job: Argument | None
     ) -> None:
-        draft, match = self.draft, casting.match
+        draft, match = self.draft, proposition.match
         relation, use = match.relation, match.phrase.use
-        agents, patients = ([things[a] for a in side] for side in (casting.agents, casting.patients))
-        for argument in (a for a in things if a not in (*casting.agents, *casting.patients)):
+        agents, patients = ([things[a] for a in side] for side in (proposition.agents, proposition.patients))
+        for argument in (a for a in things if a not in (*proposition.agents, *proposition.patients)):
             # "Gave Acme three grants": the third party is joined to the grants.
             if len(patients) == 1 and patients[0].is_variable and things[argument].types:
                 relate_loosely(draft, patients[0], things[argument], besides=relation.name)
@@ -46,7 +46,7 @@ class Caster:
         patients = patients or self._implied(frame, relation, agents, job)
         unfit = [agent for agent in agents if not self.catalogue.fit(relation, agent.types, ())]
         unfit += [p for p in patients if p.is_variable and not self.catalogue.fit(relation, (), p.types)]
-        if unfit or not patients or (not agents and casting.fit is not Fit.RECORDED):
+        if unfit or not patients or (not agents and proposition.fit is not Fit.RECORDED):
             raise Unreadable(f'whom "{match.words[0].text}" joins')
         if (
             relation.name == "member_of"

@@ -4,9 +4,8 @@ import posixpath
 from collections.abc import Iterable
 
 from secondsource.graphstore.graph.brain.conventions import slugify
-from secondsource.graphstore.graph.brain.index import Index
+from secondsource.graphstore.graph.brain.index import NAME, SLUG, TITLE_END, Index, target_keys
 from secondsource.graphstore.graph.brain.records import Resolution
-from secondsource.graphstore.graph.brain.terms import NAME, SLUG, TITLE_END, target_keys
 from secondsource.tools.text.names import name_key
 
 _NEAR_SCORE = 82
@@ -16,7 +15,9 @@ _NEAR_REACH = 1500
 _NOTHING = Resolution()
 
 
-class Names:
+class Resolver:
+    """Gives pages by their numbers in the index, or by their slugs."""
+
     def __init__(self, index: Index) -> None:
         self._index = index
         self._called: dict[str, list[int]] = {}
