@@ -13,6 +13,7 @@ from secondsource.graphstore.query.claimed import amount_in, share_in
 from secondsource.schemas.edit import Edit, TrueValue
 from secondsource.schemas.verdict import CheckedClaim
 from secondsource.tools.text.phrases import any_of, word_after, word_before
+from secondsource.tools.values.calendar_names import weekdays
 from secondsource.tools.values.dates import Period, find_figures
 from secondsource.tools.values.quantities import Quantity, find_quantities
 
@@ -74,7 +75,8 @@ def changes_for(value: TrueValue, claim: CheckedClaim, place: Place) -> list[Cha
 
 
 def _names_a_weekday(place: Place) -> bool:
-    return re.search(rf"\b{any_of(wording(place.page.lang)['weekdays'])}", place.said, re.I) is not None
+    names = (name for name, *_ in weekdays("es" if place.page.lang == "es" else "en"))
+    return re.search(rf"\b{any_of(names)}", place.said, re.I) is not None
 
 
 def _figure_in(was: str, place: Place, kind: type[Quantity | Period]) -> Span | None:

@@ -1,35 +1,26 @@
 """Periods and their names, as conditions and answers give them and as reports show them."""
 
 import re
-from calendar import monthrange
 from datetime import date
 
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.text.words import word_lists, words
+from secondsource.tools.values.calendar_names import months, weekdays
+from secondsource.tools.values.cell_dates import read_iso
 
 Span = tuple[date, date]
 """Its first and last day."""
-_ISO = re.compile(r"(\d{4})(?:-?Q([1-4])|-(\d\d?)(?:-(\d\d?))?)?", re.I)
 _YEAR = re.compile(r"(?<!\d)(?:1[6-9]|2[01])\d\d(?!\d)")
 _SHORT_FISCAL_YEAR = re.compile(r"\bFY ?(\d\d)\b", re.I)
 
 
 def span_of(text: str) -> Span | None:
     """The days of 2024, 2024-Q3, 2024-07, 2024-07-31, or of a range of those."""
-    opening, dots, closing = text.partition("..")
-    if dots:
-        first, last = span_of(opening), span_of(closing)
-        return (first[0], last[1]) if first and last and first[0] <= last[1] else None
-    found = _ISO.fullmatch(text.strip())
-    if not found:
-        return None
-    year, quarter, month, day = (int(part) if part else None for part in found.groups())
-    months = (3 * quarter - 2, 3 * quarter) if quarter else (1, 12) if month is None else (month, month)
     try:
-        start = date(year or 0, months[0], 1 if day is None else day)
-        return start, start if day else date(start.year, months[1], monthrange(start.year, months[1])[1])
+        period = read_iso(text)
     except ValueError:
         raise Unanswerable(f'"{text}" is not a date.') from None
+    return (period.first, period.last) if period else None
 
 
 def year_in(text: str) -> int | None:
@@ -92,5 +83,5 @@ def span_name(span: Span) -> str:
 def _names(part: str) -> list[list[str]]:
     lists = word_lists(__package__, "answers")
     if part.startswith("month"):
-        return list(word_lists("secondsource.tools.values", "dates")["en"]["months"])
-    return list(lists["quarters"] if "quarter" in part else lists["weekdays"] if part == "weekday" else [])
+        return months("en")
+    return list(lists["quarters"] if "quarter" in part else weekdays("en") if part == "weekday" else [])

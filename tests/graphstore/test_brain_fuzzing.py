@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from secondsource.graphstore.graph.brain import frontmatter
-from secondsource.graphstore.graph.brain.conventions import iso_date
 from secondsource.graphstore.graph.brain.index import terms_of
 from secondsource.graphstore.graph.brain.markup import normalised, plain_text, without_hidden
 from secondsource.graphstore.graph.brain.parsing import Record, parse
 from secondsource.graphstore.graph.brain.passages import passages
 from secondsource.graphstore.graph.brain.timeline import dated_entry, timeline_lines
+from secondsource.tools.values.cell_dates import iso_date
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 

@@ -4,20 +4,15 @@ from functools import cache
 
 from secondsource.tools.text.known_names import name_words
 from secondsource.tools.text.words import fold
-from secondsource.tools.values.date_forms import vocabulary
-
-WEEKDAYS = {
-    "en": ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
-    "es": ("lunes", "martes", "miercoles", "jueves", "viernes", "sabado", "domingo"),
-}
+from secondsource.tools.values.calendar_names import LANGUAGES, months, weekdays
 
 
 @cache
 def calendar_words() -> frozenset[str]:
     """The folded names of months and weekdays."""
-    months = {fold(name) for lang in WEEKDAYS for names in vocabulary(lang)["months"] for name in names}
-    days = {day + ending for days in WEEKDAYS.values() for day in days for ending in ("", "s")}
-    return frozenset(months | days | {day[:3] for day in WEEKDAYS["en"]})
+    days = {name + ending for lang in LANGUAGES for name, *_ in weekdays(lang) for ending in ("", "s")}
+    others = (name for names in (*months("en"), *months("es"), *weekdays("en")) for name in names)
+    return frozenset(map(fold, (*days, *others)))
 
 
 @cache

@@ -8,13 +8,13 @@ from decimal import Decimal
 from secondsource.agent.engines.model.forms import Qualifier, ResultForm, ResultType
 from secondsource.graphstore.query.claimed import amount_in, share_in, wording
 from secondsource.tools.text.words import fold, spells
+from secondsource.tools.values.cell_dates import read_iso
 from secondsource.tools.values.dates import Period, find_dates
 from secondsource.tools.values.numerals import find_numerals
 from secondsource.tools.values.quantities import Quantity, find_quantities, widened
 
 Span = tuple[int, int]
 
-_ISO = re.compile(r"(\d{4})(?:-(\d\d))?(?:-(\d\d))?")
 _UNITS = {"%": "percent", "pp": "percentage points", "x": "a multiple", "clock": "hours since midnight"}
 
 
@@ -109,7 +109,7 @@ def _number(result: Result, value: str, lang: str) -> Result:
 
 
 def _date(result: Result, value: str, today: date, lang: str) -> Result:
-    found, given = find_dates(result.words, today, lang), _iso_period(value, today)
+    found, given = find_dates(result.words, today, lang), _iso_period(value)
     if len(found) == 1 and not found[0].ambiguous and (given is None or _is_same(found[0], given)):
         return replace(result, period=found[0])
     if given is None:
@@ -122,15 +122,9 @@ def _is_same(ours: Period, given: Period) -> bool:
     return not ours.relative or (ours.first, ours.last) == (given.first, given.last)
 
 
-def _iso_period(value: str, today: date) -> Period | None:
-    ends = []
-    for part in value.strip().split(".."):
-        if not (iso := _ISO.fullmatch(part)) or not int(iso[1]):
-            return None
-        if not iso[2]:
-            ends.append(Period(0, 0, date(int(part), 1, 1), date(int(part), 12, 31), "year"))
-        elif len(found := find_dates(part, today)) == 1:
-            ends.append(found[0])
-        else:
-            return None
-    return ends[0] if len(ends) == 1 else Period(0, 0, ends[0].first, ends[-1].last, "range")
+def _iso_period(value: str) -> Period | None:
+    try:
+        days = read_iso(value)
+    except ValueError:
+        return None
+    return Period(0, 0, *days) if days else None

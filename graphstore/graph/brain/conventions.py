@@ -1,6 +1,5 @@
-"""The format's conventions: slugs, keys, types, dates, and how large a page may be."""
+"""The format's conventions: slugs, keys, types, and how large a page may be."""
 
-import datetime
 import re
 import unicodedata
 from functools import lru_cache
@@ -14,8 +13,6 @@ FORMAT = word_lists(__package__, "format")
 _PLAIN_SLUG = re.compile(r"[a-z0-9]+(?:[-/][a-z0-9]+)*")
 _DROPPED_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
-_DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[T ]\d\d?:.*)?)?)?")
-_WRITTEN_DATES = {"%B %Y": 7, "%b %Y": 7, "%d %B %Y": 10, "%d %b %Y": 10, "%B %d, %Y": 10, "%b %d, %Y": 10}
 
 # What passes a limit is reported, and the rest is still read.
 PAGE = Limit(5_000_000, "bytes", "Split it into smaller pages.")
@@ -80,25 +77,6 @@ def _singular(noun: str) -> str:
     if noun.endswith("ies"):
         return noun[:-3] + "y"
     return re.sub(r"(?:(?<=ss)|(?<=ch)|(?<=sh)|(?<=x))es$|(?<![siu])s$", "", noun)
-
-
-@lru_cache(maxsize=50_000)
-def iso_date(text: str) -> str:
-    """A date as precise as it is written, or "" if the text is no possible date."""
-    text = text.strip("[] ")
-    if found := _DATE.fullmatch(text):
-        year, month, day = found.groups()
-        try:
-            date = datetime.date(int(year), int(month or 1), int(day or 1))
-        except ValueError:
-            return ""
-        return date.isoformat()[: 10 if day else 7 if month else 4]
-    for pattern, length in _WRITTEN_DATES.items() if text[-4:].isdigit() else ():
-        try:
-            return datetime.datetime.strptime(text, pattern).isoformat()[:length]
-        except ValueError:
-            continue
-    return ""
 
 
 def excess(limit: Limit, opening: str = "") -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from secondsource.graphstore.graph.brain.conventions import Rule, built_in_rule, iso_date
+from secondsource.graphstore.graph.brain.conventions import Rule, built_in_rule
 from secondsource.graphstore.graph.brain.markup import prose_and_targets, sole_link, with_labels
 from secondsource.graphstore.graph.brain.parsing import Record
 from secondsource.graphstore.graph.brain.records import Declared, Edge
@@ -16,6 +16,7 @@ from secondsource.graphstore.graph.brain.values import (
     list_items,
     may_be_a_list,
 )
+from secondsource.tools.values.cell_dates import iso_date
 
 
 @dataclass(slots=True)

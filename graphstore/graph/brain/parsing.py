@@ -10,7 +10,6 @@ from secondsource.graphstore.graph.brain.conventions import (
     FORMAT,
     PAGE,
     excess,
-    iso_date,
     slugify,
     snake_case,
     type_of_folder,
@@ -33,6 +32,7 @@ from secondsource.graphstore.graph.brain.values import (
 )
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import decode
+from secondsource.tools.values.cell_dates import iso_date
 
 _NOT_ATTRIBUTES = frozenset(FORMAT["bookkeeping_keys"] + FORMAT["flag_keys"] + [""])
 _JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)

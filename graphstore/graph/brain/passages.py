@@ -7,7 +7,6 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from secondsource.graphstore.graph.brain.conventions import iso_date
 from secondsource.graphstore.graph.brain.markup import CITATION, plain_text, without_hidden
 from secondsource.graphstore.graph.brain.parsing import Parsed
 from secondsource.graphstore.graph.brain.records import PagePassage, PassageKind
@@ -22,6 +21,7 @@ from secondsource.graphstore.graph.brain.timeline import (
 from secondsource.tools.documents.block_parser import block_parser
 from secondsource.tools.documents.markup import LINE_END, STRUCK_ELEMENT
 from secondsource.tools.text.names import name_key
+from secondsource.tools.values.cell_dates import iso_date
 
 _STRUCK = re.compile(f"~~.+?~~|{STRUCK_ELEMENT.pattern}", STRUCK_ELEMENT.flags)
 _DATED_HEADING = re.compile(r"(\d{4}-\d\d-\d\d)\s*(?:$|(?:--|[-–—|:])\s*(.*))")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from secondsource.graphstore.graph.brain.conventions import iso_date
 from secondsource.tools.documents.markup import row_cells
+from secondsource.tools.values.cell_dates import iso_date
 
 _ENTRY = re.compile(
     r"\s*+(?:[-*+] +)?(?:\*\*(\d{4}-\d\d(?:-\d\d)?)\*\*|\*{0,2}(\d{4})年(\d\d?)月(\d\d?)日\*{0,2})"

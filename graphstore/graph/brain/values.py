@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from secondsource.graphstore.graph.brain.conventions import FORMAT, built_in_rule, iso_date, snake_case
+from secondsource.graphstore.graph.brain.conventions import FORMAT, built_in_rule, snake_case
 from secondsource.graphstore.graph.brain.frontmatter import Node
 from secondsource.graphstore.graph.brain.markup import CITATION, sole_link
 from secondsource.graphstore.graph.brain.timeline import dated_entry
 from secondsource.tools.documents.markup import LINK
+from secondsource.tools.values.cell_dates import iso_date
 
 OBJECT_KEYS: dict[str, list[str]] = FORMAT["object_keys"]
 _QUALIFIERS = frozenset(key for group in ("role", "since", "until", "date") for key in OBJECT_KEYS[group])

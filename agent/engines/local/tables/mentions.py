@@ -17,11 +17,11 @@ from secondsource.agent.engines.local.tables.terms import (
     runs,
     words_between,
 )
-from secondsource.graphstore.query.claimed import wording
 from secondsource.graphstore.tables.store import Cell
 from secondsource.tools.text.known_names import known_places, variants
 from secondsource.tools.text.names import longest_first
 from secondsource.tools.text.words import fold, words
+from secondsource.tools.values.calendar_names import weekdays
 from secondsource.tools.values.dates import Period, find_figures
 from secondsource.tools.values.quantities import Quantity
 
@@ -152,7 +152,7 @@ def _other_names() -> dict[str, list[str]]:
     for name in sorted(known_places()):
         for other in variants()[name]:
             found[" ".join(other)].append(" ".join(name))
-    for day, *short in wording()["weekdays"]:
+    for day, *short in weekdays("en"):
         found[day], found[f"{day}s"] = [*short, day[:4]], [*short, day[:4], day]
     for said, stored in meanings()["values"].items():
         found |= dict.fromkeys(said.split(), stored.split())

@@ -1,13 +1,14 @@
 """A period of the text as conditions on a column of dates or of years."""
 
 import re
-from calendar import month_abbr, month_name, monthrange
+from calendar import monthrange
 from datetime import date, timedelta
 
 from secondsource.agent.engines.local.tables.columns import Field
 from secondsource.agent.engines.local.tables.terms import Term
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.table_assertion import Condition, Operator
+from secondsource.tools.values.calendar_names import months as month_names
 from secondsource.tools.values.dates import Period, find_dates
 
 BOUNDS: dict[str, Operator] = {"since": "at_least", "after": "over", "before": "under", "until": "at_most"}
@@ -60,7 +61,7 @@ def _in_month(years: Field, schema: Schema, period: Period) -> tuple[Condition, 
     if months is None or period.precision != "month":
         return ()
     number = period.first.month
-    names = [each for each in months.values if each.title() in (month_name[number], month_abbr[number])]
+    names = [each for each in months.values if each.lower() in month_names("en")[number - 1]]
     values = (str(number),) if months.kind == "number" else tuple(names)
     return (Condition(of=months.ref, values=values),) if values else ()
 
