@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
+from typing import get_args
 
 from secondsource.agent.checks.profiles.names import is_recorded, place_names
 from secondsource.agent.checks.profiles.offers import find_sums, is_off
 from secondsource.agent.checks.profiles.recorded_details import RecordedDetails, what_is_counted
 from secondsource.agent.checks.profiles.scene import Breach, Result, Scene, Unchecked, whole
-from secondsource.agent.checks.profiles.schedule import days_of, find_days, find_hours
+from secondsource.agent.checks.profiles.schedule import days_of, stated_days
 from secondsource.agent.checks.profiles.wording import (
     Span,
     blanked,
@@ -26,6 +27,7 @@ from secondsource.tools.english.lexicon import function_words
 from secondsource.tools.text.sentences import with_abbreviations_masked
 from secondsource.tools.text.words import words
 from secondsource.tools.values.dates import find_dates
+from secondsource.tools.values.hours import End, find_hours
 from secondsource.tools.values.quantities import find_quantities
 
 _STEM = 5
@@ -109,18 +111,15 @@ class _Reader:
     def _hours(self, text: str, _: str) -> Iterator[_Stated]:
         folded = flat(text)
         timetable = self.recorded.valid_times if cue("validity").search(folded) else self.recorded.timetable
-        days = list(find_days(folded))
+        days = stated_days(folded)
         excepted = frozenset(day for each in days if each.denied for day in each.days)
         lacking = [each for each in days if not timetable.has_days(each, excepted)]
         yield from (_Stated("hour", each.span, each not in lacking) for each in days)
         for hours in find_hours(folded):
-            edges = {"opening": 0, "closing": -1}
             before = folded[: hours.span[0]]
-            edge = next(
-                (at for name, at in edges.items() if pattern(rf"\b<{name}><at> $").search(before)), None
-            )
+            end = next((end for end in get_args(End) if pattern(rf"\b<{end}><at> $").search(before)), None)
             tied = days_of(hours, days, folded) - {day for each in lacking for day in each.days}
-            yield _Stated("hour", hours.span, timetable.has_hours(hours, tied, edge))
+            yield _Stated("hour", hours.span, timetable.has_hours(hours, tied, end))
 
     def _terms(self, kind: Detail, text: str, _: str) -> Iterator[_Stated]:
         """Usual wording that is known in both languages, such as a minimum spend or a terrace."""

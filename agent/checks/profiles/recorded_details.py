@@ -8,10 +8,11 @@ from functools import cached_property
 
 from secondsource.agent.checks.profiles.offers import find_sums
 from secondsource.agent.checks.profiles.record import Field, Record
-from secondsource.agent.checks.profiles.schedule import Timetable, find_hours
+from secondsource.agent.checks.profiles.schedule import Timetable
 from secondsource.agent.checks.profiles.wording import blanked, cue, flat, is_denied, pattern, rules_out
 from secondsource.tools.values.comparing import lies_within
 from secondsource.tools.values.dates import Period, find_dates, parse_date
+from secondsource.tools.values.hours import find_hours
 from secondsource.tools.values.quantities import Quantity, find_quantities
 
 _COUNTED = ("people", "hours", "minutes", "nights", "years", "ration", "address")

@@ -6,6 +6,8 @@ from functools import cache
 
 from secondsource.tools.text.negation import Negation, is_negated
 from secondsource.tools.text.words import fold, word_lists, words
+from secondsource.tools.values.calendar_names import LANGUAGES, months
+from secondsource.tools.values.hours import DAY
 
 Span = tuple[int, int]
 
@@ -28,12 +30,18 @@ def table(name: str) -> dict[str, str]:
 
 
 @cache
+def _cues() -> dict[str, str]:
+    month = "|".join(name for lang in LANGUAGES for name, *_ in months(lang))
+    return table("cues") | {"day": DAY, "month": month}
+
+
+@cache
 def pattern(source: str) -> re.Pattern[str]:
     """In which <name> stands for the cue of that name. Line ends are only layout."""
 
     def expanded(text: str) -> str:
         bare = re.sub(r"\s*\n\s*", "", text)
-        return re.sub(r"(?<!\?P)<(\w+)>", lambda name: f"(?:{expanded(table('cues')[name[1]])})", bare)
+        return re.sub(r"(?<!\?P)<(\w+)>", lambda name: f"(?:{expanded(_cues()[name[1]])})", bare)
 
     return re.compile(expanded(source))
 

@@ -4,41 +4,47 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.question import Question
-from secondsource.tools.english.lexicon import WEEKDAYS
 from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.terms import cue
 from secondsource.tools.text.words import fold
+from secondsource.tools.values.hours import End, Hours, find_days, find_hours, parse_days, parse_hours
 
-Days = frozenset[int]
-Hours = tuple[int | None, int | None]
-"""Minutes since midnight at opening and closing. None is not stated."""
-
-_CLOSED: Hours = (-1, -1)
-_OPEN: Hours = (None, None)
-_WEEK = frozenset(range(7))
-_NAMES = WEEKDAYS["en"]
-_DAY = rf"\b(?:{'|'.join(_NAMES)})s?\b"
-_TIME = r"(?:\b\d\d?(?:[:.]\d\d?)?(?: ?[ap]\.?m\b\.?)?(?![\d:])|noon|midnight)"
-_CLOCK = re.compile(r"(\d+)(?:[:.](\d+))? ?([ap])?")
-_IS_A_TIME = re.compile(r":|\d ?[ap]\.?m|noon|midnight")
-_TO = r"(?: ?[-–] ?| (?:to|through|thru|until|till) )"
-_SPAN = re.compile(rf"({_TIME}){_TO}({_TIME})")
-_PARTS = re.compile(
-    rf"(?P<first>{_DAY})(?:{_TO}(?P<last>{_DAY}))?"
-    r"|(?P<week>\b(?:every ?day|daily|(?:seven|7) days|all week))|(?P<part>\bweek(?:day|end)s?)"
-    rf"|(?P<opens>{_TIME})(?:{_TO}| and (?:clos\w+ at )?)(?P<closes>{_TIME})"
-    rf"|(?:until|till|clos\w+ at) (?P<end>{_TIME})|open\w* (?:at|from) (?P<start>(?>{_TIME}))(?!{_TO})"
-    r"|(?P<closed>\bclosed\b)"
-)
-_JOINS_DAYS = re.compile(r",? (?:(?:and|&) )?(?:on )?|(?: of the| a) week,? (?:from )?")
+_IS_PLAINLY_A_TIME = re.compile(r":|\d ?[ap]\.?m|noon|midnight")
+# Narrower than a profile's cues, since a mismatch here refutes: "open after 5 pm" gives no opening time.
+_ENDS: dict[End, re.Pattern[str]] = {
+    "opening": re.compile(r"open\w* (?:at|from) $"),
+    "closing": re.compile(r"(?:until|till|clos\w+ at) $"),
+}
+_JOINS_DAYS = re.compile(r"(?: of the week)?,? (?:(?:and|&) )?(?:on |from )?")
 _EXCEPT = re.compile(r"except(?: for| on)? $")
 
 
 @dataclass(frozen=True)
-class Timetable:
+class _Opening:
+    """What a claim says of a day."""
+
+    is_closed: bool = False
+    times: tuple[tuple[Hours, End | None], ...] = ()
+
+    def agrees_with(self, recorded: Hours | None) -> bool:
+        """None is a day that is recorded as closed."""
+        if self.is_closed or recorded is None:
+            return self.is_closed and recorded is None
+        return all(hours.agrees_with(recorded, end) for hours, end in self.times)
+
+
+class _Phrase(NamedTuple):
+    start: int
+    end: int
+    says: frozenset[int] | _Opening
+
+
+@dataclass(frozen=True)
+class HoursComparison:
     """How a record's days bear on a claim."""
 
     agreeing: list[Passage]
@@ -49,116 +55,111 @@ class Timetable:
     """The claim without its days and times."""
 
 
-def compare_hours(question: Question) -> Timetable | None:
+def compare_hours(question: Question) -> HoursComparison | None:
     """None unless the claim plainly gives hours, and just one timetable can be meant."""
     text = fold(question.text)
     if not cue("opening", text) or is_negated(text) or cue("loosely", text):
         return None
     recorded = _recorded(question)
-    stated = _stated(text, frozenset(recorded)) if recorded else None
+    phrases = _phrases(text) if recorded else []
+    stated = _stated(list(_parts(phrases, text)), frozenset(recorded))
     if not stated:
         return None
     agreeing: list[Passage] = []
     differing: list[Passage] = []
     for day in sorted(stated.keys() & recorded.keys()):
         passage, hours = recorded[day]
-        (agreeing if _agree(stated[day], hours) else differing).append(passage)
-    complete = all(day in recorded or hours == _CLOSED for day, hours in stated.items())
+        (agreeing if stated[day].agrees_with(hours) else differing).append(passage)
+    complete = all(day in recorded or opening.is_closed for day, opening in stated.items())
     shown = agreeing or [passage for passage, _ in recorded.values()]
-    return Timetable(shown, differing, complete, _PARTS.sub(" ", text))
+    rest = text
+    for phrase in reversed(phrases):
+        rest = f"{rest[: phrase.start]} {rest[phrase.end :]}"
+    return HoursComparison(shown, differing, complete, rest)
 
 
-def _agree(ours: Hours, theirs: Hours) -> bool:
-    if _CLOSED in (ours, theirs):
-        return ours == theirs
-    return all(mine in (None, other) for mine, other in zip(ours, theirs, strict=True))
-
-
-def _recorded(question: Question) -> dict[int, tuple[Passage, Hours]]:
-    tables: dict[tuple[str, int], dict[int, tuple[Passage, Hours]]] = defaultdict(dict)
+def _recorded(question: Question) -> dict[int, tuple[Passage, Hours | None]]:
+    """Each day's field and hours, or None if it is closed. Empty unless there is one plain timetable."""
+    tables: dict[tuple[str, int], dict[int, tuple[Passage, Hours | None]]] = defaultdict(dict)
     for passage in question.evidence.fields:
-        key, value = fold(passage.unit.key[-1]), fold(str(passage.unit.value))
-        day = next((at for at, name in enumerate(_NAMES) if key in (name, name[:3])), None)
-        if day is None or not question.may_rest_on(passage):
+        days, value = parse_days(fold(passage.unit.key[-1])), fold(str(passage.unit.value))
+        if len(days) != 1 or not question.may_rest_on(passage):
             continue
-        span = _SPAN.fullmatch(value)
-        if not span and value != "closed":
+        hours = parse_hours(value)
+        if not hours and value != "closed":
             return {}
-        hours = _hours(span[1], span[2]) if span else _CLOSED
         # From midnight to midnight is written both for all day and for not at all.
-        if hours != (0, 0):
-            tables[passage.source.name, passage.unit.group][day] = (passage, hours)
+        if not hours or (0, 0) not in hours.readings:
+            tables[passage.source.name, passage.unit.group][min(days)] = (passage, hours)
     return next(iter(tables.values())) if len(tables) == 1 else {}
 
 
-def _stated(text: str, recorded: Days) -> dict[int, Hours] | None:
+def _stated(parts: list[frozenset[int] | _Opening], recorded: frozenset[int]) -> dict[int, _Opening] | None:
     """Days and hours pair off in either order, and a later pair is an exception to an earlier one."""
-    parts = list(_parts(text))
-    stated: dict[int, Hours] = {}
+    stated: dict[int, _Opening] = {}
     if len(parts) % 2 and isinstance(parts[0], frozenset):
-        stated = dict.fromkeys(parts[0], _OPEN)
-        del parts[0]
-    elif len(parts) % 2 and parts[0] != _CLOSED:
-        parts.insert(0, recorded)
+        stated, parts = dict.fromkeys(parts[0], _Opening()), parts[1:]
+    elif len(parts) % 2 and parts[0] != _Opening(is_closed=True):
+        parts = [recorded, *parts]
     if len(parts) % 2:
         return None
     for pair in zip(parts[::2], parts[1::2], strict=True):
-        days, hours = pair if isinstance(pair[0], frozenset) else pair[::-1]
-        if not isinstance(days, frozenset) or isinstance(hours, frozenset):
+        days, opening = pair if isinstance(pair[0], frozenset) else pair[::-1]
+        if not isinstance(days, frozenset) or isinstance(opening, frozenset):
             return None
-        stated |= dict.fromkeys(days, hours)
+        stated |= dict.fromkeys(days, opening)
     return stated
 
 
-def _parts(text: str) -> Iterator[Days | Hours]:
-    found = [part for part in _PARTS.finditer(text) if _days(part) or _times(part)]
-    days: Days = frozenset()
+def _parts(phrases: list[_Phrase], text: str) -> Iterator[frozenset[int] | _Opening]:
+    """The phrases with each list of days as one, and with the "closed" that "except Sunday" implies."""
+    days: frozenset[int] = frozenset()
     excepted = False
-    for part, following in zip(found, [*found[1:], None], strict=False):
-        if hours := _times(part):
-            yield hours
+    for phrase, following in zip(phrases, [*phrases[1:], None], strict=False):
+        if isinstance(phrase.says, _Opening):
+            yield phrase.says
             continue
-        excepted = excepted if days else bool(_EXCEPT.search(text, 0, part.start()))
-        days |= _days(part)
-        if following and _days(following) and _JOINS_DAYS.fullmatch(text, part.end(), following.start()):
+        excepted = excepted if days else bool(_EXCEPT.search(text, 0, phrase.start))
+        days |= phrase.says
+        hours_follow = following is not None and isinstance(following.says, _Opening)
+        if following and not hours_follow and _JOINS_DAYS.fullmatch(text, phrase.end, following.start):
             continue
         yield days
         days = frozenset()
-        if excepted and not (following and _times(following)):
-            yield _CLOSED
+        if excepted and not hours_follow:
+            yield _Opening(is_closed=True)
 
 
-def _days(part: re.Match[str]) -> Days:
-    if part["first"]:
-        first, last = (
-            _NAMES.index(name.rstrip("s")) for name in (part["first"], part["last"] or part["first"])
-        )
-        return frozenset((first + step) % 7 for step in range((last - first) % 7 + 1))
-    if part["part"]:
-        return frozenset((5, 6)) if "end" in part["part"] else frozenset(range(5))
-    return _WEEK if part["week"] else frozenset()
+def _phrases(text: str) -> list[_Phrase]:
+    """The claim's days, times and "closed", in order."""
+    times = _times(text)
+    closed = [
+        _Phrase(*found.span(), _Opening(is_closed=True))
+        for found in re.finditer(r"\bclosed\b", text)
+        if not any(each.start <= found.start() < each.end for each in times)
+    ]
+    days = [_Phrase(*each.span, each.days) for each in find_days(text)]
+    return sorted([*times, *closed, *days], key=lambda phrase: phrase.start)
 
 
-def _times(part: re.Match[str]) -> Hours | None:
-    if part["closed"]:
-        return _CLOSED
-    if _days(part) or not _IS_A_TIME.search(part[0]):
-        return None
-    if part["opens"]:
-        return _hours(part["opens"], part["closes"])
-    return (_minutes(part["start"]), None) if part["start"] else (None, _minutes(part["end"]))
+def _times(text: str) -> list[_Phrase]:
+    """Each range, and each time that opens or closes. "Opens at 9 am and closes at 5 pm" is one phrase."""
+    found: list[_Phrase] = []
+    for hours in find_hours(text):
+        start, stop = hours.span
+        if not _IS_PLAINLY_A_TIME.search(text, start, stop):
+            continue
+        if hours.is_a_range:
+            found.append(_Phrase(start, stop, _Opening(times=((hours, None),))))
+            continue
+        for end, cue_before in _ENDS.items():
+            if said := cue_before.search(text, 0, start):
+                phrase = _Phrase(said.start(), stop, _Opening(times=((hours, end),)))
+                is_second = found and end == "closing" and text[found[-1].end : phrase.start] == " and "
+                found.append(_joined(found.pop(), phrase) if is_second else phrase)
+    return found
 
 
-def _hours(opens: str, closes: str) -> Hours:
-    """In "5 to 9 pm" both are after noon, and in "11 to 9 pm" only one is."""
-    start, end = _minutes(opens), _minutes(closes)
-    shares_pm = "p" in closes and opens[-1].isdigit() and start + 720 < end
-    return start + 720 * shares_pm, end
-
-
-def _minutes(time: str) -> int:
-    clock = _CLOCK.match(time)
-    if not clock:
-        return 720 if time == "noon" else 0
-    hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1]) % 24
-    return 60 * hour + int(clock[2] or 0)
+def _joined(first: _Phrase, second: _Phrase) -> _Phrase:
+    assert isinstance(first.says, _Opening) and isinstance(second.says, _Opening)
+    return _Phrase(first.start, second.end, _Opening(times=first.says.times + second.says.times))
