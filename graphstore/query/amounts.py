@@ -77,7 +77,7 @@ def _compared(value: Decimal, scale: Scale, claimed: Quantity) -> Comparison:
 
 
 def amount_text(value: Decimal, unit: str = "", like: Quantity | None = None) -> str:
-    """Two places, or more if the claim has more or the value is small."""
+    """The amount as text, to two places, or more if the claim has more or the value is small."""
     places = max(2, 2 - value.adjusted() if value and abs(value) < 1 else 0)
     if like and like.low is not None and not like.approximate:
         places = max(places, min(6, -(like.value - like.low).adjusted() - 1))

@@ -54,7 +54,7 @@ def amount_in(answer: str) -> Quantity | None:
 
 
 def share_in(answer: str) -> Quantity | None:
-    """In percent."""
+    """The share that the words state, in percent."""
     said = " ".join(words(answer)).removeprefix("the ").removeprefix("a ").removesuffix(" of")
     if named := wording()["shares"].get(said):
         least, most = (Decimal(str(end)) for end in named)

@@ -7,7 +7,7 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from secondsource.graphstore.query.expressions import CYCLES, Expression, Part, Ref, kind_of, unit_of
+from secondsource.graphstore.query.expressions import CYCLES, DatePart, Expression, Ref, kind_of, unit_of
 from secondsource.graphstore.query.periods import period_number, place_in_cycle, span_of, year_in
 from secondsource.graphstore.query.units import in_unit
 from secondsource.graphstore.tables.cells import clean
@@ -21,8 +21,8 @@ _ORDERED = ("under", "at_most", "over", "at_least")
 
 
 @dataclass(frozen=True)
-class Check:
-    """An empty cell passes none but `empty`."""
+class Predicate:
+    """A condition with typed values. An empty cell passes none but `empty`."""
 
     of: Expression
     op: Operator
@@ -30,15 +30,15 @@ class Check:
     """Texts, truths or numbers. Those for a date are spans, as are ranges of numbers."""
 
 
-def check_of(condition: Condition, of: Expression) -> Check:
+def check_of(condition: Condition, of: Expression) -> Predicate:
     op, texts, kind = condition.op, condition.values, kind_of(of)
     if op in ("empty", "not_empty"):
-        return Check(of, op)
+        return Predicate(of, op)
     if not texts:
         raise Unanswerable(f"The condition on {condition.of or 'the figure'} has no value.")
     if (op == "contains" and kind != "text") or (op in _ORDERED and kind in ("text", "boolean")):
         raise Unanswerable(f'"{op}" does not apply to {condition.of}, which holds {kind} values.')
-    if isinstance(of, Part):
+    if isinstance(of, DatePart):
         return _on_part(of, op, texts)
     if kind == "text":
         if any("\0" in text or not text for text in texts):
@@ -47,10 +47,10 @@ def check_of(condition: Condition, of: Expression) -> Check:
         texts = tuple(dict.fromkeys([*texts, *filter(None, map(clean, texts))]))
         if isinstance(of, Ref) and op != "contains":
             _refuse_near_misses(texts, of.column)
-        return Check(of, op, texts)
+        return Predicate(of, op, texts)
     if kind == "number":
-        return Check(of, op, tuple(_numbers(text, unit_of(of)) for text in texts))
-    return Check(of, op, _all_read(texts, [*map(span_of if kind == "date" else truth_of, texts)], kind))
+        return Predicate(of, op, tuple(_numbers(text, unit_of(of)) for text in texts))
+    return Predicate(of, op, _all_read(texts, [*map(span_of if kind == "date" else truth_of, texts)], kind))
 
 
 def truth_of(text: str) -> bool | None:
@@ -92,10 +92,10 @@ def _numbers(text: str, unit: str) -> tuple[Decimal, Decimal]:
     return ends[0], ends[-1]
 
 
-def _on_part(part: Part, op: Operator, texts: tuple[str, ...]) -> Check:
+def _on_part(part: DatePart, op: Operator, texts: tuple[str, ...]) -> Predicate:
     spans = [span_of(text) for text in texts]
     if part.name in ("day", "month", "quarter", "year") and None not in spans:
-        return Check(part.of, op, tuple(spans))
+        return Predicate(part.of, op, tuple(spans))
     dated = part.name in CYCLES and all(year_in(text) for text in texts)
     if not dated:
         part = replace(part, name={**CYCLES, "day": "day_of_month"}.get(part.name, part.name))
@@ -103,7 +103,7 @@ def _on_part(part: Part, op: Operator, texts: tuple[str, ...]) -> Check:
     for text in texts:
         ends = [_part_number(end, part.name) for end in text.split("..", 1)]
         ranges.append(None if None in ends else (Decimal(ends[0] or 0), Decimal(ends[-1] or 0)))
-    return Check(part, op, _all_read(texts, ranges, part.name))
+    return Predicate(part, op, _all_read(texts, ranges, part.name))
 
 
 def _part_number(text: str, part: str) -> int | None:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from sqlglot import exp
 
 from secondsource.graphstore.query.lineage import (
-    Field,
     Lineage,
+    QueryColumn,
     aggregates,
     filters,
     sources,
@@ -43,7 +43,7 @@ def _together(parts: Iterable[Choices]) -> Choices:
 class _Finder:
     def __init__(self) -> None:
         self.lineage = Lineage()
-        self._known: dict[Field, Choices] = {}
+        self._known: dict[QueryColumn, Choices] = {}
 
     def adds_a_constant_row(self, query: exp.Expr) -> bool:
         if not isinstance(query, exp.Union) or query.args.get("order"):
@@ -54,14 +54,14 @@ class _Finder:
             for side in (query.left.unnest(), query.right.unnest())
         )
 
-    def of_field(self, field: Field) -> Choices:
+    def of_field(self, field: QueryColumn) -> Choices:
         if field not in self._known:
             # A field that is computed from itself is a series.
             self._known[field] = _SERIES
             self._known[field] = self._computed(field)
         return self._known[field]
 
-    def _computed(self, field: Field) -> Choices:
+    def _computed(self, field: QueryColumn) -> Choices:
         if field.expressions or field.inputs:
             found = _together([*map(self._of, field.expressions), *map(self.of_field, field.inputs)])
         else:

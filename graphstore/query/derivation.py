@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from secondsource.graphstore.query.amounts import Comparison
 from secondsource.graphstore.query.doubts import require_sure_plan
-from secondsource.graphstore.query.expressions import Part
+from secondsource.graphstore.query.expressions import DatePart
 from secondsource.graphstore.query.fold import SMALL_TABLE, Fold, TooManyPartials
 from secondsource.graphstore.query.judging import Judge, Side
 from secondsource.graphstore.query.periods import year_and_place
@@ -44,7 +44,7 @@ class _Path:
 
 
 class TableDeriver:
-    """Results are kept for its life, so make one for each check."""
+    """Derives assertions from one store. It keeps their results, so make one for each check."""
 
     def __init__(self, store: Store, today: date, small_table: int = SMALL_TABLE) -> None:
         self.store, self.today = store, today
@@ -53,7 +53,10 @@ class TableDeriver:
         self._shapes: dict[str, Normalised | None] = {}
 
     def derive(self, assertion: TableAssertion, produced: Sequence[str | None] = ()) -> Verdict:
-        """`produced` holds the producer's SQL for the claim. None is SQL that was used but not given."""
+        """The verdict on an assertion.
+
+        `produced` holds the producer's SQL for the claim. None is SQL that was used but not given.
+        """
         verdict = Verdict(level=Level.UNVERIFIED, assertions=(assertion,))
         try:
             assertion = self._sides.as_meant(assertion)
@@ -183,7 +186,7 @@ class TableDeriver:
 
 
 def _plain_values(judge: Judge) -> list[Scalar]:
-    """Empty if there are none, or too many to list. Raises Unanswerable as the judge does."""
+    """The results as plain values, or none if there are too many to list. May raise Unanswerable."""
     assertion, plan, result = judge.assertion, judge.plan, judge.result
     if assertion.ask in (Ask.SHARE, Ask.CHANGE):
         figure, baseline = judge.numbers()
@@ -204,7 +207,7 @@ def _plain_values(judge: Judge) -> list[Scalar]:
 
 
 def _name(group: Group, plan: Plan) -> Scalar:
-    if isinstance(plan.per, Part) and plan.per.name in ("month", "quarter"):
+    if isinstance(plan.per, DatePart) and plan.per.name in ("month", "quarter"):
         year, place = year_and_place(plan.per.name, int(str(group.key)))
         return date(year, place if plan.per.name == "month" else 3 * place - 2, 1)
     return group.name

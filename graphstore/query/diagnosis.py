@@ -16,7 +16,7 @@ from secondsource.graphstore.query.expressions import Ref, kind_of, resolve
 from secondsource.graphstore.query.judging import Judge, Side
 from secondsource.graphstore.query.misquotes import misquotes
 from secondsource.graphstore.query.names import text_of
-from secondsource.graphstore.query.restating import Wording, ordinal
+from secondsource.graphstore.query.restating import FigureWords, ordinal
 from secondsource.graphstore.query.results import Result, Scalar
 from secondsource.graphstore.query.sides import Sides
 from secondsource.graphstore.query.slips import Slip, Slips, qualified
@@ -33,7 +33,7 @@ _LEAST_ODDS = 0.08
 """Of a slip against a coincidence."""
 _CHANCE_OF_A_DATE = 0.01
 _MOST_TRIES, _FEWEST_TRIES, _ROWS_TO_READ = 80, 6, 20_000_000
-_BORNE_OUT, _BELIED = 10, 0.1
+_SUPPORTED, _CONTRADICTED = 10, 0.1
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class _Search:
         return share_in(answer) if ask is Ask.SHARE else amount_in(answer) if ask is Ask.VALUE else None
 
     def _chance(self) -> float | None:
-        """That an unrelated figure of about the right size would pass for the claimed one."""
+        """The chance that an unrelated figure of about the right size would pass for the claimed one."""
         if self.assertion.ask is Ask.VALUE and self.judge.plan and self.judge.plan.kind == "date":
             return _CHANCE_OF_A_DATE
         claimed = self.claimed
@@ -117,7 +117,7 @@ class _Search:
         return float((claimed.high - claimed.low) / abs(claimed.value))
 
     def _weights(self) -> tuple[float, float]:
-        """For a slip in the query, and for one in copying its result. The producer's result shows which."""
+        """The weights of a slip in the query and of one in copying, by the producer's own result."""
         for sql in self.produced[:2] if self.traces and self.claimed else ():
             with suppress(StoreError):
                 cells = [cell for row in run_untrusted(self.store, sql)[:50] for cell in row]
@@ -127,14 +127,14 @@ class _Search:
                 if self.claimed and any(self.claimed.covers(number) for number in numbers):
                     return 3, 0.3
                 if true and any(abs(number - abs(true)) <= abs(true) / 1000 for number in numbers):
-                    return _BELIED, _BORNE_OUT
+                    return _CONTRADICTED, _SUPPORTED
         return 1, 1
 
     def _evidence(self, shows: str, lacks: str = "") -> float:
         if not self.traces or not (shows or lacks):
             return 1
         is_marked = shows.lower() in self.traces and not (lacks and lacks in self.traces)
-        return _BORNE_OUT if is_marked else _BELIED
+        return _SUPPORTED if is_marked else _CONTRADICTED
 
     def _yields(self, sides: Sequence[Side]) -> bool:
         with suppress(Unanswerable):
@@ -198,7 +198,7 @@ class _Search:
         ).value
         if not isinstance(total, Decimal) or not isinstance(rows, Decimal) or not rows:
             return None
-        of = Wording(self.figure, self.schema).expression(self.figure.of)
+        of = FigureWords(self.figure, self.schema).expression(self.figure.of)
         said = f"the average with each empty {of} taken as zero"
         return self._offer("null_handling", said, self._with_values(total / rows))
 
@@ -226,7 +226,7 @@ class _Search:
         wholes = [tuple(c for c in self.figure.where if c != shared) for shared in baseline.where]
         for where in dict.fromkeys([*wholes, ()]):
             whole = self.figure.model_copy(update={"where": where})
-            slip = Slip("wrong_denominator", f"a share of {Wording(whole, self.schema).whole()}", 0.1)
+            slip = Slip("wrong_denominator", f"a share of {FigureWords(whole, self.schema).whole()}", 0.1)
             yield self._slip(slip, self.figure, whole)
 
     def _slip(self, slip: Slip, figure: Figure, baseline: Figure | None) -> _Candidate:
@@ -253,9 +253,9 @@ class _Search:
             if condition.op == "is" and isinstance(of, Ref) and of.column.kind != "date":
                 asked = f",{condition.values[0].lower()})"
                 swapped = f"(@{of.column.table}." in self.traces and asked not in self.traces
-                odds = 0.2 / max(2, of.column.distinct - 1) * (_BORNE_OUT**2 if swapped else 1)
+                odds = 0.2 / max(2, of.column.distinct - 1) * (_SUPPORTED**2 if swapped else 1)
                 if asked in self.traces:
-                    odds *= _BELIED
+                    odds *= _CONTRADICTED
                 # What both sides are about is the subject, and less often mistaken than the part.
                 if self.assertion.ask is Ask.SHARE and self.baseline and condition in self.baseline.where:
                     odds /= 3

@@ -36,7 +36,7 @@ class Normalised:
     """That, and what its subqueries compute on the way."""
 
     def repeats(self, other: "Normalised") -> bool:
-        """It computes what the other computes, or only names or summarises the other's groups."""
+        """Whether it computes what the other does, or only names or summarises the other's groups."""
         return bool({*self.outer, *(shape for shape in self.every if shape.groups)} & other.every)
 
 
@@ -74,7 +74,7 @@ def parsed(sql: str) -> exp.Query | None:
 
 
 def normalised(sql: str, schema: Schema) -> Normalised | None:
-    """None if it is not one query that can be parsed."""
+    """The query in a form that can be compared. None if it is not one query that can be parsed."""
     query = parsed(sql)
     if query is None:
         return None

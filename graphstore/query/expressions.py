@@ -18,8 +18,8 @@ _MOST_TOKENS = 100
 
 
 @dataclass(frozen=True)
-class Step:
-    """From a row of `table` to the rows of `target` whose `target_column` equals its `column`."""
+class JoinStep:
+    """A join from a row of `table` to the rows of `target` whose `target_column` equals its `column`."""
 
     table: str
     column: str
@@ -31,19 +31,19 @@ class Step:
         return f"{self.table}.{self.column} = {self.target}.{self.target_column}"
 
 
-Route = tuple[Step, ...]
+Route = tuple[JoinStep, ...]
 
 
-def along(join: Join) -> Step:
-    return Step(join.table, join.column, join.target, join.target_column)
+def along(join: Join) -> JoinStep:
+    return JoinStep(join.table, join.column, join.target, join.target_column)
 
 
-def steps_from(schema: Schema, table: str) -> list[Step]:
+def steps_from(schema: Schema, table: str) -> list[JoinStep]:
     steps = [along(join) for join in schema.joins if join.table == table]
     for join in schema.joins:
         if join.target == table:
             unique = schema.by_name[join.table].key == (join.column,)
-            steps.append(Step(table, join.target_column, join.table, join.column, not unique))
+            steps.append(JoinStep(table, join.target_column, join.table, join.column, not unique))
     return list(dict.fromkeys(steps))
 
 
@@ -97,15 +97,15 @@ class Arithmetic:
 
 
 @dataclass(frozen=True)
-class Part:
-    """A day is a date. The rest are numbers: a month is 202407, a quarter 20243, and Monday is 1."""
+class DatePart:
+    """A part of a date. All but a day are numbers: a month is 202407, a quarter 20243, and Monday 1."""
 
     name: str
     of: "Expression"
     year_starts: int = 1
 
 
-Expression = Ref | Number | Arithmetic | Part
+Expression = Ref | Number | Arithmetic | DatePart
 
 
 def resolve(text: str, schema: Schema, table: str) -> Expression:
@@ -117,7 +117,7 @@ def refs(expression: Expression) -> Iterator[Ref]:
     match expression:
         case Ref():
             yield expression
-        case Part():
+        case DatePart():
             yield from refs(expression.of)
         case Arithmetic():
             yield from refs(expression.left)
@@ -128,7 +128,7 @@ def rerouted(expression: Expression, change: Callable[[Route], Route]) -> Expres
     match expression:
         case Ref():
             return Ref(expression.column, change(expression.route))
-        case Part():
+        case DatePart():
             return replace(expression, of=rerouted(expression.of, change))
         case Arithmetic(operator, left, right):
             return Arithmetic(operator, rerouted(left, change), rerouted(right, change))
@@ -145,11 +145,11 @@ def beyond(expression: Expression, start: Route) -> Expression | None:
 def kind_of(expression: Expression) -> ColumnKind:
     if isinstance(expression, Ref):
         return expression.column.kind
-    return "date" if isinstance(expression, Part) and expression.name == "day" else "number"
+    return "date" if isinstance(expression, DatePart) and expression.name == "day" else "number"
 
 
 def unit_of(expression: Expression) -> str:
-    """Empty where it is unknown, as when a constant may have converted it."""
+    """The expression's unit. Empty where it is unknown, as when a constant may have converted it."""
     if isinstance(expression, Ref):
         return expression.column.unit
     if not isinstance(expression, Arithmetic):
@@ -213,7 +213,7 @@ class _Parser:
         inner = self._enclosed()
         if token not in PARTS or kind_of(inner) != "date":
             raise Unanswerable(f'"{self.text}" is not a part of a date.')
-        return Part(token, inner, self.schema.fiscal_year_starts if "fiscal" in token else 1)
+        return DatePart(token, inner, self.schema.fiscal_year_starts if "fiscal" in token else 1)
 
     def _enclosed(self) -> Expression:
         inner = self._sum()

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from secondsource.graphstore.query.lineage import (
-    Field,
     Lineage,
+    QueryColumn,
     aggregates,
     filters,
     sources,
@@ -34,7 +34,7 @@ def probes(query: exp.Query, schema: Schema) -> Iterator[tuple[str, str]]:
                 )
 
 
-def equalities(select: exp.Expr, lineage: Lineage) -> Iterator[tuple[Field, Field]]:
+def equalities(select: exp.Expr, lineage: Lineage) -> Iterator[tuple[QueryColumn, QueryColumn]]:
     """The pairs of columns that its joins and its WHERE clause make equal."""
     for test in filters(select):
         if (
@@ -75,7 +75,7 @@ def _keys(table: Table, schema: Schema) -> list[set[str]]:
 
 
 def _is_correlated(select: exp.Select, lineage: Lineage) -> bool:
-    """It cannot run apart from the query around it."""
+    """Whether it cannot run apart from the query around it."""
     inside = {id(node) for node in select.walk()}
     fields = filter(None, map(lineage.resolve, select.find_all(exp.Column)))
     return any(id(field.owner) not in inside for field in fields)

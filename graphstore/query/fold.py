@@ -13,20 +13,20 @@ from decimal import Context, Decimal
 from itertools import accumulate
 from typing import Any
 
-from secondsource.graphstore.query.conditions import Check
+from secondsource.graphstore.query.conditions import Predicate
 from secondsource.graphstore.query.expressions import (
     Arithmetic,
+    DatePart,
     Expression,
+    JoinStep,
     Number,
-    Part,
     Ref,
-    Step,
     beyond,
     kind_of,
     refs,
 )
-from secondsource.graphstore.query.partials import Getter, Reading, Row, is_local
-from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, Plan, Scope, Things
+from secondsource.graphstore.query.partials import Getter, Row, TableScan, is_local
+from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, GroupedRows, Plan, Scope
 from secondsource.graphstore.query.results import Result, groups_of, scalar
 from secondsource.graphstore.tables.store import Rows, Store
 from secondsource.schemas.errors import Unanswerable
@@ -48,7 +48,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def _passes(check: Check, value: Any, computed: bool) -> bool:
+def _passes(check: Predicate, value: Any, computed: bool) -> bool:
     """A computed number is tested to nine places."""
     if value is None or check.op in ("empty", "not_empty"):
         return (value is None) == (check.op == "empty")
@@ -68,7 +68,7 @@ def _matches(op: str, value: Any, wanted: Any) -> bool:
     return ordered.get(op, not (early or late))
 
 
-def _part_of(part: Part, day: date) -> date | int:
+def _part_of(part: DatePart, day: date) -> date | int:
     if part.name == "day":
         return date(day.year, day.month, day.day)
     year, month = divmod(12 * day.year + day.month - 1 + (13 - part.year_starts) % 12, 12)
@@ -84,7 +84,7 @@ def _part_of(part: Part, day: date) -> date | int:
 
 
 def _finish(function: str, tally: Tally) -> Any:
-    """None if there is nothing to sum, average or pick from."""
+    """The aggregate's value. None if there is nothing to sum, average or pick from."""
     filled = [entry for entry in tally if entry[0] is not None]
     if function == "count":
         return sum(times for _, times in filled)
@@ -128,8 +128,8 @@ class Fold:
         """The store does part of the work."""
         return plan is not None and self.reading(plan.scope.table.name).reduces
 
-    def reading(self, table: str) -> Reading:
-        return Reading(table, self.store.schema.by_name[table].rows > self.small_table)
+    def reading(self, table: str) -> TableScan:
+        return TableScan(table, self.store.schema.by_name[table].rows > self.small_table)
 
     def rows(self, sql: str) -> Rows:
         if sql in self._kept:
@@ -178,20 +178,20 @@ class _Folding:
             groups=groups_of(groups[:MOST_GROUPS], self.plan.folds_case), queries=tuple(self.queries)
         )
 
-    def _rows(self, reading: Reading, around: str = "{}") -> Rows:
+    def _rows(self, reading: TableScan, around: str = "{}") -> Rows:
         sql = around.format(reading.sql())
         if sql not in self.queries:
             self.queries.append(sql)
         return self.fold.rows(sql)
 
-    def _distinct(self, reading: Reading, measure: Expression) -> int:
+    def _distinct(self, reading: TableScan, measure: Expression) -> int:
         """Values that occur once and those that recur are counted apart, and never leave the store."""
         reading.partial("COUNT", measure)
         reading.key(measure)
         around = "SELECT LEAST(uses, 2), COUNT(*) FROM ({}) AS seen(uses, item) GROUP BY LEAST(uses, 2)"
         return sum(values for uses, values in self._rows(reading, around) if uses)
 
-    def _best_rows(self, measure: Expression, things: Things) -> list[tuple[Any, Any, Any]] | None:
+    def _best_rows(self, measure: Expression, things: GroupedRows) -> list[tuple[Any, Any, Any]] | None:
         """Counts rows by value to find where the leaders end, then fetches those. None if nearly all lead."""
         counted, rows = (self.fold.reading(self.plan.scope.table.name) for _ in range(2))
         counted.narrow(self.plan.scope)
@@ -209,7 +209,7 @@ class _Folding:
         rows.leading(measure, self.plan.lowest_first, round(last, 6) if isinstance(last, Decimal) else last)
         return [(key(row), label(row), figure(row)) for row in self._rows(rows)]
 
-    def _tallies(self, reading: Reading, scope: Scope) -> dict[Any, Tally]:
+    def _tallies(self, reading: TableScan, scope: Scope) -> dict[Any, Tally]:
         groups_for, entry_for = self._sorter(scope, reading), self._entry(reading)
         if reading.reduces and (not reading.keys or (scope.group and is_local(scope.group))):
             read = [check.of for check in self.plan.scope.checks]
@@ -222,7 +222,7 @@ class _Folding:
                     tallies[group].append(entry)
         return tallies
 
-    def _entry(self, reading: Reading) -> Getter:
+    def _entry(self, reading: TableScan) -> Getter:
         """Gives a row's value, and the number of times that it counts."""
         measure, function = self.plan.measure, self.plan.function
         if not reading.reduces:
@@ -263,7 +263,7 @@ class _Folding:
                 groups.append((key, names.get(key), figure))
         return groups
 
-    def _names(self, things: Things) -> dict[Any, Any]:
+    def _names(self, things: GroupedRows) -> dict[Any, Any]:
         reading = self.fold.reading(things.scope.table.name)
         kept = self._sorter(reading.narrow(things.scope), reading)
         key = self._getter(Ref(things.key), reading)
@@ -272,7 +272,7 @@ class _Folding:
         names.pop(None, None)
         return names
 
-    def _sorter(self, scope: Scope, reading: Reading) -> Callable[[Row], Collection[Any]]:
+    def _sorter(self, scope: Scope, reading: TableScan) -> Callable[[Row], Collection[Any]]:
         """Gives the groups that a row is in, which are none if it is outside the scope."""
         checks = [self._checker(check, reading) for check in scope.checks]
         groups = self._own_group(scope.group, reading)
@@ -288,17 +288,17 @@ class _Folding:
             return groups
         return lambda row: groups(row) if all(check(row) for check in checks) else ()
 
-    def _own_group(self, group: Expression | None, reading: Reading) -> Getter:
+    def _own_group(self, group: Expression | None, reading: TableScan) -> Getter:
         if group is None:
             return lambda row: (_UNGROUPED,)
         item = self._getter(group, reading)
         return lambda row: () if (found := item(row)) is None else (found,)
 
-    def _checker(self, check: Check, reading: Reading) -> Getter:
+    def _checker(self, check: Predicate, reading: TableScan) -> Getter:
         value, computed = self._getter(check.of, reading), isinstance(check.of, Arithmetic)
         return lambda row: _passes(check, value(row), computed)
 
-    def _related(self, branch: Branch, reading: Reading) -> Getter:
+    def _related(self, branch: Branch, reading: TableScan) -> Getter:
         theirs = self.fold.reading(branch.scope.table.name)
         groups_for = self._sorter(theirs.narrow(branch.scope), theirs)
         owner, key = self._getter(Ref(branch.column), theirs), self._getter(branch.key, reading)
@@ -310,7 +310,7 @@ class _Folding:
         found.pop(None, None)
         return lambda row: found[key(row)].values() if key(row) in found else ()
 
-    def _getter(self, expression: Expression, reading: Reading) -> Getter:
+    def _getter(self, expression: Expression, reading: TableScan) -> Getter:
         if isinstance(expression, Number):
             return lambda row: expression.value
         first = next((ref.route[:1] for ref in refs(expression)), None)
@@ -319,7 +319,7 @@ class _Folding:
             return lambda row: _exact(cell(row))
         if first and (there := beyond(expression, first)):
             return self._lookup(first[0], there, reading)
-        if isinstance(expression, Part):
+        if isinstance(expression, DatePart):
             day = self._getter(expression.of, reading)
             return lambda row: None if (found := day(row)) is None else _part_of(expression, found)
         assert isinstance(expression, Arithmetic)
@@ -327,7 +327,7 @@ class _Folding:
         combine = _days_between if kind_of(expression.left) == "date" else _OPERATORS[expression.operator]
         return lambda row: None if (a := left(row)) is None or (b := right(row)) is None else combine(a, b)
 
-    def _lookup(self, step: Step, there: Expression, reading: Reading) -> Getter:
+    def _lookup(self, step: JoinStep, there: Expression, reading: TableScan) -> Getter:
         columns, theirs = self.fold.store.schema.columns, self.fold.reading(step.target)
         key = self._getter(Ref(columns[f"{step.target}.{step.target_column}"]), theirs)
         value = self._getter(there, theirs)

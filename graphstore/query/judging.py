@@ -14,7 +14,7 @@ from secondsource.graphstore.query.amounts import (
     scale_of,
 )
 from secondsource.graphstore.query.claimed import amount_in, change_in, share_in
-from secondsource.graphstore.query.expressions import Part
+from secondsource.graphstore.query.expressions import DatePart
 from secondsource.graphstore.query.names import Names, is_on, text_of
 from secondsource.graphstore.query.plan import Plan
 from secondsource.graphstore.query.results import Group, Result, Scalar, ambiguous, equal, not_covered
@@ -37,7 +37,7 @@ class Side:
 
 
 class Judge:
-    """Raises Unanswerable where the results do not decide the claim."""
+    """Compares results with a claim's answer. Raises Unanswerable where they do not decide it."""
 
     def __init__(self, assertion: TableAssertion, sides: Sequence[Side], store: Store, today: date) -> None:
         self.assertion, self.sides, self.today = assertion, sides, today
@@ -57,7 +57,7 @@ class Judge:
         return replace(found, agrees=not found.agrees) if self.assertion.negated else found
 
     def place_of(self, group: Group) -> int:
-        """By competition ranking: equals share the best of their places."""
+        """Its place in a ranking where equals share the best of their places."""
         groups = self.result.groups
         return next(place for place, other in enumerate(groups, 1) if equal(other.figure, group.figure))
 
@@ -96,7 +96,7 @@ class Judge:
             return self._one(self.result.value)
         if not groups:
             raise not_covered(_NOTHING)
-        by_name = plan is not None and (plan.things is not None or isinstance(plan.per, Part))
+        by_name = plan is not None and (plan.things is not None or isinstance(plan.per, DatePart))
         lists_figures = plan is not None and plan.function != "value" and not plan.having
         if plan and lists_figures and (amount_in(answer) or plan.kind == "date"):
             return self._any_of([group.figure for group in groups if group.figure is not None])

@@ -10,8 +10,8 @@ from sqlglot import exp
 from secondsource.graphstore.query.expressions import Route, along, kind_of, resolve, route
 from secondsource.graphstore.query.fan_out import equalities
 from secondsource.graphstore.query.lineage import (
-    Field,
     Lineage,
+    QueryColumn,
     aggregates,
     conjuncts,
     cte_named,
@@ -71,26 +71,29 @@ def digits(literal: exp.Literal) -> str:
     return f"{number:f}"
 
 
-def underlying(node: exp.Expr | Field, lineage: Lineage) -> exp.Expr | Field:
+def underlying(node: exp.Expr | QueryColumn, lineage: Lineage) -> exp.Expr | QueryColumn:
     """The expression or the stored field that it is, behind names, brackets and casts."""
     if isinstance(node, exp.Paren | exp.Cast | exp.Alias):
         return underlying(node.this, lineage)
     if isinstance(node, exp.Column) and (field := lineage.resolve(node)):
         return underlying(field, lineage)
-    if isinstance(node, Field) and len(node.expressions) + len(node.inputs) == 1:
+    if isinstance(node, QueryColumn) and len(node.expressions) + len(node.inputs) == 1:
         return underlying(node.inputs[0] if node.inputs else node.expressions[0], lineage)
     return node
 
 
 class LiftedRows:
-    """Raises NotLiftable unless they are the rows of one table, joined only to those that they point at."""
+    """The rows that a SELECT reads.
+
+    Raises NotLiftable unless they are those of one table, joined only to the rows that they point at.
+    """
 
     def __init__(self, select: exp.Select, lineage: Lineage, schema: Schema) -> None:
         self.lineage, self.schema = lineage, schema
         self.tests: list[exp.Expr] = []
         """The conditions that are not joins."""
         self._tables: dict[int, Table] = {}
-        self._pointers: dict[int, tuple[Field, Join]] = {}
+        self._pointers: dict[int, tuple[QueryColumn, Join]] = {}
         self._add(select)
         roots = [table for place, table in self._tables.items() if place not in self._pointers]
         if len(roots) != 1:
@@ -102,10 +105,10 @@ class LiftedRows:
         pointers = (field for field, _ in self._pointers.values())
         return [self.text(field) for field in pointers if (c := self.lineage.column(field)) and c.empty]
 
-    def text(self, node: exp.Expr | Field) -> str:
+    def text(self, node: exp.Expr | QueryColumn) -> str:
         """As an assertion's expression."""
         node = underlying(node, self.lineage)
-        if isinstance(node, Field):
+        if isinstance(node, QueryColumn):
             return self._ref(node)
         if isinstance(node, exp.Literal) and node.is_number:
             return digits(node)
@@ -119,9 +122,9 @@ class LiftedRows:
             return f"{part[0]}({self.text(part[1])})"
         raise NotLiftable
 
-    def things(self, keys: list[exp.Expr | Field]) -> tuple[str, str] | None:
+    def things(self, keys: list[exp.Expr | QueryColumn]) -> tuple[str, str] | None:
         """If the keys group by the rows of one table: the expression for those rows, and for their names."""
-        fields = [each for key in keys if isinstance(each := underlying(key, self.lineage), Field)]
+        fields = [each for key in keys if isinstance(each := underlying(key, self.lineage), QueryColumn)]
         for place, table in self._tables.items() if len(fields) == len(keys) else ():
             pointer = self._pointers[place][0] if place in self._pointers else None
             own = [field for field in fields if id(field.owner) == place and field is not pointer]
@@ -154,8 +157,8 @@ class LiftedRows:
             if not (isinstance(test, exp.EQ) and type(test.left) is type(test.right) is exp.Column):
                 self.tests.append(test)
 
-    def _join(self, one: exp.Expr | Field, other: exp.Expr | Field) -> None:
-        if isinstance(one, Field) and isinstance(other, Field):
+    def _join(self, one: exp.Expr | QueryColumn, other: exp.Expr | QueryColumn) -> None:
+        if isinstance(one, QueryColumn) and isinstance(other, QueryColumn):
             for pointer, target in ((one, other), (other, one)):
                 ours, theirs = self.lineage.column(pointer), self.lineage.column(target)
                 join = ours and theirs and Join(ours.table, ours.name, theirs.table, theirs.name)
@@ -170,7 +173,7 @@ class LiftedRows:
         pointer, join = self._pointers[place]
         return (*self._route(id(pointer.owner)), along(join))
 
-    def _ref(self, field: Field) -> str:
+    def _ref(self, field: QueryColumn) -> str:
         if id(field.owner) not in self._tables:
             raise NotLiftable
         return self._path(id(field.owner), field.name)
@@ -188,7 +191,7 @@ class LiftedRows:
         return text
 
 
-def _date_part(node: exp.Expr | Field) -> tuple[str, exp.Expr] | None:
+def _date_part(node: exp.Expr | QueryColumn) -> tuple[str, exp.Expr] | None:
     """The name that an assertion has for the part of a date that it takes, and the date."""
     if isinstance(node, exp.TimestampTrunc | exp.DateTrunc):
         unit = node.text("unit").lower()
@@ -296,7 +299,7 @@ def _span(text: str) -> Span:
 
 
 def _with_dated_part(conditions: list[Condition], of: str) -> list[Condition]:
-    """Month 3 beside the year 2024 is 2024-03."""
+    """Joins a part of a date to its year: month 3 beside 2024 is 2024-03."""
     single = [each for each in conditions if each.op == "is" and len(each.values) == 1]
     year = next((each.values[0] for each in single if each.of == of and each.values[0].isdecimal()), "")
     forms = {f"month_of_year({of})": "{}-{}", f"quarter_of_year({of})": "{}-Q{}"}

@@ -24,8 +24,8 @@ from secondsource.graphstore.query.lifted_rows import (
 from secondsource.graphstore.query.lineage import (
     ANY,
     ODD_TREE,
-    Field,
     Lineage,
+    QueryColumn,
     aggregates,
     conjuncts,
     filters,
@@ -143,7 +143,7 @@ class _Terms:
     def __init__(self, lineage: Lineage, schema: Schema) -> None:
         self.lineage, self.schema = lineage, schema
 
-    def of_field(self, field: Field) -> _Term:
+    def of_field(self, field: QueryColumn) -> _Term:
         if isinstance(field.owner, exp.Select) and not _is_one_row(field.owner):
             return _of_rows(field, self.lineage, self.schema)
         if len(field.expressions) + len(field.inputs) != 1:
@@ -211,7 +211,7 @@ def _aggregated(node: exp.Expr, rows: LiftedRows) -> Figure:
 
 def _conditional(
     node: exp.Expr, lineage: Lineage, ignores_zero: bool
-) -> tuple[exp.Expr | None, exp.Expr | Field]:
+) -> tuple[exp.Expr | None, exp.Expr | QueryColumn]:
     """The test and the value of `CASE WHEN test THEN value END`. A test alone is 1 where it holds."""
     found = underlying(node, lineage)
     if isinstance(found, exp.Predicate | exp.Not | exp.And) and ignores_zero:
@@ -231,7 +231,7 @@ def _figure(function: Function, of: str, tests: list[exp.Expr], rows: LiftedRows
     return Figure(function=function, table=rows.table.name, of=of, where=lifted_conditions(tests, rows))
 
 
-def _of_rows(output: Field, lineage: Lineage, schema: Schema) -> Figure | TableAssertion:
+def _of_rows(output: QueryColumn, lineage: Lineage, schema: Schema) -> Figure | TableAssertion:
     """An output of a SELECT that may give many rows: its values, or the name or the figure of the top one."""
     layers = _layers(output.owner)
     if any(layer.args.get(clause) for layer in layers for clause in ("having", "offset", "sample")):
@@ -255,7 +255,7 @@ def _layers(select: exp.Expr) -> list[exp.Select]:
     return [select, *(_layers(inner) if inner and not is_last else ())]
 
 
-def _picks(select: exp.Select, lineage: Lineage) -> list[tuple[exp.Expr | Field, bool]]:
+def _picks(select: exp.Select, lineage: Lineage) -> list[tuple[exp.Expr | QueryColumn, bool]]:
     """For each clause that keeps only the top rows: what they are ranked by, and if highest first."""
     picks = [pick for test in conjuncts(select.args.get("where")) if (pick := _first_by(test, lineage))]
     if qualify := select.args.get("qualify"):
@@ -271,7 +271,7 @@ def _picks(select: exp.Select, lineage: Lineage) -> list[tuple[exp.Expr | Field,
     return picks
 
 
-def _first_by(test: exp.Expr, lineage: Lineage) -> tuple[exp.Expr | Field, bool] | None:
+def _first_by(test: exp.Expr, lineage: Lineage) -> tuple[exp.Expr | QueryColumn, bool] | None:
     """From `rank() OVER (ORDER BY x) = 1`, or `x = (SELECT max(x) FROM the same CTE)`."""
     if not isinstance(test, exp.EQ | exp.LTE):
         return None
@@ -289,13 +289,13 @@ def _first_by(test: exp.Expr, lineage: Lineage) -> tuple[exp.Expr | Field, bool]
     return None
 
 
-def _unrounded(node: exp.Expr | Field, lineage: Lineage) -> exp.Expr | Field:
+def _unrounded(node: exp.Expr | QueryColumn, lineage: Lineage) -> exp.Expr | QueryColumn:
     found = underlying(node, lineage)
     return _unrounded(found.this, lineage) if isinstance(found, exp.Round) else found
 
 
 def _top(
-    output: Field, base: exp.Select, by: exp.Expr | Field, highest: bool, rows: LiftedRows
+    output: QueryColumn, base: exp.Select, by: exp.Expr | QueryColumn, highest: bool, rows: LiftedRows
 ) -> Figure | TableAssertion:
     by, asked = _unrounded(by, rows.lineage), _unrounded(output, rows.lineage)
     extreme: Function = "max" if highest else "min"
@@ -321,7 +321,7 @@ def _top(
     return TableAssertion(ask=Ask.RANK, figure=figure, order="highest" if highest else "lowest")
 
 
-def _group_keys(select: exp.Select, lineage: Lineage) -> list[exp.Expr | Field]:
+def _group_keys(select: exp.Select, lineage: Lineage) -> list[exp.Expr | QueryColumn]:
     group, outputs = select.args["group"], lineage.fields(select)
     if group.args.get("all"):
         return [field for field in outputs if not any(map(aggregates, field.expressions))]

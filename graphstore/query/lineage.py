@@ -17,17 +17,17 @@ ANY = "*"
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class QueryColumn:
     """A column of a table or query. It is computed by `expressions`, or passed on from `inputs`."""
 
     name: str
     owner: exp.Expr
     expressions: tuple[exp.Expr, ...] = ()
-    inputs: tuple["Field", ...] = ()
+    inputs: tuple["QueryColumn", ...] = ()
 
 
 def select_tree(sql: str) -> exp.Query | None:
-    """None if it is not one SELECT in DuckDB's dialect."""
+    """The parsed query. None if it is not one SELECT in DuckDB's dialect."""
     try:
         parsed = sqlglot.parse(sql, read="duckdb")
     except Exception:  # On odd arguments to a function, sqlglot raises whatever its builder does.
@@ -98,7 +98,7 @@ def tables_read(node: exp.Expr) -> list[exp.Table]:
 
 
 def is_aggregate(node: exp.Expr) -> bool:
-    """It reduces a group's rows, which the function of a window does not."""
+    """Whether it reduces a group's rows, which the function of a window does not."""
     unknown = isinstance(node, exp.Anonymous) and node.name.lower() in ("mean", "fsum", "favg", "product")
     if not unknown and not isinstance(node, exp.AggFunc):
         return False
@@ -119,38 +119,38 @@ def output_meant(key: exp.Expr, select: exp.Expr) -> exp.Expr:
 
 
 class Lineage:
-    """Without a schema, a stored table is taken to have any column. Make one for each tree."""
+    """Traces the columns of one tree. Without a schema, a stored table is taken to have any column."""
 
     def __init__(self, schema: Schema | None = None) -> None:
         tables = schema.tables if schema else ()
         self._tables = {bare(each.title): each for each in tables} | {each.name: each for each in tables}
-        self._fields: dict[int, list[Field]] = {}
+        self._fields: dict[int, list[QueryColumn]] = {}
 
     def table(self, source: exp.Expr) -> Table | None:
         if not is_stored(source):
             return None
         return self._tables.get(source.name.lower()) or self._tables.get(bare(source.name))
 
-    def column(self, field: Field) -> Column | None:
+    def column(self, field: QueryColumn) -> Column | None:
         """The stored column that the field is."""
         table = self.table(field.owner)
         return next((each for each in table.columns if each.name == field.name), None) if table else None
 
-    def fields(self, relation: exp.Expr) -> list[Field]:
+    def fields(self, relation: exp.Expr) -> list[QueryColumn]:
         if id(relation) not in self._fields:
             # What a recursive CTE sees of itself.
-            self._fields[id(relation)] = [Field(ANY, relation)]
+            self._fields[id(relation)] = [QueryColumn(ANY, relation)]
             self._fields[id(relation)] = self._renamed(self._unnamed(relation), relation)
         return self._fields[id(relation)]
 
-    def field(self, source: exp.Expr, name: str) -> Field | None:
+    def field(self, source: exp.Expr, name: str) -> QueryColumn | None:
         """The field that is known to have that name, or that header."""
         names = [name.lower()]
         if table := self.table(source):
             names += [column.name for column in table.columns if column.header.lower() == name.lower()]
         return next((field for each in names for field in self.fields(source) if field.name == each), None)
 
-    def resolve(self, column: exp.Column) -> Field | None:
+    def resolve(self, column: exp.Column) -> QueryColumn | None:
         """The field of a source, or the output of the column's own query, that it names."""
         node: exp.Expr = column
         clauses = (exp.Order, exp.Qualify, exp.Distinct)
@@ -166,7 +166,7 @@ class Lineage:
 
     def origins(self, node: exp.Expr) -> set[str]:
         """The stored columns from which an expression is computed, by `Column.ref`."""
-        waiting, seen, found = [Field("", node, (node,))], set(), set()
+        waiting, seen, found = [QueryColumn("", node, (node,))], set(), set()
         while waiting:
             if (field := waiting.pop()) in seen:
                 continue
@@ -177,7 +177,7 @@ class Lineage:
             waiting += [*field.inputs, *filter(None, map(self.resolve, named))]
         return found
 
-    def _in_select(self, column: exp.Column, select: exp.Select, outputs_first: bool) -> Field | None:
+    def _in_select(self, column: exp.Column, select: exp.Select, outputs_first: bool) -> QueryColumn | None:
         name, qualifier = column.name.lower(), column.table.lower()
         around = [node for node in sources(select) if not _is_within(column, node)]
         around = [node for node in around if qualifier in ("", node.alias_or_name.lower())]
@@ -193,44 +193,46 @@ class Lineage:
             iter([*outputs, *named, *unknown] if outputs_first else [*named, *unknown, *outputs]), None
         )
 
-    def _unnamed(self, node: exp.Expr) -> list[Field]:
+    def _unnamed(self, node: exp.Expr) -> list[QueryColumn]:
         if node.args.get("pivots") or isinstance(node, exp.Pivot) or node.args.get("by_name"):
-            return [Field(ANY, node)]
+            return [QueryColumn(ANY, node)]
         if isinstance(node, exp.Select):
             return [field for output in node.expressions for field in self._outputs(output, node)]
         if isinstance(node, exp.SetOperation):
             pairs = zip(self.fields(node.left), self.fields(node.right), strict=False)
-            return [Field(left.name, node, inputs=(left, right)) for left, right in pairs]
+            return [QueryColumn(left.name, node, inputs=(left, right)) for left, right in pairs]
         if isinstance(node, exp.Values):
             cells = zip(*(row.expressions or [row] for row in node.expressions), strict=False)
-            return [Field(f"col{place}", node, column) for place, column in enumerate(cells)]
+            return [QueryColumn(f"col{place}", node, column) for place, column in enumerate(cells)]
         if table := self.table(node):
-            return [Field(column.name, node) for column in table.columns]
+            return [QueryColumn(column.name, node) for column in table.columns]
         inner = node.this if isinstance(node, exp.Subquery | exp.CTE | exp.Lateral) else cte_named(node)
         if inner is None or (inner.args.get("joins") and not isinstance(inner, exp.Select)):
-            return [Field(ANY, node)]
-        return [Field(field.name, node, inputs=(field,)) for field in self.fields(inner)]
+            return [QueryColumn(ANY, node)]
+        return [QueryColumn(field.name, node, inputs=(field,)) for field in self.fields(inner)]
 
-    def _outputs(self, output: exp.Expr, select: exp.Select) -> list[Field]:
+    def _outputs(self, output: exp.Expr, select: exp.Select) -> list[QueryColumn]:
         if output.find(exp.Columns):
-            return [Field(ANY, select, (output,))]
+            return [QueryColumn(ANY, select, (output,))]
         star = output.this if isinstance(output, exp.Column) else output
         if not isinstance(star, exp.Star):
-            return [Field(output.alias_or_name.lower(), select, (output.unalias(),))]
+            return [QueryColumn(output.alias_or_name.lower(), select, (output.unalias(),))]
         left_out = {column.name.lower() for column in star.args.get("except_") or ()}
         replaced = {each.alias.lower(): (each.unalias(),) for each in star.args.get("replace") or ()}
         return [
-            Field(field.name, select, replaced.get(field.name, ()), (field,) * (field.name not in replaced))
+            QueryColumn(
+                field.name, select, replaced.get(field.name, ()), (field,) * (field.name not in replaced)
+            )
             for source in sources(select)
             if output.text("table").lower() in ("", source.alias_or_name.lower())
             for field in self.fields(source)
             if field.name not in left_out
         ]
 
-    def _renamed(self, fields: list[Field], relation: exp.Expr) -> list[Field]:
+    def _renamed(self, fields: list[QueryColumn], relation: exp.Expr) -> list[QueryColumn]:
         names = [name.lower() for name in relation.alias_column_names]
         if names and any(field.name == ANY for field in fields):
-            return [*(Field(name, relation) for name in names), Field(ANY, relation)]
+            return [*(QueryColumn(name, relation) for name in names), QueryColumn(ANY, relation)]
         renamed = [replace(field, name=name) for field, name in zip(fields, names, strict=False)]
         return [*renamed, *fields[len(renamed) :]]
 

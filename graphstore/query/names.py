@@ -10,7 +10,7 @@ from functools import cache
 from secondsource.graphstore.query.amounts import amount_text
 from secondsource.graphstore.query.claimed import wording
 from secondsource.graphstore.query.conditions import truth_of
-from secondsource.graphstore.query.expressions import CYCLES, Part, Ref
+from secondsource.graphstore.query.expressions import CYCLES, DatePart, Ref
 from secondsource.graphstore.query.periods import (
     day_name,
     period_name,
@@ -73,7 +73,7 @@ class Names:
 
     def called(self, group: Group) -> str:
         per = self.plan.per if self.plan else None
-        if isinstance(per, Part) and isinstance(group.name, Decimal):
+        if isinstance(per, DatePart) and isinstance(group.name, Decimal):
             return period_name(per.name, int(group.name))
         if self.plan and isinstance(group.name, Decimal) and self.plan.function == "value" and self.plan.unit:
             return amount_text(group.name, self.plan.unit)
@@ -94,7 +94,7 @@ class Names:
         return names
 
     def stored(self, name: str) -> bool:
-        """It is the whole of some value of the column that names the groups."""
+        """Whether it is the whole of some value of the column that names the groups."""
         per = self.plan.per if self.plan else None
         column = self.plan.things.label if self.plan and self.plan.things else None
         column = column or (per.column if isinstance(per, Ref) else None)
@@ -109,7 +109,7 @@ class Names:
         per = self.plan.per if self.plan else None
         if not self.groups:
             return []
-        if isinstance(per, Part) and per.name != "day":
+        if isinstance(per, DatePart) and per.name != "day":
             return self._periods(name, per.name)
         sample = self.groups[0].name
         if isinstance(sample, date):

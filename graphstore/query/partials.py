@@ -8,12 +8,12 @@ from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
-from secondsource.graphstore.query.conditions import Check
+from secondsource.graphstore.query.conditions import Predicate
 from secondsource.graphstore.query.expressions import (
     Arithmetic,
+    DatePart,
     Expression,
     Number,
-    Part,
     Ref,
     Route,
     beyond,
@@ -29,7 +29,7 @@ Getter = Callable[[Row], Any]
 _FEW_SLICES, _MOST_SLICES = 4, 400
 
 
-class Reading:
+class TableScan:
     """One query on one table, built up as the fold asks for values."""
 
     def __init__(self, table: str, reduces: bool) -> None:
@@ -132,7 +132,7 @@ def _branch(branch: Branch) -> str | None:
     return _by_keys(branch.key.route, f"{quoted(branch.key.column.name)} IN ({owners})")
 
 
-def _check(check: Check) -> str | None:
+def _check(check: Predicate) -> str | None:
     """None if its columns are in different tables."""
     steps = next(refs(check.of)).route
     there = beyond(check.of, steps)
@@ -144,7 +144,7 @@ def _check(check: Check) -> str | None:
     return _by_keys(steps, _comparison(there, check))
 
 
-def _comparison(of: Expression, check: Check) -> str:
+def _comparison(of: Expression, check: Predicate) -> str:
     kind, value = kind_of(of), _value(of)
     if check.op == "is_not":
         return f"({_filled(of)} IS NOT NULL AND NOT {_comparison(of, replace(check, op='is'))})"
@@ -179,7 +179,7 @@ def _value(expression: Expression) -> str:
             return quoted(column.name)
         case Number(number):
             return literal(number)
-        case Part():
+        case DatePart():
             return _part(expression)
     left, right = _value(expression.left), _value(expression.right)
     if kind_of(expression.left) == "date":
@@ -195,7 +195,7 @@ def _value(expression: Expression) -> str:
     return f"({left} {expression.operator} {right})"
 
 
-def _part(part: Part) -> str:
+def _part(part: DatePart) -> str:
     day = _value(part.of)
     if part.name == "day":
         return f"CAST({day} AS DATE)"

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from secondsource.graphstore.query.conditions import Check, check_of
+from secondsource.graphstore.query.conditions import Predicate, check_of
 from secondsource.graphstore.query.expressions import (
+    DatePart,
     Expression,
-    Part,
+    JoinStep,
     Ref,
     Route,
-    Step,
     beyond,
     kind_of,
     refs,
@@ -30,7 +30,7 @@ class Scope:
     """The rows of a table that pass every check, have a row in every branch, and are not excluded."""
 
     table: Table
-    checks: tuple[Check, ...] = ()
+    checks: tuple[Predicate, ...] = ()
     branches: tuple["Branch", ...] = ()
     group: Expression | None = None
     excluded: "Scope | None" = None
@@ -50,7 +50,7 @@ class Branch:
 
 
 @dataclass(frozen=True)
-class Things:
+class GroupedRows:
     """The rows that groups stand for."""
 
     key: Column
@@ -67,10 +67,10 @@ class Plan:
     measure: Expression | None
     per: Expression | None
     """As seen from the figure's table. Values are found as groups without figures."""
-    things: Things | None
+    things: GroupedRows | None
     by_row: bool
     """Each row is a group, and its measure is the group's figure."""
-    having: tuple[Check, ...]
+    having: tuple[Predicate, ...]
     then: Summary
     lowest_first: bool
     kind: ColumnKind
@@ -161,7 +161,7 @@ class _Planner:
 
     def _by_day(self, expression: Expression) -> Expression:
         is_moment = isinstance(expression, Ref) and expression.column.kind == "date"
-        return Part("day", expression) if is_moment else expression
+        return DatePart("day", expression) if is_moment else expression
 
     def _expression(self, text: str) -> Expression:
         """Every column of it is reached by the same steps to many rows."""
@@ -173,21 +173,25 @@ class _Planner:
             down = deepest[len(shared) :]
             if deepest[: len(shared)] != shared or not all(step.to_many for step in down):
                 raise Unanswerable(f'"{text}" mixes rows that do not pair off.')
-            back = (Step(step.target, step.target_column, step.table, step.column) for step in down[::-1])
+            back = (JoinStep(step.target, step.target_column, step.table, step.column) for step in down[::-1])
             return (*deepest, *back, *steps[len(shared) :])
 
         return rerouted(expression, from_deepest)
 
-    def _checks(self, conditions: Sequence[Condition]) -> list[Check]:
+    def _checks(self, conditions: Sequence[Condition]) -> list[Predicate]:
         return [check_of(condition, self._expression(condition.of)) for condition in conditions]
 
-    def _having(self, condition: Condition, kind: ColumnKind, unit: str) -> Check:
+    def _having(self, condition: Condition, kind: ColumnKind, unit: str) -> Predicate:
         if condition.of:
             raise Unanswerable("Groups can be tested only on their own figure.")
         return check_of(condition, Ref(Column("", "figure", "figure", kind, unit)))
 
     def _scope(
-        self, table: Table, checks: Sequence[Check], group: Expression | None, without: Sequence[Check] = ()
+        self,
+        table: Table,
+        checks: Sequence[Predicate],
+        group: Expression | None,
+        without: Sequence[Predicate] = (),
     ) -> Scope:
         starts = [_through_first_many(check.of) for check in checks]
         group_start = _through_first_many(group) if group else ()
@@ -208,8 +212,8 @@ class _Planner:
         )
 
     def _things(
-        self, per: Expression | None, where: Sequence[Check], without: Sequence[Check], everyone: bool
-    ) -> Things | None:
+        self, per: Expression | None, where: Sequence[Predicate], without: Sequence[Predicate], everyone: bool
+    ) -> GroupedRows | None:
         if not isinstance(per, Ref):
             return None
         key, table = per.column, self.schema.by_name[per.column.table]
@@ -223,14 +227,14 @@ class _Planner:
             return None
         label = self.schema.columns.get(f"{table.name}.{table.label}", key)
         if not everyone or not per.route:
-            return Things(key, label, Scope(table), False)
+            return GroupedRows(key, label, Scope(table), False)
         pointer = self._shortened(per)
         on_key = [replace(check, of=per) if check.of == pointer else check for check in where]
         excluded = _seen_from(per.route, without)
         scope = self._scope(
             table, _seen_from(per.route, on_key), None, excluded if len(excluded) == len(without) else ()
         )
-        return Things(key, label, scope, True)
+        return GroupedRows(key, label, scope, True)
 
     def _shortened(self, key: Expression | None) -> Expression | None:
         """A key as the column that points at it, which saves a join."""
@@ -244,5 +248,5 @@ class _Planner:
         return Ref(self.schema.columns[f"{last.table}.{last.column}"], key.route[:-1])
 
 
-def _seen_from(start: Route, checks: Sequence[Check]) -> list[Check]:
+def _seen_from(start: Route, checks: Sequence[Predicate]) -> list[Predicate]:
     return [replace(check, of=seen) for check in checks if (seen := beyond(check.of, start))]

@@ -17,8 +17,8 @@ from secondsource.graphstore.query.fan_out import equalities, probes, repeating
 from secondsource.graphstore.query.lineage import (
     ANY,
     ODD_TREE,
-    Field,
     Lineage,
+    QueryColumn,
     aggregates,
     conjuncts,
     filters,
@@ -133,7 +133,7 @@ def _first_doubt(query: exp.Query, schema: Schema) -> tuple[Table, Doubt] | None
     return None
 
 
-def _refs(field: Field, lineage: Lineage) -> set[str]:
+def _refs(field: QueryColumn, lineage: Lineage) -> set[str]:
     column = lineage.column(field)
     computed = (ref for node in field.expressions for ref in lineage.origins(node))
     passed = (ref for each in field.inputs for ref in _refs(each, lineage))
@@ -219,7 +219,7 @@ def _one(values: list[Decimal | None]) -> Decimal | None:
     return values[0] if len(set(values)) == 1 else None
 
 
-def _fixed_field(field: Field | None, lineage: Lineage) -> Decimal | None:
+def _fixed_field(field: QueryColumn | None, lineage: Lineage) -> Decimal | None:
     if field is None:
         return None
     computed = [_fixed(node, lineage) for node in field.expressions]
@@ -266,8 +266,8 @@ def _bare(node: exp.Expr) -> exp.Expr:
     return node
 
 
-def _is_pinned(field: Field, name: str, text: str, lineage: Lineage) -> bool:
-    """On every way by which the field gets its values, they are filtered to the text."""
+def _is_pinned(field: QueryColumn, name: str, text: str, lineage: Lineage) -> bool:
+    """Whether the field's values are filtered to the text, on every way by which it gets them."""
     name = name if field.name == ANY else field.name
     inputs = list(field.inputs)
     for node in map(_bare, field.expressions):

@@ -37,7 +37,7 @@ def ordinal(place: int) -> str:
     return f"{place}{ending}"
 
 
-class Wording:
+class FigureWords:
     """Words for the parts of a figure that fits the schema."""
 
     def __init__(self, figure: Figure, schema: Schema) -> None:
@@ -108,9 +108,9 @@ class Wording:
 def question(assertion: TableAssertion, schema: Schema) -> str:
     if assertion.figure is None:
         return "What do the two queries give?"
-    wording = Wording(assertion.figure, schema)
+    wording = FigureWords(assertion.figure, schema)
     figure = wording.whole()
-    baseline = Wording(assertion.baseline, schema).whole() if assertion.baseline else ""
+    baseline = FigureWords(assertion.baseline, schema).whole() if assertion.baseline else ""
     if assertion.ask is Ask.RANK and assertion.figure.per:
         place = "" if assertion.position == 1 else f"{ordinal(assertion.position)} "
         return f"Which {wording.groups()} is {place}{assertion.order} by {wording.measure()}?"

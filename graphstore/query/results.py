@@ -49,7 +49,7 @@ def scalar(value: Any) -> Scalar | None:
 
 
 def groups_of(rows: Iterable[tuple[Any, Any, Any]], folds_case: bool) -> tuple[Group, ...]:
-    """From each group's key, name and figure."""
+    """Groups, from the key, name and figure of each."""
     groups = []
     for key, name, figure in rows:
         told_by = scalar(key.lower() if folds_case else key)
@@ -78,7 +78,7 @@ def agree(one: Result, other: Result) -> bool:
 
 
 def _close(one: Scalar | None, other: Scalar | None) -> bool:
-    """Floating-point sums taken in different orders drift apart, most of all where they cancel."""
+    """Whether they agree but for the drift of floating-point sums, which is worst where they cancel."""
     if isinstance(one, Decimal) and isinstance(other, Decimal):
         return abs(one - other) <= Decimal("1e-9") * max(abs(one), abs(other), Decimal(1))
     return one == other

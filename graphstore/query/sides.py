@@ -2,7 +2,7 @@
 
 import re
 
-from secondsource.graphstore.query.expressions import CYCLES, Part
+from secondsource.graphstore.query.expressions import CYCLES, DatePart
 from secondsource.graphstore.query.judging import Side
 from secondsource.graphstore.query.names import text_of
 from secondsource.graphstore.query.periods import place_in_cycle, year_and_place, year_in
@@ -46,7 +46,7 @@ class Sides:
             return assertion
         per = self.plans(assertion)[0].per
         if (
-            not isinstance(per, Part)
+            not isinstance(per, DatePart)
             or per.name not in CYCLES
             or not place_in_cycle(assertion.answer, per.name)
         ):

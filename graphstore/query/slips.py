@@ -8,7 +8,7 @@ from typing import Any
 
 from secondsource.graphstore.query.expressions import (
     CYCLES,
-    Part,
+    DatePart,
     Ref,
     Route,
     kind_of,
@@ -17,7 +17,7 @@ from secondsource.graphstore.query.expressions import (
     steps_from,
 )
 from secondsource.graphstore.query.periods import Span, span_name, span_of
-from secondsource.graphstore.query.restating import Wording
+from secondsource.graphstore.query.restating import FigureWords
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.table_assertion import Condition, Figure
 
@@ -72,7 +72,7 @@ def qualified(figure: Figure) -> Figure:
 
 class Slips:
     def __init__(self, figure: Figure, schema: Schema) -> None:
-        self.figure, self.schema, self.wording = figure, schema, Wording(figure, schema)
+        self.figure, self.schema, self.wording = figure, schema, FigureWords(figure, schema)
         self.table = schema.by_name[figure.table]
 
     def all(self) -> Iterator[Slip]:
@@ -146,7 +146,7 @@ class Slips:
 
     def _periods(self, condition: Condition) -> Iterator[Slip]:
         of = resolve(condition.of, self.schema, self.table.name)
-        is_period = isinstance(of, Part) and of.name in ("year", "fiscal_year", *CYCLES)
+        is_period = isinstance(of, DatePart) and of.name in ("year", "fiscal_year", *CYCLES)
         if len(condition.values) != 1 or not (is_period or kind_of(of) == "date"):
             return
         span, column = span_of(condition.values[0]), next(refs(of)).column

@@ -10,12 +10,12 @@ from decimal import Decimal
 from itertools import count
 from typing import Any
 
-from secondsource.graphstore.query.conditions import Check
+from secondsource.graphstore.query.conditions import Predicate
 from secondsource.graphstore.query.expressions import (
     Arithmetic,
+    DatePart,
     Expression,
     Number,
-    Part,
     Ref,
     Route,
     kind_of,
@@ -41,7 +41,7 @@ _SMALL_WHOLE = 2**31
 
 
 def by_query(plan: Plan, store: Store, repeated_by: Route = ()) -> Result:
-    """`repeated_by` makes a lone figure fan out on purpose, which only a diagnosis wants."""
+    """The plan's result, by one query. `repeated_by` makes a lone figure fan out, for a diagnosis."""
     sql = query_for(plan, repeated_by)
     rows = store.rows(sql)
     if not plan.lists:
@@ -163,7 +163,7 @@ class _Rows:
                 )
             case Number(number):
                 return literal(number)
-            case Part():
+            case DatePart():
                 return _part(expression, self.value(expression.of))
         left, right = self.value(expression.left), self.value(expression.right)
         if kind_of(expression.left) == "date":
@@ -178,7 +178,7 @@ class _Rows:
         related = (self._exists(branch) for branch in scope.branches if not branch.scope.groups_rows)
         return [*map(self._check, scope.checks), *related]
 
-    def _check(self, check: Check) -> str:
+    def _check(self, check: Predicate) -> str:
         if isinstance(check.of, Ref) and check.op in ("is", "contains"):
             return _test(self.cell(check.of), check)
         value = self.value(check.of)
@@ -191,7 +191,7 @@ class _Rows:
 
 
 def _may_be_narrow(expression: Expression) -> bool:
-    """Arithmetic on two 32-bit integers overflows."""
+    """Whether it may be a 32-bit integer, on two of which arithmetic overflows."""
     if isinstance(expression, Number):
         return expression.value == int(expression.value)
     if not isinstance(expression, Ref) or not expression.column.whole:
@@ -200,7 +200,7 @@ def _may_be_narrow(expression: Expression) -> bool:
     return all(isinstance(end, Decimal) and abs(end) <= _SMALL_WHOLE for end in ends)
 
 
-def _part(part: Part, day: str) -> str:
+def _part(part: DatePart, day: str) -> str:
     if part.name == "day":
         return f"CAST({day} AS DATE)"
     if part.year_starts > 1:
@@ -217,7 +217,7 @@ def _part(part: Part, day: str) -> str:
     }[part.name.replace("fiscal_", "")]
 
 
-def _test(value: str, check: Check) -> str:
+def _test(value: str, check: Predicate) -> str:
     if check.op in ("empty", "not_empty"):
         return f"{value} IS {'NOT ' * (check.op == 'not_empty')}NULL"
     options = [_option(value, check, wanted) for wanted in check.values]
@@ -225,7 +225,7 @@ def _test(value: str, check: Check) -> str:
     return f"NOT ({either})" if check.op == "is_not" else either
 
 
-def _option(value: str, check: Check, wanted: Any) -> str:
+def _option(value: str, check: Predicate, wanted: Any) -> str:
     if isinstance(wanted, bool):
         return f"{value} = {literal(wanted)}"
     if isinstance(wanted, str):

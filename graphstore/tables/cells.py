@@ -62,7 +62,7 @@ def clean(cell: str) -> str:
 
 
 def clean_row(row: list[str]) -> list[str]:
-    """Most rows need only trimming, which is several times quicker."""
+    """Cleans each cell. Most rows need only trimming, which is several times quicker."""
     whole = "".join(row)
     is_plain = whole.isascii() and whole.isprintable() and '="' not in whole
     return list(map(str.strip if is_plain else clean, row))

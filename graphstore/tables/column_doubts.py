@@ -38,7 +38,7 @@ def unfilled_groups(names: Sequence[str], rows: Sequence[Row]) -> Iterator[Doubt
 def side_by_side(
     line: int, names: Sequence[str], rows: Sequence[Row], spacers: Sequence[int]
 ) -> Iterator[Doubt]:
-    """`line` is the header's, and `spacers` are the columns that follow an empty one."""
+    """Doubts that one header spans two tables. `spacers` are the columns that follow an empty one."""
     if not rows:
         return
     first, last, half = rows[0].cells, rows[-1].cells, len(names) // 2

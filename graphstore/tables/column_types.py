@@ -101,7 +101,7 @@ def _strays(header: str, cells: Sequence[str]) -> str:
 def _as_numbers(
     headers: Sequence[str], columns: Sequence[Sequence[str]], origin: Origin, decimal_mark: Mark | None
 ) -> list[TypedColumn | None]:
-    """None for each column that is not all numbers."""
+    """Types the columns of numbers. None for each column that is not all numbers."""
     plain = [_as_plain(header, cells) for header, cells in zip(headers, columns, strict=True)]
     read = [{} if plain[at] else _read_numbers(header, columns[at]) for at, header in enumerate(headers)]
     shown = {marks[0] for numbers in read if len(marks := _marks(numbers.values())) == 1}
@@ -175,7 +175,7 @@ def _by_mark(header: str, numbers: Numbers, usual: Mark | None, origin: Origin) 
 
 
 def _points_seem_to_group(numbers: Numbers) -> bool:
-    """As decimals, 12.500 beside 987 fits no format, and 1.250 € has a place too many."""
+    """Whether points set off thousands: as decimals, 12.500 beside 987 and 1.250 € fit no format."""
     pointed = [cell for cell in numbers if "." in cell]
     is_padded = any(re.search(r"\.[0-9]{2}0", cell) for cell in pointed)
     has_whole = any(number.with_point for cell, number in numbers.items() if "." not in cell)
@@ -219,7 +219,7 @@ def _sql_type(whole_digits: int, places: int) -> str:
 
 
 def _without_noise(value: Decimal) -> Decimal:
-    """0.30000000000000004 is how a program prints 0.3."""
+    """Rounds off the noise of a float: 0.30000000000000004 is how a program prints 0.3."""
     _, digits, exponent = value.as_tuple()
     if int(exponent) < -6 and len(digits) <= 17:
         rounded = value.normalize(_FLOAT_DIGITS)
@@ -230,7 +230,7 @@ def _without_noise(value: Decimal) -> Decimal:
 def _as_dates(
     headers: Sequence[str], columns: Sequence[Sequence[str]], day_first: bool | None
 ) -> list[TypedColumn | None]:
-    """None for each column that is not all dates."""
+    """Types the columns of dates. None for each column that is not all dates."""
     read = [_read_dates(header, cells) for header, cells in zip(headers, columns, strict=True)]
     if day_first is not None:
         return [

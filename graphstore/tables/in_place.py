@@ -27,7 +27,7 @@ _FAMILY_OF = {sql_type: family for family, types in _FAMILIES.items() for sql_ty
 
 
 def as_pattern(file: Path) -> str:
-    """DuckDB takes each path for a pattern."""
+    """Escapes a path, since DuckDB takes each for a pattern."""
     return glob.escape(str(file))
 
 

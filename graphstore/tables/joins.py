@@ -12,8 +12,8 @@ from secondsource.graphstore.tables.schema import Column, Join, Table
 from secondsource.tools.text.words import stem
 
 
-class _Evidence(IntEnum):
-    """The strongest first."""
+class _JoinReason(IntEnum):
+    """Reasons to propose a join, the strongest first."""
 
     NAMES_TABLE = 0
     SAME_NAME = 1
@@ -25,11 +25,11 @@ class _Evidence(IntEnum):
 _SHORT_LIST = 10_000
 # The share of a column's distinct values that the target must hold. Real exports have orphans.
 _NEEDED = {
-    _Evidence.NAMES_TABLE: 0.5,
-    _Evidence.ENDS_WITH_TABLE: 0.75,
-    _Evidence.SAME_NAME: 0.75,
-    _Evidence.ROLE: 0.9,
-    _Evidence.VALUES: 0.95,
+    _JoinReason.NAMES_TABLE: 0.5,
+    _JoinReason.ENDS_WITH_TABLE: 0.75,
+    _JoinReason.SAME_NAME: 0.75,
+    _JoinReason.ROLE: 0.9,
+    _JoinReason.VALUES: 0.95,
 }
 
 
@@ -68,7 +68,7 @@ def _best_targets(
     table: Table, column: Column, targets: Sequence[tuple[Table, Column]], overlap: "_Overlap"
 ) -> list[tuple[Column, float]]:
     """The targets that fit equally well, each with the share of the column's values that it holds."""
-    proposals: dict[tuple[_Evidence, int], list[tuple[Table, Column]]] = {}
+    proposals: dict[tuple[_JoinReason, int], list[tuple[Table, Column]]] = {}
     for other, target in targets:
         comparable = target is not column and target.kind == column.kind and column.distinct
         rank = comparable and _evidence(table, column, other, target)
@@ -87,7 +87,7 @@ def _best_targets(
     return []
 
 
-def _evidence(table: Table, column: Column, other: Table, target: Column) -> tuple[_Evidence, int] | None:
+def _evidence(table: Table, column: Column, other: Table, target: Column) -> tuple[_JoinReason, int] | None:
     """Why the column might point at the target, and its place among others with the same reason."""
     is_text, is_key = column.kind == "text", table.key == (column.name,)
     name = column.name.removesuffix("_name") if is_text else column.name
@@ -98,27 +98,27 @@ def _evidence(table: Table, column: Column, other: Table, target: Column) -> tup
         name.endswith("id") and subject(name[:-2]) == own
     )
     if own and names_table and own != subject(table.name):
-        return _Evidence.NAMES_TABLE, 0
+        return _JoinReason.NAMES_TABLE, 0
     if is_text and not is_key and other is not table and other.key == (column.name,) == (target.name,):
-        return _Evidence.SAME_NAME, 0
+        return _JoinReason.SAME_NAME, 0
     if is_own_identifier(column) and (is_key or not said):
         return None
     if other is not table and column.name == target.name and said and is_identifier(name):
-        return _Evidence.SAME_NAME, not is_own_identifier(target)
+        return _JoinReason.SAME_NAME, not is_own_identifier(target)
     # The rows of a table may be named better by its key: `Roster`, with `Employee No`.
     things = [own, subject(target.name)] if is_identifier(target.name) else [own]
     if marked and not is_key and any(_ends_with(said, thing) for thing in things):
-        return _Evidence.ENDS_WITH_TABLE, 0
+        return _JoinReason.ENDS_WITH_TABLE, 0
     places = [place for thing in things if (place := _role(name, marked, other is table, thing)) is not None]
     if places and not is_key:
-        return _Evidence.ROLE, min(places)
+        return _JoinReason.ROLE, min(places)
     if is_text:
         # Two lists of names may overlap without one pointing at the other.
         own_name = column.name == table.label and (
             other is table or not is_key or said != subject(target.name)
         )
-        return (_Evidence.VALUES, 0) if column.distinct > 1 and not own_name else None
-    return (_Evidence.VALUES, 0) if marked and not is_key and _is_distinctive(target) else None
+        return (_JoinReason.VALUES, 0) if column.distinct > 1 and not own_name else None
+    return (_JoinReason.VALUES, 0) if marked and not is_key and _is_distinctive(target) else None
 
 
 def _ends_with(said: tuple[str, ...], thing: tuple[str, ...]) -> bool:
@@ -154,7 +154,7 @@ def _is_distinctive(target: Column) -> bool:
 
 
 class _Overlap:
-    """Compares short lists of values here, so that the queries do not grow with the pairs of columns."""
+    """Measures the values that columns share. Short lists are compared here, to save queries."""
 
     def __init__(self, ask: Ask) -> None:
         self.ask = ask

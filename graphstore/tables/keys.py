@@ -32,7 +32,7 @@ def is_own_identifier(column: Column) -> bool:
 
 
 def is_unique(table: Table, names: Sequence[str], ask: Ask) -> bool:
-    """Exactly so, leaving aside rows in which one of the columns is empty."""
+    """Whether no two rows have the same values, leaving aside those with an empty one."""
     columns = [column for column in table.columns if column.name in names]
     if len(columns) == 1 and (table.rows <= SAMPLE or columns[0].distinct == table.rows):
         return columns[0].distinct == table.rows - columns[0].empty

@@ -31,7 +31,7 @@ _MOST_FULL_NOTES = 5
 
 
 def find_tables(title: str, name: str, sheet: Iterable[list[str]], origin: Origin) -> list[Grid]:
-    """`title` is what the first table is called, and `name` is what an error calls the sheet."""
+    """The sheet's tables. `title` names the first, and `name` is what an error calls the sheet."""
     rows: list[Row] = []
     after_gap = False
     for line, cells in enumerate(cleaned(name, sheet), 1):

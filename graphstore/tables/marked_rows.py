@@ -28,7 +28,7 @@ def removed_marks(column: Column) -> list[str] | None:
 
 
 def dummy_marks(column: Column) -> list[str]:
-    """Weaker signs of the same: a value such as "Test account", or a status code such as X."""
+    """The values that may mark a row as not real, such as "Test account" or the status code X."""
     lists = vocabulary("traps")
     if is_named(column, "statuses") and all(len(value) == 1 for value in column.values):
         return [value for value in column.values if value.lower() in lists["removed_codes"]]

@@ -59,7 +59,7 @@ class Departure:
 
 
 class RowShape:
-    """Learned from a sample, in which totals and notes are taken to be few."""
+    """What a table's rows have in common, learned from a sample with few totals and notes."""
 
     def __init__(self, names: Cells, rows: Sequence[Cells]) -> None:
         self._rows = rows
@@ -78,7 +78,7 @@ class RowShape:
                 self._forms[at] = form if count > 1 and count * 3 >= len(cells) * 2 else ""
 
     def hollow_rows(self) -> dict[int, Departure]:
-        """By position. Of a large table, only the ends and the half-empty rows are looked at closely."""
+        """Rows that say little, by position. In a large table, only end rows and half-empty ones."""
         count, found = len(self._rows), {}
         for at, row in enumerate(self._rows):
             is_near = count <= _SMALL_TABLE or not _EDGE <= at < count - _EDGE
@@ -134,7 +134,7 @@ class _Match(NamedTuple):
 
 
 class OddRows:
-    """`skipped` says what each row is that is not data, and `doubtful` why each other may not be."""
+    """Finds rows that are not data (`skipped`) or may not be (`doubtful`), each with the reason."""
 
     def __init__(self, names: Cells, rows: Sequence[Cells], totals: Collection[int]) -> None:
         shape = RowShape(names, rows)
@@ -295,7 +295,7 @@ class OddRows:
         )
 
     def _is_a_balance(self, at: int) -> bool:
-        """It may be as full as any row, so only its words tell. A column of such words is data."""
+        """Whether its words label it a balance. A column of such words is data."""
         labels = [column for column, cell in enumerate(self._rows[at]) if _names_a_balance(cell)]
         middle = self._rows[len(self._rows) // 2 - 1 :][:3] if labels else []
         is_rare = any(not all(_names_a_balance(row[column]) for row in middle) for column in labels)

@@ -55,7 +55,7 @@ def open_store(spec: StoreSpec, settings: TableSettings) -> Store:
 
 
 def server_address(spec: str) -> "Address | None":
-    """None for a path."""
+    """The address in a URL, or None for a path."""
     if not (url := _URL.fullmatch(spec)):
         return None
     if url[1].lower() not in ("postgres", "postgresql"):

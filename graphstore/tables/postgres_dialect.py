@@ -30,7 +30,10 @@ _NAMES: dict[type[exp.Expr], str] = {exp.Monthname: "FMMonth", exp.Dayname: "FMD
 
 
 def for_postgres(query: exp.Expr, tables: Mapping[str, exp.Query], schema: Schema) -> str:
-    """`tables` has the SELECT that stands for each name. With any, names lose their case, as in DuckDB."""
+    """The query for PostgreSQL.
+
+    `tables` has the SELECT that stands for each name. With any, names lose their case, as in DuckDB.
+    """
     query = query.copy()
     if tables:
         for word in query.find_all(exp.Identifier):
@@ -83,7 +86,7 @@ def _filled(sql: str, **parts: exp.Expr) -> exp.Expr:
 
 
 def _rewrite_median(median: exp.Median, of_dates: bool) -> None:
-    """percentile_cont goes through floats, so the two middle values are taken instead."""
+    """Takes the two middle values, since percentile_cont goes through floats."""
     whole: exp.Expr = median
     parts, kept = {"x": median.this}, ""
     if isinstance(median.parent, exp.Filter):

@@ -215,7 +215,7 @@ class PostgresStore:
 
 
 def _stream(cursor: psycopg.Cursor[Any], sql: str) -> Rows:
-    """Streaming also means the extended protocol, in which the server takes only one statement."""
+    """Streams the rows. That uses the extended protocol, in which the server takes one statement."""
     rows, size = [], 0
     with closing(cursor.stream(sql.encode())) as stream:  # type: ignore[type-var]
         for row in stream:

@@ -29,7 +29,7 @@ def profile(view: View, ask: Ask) -> Table:
 
 
 def batched_union(selects: Sequence[str]) -> list[str]:
-    """Few queries, since each has a fixed cost, but none nested deeply."""
+    """Joins the SELECTs in a few unions, since each query has a fixed cost and none may nest deeply."""
     return [" UNION ALL ".join(selects[at : at + 40]) for at in range(0, len(selects), 40)]
 
 
@@ -139,7 +139,7 @@ def _sampled(view: View, ask: Ask) -> list[tuple[int, int]]:
 
 
 def _estimate(distinct: int, seen: int, filled: int) -> int:
-    """From how often values repeat in a sample. Short of all, so that nobody takes it for proof of a key."""
+    """Estimates the distinct values from a sample. It stays short of all, which would prove a key."""
     if seen == filled:
         return distinct
     if distinct * 2 <= seen:

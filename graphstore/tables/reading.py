@@ -55,7 +55,7 @@ def _text(path: Path) -> str:
 
 
 def read_delimited(title: str, name: str, text: str) -> list[Grid]:
-    """`title` is what the table is called, and `name` is what an error calls the text."""
+    """The tables in CSV text. `title` names the first, and `name` is what an error calls the text."""
     separator = find_separator(text, read_number)
     # Counting is quick, so far too many cells are refused before any is parsed.
     CELLS.enforce(text.count(separator) + max(text.count("\n"), text.count("\r")), name)
@@ -64,7 +64,7 @@ def read_delimited(title: str, name: str, text: str) -> list[Grid]:
 
 
 def _read_json_lines(title: str, name: str, text: str) -> list[Grid]:
-    """`title` is what the table is called, and `name` is what an error calls the text."""
+    """The table in JSON Lines, an object a row. The keys of nested objects are joined with dots."""
     CELLS.enforce(text.count("\n"), name)
     records: list[dict[str, str]] = []
     keys: dict[str, str] = {}

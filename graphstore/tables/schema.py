@@ -78,7 +78,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Join:
-    """Each row of `table` points at one row of `target` at most."""
+    """A foreign key: each row of `table` points at one row of `target` at most."""
 
     table: str
     column: str

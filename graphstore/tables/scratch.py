@@ -13,7 +13,7 @@ _PREFIX = "secondsource-tables-"
 
 
 class Scratch:
-    """Its lock is held from before the folder is made, so a folder whose lock is free has no owner."""
+    """A temporary folder. It is locked before it is made, so one whose lock is free has no owner."""
 
     def __init__(self) -> None:
         """Raises OSError if there is nowhere to write."""

@@ -20,7 +20,7 @@ class Cell:
 
 @runtime_checkable
 class Store(Protocol):
-    """Queries are in DuckDB's dialect and use the schema's names. A failure raises StoreError."""
+    """Tables to query, in DuckDB's dialect and by the schema's names. A failure raises StoreError."""
 
     @property
     def name(self) -> str:

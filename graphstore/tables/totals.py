@@ -193,7 +193,7 @@ def is_bare(label: Sequence[str]) -> bool:
 
 
 def _is_total(row: Cells, label: list[str], kept: Sums, closes: bool) -> bool:
-    """`closes` is whether no data follows the row."""
+    """Whether a labelled row is a total. `closes` is whether no data follows it."""
     filled = [cell for cell in row if cell]
     bare, alone = is_bare(label), sum(not is_figure(cell) for cell in filled) == 1
     sparser = all(len(filled) < sum(map(bool, other)) for other in kept.rows[-5:])

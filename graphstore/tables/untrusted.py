@@ -45,7 +45,7 @@ def run_locked_down(
 
 
 def _with_exact_quantiles(query: exp.Query) -> exp.Query:
-    """DuckDB cuts a quantile of decimals to their own places: the median of 1.1 and 1.2 would be 1.1."""
+    """Keeps quantiles exact. DuckDB would cut the median of the decimals 1.1 and 1.2 to 1.1."""
     for node in list(query.find_all(exp.Median, exp.PercentileCont)):
         ordered = node.parent.find(exp.Ordered) if isinstance(node.parent, exp.WithinGroup) else None
         of = (ordered or node).this

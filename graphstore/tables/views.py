@@ -84,7 +84,7 @@ def find_view(views: Sequence[View], title: str) -> View | None:
 
 
 def multiplied(sql: str, scale: int) -> str:
-    """By a power of ten."""
+    """The expression times a power of ten."""
     return f"({sql} * CAST({10**scale} AS DECIMAL(19, 0)))" if scale else sql
 
 
@@ -112,7 +112,7 @@ def _doubts(view: View) -> tuple[Doubt, ...]:
 
 
 def _with_whole_units(view: View) -> View:
-    """Beside `fee_cents` there is `fee`, since claims speak of either."""
+    """Adds `fee` beside `fee_cents`, since claims speak of either."""
     fields, doubts = list(view.fields), list(view.doubts)
     for at, field in enumerate(view.fields):
         currency, _, part = field.unit.rpartition(" ")
