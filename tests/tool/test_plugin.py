@@ -1,21 +1,24 @@
 """The Claude Code plugin: its own commands, run with the input that Claude Code documents."""
 
-import asyncio
 import json
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import mcp
 import pytest
 import yaml
+from anyio.from_thread import start_blocking_portal
 from scripted_model import Fact, ScriptedModel, number
 
 from secondsource import Checker, FactCheckTool
 from secondsource.runs import load_run, new_run_path, write_run
 from secondsource.tool.definitions import CALLS
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
 MANIFEST = json.loads((ROOT / ".claude-plugin/plugin.json").read_text())
@@ -67,16 +70,15 @@ def check(text):
         return FactCheckTool(checker).call("fact_check", {"text": text})
 
 
-def through_the_server(project, arguments, tool="fact_check"):
-    async def call():
-        args = [each.replace("${CLAUDE_PROJECT_DIR}", str(project)) for each in SERVER["args"]]
-        server = mcp.StdioServerParameters(
-            command=SERVER["command"], args=args, env=dict(os.environ), cwd=os.environ["CLAUDE_PLUGIN_ROOT"]
-        )
-        async with mcp.Client(server) as client:
-            return await client.call_tool(tool, arguments)
-
-    return asyncio.run(call())
+@contextmanager
+def served(project):
+    """A function that calls a tool of the plugin's server."""
+    args = [each.replace("${CLAUDE_PROJECT_DIR}", str(project)) for each in SERVER["args"]]
+    server = mcp.StdioServerParameters(
+        command=SERVER["command"], args=args, env=dict(os.environ), cwd=os.environ["CLAUDE_PLUGIN_ROOT"]
+    )
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(mcp.Client(server)) as client:
+        yield lambda tool, **arguments: portal.call(client.call_tool, tool, arguments)
 
 
 def test_the_marketplace_offers_a_plugin_that_holds_the_one_skill():
@@ -98,10 +100,11 @@ def test_a_file_is_gated_until_it_ships_through_the_server_and_again_once_it_cha
     draft = project / "reports" / "april note.md"
     draft.write_text(WRONG)
     assert "april note.md has not been checked" in reason(stop())
-    assert through_the_server(project, {"path": str(draft)}).structured_content["decision"] == "block"
-    assert "$362" in reason(stop(again=True))
-    draft.write_text(RIGHT)
-    assert through_the_server(project, {"path": "reports/april note.md"}).structured_content["run"]
+    with served(project) as call:
+        assert call("fact_check", path=str(draft)).structured_content["decision"] == "block"
+        assert "$362" in reason(stop(again=True))
+        draft.write_text(RIGHT)
+        assert call("fact_check", path="reports/april note.md").structured_content["run"]
     assert stop(again=True) == {}
     draft.write_text(f"{RIGHT} We took nine orders.")
     assert "has not been checked" in reason(stop())
@@ -117,22 +120,22 @@ def test_a_text_that_ships_only_on_the_agents_readings_satisfies_the_hook(projec
     def reply(request):
         return reader.reply(json.dumps(request["input"]), "PlanForm" in request["reply_schema"]["$defs"])
 
-    # Each round is taken up afresh, from a new server, as a new reader agent would.
-    for _ in range(5):
-        result = through_the_server(project, {"path": "reports/a.md"}).structured_content
-        assert "a.md was blocked" in reason(stop())
-        answers = {each["id"]: reply(each) for each in result["requests"]}
-        answered = through_the_server(
-            project, {"run": result["run"], "answers": answers}, "fact_check_answer"
-        )
-        if "requests" not in answered.structured_content:
-            break
+    with served(project) as call:
+        # Each round is taken up afresh, as a new reader agent would.
+        for _ in range(5):
+            result = call("fact_check", path="reports/a.md").structured_content
+            assert "a.md was blocked" in reason(stop())
+            answers = {each["id"]: reply(each) for each in result["requests"]}
+            answered = call("fact_check_answer", run=result["run"], answers=answers)
+            if "requests" not in answered.structured_content:
+                break
     assert (answered.structured_content["decision"], stop()) == ("ship", {})
 
 
 def test_with_no_evidence_the_server_says_what_to_do_and_trusts_no_source_of_the_agent(project):
     (project / "secondsource.toml").unlink()
-    result = through_the_server(project, {"text": WRONG, "sources": [{"text": WRONG}]})
+    with served(project) as call:
+        result = call("fact_check", text=WRONG, sources=[{"text": WRONG}])
     assert (result.is_error, "secondsource init" in result.content[0].text) == (True, True)
 
 

@@ -3,20 +3,24 @@
 import asyncio
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import threading
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import ExitStack, asynccontextmanager, chdir, contextmanager
+from functools import cache
 from pathlib import Path
 
 import httpx2
 import mcp
 import pytest
+from anyio.from_thread import start_blocking_portal
 from filelock import FileLock
 from mcp.client.streamable_http import streamable_http_client
 
 from secondsource import Checker, FactCheckTool
+from secondsource.cli.demo import EXAMPLE
 from secondsource.runs import load_run
 from secondsource.schemas.settings import ModelSettings
 from secondsource.tool.server import mcp_server
@@ -25,6 +29,8 @@ from secondsource.tools.files import cache_folder
 from secondsource.tools.limits import TOOL_CALL
 from secondsource.tools.models.cache import CachedModel
 from secondsource.tools.models.pipeline import load_pipeline
+
+pytestmark = pytest.mark.slow
 
 COMMAND = [sys.executable, "-m", "secondsource", "mcp", "--engine", "local"]
 WRONG, RIGHT = "Revenue was $1,230 in April 2026.", "Revenue was $362 in April 2026."
@@ -79,6 +85,22 @@ async def started(client, text, stage):
 def stored_texts():
     state = Path(".secondsource")
     return [load_run(state, path.stem).text for path in sorted(state.glob("runs/*.json"))]
+
+
+@pytest.fixture(scope="module")
+def shared_server(tmp_path_factory):
+    """Gives a transport's client, and a function that awaits its methods. Each server starts once."""
+    folder = tmp_path_factory.mktemp("served")
+    shutil.copytree(EXAMPLE / "shop", folder / "sales")
+
+    @cache
+    def client_of(transport):
+        connection = connected(transport, "--db", "sales", "--no-own-sources")
+        with chdir(folder):
+            return opened.enter_context(portal.wrap_async_context_manager(connection)), portal.call
+
+    with start_blocking_portal() as portal, ExitStack() as opened:
+        yield client_of
 
 
 @pytest.fixture
@@ -163,20 +185,16 @@ def test_a_call_cancelled_at_any_stage_stores_nothing_and_spoils_no_later_one(sh
 
 
 @on_both
-def test_each_tool_is_annotated_and_answers_in_the_shape_that_it_states(shop, transport):
-    async def use():
-        async with connected(transport, "--db", "sales") as client:
-            # The client holds each result against the tool's output schema.
-            checked = await client.call_tool("fact_check", {"text": f"{WRONG} {LOOSE}"})
-            run = checked.structured_content["run"]
-            others = [
-                await client.call_tool("describe_evidence", {}),
-                await client.call_tool("fact_check_details", {"run": run}),
-                await client.call_tool("fact_check_details", {"run": run, "claim": 1}),
-            ]
-            return (await client.list_tools()).tools, checked.structured_content, others
-
-    tools, checked, others = asyncio.run(use())
+def test_each_tool_is_annotated_and_answers_in_the_shape_that_it_states(shared_server, transport):
+    client, wait = shared_server(transport)
+    # The client holds each result against the tool's output schema.
+    checked = wait(client.call_tool, "fact_check", {"text": f"{WRONG} {LOOSE}"}).structured_content
+    others = [
+        wait(client.call_tool, "describe_evidence", {}),
+        wait(client.call_tool, "fact_check_details", {"run": checked["run"]}),
+        wait(client.call_tool, "fact_check_details", {"run": checked["run"], "claim": 1}),
+    ]
+    tools = wait(client.list_tools).tools
     assert checked["requests"] and checked["mend"][0]["edit"]["with"] == "$362"
     assert not any(each.is_error for each in others)
     read_only = [each.name for each in tools if each.annotations.read_only_hint]
@@ -185,40 +203,24 @@ def test_each_tool_is_annotated_and_answers_in_the_shape_that_it_states(shop, tr
     assert all(each.output_schema and each.meta["anthropic/maxResultSizeChars"] == 500_000 for each in tools)
 
 
-def test_the_owner_can_forbid_the_agent_to_read(shop):
-    async def use():
-        async with connected("stdio", "--db", "sales", "--no-reader") as client:
-            return (await client.call_tool("fact_check", {"text": LOOSE})).structured_content
-
-    result = asyncio.run(use())
-    assert (result["decision"], "requests" in result) == ("block", False)
-
-
 @on_both
-def test_one_size_limit_holds(shop, transport):
+def test_one_size_limit_holds(shared_server, transport):
     def call_of(size):
         return {"text": RIGHT, "sources": [{"name": "padding", "text": "x" * size}]}
 
-    async def use():
-        async with connected(transport, "--db", "sales", "--no-own-sources") as client:
-            assert str(TOOL_CALL) in client.instructions
-            sizes = (TOOL_CALL.most // 10, TOOL_CALL.most)
-            calls = [*map(call_of, sizes), {"text": RIGHT}]
-            return [await client.call_tool("fact_check", each) for each in calls]
-
-    heard, refused, next_one = asyncio.run(use())
+    client, wait = shared_server(transport)
+    assert str(TOOL_CALL) in client.instructions
+    calls = [call_of(TOOL_CALL.most // 10), call_of(TOOL_CALL.most), {"text": RIGHT}]
+    heard, refused, next_one = (wait(client.call_tool, "fact_check", each) for each in calls)
     assert "no sources of your own" in heard.content[0].text
     assert (refused.is_error, f"over the limit of {TOOL_CALL}" in refused.content[0].text) == (True, True)
     assert next_one.structured_content["decision"] == "ship"
 
 
-def test_a_body_too_large_to_read_is_refused_in_the_same_words(shop):
-    async def use():
-        async with connected("http", "--db", "sales") as client:
-            with pytest.raises(mcp.MCPError, match=f"over the limit of {TOOL_CALL}"):
-                await client.call_tool("fact_check", {"text": "x" * TOOL_CALL.most * 4})
-
-    asyncio.run(use())
+def test_a_body_too_large_to_read_is_refused_in_the_same_words(shared_server):
+    client, wait = shared_server("http")
+    with pytest.raises(mcp.MCPError, match=f"over the limit of {TOOL_CALL}"):
+        wait(client.call_tool, "fact_check", {"text": "x" * TOOL_CALL.most * 4})
 
 
 def test_a_result_too_large_for_one_event_is_sent_once(shop):
@@ -238,16 +240,18 @@ def test_a_result_too_large_for_one_event_is_sent_once(shop):
     assert "structuredContent" in once.content[0].text
 
 
-def test_evidence_that_cannot_be_opened_is_told_to_the_agent_and_tried_again(shop):
+def test_missing_evidence_is_told_and_tried_again_and_the_owner_can_forbid_the_agent_to_read(shop):
     async def use():
-        async with connected("stdio", "--db", "later") as client:
+        async with connected("stdio", "--db", "later", "--no-reader") as client:
             refused = await client.call_tool("fact_check", {"text": RIGHT})
             (shop / "sales").rename(shop / "later")
-            return refused, await client.call_tool("fact_check", {"text": RIGHT})
+            later = [await client.call_tool("fact_check", {"text": text}) for text in (RIGHT, LOOSE)]
+            return refused, *(each.structured_content for each in later)
 
-    refused, shipped = asyncio.run(use())
+    refused, shipped, unread = asyncio.run(use())
     assert (refused.is_error, "later" in refused.content[0].text) == (True, True)
-    assert shipped.structured_content["decision"] == "ship"
+    assert shipped["decision"] == "ship"
+    assert (unread["decision"], "requests" in unread) == ("block", False)
 
 
 @on_both
