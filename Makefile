@@ -11,14 +11,20 @@ INSTALLED := .venv/.installed
 # The demo and the tests never use a real key or endpoint.
 unexport $(filter ANTHROPIC_% OPENAI_%,$(.VARIABLES))
 
-.PHONY: demo test test-install lint install
+.PHONY: demo test test-fast test-slow test-install lint install
 .PHONY: bench bench-suites bench-diagnosis bench-mending bench-scale bench-web bench-baseline
 
 demo: install
 	$(BIN)/secondsource demo
 
+PYTEST = $(BIN)/pytest --numprocesses 2 --dist loadfile
+
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST)
+
+# The fast tier needs no large model, PostgreSQL or browser. The slow one is the rest.
+test-fast test-slow: test-%: install
+	$(PYTEST) --tier $*
 
 test-install: install
 	$(BIN)/pytest tests/install/check_installs.py

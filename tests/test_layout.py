@@ -22,6 +22,7 @@ def imported_names(source):
             yield from (f"{'.' * node.level}{node.module or ''}.{alias.name}" for alias in node.names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_by_full_name(layer):
     """A relative or short name would load one module twice, or a user's own `tools`."""

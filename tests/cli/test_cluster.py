@@ -14,6 +14,8 @@ from secondsource.cli import main
 from secondsource.evals.suites.case import Question
 from secondsource.evals.suites.lines import Line
 
+pytestmark = pytest.mark.slow
+
 TABLES = [{"name": "kites", "csv": "name,price\nKestrel,10\nPlover,20\nHeron,60\n"}]
 LINES = [json.dumps({"id": n, "text": f"There are {n} kites.", "tables": TABLES}).encode() for n in range(26)]
 LINES[7] = b"{torn"

@@ -81,6 +81,7 @@ def test_standard_input_and_another_state_folder(run):
     assert [stored["text"] for stored in stored_runs("kept")] == [TRUE, FALSE]
 
 
+@pytest.mark.large_model
 def test_brains_add_up(run):
     Path("other").mkdir()
     Path("other/marlpit.md").write_text("---\ntype: company\ntitle: Marlpit\nemployees: 9\n---\nA pottery.\n")
@@ -117,6 +118,7 @@ def test_extraction_needs_no_evidence_and_is_no_pass(run):
     assert not stored_runs()
 
 
+@pytest.mark.slow
 def test_a_refusal_is_incomplete(run, claude_server):
     claude_server.script = in_turn(Reply(stop_reason="refusal"))
     done = run("check - --brain brain --format json", TRUE)

@@ -10,6 +10,8 @@ from scripted_model import Fact, ScriptedModel, number, prose, scripted
 from secondsource.agent.engines.model.stand_in import CHARACTERS_A_TOKEN
 from secondsource.tools.files import cache_folder
 
+pytestmark = pytest.mark.slow
+
 DRY = "--engine claude --dry-run"
 
 

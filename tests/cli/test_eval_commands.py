@@ -12,6 +12,8 @@ from secondsource.decisions import Decision, Decisions, KeptEdit
 from secondsource.evals.suites.reading import BUNDLED, Suite
 from secondsource.testing import assert_suite
 
+pytestmark = pytest.mark.slow
+
 CSV = "name,price\nKestrel,10\nPlover,20\nHeron,60\n"
 TRUE, FALSE = "There are 3 kites.", "There are 8 kites."
 

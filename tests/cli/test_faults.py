@@ -13,6 +13,8 @@ from secondsource.document_files import DocumentFile
 from secondsource.rewriting import rewrite
 from secondsource.schemas.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 KILLED_AS_IT_WRITES = """
 import os, signal
 from secondsource.cli import main

@@ -13,6 +13,8 @@ from secondsource import Checker, InputError, Settings, fact_check, trial
 from secondsource.engines import named_model
 from secondsource.trial import FALSE_CLAIM, TRUE_CLAIM
 
+pytestmark = pytest.mark.slow
+
 TRUE, FALSE = "The Orrin ferry carried 412 passengers.", "The Orrin ferry carried 530 passengers."
 FACTS = [
     Fact(TRUE_CLAIM, reading=supported("1907")),

@@ -12,6 +12,8 @@ from secondsource import Checker, FactCheckTool
 from secondsource.graphstore.graph.brain.snapshot import Snapshot, location, save
 from secondsource.tools.files import cache_folder
 
+pytestmark = pytest.mark.slow
+
 EVIDENCE = "--brain brain --db shop --source calls --source memo-*.txt --record deal.json --profile own.toml"
 PROTECTED = [
     "shop/orders.csv",

@@ -8,6 +8,8 @@ from secondsource import fact_check
 from secondsource.cli import main
 from secondsource.cli.demo import EXAMPLE
 
+pytestmark = pytest.mark.large_model
+
 TEXT = "Bookings came to $300 in 2025. Odile Varenne founded Brindlecask. Velmont Lodge opened in 1931.\n"
 EVIDENCE = ["--db", "ferries", "--brain", "brain", "--source", "leaflet.txt"]
 

@@ -95,6 +95,7 @@ def test_a_callers_bare_claim_earns_level_two_at_most(check):
     assert levels(check(TRUE, claims=[{"quote": TRUE}])) == [2]
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     "claim",
     [

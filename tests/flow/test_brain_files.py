@@ -7,6 +7,8 @@ import unicodedata
 import pytest
 from sample_brain import PAGES, TODAY, explained, levels, local_checker, write_brain
 
+pytestmark = pytest.mark.large_model
+
 BRAIN = {path: text.replace("Łukasz Bjørn", "Lukasz Bjorn") for path, text in PAGES.items()} | {
     "companies/Café O'Dwyer.md": '---\nlocation: "Besançon"\nHead Count: 9\n---\nIt roasts "crème" beans.\n',
     "people/Zoë André.md": """---

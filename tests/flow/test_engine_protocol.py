@@ -100,6 +100,7 @@ def test_pages_are_judged_at_once_where_the_engine_allows(monkeypatch):
     assert len(hear(asked, "en", SimpleNamespace(judge=judge, judges_at_once=2), None)) == 2
 
 
+@pytest.mark.large_model
 def test_the_local_engine_indexes_unchanged_evidence_once(monkeypatch):
     built = []
     for lane in INDEXES:

@@ -12,6 +12,7 @@ def paths(claim):
     return {receipt.path for receipt in claim.receipts if receipt.stance == "confirms"}
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     "text",
     [
@@ -89,6 +90,7 @@ def test_one_path_is_enough_to_refute(check, method):
     assert levels(check("Pellwick has 41 employees.", produced_by=[{"method": method}])) == [5]
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     "text", ["Petra Quillon works at Marrowgate.", "Pellwick makes pumps for fish farms."]
 )

@@ -64,6 +64,7 @@ def test_a_lane_is_held_to_the_laws(text, lane, level):
     assert claim.level == level
 
 
+@pytest.mark.large_model
 def test_a_document_without_claims_ships_and_each_warning_is_said_once():
     class Warns:
         def run(self, context, claims):

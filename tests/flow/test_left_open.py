@@ -69,6 +69,7 @@ def check(tmp_path_factory):
         yield lambda text: checker.check(text, today=TODAY)
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(("false", "true"), KINDS.values(), ids=KINDS)
 def test_the_false_one_does_not_ship_and_the_true_one_is_not_refuted(check, false, true):
     report = check(false)

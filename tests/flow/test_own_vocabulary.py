@@ -3,6 +3,8 @@
 import pytest
 from sample_brain import PASSES, TODAY, explained, levels, local_checker
 
+pytestmark = pytest.mark.large_model
+
 
 def page(title, body="", **fields):
     lines = [f"{key}: {value}" for key, value in {"title": title, **fields}.items()]

@@ -5,6 +5,8 @@ from sample_brain import PASSES, TODAY, explained, levels, local_checker
 
 from secondsource.agent.mending.applying import apply_edits
 
+pytestmark = pytest.mark.large_model
+
 
 def page(title, body="This motion is on the table.", **fields):
     lines = [f"{key}: {value}" for key, value in {"title": title, **fields}.items()]

@@ -23,6 +23,7 @@ def run(monkeypatch, tmp_path):
     return in_example
 
 
+@pytest.mark.large_model
 def test_editorial_names_the_field():
     text = (EXAMPLES / "editorial/article.json").read_text(encoding="utf-8")
     report = fact_check(text, sources=EXAMPLES / "editorial/brief.md", profile="editorial")
@@ -31,6 +32,7 @@ def test_editorial_names_the_field():
     assert "240 passengers" in text[wrong.start : wrong.end]
 
 
+@pytest.mark.large_model
 def test_fix_keeps_the_json_as_it_was(run, tmp_path):
     result = run("editorial", f"fix article.json --source brief.md -o {tmp_path / 'mended.json'}")
     assert result.exit_code == 0

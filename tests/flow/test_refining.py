@@ -22,6 +22,7 @@ def refine(checker):
     return lambda text, **options: checker.refine(text, today=TODAY, **options)
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     ("text", "mended"),
     [
@@ -155,6 +156,7 @@ def test_no_value_is_offered_where_the_readings_differ(tmp_path):
     assert [(claim.level, claim.instead) for claim in report.claims] == [(3, ())]
 
 
+@pytest.mark.large_model
 def test_softening_edits_are_kept_and_an_unconfirmed_remark_stays_open():
     sources = [
         {

@@ -19,16 +19,19 @@ def test_a_supported_claim_ships_with_its_quote():
     assert claim.receipts[0].quote in CALL["text"]
 
 
+@pytest.mark.large_model
 def test_an_invented_person_blocks_even_when_hedged():
     assert check("The Dunlin ferry was reportedly christened by Orsolya Brandt.").decision == "block"
 
 
+@pytest.mark.large_model
 def test_an_editorial_mark_lifts_a_p1_and_is_listed():
     report = check(f"<!-- editorial: I was there -->{INVENTED}<!-- /editorial -->")
     assert report.decision == "ship"
     assert [(f.severity, "I was there" in f.problem) for f in report.findings] == [("P2", True)]
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     "text",
     [f"<!-- editorial: -->{INVENTED}<!-- /editorial -->", f"<!-- editorial: I was there -->{INVENTED}"],
@@ -39,11 +42,13 @@ def test_a_mark_with_no_reason_or_no_end_is_void(text):
     assert "editorial mark on line 1 is ignored" in report.warnings[0]
 
 
+@pytest.mark.large_model
 def test_an_editorial_mark_does_not_lift_a_contradiction():
     text = "<!-- editorial: I counted -->The Dunlin ferry carries 200 passengers.<!-- /editorial -->"
     assert check(text).decision == "block"
 
 
+@pytest.mark.large_model
 def test_an_editorial_mark_never_covers_a_data_claim(brain_folder):
     report = check(
         "<!-- editorial: she told me -->Corin Ashdale sued Pellwick.<!-- /editorial -->", brain=brain_folder
@@ -57,6 +62,7 @@ def test_a_source_cannot_outvote_the_brain(brain_folder):
     assert (report.decision, report.claims[0].level) == ("block", 4)
 
 
+@pytest.mark.large_model
 def test_each_claim_goes_to_the_evidence_that_knows_it(brain_folder):
     report = check(
         "Nerys Halloway founded Pellwick. The Dunlin ferry carries 80 passengers.",
@@ -66,6 +72,7 @@ def test_each_claim_goes_to_the_evidence_that_knows_it(brain_folder):
     assert (report.decision, [claim.lane for claim in report.claims]) == ("ship", ["data", "source"])
 
 
+@pytest.mark.large_model
 def test_an_open_checker_sees_an_edited_source(tmp_path):
     path = tmp_path / "call.txt"
     path.write_text(CALL["text"])

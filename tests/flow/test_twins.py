@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from sample_brain import PASSES, explained, levels
 
+pytestmark = pytest.mark.large_model
+
 
 def twins():
     for line in Path(__file__).with_name("twins.txt").read_text(encoding="utf-8").splitlines():

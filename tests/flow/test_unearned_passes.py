@@ -14,6 +14,7 @@ def believe(cases, reader, entailment):
     return [Judgement("supported", (0,))] * len(cases)
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(("figure", "ships"), [("30", True), ("3", False)])
 def test_a_figure_is_not_attested_by_part_of_a_longer_one(tmp_path, monkeypatch, figure, ships):
     (tmp_path / "marlpit.md").write_text("---\ntype: company\n---\n# Marlpit\n\nMarlpit fires 30 kilns.\n")
@@ -78,6 +79,7 @@ def without_the_model(monkeypatch):
     monkeypatch.setattr(Checker, "_entailment", unavailable)
 
 
+@pytest.mark.large_model
 def test_ordinary_claims_need_no_entailment_model(brain_folder, without_the_model):
     claims = {
         "Nerys Halloway founded Pellwick.": 1,
@@ -91,12 +93,14 @@ def test_ordinary_claims_need_no_entailment_model(brain_folder, without_the_mode
     assert levels(report) == list(claims.values()), explained(report)
 
 
+@pytest.mark.large_model
 def test_a_model_that_fails_leaves_only_its_claim_unchecked(brain_folder, without_the_model):
     text = "Pellwick builds pumps for fish farms.\n\nNerys Halloway founded Pellwick."
     report = fact_check(text, brain=brain_folder, engine="local")
     assert (report.decision, levels(report)) == ("incomplete", [None, 1])
 
 
+@pytest.mark.large_model
 def test_a_date_with_two_readings_is_not_guessed():
     source = {"name": "notice", "text": "The mill reopened on 3 April 2026."}
     [claim] = fact_check("The mill reopened on 03/04/2026.", sources=[source]).claims

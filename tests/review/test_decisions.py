@@ -181,6 +181,7 @@ for number in range(15):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
 def test_eight_processes_lose_nothing_though_one_is_killed_mid_write(decisions):
     command = [sys.executable, "-c", WRITER, decisions.path.parent]

@@ -13,6 +13,8 @@ from secondsource.cli import main
 from secondsource.cli.demo import EXAMPLE
 from secondsource.review.server import ReviewServer
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = "<script>document.title='taken'</script>"
 TEXT = f"""# Briefing
 

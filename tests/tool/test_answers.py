@@ -1,9 +1,12 @@
 import json
 from types import SimpleNamespace
 
+import pytest
+
 from secondsource.tool.handler import as_text
 
 
+@pytest.mark.large_model
 def test_fifty_claims_with_three_faults_take_few_tokens(open_tool):
     amounts = {501: 100, 502: 60, 503: 40, 504: 150, 505: 50, 506: 20, 507: 70, 508: 10}
     true = [f"Booking {key} was for ${amount}." for key, amount in amounts.items()] * 6
@@ -15,6 +18,7 @@ def test_fifty_claims_with_three_faults_take_few_tokens(open_tool):
     assert len(as_text(answer)) < 1500 * 2
 
 
+@pytest.mark.large_model
 def test_a_finding_carries_its_exact_edit(open_tool):
     text = "We took eight bookings in 2025."
     edit = open_tool().call("fact_check", {"text": text})["mend"][0]["edit"]
@@ -22,6 +26,7 @@ def test_a_finding_carries_its_exact_edit(open_tool):
     assert mended == "We took five bookings in 2025."
 
 
+@pytest.mark.large_model
 def test_further_findings_come_by_the_run_id(open_tool):
     tool = open_tool()
     answer = tool.call(

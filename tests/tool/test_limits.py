@@ -6,6 +6,8 @@ from secondsource import Checker, FactCheckTool, InputError
 from secondsource.cli import main
 from secondsource.cli.demo import EXAMPLE
 
+pytestmark = pytest.mark.large_model
+
 FALSE = ["Tobias Renquist founded Brindlecask.", "We took eight bookings in 2025."]
 IN_2025 = {"of": "bookings.booking_date", "values": ["2025"]}
 OVERDUE = {"of": "bookings.status", "values": ["overdue"]}

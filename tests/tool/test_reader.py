@@ -23,6 +23,8 @@ from secondsource.cli import main
 from secondsource.runs import load_run
 from secondsource.tool.definitions import CALLS
 
+pytestmark = pytest.mark.large_model
+
 
 def takings(figure=3517, **rest):
     said = f"${figure:,}"

@@ -18,6 +18,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from secondsource import Checker, NotShippable, gated
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[2] / "examples" / "agents"
 BIN = Path(sys.executable).parent
 WRONG, RIGHT = "Revenue was $1,230 in April 2026.", "Revenue was $362 in April 2026."

@@ -166,6 +166,7 @@ def decisions(source, *claims):
         return [checker.check(claim).decision for claim in claims]
 
 
+@pytest.mark.large_model
 def test_a_power_confirms_its_value_and_not_its_digits():
     claims = [f"The kiln fires {figure} bricks." for figure in ("10,000", "10⁴", "104", "10", "4")]
     assert decisions("The kiln fires 10⁴ bricks.", *claims) == ["ship", "ship", "block", "block", "block"]
@@ -241,6 +242,7 @@ def test_rules_between_columns_alone_do_not_merge_the_rows(tmp_path):
     )
 
 
+@pytest.mark.large_model
 def test_an_empty_cell_confirms_and_refutes_nothing():
     table = "|Firm|Drivers|Depots|\n|-|-|-|\n|Osk|90|2|\n|Fenby||6|\n|Tarn|4||"
     wrong = ["Fenby has 6 drivers.", "Fenby employs 6 people.", "Fenby has no drivers.", "Tarn has depots."]

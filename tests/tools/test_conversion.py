@@ -214,6 +214,7 @@ def test_running_heads_make_no_claim_unless_they_state_something():
     assert texts(data, "a.pdf") == ["The harbour holds nine boats.", "Sales rose 4%."]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("data", "name", "message"),
     [

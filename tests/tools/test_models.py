@@ -18,6 +18,8 @@ from secondsource.tools.models.entailment import load_entailment
 from secondsource.tools.models.pipeline import find_pipeline, load_pipeline
 from secondsource.tools.models.runtime import Memory
 
+pytestmark = pytest.mark.large_model
+
 PREMISE = "Marta opened the bakery in 1987."
 THREE_WAYS = [
     (PREMISE, "Marta started a bakery."),

@@ -28,6 +28,8 @@ from secondsource.tools.models.entailment import load_entailment
 from secondsource.tools.models.entailment_files import fetch_entailment, find_entailment
 from secondsource.tools.models.runtime import Tokeniser
 
+pytestmark = pytest.mark.slow
+
 VOCABULARY = ["[CLS]", "[SEP]", "[UNK]", "a", "b", "c", "yes", "no"]
 CONFIG = {
     "model_type": "deberta-v2",

@@ -9,6 +9,8 @@ from secondsource.review.page import render_html
 from secondsource.views.markdown import render_markdown
 from secondsource.views.terminal import render_report
 
+pytestmark = pytest.mark.large_model
+
 TEXT = """Our 3 ports hummed along nicely. Roughly 2 customers grumbled about fog.
 
 We took nine bookings. Skerry has five bookings."""

@@ -18,6 +18,8 @@ from secondsource.graphstore.query.sql import by_query
 from secondsource.graphstore.tables.schema import Column, Join, Schema, Table
 from secondsource.schemas.table_assertion import Condition, Figure
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = {
     "id": ("number", "INTEGER"),
     "up": ("number", "INTEGER"),

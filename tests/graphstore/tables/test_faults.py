@@ -18,7 +18,10 @@ import pytest
 from secondsource.graphstore.tables.store import run_untrusted
 from secondsource.schemas.errors import InputError, StoreError
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="It uses signals and resource limits.")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="It uses signals and resource limits."),
+]
 
 TOTAL = "SELECT sum(fee) FROM t"
 PROGRAM = f"""

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from datetime import date
 from decimal import Decimal
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -19,6 +20,8 @@ from secondsource.graphstore.tables.schema import Column, Schema, Table
 from secondsource.schemas.errors import InputError, Unanswerable
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.values.cell_dates import read_date
+
+pytestmark = pytest.mark.slow
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 

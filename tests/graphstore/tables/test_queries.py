@@ -135,6 +135,7 @@ def test_only_one_select_over_the_tables_runs(farm, opened):
         run_untrusted(store, ENDLESS.format(" WHERE n < 200", "r.n") + ", r AS again")
 
 
+@pytest.mark.slow
 def test_a_slow_or_broken_query_leaves_the_store_usable(farm, opened):
     store = opened(farm, timeout=0.5)
     for query in (partial(run_untrusted, store), store.rows):

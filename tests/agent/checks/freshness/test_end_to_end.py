@@ -61,6 +61,7 @@ def outcome(report):
     return report.decision, [finding.severity for finding in report.findings]
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     "evidence",
     [{"brain": "brain"}, {"sources": "notes.md"}, {"records": "record.json"}, {"db": "projects.csv"}],
@@ -96,16 +97,19 @@ def test_the_command_line(outside, capsys, today, served, status, severities):
     assert outside.asked == [REPOSITORY] * (today == EXPIRED)
 
 
+@pytest.mark.large_model
 def test_a_timeline_entry_has_its_own_date():
     (finding,) = check("Quillon has 310 forks.", FRESH, web=False).findings
     assert "2025-03-10" in finding.problem
 
 
+@pytest.mark.large_model
 def test_a_claim_that_dates_itself_is_not_probed(outside):
     assert outcome(check(f"As of January 2026, {STARS}", sources="notes.md")) == ("ship", [])
     assert outside.asked == []
 
 
+@pytest.mark.large_model
 def test_a_role_is_read_again_on_the_cited_page(outside):
     outside.page("/team", "Ann Reeve left Norvane in March. Ann Reeve is no longer the CFO of Norvane.")
     assert outcome(check(ROLE)) == ("block", ["P0"])

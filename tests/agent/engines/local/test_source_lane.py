@@ -13,6 +13,8 @@ from secondsource.tools.documents.sources.load import load_sources
 from secondsource.tools.models.entailment import load_entailment
 from secondsource.tools.text.retrieval import Index
 
+pytestmark = pytest.mark.large_model
+
 BRIEF = """\
 - VERIFIED: The Orla lido opens in May.
 - UNVERIFIED: Seals swim near the Orla jetty.

@@ -20,6 +20,8 @@ from secondsource.schemas.errors import BudgetSpent, EngineError, InputError
 from secondsource.schemas.report import Usage
 from secondsource.schemas.settings import Settings
 
+pytestmark = pytest.mark.slow
+
 
 class Echo(Value):
     said: tuple[str, ...]

@@ -20,6 +20,8 @@ from scripted_model import Fact, contradicted, number, prose, scripted, supporte
 
 from secondsource.schemas.errors import EngineError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def rig(table_folder):

@@ -16,6 +16,8 @@ from secondsource.schemas.base import Value
 from secondsource.schemas.errors import BudgetSpent, EngineError
 from secondsource.schemas.settings import ProviderSettings
 
+pytestmark = pytest.mark.slow
+
 
 class Echo(Value):
     said: list[str]

@@ -13,7 +13,7 @@ from scripted_model import TODAY, Fact, ScriptedModel, direction, name, number, 
 
 from secondsource import Checker, Settings
 
-pytestmark = pytest.mark.usefixtures("queries_run_once")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("queries_run_once")]
 
 
 def second_time_right(*facts):

@@ -7,6 +7,8 @@ from loopback import user_text
 from sample_brain import explained, levels, write_brain
 from scripted_model import UNSUPPORTED, Fact, ScriptedModel, number, supported
 
+pytestmark = pytest.mark.large_model
+
 PUBLIC = "The Skerrow Lighthouse is 41 metres tall."
 NOTES = {
     "notes/walk.md": "The Vell Bridge opened in 1950.\n\nDara Quillfeather rang about Zedwick Ltd.\n",

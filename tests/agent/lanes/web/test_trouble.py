@@ -38,6 +38,7 @@ def test_an_empty_page_is_not_kept(web, check):
     assert check(TALL, CACHED).decision == "ship"
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     "respelled",
     [

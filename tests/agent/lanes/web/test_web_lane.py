@@ -20,6 +20,7 @@ def severities(report):
     return [finding.severity for finding in report.findings]
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     ("text", "level", "note"),
     [
@@ -82,6 +83,7 @@ def test_wikipedia_is_also_asked_for_the_names_alone(check):
     assert (levels(report), report.queries[1].text) == ([2], '"Skerrow Lighthouse"')
 
 
+@pytest.mark.large_model
 def test_a_failed_search_leaves_a_claim_unchecked_unless_it_is_refuted(web, check):
     web.failing = lambda query: "metres" not in query
     report = check(
@@ -115,6 +117,7 @@ def test_a_caution_does_not_block(check, text, caution):
     assert caution in report.findings[0].problem
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     "text", ["The Pollard Canal reportedly froze in 1987.", "We reportedly sold 40 pumps."]
 )
@@ -122,6 +125,7 @@ def test_a_hedge_does_not_excuse_what_nothing_attests(check, text):
     assert check(text).decision == "block"
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     ("text", "address", "level", "found"),
     [
@@ -156,6 +160,7 @@ def test_a_second_check_sends_no_request(web, check):
     assert all(query.cached for query in second.queries)
 
 
+@pytest.mark.large_model
 def test_without_the_web_nothing_is_sent(web):
     text, source = f"{TALL} ({web.url('courier.test/zoo')}).", {"name": "notes", "text": "It rained."}
     report = fact_check(text, sources=source, engine="local", settings=Settings(web=web.settings()))

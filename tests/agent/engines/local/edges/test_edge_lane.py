@@ -12,6 +12,8 @@ from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.entailment import load_entailment
 from secondsource.tools.models.pipeline import load_pipeline
 
+pytestmark = pytest.mark.large_model
+
 GRAPH = """
 Maren Okoye | founded | Brightloom
 Tomás Ferreira | founded | Brightloom

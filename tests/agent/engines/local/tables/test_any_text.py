@@ -1,5 +1,6 @@
 from datetime import date
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -8,6 +9,8 @@ from secondsource.graphstore.tables.opening import open_store
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
+
+pytestmark = pytest.mark.slow
 
 WORDS = """the of in than from to and , . : ( ) - by per no not only most more fewer rose largest second was
 bookings customers revenue wait paid overdue Norway Skerry they it their since before average rate

@@ -24,6 +24,7 @@ def test_sql_that_is_not_given_leaves_only_the_second_computation(check):
     assert [receipt.path for receipt in claim.receipts if receipt.stance == "confirms"] == ["fold"]
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     "text",
     [
@@ -59,6 +60,7 @@ def test_a_word_that_the_tables_cannot_account_for_is_never_passed_over(check, t
     assert check(text).decision == "block"
 
 
+@pytest.mark.large_model
 def test_a_word_that_is_not_understood_is_named_and_is_no_hard_fail(check):
     report = check("We took six seasonal bookings.")
     assert (report.claims[0].reason, report.hard_fails) == ("cannot_plan", 0)
@@ -123,6 +125,7 @@ def test_an_open_checker_sees_new_rows(tmp_path):
         assert checker.check("We have three ports.").decision == "block"
 
 
+@pytest.mark.large_model
 def test_each_store_answers_for_its_own_tables(tables, tmp_path):
     (tmp_path / "buoys.csv").write_text("buoy_id,colour\n1,red\n2,green\n")
     report = fact_check("We have two buoys. We have three ports.", db=[tables, tmp_path / "buoys.csv"])
@@ -140,6 +143,7 @@ def test_a_missing_store_is_an_input_error(tmp_path):
         fact_check("We have two buoys.", db=tmp_path / "nowhere.csv")
 
 
+@pytest.mark.large_model
 def test_an_unread_remark_casts_doubt_only_on_its_own_section(check):
     report = check("# Quay\n\nThe new quay opened last spring.\n\n# Fleet\n\nWe have nine ports.")
     assert report.claims[-1].level == 6

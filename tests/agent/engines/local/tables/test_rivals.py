@@ -38,6 +38,7 @@ def level_of():
         )
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize(
     "text",
     [
@@ -107,6 +108,7 @@ def test_a_finding_names_the_setting_that_settles_a_date():
     assert "tables.day_first" in finding.problem
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize("heading", ["Volume (cancelled crates excluded)", "Accepted crates", "Alder Farm"])
 @pytest.mark.parametrize("figure", ["two", "four", "six", "eight"])
 def test_a_value_in_a_heading_is_not_inherited_and_leaves_the_claim_open(level_of, heading, figure):

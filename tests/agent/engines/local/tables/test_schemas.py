@@ -4,6 +4,8 @@ import pytest
 
 from secondsource import fact_check
 
+pytestmark = pytest.mark.large_model
+
 RIDERS = """rider.id,firstName,lastName,homeTown,ageGroup,bodyWeight_kg,Finished,sex
 1,Una,Petrel,Oban,Senior,61,1,F
 2,Tam,Skua,Oban,Senior,82,0,M

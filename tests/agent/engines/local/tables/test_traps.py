@@ -90,6 +90,7 @@ def test_a_value_in_one_of_several_columns_with_one_header_is_not_counted_in_one
     assert {check("jobs", csv, f"{n} jobs have the roof tag.").claims[0].level for n in (1, 2)} == {3}
 
 
+@pytest.mark.large_model
 def test_a_column_that_is_read_as_text_is_named_only_to_claims_about_it():
     csv = "crate_id,weight\n1,3\n2,about 4\n3,6\n4,7\n"
     texts = ("The average weight is 5.", "The crates delighted 3 wizards.", "There are 5 crates.")

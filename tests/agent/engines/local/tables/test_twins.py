@@ -23,6 +23,7 @@ def test_the_true_wording_ships_and_the_false_one_does_not(check, line):
     assert (true.decision, false.decision) == ("ship", "block")
 
 
+@pytest.mark.large_model
 @pytest.mark.parametrize("line", lines("unread.txt"))
 def test_what_is_not_plain_is_neither_passed_nor_wrongly_refuted(check, line):
     true, false = twins(check, line)
