@@ -198,7 +198,7 @@ def test_each_tool_is_annotated_and_answers_in_the_shape_that_it_states(shared_s
     assert checked["requests"] and checked["mend"][0]["edit"]["with"] == "$362"
     assert not any(each.is_error for each in others)
     read_only = [each.name for each in tools if each.annotations.read_only_hint]
-    assert read_only == ["describe_evidence", "fact_check_details"]
+    assert read_only == ["describe_evidence", "fact_check_details", "fact_check_status"]
     assert "decision" in tools[0].output_schema["required"]
     assert all(each.output_schema and each.meta["anthropic/maxResultSizeChars"] == 500_000 for each in tools)
 
