@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from secondsource.agent.checks.consistency.step import Consistency
+from secondsource.agent.checks.consistency.check import Consistency
 from secondsource.agent.checks.evidence import EvidenceProblems
 from secondsource.agent.checks.freshness.step import Freshness
 from secondsource.agent.checks.guarded import GuardedCheck

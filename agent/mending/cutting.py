@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from secondsource.agent.mending.clauses import clause_cuts
-from secondsource.agent.mending.leaning import is_leant_on
-from secondsource.agent.mending.places import Page, Place, Span, sentences_of
+from secondsource.agent.mending.phrasing import capitalised, wording
+from secondsource.agent.mending.places import Change, Page, Place, Span, sentences_of
+from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
-from secondsource.tools.text.words import INVISIBLE
+from secondsource.tools.text.phrases import any_of
+from secondsource.tools.text.words import INVISIBLE, stem, words
 from secondsource.tools.values.quantities import find_quantities
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
 
 _UNSEEN = f"{INVISIBLE}\u200c\u200d"
 _SPACE = rf"(?:[{_UNSEEN}]|[^\S\r\n])"
@@ -18,6 +23,13 @@ _GAP = re.compile(rf"{_SPACE}*(?:(?:\r\n|\r|\n){_INDENT.pattern})?")
 _BLANK_LINES = re.compile(rf"(?:{_SPACE}*+(?:\r\n|\r|\n))*")
 _CLOSING = re.compile(r"(?:[*_`]|\]\([^()\s]*\)|\]\]| ?\[\^?\d{1,3}\])*")
 _PAIRS = {"[": "]", "(": ")", "“": "”", "«": "»"}
+_JOINT = r"(?:[,;]? (?:and|but)|, (?:though|although|while|whereas)|[,;])"
+_JOINT_BEFORE = re.compile(rf"{_JOINT}(?: (?:who|which))? $")
+_JOINT_AFTER = re.compile(r"(?:,? and|, but|;) ")
+_SUBJECTS = ("nsubj", "nsubjpass", "expl")
+_FINITE = ("VBD", "VBZ", "VBP", "MD")
+_DETACHABLE = ("conj", "advcl", "relcl", "appos", "ROOT")
+_WORD = re.compile(r"[^\W\d]+")
 
 
 def cuts(place: Place, why: str, made: Sequence[Edit]) -> Iterator[Edit]:
@@ -26,7 +38,7 @@ def cuts(place: Place, why: str, made: Sequence[Edit]) -> Iterator[Edit]:
     if block.kind == "cell":
         spans = [_row(place, made)]
     elif block.kind in ("paragraph", "item") and _stands_free(place):
-        for changes in clause_cuts(place):
+        for changes in _clause_cuts(place):
             if edit := place.edit(changes, "cut", why):
                 yield edit
         spans = [_sentence(place, made)]
@@ -39,7 +51,7 @@ def cuts(place: Place, why: str, made: Sequence[Edit]) -> Iterator[Edit]:
 def _stands_free(place: Place) -> bool:
     """It is no part of a quotation or a parenthesis, and nothing later leans on it."""
     is_enclosed = not _is_balanced(place.text[: place.sentence[0]]) or not _is_balanced(place.said)
-    return not is_enclosed and not is_leant_on(place)
+    return not is_enclosed and not _has_dependent_sentence(place)
 
 
 def _is_balanced(text: str) -> bool:
@@ -151,3 +163,125 @@ def _is_introduced(place: Place) -> bool:
 
 def _is_cut(span: Span, made: Sequence[Edit]) -> bool:
     return any(not edit.now and edit.start <= span[0] and span[1] <= edit.end for edit in made)
+
+
+def _clause_cuts(place: Place) -> Iterator[list[Change]]:
+    if place.page.lang != "en" or not place.said.endswith("."):
+        return
+    (first, last), start = place.sentence, place.claim[0]
+    end = place.claim[0] + len(place.text[slice(*place.claim)].rstrip(".,; "))
+    before = _JOINT_BEFORE.search(place.text, first, start)
+    after = _JOINT_AFTER.match(place.text, end, last)
+    if before and end == last - 1:
+        if _role(place, start, end) in _DETACHABLE and _is_sentence(
+            f"{place.text[first : before.start()]}.", place
+        ):
+            yield [Change(before.start(), end, "")]
+    elif before and before[0].startswith(",") and place.text.startswith(", ", end):
+        is_inset = _role(place, start, end) in ("appos", "relcl") and "and" not in before[0]
+        if is_inset and _is_sentence(place.text[first : before.start()] + place.text[end + 1 : last], place):
+            yield [Change(before.start(), end + 1, "")]
+    elif after and start == first:
+        rest = place.text[after.end() : last]
+        word = rest.split()[0]
+        leans = set(words(rest)) & set(wording("en")["pointers"]) or word in wording("en")["connectives"]
+        if not leans and _is_sentence(capitalised(rest), place):
+            # A name such as "eBay" keeps its own capitals.
+            opening = word if word[1:] != word[1:].lower() else capitalised(word)
+            yield [Change(first, after.end() + len(word), opening)]
+
+
+def _role(place: Place, start: int, end: int) -> str:
+    """What the words are to the sentence, if they are one phrase."""
+    offset = place.sentence[0]
+    tokens = [token for token in place.parse if start <= offset + token.idx < end]
+    heads = [token for token in tokens if token.dep_ == "ROOT" or token.head not in tokens]
+    is_clause = len(heads) == 1 and (heads[0].dep_ != "conj" or heads[0].pos_ in ("VERB", "AUX"))
+    return heads[0].dep_ if is_clause else ""
+
+
+def _is_sentence(text: str, place: Place) -> bool:
+    parse = place.page.reader.english.nlp(text)
+    roots = [token for token in parse if token.dep_ == "ROOT"]
+    if len(roots) != 1 or set(words(text)) & {"either", "neither", "both"} or "not only" in text.lower():
+        return False
+    [root] = roots
+    is_finite = any(
+        token.tag_ in _FINITE for token in (root, *(kid for kid in root.lefts if "aux" in kid.dep_))
+    )
+    has_subject = any(kid.dep_ in _SUBJECTS for kid in root.lefts)
+    return (
+        is_finite
+        and has_subject
+        and not any(kid.dep_ == "mark" for kid in root.lefts)
+        and not any(map(_is_spliced, parse))
+    )
+
+
+def _is_spliced(token: "Token") -> bool:
+    """ "A, B and C" without C is "A, B"."""
+    if token.dep_ == "conj":
+        return not any(kid.dep_ == "cc" for each in (token, *token.conjuncts) for kid in each.children)
+    return token.dep_ == "ccomp" and token.i < token.head.i and ";" not in token.doc.text
+
+
+def _has_dependent_sentence(place: Place) -> bool:
+    sentences = sentences_of(place.block)
+    if later := next((span for span in sentences if span[0] >= place.sentence[1]), None):
+        said = place.text[slice(*later)]
+        return _is_a_remark(later, place) or _points_back(said, place) or _takes_as_known(said, place)
+    earlier = [span for span in sentences if span[1] <= place.sentence[0]]
+    if earlier and _is_a_remark(earlier[-1], place):
+        return True
+    following = [
+        block
+        for block in place.page.blocks[place.index + 1 : place.index + 2]
+        if block.kind in ("paragraph", "item")
+    ]
+    return any(_points_back(block.text[slice(*sentences_of(block)[0])], place) for block in following)
+
+
+def _is_a_remark(sentence: Span, place: Place) -> bool:
+    """An opinion that follows a fact is about that fact, and one that would be left last leads in to it."""
+    start, end = place.block.locate(*sentence)
+    asides = place.page.asides.overlapping(Stretch(start=start, end=end))
+    return any(aside.start <= start and end <= aside.end + 1 for aside in asides)
+
+
+def _points_back(sentence: str, place: Place) -> bool:
+    """By a connective, or by a pronoun with no opening name that it could mean."""
+    lists, said = wording(place.page.lang), _WORD.findall(sentence)
+    if re.match(rf"\W*{any_of(lists['connectives'])}", sentence, re.I):
+        return True
+    if re.search(rf"\b{any_of(lists['additives'])}", sentence, re.I):
+        return True
+    # "She did this. She did that." Both lean on something earlier still.
+    if said and said[:1] == _WORD.findall(place.said)[:1] and said[0].lower() in lists["subject_pronouns"]:
+        return False
+    opens_with_a_name = place.page.lang == "en" and not place.page.reader.english.is_common("".join(said[:1]))
+    return not opens_with_a_name and any(word.lower() in lists["pointers"] for word in said)
+
+
+def _takes_as_known(sentence: str, place: Place) -> bool:
+    """ "The deal" follows the signing of one. A paragraph's opening introduces the most."""
+    if place.page.lang != "en":
+        return False
+    opens = place.sentence[0] == sentences_of(place.block)[0][0]
+    return any(
+        token.pos_ == "NOUN"
+        and token.left_edge.lower_ == "the"
+        and _is_new(token.text, place)
+        and (opens or (token.dep_.startswith("nsubj") and _brings_in_something(token.text, place)))
+        for token in place.page.reader.english.nlp(sentence)
+    )
+
+
+def _is_new(word: str, place: Place) -> bool:
+    """It is not used before the claim's sentence."""
+    start = place.block.locate(*place.sentence)[0]
+    return place.page.first_uses.get(stem(word), start) >= start
+
+
+def _brings_in_something(noun: str, place: Place) -> bool:
+    new = (token for token in place.parse if _is_new(token.text, place))
+    return any(token.pos_ == "PROPN" or stem(token.text) == stem(noun) for token in new)

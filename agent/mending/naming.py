@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from rapidfuzz.fuzz import ratio
 
-from secondsource.agent.mending.agreement import with_verb
+from secondsource.agent.mending.phrasing import capitalised, listed, with_verb, wording
 from secondsource.agent.mending.places import Change, Place, Span
-from secondsource.agent.mending.wording import capitalised, listed, wording
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.verdict import CheckedClaim
 from secondsource.tools.text.negation import is_negated

@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from secondsource.agent.mending.agreement import with_articles, with_number
-from secondsource.agent.mending.amounts import restated_amount
-from secondsource.agent.mending.dates import period_in, restated_date
 from secondsource.agent.mending.naming import downgraded, mentions, renamed, swapped
+from secondsource.agent.mending.phrasing import cased_like, with_articles, with_number, wording
 from secondsource.agent.mending.places import Change, Place, Span
-from secondsource.agent.mending.wording import cased_like, wording
+from secondsource.agent.mending.restating import period_in, restated_amount, restated_date
 from secondsource.graphstore.query.claimed import amount_in, share_in
 from secondsource.schemas.edit import Edit, TrueValue
 from secondsource.schemas.verdict import CheckedClaim

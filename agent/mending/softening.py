@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from secondsource.agent.mending.phrasing import cased_like, plural, wording
 from secondsource.agent.mending.places import Change, Place
 from secondsource.agent.mending.replacing import changes_for
-from secondsource.agent.mending.wording import cased_like, plural, wording
 from secondsource.schemas.claim import Category
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.verdict import CheckedClaim

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from secondsource import Checker
-from secondsource.agent.checks.consistency.passages import sentences
+from secondsource.agent.checks.consistency.excerpts import sentences
 from secondsource.agent.lanes.web.wording import sentences_of
 from secondsource.tools.documents.blocks import read_blocks
 from secondsource.tools.text.sentences import sentence_spans

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from secondsource.agent.budget import Budget
 from secondsource.agent.claims.given import given_claims
 from secondsource.agent.claims.triage import triage
+from secondsource.agent.engines.local.extraction.asides import is_only_colour
 from secondsource.agent.engines.local.extraction.by_code import extract_by_code
-from secondsource.agent.engines.local.extraction.colour import is_only_colour
 from secondsource.agent.engines.local.extraction.cross_check import cross_check
 from secondsource.agent.engines.local.extraction.other_languages import extract_sentences
 from secondsource.agent.engines.local.lanes import LaneCache

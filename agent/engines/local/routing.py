@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from secondsource.agent.claims.given import productions_of
-from secondsource.agent.engines.local.extraction.colour import is_only_colour
+from secondsource.agent.engines.local.extraction.asides import is_only_colour
 from secondsource.agent.engines.local.lanes import Lanes
 from secondsource.agent.engines.local.sources.given import GivenSources
 from secondsource.agent.inputs import Extraction, Given, Request, Routed

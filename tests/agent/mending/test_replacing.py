@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from secondsource.agent.mending.amounts import restated_amount
 from secondsource.agent.mending.applying import apply_edits
-from secondsource.agent.mending.dates import restated_date
+from secondsource.agent.mending.restating import restated_amount, restated_date
 from secondsource.schemas.edit import Edit, TrueValue
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.verdict import Receipt

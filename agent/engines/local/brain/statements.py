@@ -10,7 +10,7 @@ from secondsource.agent.engines.local.brain.page_entries import Entry, entries_o
 from secondsource.agent.engines.local.brain.plain.near import NearWords
 from secondsource.agent.engines.local.derive.dates import note_on_ambiguity
 from secondsource.agent.engines.local.derive.derivation import Deriver
-from secondsource.agent.engines.local.extraction.wording import render
+from secondsource.agent.engines.local.extraction.pieces import render
 from secondsource.graphstore.graph.language.lexicon import title_words
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim

@@ -9,7 +9,7 @@ from secondsource.agent.engines.local.brain.statements import Statement
 from secondsource.agent.engines.local.derive.absence import could_affect
 from secondsource.agent.engines.local.derive.answers import NOTHING_FOUND
 from secondsource.agent.engines.local.derive.derivation import Deriver, is_existential
-from secondsource.agent.engines.local.extraction.colour import is_only_colour
+from secondsource.agent.engines.local.extraction.asides import is_only_colour
 from secondsource.agent.verdicts import ambiguous, joined, side_of, unchecked
 from secondsource.graphstore.graph.brain.records import Problem
 from secondsource.graphstore.graph.language.fields import NUMBER_OF

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from secondsource.agent.engines.local.extraction.pieces import Wording
-from secondsource.agent.engines.local.extraction.signs import yes_or_no
-from secondsource.agent.engines.local.extraction.wording import render
+from secondsource.agent.engines.local.extraction.fields import yes_or_no
+from secondsource.agent.engines.local.extraction.pieces import Wording, render
 from secondsource.tools.english.clauses import SUBJECTS, is_clause
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Sentence, Word

@@ -29,7 +29,8 @@ from secondsource.agent.engines.local.extraction.aside_forms import (
     rule_on_fragment,
 )
 from secondsource.agent.engines.local.extraction.aside_model import is_mere_talk
-from secondsource.schemas.claim import AsideReason
+from secondsource.graphstore.graph.language.reader import Reader
+from secondsource.schemas.claim import AsideReason, Claim
 from secondsource.tools.text.hedging import is_hedged
 
 if TYPE_CHECKING:
@@ -278,3 +279,8 @@ def _describes_a_particular(clause: Clause) -> bool:
         return not clause.modal or bool(concrete([clause.head]))
     said = concrete([clause.head, *clause.predicate]) or (clause.head.pos_ == "VERB" and not clause.modal)
     return short and not among(subject, "vague") and subject.tag_ != "DT" and bool(said)
+
+
+def is_only_colour(claim: Claim, reader: Reader) -> bool:
+    sentences = reader.sentences(claim.text, claim.context if reader.brain else ())
+    return all(is_colour([word.token for word in sentence.words]) for sentence in sentences)

@@ -9,17 +9,18 @@ from secondsource.agent.engines.local.extraction.answers import answered, is_que
 from secondsource.agent.engines.local.extraction.aside_clause import Clause, among
 from secondsource.agent.engines.local.extraction.aside_forms import is_command
 from secondsource.agent.engines.local.extraction.credits import credit_in
-from secondsource.agent.engines.local.extraction.fields import field_as_sentence, flag_as_sentence
-from secondsource.agent.engines.local.extraction.headlines import asserts, in_sentence_case
-from secondsource.agent.engines.local.extraction.pieces import Piece, listed
-from secondsource.agent.engines.local.extraction.references import Discourse
-from secondsource.agent.engines.local.extraction.results import Result, link_titles, results_in
-from secondsource.agent.engines.local.extraction.signs import (
+from secondsource.agent.engines.local.extraction.fields import (
+    field_as_sentence,
+    flag_as_sentence,
     has_a_sign,
     ticked,
     with_arrows_in_words,
     yes_or_no,
 )
+from secondsource.agent.engines.local.extraction.headlines import asserts, in_sentence_case
+from secondsource.agent.engines.local.extraction.pieces import Piece, listed
+from secondsource.agent.engines.local.extraction.references import Discourse
+from secondsource.agent.engines.local.extraction.results import Result, link_titles, results_in
 from secondsource.agent.engines.local.extraction.splitting import says_something, split
 from secondsource.agent.inputs import Extraction, Unread
 from secondsource.graphstore.graph.language.reader import Reader

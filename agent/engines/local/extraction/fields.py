@@ -1,16 +1,22 @@
-"""A table cell or a "key: value" line, as a sentence."""
+"""A table cell or a "key: value" line as a sentence, with its ticks, crosses and arrows in words."""
 
 import re
 
-from secondsource.agent.engines.local.extraction.signs import yes_or_no
+from secondsource.agent.engines.local.extraction.pieces import listed
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Name
+from secondsource.tools.text.negation import negators
+from secondsource.tools.text.words import words
 from secondsource.tools.values.dates import Period
 from secondsource.tools.values.quantities import Quantity
 
 _UNIT = re.compile(r"\s*\((?P<currency>[$€£¥])?(?P<scale>[kKmM%]|bn)?\)$")
 _PAID_BY = re.compile(r"(?:(?P<total>total) |\w+ )?(?P<verb>\w+ed|paid) by (?P<payer>.+)")
+_SIGNS = {"up": "▲△↑⬆↗⇧🔺🔼📈", "down": "▼▽↓⬇↘⇩🔻🔽📉", "yes": "✅✓✔☑👍🟢", "no": "❌✗✘✖❎☒👎🔴🚫⛔"}
+_ARROW = re.compile(f" ?(?:(?P<up>[{_SIGNS['up']}])|[{_SIGNS['down']}])\ufe0f? ?")
+_TICK = re.compile(f"(?:(?P<yes>[{_SIGNS['yes']}])|[{_SIGNS['no']}])\ufe0f?")
+_LONGEST_ANSWER = 3
 
 
 def field_as_sentence(subject: str, key: str, value: str, reader: Reader) -> str:
@@ -54,3 +60,34 @@ def _in_lower_case(key: str, reader: Reader) -> str:
         return word.group() if keeps else word.group().lower()
 
     return re.sub(r"\w+", lowered, key).strip()
+
+
+def has_a_sign(text: str) -> bool:
+    return bool(_ARROW.search(text) or _TICK.search(text))
+
+
+def with_arrows_in_words(text: str) -> str:
+    """ "(▼12%)" becomes "(down 12%)"."""
+    if not _ARROW.search(text):
+        return text
+    spelled = _ARROW.sub(lambda arrow: " up " if arrow["up"] else " down ", text)
+    return re.sub(r"(?<=\() | (?=[).,;])", "", spelled).strip()
+
+
+def ticked(text: str) -> tuple[str, bool | None]:
+    """The text without ticks and crosses, and whether they affirm it. None if it has neither."""
+    found = [bool(tick["yes"]) for tick in _TICK.finditer(text)]
+    return " ".join(_TICK.sub(" ", text).split()), all(found) if found else None
+
+
+def yes_or_no(answer: str) -> bool | None:
+    """What a value or a reply comes to, if it is no more than a yes or a no: "✓", "Not yet", "It did"."""
+    rest, tick = ticked(answer)
+    said = words(re.sub(r"n['’]t\b", " not", rest))
+    denials = negators().union(listed("no"))
+    empty = denials.union(listed("yes"), listed("in_a_reply"))
+    if not said:
+        return tick
+    if len(said) > _LONGEST_ANSWER + 1 or not empty.issuperset(said):
+        return None
+    return denials.isdisjoint(said) and tick is not False

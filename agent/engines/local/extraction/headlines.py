@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from secondsource.agent.engines.local.extraction.aside_clause import among, is_outcome
-from secondsource.agent.engines.local.extraction.signs import has_a_sign
+from secondsource.agent.engines.local.extraction.fields import has_a_sign
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.english.clauses import is_clause
 from secondsource.tools.english.pipeline import English

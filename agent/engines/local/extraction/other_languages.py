@@ -3,8 +3,8 @@
 from datetime import date
 
 from secondsource.agent.claims.run_ons import unread_run_ons
+from secondsource.agent.engines.local.extraction.fields import has_a_sign
 from secondsource.agent.engines.local.extraction.results import Result, link_titles, results_in
-from secondsource.agent.engines.local.extraction.signs import has_a_sign
 from secondsource.agent.inputs import Extraction
 from secondsource.schemas.claim import AsideReason, Claim, SetAside
 from secondsource.tools.documents.blocks import Block, read_blocks

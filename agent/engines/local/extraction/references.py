@@ -5,13 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from secondsource.agent.engines.local.derive.facts import facts_of
-from secondsource.agent.engines.local.extraction.groups import LastGroup, is_partitive
-from secondsource.agent.engines.local.extraction.pieces import Piece, Wording
-from secondsource.agent.engines.local.extraction.pronouns import agreeing, is_dummy
-from secondsource.agent.engines.local.extraction.wording import render
+from secondsource.agent.engines.local.extraction.pieces import Piece, Wording, listed, render
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.graphstore.graph.language.reader import Reader
-from secondsource.tools.english.clauses import is_quoted
+from secondsource.tools.english.clauses import conjuncts, is_quoted
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Name, Sentence, Word
 from secondsource.tools.text.words import fold
@@ -22,6 +19,7 @@ _FEMININE = frozenset({"she", "her", "hers"})
 _SAYS_WHO_WE_ARE = re.compile(
     r"""\(\s*["“']we["”']|^We at |["“']we["”'] (?:means|is|refers)""", re.IGNORECASE
 )
+_PIECES_IN_MIND = 2
 
 
 @dataclass(frozen=True)
@@ -308,3 +306,74 @@ class Discourse:
         values = [fold(value) for values in entity.attributes.values() for value in values]
         is_own_word = noun.lower in [fold(entity.title).rpartition(" ")[2], *values]
         return is_own_word or catalogue.can_call(entity.type, noun.lower)
+
+
+class LastGroup:
+    """The group of things most lately spoken of."""
+
+    def __init__(self) -> None:
+        self.label = ""
+        """Empty if none is in mind."""
+        self._age = 0
+
+    def replacement(self, word: Word) -> tuple[str, list[Word]] | None:
+        """For "two of those" and "the three": the words to put, and to drop."""
+        if not self.label:
+            return None
+        if word.dep == "pobj" and word.quantity and [kid.lower for kid in word.children] == ["the"]:
+            return self.label, list(word.children)
+        if word.lower in ("those", "these") and is_partitive(word):
+            return self.label, []
+        return None
+
+    def follow(self, piece: Piece, parts: Wording) -> None:
+        """Move on by one piece, whose wording is `parts`."""
+        self._age += 1
+        if self._age > _PIECES_IN_MIND:
+            self.label = ""
+        if not piece.aside:
+            self._note_things(piece, list(parts))
+            self._note_names(piece)
+
+    def _note_things(self, piece: Piece, parts: list[Word | str]) -> None:
+        """After "Ann's patents lapsed", "they" are Ann's patents."""
+        has_others = any(word.is_plural and word.dep in ("dobj", "pobj") for word in piece.words)
+        for subject in piece.head.kids("nsubj", "nsubjpass"):
+            if subject.is_plural and subject in parts and subject.kids("poss") and not has_others:
+                self._remember(render(parts[: parts.index(subject) + 1]))
+
+    def _note_names(self, piece: Piece) -> None:
+        """After "Ann and Bo attended", "they" are Ann and Bo."""
+        for subject in piece.head.kids("nsubj", "nsubjpass"):
+            members = conjuncts(subject)
+            if len(members) > 1 and all(member.name for member in members):
+                self._remember(" and ".join(member.text for member in members))
+
+    def _remember(self, label: str) -> None:
+        self.label, self._age = label, 0
+
+
+def is_partitive(word: Word) -> bool:
+    return word.dep == "pobj" and word.head is not None and word.head.lower == "of"
+
+
+def agreeing(word: Word, parts: list[Word | str]) -> list[Word | str]:
+    """Once "we" is spelled out as a name, its verb is singular."""
+    if word.lower != "we" or word.head is None:
+        return parts
+    verb = min([word.head, *word.head.kids("aux", "auxpass")], key=lambda each: each.start)
+    singular = listed("agreement").get(verb.lower) or (f"{verb.text}s" if verb.tag == "VBP" else verb.text)
+    return [singular if part is verb else part for part in parts]
+
+
+def is_dummy(it: Word) -> bool:
+    """ "It is hard to say", "it took her a year to finish"."""
+    verb = it.head
+    if verb is not None and verb.kids("ccomp") and (it.dep == "nsubjpass" or verb.lower in ("'s", "’s")):
+        return True
+    return (
+        it.dep == "nsubj"
+        and verb is not None
+        and bool(verb.kids("xcomp", "ccomp"))
+        and verb.root in ("be", "take", "seem")
+    )

@@ -5,14 +5,20 @@ from datetime import date
 
 from secondsource.agent.engines.local.extraction.aside_clause import concrete
 from secondsource.agent.engines.local.extraction.asides import aside_reason
-from secondsource.agent.engines.local.extraction.pieces import Piece, listed, own_words, trimmed
-from secondsource.agent.engines.local.extraction.premises import (
+from secondsource.agent.engines.local.extraction.pieces import (
+    Piece,
+    listed,
+    own_words,
+    shared_words,
+    trimmed,
+    wording_of,
+)
+from secondsource.agent.engines.local.extraction.presuppositions import (
     comparisons,
     named_premises,
     presupposed,
     takes_for_granted,
 )
-from secondsource.agent.engines.local.extraction.wording import shared_words, wording_of
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.schemas.claim import AsideReason
 from secondsource.tools.english.clauses import SUBJECTS, auxiliaries, conjuncts, is_finite, is_quoted

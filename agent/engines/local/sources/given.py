@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from secondsource.agent.engines.local.extraction.colour import is_only_colour
+from secondsource.agent.engines.local.extraction.asides import is_only_colour
 from secondsource.agent.inputs import Extraction
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import AsideReason, Claim

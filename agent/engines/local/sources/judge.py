@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from secondsource.agent.engines.local.sources import by_code, details, figures, verdicts
 from secondsource.agent.engines.local.sources.attribution import credited_to_another
 from secondsource.agent.engines.local.sources.comparison import Comparison, compare
-from secondsource.agent.engines.local.sources.empty_cells import may_ask_for_an_empty_cell
+from secondsource.agent.engines.local.sources.details import may_ask_for_an_empty_cell
 from secondsource.agent.engines.local.sources.evidence import Passage
 from secondsource.agent.engines.local.sources.premises import (
     Premise,

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from secondsource.agent.checks.consistency.step import conflicts
+from secondsource.agent.checks.consistency.check import conflicts
 from secondsource.agent.engines.local.extraction.by_code import extract_by_code
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.english.pipeline import english_for

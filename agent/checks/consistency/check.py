@@ -1,17 +1,26 @@
-"""The consistency step: every contradiction within a document, as a finding that points at both places."""
+"""The consistency check: every contradiction within a document, as a finding that points at both places."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import groupby
 from operator import attrgetter
 
-from secondsource.agent.checks.consistency import counts, totals
+from secondsource.agent.checks.consistency.arithmetic import (
+    wrong_count_in_sentence,
+    wrong_count_of_list,
+    wrong_percentages,
+    wrong_total_in_sentence,
+    wrong_total_of_column,
+    wrong_total_of_list,
+)
 from secondsource.agent.checks.consistency.conflict import Conflict
-from secondsource.agent.checks.consistency.passages import Passage, sentences, whole
-from secondsource.agent.checks.consistency.percentages import wrong_percentages
-from secondsource.agent.checks.consistency.repeats import figures_given_twice, posts_given_twice
+from secondsource.agent.checks.consistency.contradictions import (
+    figures_given_twice,
+    impossible_dates,
+    posts_given_twice,
+)
+from secondsource.agent.checks.consistency.excerpts import Excerpt, sentences, whole
 from secondsource.agent.checks.consistency.statements import read_statements
-from secondsource.agent.checks.consistency.timeline import impossible_dates
 from secondsource.agent.protocols import Context
 from secondsource.agent.verdicts import side_of
 from secondsource.graphstore.graph.language.reader import Reader
@@ -63,14 +72,14 @@ def _in_arithmetic(blocks: Sequence[Block], today: date, lang: str) -> Iterator[
         read = list(sentences(block, today, lang))
         for sentence in read:
             yield from wrong_percentages(sentence, lang)
-            yield from totals.in_a_sentence(sentence, lang)
-            yield from counts.in_a_sentence(sentence, lang)
+            yield from wrong_total_in_sentence(sentence, lang)
+            yield from wrong_count_in_sentence(sentence, lang)
         if read and block.text.endswith(":"):
             items = [whole(item, today, lang) for item in _items_under(at, blocks)]
-            yield from totals.in_a_list(read[-1], items, lang)
-            yield from counts.in_a_list(read[-1], items, lang)
+            yield from wrong_total_of_list(read[-1], items, lang)
+            yield from wrong_count_of_list(read[-1], items, lang)
     for column in _columns(blocks, today, lang):
-        yield from totals.in_a_table(column, lang)
+        yield from wrong_total_of_column(column, lang)
 
 
 def _items_under(lead_in: int, blocks: Sequence[Block]) -> Iterator[Block]:
@@ -82,7 +91,7 @@ def _items_under(lead_in: int, blocks: Sequence[Block]) -> Iterator[Block]:
             yield blocks[at]
 
 
-def _columns(blocks: Sequence[Block], today: date, lang: str) -> Iterator[list[Passage]]:
+def _columns(blocks: Sequence[Block], today: date, lang: str) -> Iterator[list[Excerpt]]:
     """Those with a value in every row."""
     for is_cell, run in groupby(blocks, key=lambda block: block.kind == "cell"):
         cells = [block for block in run if is_cell and block.column_index]

@@ -16,7 +16,7 @@ Interval = tuple[Decimal, Decimal]
 
 
 @dataclass(frozen=True)
-class Passage:
+class Excerpt:
     block: Block
     start: int
     text: str
@@ -35,19 +35,19 @@ class Passage:
         return self.text[figure.start : figure.end]
 
 
-def whole(block: Block, today: date, lang: str) -> Passage:
-    return _passage(block, 0, block.text, today, lang)
+def whole(block: Block, today: date, lang: str) -> Excerpt:
+    return _excerpt(block, 0, block.text, today, lang)
 
 
-def sentences(block: Block, today: date, lang: str) -> Iterator[Passage]:
+def sentences(block: Block, today: date, lang: str) -> Iterator[Excerpt]:
     for start, end in pairwise([0, *sentence_ends(block.text, "goes_on")]):
         if text := block.text[start:end].lstrip():
-            yield _passage(block, end - len(text), text, today, lang)
+            yield _excerpt(block, end - len(text), text, today, lang)
 
 
-def _passage(block: Block, start: int, text: str, today: date, lang: str) -> Passage:
+def _excerpt(block: Block, start: int, text: str, today: date, lang: str) -> Excerpt:
     figures = (each for each in find_figures(text, today, lang) if isinstance(each, Quantity))
-    return Passage(block, start, text, tuple(each for each in figures if not each.ordinal))
+    return Excerpt(block, start, text, tuple(each for each in figures if not each.ordinal))
 
 
 def interval(figure: Quantity) -> Interval | None:
