@@ -1,6 +1,5 @@
 """What a revision did to the original's claims: which it corrected, which it cut, and where it drifted."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from secondsource.schemas.claim import Stretch
 from secondsource.schemas.report import Correction, Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level
 from secondsource.tools.documents.blocks import line_number
+from secondsource.tools.text.names import capitalised_within
 from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.sentences import block_ends, sentence_spans
 from secondsource.tools.text.stretches import Stretches
@@ -23,7 +23,6 @@ PASSING = (Level.VERIFIED, Level.LIKELY_ACCURATE)
 _SAME_CLAIM = 0.5
 _SHORTEST_CONTENT = 4
 _MOST_LOST = 0.25
-_NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w+")
 
 
 @dataclass(frozen=True)
@@ -127,7 +126,7 @@ def _says_the_same(claim: CheckedClaim, heirs: Sequence[CheckedClaim]) -> bool:
     if not heirs:
         return False
     now = " ".join(heir.text for heir in heirs)
-    names = {word for name in _NAME.findall(claim.text) for word in words(name)}
+    names = {word for name in capitalised_within(claim.text) for word in words(name)}
     keeps_facts = _figures(claim.text) <= _figures(now) and names <= set(words(now))
     if not keeps_facts or is_negated(claim.text) != is_negated(now):
         return False

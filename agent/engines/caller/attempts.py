@@ -9,6 +9,7 @@ from secondsource.agent.holdings import Holdings
 from secondsource.schemas.base import Value
 from secondsource.schemas.verdict import Level, Verdict
 from secondsource.tools.cache import digest
+from secondsource.tools.text.names import capitalised_words
 from secondsource.tools.text.words import spaced, spells, words
 
 _ALIKE = 0.5
@@ -67,10 +68,13 @@ class Attempts:
         return " | ".join(each.text for each in [*(self._document.sentences[at] for at in labels), sentence])
 
     def _subjects(self, said: str) -> set[str]:
-        """Names and figures, roughly: words not in lower case. The first counts if the evidence knows it."""
+        """The words of its names and figures. The first word counts if the evidence knows it."""
         first, *rest = said.split()
         is_a_name = "|" in rest or self._holdings.records(first) or any(self._holdings.pages_named(first))
-        return {word for each in [*[first] * is_a_name, *rest] if not each.islower() for word in words(each)}
+        counted = [first, *rest] if is_a_name else rest
+        names = (word.text for word in capitalised_words(" ".join(counted), "wide"))
+        figures = (each for each in counted if any(map(str.isdigit, each)) and not each.islower())
+        return {word for each in (*names, *figures) for word in words(each)}
 
 
 def _has(said: str, failed: Sequence[str]) -> bool:

@@ -8,15 +8,13 @@ from itertools import pairwise
 from secondsource.schemas.claim import Stretch
 from secondsource.tools.english.lexicon import calendar_words
 from secondsource.tools.english.pipeline import English
+from secondsource.tools.text.names import capitalised_names
 from secondsource.tools.text.phrases import ending_at
 from secondsource.tools.text.sentences import (
     sentence_ends,
 )
 from secondsource.tools.text.words import fold, word_lists
 
-# Any letter beyond Latin-1 is taken for a capital, since a name that is missed could leave the machine.
-_CAPITALISED = r"(?<![\w'’])[a-z]?[^\W\d_a-zß-ÿ]\w*(?:[-&.]\w+)*"
-_RUN = re.compile(rf"{_CAPITALISED}(?: {_CAPITALISED})*")
 _OPENING = re.compile(r"(?:^|[.!?:|\n])[^\w\n]*$")
 
 
@@ -41,14 +39,15 @@ def senses(table: str, text: str) -> list[tuple[str, re.Match[str]]]:
 
 def names_in(text: str, english: English) -> Iterator[tuple[int, int]]:
     """Runs of capitalised words, less dates and an ordinary word that only opens a sentence."""
-    for run in _RUN.finditer(text):
-        start, parts = run.start(), run[0].split(" ")
+    # Wide, since a name that is missed could leave the machine.
+    for run in capitalised_names(text, shape="wide"):
+        start, parts = run.start, run.text.split(" ")
         opens = bool(ending_at(_OPENING, text, start)) or not text[:start].strip()
         while parts and not parts[0].isupper() and english.is_function_word(parts[0]):
             start, opens = start + len(parts.pop(0)) + 1, False
         is_ordinary = opens and len(parts) == 1 and parts[0].istitle() and english.is_common(parts[0])
         if not is_ordinary and any(len(part) > 1 and fold(part) not in calendar_words() for part in parts):
-            yield start, run.end()
+            yield start, run.end
 
 
 def sentences_of(text: str) -> list[Stretch]:
