@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from secondsource.agent.checks.preflight.check import pre_flight
+from secondsource.agent.checks.preflight.attestation import pre_flight
 from secondsource.agent.checks.preflight.entities import PreFlight
 from secondsource.schemas.errors import InputError
 from secondsource.tools.documents.sources.load import Spec, load_records, load_sources

@@ -12,7 +12,7 @@ from secondsource.agent.engines.local.edges.lane import EdgeLane
 from secondsource.agent.engines.local.sources.given import GivenSources
 from secondsource.agent.engines.local.tables.given import GivenTables
 from secondsource.agent.inputs import Caller, Extraction, Verified
-from secondsource.agent.lanes.web.witnesses import Witness, hear
+from secondsource.agent.lanes.web.pages import FetchedPage, judge_pages
 from secondsource.extending import Engine
 from secondsource.schemas.claim import Claim, LaneName
 from secondsource.schemas.settings import TableSettings
@@ -94,10 +94,10 @@ def test_pages_are_judged_at_once_where_the_engine_allows(monkeypatch):
         together.wait()
         return [Verdict()] * len(claims)
 
-    monkeypatch.setattr(Witness, "source", None)
+    monkeypatch.setattr(FetchedPage, "source", None)
     claim = Claim(start=0, end=len(TEXT), text=TEXT)
-    asked = {Witness(None): [claim], Witness(None): [claim]}
-    assert len(hear(asked, "en", SimpleNamespace(judge=judge, judges_at_once=2), None)) == 2
+    asked = {FetchedPage(None): [claim], FetchedPage(None): [claim]}
+    assert len(judge_pages(asked, "en", SimpleNamespace(judge=judge, judges_at_once=2), None)) == 2
 
 
 @pytest.mark.large_model

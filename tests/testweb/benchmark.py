@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import testweb
 from secondsource import Settings, fact_check
-from secondsource.agent.lanes.web.gathering import gather
+from secondsource.agent.lanes.web.searching import gather
 from secondsource.evals.benchmarks.measuring import print_figures, timed, use_own_cache, verified
 from secondsource.schemas.settings import WebSettings
 

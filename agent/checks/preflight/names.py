@@ -23,7 +23,7 @@ _SPANISH_PAST = re.compile(r"\w+(?:ó|aba)")
 
 
 @dataclass(frozen=True)
-class Word:
+class FoundWord:
     start: int
     end: int
     text: str
@@ -33,8 +33,8 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Name:
-    words: tuple[Word, ...]
+class FoundName:
+    words: tuple[FoundWord, ...]
     before: str
     """The folded word that precedes it, or the one before that if it is "to"."""
     certain: bool = True
@@ -45,22 +45,22 @@ class Name:
         return tuple(word.key for word in self.words if word.key != "s")
 
 
-def segments(text: str) -> Iterator[tuple[list[Word], bool]]:
+def segments(text: str) -> Iterator[tuple[list[FoundWord], bool]]:
     """Stretches whose first word may have a capital for free, and whether each ends as a sentence does."""
     text = _UNSPOKEN.sub(lambda found: "\0" * len(found[0]), text)
     for segment in _SEGMENT.finditer(text):
         for first, last in sentence_spans(segment[0]):
             start, end = segment.start() + first, segment.start() + last
-            words: list[Word] = []
+            words: list[FoundWord] = []
             for found in WORD.finditer(text, start, end):
                 gap = text[words[-1].end if words else start : found.start()]
-                words.append(Word(*found.span(), found[0], compact_key(found[0]), gap.replace("*", "")))
+                words.append(FoundWord(*found.span(), found[0], compact_key(found[0]), gap.replace("*", "")))
             if words:
                 yield words, text[start:end].rstrip("*_ ").endswith((".", ","))
 
 
-def find_names(text: str, lang: str, is_known: Callable[[str], bool]) -> Iterator[Name]:
-    """`is_known` says whether the sources write a word in lower case, which makes it an ordinary one."""
+def find_names(text: str, lang: str, is_known: Callable[[str], bool]) -> Iterator[FoundName]:
+    """The names of a text. `is_known` says whether the sources write a word in lower case, as no name is."""
     parts = list(segments(text))
     titled = [_is_title(words, closed, lang) for words, closed in parts]
     inner = [word for (words, _), title in zip(parts, titled, strict=True) if not title for word in words[1:]]
@@ -71,7 +71,7 @@ def find_names(text: str, lang: str, is_known: Callable[[str], bool]) -> Iterato
         yield from finder.names(words, title)
 
 
-def _is_title(words: list[Word], closed: bool, lang: str) -> bool:
+def _is_title(words: list[FoundWord], closed: bool, lang: str) -> bool:
     telling = [word for word in words if word.text[0].isalpha() and word.key not in function_words(lang)]
     telling = [word for word in telling if word.key != "s"]
     shouted = len(words) > 1 and all(word.text == word.text.upper() for word in words)
@@ -87,7 +87,7 @@ class _Finder:
     """Words that the text capitalises in the middle of a sentence."""
     is_known: Callable[[str], bool]
 
-    def names(self, words: list[Word], title: bool) -> Iterator[Name]:
+    def names(self, words: list[FoundWord], title: bool) -> Iterator[FoundName]:
         opening = next((index for index, word in enumerate(words) if word.text[0].isalpha()), 0)
         opening = opening if opening and words[opening].gap.strip() else 0
         for first, last in _runs(words, self.text):
@@ -101,7 +101,7 @@ class _Finder:
             if ordinary and (whole := _trimmed(words, first, last, False)):
                 yield whole
 
-    def _is_name(self, words: list[Word], index: int, last: int, title: bool) -> bool:
+    def _is_name(self, words: list[FoundWord], index: int, last: int, title: bool) -> bool:
         word, following = words[index], words[index + 1 : index + 2]
         if word.key in function_words(self.lang) and word.key not in name_words("given"):
             return False
@@ -125,7 +125,7 @@ class _Finder:
         )
 
 
-def _follows_subject(after: list[Word]) -> bool:
+def _follows_subject(after: list[FoundWord]) -> bool:
     """With no Spanish dictionary, what follows must show a name: a common noun would have had an article."""
     if not after or after[0].gap != " ":
         return False
@@ -139,7 +139,7 @@ def _is_head(key: str) -> bool:
     return any(key in name_words("heads", kind) for kind in ("place", "organisation", "event"))
 
 
-def _is_capital(word: Word) -> bool:
+def _is_capital(word: FoundWord) -> bool:
     is_code = any(char.isdigit() for char in word.text[:3])
     return not word.text.islower() and word.text != word.text.lower() and not is_code and word.key != "i"
 
@@ -153,24 +153,24 @@ def _name_gap() -> str:
     return rf"(?:(?!{space}the\b){small}+)?{space}|['’](?=S\b)"
 
 
-def _runs(words: list[Word], text: str) -> Iterator[tuple[int, int]]:
+def _runs(words: list[FoundWord], text: str) -> Iterator[tuple[int, int]]:
     """Where each run of capitalised words starts and ends among the words."""
     place = {word.start: index for index, word in enumerate(words)}
     for run in runs_of(filter(_is_capital, words), text, _name_gap()):
         yield place[run[0].start], place[run[-1].start] + 1
 
 
-def _trimmed(words: list[Word], start: int, end: int, certain: bool) -> Name | None:
+def _trimmed(words: list[FoundWord], start: int, end: int, certain: bool) -> FoundName | None:
     while start < end and (words[start].text.islower() or words[start].key in ("the", "a", "an", "el", "la")):
         start += 1
     while start < end and words[end - 1].text.islower():
         end -= 1
     before = [word.key for word in words[max(0, start - 2) : start] if word.key != "to"]
-    name = Name(tuple(words[start:end]), before[-1] if before else "", certain)
-    return name if is_telling(name) else None
+    name = FoundName(tuple(words[start:end]), before[-1] if before else "", certain)
+    return name if _names_something(name) else None
 
 
-def is_telling(name: Name) -> bool:
+def _names_something(name: FoundName) -> bool:
     """Whether it names anything: "the French", "CEO" and "Monday" do not."""
     idle = (
         name_words("ordinary"),
@@ -190,7 +190,7 @@ def is_telling(name: Name) -> bool:
     return any(len(key) > 1 and not any(key in words for words in idle) for key in name.keys)
 
 
-def parts_of(name: Name) -> list[Name]:
+def parts_of(name: FoundName) -> list[FoundName]:
     """The names that a longer run may be made of: "Ada Voss of Kelby", "Kelby's Ada Voss"."""
     words = name.words
     for index, word in enumerate(words[1:-1], 1):
@@ -203,7 +203,7 @@ def parts_of(name: Name) -> list[Name]:
     return []
 
 
-def kind_of(name: Name, lang: str) -> EntityKind:
+def kind_of(name: FoundName, lang: str) -> EntityKind:
     keys = name.keys
     if keys in known_places():
         return "place"
@@ -224,7 +224,7 @@ def kind_of(name: Name, lang: str) -> EntityKind:
     return "other" if is_thing or len(keys) > 3 else "person"
 
 
-def find_events(text: str, lang: str) -> Iterator[Word]:
+def find_events(text: str, lang: str) -> Iterator[FoundWord]:
     """Occasions named by a common noun: "her wedding", but not "the fire station" or "they strike"."""
     for words, _ in segments(text):
         for index, word in enumerate(words):

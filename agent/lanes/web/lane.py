@@ -1,4 +1,4 @@
-"""The web lane's front door: brain first, then the network, then the engine's judgement."""
+"""The web lane: picks the claims that may be searched for, fetches pages, and has the engine judge them."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,15 +6,12 @@ from dataclasses import dataclass, replace
 
 from secondsource.agent.claims.quoting import still_quoted
 from secondsource.agent.inputs import Routed
-from secondsource.agent.lanes.web import findings
-from secondsource.agent.lanes.web.conflicts import brains_dissent, on_dissent
-from secondsource.agent.lanes.web.docket import Docket, Inquiry, all_unattested
-from secondsource.agent.lanes.web.gathering import Gathered, gather
-from secondsource.agent.lanes.web.privacy import Screen
-from secondsource.agent.lanes.web.queries import queries_for
-from secondsource.agent.protocols import Context, Engine, Replay
+from secondsource.agent.lanes.web.evidence import WebClaim, WebEvidence, all_unattested
+from secondsource.agent.lanes.web.findings import conflicting_receipts, on_conflict, remarks
+from secondsource.agent.lanes.web.privacy import PrivacyFilter
+from secondsource.agent.lanes.web.searching import Gathered, gather, queries_for
+from secondsource.agent.protocols import Context, Replay
 from secondsource.agent.verdicts import side_of
-from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim, LaneName, Stretch
 from secondsource.schemas.errors import EngineError
 from secondsource.schemas.report import Query, Usage
@@ -74,110 +71,96 @@ class WebLane:
         routed, context = dict(outcome.routed), outcome.context
         text, lang, engine = context.text, context.lang, context.engine
         holdings, reader = context.evidence.holdings, context.evidence.reader
-        screen = Screen(text, routed, lang, holdings, reader.english, self.fetcher.settings)
-        links = _public_links(text, screen, outcome)
-        inquiries = self._inquiries(outcome, screen, links, lang, engine, reader)
-        inquiries = self._cleared(inquiries, outcome, screen, text, lang, engine, reader)
-        queries = (query for inquiry in inquiries.values() for query in inquiry.queries)
+        privacy = PrivacyFilter(text, routed, lang, holdings, reader.english, self.fetcher.settings)
+        links = _public_links(text, privacy, outcome)
+        web_claims = self._web_claims(outcome, privacy, links)
+        web_claims = self._cleared(web_claims, outcome)
+        queries = (query for web_claim in web_claims.values() for query in web_claim.queries)
         gathered = gather(
             queries, (link.url for link in links), lang, self._searcher, self.fetcher, engine.budget
         )
         context.usage += sum((each.usage for each in gathered.results.values()), Usage())
-        docket = Docket(list(inquiries.values()), gathered, self._sites, lang, reader.today)
-        for url in docket.unread:
+        evidence = WebEvidence(list(web_claims.values()), gathered, self._sites, lang, reader.today)
+        for url in evidence.unread:
             self.fetcher.forget(url)
-        docket.hear(engine, reader)
-        verdicts = {inquiry: docket.verdict(inquiry) for inquiry in inquiries.values()}
+        evidence.judge(engine, reader)
+        verdicts = {web_claim: evidence.verdict(web_claim) for web_claim in web_claims.values()}
 
         def read(claim: Claim, pages: Sequence[Source]) -> Verdict:
             return engine.judge([claim], pages, "", lang, reader)[0]
 
-        for claim, inquiry in inquiries.items():
-            verdict, own = verdicts[inquiry], routed[claim][1]
-            if dissent := brains_dissent(inquiry.claim, verdict, own, holdings, reader.english, read):
-                context.remarks.append(on_dissent(inquiry.claim, dissent))
-                verdict = verdict.model_copy(update={"receipts": (*verdict.receipts, *dissent)})
-            verdict = _withheld(verdict, inquiry.why_no_query) if inquiry.why_no_query else verdict
+        for claim, web_claim in web_claims.items():
+            verdict, own = verdicts[web_claim], routed[claim][1]
+            if conflict := conflicting_receipts(
+                web_claim.claim, verdict, own, holdings, reader.english, read
+            ):
+                context.remarks.append(on_conflict(web_claim.claim, conflict))
+                verdict = verdict.model_copy(update={"receipts": (*verdict.receipts, *conflict)})
+            verdict = _withheld(verdict, web_claim.why_no_query) if web_claim.why_no_query else verdict
             outcome.routed[claim] = _prevailing(routed[claim], verdict)
-        context.remarks += findings.remarks(docket, verdicts, links, gathered.visits)
-        context.searches += _queries(gathered, inquiries)
+        context.remarks += remarks(evidence, verdicts, links, gathered.visits)
+        context.searches += _queries(gathered, web_claims)
 
-    def _inquiries(
-        self,
-        outcome: _Outcome,
-        screen: Screen,
-        links: Sequence[Link],
-        lang: str,
-        engine: Engine,
-        reader: Reader,
-    ) -> dict[Claim, Inquiry]:
-        """The only place where a query is made. A claim that stays at home gets its verdict here."""
-        inquiries = {}
+    def _web_claims(
+        self, outcome: _Outcome, privacy: PrivacyFilter, links: Sequence[Link]
+    ) -> dict[Claim, WebClaim]:
+        """The claims that may go to the web, with their queries. Any other gets its verdict here."""
+        context = outcome.context
+        lang, engine, reader = context.lang, context.engine, context.evidence.reader
+        web_claims = {}
         is_literal = self._searcher.name == "wikipedia"
         for claim, (lane, verdict) in outcome.routed.items():
             if not _is_open(verdict):
                 continue
             wording = " ".join(_CITATION.sub("", without_addresses(claim.text)).split())
-            asked, sentence = claim.model_copy(update={"text": wording}), screen.sentence_of(claim)
+            asked, sentence = claim.model_copy(update={"text": wording}), privacy.sentence_of(claim)
             cited = _cited_in(sentence, links)
             if _ONLY_A_REFERENCE.fullmatch(wording):
                 outcome.routed[claim] = LaneName.WEB, _REFERENCE
             elif lang == "en" and verdict.level is Level.UNVERIFIED and engine.is_colour(claim, reader):
                 outcome.routed[claim] = lane, _COLOUR if lane is LaneName.WEB else verdict
-            elif not (why := screen.why_private(asked)) and not screen.is_in_doubt(asked):
+            elif not (why := privacy.why_private(asked)) and not privacy.is_in_doubt(asked):
                 queries = queries_for(wording, lang, reader.today, reader.english, is_literal)
-                inquiries[claim] = Inquiry(asked, sentence, tuple(queries), cited)
+                web_claims[claim] = WebClaim(asked, sentence, tuple(queries), cited)
             elif cited and not why:
-                inquiries[claim] = Inquiry(asked, sentence, (), cited, _IN_DOUBT)
+                web_claims[claim] = WebClaim(asked, sentence, (), cited, _IN_DOUBT)
             else:
-                outcome.routed[claim] = (
-                    lane,
-                    _kept_home(verdict, wording, why or _IN_DOUBT, screen, lang, reader),
-                )
-        return inquiries
+                outcome.routed[claim] = (lane, _not_searched(verdict, wording, why or _IN_DOUBT, context))
+        return web_claims
 
-    def _cleared(
-        self,
-        inquiries: Mapping[Claim, Inquiry],
-        outcome: _Outcome,
-        screen: Screen,
-        text: str,
-        lang: str,
-        engine: Engine,
-        reader: Reader,
-    ) -> dict[Claim, Inquiry]:
+    def _cleared(self, web_claims: Mapping[Claim, WebClaim], outcome: _Outcome) -> dict[Claim, WebClaim]:
         """Without the queries of any claim that the engine does not also call public."""
-        cleared = dict(inquiries)
-        searched = {claim: each for claim, each in inquiries.items() if each.queries}
+        context, cleared = outcome.context, dict(web_claims)
+        searched = {claim: each for claim, each in web_claims.items() if each.queries}
         asked = [each.claim for each in searched.values()]
-        answers = engine.are_public(asked, text, self.fetcher.settings.public_names)
-        for (claim, inquiry), is_public in zip(searched.items(), answers, strict=True):
+        answers = context.engine.are_public(asked, context.text, self.fetcher.settings.public_names)
+        for (claim, web_claim), is_public in zip(searched.items(), answers, strict=True):
             lane, verdict = outcome.routed[claim]
             if isinstance(is_public, EngineError):
                 del cleared[claim]
                 # As after a failed search: no pass may rest on an error.
                 unchecked = Verdict(notes=(f"It was not searched for, since it may be private. {is_public}",))
                 outcome.routed[claim] = _prevailing((lane, verdict), unchecked)
-            elif not is_public and inquiry.cited:
-                cleared[claim] = replace(inquiry, queries=(), why_no_query=_NOT_PUBLIC)
+            elif not is_public and web_claim.cited:
+                cleared[claim] = replace(web_claim, queries=(), why_no_query=_NOT_PUBLIC)
             elif not is_public:
                 del cleared[claim]
-                kept = _kept_home(verdict, inquiry.claim.text, _NOT_PUBLIC, screen, lang, reader)
+                kept = _not_searched(verdict, web_claim.claim.text, _NOT_PUBLIC, context)
                 outcome.routed[claim] = lane, kept
         return cleared
 
 
 def _cited_in(sentence: Stretch, links: Sequence[Link]) -> tuple[str, ...]:
-    """A link to a home page says who is meant, and is no citation."""
+    """The URLs that a sentence cites. A link to a home page says who is meant, and is no citation."""
     urls = dict.fromkeys(link.url for link in links if sentence.overlaps(link))
     return tuple(url for url in urls if not _HOME_PAGE.fullmatch(url))
 
 
-def _public_links(text: str, screen: Screen, outcome: _Outcome) -> list[Link]:
-    """An address that a private sentence cites is not followed from a list of references either."""
+def _public_links(text: str, privacy: PrivacyFilter, outcome: _Outcome) -> list[Link]:
+    """The links that may be followed. One that a private sentence cites is not, wherever else it stands."""
     links = find_links(text)
     private = {
-        link.url for link in links if screen.why_private_at(link) or screen.is_private_address(link.url)
+        link.url for link in links if privacy.why_private_at(link) or privacy.is_private_address(link.url)
     }
     if private:
         outcome.context.warnings.append(
@@ -196,11 +179,10 @@ def _is_open(verdict: Verdict) -> bool:
     return verdict.level is not None and paths <= {"graph", "pages"}
 
 
-def _kept_home(
-    verdict: Verdict, wording: str, why: str, screen: Screen, lang: str, reader: Reader
-) -> Verdict:
-    if not screen.holdings:
-        verdict = verdict.model_copy(update={"unattested": all_unattested(wording, lang, reader.today)})
+def _not_searched(verdict: Verdict, wording: str, why: str, context: Context) -> Verdict:
+    if not context.evidence.holdings:
+        unattested = all_unattested(wording, context.lang, context.evidence.reader.today)
+        verdict = verdict.model_copy(update={"unattested": unattested})
     return _withheld(verdict, why)
 
 
@@ -211,20 +193,20 @@ def _withheld(verdict: Verdict, why: str) -> Verdict:
 
 
 def _prevailing(own: Routed, web: Verdict) -> Routed:
-    """The web wins over what a brain merely mentions, but its silence does not."""
+    """The verdict that stands. The web wins over what a brain merely mentions, but its silence does not."""
     sides = side_of(own[1]), side_of(web)
     return own if sides in ((2, 3), (4, 3), (5, 3), (5, 0)) else (LaneName.WEB, web)
 
 
-def _queries(gathered: Gathered, inquiries: Mapping[Claim, Inquiry]) -> Iterator[tuple[Query, list[Claim]]]:
+def _queries(gathered: Gathered, web_claims: Mapping[Claim, WebClaim]) -> Iterator[tuple[Query, list[Claim]]]:
     """All that a provider or the archive was asked, each with the claims that it was asked for."""
     asked = [
-        (results, [claim for claim, each in inquiries.items() if query in each.queries])
+        (results, [claim for claim, each in web_claims.items() if query in each.queries])
         for query, results in gathered.results.items()
         if results.is_sent
     ]
     asked += [
-        (visit.archive, [claim for claim, each in inquiries.items() if url in each.cited])
+        (visit.archive, [claim for claim, each in web_claims.items() if url in each.cited])
         for url, visit in gathered.visits.items()
         if visit.archive
     ]

@@ -7,7 +7,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from secondsource.agent.holdings import Holdings
-from secondsource.agent.lanes.web.wording import cues, names_in, senses, sentences_of
+from secondsource.agent.lanes.web.wording import cues, names_in, sentences_of, wordings
 from secondsource.schemas.claim import Category, Claim, Stretch
 from secondsource.schemas.settings import WebSettings
 from secondsource.tools.english.pipeline import English
@@ -23,8 +23,11 @@ _LOWER_CASE = re.compile(r"(?<![\w'’])[a-z]{4,}(?![\w]|['’]t)")
 _OPENS_WITH = re.compile(r"\W*(?:(?:el|la|los|las) )?", re.I)
 
 
-class Screen:
-    """Reads one document, for a name that it shows to be the author's is private wherever it stands."""
+class PrivacyFilter:
+    """Says which of one document's claims and links are private.
+
+    It reads the whole document, since a name that is shown to be the author's is private wherever it stands.
+    """
 
     def __init__(
         self,
@@ -35,7 +38,7 @@ class Screen:
         english: English,
         settings: WebSettings,
     ) -> None:
-        self._text, self.holdings, self._english = text, holdings, english
+        self._text, self._holdings, self._english = text, holdings, english
         self._lang = lang
         self._secret = list(map(spaced, settings.private_names))
         self._public = list(map(spaced, settings.public_names))
@@ -64,16 +67,16 @@ class Screen:
     def is_private_address(self, url: str) -> bool:
         path = " ".join(words(unquote(url)))
         return any(name in f" {path} " for name in self._secret) or any(
-            not self._is_declared(name) for name in self.holdings.pages_named(path)
+            not self._is_declared(name) for name in self._holdings.pages_named(path)
         )
 
     def is_in_doubt(self, claim: Claim) -> bool:
-        """The claim "revenue fell in Spain" names nothing private, but it does not say whose revenue fell."""
+        """Whether a claim may be private though it names nothing private, as "revenue fell in Spain" may."""
         if self._is_about_a_name(claim):
             return False
-        is_business = claim.category in (Category.METRIC, Category.DEAL) or senses("metrics", claim.text)
+        is_business = claim.category in (Category.METRIC, Category.DEAL) or wordings("metrics", claim.text)
         leans = any(found.start() == 0 for found in cues("leaning", claim.text))
-        return bool(self.holdings or any(self._reasons.values()) or is_business or leans)
+        return bool(self._holdings or any(self._reasons.values()) or is_business or leans)
 
     def _wording(self, stretch: Stretch) -> str:
         written = unicodedata.normalize("NFC", self._text[stretch.start : stretch.end])
@@ -87,14 +90,14 @@ class Screen:
             return "it holds an email address or a link to a note"
         if any(name in spaced(text) for name in self._secret):
             return "it holds one of web.private_names"
-        name = next(self._names_held(text), "") if self.holdings else ""
+        name = next(self._names_held(text), "") if self._holdings else ""
         return name and f"your own evidence holds “{name}”"
 
     def _names_held(self, text: str) -> Iterator[str]:
-        yield from (name for name in self.holdings.pages_named(text) if not self._is_declared(name))
+        yield from (name for name in self._holdings.pages_named(text) if not self._is_declared(name))
         for phrase, is_place in self._phrases(text):
             # A place is public although a brain mentions it.
-            if self.holdings.records(phrase) or (not is_place and self.holdings.mentions(phrase)):
+            if self._holdings.records(phrase) or (not is_place and self._holdings.mentions(phrase)):
                 yield phrase
 
     def _shared_name(self, text: str) -> str:
@@ -122,7 +125,7 @@ class Screen:
 
     def _is_held(self, phrase: str) -> bool:
         is_shared = spaced(phrase) in self._private_wording
-        return is_shared or self.holdings.records(phrase) or self.holdings.mentions(phrase)
+        return is_shared or self._holdings.records(phrase) or self._holdings.mentions(phrase)
 
     def _is_declared(self, name: str) -> bool:
         return spaced(name) in self._public
@@ -156,6 +159,6 @@ class Screen:
 
 
 def _is_place(keys: Sequence[str], before: str) -> bool:
-    """Its article tells the Vell Bridge from a person called Bridge."""
+    """Whether a name is a place's. Its article tells the Vell Bridge from a person called Bridge."""
     is_headed = len(keys) > 1 and not {keys[0], keys[-1]}.isdisjoint(name_words("heads", "place"))
     return tuple(keys) in known_places() or (is_headed and words(before)[-1:] in (["the"], ["el"], ["la"]))

@@ -31,7 +31,7 @@ def cues(name: str, text: str) -> list[re.Match[str]]:
     return list(_pattern("cues", name).finditer(fold(text)))
 
 
-def senses(table: str, text: str) -> list[tuple[str, re.Match[str]]]:
+def wordings(table: str, text: str) -> list[tuple[str, re.Match[str]]]:
     """Each wording of the table in the text, with its entry's name."""
     names = list(word_lists(__package__, "wording")[table])
     return [(names[(found.lastindex or 1) - 1], found) for found in _pattern(table).finditer(fold(text))]

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from secondsource.agent.lanes.web.kinds import falls_short, off_the_point
+from secondsource.agent.lanes.web.votes import falls_short, off_the_point
 
 BOTH = "It reported revenue of $9 million on GMV of $60 million."
 

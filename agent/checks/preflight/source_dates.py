@@ -8,7 +8,7 @@ from functools import cache
 
 from text_to_num import alpha2digit
 
-from secondsource.agent.checks.preflight.name_index import Spot
+from secondsource.agent.checks.preflight.source_names import Location
 from secondsource.tools.documents.sources.records import Source
 from secondsource.tools.text.words import words
 from secondsource.tools.values.comparing import lies_within, lies_within_but_for_year
@@ -76,27 +76,27 @@ def _ends(period: Period, text: str, lang: str, today: date) -> list[Period]:
 
 
 @dataclass(frozen=True)
-class _Given:
+class _SourceDate:
     period: Period
-    spot: Spot
+    location: Location
 
 
-class DateIndex:
+class SourceDates:
     def __init__(self, sources: Sequence[Source], today: date) -> None:
         self._today = today
         self._dates = [list(_dates_of(source, today)) for source in sources]
 
-    def find(self, period: Period, text: str, lang: str) -> Spot | None:
+    def find(self, period: Period, text: str, lang: str) -> Location | None:
         text = with_years_in_digits(text, lang, self._today)
-        spots = [self._find(end) for end in _ends(period, text, lang, self._today)]
-        return spots[0] if all(spots) else None
+        locations = [self._find(end) for end in _ends(period, text, lang, self._today)]
+        return locations[0] if all(locations) else None
 
-    def _find(self, claimed: Period) -> Spot | None:
+    def _find(self, claimed: Period) -> Location | None:
         for given in self._dates:
             years = {each.period.last.year for each in given if _names_year(each.period)}
             for each in given:
                 if _attests(each.period, claimed, years):
-                    return each.spot
+                    return each.location
         return None
 
 
@@ -127,7 +127,7 @@ def _written_on(source: Source, today: date) -> date | None:
     return None
 
 
-def _dates_of(source: Source, today: date) -> Iterator[_Given]:
+def _dates_of(source: Source, today: date) -> Iterator[_SourceDate]:
     written, lang = _written_on(source, today), source.lang
     seen: set[object] = set()
     for unit in source.units:
@@ -139,7 +139,7 @@ def _dates_of(source: Source, today: date) -> Iterator[_Given]:
             for period in _periods(text, lang, said_on, today):
                 if (key := (period.first, period.last, period.year_given)) not in seen:
                     seen.add(key)
-                    yield _Given(period, (source, unit))
+                    yield _SourceDate(period, (source, unit))
 
 
 def _periods(text: str, lang: str, said_on: date | None, today: date) -> Iterator[Period]:

@@ -1,4 +1,4 @@
-"""A fetched page as a witness: read once, and judged on its own."""
+"""A fetched page as evidence: read once, and judged on its own."""
 
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +22,7 @@ _SAMPLE = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class Witness:
+class FetchedPage:
     page: Page
 
     @cached_property
@@ -82,19 +82,19 @@ def shingles(text: str, length: int) -> frozenset[int]:
     return frozenset(hash(tuple(found[at : at + length])) for at in range(max(len(found) - length + 1, 1)))
 
 
-def hear(
-    asked: Mapping[Witness, Sequence[Claim]], lang: str, engine: Engine, reader: Reader
-) -> dict[tuple[Witness, Claim], Verdict]:
+def judge_pages(
+    asked: Mapping[FetchedPage, Sequence[Claim]], lang: str, engine: Engine, reader: Reader
+) -> dict[tuple[FetchedPage, Claim], Verdict]:
     """What each page says of each claim that is put to it."""
 
-    def verdicts(witness: Witness) -> list[Verdict]:
-        return engine.judge(asked[witness], [witness.source], "", lang, reader)
+    def verdicts(fetched: FetchedPage) -> list[Verdict]:
+        return engine.judge(asked[fetched], [fetched.source], "", lang, reader)
 
     with ThreadPoolExecutor(engine.judges_at_once) as pool:
         # In the calling thread where one at a time will do, so that an interrupt ends it.
-        heard = list(pool.map(verdicts, asked) if engine.judges_at_once > 1 else map(verdicts, asked))
+        judged = list(pool.map(verdicts, asked) if engine.judges_at_once > 1 else map(verdicts, asked))
     return {
-        (witness, claim): verdict
-        for witness, each in zip(asked, heard, strict=True)
-        for claim, verdict in zip(asked[witness], each, strict=True)
+        (fetched, claim): verdict
+        for fetched, each in zip(asked, judged, strict=True)
+        for claim, verdict in zip(asked[fetched], each, strict=True)
     }

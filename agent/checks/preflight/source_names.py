@@ -12,7 +12,8 @@ from secondsource.tools.text.known_names import Phrase, name_words, peoples, var
 from secondsource.tools.text.names import WORD, capitalised_words, compact_key, runs_of, whole
 from secondsource.tools.text.words import stem
 
-Spot = tuple[Source, Unit]
+Location = tuple[Source, Unit]
+"""Where the sources say something."""
 
 _ORGANISATION_GAP = r" (?:(?:of|the|for|and|de|del|la|y|&) ){0,2}"
 _PERSON_GAP = r'["”]?(?:[ -]|(?<=\b[A-Z])\. )(?:(?:de|del|la|van|von) )*["“]?'
@@ -36,18 +37,18 @@ class SourceNames:
     """The words of the sources, by the passages that hold them."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
-        self._passages: list[list[Spot]] = []
+        self._passages: list[list[Location]] = []
         written: dict[str, list[int]] = defaultdict(list)
         for source in sources:
-            groups: dict[int, list[Spot]] = defaultdict(list)
+            groups: dict[int, list[Location]] = defaultdict(list)
             for unit in source.units:
                 groups[unit.group].append((source, unit))
             title = PurePath(source.name).stem.replace("_", " ")
-            for spots in groups.values():
-                text = " ".join(_wording(unit) for _, unit in spots)
+            for locations in groups.values():
+                text = " ".join(_wording(unit) for _, unit in locations)
                 for word in set(WORD.findall(f"{text} {title}".replace("_", " "))):
                     written[word].append(len(self._passages))
-                self._passages.append(spots)
+                self._passages.append(locations)
                 title = ""
         self._holding: dict[str, set[int]] = defaultdict(set)
         self._capitalised: dict[str, set[int]] = defaultdict(set)
@@ -64,18 +65,18 @@ class SourceNames:
         """Whether the sources write this word, and only ever in lower case."""
         return key in self._small and key not in self._capitalised
 
-    def find_name(self, keys: Phrase, is_person: bool) -> Spot | None:
+    def find_name(self, keys: Phrase, is_person: bool) -> Location | None:
         optional = name_words("titles") | name_words("legal_forms") | name_words("connectors")
         core = tuple(key for key in keys if key not in optional) or keys
         for phrase in (core, *variants().get(keys, ()), *variants().get(core, ())):
-            if spot := self._find(phrase, is_person):
-                return spot
+            if location := self._find(phrase, is_person):
+                return location
         return self._find_shortened(keys, core) or self._find_base(core)
 
-    def find_word(self, key: str) -> Spot | None:
+    def find_word(self, key: str) -> Location | None:
         """Any inflection of a common word."""
         forms = {other for other in self._by_opening.get(key[:3], ()) if stem(other) == stem(key)}
-        return self._spot(min(min(self._holding[form]) for form in forms), [forms]) if forms else None
+        return self._location(min(min(self._holding[form]) for form in forms), [forms]) if forms else None
 
     @cached_property
     def _by_opening(self) -> dict[str, list[str]]:
@@ -85,7 +86,7 @@ class SourceNames:
             found[key[:3]].append(key)
         return found
 
-    def _find(self, phrase: Phrase, is_person: bool) -> Spot | None:
+    def _find(self, phrase: Phrase, is_person: bool) -> Location | None:
         """The words of a name must share a passage. Initials are checked afterwards."""
         keys = [key for key in phrase if len(key) > 1]
         forms = [
@@ -95,7 +96,7 @@ class SourceNames:
         holding = [set().union(*map(self._passages_with, each)) for each in forms]
         for number in sorted(set.intersection(*holding)) if holding else ():
             if not is_person or self._is_one_person(number, phrase, forms):
-                return self._spot(number, forms)
+                return self._location(number, forms)
         return None
 
     def _passages_with(self, key: str) -> set[int]:
@@ -130,34 +131,34 @@ class SourceNames:
             any(first in forms[0] for first, _ in pairs) and any(last in forms[-1] for _, last in pairs)
         )
 
-    def _spot(self, number: int, forms: list[set[str]]) -> Spot:
-        def matches(spot: Spot) -> int:
-            keys = {compact_key(word) for word in WORD.findall(spot[1].text)}
+    def _location(self, number: int, forms: list[set[str]]) -> Location:
+        def matches(location: Location) -> int:
+            keys = {compact_key(word) for word in WORD.findall(location[1].text)}
             return sum(bool(keys & each) for each in forms)
 
         return max(self._passages[number], key=matches)
 
-    def _find_shortened(self, keys: Phrase, core: Phrase) -> Spot | None:
+    def _find_shortened(self, keys: Phrase, core: Phrase) -> Location | None:
         """An acronym for a name in full, or the reverse; and words written as one."""
         if len(core) == 1:
             return self._acronyms.get(core[0])
         initials = "".join(key[0] for key in keys if key not in name_words("connectors"))
         for number in sorted(self._capitalised.get(initials, ())) if len(initials) > 2 else ():
             if initials.upper() in self._text(number).replace(".", ""):
-                return self._spot(number, [{initials}])
+                return self._location(number, [{initials}])
         return self._find(("".join(core),), False)
 
     @cached_property
-    def _acronyms(self) -> dict[str, Spot]:
-        found: dict[str, Spot] = {}
-        for spots in self._passages:
-            for spot in spots:
-                for run in _full_names(spot[1].text, _ORGANISATION_GAP):
+    def _acronyms(self) -> dict[str, Location]:
+        found: dict[str, Location] = {}
+        for locations in self._passages:
+            for location in locations:
+                for run in _full_names(location[1].text, _ORGANISATION_GAP):
                     for short in _short_forms(run):
-                        found.setdefault(short, spot)
+                        found.setdefault(short, location)
         return found
 
-    def _find_base(self, core: Phrase) -> Spot | None:
+    def _find_base(self, core: Phrase) -> Location | None:
         """ "Kelbyites" are attested by Kelby, and "Kelby's French quarter" needs no word for French."""
         rest = tuple(key for key in core if key not in peoples() and key not in name_words("ordinary"))
         if len(core) > 1:
