@@ -40,6 +40,7 @@ def assert_only_the_public_claim_left(web, report):
         "Dara Quillfeather earns $90,000.",
         "Quillfeather earns $90,000.",
         "Zedwick Ltd is worth $4 million.",
+        "Tarnwick is buying 'Zedwick' this year.",
         "Pellwick is buying Tarnwick, which has debts of $2 million.",
         "Pellwick has a new supplier. Tarnwick charges Pellwick $40. Tarnwick has debts of $2 million.",
         "Nerys Halloway founded Pellwick. She [met]({link}) Tarnwick in May. Tarnwick has debts.",
