@@ -8,8 +8,8 @@ from decimal import Decimal
 from sqlglot import exp
 
 from secondsource.graphstore.query.periods import span_of
-from secondsource.graphstore.tables.cells import clean
 from secondsource.schemas.errors import Unanswerable
+from secondsource.tools.documents.sheets.cells import clean
 from secondsource.tools.text.words import words
 
 _TRANSPARENT = (

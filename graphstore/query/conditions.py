@@ -10,10 +10,10 @@ from rapidfuzz.distance import Levenshtein
 from secondsource.graphstore.query.expressions import CYCLES, DatePart, Expression, Ref, kind_of, unit_of
 from secondsource.graphstore.query.periods import period_number, place_in_cycle, span_of, year_in
 from secondsource.graphstore.query.units import in_unit
-from secondsource.graphstore.tables.cells import clean
 from secondsource.graphstore.tables.schema import Column
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Condition, Operator
+from secondsource.tools.documents.sheets.cells import clean
 from secondsource.tools.text.words import word_lists, words
 from secondsource.tools.values.quantities import is_currency, parse_quantity
 

@@ -28,8 +28,8 @@ from secondsource.graphstore.query.lineage import (
     sources,
     tables_read,
 )
-from secondsource.graphstore.tables.cells import clean
 from secondsource.graphstore.tables.schema import Doubt, Schema, Table
+from secondsource.tools.documents.sheets.cells import clean
 
 _CLOCKS = (exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp, exp.Localtime, exp.Localtimestamp)
 _CHANCE = (exp.Rand, exp.Uuid, exp.TableSample)

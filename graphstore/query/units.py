@@ -3,7 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from secondsource.graphstore.tables.headers import CENT, currencies
+from secondsource.tools.documents.sheets.headers import CENT, currencies
 from secondsource.tools.text.words import word_lists
 from secondsource.tools.values.quantities import Quantity
 

@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from secondsource.graphstore.tables.cells import is_amount, is_name
-from secondsource.graphstore.tables.grid import Grid, Row
-from secondsource.graphstore.tables.headers import mentions, vocabulary
+from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.row_groups import names_first_rows
 from secondsource.graphstore.tables.schema import Doubt
+from secondsource.tools.documents.sheets.cells import is_amount, is_name
+from secondsource.tools.documents.sheets.header_rows import Row
+from secondsource.tools.documents.sheets.headers import mentions, sheet_words
 
 
 def unknown_cells(grid: Grid, columns: Sequence[Sequence[str]]) -> Iterator[Doubt]:
     """A failed formula or a ditto mark stands for a value, so it is not an empty cell."""
-    marks = {*vocabulary("cells")["errors"], *vocabulary("cells")["dittos"]}
+    marks = {*sheet_words("cells")["errors"], *sheet_words("cells")["dittos"]}
     for at, cells in enumerate(columns):
         if found := marks.intersection(cells):
             first = min(map(cells.index, found))

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from datetime import time
 from decimal import Context, Decimal
 
-from secondsource.graphstore.tables.cells import EXACT, MARKS, CellNumber, Mark, blanks, read_number
+from secondsource.graphstore.tables.column_names import identifier, is_identifier
 from secondsource.graphstore.tables.grid import Origin
-from secondsource.graphstore.tables.headers import identifier, is_identifier, mentions, vocabulary
 from secondsource.graphstore.tables.schema import MIXED_ZONES, ColumnKind
 from secondsource.schemas.settings import TableSettings
+from secondsource.tools.documents.sheets.cells import EXACT, MARKS, CellNumber, Mark, blanks, read_number
+from secondsource.tools.documents.sheets.headers import mentions, sheet_words
 from secondsource.tools.values.cell_dates import Readings, has_short_year, is_season, read_date, read_zone
 
 _KINDS: dict[str, ColumnKind] = {"VARCHAR": "text", "BOOLEAN": "boolean", "DATE": "date", "TIMESTAMP": "date"}
@@ -58,7 +59,7 @@ def type_columns(
     headers: Sequence[str], columns: Sequence[Sequence[str]], origin: Origin, settings: TableSettings
 ) -> list[TypedColumn]:
     """The columns are read together, since one may show the decimal mark or the order of another's dates."""
-    nulls, stand_ins = set(vocabulary("cells")["nulls"]), blanks()
+    nulls, stand_ins = set(sheet_words("cells")["nulls"]), blanks()
     present = [[cell for cell in dict.fromkeys(column) if cell not in nulls] for column in columns]
     filled = [[cell for cell in cells if cell.lower() not in stand_ins] for cells in present]
     dates = _as_dates(headers, filled, settings.day_first)
@@ -74,7 +75,7 @@ def type_columns(
 
 
 def _as_booleans(cells: Sequence[str]) -> TypedColumn | None:
-    lists = vocabulary("cells")
+    lists = sheet_words("cells")
     truths = {word: truth for truth in ("true", "false") for word in lists[truth]}
     if not cells or not all(cell.lower() in truths for cell in cells):
         return None

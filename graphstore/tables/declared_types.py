@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from secondsource.graphstore.tables.headers import identifier, is_identifier
+from secondsource.graphstore.tables.column_names import identifier, is_identifier
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.schema import MIXED_ZONES, ColumnKind

@@ -10,7 +10,7 @@ from itertools import zip_longest
 from typing import Any
 from zlib import crc32
 
-from secondsource.graphstore.tables.headers import vocabulary
+from secondsource.graphstore.tables.column_names import vocabulary
 from secondsource.graphstore.tables.probing import (
     days_held,
     head,

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from secondsource.graphstore.tables.cells import clean_row
 from secondsource.graphstore.tables.schema import Doubt
 from secondsource.graphstore.tables.views import Reference
+from secondsource.tools.documents.sheets.cells import clean_row
 from secondsource.tools.limits import Limit
 
 COLUMNS = Limit(1000, "columns", "Save it as Parquet.")
@@ -31,24 +31,6 @@ class Grid:
     doubts: list[Doubt] = field(default_factory=list)
     lines: Sequence[int] = ()
     """Where each row stands in its sheet, if it came from one."""
-
-
-class Row(NamedTuple):
-    """A row of a sheet that is not empty."""
-
-    line: int
-    cells: list[str]
-    after_gap: bool
-
-    @property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
-
-    def cell(self, at: int) -> str:
-        return self.cells[at] if at < len(self.cells) else ""
-
-    def __str__(self) -> str:
-        return f"row {self.line} ({' '.join(self.filled)[:60]!r})"
 
 
 def cleaned(name: str, sheet: Iterable[list[str]]) -> Iterator[list[str]]:

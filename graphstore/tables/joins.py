@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from enum import IntEnum
 
-from secondsource.graphstore.tables.headers import is_identifier, vocabulary
+from secondsource.graphstore.tables.column_names import is_identifier, vocabulary
 from secondsource.graphstore.tables.keys import can_identify, is_own_identifier, is_unique, subject
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.quoting import quoted

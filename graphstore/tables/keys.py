@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import combinations
 
-from secondsource.graphstore.tables.headers import is_identifier, vocabulary
+from secondsource.graphstore.tables.column_names import is_identifier, vocabulary
 from secondsource.graphstore.tables.profiling import SAMPLE, Ask
 from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.schema import Column, Table

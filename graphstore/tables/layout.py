@@ -4,22 +4,23 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from secondsource.graphstore.tables.cells import is_amount, is_blank, is_figure, opens_a_note
 from secondsource.graphstore.tables.column_doubts import side_by_side, unfilled_groups
-from secondsource.graphstore.tables.grid import Grid, Origin, Row, cleaned
-from secondsource.graphstore.tables.header_rows import (
+from secondsource.graphstore.tables.grid import Grid, Origin, cleaned
+from secondsource.graphstore.tables.odd_rows import OddRows
+from secondsource.graphstore.tables.row_groups import spell_out_groups
+from secondsource.graphstore.tables.schema import Doubt
+from secondsource.graphstore.tables.totals import find_totals, total_label
+from secondsource.schemas.errors import InputError
+from secondsource.tools.documents.sheets.cells import is_amount, is_blank, is_figure, opens_a_note
+from secondsource.tools.documents.sheets.header_rows import (
     HEAD,
+    Row,
     figure_columns,
     header_position,
     names_figures,
     with_groups,
     with_units,
 )
-from secondsource.graphstore.tables.odd_rows import OddRows
-from secondsource.graphstore.tables.row_groups import spell_out_groups
-from secondsource.graphstore.tables.schema import Doubt
-from secondsource.graphstore.tables.totals import find_totals, total_label
-from secondsource.schemas.errors import InputError
 from secondsource.tools.limits import Limit
 from secondsource.tools.values.cell_dates import read_date
 

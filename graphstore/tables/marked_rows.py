@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from secondsource.graphstore.tables.headers import vocabulary
+from secondsource.graphstore.tables.column_names import vocabulary
 from secondsource.graphstore.tables.probing import is_fraction, is_named
 from secondsource.graphstore.tables.schema import Column
 from secondsource.graphstore.tables.store import Store
 from secondsource.graphstore.tables.totals import is_bare
+from secondsource.tools.documents.sheets.headers import sheet_words
 from secondsource.tools.text.words import words
 
 REMOVED = "may not be meant to count"
@@ -37,7 +38,7 @@ def dummy_marks(column: Column) -> list[str]:
 
 def total_marks(store: Store, column: Column, values: Sequence[str]) -> list[str]:
     """Those of a column's `values` that label a total."""
-    totals, found = vocabulary("rows")["totals"], []
+    totals, found = sheet_words("rows")["totals"], []
     for value in values:
         said = words(value)
         is_short = bool(column.values) and 0 < len(said) <= 3

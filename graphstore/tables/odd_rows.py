@@ -8,7 +8,9 @@ from decimal import Decimal
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from secondsource.graphstore.tables.cells import (
+from secondsource.graphstore.tables.column_names import identifier, is_identifier
+from secondsource.graphstore.tables.totals import Sums, is_bare, total_label
+from secondsource.tools.documents.sheets.cells import (
     Cells,
     is_amount,
     is_blank,
@@ -17,8 +19,7 @@ from secondsource.graphstore.tables.cells import (
     opens_a_note,
     read_number,
 )
-from secondsource.graphstore.tables.headers import identifier, is_identifier, vocabulary
-from secondsource.graphstore.tables.totals import Sums, is_bare, total_label
+from secondsource.tools.documents.sheets.headers import sheet_words
 from secondsource.tools.text.words import words
 from secondsource.tools.values.cell_dates import read_date
 
@@ -304,7 +305,7 @@ class OddRows:
 
 def _names_a_balance(cell: str) -> bool:
     said = words(cell) if " " in cell else []
-    return len(said) > 1 and set(said) <= set(vocabulary("rows")["balances"])
+    return len(said) > 1 and set(said) <= set(sheet_words("rows")["balances"])
 
 
 def _size(cell: str) -> Decimal:

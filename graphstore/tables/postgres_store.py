@@ -14,8 +14,8 @@ from psycopg.types.datetime import DateLoader, TimestampLoader
 from sqlglot import exp
 
 from secondsource.graphstore.tables.cell_index import CellIndex
+from secondsource.graphstore.tables.column_names import vocabulary
 from secondsource.graphstore.tables.declared_types import Family, typed_fields
-from secondsource.graphstore.tables.headers import vocabulary
 from secondsource.graphstore.tables.inference import infer_schema
 from secondsource.graphstore.tables.postgres_address import Address
 from secondsource.graphstore.tables.postgres_dialect import for_postgres, spelled_out

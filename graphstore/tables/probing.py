@@ -8,7 +8,7 @@ from functools import wraps
 from itertools import pairwise
 from typing import Literal, TypeVar
 
-from secondsource.graphstore.tables.headers import is_identifier, vocabulary
+from secondsource.graphstore.tables.column_names import is_identifier, vocabulary
 from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.schema import Column, Table
 from secondsource.graphstore.tables.store import Rows, Store

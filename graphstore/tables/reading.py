@@ -7,12 +7,12 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from secondsource.graphstore.tables.cells import clean_row, read_number
 from secondsource.graphstore.tables.grid import CELLS, COLUMNS, Grid, Origin
 from secondsource.graphstore.tables.layout import find_tables
 from secondsource.graphstore.tables.table_files import TableFile
 from secondsource.schemas.errors import InputError
-from secondsource.tools.documents.delimited import find_separator, read_rows
+from secondsource.tools.documents.sheets.cells import clean_row, read_number
+from secondsource.tools.documents.sheets.delimited import find_separator, read_rows
 from secondsource.tools.files import decode, read_file, read_stream
 from secondsource.tools.limits import NESTING, Limit, enforce_nesting
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from secondsource.graphstore.tables.cells import is_name
-from secondsource.graphstore.tables.grid import Row
+from secondsource.tools.documents.sheets.cells import is_name
+from secondsource.tools.documents.sheets.header_rows import Row
 
 _HEADING_COLUMN = "Section"
 

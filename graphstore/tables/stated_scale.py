@@ -4,16 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from secondsource.graphstore.tables.cells import is_figure
+from secondsource.graphstore.tables.column_names import identifier, is_identifier, vocabulary
 from secondsource.graphstore.tables.column_types import TypedColumn
-from secondsource.graphstore.tables.headers import (
-    currencies,
-    identifier,
-    is_identifier,
-    mentions,
-    unit_and_scale,
-    vocabulary,
-)
+from secondsource.tools.documents.sheets.cells import is_figure
+from secondsource.tools.documents.sheets.headers import currencies, mentions, unit_and_scale
 
 _PHRASE = re.compile(
     r"\([^()]{1,60}\)|\bin (?!an? )(?:\S+ ?){1,3}|[$€£¥]'? ?(?:000s?|[a-z]+)\b"

@@ -7,8 +7,8 @@ from decimal import Decimal
 from functools import cache
 from itertools import islice
 
-from secondsource.graphstore.tables.cells import MARKS, Cells, Mark, is_figure, read_number
-from secondsource.graphstore.tables.headers import vocabulary
+from secondsource.tools.documents.sheets.cells import MARKS, Cells, Mark, is_figure, read_number
+from secondsource.tools.documents.sheets.headers import sheet_words
 from secondsource.tools.text.words import words
 
 _LABEL_CELLS = 3
@@ -93,7 +93,7 @@ def total_label(row: Cells) -> list[str]:
     """The words of one of the first filled cells, if it begins or ends as the label of a total does."""
     cells = list(islice(filter(None, row), _LABEL_CELLS))
     if _any_total_word().search(" ".join(cells).lower()):
-        totals = vocabulary("rows")["totals"]
+        totals = sheet_words("rows")["totals"]
         for said in map(words, cells):
             if said and (said[0] in totals or said[-1] in totals):
                 return said
@@ -122,7 +122,7 @@ def find_totals(rows: Sequence[Cells]) -> tuple[set[int], list[int]]:
 
 @cache
 def _any_total_word() -> re.Pattern[str]:
-    return re.compile("|".join(vocabulary("rows")["totals"]))
+    return re.compile("|".join(sheet_words("rows")["totals"]))
 
 
 def _labelled(rows: Sequence[Cells], labels: Sequence[list[str]]) -> set[int]:
@@ -171,12 +171,12 @@ def _summing(rows: Sequence[Cells], column: int) -> set[int]:
 
 def _is_average(row: Cells, above: Sequence[Cells]) -> bool:
     label = [cell.lower() for cell in row if cell and not is_figure(cell)] if len(row) > 1 else []
-    return len(label) == 1 and label[0] in vocabulary("rows")["averages"] and Sums(above).match_mean(row)
+    return len(label) == 1 and label[0] in sheet_words("rows")["averages"] and Sums(above).match_mean(row)
 
 
 def _is_count(row: Cells, above: int) -> bool:
     """Whether it says only how many rows stand above it: "Row count, 12" or "Number of pupils: 12"."""
-    lists, said = vocabulary("rows"), words(" ".join(row))
+    lists, said = sheet_words("rows"), words(" ".join(row))
     label = [word for word in said if word != str(above)]
     is_plain = set(label) <= {*lists["counts"], *lists["totals"]} or label[1:2] == ["of"]
     return (
@@ -188,7 +188,7 @@ def _is_count(row: Cells, above: int) -> bool:
 
 def is_bare(label: Sequence[str]) -> bool:
     """Whether it has only words such as "grand total", and so names nothing else."""
-    lists = vocabulary("rows")
+    lists = sheet_words("rows")
     return bool(label) and all(word in lists["totals"] or word in lists["beside_totals"] for word in label)
 
 

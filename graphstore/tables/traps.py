@@ -13,8 +13,7 @@ from itertools import combinations, pairwise, permutations
 from statistics import median
 from typing import Any, Literal
 
-from secondsource.graphstore.tables.cells import blanks, read_number
-from secondsource.graphstore.tables.headers import currencies, is_identifier, mentions, vocabulary
+from secondsource.graphstore.tables.column_names import is_identifier
 from secondsource.graphstore.tables.keys import can_identify, is_own_identifier, subject
 from secondsource.graphstore.tables.marked_rows import REMOVED, note_on_rows, removed_marks, total_marks
 from secondsource.graphstore.tables.probing import (
@@ -33,6 +32,8 @@ from secondsource.graphstore.tables.profiling import SAMPLE
 from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.schema import MIXED_ZONES, Column, Table
 from secondsource.graphstore.tables.store import Store
+from secondsource.tools.documents.sheets.cells import blanks, read_number
+from secondsource.tools.documents.sheets.headers import currencies, mentions, sheet_words
 from secondsource.tools.values.cell_dates import UTC, read_date
 
 TrapKind = Literal[
@@ -352,7 +353,7 @@ def _spellings(sample: _Sample) -> Iterator[Trap]:
 
 
 def _stored_as_text(sample: _Sample) -> Iterator[Trap]:
-    stand_ins = {*blanks(), *(null.lower() for null in vocabulary("cells")["nulls"])}
+    stand_ins = {*blanks(), *(null.lower() for null in sheet_words("cells")["nulls"])}
     for column in sample.texts:
         if mentions(column.header, "spelled") or is_identifier(column.name) or is_period(column):
             continue

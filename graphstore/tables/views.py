@@ -3,16 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from secondsource.graphstore.tables.headers import (
-    CENT,
-    hints_at_scale,
-    identifiers,
-    is_identifier,
-    unit_and_scale,
-    vocabulary,
-)
+from secondsource.graphstore.tables.column_names import identifiers, is_identifier, vocabulary
 from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.schema import ColumnKind, Doubt
+from secondsource.tools.documents.sheets.headers import CENT, hints_at_scale, sheet_words, unit_and_scale
 
 
 @dataclass(frozen=True)
@@ -119,7 +113,9 @@ def _with_whole_units(view: View) -> View:
         if part != CENT:
             continue
         kept = (
-            word for word in field.name.split("_") if word not in (*vocabulary("headers")["hundredths"], "in")
+            word
+            for word in field.name.split("_")
+            if word not in (*sheet_words("headers")["hundredths"], "in")
         )
         if (name := "_".join(kept)) and all(name != other.name for other in fields):
             added = (len(fields),)

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from secondsource.graphstore.tables.grid import CELLS, Grid
-from secondsource.graphstore.tables.headers import unit_and_scale
 from secondsource.graphstore.tables.layout import find_tables
 from secondsource.schemas.errors import InputError
+from secondsource.tools.documents.sheets.headers import unit_and_scale
 from secondsource.tools.limits import EXPANDED, Limit, enforce_expansion
 
 WORKBOOK = Limit(EXPANDED.most, EXPANDED.unit, "Save it as Parquet.")

@@ -7,7 +7,8 @@ from decimal import Decimal
 
 import pytest
 
-from secondsource.graphstore.tables.headers import identifiers, unit_and_scale
+from secondsource.graphstore.tables.column_names import identifiers
+from secondsource.tools.documents.sheets.headers import unit_and_scale
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from secondsource.graphstore.tables.headers import unit_and_scale
+from secondsource.tools.documents.sheets.headers import unit_and_scale
 
 HEADER = "Bill No,Shop,Area,Day,Boxes,Amount\n"
 FIRST = (

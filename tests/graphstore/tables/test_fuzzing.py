@@ -11,14 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from secondsource.graphstore.query.expressions import refs, resolve
-from secondsource.graphstore.tables.cells import clean, clean_row, read_number
+from secondsource.graphstore.tables.column_names import identifiers
 from secondsource.graphstore.tables.column_types import type_columns
-from secondsource.graphstore.tables.headers import identifiers
 from secondsource.graphstore.tables.opening import open_store
 from secondsource.graphstore.tables.reading import read_delimited
 from secondsource.graphstore.tables.schema import Column, Schema, Table
 from secondsource.schemas.errors import InputError, Unanswerable
 from secondsource.schemas.settings import TableSettings
+from secondsource.tools.documents.sheets.cells import clean, clean_row, read_number
 from secondsource.tools.values.cell_dates import read_date
 
 pytestmark = pytest.mark.slow

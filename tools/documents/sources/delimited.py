@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from decimal import Decimal
 
-from secondsource.tools.documents.delimited import find_separator, read_rows
 from secondsource.tools.documents.formats.parts import Paragraph, Part, Row, Run, table_parts
+from secondsource.tools.documents.sheets.delimited import find_separator, read_rows
 from secondsource.tools.text.vocabulary import detect_language
 
 _Record = tuple[list[str], str]

@@ -6,10 +6,10 @@ from decimal import Decimal
 
 from secondsource.agent.engines.local.tables.terms import listed, meanings
 from secondsource.graphstore.query.expressions import Route, along, route
-from secondsource.graphstore.tables.headers import mentions, unit_spellings
 from secondsource.graphstore.tables.probing import is_code, is_fraction, is_named, is_period
 from secondsource.graphstore.tables.schema import Column, Schema, Table
 from secondsource.schemas.errors import Unanswerable
+from secondsource.tools.documents.sheets.headers import mentions, unit_spellings
 from secondsource.tools.text.words import stem, word_lists, words
 from secondsource.tools.values.quantities import is_currency
 

@@ -11,7 +11,7 @@ from secondsource.agent.engines.local.tables.plan import Doubt
 from secondsource.agent.engines.local.tables.terms import Terms, cued, listed
 from secondsource.graphstore.query.expressions import refs, resolve
 from secondsource.graphstore.query.periods import span_of
-from secondsource.graphstore.tables.headers import vocabulary
+from secondsource.graphstore.tables.column_names import vocabulary
 from secondsource.graphstore.tables.marked_rows import REMOVED, note_on_rows
 from secondsource.graphstore.tables.probing import is_named, is_period
 from secondsource.graphstore.tables.schema import Column

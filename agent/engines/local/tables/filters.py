@@ -34,7 +34,7 @@ from secondsource.agent.engines.local.tables.terms import (
     taken_for,
 )
 from secondsource.graphstore.query.periods import place_in_cycle
-from secondsource.graphstore.tables.headers import is_identifier
+from secondsource.graphstore.tables.column_names import is_identifier
 from secondsource.graphstore.tables.probing import is_fraction
 from secondsource.graphstore.tables.probing import is_named as is_named_for
 from secondsource.graphstore.tables.schema import Column, Schema, Table

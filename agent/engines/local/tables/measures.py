@@ -17,7 +17,7 @@ from secondsource.agent.engines.local.tables.columns import (
 from secondsource.agent.engines.local.tables.lexicon import Lexicon
 from secondsource.agent.engines.local.tables.names import Name, naming
 from secondsource.agent.engines.local.tables.terms import Closeness, Term, Terms, cued, listed, taken_for
-from secondsource.graphstore.tables.headers import is_identifier
+from secondsource.graphstore.tables.column_names import is_identifier
 from secondsource.graphstore.tables.schema import Column, Table
 from secondsource.schemas.table_assertion import Figure, Function
 from secondsource.tools.values.quantities import is_currency

@@ -16,7 +16,7 @@ from secondsource.agent.engines.local.tables.names import naming
 from secondsource.agent.engines.local.tables.plan import Doubt
 from secondsource.agent.engines.local.tables.terms import listed
 from secondsource.graphstore.query.names import plain_name
-from secondsource.graphstore.tables.headers import is_identifier
+from secondsource.graphstore.tables.column_names import is_identifier
 from secondsource.graphstore.tables.keys import is_own_identifier
 from secondsource.graphstore.tables.marked_rows import REMOVED, dummy_marks, overlap_marks
 from secondsource.graphstore.tables.probing import days_held, is_named, is_period, step

@@ -2,15 +2,33 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from secondsource.graphstore.tables.cells import is_amount, is_figure, is_name
-from secondsource.graphstore.tables.grid import Row
-from secondsource.graphstore.tables.headers import unit_and_scale
+from secondsource.tools.documents.sheets.cells import is_amount, is_figure, is_name
+from secondsource.tools.documents.sheets.headers import unit_and_scale
 from secondsource.tools.text.words import words
 
 HEAD = 50
 """The header is among this many rows."""
 _MOST_TITLES = 6
+
+
+class Row(NamedTuple):
+    """A row of a sheet that is not empty."""
+
+    line: int
+    cells: list[str]
+    after_gap: bool
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    def cell(self, at: int) -> str:
+        return self.cells[at] if at < len(self.cells) else ""
+
+    def __str__(self) -> str:
+        return f"row {self.line} ({' '.join(self.filled)[:60]!r})"
 
 
 def header_position(rows: Sequence[Row]) -> int:

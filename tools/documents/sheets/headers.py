@@ -1,17 +1,15 @@
-"""What a header says: the name to query it by, its unit and its scale."""
+"""What a header says: its unit, its scale and the kind of thing under it."""
 
-import keyword
 import re
-from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import count
 from typing import Any
 
 from secondsource.tools.text.words import fold, word_lists, words
 
 CENT = "cent"
 """The unit of hundredths of a currency. That currency stands before it if it is known: "EUR cent"."""
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+"""Between the words of a name such as netSales."""
 _ASIDE = re.compile(r"[(\[]([^)\]]*)[)\]]|(?:,| in |_in_)([^,()\[\]]*)$", re.IGNORECASE)
 _TOKEN = re.compile(r"[a-z]{0,2}\$|[%€£¥₹₩]|°[cf]|km/h|[^\W_]+")
 _POWER = r"(?:1(?:[,.' ]?000){1,3}|000(?:[,.' ]?000){1,2}|10\^[369])(?![,.]?[0-9])"
@@ -25,40 +23,11 @@ _MULTIPLIER = re.compile(
 _PREFIXED = re.compile(r"(?<![a-z])(k|t|m|mn|mio|bn)([a-z]{3}\b|\$)")
 _SCALE_WORDS = {3: "thousand", 6: "million", 9: "billion"}
 _LONGEST_HEADER = 300
-_LONGEST_NAME = 56  # PostgreSQL cuts names at 63 bytes, and a suffix may follow.
 
 
-def vocabulary(section: str) -> Any:
-    return word_lists(__package__, "tables")[section]
-
-
-def identifier(header: str, fallback: str = "column") -> str:
-    spaced = _HUMP.sub(" ", header).replace("%", " pct ").replace("#", " number ")
-    name = "_".join(re.findall("[a-z0-9]+", fold(spaced)))[:_LONGEST_NAME].rstrip("_") or fallback
-    if name[0].isdigit():
-        return f"{fallback}_{name}"
-    return f"{name}_" if keyword.iskeyword(name) else name
-
-
-def identifiers(headers: Sequence[str], fallback: str = "column") -> list[str]:
-    """One for each header, all different. A header that is a name already keeps it."""
-    wanted = [identifier(header, fallback) for header in headers]
-    names, taken = list(wanted), set(wanted)
-    numbers: dict[str, Iterator[int]] = {}
-    for at in sorted(range(len(wanted)), key=lambda at: headers[at].lower() != wanted[at]):
-        if wanted[at] in numbers:
-            numbered = (f"{wanted[at].rstrip('_')}_{number}" for number in numbers[wanted[at]])
-            names[at] = next(name for name in numbered if name not in taken)
-            taken.add(names[at])
-        else:
-            numbers[wanted[at]] = count(2)
-    return names
-
-
-def is_identifier(name: str) -> bool:
-    """Whether a column is named as a key is: `order_id`, `sku`, `id_client`, but not `number_of_beds`."""
-    parts = name.rstrip("_").split("_")
-    return parts[-1] in vocabulary("keys")["identifiers"] or parts[0] == "id"
+def sheet_words(section: str) -> Any:
+    """A section of data/sheets.toml."""
+    return word_lists(__package__, "sheets")[section]
 
 
 @cache
@@ -76,7 +45,7 @@ def unit_spellings() -> dict[str, str]:
         for unit, listed in group.items()
         for spelling in listed
     }
-    more: dict[str, str] = vocabulary("headers")["more_units"]
+    more: dict[str, str] = sheet_words("headers")["more_units"]
     return spellings | currencies() | more
 
 
@@ -108,7 +77,7 @@ def hints_at_scale(header: str) -> bool:
 
 def _spelled_out(header: str) -> str:
     """In lower case, with the scales of `kUSD` and `x1000` as words of their own."""
-    text = fold(_HUMP.sub(" ", header[-_LONGEST_HEADER:])).replace("_", " ")
+    text = fold(HUMP.sub(" ", header[-_LONGEST_HEADER:])).replace("_", " ")
     text = _PREFIXED.sub(_without_prefix, _MULTIPLIER.sub(_as_scale_word, text))
     return re.sub("(?<!km)/", " per ", text)
 
@@ -135,7 +104,7 @@ def _names_money(header: str) -> bool:
 
 def _hundredth(tokens: list[str], aside: list[str], is_money: bool) -> str | None:
     """None unless the amounts are in cents or the like. Then their currency, if the word tells it."""
-    hundredths: dict[str, str] = vocabulary("headers")["hundredths"]
+    hundredths: dict[str, str] = sheet_words("headers")["hundredths"]
     own = tokens[: tokens.index("per")] if "per" in tokens else tokens
     return next(
         (hundredths[token] for token in own if token in hundredths and (is_money or token in aside)), None
@@ -143,7 +112,7 @@ def _hundredth(tokens: list[str], aside: list[str], is_money: bool) -> str | Non
 
 
 def _scale(tokens: list[str], aside: list[str], has_currency: bool, names_money: bool) -> tuple[int, str]:
-    scales = vocabulary("headers")["scales"]
+    scales = sheet_words("headers")["scales"]
     for at, token in enumerate(tokens):
         before = tokens[max(at - 1, 0) : at]
         if token not in scales or (before and (before[0] == "per" or before[0].isdigit())):
@@ -158,7 +127,7 @@ def _scale(tokens: list[str], aside: list[str], has_currency: bool, names_money:
 
 
 def _unit(tokens: list[str], aside: list[str]) -> str:
-    spellings, doubtful = unit_spellings(), vocabulary("headers")["doubtful_units"]
+    spellings, doubtful = unit_spellings(), sheet_words("headers")["doubtful_units"]
     aside = [token for token in aside if token in tokens]
     if " ".join(aside) in spellings:
         return spellings[" ".join(aside)]
@@ -173,4 +142,4 @@ def _unit(tokens: list[str], aside: list[str]) -> str:
 
 def mentions(header: str, listed: str) -> bool:
     """Whether a header has a word of one of the lists under [headers]."""
-    return not set(words(_HUMP.sub(" ", header))).isdisjoint(vocabulary("headers")[listed])
+    return not set(words(HUMP.sub(" ", header))).isdisjoint(sheet_words("headers")[listed])

@@ -8,7 +8,7 @@ from decimal import Context, Decimal
 from functools import cache
 from typing import Literal
 
-from secondsource.graphstore.tables.headers import currencies, unit_spellings, vocabulary
+from secondsource.tools.documents.sheets.headers import currencies, sheet_words, unit_spellings
 from secondsource.tools.text.words import STRAIGHT_QUOTES, words
 from secondsource.tools.values.cell_dates import read_date
 
@@ -114,7 +114,7 @@ def _value(sign: str, parts: re.Match[str], mark: Mark, scale: int) -> Decimal |
 
 def _affixes(before: str, after: str) -> tuple[str, int] | None:
     """The unit and the power of ten that stand round the digits."""
-    scales = vocabulary("headers")["scales"]
+    scales = sheet_words("headers")["scales"]
     if before:
         if before not in currencies():
             return None
@@ -152,11 +152,11 @@ def is_blank(cell: str) -> bool:
 
 
 def opens_a_note(text: str) -> bool:
-    return text[0] in "*†©#" or not set(words(text)[:1]).isdisjoint(vocabulary("rows")["notes"])
+    return text[0] in "*†©#" or not set(words(text)[:1]).isdisjoint(sheet_words("rows")["notes"])
 
 
 @cache
 def blanks() -> frozenset[str]:
     """What stands in for a figure, in lower case."""
-    lists = vocabulary("cells")
+    lists = sheet_words("cells")
     return frozenset(cell.lower() for cell in (*lists["blanks"], *lists["errors"]))
