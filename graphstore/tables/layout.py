@@ -16,6 +16,7 @@ from secondsource.tools.documents.sheets.header_rows import (
     HEAD,
     Row,
     figure_columns,
+    filled_rows,
     header_position,
     names_figures,
     with_groups,
@@ -25,7 +26,6 @@ from secondsource.tools.limits import Limit
 from secondsource.tools.values.cell_dates import read_date
 
 TABLES_IN_A_SHEET = Limit(100, "tables", "Give them one header, or put each in a file of its own.")
-_RULE = re.compile(r"[-=_:+]+|```\w*")
 _PAGE_NUMBER = re.compile(r"page [0-9]+(?: ?(?:of|/) ?[0-9]+)?", re.IGNORECASE)
 _MOST_LISTED = 12
 _MOST_FULL_NOTES = 5
@@ -33,14 +33,7 @@ _MOST_FULL_NOTES = 5
 
 def find_tables(title: str, name: str, sheet: Iterable[list[str]], origin: Origin) -> list[Grid]:
     """The sheet's tables. `title` names the first, and `name` is what an error calls the sheet."""
-    rows: list[Row] = []
-    after_gap = False
-    for line, cells in enumerate(cleaned(name, sheet), 1):
-        if not any(cells):
-            after_gap = bool(rows)
-        elif not _is_rule(cells):
-            rows.append(Row(line, cells, after_gap))
-            after_gap = False
+    rows = list(filled_rows(cleaned(name, sheet)))
     grids = []
     for number, part in enumerate(_stacked(rows), 1):
         TABLES_IN_A_SHEET.enforce(number, name)
@@ -181,11 +174,6 @@ def _row_doubts(rows: Sequence[Row], reasons: dict[int, str]) -> Iterator[Doubt]
 
 def _text(rows: Sequence[Row]) -> str:
     return " ".join(cell for row in rows for cell in row.filled)
-
-
-def _is_rule(cells: Sequence[str]) -> bool:
-    """A line of dashes, or a code fence. A row of single dashes is one of empty values."""
-    return _RULE.fullmatch("".join(cells)) is not None and any(len(cell) > 2 for cell in cells)
 
 
 def _is_page_number(row: Row) -> bool:

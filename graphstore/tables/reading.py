@@ -11,7 +11,7 @@ from secondsource.graphstore.tables.grid import CELLS, COLUMNS, Grid, Origin
 from secondsource.graphstore.tables.layout import find_tables
 from secondsource.graphstore.tables.table_files import TableFile
 from secondsource.schemas.errors import InputError
-from secondsource.tools.documents.sheets.cells import clean_row, read_number
+from secondsource.tools.documents.sheets.cells import clean_row
 from secondsource.tools.documents.sheets.delimited import find_separator, read_rows
 from secondsource.tools.files import decode, read_file, read_stream
 from secondsource.tools.limits import NESTING, Limit, enforce_nesting
@@ -56,7 +56,7 @@ def _text(path: Path) -> str:
 
 def read_delimited(title: str, name: str, text: str) -> list[Grid]:
     """The tables in CSV text. `title` names the first, and `name` is what an error calls the text."""
-    separator = find_separator(text, read_number)
+    separator = find_separator(text)
     # Counting is quick, so far too many cells are refused before any is parsed.
     CELLS.enforce(text.count(separator) + max(text.count("\n"), text.count("\r")), name)
     rows = (cells for cells, _ in read_rows(text, separator, name, strict=True))

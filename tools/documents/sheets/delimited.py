@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from secondsource.schemas.errors import InputError
+from secondsource.tools.documents.sheets.cells import read_number
 from secondsource.tools.limits import Limit
 
 _SEPARATORS = "\t;,|"
@@ -15,17 +16,14 @@ _DECLARED = re.compile(r'"?sep=([^"\s]|\t)"?[,;\t]*(?=[\r\n])')
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 100_000, 200
 
 
-def find_separator(text: str, is_number: Callable[[str], object]) -> str:
-    """The one that a first line such as `sep=;` declares, or else the one that gives the most even rows.
-
-    Args:
-        is_number: Tells a single column of numbers, whose commas separate nothing.
-    """
+def find_separator(text: str) -> str:
+    """The one that a first line such as `sep=;` declares, or else the one that gives the most even rows."""
     if declared := _DECLARED.match(text):
         return declared[1]
     sample = text[:_SAMPLE_CHARACTERS]
     header, *lines = sample.splitlines()[:_SAMPLE_ROWS] or [""]
-    if set(header).isdisjoint(_SEPARATORS) and all(map(is_number, filter(None, lines))):
+    if set(header).isdisjoint(_SEPARATORS) and all(map(read_number, filter(None, lines))):
+        # It is one column, whose commas are inside its numbers.
         return "\t"
     best = max(_SEPARATORS, key=lambda separator: _fit(sample, separator))
     return best if _fit(sample, best) else ","

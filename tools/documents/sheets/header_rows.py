@@ -1,6 +1,7 @@
 """Which row of a sheet is the header, and what the rows next to it add to its names."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from secondsource.tools.text.words import words
 HEAD = 50
 """The header is among this many rows."""
 _MOST_TITLES = 6
+_RULE = re.compile(r"[-=_:+]+|```\w*")
 
 
 class Row(NamedTuple):
@@ -31,11 +33,28 @@ class Row(NamedTuple):
         return f"row {self.line} ({' '.join(self.filled)[:60]!r})"
 
 
+def filled_rows(sheet: Iterable[list[str]]) -> Iterator[Row]:
+    """The rows that are neither empty nor ruled lines, numbered from 1."""
+    has_begun = after_gap = False
+    for line, cells in enumerate(sheet, 1):
+        if not any(cells):
+            after_gap = has_begun
+        elif not _is_rule(cells):
+            yield Row(line, cells, after_gap)
+            has_begun, after_gap = True, False
+
+
 def header_position(rows: Sequence[Row]) -> int:
+    """Which row is the header. Of a header of two rows, it is the lower."""
     rows = rows[:HEAD]
-    at = _after_preamble(rows) or _first_full_row(rows)
-    at = _beneath_wide_title(rows, at) or at
+    at = _beneath_titles(rows)
     return at + 1 if _continues_header(rows[at], rows[at + 1 :]) else at
+
+
+def count_titles(rows: Sequence[Row]) -> int:
+    """How many rows stand above the header, and are no part of it."""
+    at = _beneath_titles(rows[:HEAD])
+    return at - 1 if at and with_groups(rows[at - 1], rows[at]) else at
 
 
 def figure_columns(rows: Sequence[Row]) -> list[int]:
@@ -78,6 +97,16 @@ def with_units(names: Sequence[str], row: Row, below: Row) -> list[str] | None:
         f"{name} ({unit.strip('()[]')})" if _is_unit(unit) else name
         for name, unit in zip(names, row.cells, strict=True)
     ]
+
+
+def _is_rule(cells: Sequence[str]) -> bool:
+    """A line of dashes, or a code fence. A row of single dashes is one of empty values."""
+    return _RULE.fullmatch("".join(cells)) is not None and any(len(cell) > 2 for cell in cells)
+
+
+def _beneath_titles(rows: Sequence[Row]) -> int:
+    at = _after_preamble(rows) or _first_full_row(rows)
+    return _beneath_wide_title(rows, at) or at
 
 
 def _is_unit(cell: str) -> bool:

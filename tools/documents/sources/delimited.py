@@ -2,19 +2,19 @@
 
 import logging
 import re
-from collections import Counter
 from decimal import Decimal
+from itertools import islice
 
 from secondsource.tools.documents.formats.parts import Paragraph, Part, Row, Run, table_parts
+from secondsource.tools.documents.sheets.cells import clean_row
 from secondsource.tools.documents.sheets.delimited import find_separator, read_rows
+from secondsource.tools.documents.sheets.header_rows import HEAD, count_titles, filled_rows
 from secondsource.tools.text.vocabulary import detect_language
 
 _Record = tuple[list[str], str]
 """A row's cells, and its place."""
 
 _log = logging.getLogger(__name__)
-_SAMPLED_ROWS = 100
-_MOST_TITLES = 8
 _FIGURE = re.compile(
     r"(?P<before>[-−+(]?[$€£]?\s?-?)(?P<whole>\d{1,3}(?:[.\s'’]\d{3})+|\d+)(?:,(?P<fraction>\d+))?"
     r"(?P<after>\s?(?:[%$€£]|[^\W\d]{1,10})?\)?)"
@@ -24,9 +24,9 @@ _DECIMAL_POINT = re.compile(r"[^\d.]*[\d,]+\.(?:\d\d?|\d{4,})[^\d.]*")
 
 
 def read_delimited(text: str, name: str) -> list[Part]:
-    separator = find_separator(text, _FIGURE.fullmatch)
+    separator = find_separator(text)
     records = [(cells, f"line {line}") for cells, line in read_rows(text, separator, name, strict=False)]
-    first = _first_of_table([cells for cells, _ in records[:_SAMPLED_ROWS]])
+    first = _table_start(records)
     titles = [Paragraph([Run(separator.join(filter(None, cells)))], at) for cells, at in records[:first]]
     records = records[first:]
     # Spanish text is read with decimal commas anyway.
@@ -36,17 +36,10 @@ def read_delimited(text: str, name: str) -> list[Part]:
     return [*titles, *table_parts(rows, has_header=True)]
 
 
-def _first_of_table(rows: list[list[str]]) -> int:
-    """Titles are narrower than the table, and an empty row often follows them."""
-    filled = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
-    usual = max(Counter(filter(None, filled)).items(), key=lambda pair: pair[::-1], default=(0, 0))[0]
-    first = 0
-    for index, cells in enumerate(rows[:_MOST_TITLES]):
-        if filled[index] >= usual:
-            break
-        if not filled[index] or len(cells) < usual - 1:
-            first = index + 1
-    return first
+def _table_start(records: list[_Record]) -> int:
+    """The position of the table's first row, beneath its titles."""
+    head = list(islice(filled_rows(clean_row(cells) for cells, _ in records), HEAD))
+    return head[count_titles(head)].line - 1 if head else 0
 
 
 def _has_decimal_commas(records: list[_Record], separator: str, name: str) -> bool:
