@@ -7,7 +7,7 @@ from secondsource.schemas.errors import InputError
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    """All or none. Findings may share an edit, which is then made once."""
+    """The text with all the edits made, or an error. Findings may share an edit, which is then made once."""
     pieces: list[str] = []
     last: Edit | None = None
     distinct = {(edit.start, edit.end, edit.was, edit.now): edit for edit in edits}
@@ -26,5 +26,5 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 
 def collide(one: Edit, other: Edit) -> bool:
-    """Two insertions at one place collide too, as they have no order."""
+    """Whether two edits overlap. Two insertions at one place collide too, as they have no order."""
     return (one.start < other.end and other.start < one.end) or one.start == other.start

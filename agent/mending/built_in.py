@@ -16,7 +16,10 @@ Check = Callable[[str], Report]
 
 
 class BuiltInWriter:
-    """Good for one text. `check` should remember its reports: the last text checked is the one returned."""
+    """Revises a text by its findings' own edits.
+
+    Good for one text. `check` should remember its reports: the last text checked is the one returned.
+    """
 
     name = "built-in"
 

@@ -33,7 +33,10 @@ _WORD = re.compile(r"[^\W\d]+")
 
 
 def cuts(place: Place, why: str, made: Sequence[Edit]) -> Iterator[Edit]:
-    """The smallest first. `made` holds the cuts proposed so far, which may empty a list between them."""
+    """The edits that would take a claim out.
+
+    The smallest first. `made` holds the cuts proposed so far, which may empty a list between them.
+    """
     page, block = place.page, place.block
     if block.kind == "cell":
         spans = [_row(place, made)]
@@ -166,6 +169,7 @@ def _is_cut(span: Span, made: Sequence[Edit]) -> bool:
 
 
 def _clause_cuts(place: Place) -> Iterator[list[Change]]:
+    """The ways to cut a claim out of its English sentence, where the parse shows that a sentence remains."""
     if place.page.lang != "en" or not place.said.endswith("."):
         return
     (first, last), start = place.sentence, place.claim[0]
@@ -226,6 +230,7 @@ def _is_spliced(token: "Token") -> bool:
 
 
 def _has_dependent_sentence(place: Place) -> bool:
+    """Whether a neighbouring sentence depends on the claim's own, and would dangle without it."""
     sentences = sentences_of(place.block)
     if later := next((span for span in sentences if span[0] >= place.sentence[1]), None):
         said = place.text[slice(*later)]

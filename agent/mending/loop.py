@@ -52,7 +52,10 @@ def refine(
     rounds: int = MOST_ROUNDS,
     on_round: OnRound | None = None,
 ) -> Refinement:
-    """With no writer, the findings' own edits are made."""
+    """Checks and revises a text until it ships or gets no better.
+
+    With no writer, the findings' own edits are made.
+    """
     if not isinstance(rounds, int) or not 1 <= rounds <= MOST_ROUNDS:
         raise InputError(f"rounds is {rounds!r}. Give a number from 1 to {MOST_ROUNDS}.")
     check = cache(check)

@@ -39,6 +39,7 @@ def mentions(title: str, place: Place) -> list[Span]:
 
 
 def renamed(value: TrueValue, claim: CheckedClaim, place: Place) -> list[Change]:
+    """The changes that put the true name for the wrong one."""
     names = list(value.texts)
     if not value.is_whole:
         # "Still" or "earlier" says that this very tie is the point, and would be untrue of another.
@@ -134,7 +135,10 @@ def swapped(value: TrueValue, place: Place) -> list[Change]:
 
 
 def downgraded(value: TrueValue, place: Place) -> list[Change]:
-    """Only where the claim is no more than who, the relation and to what: a date would be the old one's."""
+    """The changes that state the weaker relation that does hold.
+
+    Only where the claim is no more than who, the relation and to what: a date would be the old one's.
+    """
     says, title = value.texts
     pronoun = _PRONOUN.match(place.text, place.claim[0])
     subject = next(iter(mentions(value.was, place)), pronoun.span() if pronoun else None)

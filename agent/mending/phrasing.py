@@ -20,6 +20,7 @@ _SUBJECTS = ("nsubj", "nsubjpass")
 
 
 def wording(lang: str) -> dict[str, Any]:
+    """A language's word lists in data/wording.toml."""
     lists: dict[str, Any] = word_lists(__package__, "wording")[lang]
     return lists
 
@@ -35,7 +36,10 @@ def cased_like(model: str, text: str) -> str:
 
 
 def article_for(phrase: str) -> str:
-    """Short capitals are read letter by letter: "an HR lead", "a UK firm"."""
+    """The indefinite article of a phrase.
+
+    Short capitals are read letter by letter: "an HR lead", "a UK firm".
+    """
     if re.match(r"[A-Z]{2,3}\b", phrase):
         return "an" if _VOWEL_LETTER.match(phrase) else "a"
     return "an" if _VOWEL_SOUND.match(phrase) else "a"
@@ -55,6 +59,7 @@ def listed(names: list[str], lang: str, serial_comma: bool = False) -> str:
 
 
 def with_articles(changes: Sequence[Change], place: Place) -> list[Change]:
+    """The changes, with each article before them made to agree."""
     found = list(changes)
     for change in changes if place.page.lang == "en" else ():
         article = word_before(place.text, change.start)
@@ -98,7 +103,10 @@ def with_number(change: Change, place: Place) -> list[Change] | None:
 
 
 def with_verb(subject: "Token", is_one: bool, place: Place) -> list[Change] | None:
-    """Nothing changes unless the word is a subject."""
+    """The changes that make a subject's verb agree with its new number.
+
+    Nothing changes unless the word is a subject.
+    """
     head = subject.head
     follows_there = subject.dep_ == "attr" and any(child.dep_ == "expl" for child in head.children)
     if subject.dep_ not in _SUBJECTS and not follows_there:

@@ -43,6 +43,8 @@ class Change(NamedTuple):
 
 
 class Page:
+    """A document, as the edits to it need it."""
+
     def __init__(self, text: str, lang: str, reader: Reader, asides: Sequence[Stretch]) -> None:
         self.text, self.lang, self.reader, self.asides = text, lang, reader, Stretches(asides)
         self.blocks = read_blocks(text)
@@ -109,7 +111,7 @@ class Page:
 
 
 def sentences_of(block: Block) -> list[Span]:
-    """A bold label is no sentence."""
+    """Start and end of each sentence in a block's text. A bold label is no sentence."""
     if block.kind == "cell":
         return [(0, len(block.text))]
     skip = len(block.label) if block.label != block.text else 0
@@ -118,6 +120,8 @@ def sentences_of(block: Block) -> list[Span]:
 
 @dataclass(frozen=True)
 class Place:
+    """Where a claim and its sentence stand in a block."""
+
     page: Page
     index: int
     claim: Span

@@ -24,7 +24,10 @@ _MOST_TRIES = 3
 
 
 def with_edits(report: Report, text: str, lang: str, reader: Reader) -> Report:
-    """No two of the edits overlap, so any choice of them can be applied together."""
+    """The report with an edit on each finding that has a safe one.
+
+    No two of the edits overlap, so any choice of them can be applied together.
+    """
     blocking = {finding.claim for finding in report.findings if finding.severity != "P2"}
     flagged = [claim for claim in report.claims if claim.number in blocking and _is_at_fault(claim)]
     if not flagged or lang not in ("en", "es"):

@@ -17,7 +17,10 @@ _SAME_SUBJECT = 0.5
 
 
 def quoted_value(claim: CheckedClaim, today: date, lang: str) -> TrueValue | None:
-    """Anyone can publish a page, so the web must give the value twice."""
+    """The value that a contradicting quotation gives in place of the claim's.
+
+    Anyone can publish a page, so the web must give the value twice.
+    """
     against = [each for each in claim.receipts if each.stance == "contradicts" and each.quote]
     found = [(each, value) for each in against if (value := _rival(claim.text, each, today, lang))]
     if len({(value.was, value.number, value.unit, value.texts) for _, value in found}) != 1:

@@ -17,7 +17,10 @@ from secondsource.tools.values.quantities import Quantity, find_quantities
 
 
 def replacements(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
-    """The likeliest first. Where several parts are wrong, one edit mends them all, or there is none."""
+    """The edits that would correct a claim.
+
+    The likeliest first. Where several parts are wrong, one edit mends them all, or there is none.
+    """
     parts = [list(_options(values, claim, place)) for values in claim.instead]
     if not parts or not all(parts) or len(parts) < _parts_refuted(claim):
         return
@@ -54,6 +57,7 @@ def _options(
 
 
 def changes_for(value: TrueValue, claim: CheckedClaim, place: Place) -> list[Change]:
+    """The changes that put one true value into a claim."""
     if value.kind == "amount":
         return _amount(value, place)
     if value.kind == "relation":

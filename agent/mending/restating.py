@@ -28,7 +28,10 @@ _LEAP_YEAR = 2000
 
 
 def restated_amount(was: str, number: Decimal, unit: str, lang: str) -> str | None:
-    """`was` is one figure with its bound words. An empty unit is the figure's own."""
+    """The number in the style of the figure that it replaces.
+
+    `was` is one figure with its bound words. An empty unit is the figure's own.
+    """
     if len(numerals := list(find_numerals(was, lang))) != 1 or abs(number) > _LARGEST:
         return None
     [numeral] = numerals
@@ -163,7 +166,10 @@ def period_in(text: str, today: date, lang: str) -> Period | None:
 
 
 def restated_date(was: str, truth: str, today: date, lang: str) -> str | None:
-    """None if the truth is coarser than the author's date, or a part of that date cannot be told."""
+    """The true date in the style of the one that it replaces.
+
+    None if the truth is coarser than the author's date, or a part of that date cannot be told.
+    """
     has_year = not truth.startswith(_NO_YEAR)
     truth = truth if has_year else f"{_LEAP_YEAR}{truth[1:]}"
     stated, true = period_in(was, today, lang), parse_date(truth, today) or period_in(truth, today, "en")

@@ -36,7 +36,10 @@ class Revision:
 
 
 def reviewed(original: Revision, text: str, report: Report, edited: Sequence[Correction] | None) -> Revision:
-    """`edited` holds the corrections, if the writer keeps them. Else they are read from the two texts."""
+    """What a revised text did to the original's claims.
+
+    `edited` holds the corrections, if the writer keeps them. Else they are read from the two texts.
+    """
     alignment = Alignment(original.text, text)
     flagged = Stretches(_flagged(original.report))
     touched, kept = [], []
@@ -92,7 +95,7 @@ def _is_within(claim: Stretch, other: Stretch) -> bool:
 
 
 def sentence_of(claim: Stretch, text: str) -> Stretch:
-    """A table's row counts as one."""
+    """The sentence that holds a claim. A table's row counts as one."""
     breaks = _breaks(text)
     start, end = breaks[bisect_right(breaks, claim.start) - 1], breaks[bisect_left(breaks, claim.end)]
     if text.startswith("|", start):

@@ -25,7 +25,7 @@ _FINITE = ("VBD", "VBZ", "VBP", "MD")
 
 
 def hedges(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
-    """For a claim that overstates its source. No hedge excuses an accusation."""
+    """The edits that hedge a claim which overstates its source. An accusation gets none."""
     may_pass = not (claim.hedged or claim.unattested) and claim.drift in OVERSTATED
     is_prose = place.page.lang == "en" and place.block.kind in ("paragraph", "item")
     if not (may_pass and is_prose) or claim.category is Category.HARM or _QUOTED.search(place.said):
@@ -91,7 +91,10 @@ def _at(token: "Token", now: str, place: Place) -> Change:
 
 
 def reported_speech(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
-    """Only words that need no change of person: "I" would have to become a guess at "he" or "she"."""
+    """The edits that turn a quotation into reported speech.
+
+    Only words that need no change of person: "I" would have to become a guess at "he" or "she".
+    """
     lists = wording(place.page.lang)
     found = list(_QUOTED.finditer(place.text, *place.sentence))
     if len(found) != 1 or not any(found[0][2].strip(" ,.") in each for each in claim.unattested):
@@ -116,7 +119,7 @@ def reported_speech(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
 
 
 def both_sides(claim: CheckedClaim, place: Place) -> Iterator[Edit]:
-    """For a disputed figure or date: "in 1921 or 1923, depending on the source"."""
+    """The edits that give both values of a disputed figure or date: "in 1921 or 1923, depending on…"."""
     lists, end = wording(place.page.lang), place.sentence[1]
     if len(claim.instead) != 1 or place.claim[1] < end - 1 or not place.said.endswith("."):
         return

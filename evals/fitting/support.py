@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from secondsource.agent.engines.local.engine import LocalEngine
-from secondsource.agent.engines.local.sources.judge import Hearing, is_settled, passes
+from secondsource.agent.engines.local.sources.judge import Assessment, is_settled, passes
 from secondsource.agent.engines.local.sources.lane import SourceLane
 from secondsource.agent.flow import Flow
 from secondsource.agent.inputs import Evidence, Request
@@ -61,9 +61,9 @@ class Example:
     rows: list[dict[str, float]]
 
     @classmethod
-    def of(cls, suite: str, group: str, supported: bool, hearings: Sequence[Hearing]) -> "Example":
-        blocked = any(is_settled(hearing) and not passes(hearing) for hearing in hearings)
-        rows = [hearing.features for hearing in hearings if not is_settled(hearing)]
+    def of(cls, suite: str, group: str, supported: bool, assessments: Sequence[Assessment]) -> "Example":
+        blocked = any(is_settled(assessment) and not passes(assessment) for assessment in assessments)
+        rows = [assessment.features for assessment in assessments if not is_settled(assessment)]
         return cls(suite, group, supported, blocked, rows)
 
     def passes(self, weights: Mapping[str, float]) -> bool:
@@ -86,8 +86,8 @@ def _examples(case: dict[str, Any], reader: Reader) -> Iterator[Example]:
     whole = {"start": 0, "end": len(text), "kind": "true" if case["label"] == "supported" else "false"}
     for span in case.get("spans", [whole]):
         inside = [claim for claim in claims if claim.start < span["end"] and span["start"] < claim.end]
-        hearings = lane.hear(inside, text, lang, reader.today)
-        yield Example.of(case["suite"], case["group"], span["kind"] == "true", hearings)
+        assessments = lane.assess(inside, text, lang, reader.today)
+        yield Example.of(case["suite"], case["group"], span["kind"] == "true", assessments)
 
 
 def fit(examples: Sequence[Example]) -> dict[str, float]:

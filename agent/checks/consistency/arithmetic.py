@@ -27,7 +27,7 @@ _LONGEST_NOUN = 5
 
 
 def wrong_total_in_sentence(sentence: Excerpt, lang: str) -> Iterator[Conflict]:
-    """ "We have 40 staff: 20 cooks, 15 waiters and 5 porters"."""
+    """The conflict, if any, in the likes of "We have 40 staff: 20 cooks, 15 waiters and 5 porters"."""
     if len(sentence.figures) < 3:
         return
     total, *parts = sentence.figures
@@ -44,6 +44,7 @@ def wrong_total_in_sentence(sentence: Excerpt, lang: str) -> Iterator[Conflict]:
 
 
 def wrong_total_of_list(lead_in: Excerpt, items: Sequence[Excerpt], lang: str) -> Iterator[Conflict]:
+    """The conflict, if a list's items do not add up to the total in its lead-in."""
     is_a_total = says(lead_in.text, "total", lang) or says(lead_in.text, "breakdown", lang)
     if not is_a_total or len(lead_in.figures) != 1 or says(lead_in.text, "partial", lang):
         return
@@ -52,7 +53,10 @@ def wrong_total_of_list(lead_in: Excerpt, items: Sequence[Excerpt], lang: str) -
 
 
 def wrong_total_of_column(cells: Sequence[Excerpt], lang: str) -> Iterator[Conflict]:
-    """`cells` are those of one column, from the top."""
+    """The conflict, if a column does not add up to its last row.
+
+    `cells` are those of one column, from the top.
+    """
     *rows, last = cells
     label = last.block.row[0]
     names_the_rest = says(label, "total", lang) and len(words(label)) <= 2
@@ -98,7 +102,7 @@ def _wrong_total(total: Stated, parts: Sequence[Stated]) -> Iterator[Conflict]:
 
 
 def wrong_count_in_sentence(sentence: Excerpt, lang: str) -> Iterator[Conflict]:
-    """ "It has three offices: Leeds, York, Hull and Bath"."""
+    """The conflict, if any, in the likes of "It has three offices: Leeds, York, Hull and Bath"."""
     lead, colon, listed = sentence.text.partition(": ")
     count = _count(sentence, lead, lang) if colon and len(sentence.figures) == 1 else None
     if count is None or says(listed, "partial", lang):
@@ -121,6 +125,7 @@ def wrong_count_in_sentence(sentence: Excerpt, lang: str) -> Iterator[Conflict]:
 
 
 def wrong_count_of_list(lead_in: Excerpt, items: Sequence[Excerpt], lang: str) -> Iterator[Conflict]:
+    """The conflict, if a list has more or fewer items than its lead-in says."""
     count = _count(lead_in, lead_in.text.rstrip(": "), lang) if len(lead_in.figures) == 1 else None
     if count is None or count.value == len(items) or len(items) < 2:
         return
@@ -148,7 +153,10 @@ def _count(sentence: Excerpt, lead: str, lang: str) -> Quantity | None:
 
 
 def wrong_percentages(sentence: Excerpt, lang: str) -> Iterator[Conflict]:
-    """Only where a sentence has just these three figures, so that they must belong together."""
+    """The conflict, if a percentage is not the share or change that two numbers make.
+
+    Only where a sentence has just these three figures, so that they must belong together.
+    """
     shares = [each for each in sentence.figures if each.unit == "%"]
     numbers = [each for each in sentence.figures if each.unit != "%"]
     if len(shares) != 1 or len(numbers) != 2 or len({each.unit for each in numbers}) > 1:

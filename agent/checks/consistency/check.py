@@ -54,7 +54,10 @@ def _contradiction(text: str, conflict: Conflict) -> Finding:
 
 
 def conflicts(text: str, claims: Sequence[Claim], lang: str, reader: Reader) -> list[Conflict]:
-    """Arithmetic is checked in English and Spanish, and statements in English."""
+    """Every conflict in a document, in order.
+
+    Arithmetic is checked in English and Spanish, and statements in English.
+    """
     blocks = [block for block in read_blocks(text) if block.kind != "code" and not block.runs_on]
     found = list(_in_arithmetic(blocks, reader.today, lang)) if lang in ("en", "es") else []
     if lang == "en" and len(claims) > 1:

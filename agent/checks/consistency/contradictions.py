@@ -49,6 +49,7 @@ def conflict(one: Statement, other: Statement, why: str = "") -> Conflict:
 
 
 def figures_given_twice(statements: Sequence[Statement], reader: Reader) -> Iterator[Conflict]:
+    """Pairs of statements that give one measure, in one scope, two values."""
     groups: dict[object, list[Statement]] = defaultdict(list)
     for statement in statements:
         if key := _what_is_measured(statement, reader.english):
@@ -114,6 +115,7 @@ def _posts() -> dict[str, _Post]:
 
 
 def posts_given_twice(statements: Sequence[Statement]) -> Iterator[Conflict]:
+    """Pairs of statements that give one post two holders, or one person two chiefs' posts."""
     by_body: dict[str, list[_Holding]] = defaultdict(list)
     for holding in filter(None, map(_holding, statements)):
         by_body[holding.body].append(holding)

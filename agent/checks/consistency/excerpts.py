@@ -17,6 +17,8 @@ Interval = tuple[Decimal, Decimal]
 
 @dataclass(frozen=True)
 class Excerpt:
+    """A sentence or a whole block, with its figures."""
+
     block: Block
     start: int
     text: str
@@ -36,10 +38,12 @@ class Excerpt:
 
 
 def whole(block: Block, today: date, lang: str) -> Excerpt:
+    """The block as one excerpt."""
     return _excerpt(block, 0, block.text, today, lang)
 
 
 def sentences(block: Block, today: date, lang: str) -> Iterator[Excerpt]:
+    """The block's sentences."""
     for start, end in pairwise([0, *sentence_ends(block.text, "goes_on")]):
         if text := block.text[start:end].lstrip():
             yield _excerpt(block, end - len(text), text, today, lang)
@@ -61,6 +65,7 @@ def interval(figure: Quantity) -> Interval | None:
 
 
 def intervals(figures: Sequence[Quantity]) -> list[Interval] | None:
+    """The interval of each figure. None if any is unbounded."""
     found = [each for each in map(interval, figures) if each]
     return found if len(found) == len(figures) else None
 
@@ -70,4 +75,5 @@ def are_apart(one: Interval, other: Interval) -> bool:
 
 
 def shown(number: Decimal) -> str:
+    """The number as a finding writes it."""
     return f"{number:,.2f}".rstrip("0").removesuffix(".")

@@ -8,8 +8,8 @@ from secondsource.agent.budget import Budget
 from secondsource.agent.claims.given import given_claims
 from secondsource.agent.claims.triage import triage
 from secondsource.agent.engines.local.extraction.asides import is_only_colour
-from secondsource.agent.engines.local.extraction.by_code import extract_by_code
 from secondsource.agent.engines.local.extraction.cross_check import cross_check
+from secondsource.agent.engines.local.extraction.extractor import extract_by_code
 from secondsource.agent.engines.local.extraction.other_languages import extract_sentences
 from secondsource.agent.engines.local.lanes import LaneCache
 from secondsource.agent.engines.local.routing import by_own_evidence, with_denied_asides

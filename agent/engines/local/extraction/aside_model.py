@@ -7,7 +7,7 @@ from secondsource.tools.text.words import word_lists
 
 
 def features(clause: Clause) -> dict[str, float]:
-    """Grammar and word classes only, so that no topic is learnt."""
+    """What the model knows of a clause. Grammar and word classes only, so that no topic is learnt."""
     words, subject = clause.words, clause.subject
     solid = concrete(words)
     counts = {
@@ -37,5 +37,6 @@ def features(clause: Clause) -> dict[str, float]:
 
 
 def is_mere_talk(clause: Clause) -> bool:
+    """Whether the model takes a clause for a remark with nothing to check."""
     weights: dict[str, float] = word_lists(__package__, "asides_model")["weights"]
     return sum(weights[name] * value for name, value in features(clause).items()) < 0

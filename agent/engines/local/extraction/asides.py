@@ -282,5 +282,6 @@ def _describes_a_particular(clause: Clause) -> bool:
 
 
 def is_only_colour(claim: Claim, reader: Reader) -> bool:
+    """Whether a claim is only the author's impression."""
     sentences = reader.sentences(claim.text, claim.context if reader.brain else ())
     return all(is_colour([word.token for word in sentence.words]) for sentence in sentences)

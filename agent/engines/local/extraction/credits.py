@@ -32,7 +32,10 @@ class Credit(NamedTuple):
 
 
 def credit_in(block: Block, before: Block | None, text: str, reader: Reader) -> Credit | None:
-    """`before` is the block above, and `text` the document."""
+    """Whom a line credits with its words or its task, if anyone.
+
+    `before` is the block above, and `text` the document.
+    """
     if len(block.text) > _LONGEST_LINE:
         return None
     return _of_a_quotation(block, before, text, reader) or _of_a_task(block, reader)

@@ -20,6 +20,7 @@ _LONGEST_ANSWER = 3
 
 
 def field_as_sentence(subject: str, key: str, value: str, reader: Reader) -> str:
+    """A key and its value as a sentence about the subject."""
     key = _in_lower_case(key, reader).removeprefix("our ")
     if key and (is_yes := yes_or_no(value)) is not None:
         return flag_as_sentence(subject, key, is_yes, reader)
@@ -67,7 +68,7 @@ def has_a_sign(text: str) -> bool:
 
 
 def with_arrows_in_words(text: str) -> str:
-    """ "(▼12%)" becomes "(down 12%)"."""
+    """The text with "up" and "down" for arrows: "(▼12%)" becomes "(down 12%)"."""
     if not _ARROW.search(text):
         return text
     spelled = _ARROW.sub(lambda arrow: " up " if arrow["up"] else " down ", text)

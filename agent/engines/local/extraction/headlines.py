@@ -20,7 +20,7 @@ _WORD = re.compile(r"[^\W\d_][\w'’-]*")
 
 
 def in_sentence_case(title: str, reader: Reader) -> str:
-    """ "Acme Wins Contract" would be taken for one name."""
+    """The title without its headline capitals. "Acme Wins Contract" would be taken for one name."""
     english, found = reader.english, _WORD.findall(title)
     telling = [word for word in found if not english.is_function_word(word)]
     if len(telling) < 2 or not all(word[0].isupper() for word in telling):
@@ -36,7 +36,10 @@ def in_sentence_case(title: str, reader: Reader) -> str:
 
 
 def asserts(title: Sentence, english: English) -> bool | None:
-    """None where its form does not tell, so that it is to be read like any other sentence."""
+    """Whether a title states something.
+
+    None where its form does not tell, so that it is to be read like any other sentence.
+    """
     said = [word for word in title.words if not word.is_punctuation]
     if not said or title.words[-1].text == "?":
         return None

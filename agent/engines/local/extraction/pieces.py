@@ -24,6 +24,7 @@ class Piece:
 
 
 def listed(name: str) -> Any:
+    """An entry of data/splitting.toml."""
     return word_lists(__package__, "splitting")[name]
 
 
@@ -74,6 +75,7 @@ def _only_steers(words: Sequence[Word]) -> bool:
 
 
 def wording_of(head: Word, words: list[Word], cuts: set[Word]) -> Wording:
+    """The words of a piece, with those that it borrows to stand alone."""
     above = head.head
     if above is None:
         return _with_comma(head, _without_gaps(words))
@@ -156,6 +158,7 @@ def _without_gaps(words: Sequence[Word]) -> list[Word]:
 
 
 def render(parts: Wording) -> str:
+    """The parts as one text."""
     text, previous = "", None
     for part in parts:
         written = part.text if isinstance(part, Word) else part

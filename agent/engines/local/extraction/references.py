@@ -31,12 +31,14 @@ class _Referent:
 
 
 class Discourse:
+    """What a document has named so far, by which its pronouns are resolved."""
+
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._mind: list[_Referent] = []
-        self._fresh: list[_Referent] = []
+        self._salient: list[_Referent] = []
+        self._in_this_block: list[_Referent] = []
         """What the present block has named."""
-        self._met: list[_Referent] = []
+        self._recent: list[_Referent] = []
         """The last few named, however far back. No pronoun is taken for them, but they put it in doubt."""
         self._section: list[str] = []
         self._people: list[str] = []
@@ -45,19 +47,19 @@ class Discourse:
         self._group = LastGroup()
         self._feminine: dict[str, bool | None] = {}
         self._we = reader.we
-        self._strangers: dict[str, bool] = {}
+        self._is_a_person: dict[str, bool] = {}
         """Whether each name that the brain lacks is a person's, as far as spaCy can tell."""
 
     @property
     def context(self) -> tuple[str, ...]:
         """Pages, nearest first."""
-        recent = [referent.slug for referent in self._mind if referent.slug]
+        recent = [referent.slug for referent in self._salient if referent.slug]
         return tuple(dict.fromkeys([*recent, *self._section, *self._people]))
 
     @property
     def topic(self) -> str:
         """Whom a fragment with no subject is about: its heading's page, or the only one in mind."""
-        near = [referent.slug for referent in self._mind if referent.slug]
+        near = [referent.slug for referent in self._salient if referent.slug]
         slugs = self._section or (near if len(near) == 1 else ())
         return self._reader.names.title(slugs[0]) if slugs else ""
 
@@ -65,24 +67,24 @@ class Discourse:
         named = [name.slug for heading in reversed(headings) for name in self._names(heading) if name.slug]
         self._section = list(dict.fromkeys(named))
 
-    def meet_strangers(self, text: str, sentences: Sequence[Sentence]) -> None:
+    def classify_unknown_names(self, text: str, sentences: Sequence[Sentence]) -> None:
         """Sort a block's unknown names into people and things."""
         unknown = [w for sentence in sentences for w in sentence.words if w.name and not w.name.slugs]
-        if any(word.text not in self._strangers for word in unknown):
+        if any(word.text not in self._is_a_person for word in unknown):
             with_ner_only = self._reader.english.nlp.get_pipe("ner")(self._reader.english.nlp.make_doc(text))
             people = [entity for entity in with_ner_only.ents if entity.label_ == "PERSON"]
             for word in unknown:
                 is_person = any(e.start_char < word.end and word.start < e.end_char for e in people)
-                self._strangers.setdefault(word.text, is_person)
+                self._is_a_person.setdefault(word.text, is_person)
 
     def return_to_topic(self) -> None:
         """A new paragraph starts from its headings, and then from what the last one named."""
-        self._mind = list(dict.fromkeys([*map(self._page, self._section), *self._fresh]))
-        self._fresh = []
+        self._salient = list(dict.fromkeys([*map(self._page, self._section), *self._in_this_block]))
+        self._in_this_block = []
 
     def forget(self) -> None:
         """No reference reaches back over a heading."""
-        self._fresh, self._subjects, self._predicate, self._group = [], [], "", LastGroup()
+        self._in_this_block, self._subjects, self._predicate, self._group = [], [], "", LastGroup()
 
     def reword(self, piece: Piece) -> str:
         """The piece with its references spelled out. What it names then comes to mind."""
@@ -122,13 +124,15 @@ class Discourse:
                 noticed.append(_Referent(title, name.slug, name.person))
                 if self._spells_out(title, name.slug) and not self._spells_out(written, name.slug):
                     text = text[: name.start] + title + text[name.end :]
-            elif written in subjects or name.slugs or self._strangers.get(written):
-                noticed.append(_Referent(written, None, name.person or self._strangers.get(written) or None))
+            elif written in subjects or name.slugs or self._is_a_person.get(written):
+                noticed.append(
+                    _Referent(written, None, name.person or self._is_a_person.get(written) or None)
+                )
         dated = map(self._page, self._reader.events_dated(text))
         named = [*reversed(noticed), *dated]
-        self._mind = list(dict.fromkeys([*named, *self._mind]))[:_REMEMBERED]
-        self._met = list(dict.fromkeys([*named, *self._met]))[:_REMEMBERED]
-        self._fresh = list(dict.fromkeys([*named, *self._fresh]))[:_REMEMBERED]
+        self._salient = list(dict.fromkeys([*named, *self._salient]))[:_REMEMBERED]
+        self._recent = list(dict.fromkeys([*named, *self._recent]))[:_REMEMBERED]
+        self._in_this_block = list(dict.fromkeys([*named, *self._in_this_block]))[:_REMEMBERED]
         self._people += [r.slug for r in noticed if r.slug and r.person and r.slug not in self._people]
         if _SAYS_WHO_WE_ARE.search(text):
             self._we = next((r.slug for r in reversed(noticed) if r.slug and not r.person), self._we)
@@ -212,8 +216,8 @@ class Discourse:
         inside = word.tag == "PRP$" or any(
             up.dep in ("relcl", "advcl", "ccomp") and up.head in clause for up in word.ancestors()
         )
-        in_mind = [*self._mind, *map(self._page, self._section)]
-        others = [referent for referent in in_mind if referent not in here.values()]
+        salient = [*self._salient, *map(self._page, self._section)]
+        others = [referent for referent in salient if referent not in here.values()]
         return next(filter(suits, [*(earlier if inside else ()), *others]), None)
 
     def _page(self, slug: str) -> _Referent:
@@ -222,13 +226,13 @@ class Discourse:
     def _referent(self, word: Word, name: Name) -> _Referent:
         if name.slug:
             return self._page(name.slug)
-        is_person = name.person if name.slugs else self._strangers.get(word.text) or None
+        is_person = name.person if name.slugs else self._is_a_person.get(word.text) or None
         return _Referent(word.text, None, is_person)
 
     def _is_the_only(self, found: _Referent, feminine: bool) -> bool:
         """Among people with no page, a pronoun is spelled out only where nobody else could be meant."""
         recent = [
-            referent for referent in self._met[:4] if referent.person and self._may_be(referent, feminine)
+            referent for referent in self._recent[:4] if referent.person and self._may_be(referent, feminine)
         ]
         is_person = found.person or (self._reader.brain is not None and found.label in self._subjects)
         rivals = [r for r in recent if set(plain_words(r.label)).isdisjoint(plain_words(found.label))]
@@ -358,7 +362,7 @@ def is_partitive(word: Word) -> bool:
 
 
 def agreeing(word: Word, parts: list[Word | str]) -> list[Word | str]:
-    """Once "we" is spelled out as a name, its verb is singular."""
+    """The wording with its verb made singular, once "we" is spelled out as a name."""
     if word.lower != "we" or word.head is None:
         return parts
     verb = min([word.head, *word.head.kids("aux", "auxpass")], key=lambda each: each.start)
@@ -367,7 +371,7 @@ def agreeing(word: Word, parts: list[Word | str]) -> list[Word | str]:
 
 
 def is_dummy(it: Word) -> bool:
-    """ "It is hard to say", "it took her a year to finish"."""
+    """Whether "it" refers to nothing, as in "it is hard to say" and "it took her a year to finish"."""
     verb = it.head
     if verb is not None and verb.kids("ccomp") and (it.dep == "nsubjpass" or verb.lower in ("'s", "’s")):
         return True

@@ -28,7 +28,10 @@ from secondsource.tools.text.words import stem
 
 
 def split(sentence: Sentence, in_list: bool, today: date) -> list[Piece]:
-    """In order of their heads. Every word but punctuation and connectives is in one piece."""
+    """The statements of a sentence.
+
+    In order of their heads. Every word but punctuation and connectives is in one piece.
+    """
     _describe_nearest_names(sentence)
     cuts, pieces = _cuts(sentence), []
     whole_reason = _reason(sentence.root, sentence.words, in_list)

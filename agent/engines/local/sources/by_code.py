@@ -48,6 +48,7 @@ def _stands_alone(passage: Passage, question: Question) -> bool:
 
 
 def in_another_language(question: Question) -> Verdict:
+    """The verdict on a claim in a language that no model here reads."""
     if passage := verbatim(question):
         return verdicts.confirmed([passage])
     return Verdict(
@@ -59,7 +60,7 @@ def in_another_language(question: Question) -> Verdict:
 
 
 def about_the_text(question: Question) -> Verdict | None:
-    """A lead-in, a refusal or a remark on what the sources leave out says nothing for them to bear out."""
+    """The verdict on a lead-in, a refusal or a remark on what the sources leave out. None for others."""
     silent = frame(_SILENT).search(question.text) and not any(
         question.share(passage.terms) >= _MENTIONED for passage in question.found
     )

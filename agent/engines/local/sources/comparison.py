@@ -23,6 +23,8 @@ _CHANGE_OR_LEVEL = {"by", "to", "from"}
 
 @dataclass(frozen=True)
 class Comparison:
+    """How a claim's figures stand to those of a premise."""
+
     hypothesis: str
     """The claim, with each figure spelled as its twin or rival in the premise is."""
     workings: str = ""
@@ -36,6 +38,7 @@ class Comparison:
 
 
 def compare(question: Question, premise: Sequence[Passage]) -> Comparison:
+    """Compares the claim's figures with the premise's."""
     ours = claimed(question)
     # With a second figure, the claim may speak of a second row that it does not name.
     if sum(figure.unit != "date" for figure in ours) == 1:

@@ -32,13 +32,15 @@ _MARKED = (
 )
 
 
-class Lack(NamedTuple):
+class UnsupportedDetail(NamedTuple):
+    """A detail of a claim that its premise lacks: the drift, and a note for the author."""
+
     drift: str
     note: str
 
 
-def overlooked(question: Question, premise: Sequence[Passage]) -> Lack | None:
-    """The first such word that the premise does not bear out."""
+def unsupported_detail(question: Question, premise: Sequence[Passage]) -> UnsupportedDetail | None:
+    """The first detail of the claim that the premise does not bear out."""
     return next(filter(None, (check(question, premise) for check in _CHECKS)), None)
 
 
@@ -57,17 +59,17 @@ def _around(nearest: Passage, premise: Sequence[Passage]) -> list[Passage]:
     return [each for each in premise if each.source is nearest.source and abs(each.at - nearest.at) <= 1]
 
 
-def _marked_word(question: Question, premise: Sequence[Passage]) -> Lack | None:
+def _marked_word(question: Question, premise: Sequence[Passage]) -> UnsupportedDetail | None:
     """ "Only", "a record", "again" or "approved", where the source has nothing of the kind."""
     for name, like, drift in () if all(passage.is_field for passage in premise) else _MARKED:
         said = cue(name, question.text)
         is_held = name == "settled" and held_terms(premise, question).issuperset(terms(said, question.lang))
         if said and not is_held and not cue(like, _wording(_around(anchor(question, premise), premise))):
-            return Lack(drift, f"Nothing there bears out “{said}”.")
+            return UnsupportedDetail(drift, f"Nothing there bears out “{said}”.")
     return None
 
 
-def _rate(question: Question, premise: Sequence[Passage]) -> Lack | None:
+def _rate(question: Question, premise: Sequence[Passage]) -> UnsupportedDetail | None:
     """ "3 orders a month", where the source gives a total or another period."""
     for figure in claimed(question):
         after = " ".join(split_clauses(fold(question.text[figure.value.end :]))[0].split()[:4])
@@ -86,11 +88,11 @@ def _rate(question: Question, premise: Sequence[Passage]) -> Lack | None:
             if not holders or any(abs(each.at - holder.at) <= 1 for holder in holders)
         ]
         if rate and not is_a_time and not any(each.is_field or cue("recurring", each.text) for each in near):
-            return Lack("metric_conflation", f"Nothing there bears out “{rate}”.")
+            return UnsupportedDetail("metric_conflation", f"Nothing there bears out “{rate}”.")
     return None
 
 
-def _cause(question: Question, premise: Sequence[Passage]) -> Lack | None:
+def _cause(question: Question, premise: Sequence[Passage]) -> UnsupportedDetail | None:
     """A cause must be given as one, or at least be told in the same breath as its effect."""
     link = cue("cause", question.text)
     if not link or _is_a_schedule(question.text):
@@ -101,7 +103,7 @@ def _cause(question: Question, premise: Sequence[Passage]) -> Lack | None:
         return None
     if nearest[0] is nearest[1] and all(side & nearest[0].terms for side in sides if side):
         return None
-    return Lack("invented_cause", "Nothing there gives this as the cause.")
+    return UnsupportedDetail("invented_cause", "Nothing there gives this as the cause.")
 
 
 def _is_a_schedule(text: str) -> bool:
@@ -112,7 +114,7 @@ def _is_a_schedule(text: str) -> bool:
     return bool(found and goes_on and english.lemma(found[1], "verb") == found[1])
 
 
-def _direction(question: Question, premise: Sequence[Passage]) -> Lack | None:
+def _direction(question: Question, premise: Sequence[Passage]) -> UnsupportedDetail | None:
     ours = _ways(question.text)
     theirs = _ways(anchor(question, premise).text)
     if (
@@ -121,7 +123,7 @@ def _direction(question: Question, premise: Sequence[Passage]) -> Lack | None:
         and ours.isdisjoint(_ways(_wording(premise)))
         and not is_negated(question.text)
     ):
-        return Lack("changed_detail", "The source has it going the other way.")
+        return UnsupportedDetail("changed_detail", "The source has it going the other way.")
     return None
 
 
@@ -130,19 +132,19 @@ def _ways(text: str) -> set[bool]:
     return signs | {way for way, name in ((True, "rising"), (False, "falling")) if cue(name, text)}
 
 
-def _tense(question: Question, premise: Sequence[Passage]) -> Lack | None:
+def _tense(question: Question, premise: Sequence[Passage]) -> UnsupportedDetail | None:
     """What the source only plans or expects is told as done, or what it reports as done is promised."""
     if question.lang != "en" or any(passage.source.lang != "en" for passage in premise):
         return None
     nearest = anchor(question, premise)
     if tenses.is_premature(question, nearest, _wording(premise)):
-        return Lack("proposal_as_decision", "The source speaks of this as yet to come.")
+        return UnsupportedDetail("proposal_as_decision", "The source speaks of this as yet to come.")
     if tenses.is_belated(question, nearest, _wording(premise)):
-        return Lack("changed_detail", "The source speaks of this as done.")
+        return UnsupportedDetail("changed_detail", "The source speaks of this as done.")
     return None
 
 
-def _borrowed_name(question: Question, premise: Sequence[Passage]) -> Lack | None:
+def _borrowed_name(question: Question, premise: Sequence[Passage]) -> UnsupportedDetail | None:
     """The fact's own paragraph gives the part to another name than the paragraph that the claim draws on."""
     for name in names_in(question, premise):
         nearest = max(premise, key=lambda passage: question.share(passage.terms - name))
@@ -157,7 +159,7 @@ def _borrowed_name(question: Question, premise: Sequence[Passage]) -> Lack | Non
             and nearest.unit.label
             and all(each.unit.label not in ("", nearest.unit.label) for each in holders)
         ):
-            return Lack("swapped_attribution", "That name belongs to another item of the list.")
+            return UnsupportedDetail("swapped_attribution", "That name belongs to another item of the list.")
         part = (
             {term for each in holders for term in each.terms.intersection(question.words)}
             - name
@@ -168,11 +170,11 @@ def _borrowed_name(question: Question, premise: Sequence[Passage]) -> Lack | Non
                 terms(other, passage.source.lang) for other in capitalised(passage.text, passage.source.lang)
             )
             if part <= passage.terms and any(map(question.words.keys().isdisjoint, others)):
-                return Lack("swapped_attribution", f"The source says: “{passage.unit.text}”")
+                return UnsupportedDetail("swapped_attribution", f"The source says: “{passage.unit.text}”")
     return None
 
 
-def _answer(question: Question, premise: Sequence[Passage]) -> Lack | None:
+def _answer(question: Question, premise: Sequence[Passage]) -> UnsupportedDetail | None:
     """ "Audit: yes" needs a passage that has the label's words, and nothing to spoil them."""
     found = _ANSWER.match(question.text)
     if not found or premise[0].is_field:
@@ -185,10 +187,10 @@ def _answer(question: Question, premise: Sequence[Passage]) -> Lack | None:
     is_yes = found["answer"].lower() == "yes"
     if label <= held_terms(premise, question) and (is_spoilt != is_yes and not (is_ahead and is_yes)):
         return None
-    return Lack("negation", "The source does not give this answer.")
+    return UnsupportedDetail("negation", "The source does not give this answer.")
 
 
-def _borrowed_figure(question: Question, premise: Sequence[Passage]) -> Lack | None:
+def _borrowed_figure(question: Question, premise: Sequence[Passage]) -> UnsupportedDetail | None:
     """The clause that tells the fact has a figure of its own, and the claim takes another clause's."""
     ours = claimed(question)
     if not ours or any(passage.source.lang != question.lang or passage.unit.is_row for passage in premise):
@@ -211,7 +213,7 @@ def _borrowed_figure(question: Question, premise: Sequence[Passage]) -> Lack | N
                 and all(told[twin] < said for twin in twins)
             ):
                 drift = "wrong_date" if figure.unit == "date" else "wrong_number"
-                return Lack(drift, f"Where the source says this, it gives {rival.wording}.")
+                return UnsupportedDetail(drift, f"Where the source says this, it gives {rival.wording}.")
     return None
 
 
@@ -230,7 +232,7 @@ def _is_alike(rival: Figure, figure: Figure) -> bool:
     return rival.unit == figure.unit and is_comparable and agree(rival, figure) is False
 
 
-def _unverified_word(question: Question, premise: Sequence[Passage]) -> Lack | None:
+def _unverified_word(question: Question, premise: Sequence[Passage]) -> UnsupportedDetail | None:
     """It works in words that the sources have only in a finding which they do not vouch for."""
     evidence, lacking = question.evidence, question.words.keys() - held_terms(premise, question)
     for passage in question.found:
@@ -240,11 +242,13 @@ def _unverified_word(question: Question, premise: Sequence[Passage]) -> Lack | N
             for term in taken
         )
         if len(taken) > 1 and is_theirs and not is_negated(question.text) and passage.trust == "doubtful":
-            return Lack("unverified_as_fact", f"The brief does not vouch for this: “{passage.unit.text}”")
+            return UnsupportedDetail(
+                "unverified_as_fact", f"The brief does not vouch for this: “{passage.unit.text}”"
+            )
     return None
 
 
-def _column(question: Question, premise: Sequence[Passage]) -> Lack | None:
+def _column(question: Question, premise: Sequence[Passage]) -> UnsupportedDetail | None:
     """In a table, the figure must stand in the column that the claim names."""
     figures, said = held(premise, question), set(question.words)
     for figure in claimed(question):
@@ -266,7 +270,9 @@ def _column(question: Question, premise: Sequence[Passage]) -> Lack | None:
             and _has_a_better_column(row, column, said, question)
             for row, column in columns
         ):
-            return Lack("metric_conflation", f"The table has {figure.wording} under “{columns[0][1]}”.")
+            return UnsupportedDetail(
+                "metric_conflation", f"The table has {figure.wording} under “{columns[0][1]}”."
+            )
     return None
 
 

@@ -20,7 +20,7 @@ from secondsource.agent.engines.local.sources.question import Question
 from secondsource.agent.engines.local.sources.records import by_fields
 from secondsource.agent.engines.local.sources.rivals import Rivals, find_rivals
 from secondsource.agent.engines.local.sources.support import (
-    Trial,
+    ScoredPremise,
     chance,
     is_too_weak,
     score_features,
@@ -56,7 +56,7 @@ _TOO_LONG = Verdict(
 
 
 @dataclass(eq=False)
-class Hearing:
+class Assessment:
     """One claim on its way to a verdict."""
 
     question: Question
@@ -66,45 +66,56 @@ class Hearing:
     premise: Premise = ()
     alike: dict[Passage, float] = field(default_factory=dict)
     rivals: Rivals = field(default_factory=Rivals)
-    trials: list[Trial] = field(default_factory=list)
-    """None are held for a claim that a passage states word for word."""
+    scored_premises: list[ScoredPremise] = field(default_factory=list)
+    """There are none for a claim that a passage states word for word."""
     features: dict[str, float] = field(default_factory=dict)
-    heard: dict[Passage, Scores] = field(default_factory=dict)
+    rival_scores: dict[Passage, Scores] = field(default_factory=dict)
     """The scores of its rivals."""
     is_denied: bool = False
     """It is hedged, and its premise tells against it once the hedge is taken off."""
 
     @property
-    def best(self) -> Trial | None:
-        return max(self.trials, key=lambda trial: trial.scores.entails, default=None)
+    def best(self) -> ScoredPremise | None:
+        return max(self.scored_premises, key=lambda each: each.scores.entails, default=None)
 
 
 class LocalJudge:
+    """Assesses claims against sources, by code and then by an entailment model."""
+
     def __init__(self, entailment: Callable[[str], Entailment]) -> None:
         self._entailment = entailment
 
-    def hear(self, hearings: Sequence[Hearing], in_full: bool) -> None:
+    def assess(self, assessments: Sequence[Assessment], in_full: bool) -> None:
         """Gathers all that `decide` needs, in batches of entailment. Few claims need more than the first.
 
         With `in_full`, every feature is measured, even where it cannot change the verdict.
         """
-        for hearing in hearings:
-            self._prepare(hearing)
-        still_open = [hearing for hearing in hearings if not hearing.verdict]
-        self._try({hearing: hearing.premise for hearing in still_open if hearing.alike}, still_open)
-        tried = [hearing for hearing in still_open if hearing.trials]
-        wider = {hearing: wide_premise(hearing.question, hearing.alike, hearing.premise) for hearing in tried}
-        for hearing, wide in wider.items():
+        for assessment in assessments:
+            self._prepare(assessment)
+        still_open = [assessment for assessment in assessments if not assessment.verdict]
+        self._score_premises(
+            {assessment: assessment.premise for assessment in still_open if assessment.alike}, still_open
+        )
+        scored = [assessment for assessment in still_open if assessment.scored_premises]
+        wider = {
+            assessment: wide_premise(assessment.question, assessment.alike, assessment.premise)
+            for assessment in scored
+        }
+        for assessment, wide in wider.items():
             # Near words only ever help a claim, so they are looked for only where they may decide it.
             for embedding in (load_embedding(),) if in_full else (None, load_embedding()):
-                by_wording = wording_features(hearing.question, wide, hearing.alike, embedding)
-                hearing.features = by_wording | score_features(hearing.trials)
-                if hearing.unattested or (chance(hearing.features) >= _PASS and not _is_barred(hearing)):
+                by_wording = wording_features(assessment.question, wide, assessment.alike, embedding)
+                assessment.features = by_wording | score_features(assessment.scored_premises)
+                if assessment.unattested or (
+                    chance(assessment.features) >= _PASS and not _is_barred(assessment)
+                ):
                     break
-        self._try({h: wide for h, wide in wider.items() if wide != h.premise and _is_close(h, wide)}, ())
-        for hearing in tried:
-            hearing.features |= score_features(hearing.trials)
-        self._try_unhedged([hearing for hearing in tried if hearing.question.is_excusable])
+        self._score_premises(
+            {each: wide for each, wide in wider.items() if wide != each.premise and _is_close(each, wide)}, ()
+        )
+        for assessment in scored:
+            assessment.features |= score_features(assessment.scored_premises)
+        self._score_unhedged([assessment for assessment in scored if assessment.question.ships_unsupported])
 
     def denials(self, asides: Sequence[Question]) -> list[Passage | None]:
         """For each remark that is no claim, the passage that goes against it, if one surely does."""
@@ -115,8 +126,12 @@ class LocalJudge:
             near[each][0] if each in near and scores[each].contradicts >= _SURE else None for each in asides
         ]
 
-    def _try_unhedged(self, hearings: Sequence[Hearing]) -> None:
-        doubted = [each for each in hearings if all(trial.scores.entails < _SURE for trial in each.trials)]
+    def _score_unhedged(self, assessments: Sequence[Assessment]) -> None:
+        doubted = [
+            each
+            for each in assessments
+            if all(scored.scores.entails < _SURE for scored in each.scored_premises)
+        ]
         asked = [
             (
                 _language(each.question, each.premise),
@@ -124,41 +139,45 @@ class LocalJudge:
             )
             for each in doubted
         ]
-        for hearing, scores in zip(doubted, self._scores(asked), strict=True):
-            against = max(scores.contradicts, hearing.trials[0].scores.contradicts)
-            is_sure = against >= _SURE and hearing.question.share(hearing.premise[0].terms) > 0
-            hearing.is_denied = is_sure or (against >= _PASS and _speaks_of_the_same(hearing))
+        for assessment, scores in zip(doubted, self._scores(asked), strict=True):
+            against = max(scores.contradicts, assessment.scored_premises[0].scores.contradicts)
+            is_sure = against >= _SURE and assessment.question.share(assessment.premise[0].terms) > 0
+            assessment.is_denied = is_sure or (against >= _PASS and _speaks_of_the_same(assessment))
 
-    def _prepare(self, hearing: Hearing) -> None:
-        question = hearing.question
+    def _prepare(self, assessment: Assessment) -> None:
+        question = assessment.question
         if question.lang not in ("en", "es"):
-            hearing.verdict = by_code.in_another_language(question)
+            assessment.verdict = by_code.in_another_language(question)
         elif aside := by_code.about_the_text(question):
-            hearing.verdict = aside
+            assessment.verdict = aside
         elif same := by_code.verbatim(question):
-            hearing.premise = (same,)
-        elif settled := by_code.forbidden(question, hearing.unattested) or by_fields(question):
-            hearing.verdict = settled
+            assessment.premise = (same,)
+        elif settled := by_code.forbidden(question, assessment.unattested) or by_fields(question):
+            assessment.verdict = settled
         elif not self._entailment(question.lang).fits(question.text):
-            hearing.verdict = _TOO_LONG
+            assessment.verdict = _TOO_LONG
         else:
-            _retrieve(hearing, load_embedding())
-        if not hearing.verdict:
-            hearing.rivals = find_rivals(question, hearing.premise)
+            _retrieve(assessment, load_embedding())
+        if not assessment.verdict:
+            assessment.rivals = find_rivals(question, assessment.premise)
 
-    def _try(self, premises: dict[Hearing, Premise], with_rivals: Sequence[Hearing]) -> None:
-        compared = {hearing: compare(hearing.question, premise) for hearing, premise in premises.items()}
+    def _score_premises(self, premises: dict[Assessment, Premise], with_rivals: Sequence[Assessment]) -> None:
+        compared = {
+            assessment: compare(assessment.question, premise) for assessment, premise in premises.items()
+        }
         asked: list[tuple[str, Pair]] = []
-        for hearing, premise in premises.items():
-            text = f"{worded(premise, hearing.question)} {compared[hearing].workings}".strip()
-            asked.append((_language(hearing.question, premise), (text, compared[hearing].hypothesis)))
-        rivals = [(hearing, *rival) for hearing in with_rivals for rival in hearing.rivals.pairs.items()]
-        asked += [(_language(hearing.question, [passage]), pair) for hearing, passage, pair in rivals]
+        for assessment, premise in premises.items():
+            text = f"{worded(premise, assessment.question)} {compared[assessment].workings}".strip()
+            asked.append((_language(assessment.question, premise), (text, compared[assessment].hypothesis)))
+        rivals = [
+            (assessment, *rival) for assessment in with_rivals for rival in assessment.rivals.pairs.items()
+        ]
+        asked += [(_language(assessment.question, [passage]), pair) for assessment, passage, pair in rivals]
         scores = self._scores(asked)
-        for (hearing, premise), score in zip(premises.items(), scores, strict=False):
-            hearing.trials.append(Trial(premise, compared[hearing], score))
-        for (hearing, passage, _), score in zip(rivals, scores[len(premises) :], strict=True):
-            hearing.heard[passage] = score
+        for (assessment, premise), score in zip(premises.items(), scores, strict=False):
+            assessment.scored_premises.append(ScoredPremise(premise, compared[assessment], score))
+        for (assessment, passage, _), score in zip(rivals, scores[len(premises) :], strict=True):
+            assessment.rival_scores[passage] = score
 
     def _scores(self, asked: list[tuple[str, Pair]]) -> list[Scores]:
         found: dict[tuple[str, Pair], Scores] = {}
@@ -189,9 +208,9 @@ def _language(question: Question, premise: Sequence[Passage]) -> str:
     return "es" if any(passage.source.lang == "es" for passage in premise) else question.lang
 
 
-def _retrieve(hearing: Hearing, embedding: Embedding) -> None:
-    question = hearing.question
-    hearing.alike = alike = likeness(question, embedding)
+def _retrieve(assessment: Assessment, embedding: Embedding) -> None:
+    question = assessment.question
+    assessment.alike = alike = likeness(question, embedding)
     if not alike:
         return
     premise = short_premise(question, alike)
@@ -203,118 +222,124 @@ def _retrieve(hearing: Hearing, embedding: Embedding) -> None:
         )
         if (figure.is_definite or figure.unit) and (holder := next(holders, None)):
             premise += (holder,)
-    hearing.premise = premise
+    assessment.premise = premise
     comparison = compare(question, premise)
-    missing = [] if comparison.rival else _unattested_figures(hearing, comparison)
+    missing = [] if comparison.rival else _unattested_figures(assessment, comparison)
     # With a name that no source has it cannot pass, and only a passage on its subject could refute it.
     may_be_refuted = comparison.rival or any(
         each.trust != "sound" or question.share(held_terms([each], question)) >= _SAME_SUBJECT
         for each in (*premise, *question.found)
     )
-    if missing or (hearing.unattested and not may_be_refuted):
-        hearing.verdict = verdicts.uncovered(question, premise, [*hearing.unattested, *missing])
+    if missing or (assessment.unattested and not may_be_refuted):
+        assessment.verdict = verdicts.uncovered(question, premise, [*assessment.unattested, *missing])
 
 
-def _unattested_figures(hearing: Hearing, comparison: Comparison) -> list[str]:
-    question = hearing.question
+def _unattested_figures(assessment: Assessment, comparison: Comparison) -> list[str]:
+    question = assessment.question
     return [
         figure.wording
         for figure in comparison.missing
         if figure.is_definite
-        and figure.wording not in hearing.unattested
+        and figure.wording not in assessment.unattested
         and not figures.is_stated(figure, question.found, question)
     ]
 
 
-def _is_close(hearing: Hearing, wide: Premise) -> bool:
+def _is_close(assessment: Assessment, wide: Premise) -> bool:
     """Whether the claim fails on its short premise, and a good score on the wide one would change that."""
-    [first] = hearing.trials
-    if first.scores.entails >= _SURE or first.scores.contradicts >= _SURELY_AGAINST or hearing.unattested:
+    [first] = assessment.scored_premises
+    if first.scores.entails >= _SURE or first.scores.contradicts >= _SURELY_AGAINST or assessment.unattested:
         return False
-    words = hearing.question.words
-    if len(words) <= _FRAGMENT and not held_terms(wide, hearing.question).issuperset(words):
+    words = assessment.question.words
+    if len(words) <= _FRAGMENT and not held_terms(wide, assessment.question).issuperset(words):
         # In a long premise the model finds something to bear out almost any headline.
         return False
-    if first.scores.contradicts >= _PASS and hearing.features["swapped_name"]:
+    if first.scores.contradicts >= _PASS and assessment.features["swapped_name"]:
         # More text would only offer the model that name in some other part.
         return False
-    hoped = Trial(wide, compare(hearing.question, wide), _GOOD_SCORE)
-    fails = chance(hearing.features) < _PASS or _is_barred(hearing)
-    may_pass = fails and chance(hearing.features | score_features([first, hoped])) >= _PASS
-    return may_pass and not _is_barred(replace(hearing, trials=[hoped]))
+    hoped = ScoredPremise(wide, compare(assessment.question, wide), _GOOD_SCORE)
+    fails = chance(assessment.features) < _PASS or _is_barred(assessment)
+    may_pass = fails and chance(assessment.features | score_features([first, hoped])) >= _PASS
+    return may_pass and not _is_barred(replace(assessment, scored_premises=[hoped]))
 
 
-def decide(hearing: Hearing) -> Verdict:
-    if hearing.verdict:
-        return hearing.verdict
-    question, best = hearing.question, hearing.best
-    premise = best.premise if best else hearing.premise
-    against = hearing.rivals.against(hearing.heard)
-    if premise and not _is_barred(hearing) and (best is None or chance(hearing.features) >= _PASS):
+def decide(assessment: Assessment) -> Verdict:
+    """The verdict that an assessment comes to."""
+    if assessment.verdict:
+        return assessment.verdict
+    question, best = assessment.question, assessment.best
+    premise = best.premise if best else assessment.premise
+    against = assessment.rivals.against(assessment.rival_scores)
+    if premise and not _is_barred(assessment) and (best is None or chance(assessment.features) >= _PASS):
         shown = _needed(premise, question)
         if against:
             return verdicts.disputed(shown, against)
         if later := details.retired_by(question, premise):
             return verdicts.outdated(shown, later)
-        return verdicts.confirmed(shown, hearing.rivals.seconding(hearing.heard))
-    unattested = [*hearing.unattested, *(_unattested_figures(hearing, best.comparison) if best else ())]
+        return verdicts.confirmed(shown, assessment.rivals.seconding(assessment.rival_scores))
+    unattested = [*assessment.unattested, *(_unattested_figures(assessment, best.comparison) if best else ())]
     if refuted := [passage for passage in against if passage.trust == "refuted"]:
         return verdicts.contradicted(question, refuted, unattested)
-    if doubtful := hearing.rivals.doubtful(hearing.heard, question, premise):
+    if doubtful := assessment.rivals.doubtful(assessment.rival_scores, question, premise):
         return verdicts.stated_as_fact(question, doubtful)
-    if best and (passages := _contradicting(hearing, best)):
+    if best and (passages := _contradicting(assessment, best)):
         if agreeing := _agreeing(question, passages, best):
             return verdicts.disputed(agreeing, passages[:1])
         return verdicts.contradicted(question, passages, unattested, next(iter(against), None))
     if best and (turn := credited_to_another(question, premise)):
         return verdicts.miscredited(question, turn, unattested)
-    lack = details.overlooked(question, premise) if best else None
-    verdict = verdicts.uncovered(question, premise, unattested, lack.note if lack else "")
+    detail = details.unsupported_detail(question, premise) if best else None
+    verdict = verdicts.uncovered(question, premise, unattested, detail.note if detail else "")
     drift = by_code.overstatement(question, premise, best.comparison) if best else ""
-    verdict = verdict.model_copy(update={"drift": drift or (lack.drift if lack else verdict.drift)})
-    is_opposed = hearing.is_denied or against or (best and best.comparison.rival)
-    return verdicts.unexcused(question, verdict) if is_opposed else verdict
+    verdict = verdict.model_copy(update={"drift": drift or (detail.drift if detail else verdict.drift)})
+    is_opposed = assessment.is_denied or against or (best and best.comparison.rival)
+    return verdicts.blocked_despite_hedge(question, verdict) if is_opposed else verdict
 
 
-def _speaks_of_the_same(hearing: Hearing) -> bool:
+def _speaks_of_the_same(assessment: Assessment) -> bool:
     """The model takes unrelated texts to contradict, so its premise must be near in meaning or in words."""
-    question = hearing.question
-    if max(hearing.alike.values()) >= _ALIKE:
+    question = assessment.question
+    if max(assessment.alike.values()) >= _ALIKE:
         return True
     plain = set(terms(unhedged(question.text), question.lang))
-    return question.share(held_terms(hearing.premise, question) & plain) >= _SAME_MATTER * question.share(
+    return question.share(held_terms(assessment.premise, question) & plain) >= _SAME_MATTER * question.share(
         plain
     )
 
 
-def is_settled(hearing: Hearing) -> bool:
+def is_settled(assessment: Assessment) -> bool:
     """Whether the fitted weights have no say in whether it passes."""
-    return bool(not hearing.trials or _is_barred(hearing) or hearing.rivals.against(hearing.heard))
+    return bool(
+        not assessment.scored_premises
+        or _is_barred(assessment)
+        or assessment.rivals.against(assessment.rival_scores)
+    )
 
 
-def passes(hearing: Hearing) -> bool:
-    verdict = decide(hearing)
+def passes(assessment: Assessment) -> bool:
+    """Whether its verdict lets the claim ship."""
+    verdict = decide(assessment)
     return verdict.level in (Level.VERIFIED, Level.LIKELY_ACCURATE) or verdict.reason is Reason.COLOUR
 
 
-def _is_barred(hearing: Hearing) -> bool:
+def _is_barred(assessment: Assessment) -> bool:
     """No score makes up for a missing name or figure, an overstatement, or a premise that asserts nothing."""
-    best = hearing.best
+    best = assessment.best
     if best is None:
         return False
     if all(passage.text.endswith("?") for passage in best.premise):
         return True
-    lacking = hearing.unattested or any(figure.is_definite for figure in best.comparison.missing)
+    lacking = assessment.unattested or any(figure.is_definite for figure in best.comparison.missing)
     return bool(
         lacking
-        or is_too_weak(hearing.question, best, hearing.features)
-        or by_code.overstatement(hearing.question, best.premise, best.comparison)
+        or is_too_weak(assessment.question, best, assessment.features)
+        or by_code.overstatement(assessment.question, best.premise, best.comparison)
         or best.comparison.rival
-        or may_ask_for_an_empty_cell(best.premise, hearing.question)
-        or hearing.is_denied
-        or details.overlooked(hearing.question, best.premise)
-        or credited_to_another(hearing.question, best.premise)
-        or hearing.rivals.doubtful(hearing.heard, hearing.question, best.premise)
+        or may_ask_for_an_empty_cell(best.premise, assessment.question)
+        or assessment.is_denied
+        or details.unsupported_detail(assessment.question, best.premise)
+        or credited_to_another(assessment.question, best.premise)
+        or assessment.rivals.doubtful(assessment.rival_scores, assessment.question, best.premise)
     )
 
 
@@ -322,8 +347,8 @@ def _needed(premise: Premise, question: Question) -> list[Passage]:
     return [premise[0], *(passage for passage in premise[1:] if question.share(passage.terms))]
 
 
-def _contradicting(hearing: Hearing, best: Trial) -> list[Passage]:
-    question = hearing.question
+def _contradicting(assessment: Assessment, best: ScoredPremise) -> list[Passage]:
+    question = assessment.question
     if may_ask_for_an_empty_cell(best.premise, question):
         return []
     if len(question.words) < 2 or frame("<unclear>").search(question.text):
@@ -336,7 +361,7 @@ def _contradicting(hearing: Hearing, best: Trial) -> list[Passage]:
             and _is_the_same_fact(question, rival.passage, best)
         )
         return [rival.passage] if rival.passage and is_sure else []
-    sure = all(trial.scores.contradicts >= _SURELY_AGAINST for trial in hearing.trials)
+    sure = all(each.scores.contradicts >= _SURELY_AGAINST for each in assessment.scored_premises)
     nearest = best.premise[0]
     share = question.share(nearest.terms | question.evidence.setting(nearest))
     # The model is often sure of a contradiction in a long passage, or where it cannot tell what is meant.
@@ -346,12 +371,12 @@ def _contradicting(hearing: Hearing, best: Trial) -> list[Passage]:
         and share >= _SAME_SUBJECT
         and is_aligned
         and nearest.trust == "sound"
-        and not question.is_excusable
+        and not question.ships_unsupported
     )
-    return _needed(hearing.premise, question) if is_sure else []
+    return _needed(assessment.premise, question) if is_sure else []
 
 
-def _is_the_same_fact(question: Question, passage: Passage, best: Trial) -> bool:
+def _is_the_same_fact(question: Question, passage: Passage, best: ScoredPremise) -> bool:
     """The rival figure's paragraph has the claim's other words, and none with its figure has as many."""
     [figure] = best.comparison.missing
     counted = set(terms(figure.wording, question.lang))
@@ -365,7 +390,7 @@ def _is_the_same_fact(question: Question, passage: Passage, best: Trial) -> bool
     return own >= _SAME_SUBJECT * (1 - question.share(counted)) and not is_rivalled
 
 
-def _agreeing(question: Question, premise: Sequence[Passage], best: Trial) -> list[Passage]:
+def _agreeing(question: Question, premise: Sequence[Passage], best: ScoredPremise) -> list[Passage]:
     """A premise that contradicts a claim may be two sources at odds, one of them with the claim's figures."""
     others = [passage for passage in premise if passage.source is not premise[0].source]
     if not others or best.comparison.missing:

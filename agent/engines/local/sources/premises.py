@@ -90,11 +90,15 @@ def wide_premise(question: Question, alike: dict[Passage, float], short: Premise
 
 
 def held_terms(premise: Iterable[Passage], question: Question) -> set[str]:
+    """The terms that a premise holds."""
     return {term for passage in premise for term in passage.terms | question.evidence.setting(passage)}
 
 
 def worded(premise: Sequence[Passage], question: Question) -> str:
-    """In the source's order, with the speaker named and any heading that the claim draws on."""
+    """The premise as the model reads it.
+
+    In the source's order, with the speaker named and any heading that the claim draws on.
+    """
     parts = []
     wanted = set(question.words).difference(*(passage.terms for passage in premise))
     speaker = ""

@@ -40,7 +40,10 @@ _IDENTIFIER = re.compile(
 
 
 class Scope:
-    """What was said on 4 May is not borne out by the minutes of 18 May, nor one paper by another's number."""
+    """The passages that a claim may rest on, where it names a dated document or an identifier.
+
+    What was said on 4 May is not borne out by the minutes of 18 May, nor one paper by another's number.
+    """
 
     def __init__(self, text: str, lang: str, today: date, evidence: Evidence) -> None:
         self._evidence, self._today = evidence, today
@@ -89,6 +92,8 @@ def _holders(identifier: str, lang: str, evidence: Evidence) -> list[Passage]:
 
 @dataclass(frozen=True, eq=False)
 class Question:
+    """A claim as it is put to the sources."""
+
     text: str
     lang: str
     today: date
@@ -97,7 +102,7 @@ class Question:
     """The labels in its citation markers."""
     evidence: Evidence
     before_a_colon: bool
-    is_excusable: bool
+    ships_unsupported: bool
     """Its hedge would let it through the gate with no support."""
 
     @cached_property
@@ -189,6 +194,7 @@ class Question:
 
 
 def ask(claim: Claim, text: str, lang: str, today: date, evidence: Evidence) -> Question:
+    """The question for a claim of the text."""
     wording = " ".join(frame(_POINTERS).sub(" ", _MARKER.sub("", claim.text)).split()) or claim.text
     if not quotations(wording):
         wording = frame("<numbered>").sub(r"the \g<kind>", wording)

@@ -1,4 +1,4 @@
-"""Passages outside a claim's premise that must be heard too: support does not erase a contradiction."""
+"""Passages outside a claim's premise that must be scored too: support does not erase a contradiction."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,35 +24,38 @@ _MOST_OPPONENTS = 2
 
 @dataclass
 class Rivals:
+    """The passages outside a claim's premise that may oppose or second it."""
+
     pairs: dict[Passage, tuple[str, str]] = field(default_factory=dict)
     """What to ask the entailment model about each."""
     refigured: set[Passage] = field(default_factory=set)
     """Those for which the claim is put with their own figure, so that entailment counts against it."""
     opponents: set[Passage] = field(default_factory=set)
 
-    def against(self, heard: Mapping[Passage, Scores]) -> list[Passage]:
+    def against(self, scored: Mapping[Passage, Scores]) -> list[Passage]:
         return [
             passage
-            for passage, scores in heard.items()
+            for passage, scores in scored.items()
             if (passage.trust == "refuted" and scores.entails >= _LIKELY)
             or (passage in self.refigured and scores.entails >= _SURE)
             or (passage in self.opponents and scores.contradicts >= _SURE)
         ]
 
     def doubtful(
-        self, heard: Mapping[Passage, Scores], question: Question, premise: Sequence[Passage]
+        self, scored: Mapping[Passage, Scores], question: Question, premise: Sequence[Passage]
     ) -> list[Passage]:
         """The unverified findings that imply the claim and hold more of it than its sound premise does."""
         sound = question.share(held_terms(premise, question))
-        likely = (each for each in heard if each.trust == "doubtful" and heard[each].entails >= _LIKELY)
+        likely = (each for each in scored if each.trust == "doubtful" and scored[each].entails >= _LIKELY)
         return [each for each in likely if question.share(held_terms([each], question)) > sound]
 
-    def seconding(self, heard: Mapping[Passage, Scores]) -> Passage | None:
-        agreeing = (each for each in heard if each.trust == "sound" and heard[each].entails >= _SURE)
+    def seconding(self, scored: Mapping[Passage, Scores]) -> Passage | None:
+        agreeing = (each for each in scored if each.trust == "sound" and scored[each].entails >= _SURE)
         return next((each for each in agreeing if each not in self.refigured), None)
 
 
 def find_rivals(question: Question, premise: Sequence[Passage]) -> Rivals:
+    """The rivals of a premise, each with what to ask the entailment model."""
     rivals = Rivals()
     for trust in ("refuted",) if question.hedged else ("refuted", "doubtful"):
         finding = next((passage for passage in question.found if passage.trust == trust), None)

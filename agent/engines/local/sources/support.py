@@ -34,7 +34,7 @@ _UNRELATED, _SYNONYMOUS = 0.4, 0.7
 
 
 @dataclass(frozen=True)
-class Trial:
+class ScoredPremise:
     """One premise put to the entailment model."""
 
     premise: Premise
@@ -43,12 +43,13 @@ class Trial:
 
 
 def chance(features: Mapping[str, float]) -> float:
+    """How likely a claim with these features is to be supported."""
     weights = word_lists(__package__, "support_model")["weights"]
     return 1 / (1 + math.exp(-sum(weight * features[name] for name, weight in weights.items())))
 
 
-def is_too_weak(question: Question, best: Trial, features: Mapping[str, float]) -> bool:
-    """What no weights may outvote."""
+def is_too_weak(question: Question, best: ScoredPremise, features: Mapping[str, float]) -> bool:
+    """Whether the support is so weak that no weights may outvote it."""
     if features["contrasts"] or features["borrowed_in_a_sentence"] > _PLAINLY_BORROWED:
         return True
     if swaps.moves_a_place(question, best.premise) or _adds_to_a_list(question, best.premise):
@@ -76,7 +77,7 @@ def is_too_weak(question: Question, best: Trial, features: Mapping[str, float]) 
     )
 
 
-def _says_more(question: Question, best: Trial, features: Mapping[str, float]) -> bool:
+def _says_more(question: Question, best: ScoredPremise, features: Mapping[str, float]) -> bool:
     """Shared words may carry a claim that the model does not find entailed, but not one that adds to them."""
     adds = any(features[name] > 1 / 2 for name in ("new_item", "new_phrase", "swapped_name", "added_sweep"))
     wording = " ".join(passage.text for passage in best.premise)
@@ -100,11 +101,12 @@ def _says_more(question: Question, best: Trial, features: Mapping[str, float]) -
     return best.scores.entails < _UNLIKELY and has_new_words
 
 
-def score_features(trials: Sequence[Trial]) -> dict[str, float]:
-    best = max(trials, key=lambda trial: trial.scores.entails)
+def score_features(scored_premises: Sequence[ScoredPremise]) -> dict[str, float]:
+    """The features that come from the entailment scores."""
+    best = max(scored_premises, key=lambda each: each.scores.entails)
     return {
         "entails_odds": _log_odds(best.scores.entails),
-        "contradicts_odds": _log_odds(min(trial.scores.contradicts for trial in trials)),
+        "contradicts_odds": _log_odds(min(each.scores.contradicts for each in scored_premises)),
         "missing_figures": min(len(best.comparison.missing), 2),
     }
 

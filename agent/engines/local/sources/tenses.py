@@ -18,7 +18,10 @@ _PERFECT = re.compile(r"\b(?:has|have|had) (?!an? |the |to )(?:\w+ly |already |n
 
 
 def is_premature(question: Question, nearest: Passage, premise: str) -> bool:
-    """`nearest` is the passage that holds most of the claim, and `premise` all that was read for it."""
+    """Whether the claim tells as done what its source only plans.
+
+    `nearest` is the passage that holds most of the claim, and `premise` all that was read for it.
+    """
     if frame(_AHEAD).search(question.text):
         return False
     done, planned = _done(question.text), _planned(nearest.text)
@@ -35,6 +38,7 @@ def is_premature(question: Question, nearest: Passage, premise: str) -> bool:
 
 
 def is_belated(question: Question, nearest: Passage, premise: str) -> bool:
+    """Whether the claim promises what its source reports as done."""
     promised = _roots(re.findall(r"\bwill (?:be )?(\w+)", question.text))
     return bool(promised & _done(nearest.text)) and not frame(_AHEAD).search(premise)
 

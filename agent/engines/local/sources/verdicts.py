@@ -20,7 +20,7 @@ _CONTEXT_SHOWN = 2
 
 
 def confirmed(passages: Sequence[Passage], second: Passage | None = None) -> Verdict:
-    """`second` bears the whole claim out on its own."""
+    """The verdict on a claim that the passages bear out. `second` bears the whole claim out on its own."""
     twice = second is not None and are_independent(passages, second)
     shown = [*passages, second] if second and twice else passages
     notes = ("The source has not verified this either, and the text says so.",)
@@ -71,19 +71,20 @@ def uncovered(
 
 def miscredited(question: Question, passage: Passage, unattested: Sequence[str]) -> Verdict:
     verdict = uncovered(question, [passage], unattested, "These words are another speaker's.")
-    return unexcused(question, verdict.model_copy(update={"drift": "swapped_attribution"}))
+    return blocked_despite_hedge(question, verdict.model_copy(update={"drift": "swapped_attribution"}))
 
 
-def unexcused(question: Question, verdict: Verdict) -> Verdict:
-    """A source tells against the claim, though not surely. No hedge may then let it through the gate."""
-    if not question.is_excusable:
+def blocked_despite_hedge(question: Question, verdict: Verdict) -> Verdict:
+    """The verdict, changed so that no hedge ships a claim which a source tells against."""
+    if not question.ships_unsupported:
         return verdict
     notes = (*verdict.notes, "A hedge does not cover what a source seems to deny.")
     cure = "Compare it with the passage, and say what that says."
     return verdict.model_copy(update={"reason": Reason.AMBIGUOUS, "notes": notes, "cure": cure})
 
 
-def presumes(denial: Passage) -> Verdict:
+def denied_remark(denial: Passage) -> Verdict:
+    """The verdict on a remark that was set aside, but that a passage goes against."""
     return Verdict(
         level=Level.UNVERIFIED,
         reason=Reason.AMBIGUOUS,

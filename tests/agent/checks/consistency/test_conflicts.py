@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from secondsource.agent.checks.consistency.check import conflicts
-from secondsource.agent.engines.local.extraction.by_code import extract_by_code
+from secondsource.agent.engines.local.extraction.extractor import extract_by_code
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from secondsource.agent.engines.local.edges.lane import EdgeLane
-from secondsource.agent.engines.local.extraction.by_code import extract_by_code
+from secondsource.agent.engines.local.extraction.extractor import extract_by_code
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import ModelUnavailable

@@ -1,4 +1,4 @@
-"""Extract claims with no language model: the local engine's extraction, and every engine's cross-check."""
+"""Extracts a document's claims by rules and a parser, with no language model."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -127,7 +127,7 @@ class _Extractor:
     def _sentences(self, block: Block) -> list[Sentence]:
         sentences = self.reader.sentences(block.text, self.discourse.context, stops=";:—")
         if self._has_pronouns:
-            self.discourse.meet_strangers(block.text, sentences)
+            self.discourse.classify_unknown_names(block.text, sentences)
         return sentences
 
     def _read_sentences(self, block: Block, sentences: Sequence[Sentence]) -> None:
