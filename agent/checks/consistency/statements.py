@@ -12,6 +12,7 @@ from secondsource.tools.english.clauses import SUBJECTS, is_asserted, tense_of
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.english.syntax import Sentence, Word
 from secondsource.tools.text.negation import negators
+from secondsource.tools.text.sentences import sentence_ends
 from secondsource.tools.text.words import quotations, word_lists
 from secondsource.tools.values.dates import Period, find_dates
 from secondsource.tools.values.quantities import Quantity
@@ -74,7 +75,8 @@ def read_statements(claims: Sequence[Claim], blocks: Sequence[Block], reader: Re
             continue
         block = blocks[at]
         # The words around a clause may attribute it to someone, or place it in time.
-        opening = block.text.rfind(". ", 0, block.index_of(claim.start)) + 1
+        starts = [0, *sentence_ends(block.text, "goes_on")]
+        opening = starts[bisect_right(starts, block.index_of(claim.start)) - 1]
         if sentence := _asserted(claim, block.text[opening : block.index_of(claim.end)], reader):
             earlier = bisect_right(dates, claim.start, key=lambda each: each[0])
             end, written = dates[earlier - 1] if earlier else (0, "")
