@@ -29,6 +29,7 @@ _UNSEEN = re.compile(
 _ACCENTS_AND_UNSEEN = re.compile(f"[\u0300-\u036f\u200c\u200d{INVISIBLE}]")
 _QUOTED = re.compile('["“«]([^"“”«»]+)["”»]')
 _WORD = re.compile(r"[^\W_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def fold(text: str) -> str:
@@ -51,6 +52,11 @@ def visible(text: str) -> tuple[str, Sequence[int]]:
 def words(text: str) -> list[str]:
     """The folded runs of letters and digits."""
     return _WORD.findall(fold(text))
+
+
+def split_identifier(identifier: str) -> str:
+    """The words of a name in camelCase or snake_case, with spaces between them."""
+    return " ".join(_HUMP.sub(" ", identifier).replace("_", " ").split())
 
 
 def spaced(text: str) -> str:

@@ -1,15 +1,13 @@
-"""Which way round a statement has a relation. Entailment models are poor at this, so code reads it."""
+"""Reads from the grammar which way round a statement has a relation. Entailment models are poor at this."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from secondsource.agent.engines.local.edges.linking import Mention
-from secondsource.agent.engines.local.edges.relations import Relation, is_agent
-from secondsource.agent.engines.local.edges.statement import Cue, Statement, Tie
-from secondsource.agent.engines.local.edges.store import node
-from secondsource.agent.engines.local.edges.tokens import listed
+from secondsource.agent.engines.local.edges.linking import Mention, node
+from secondsource.agent.engines.local.edges.relations import Relation, is_agent, listed
+from secondsource.agent.engines.local.edges.statement import Cue, Match, Statement
 from secondsource.tools.english.pipeline import grammar
 
 _BY = re.compile(r",? by,? (?:the |both )?", re.I)
@@ -35,15 +33,16 @@ class Role:
     mention: Mention
     is_source: bool
 
-    def fits(self, tie: Tie) -> bool:
-        end = tie.edge.source if self.is_source else tie.edge.target
+    def fits(self, match: Match) -> bool:
+        end = match.edge.source if self.is_source else match.edge.target
         return (
-            self.mention == (tie.source if self.is_source else tie.target) or node(end) in self.mention.nodes
+            self.mention == (match.source if self.is_source else match.target)
+            or node(end) in self.mention.nodes
         )
 
 
 def roles(statement: Statement, edge_type: str) -> list[Role]:
-    relation = statement.store.relation(edge_type)
+    relation = statement.index.relation(edge_type)
     if relation.symmetric:
         return []
     return [
@@ -54,42 +53,42 @@ def roles(statement: Statement, edge_type: str) -> list[Role]:
     ]
 
 
-def direction(statement: Statement, tie: Tie) -> bool | None:
+def direction(statement: Statement, match: Match) -> bool | None:
     """Whether the grammar has the edge run as it is stored. None where it does not tell."""
-    ends = {node(tie.edge.source), node(tie.edge.target)}
+    ends = {node(match.edge.source), node(match.edge.target)}
     fits = [
-        role.fits(tie)
-        for role in roles(statement, tie.edge.type)
-        if role.mention in (tie.source, tie.target) or ends.intersection(role.mention.nodes)
+        role.fits(match)
+        for role in roles(statement, match.edge.type)
+        if role.mention in (match.source, match.target) or ends.intersection(role.mention.nodes)
     ]
     return any(fits) if fits else None
 
 
-def unfilled(statement: Statement, ties: Sequence[Tie]) -> list[Mention]:
+def names_without_edge(statement: Statement, matches: Sequence[Match]) -> list[Mention]:
     """The names that the grammar puts in a relation, and that no edge has there."""
     filled: dict[tuple[int, Mention], bool] = {}
-    for edge_type in dict.fromkeys(tie.edge.type for tie in ties):
+    for edge_type in dict.fromkeys(match.edge.type for match in matches):
         found = roles(statement, edge_type)
         for role in found:
             opposite = [each for each in found if each.cue == role.cue and each.is_source != role.is_source]
             fits = any(
-                role.fits(tie) and (not opposite or any(each.fits(tie) for each in opposite))
-                for tie in ties
-                if tie.edge.type == edge_type
+                role.fits(match) and (not opposite or any(each.fits(match) for each in opposite))
+                for match in matches
+                if match.edge.type == edge_type
             )
             key = (role.cue.words[0].start, role.mention)
             filled[key] = filled.get(key, False) or fits
     return [mention for (_, mention), is_filled in filled.items() if not is_filled]
 
 
-def unlike(statement: Statement, ties: Sequence[Tie]) -> list[Mention]:
-    """In "Ann runs Acme and Bolt", Bolt needs an edge like the one that Acme has."""
+def unmatched_conjuncts(statement: Statement, matches: Sequence[Match]) -> list[Mention]:
+    """The names that lack an edge like their neighbour's in a list, as Bolt in "Ann runs Acme and Bolt"."""
 
     def links(name: Mention) -> set[tuple[str, Mention | None]]:
         return {
-            (tie.edge.type, tie.source if tie.target == name else tie.target)
-            for tie in ties
-            if name in (tie.source, tie.target)
+            (match.edge.type, match.source if match.target == name else match.target)
+            for match in matches
+            if name in (match.source, match.target)
         }
 
     found = []

@@ -1,4 +1,4 @@
-"""The edge lane's front door."""
+"""Checks the claims of a text against an edge list."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -7,11 +7,10 @@ from functools import partial
 
 from secondsource.agent.engines.local.edges import verdicts
 from secondsource.agent.engines.local.edges.judge import judge
-from secondsource.agent.engines.local.edges.linking import FULL_STOP, Mention, link
+from secondsource.agent.engines.local.edges.linking import FULL_STOP, EdgeIndex, Mention, keys, link, tokens
+from secondsource.agent.engines.local.edges.relations import listed
 from secondsource.agent.engines.local.edges.statement import Statement
-from secondsource.agent.engines.local.edges.store import Store
-from secondsource.agent.engines.local.edges.support import Supporter
-from secondsource.agent.engines.local.edges.tokens import keys, listed, spaced, tokens
+from secondsource.agent.engines.local.edges.support import SupportFinder
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.edge import Edge
@@ -21,7 +20,7 @@ from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.text.hedging import unhedged
 from secondsource.tools.text.sentences import with_abbreviations_masked
 from secondsource.tools.text.terms import cue
-from secondsource.tools.text.words import spells
+from secondsource.tools.text.words import spells, split_identifier
 
 _BREAK = re.compile(
     rf"{FULL_STOP}[\"”’)]*\s+(?=[^a-z])|\s*\|\s*|\n\s*\n\s*|\n(?=[ \t]*(?:[-*+#>]|\d+\.))|^#.*\n", re.M
@@ -50,16 +49,16 @@ class EdgeLane:
         self, edges: Sequence[Edge], entailment: Callable[[str], Entailment], reader: Reader
     ) -> None:
         self.edges, self.reader = edges, reader
-        self._store = Store(edges, reader.english, reader.today)
-        self._supporter = Supporter(partial(entailment, "en"))
+        self._index = EdgeIndex(edges, reader.english, reader.today)
+        self._finder = SupportFinder(partial(entailment, "en"))
 
     def verify(self, claims: Sequence[Claim], text: str, lang: str) -> dict[Claim, Verdict]:
         if lang != "en":
             return dict.fromkeys(claims, _ENGLISH_ONLY)
-        document = _Document(text, self._store)
-        return {claim: _or_unchecked(partial(self._hear, claim, document)) for claim in claims}
+        document = _Document(text, self._index)
+        return {claim: _or_unchecked(partial(self._verify, claim, document)) for claim in claims}
 
-    def _hear(self, claim: Claim, document: "_Document") -> Verdict:
+    def _verify(self, claim: Claim, document: "_Document") -> Verdict:
         verdict = self._judge(claim, document)
         if verdict.level is Level.LIKELY_ACCURATE and (unsaid := _unsaid(claim.text, verdict)):
             receipts = tuple(each.model_copy(update={"stance": "context"}) for each in verdict.receipts)
@@ -68,7 +67,7 @@ class EdgeLane:
             )
         if claim.hedged and verdict.reason is Reason.NOT_COVERED:
             plain = document.claim(claim.model_copy(update={"text": unhedged(claim.text)}))
-            if (denied := judge(plain, self._supporter, plain)).level is Level.LIKELY_INACCURATE:
+            if (denied := judge(plain, self._finder, plain)).level is Level.LIKELY_INACCURATE:
                 notes = (*denied.notes, "A hedge does not cover what the edges seem to deny.")
                 return denied.model_copy(
                     update={"level": Level.UNVERIFIED, "reason": Reason.AMBIGUOUS, "notes": notes}
@@ -76,9 +75,9 @@ class EdgeLane:
         return verdict
 
     def _judge(self, claim: Claim, document: "_Document") -> Verdict:
-        """Claims are cut out with no knowledge of the store's names, so the whole sentence is heard first."""
+        """Judges the whole sentence first, since claims are cut out with no knowledge of the edges' names."""
         own, sentence = document.claim(claim), document.sentence(claim)
-        whole = judge(sentence, self._supporter)
+        whole = judge(sentence, self._finder)
         said = {name for mention in sentence.mentions for name in mention.nodes}
         cited = " ".join(receipt.result for receipt in whole.receipts).replace("_", " ")
         # A name that the claim takes from a heading or a pronoun must be among those that were checked.
@@ -89,19 +88,19 @@ class EdgeLane:
         )
         if (whole.level is Level.LIKELY_ACCURATE and is_same) or whole.reason is Reason.AMBIGUOUS:
             return whole
-        return judge(own, self._supporter, sentence)
+        return judge(own, self._finder, sentence)
 
 
 class _Document:
-    """A text in sentences that never end inside one of the store's names."""
+    """A text in sentences that never end inside one of the edges' names."""
 
-    def __init__(self, text: str, store: Store) -> None:
-        self._text, self._store = text, store
+    def __init__(self, text: str, index: EdgeIndex) -> None:
+        self._text, self._index = text, index
         self._mentions: list[Mention] = []
         self._breaks = [0]
         masked = with_abbreviations_masked(text)
         for paragraph in _PARAGRAPH.finditer(text):
-            names = [each.moved(paragraph.start()) for each in link(paragraph[0], store)]
+            names = [each.moved(paragraph.start()) for each in link(paragraph[0], index)]
             breaks = _BREAK.finditer(masked, *paragraph.span())
             self._mentions += names
             self._breaks += [
@@ -123,12 +122,12 @@ class _Document:
 
     def _statement(self, wording: str, start: int, section: str) -> Statement:
         """Under a heading that names a thing, "Based in Leeds" is about that thing."""
-        found = Statement(wording, self._store, self._earlier(start))
+        found = Statement(wording, self._index, self._earlier(start))
         is_a_fragment = (
-            len(found.names) == 1 and found.names[0].start > 0 and not (found.ties or found.pointers)
+            len(found.names) == 1 and found.names[0].start > 0 and not (found.matches or found.pointers)
         )
-        if is_a_fragment and keys(section) in self._store.named:
-            return Statement(f"{section}: {wording[0].lower()}{wording[1:]}", self._store)
+        if is_a_fragment and keys(section) in self._index.named:
+            return Statement(f"{section}: {wording[0].lower()}{wording[1:]}", self._index)
         return found
 
     def _earlier(self, position: int) -> list[Mention]:
@@ -151,7 +150,7 @@ class _Document:
 
 def _unsaid(wording: str, passed: Verdict) -> str:
     """A word that changes the claim, which the model passes over and no cited edge has the like of."""
-    cited = " ".join(spaced(receipt.result) for receipt in passed.receipts)
+    cited = " ".join(split_identifier(receipt.result) for receipt in passed.receipts)
     own = " ".join(word for word in wording.split() if not spells(cited, word.strip(".,")))
     for name, like in _LIKES.items():
         said = cue(name, wording)

@@ -1,27 +1,171 @@
-"""Finds the names and figures in a text, and the nodes that each name may mean."""
+"""Finds the names and figures in a text, and the nodes of an edge list that each name may mean."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache
+from typing import NamedTuple
 
 from secondsource.agent.checks.preflight import lexicon
-from secondsource.agent.engines.local.edges.store import Figure, Store, bare
-from secondsource.agent.engines.local.edges.tokens import Token, keys, listed, tokens
+from secondsource.agent.engines.local.edges.relations import Relation, listed, read_type
 from secondsource.graphstore.graph.language.lexicon import nouns
+from secondsource.schemas.edge import Edge
 from secondsource.tools.english.clauses import doubts
 from secondsource.tools.english.lexicon import function_words
-from secondsource.tools.text.known_names import name_words
-from secondsource.tools.values.dates import find_figures
+from secondsource.tools.english.pipeline import English
+from secondsource.tools.text.known_names import name_lists, name_words
+from secondsource.tools.text.words import fold, split_identifier
+from secondsource.tools.values.comparing import EDGE, compare
+from secondsource.tools.values.dates import Period, find_figures, parse_date
+from secondsource.tools.values.quantities import Quantity, parse_quantity
 
+# Dotted initials are one word, so that "B.B.C." is "BBC".
+_TOKEN = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_])|\. [A-Z](?=\.))+|(?:[^\W_]|[\u0300-\u036f])+")
+Figure = Quantity | Period
+Key = tuple[str, ...]
+
+_QUALIFIER = re.compile(r"\s*\(([^()]*)\)")
+_NUMBER = re.compile(r"[-+]?\d[\d,]*(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _LONGEST_NAME = 24
 _MOST_NAMESAKES = 200
 FULL_STOP = r"(?<!\b[A-Z])(?<!\.[a-z])(?<!\b(?:Mr|Ms|Dr|St))(?<!Mrs)[.!?]"
 _OPENS_SENTENCE = re.compile(rf"(?:^|{FULL_STOP}|[:;\n|])[\s\"“‘'(*_#>-]*$")
 
 
+class Token(NamedTuple):
+    start: int
+    end: int
+    text: str
+    lower: str
+
+    @property
+    def key(self) -> str:
+        return _singular(self.lower)
+
+
+def tokens(text: str) -> list[Token]:
+    return [
+        Token(*found.span(), found[0], re.sub("[. ]", "", fold(found[0]))) for found in _TOKEN.finditer(text)
+    ]
+
+
+def keys(text: str) -> tuple[str, ...]:
+    """The words that tell one name from another."""
+    found = [token.key for token in tokens(text)]
+    return tuple(key for key in found if key not in listed("connectors")) or tuple(found)
+
+
+def _singular(word: str) -> str:
+    if len(word) < 4 or word.endswith("ss"):
+        return word
+    return word[:-2] if word.endswith("oes") else word.removesuffix("s")
+
+
+class EdgeIndex:
+    """A node is a name without underscores. Each literal is parsed when it is first compared."""
+
+    def __init__(self, edges: Sequence[Edge], english: English, today: date) -> None:
+        self.english, self.today = english, today
+        self.outgoing: dict[str, list[Edge]] = defaultdict(list)
+        self.incoming: dict[str, list[Edge]] = defaultdict(list)
+        self.of_type: dict[str, list[Edge]] = defaultdict(list)
+        self.between: dict[tuple[str, str], list[Edge]] = defaultdict(list)
+        for edge in dict.fromkeys(edges):
+            source, target = node(edge.source), node(edge.target)
+            self.outgoing[source].append(edge)
+            self.incoming[target].append(edge)
+            self.of_type[edge.type].append(edge)
+            self.between[source, target].append(edge)
+        self.named: dict[Key, list[str]] = defaultdict(list)
+        """The nodes that go by a name."""
+        self.implied: dict[Key, list[str]] = defaultdict(list)
+        """The nodes that a name stands for more loosely: a country by its people, a town by its region."""
+        self.holders: dict[str, list[str]] = defaultdict(list)
+        for name in dict.fromkeys([*self.outgoing, *self.incoming]):
+            if name in self.outgoing or not _NUMBER.fullmatch(bare(name)):
+                self._add(name)
+        self.relation = cache(self._relation)
+        self.figure = cache(self._figure)
+
+    def conflicts(self, edge: Edge) -> list[Edge]:
+        """Other figures for the same thing, where the edges as a rule hold just one."""
+        ours = self.figure(edge)
+        siblings = (
+            [each for each in self.outgoing[node(edge.source)] if each.type == edge.type] if ours else []
+        )
+        others = [each for each in siblings if self.figure(each) and agrees(self.figure(each), ours) is False]
+        if not others:
+            return []
+        held = Counter(node(each.source) for each in self.of_type[edge.type] if each.source != edge.source)
+        return others if len(held) > 1 and max(held.values()) == 1 else []
+
+    def _add(self, name: str) -> None:
+        first, *regions = bare(name).split(", ")
+        for key in dict.fromkeys(filter(None, _spellings(name, first))):
+            self.named[key].append(name)
+        for key in dict.fromkeys([*map(keys, regions), *_same_place().get(keys(bare(name)), ())]):
+            self.implied[key].append(name)
+        for word in set(keys(bare(name))):
+            self.holders[word].append(name)
+
+    def _relation(self, name: str) -> Relation:
+        return read_type(name, self.figure(self.of_type[name][0]) is not None, self.english)
+
+    def _figure(self, edge: Edge) -> Figure | None:
+        """A unit may follow the number, stand in brackets after it, or end the type's name."""
+        value = bare(node(edge.target))
+        if not any(map(str.isdigit, value)):
+            return None
+        if not _NUMBER.fullmatch(value):
+            return parse_date(value, self.today) or parse_quantity(value)
+        suffix = split_identifier(edge.type).rpartition(" ")[2]
+        number = parse_quantity(value)
+        for unit in (split_identifier(qualifier(edge.target)).lower(), suffix.lower(), suffix.upper()):
+            measured = parse_quantity(f"{value} {unit}") if number else None
+            if measured and measured.unit and not (measured.unit == "year" and re.fullmatch(r"\d{4}", value)):
+                return replace(measured, start=0, end=0)
+        return number
+
+
+def node(name: str) -> str:
+    return name.replace("_", " ").strip(' "')
+
+
+def bare(name: str) -> str:
+    return _QUALIFIER.sub("", name).strip() or name
+
+
+def qualifier(name: str) -> str:
+    return " ".join(_QUALIFIER.findall(name))
+
+
+def _spellings(name: str, first: str) -> Iterator[Key]:
+    yield keys(name)
+    if first != name:
+        yield keys(bare(name))
+    short = keys(first)
+    yield short
+    if short and short[-1] in name_words("legal_forms"):
+        yield short[:-1]
+
+
+@cache
+def _same_place() -> dict[Key, list[Key]]:
+    groups = name_lists("places")
+    spelled = [[keys(name) for name in re.split("[,|]", group) if name.strip()] for group in groups]
+    return {key: group for group in spelled for key in group}
+
+
+def agrees(held: Figure | None, claimed: Figure | None) -> bool | None:
+    """None where either is no figure, or the two cannot be compared."""
+    return compare(held, claimed, EDGE) if held and claimed else None
+
+
 @dataclass(frozen=True)
 class Mention:
-    """With neither nodes nor a figure, it is a name that the store lacks."""
+    """With neither nodes nor a figure, it is a name that the edges lack."""
 
     start: int
     end: int
@@ -40,15 +184,15 @@ class Mention:
         return self.start < other.end and other.start < self.end
 
 
-def link(text: str, store: Store) -> list[Mention]:
+def link(text: str, index: EdgeIndex) -> list[Mention]:
     """In order, and without overlap."""
     said = tokens(text)
     figures = [
         Mention(each.start, each.end, text[each.start : each.end], figure=each)
-        for each in find_figures(text, store.today)
+        for each in find_figures(text, index.today)
     ]
     names = [
-        name for at in range(len(said)) for name in _names_at(text, said[at : at + _LONGEST_NAME], store)
+        name for at in range(len(said)) for name in _names_at(text, said[at : at + _LONGEST_NAME], index)
     ]
     whole = [name for name in names if not (name.partial or name.plain)]
     names = [name for name in names if not (name.partial and any(_cuts(name, other) for other in whole))]
@@ -68,12 +212,12 @@ def _cuts(one: Mention, other: Mention) -> bool:
     return one.overlaps(other) and not (one.start <= other.start and other.end <= one.end)
 
 
-def _names_at(text: str, run: Sequence[Token], store: Store) -> Iterator[Mention]:
+def _names_at(text: str, run: Sequence[Token], index: EdgeIndex) -> Iterator[Mention]:
     first = run[0]
     if first.lower in listed("connectors") and not (first.text[0].isupper() and len(first.text) > 1):
         return
     key: tuple[str, ...] = ()
-    holders = store.holders.get(first.key, [])
+    holders = index.holders.get(first.key, [])
     holders = holders if len(holders) <= _MOST_NAMESAKES else []
     for at, last in enumerate(run):
         if at and _ends_sentence(text, run[at - 1], last):
@@ -85,25 +229,25 @@ def _names_at(text: str, run: Sequence[Token], store: Store) -> Iterator[Mention
         key += (last.key,)
         holders = [name for name in holders if last.key in keys(name) and key.count(last.key) == 1]
         plain = not any(_is_name(token, text, titles=True) for token in run[: at + 1])
-        if plain and all(_is_small(token.lower, store) for token in run[: at + 1]):
+        if plain and all(_is_small(token.lower, index) for token in run[: at + 1]):
             continue
-        whole = store.named.get(key, [])
+        whole = index.named.get(key, [])
         # A graph of services or files writes its names in lower case.
-        plain = plain and not any(name.islower() and name in store.outgoing for name in whole)
-        plain = plain and not (whole and not all(map(store.english.is_common, key)))
-        short = [] if whole else [name for name in holders if _shortens(key, name, store)]
+        plain = plain and not any(name.islower() and name in index.outgoing for name in whole)
+        plain = plain and not (whole and not all(map(index.english.is_common, key)))
+        short = [] if whole else [name for name in holders if _shortens(key, name, index)]
         short = [name for name in short if not first.text.islower() or keys(name)[0] in key]
-        implied = [] if plain else store.implied.get(key, [])[:_MOST_NAMESAKES]
+        implied = [] if plain else index.implied.get(key, [])[:_MOST_NAMESAKES]
         if nodes := tuple(dict.fromkeys([*whole, *short, *implied])):
             written = text[first.start : last.end]
             yield Mention(first.start, last.end, written, nodes, plain=plain, partial=not (whole or implied))
 
 
-def _is_small(word: str, store: Store) -> bool:
-    return store.english.is_function_word(word) or word in doubts()
+def _is_small(word: str, index: EdgeIndex) -> bool:
+    return index.english.is_function_word(word) or word in doubts()
 
 
-def _shortens(key: tuple[str, ...], name: str, store: Store) -> bool:
+def _shortens(key: tuple[str, ...], name: str, index: EdgeIndex) -> bool:
     """A name may lose its end or its first names, but "Virginia" is not "West Virginia"."""
     full = keys(bare(name))
     if all(word.isdigit() or len(word) < 2 for word in key):
@@ -112,7 +256,7 @@ def _shortens(key: tuple[str, ...], name: str, store: Store) -> bool:
     if set(dropped) & set(nouns("lesser")):
         return False
     return len(key) > 1 or all(
-        len(word) < 3 or word.isdigit() or word in name_words("given") or not store.english.is_common(word)
+        len(word) < 3 or word.isdigit() or word in name_words("given") or not index.english.is_common(word)
         for word in dropped
     )
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from secondsource.agent.engines.local.edges.tokens import listed, spaced
 from secondsource.graphstore.graph.language.lexicon import general_relations, nouns
 from secondsource.tools.english.pipeline import English, grammar
-from secondsource.tools.text.words import stem, word_lists, words
+from secondsource.tools.text.words import split_identifier, stem, word_lists, words
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,14 @@ class Relation:
         return [template.format(source=source, target=target) for template in self.templates]
 
 
+@cache
+def listed(name: str) -> frozenset[str]:
+    """One of the lists in data/wording.toml."""
+    return frozenset(word_lists(__package__, "wording")[name])
+
+
 def read_type(name: str, has_literals: bool, english: English) -> Relation:
-    parts = words(spaced(name)) or ["related", "to"]
+    parts = words(split_identifier(name)) or ["related", "to"]
     if parts[0] in ("has", "have") and parts[1:] and not _is_participle(parts[1], english):
         return _noun(parts[1:], english)
     stated = parts[0] in ("is", "was", "are", "were", "has") and len(parts) > 1
@@ -96,7 +101,7 @@ def is_agent(noun: str, english: English) -> bool:
     return noun.endswith(tuple(nouns("agent_endings"))) and not is_passive
 
 
-def akin(word: str, other: str, english: English) -> bool:
+def are_word_forms(word: str, other: str, english: English) -> bool:
     """Whether two words are forms of one, as "supplies" and "supplier" are."""
     return not _bases(word, english).isdisjoint(_bases(other, english))
 

@@ -8,10 +8,19 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import permutations
 
-from secondsource.agent.engines.local.edges.linking import Mention, link
-from secondsource.agent.engines.local.edges.relations import akin, senses_at
-from secondsource.agent.engines.local.edges.store import Store, agrees, bare, node, qualifier
-from secondsource.agent.engines.local.edges.tokens import Token, keys, listed, spaced, tokens
+from secondsource.agent.engines.local.edges.linking import (
+    EdgeIndex,
+    Mention,
+    Token,
+    agrees,
+    bare,
+    keys,
+    link,
+    node,
+    qualifier,
+    tokens,
+)
+from secondsource.agent.engines.local.edges.relations import are_word_forms, listed, senses_at
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.schemas.edge import Edge
 from secondsource.tools.english.clauses import doubts
@@ -20,7 +29,7 @@ from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Name, Word
 from secondsource.tools.text.known_names import peoples
 from secondsource.tools.text.negation import negators
-from secondsource.tools.text.words import fold
+from secondsource.tools.text.words import fold, split_identifier
 from secondsource.tools.values.quantities import Quantity
 
 _POINTERS_TRIED = 2
@@ -37,7 +46,7 @@ class Cue:
 
 
 @dataclass(frozen=True)
-class Tie:
+class Match:
     """An edge, and where the statement names its ends. An end that is None was named earlier."""
 
     edge: Edge
@@ -46,15 +55,15 @@ class Tie:
 
 
 class Statement:
-    def __init__(self, text: str, store: Store, earlier: Sequence[Mention] = ()) -> None:
+    def __init__(self, text: str, index: EdgeIndex, earlier: Sequence[Mention] = ()) -> None:
         """`earlier` holds the names that a pronoun or a short form may stand for."""
-        self.text, self.store, self.english = text, store, store.english
+        self.text, self.index, self.english = text, index, index.english
         in_mind = {name for mention in earlier for name in mention.nodes}
         self.mentions = [
             replace(each, nodes=tuple(name for name in each.nodes if name in in_mind) or each.nodes)
             if each.partial
             else each
-            for each in link(text, store)
+            for each in link(text, index)
         ]
         self.names = [mention for mention in self.mentions if not mention.plain]
         self.words = [
@@ -63,7 +72,7 @@ class Statement:
             for token in tokens(text)
             if not any(each.overlaps(token) for each in self.names if each.nodes or each.figure)
         ]
-        """Those outside figures and the store's names."""
+        """Those outside figures and the edges' names."""
         self.earlier = earlier if earlier and self.pointers else ()
         self.cues = cache(self._cues)
 
@@ -73,7 +82,7 @@ class Statement:
         return other
 
     def without(self, pattern: re.Pattern[str]) -> "Statement":
-        return Statement(pattern.sub("", self.text), self.store, self.earlier)
+        return Statement(pattern.sub("", self.text), self.index, self.earlier)
 
     def says(self, wanted: frozenset[str]) -> list[Token]:
         return [word for word in self.words if word.lower in wanted]
@@ -95,40 +104,40 @@ class Statement:
     def _regions(self, mention: Mention) -> Iterator[Mention]:
         """Whoever names "Leeds, England" names England too."""
         region = mention.text.partition(", ")[2]
-        if nodes := self.store.named.get(keys(region)) if region and mention.nodes else None:
+        if nodes := self.index.named.get(keys(region)) if region and mention.nodes else None:
             yield Mention(mention.end - len(region), mention.end, region, tuple(nodes))
 
     @cached_property
-    def ties(self) -> list[Tie]:
+    def matches(self) -> list[Match]:
         found = [
-            Tie(edge, self.ends[one], self.ends[other])
+            Match(edge, self.ends[one], self.ends[other])
             for one, other in permutations(self.ends, 2)
-            for edge in self.store.between.get((one, other), ())
+            for edge in self.index.between.get((one, other), ())
             if self.ends[one] != self.ends[other]
         ]
         for figure in (mention for mention in self.mentions if mention.figure):
             found += [
-                Tie(edge, source, figure)
+                Match(edge, source, figure)
                 for name, source in self.ends.items()
-                for edge in self.store.outgoing.get(name, ())
-                if source != figure and agrees(self.store.figure(edge), figure.figure)
+                for edge in self.index.outgoing.get(name, ())
+                if source != figure and agrees(self.index.figure(edge), figure.figure)
             ]
         return list(dict.fromkeys(found))
 
-    def spelled(self, tie: Tie) -> tuple[str, str]:
+    def spelled(self, match: Match) -> tuple[str, str]:
         """The edge's ends in the statement's own words, so that no model has to match names or figures."""
-        return _spelling(tie.source, tie.edge.source), _spelling(tie.target, tie.edge.target)
+        return _spelling(match.source, match.edge.source), _spelling(match.target, match.edge.target)
 
-    def worded(self, tie: Tie) -> list[str]:
-        return self.store.relation(tie.edge.type).says(*self.spelled(tie))
+    def as_sentences(self, match: Match) -> list[str]:
+        return self.index.relation(match.edge.type).says(*self.spelled(match))
 
-    def resolved(self, tie: Tie) -> Iterator[str]:
+    def resolved(self, match: Match) -> Iterator[str]:
         """The statement, with the end that was named earlier in place of words that may point to it."""
-        if tie.source and tie.target:
+        if match.source and match.target:
             yield self.text
             return
-        name = self.spelled(tie)[tie.source is not None]
-        cued = {word.end for cue in self.cues(tie.edge.type) for word in cue.words}
+        name = self.spelled(match)[match.source is not None]
+        cued = {word.end for cue in self.cues(match.edge.type) for word in cue.words}
         for pointer in self.pointers[:_POINTERS_TRIED]:
             lead, rest = self.text[: pointer.start], self.text[pointer.end :]
             if pointer.lower in listed("possessives"):
@@ -160,11 +169,11 @@ class Statement:
         return found
 
     def _cues(self, edge_type: str) -> list[Cue]:
-        relation, said = self.store.relation(edge_type), [word.lower for word in self.words]
+        relation, said = self.index.relation(edge_type), [word.lower for word in self.words]
         own = [part for part in relation.words if not self.is_empty(part)] or relation.words
         found = []
         for at, word in enumerate(self.words):
-            if same := [part for part in own if akin(part, word.lower, self.english)]:
+            if same := [part for part in own if are_word_forms(part, word.lower, self.english)]:
                 found.append(Cue((word,), frozenset(same)))
             found += [
                 Cue(tuple(self.words[at : at + length]), frozenset(own), ours.turned != sense.turned)
@@ -177,11 +186,11 @@ class Statement:
     def unsaid(self, edge_type: str) -> set[str]:
         """The words of a type's name that the statement has nothing for."""
         covered = {part for cue in self.cues(edge_type) for part in cue.parts}
-        own = {part for part in self.store.relation(edge_type).words if not self.is_empty(part)}
+        own = {part for part in self.index.relation(edge_type).words if not self.is_empty(part)}
         return own - covered - {word.lower for word in tokens(self.text)}
 
     def is_empty(self, word: str) -> bool:
-        if word in weighty():
+        if word in significant_words():
             return False
         return (
             len(word) < 2
@@ -191,20 +200,20 @@ class Statement:
             or word in nouns("honorifics")
         )
 
-    def loose_names(self, ties: Sequence[Tie]) -> list[Mention]:
+    def unmatched_names(self, matches: Sequence[Match]) -> list[Mention]:
         """The names and figures that none of these edges bears."""
-        held = self._held(ties)
-        touched = {end for tie in ties for end in (tie.source, tie.target)}
-        nodes = {node(end) for tie in ties for end in (tie.edge.source, tie.edge.target)}
+        held = self._held(matches)
+        touched = {end for match in matches for end in (match.source, match.target)}
+        nodes = {node(end) for match in matches for end in (match.edge.source, match.edge.target)}
         return [
             mention
             for mention in self.mentions
             if not (mention in touched or mention.plain or held.issuperset(keys(mention.text)))
             and nodes.isdisjoint(mention.nodes)
-            and not self._counts_them(mention, ties)
+            and not self._counts_them(mention, matches)
         ]
 
-    def _counts_them(self, mention: Mention, ties: Sequence[Tie]) -> bool:
+    def _counts_them(self, mention: Mention, matches: Sequence[Match]) -> bool:
         """Whether it is the "two" of "two of its suppliers are Acme and Bolt"."""
         figure, rest = mention.figure, self.text[mention.end :]
         if (
@@ -213,40 +222,43 @@ class Statement:
             or not re.match(r" of (?:the|its|their|which)\b", rest)
         ):
             return False
-        return figure.value in Counter(tie.edge.type for tie in ties).values()
+        return figure.value in Counter(match.edge.type for match in matches).values()
 
-    def loose_words(self, ties: Sequence[Tie]) -> list[Token]:
+    def unmatched_words(self, matches: Sequence[Match]) -> list[Token]:
         """The words with a meaning that none of these edges spells out."""
-        held = self._held(ties)
+        held = self._held(matches)
         measures = [
-            key for tie in ties if tie.target and tie.target.figure for key in keys(spaced(tie.edge.target))
+            key
+            for match in matches
+            if match.target and match.target.figure
+            for key in keys(split_identifier(match.edge.target))
         ]
         units = [word for word in self.words if any(key.startswith(word.key) for key in measures)]
-        cued = {word for tie in ties for cue in self.cues(tie.edge.type) for word in cue.words}
+        cued = {word for match in matches for cue in self.cues(match.edge.type) for word in cue.words}
         return [
             word
             for word in self.words
             if not (word in cued or word.key in held or word in units or self.is_empty(word.lower))
         ]
 
-    def _held(self, ties: Sequence[Tie]) -> set[str]:
+    def _held(self, matches: Sequence[Match]) -> set[str]:
         parts = [
             part
-            for edge in (tie.edge for tie in ties)
+            for edge in (match.edge for match in matches)
             for part in (
                 edge.source,
                 edge.target,
-                spaced(f"{edge.type} {qualifier(edge.source + edge.target)}"),
+                split_identifier(f"{edge.type} {qualifier(edge.source + edge.target)}"),
             )
         ]
         return {key for part in parts for key in keys(part)}
 
 
 @cache
-def weighty() -> frozenset[str]:
+def significant_words() -> frozenset[str]:
     """Words that change what is asserted, however small they are."""
     lists = ("ended", "modals")
-    return listed("weighty").union(
+    return listed("significant").union(
         *map(grammar, lists), doubts(), negators(), listed("exclusives"), nouns("lesser")
     )
 

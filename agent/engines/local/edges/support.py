@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from secondsource.agent.engines.local.edges.direction import direction, unfilled, unlike
-from secondsource.agent.engines.local.edges.linking import Mention
-from secondsource.agent.engines.local.edges.relations import akin, is_agent, senses_at
-from secondsource.agent.engines.local.edges.statement import Statement, Tie, weighty
-from secondsource.agent.engines.local.edges.tokens import Token
+from secondsource.agent.engines.local.edges.direction import (
+    direction,
+    names_without_edge,
+    unmatched_conjuncts,
+)
+from secondsource.agent.engines.local.edges.linking import Mention, Token
+from secondsource.agent.engines.local.edges.relations import are_word_forms, is_agent, senses_at
+from secondsource.agent.engines.local.edges.statement import Match, Statement, significant_words
 from secondsource.tools.models.entailment import Entailment
 
 _LIKELY = 0.5
@@ -21,107 +24,119 @@ _CLAUSE_BREAK = re.compile(r"[,;:()]|\b(?:and|but|who|which|that|where|while|who
 
 @dataclass(frozen=True)
 class Support:
-    ties: Sequence[Tie]
+    matches: Sequence[Match]
     names: Sequence[Mention] = ()
     words: Sequence[Token] = ()
     """The names and the words of the statement that no edge bears out."""
 
     def __bool__(self) -> bool:
-        return bool(self.ties) and not (self.names or self.words)
+        return bool(self.matches) and not (self.names or self.words)
 
 
-def candidates(statement: Statement, ties: Sequence[Tie]) -> list[Tie]:
-    """Without those that run backwards, or that say less: a "former_owner" owns nothing."""
+def candidates(statement: Statement, matches: Sequence[Match]) -> list[Match]:
+    """The matches but for those that run backwards, or that say less: a "former_owner" owns nothing."""
     return [
-        tie
-        for tie in ties
-        if direction(statement, tie) is not False
-        and not _lacks_its_preposition(statement, tie)
-        and weighty().isdisjoint(statement.unsaid(tie.edge.type) - {"part"})
+        match
+        for match in matches
+        if direction(statement, match) is not False
+        and not _lacks_its_preposition(statement, match)
+        and significant_words().isdisjoint(statement.unsaid(match.edge.type) - {"part"})
     ]
 
 
-def _lacks_its_preposition(statement: Statement, tie: Tie) -> bool:
-    """To buy from a firm is not to buy it."""
-    relation = statement.store.relation(tie.edge.type)
+def _lacks_its_preposition(statement: Statement, match: Match) -> bool:
+    """Whether the statement drops a type's "to" or "from". To buy from a firm is not to buy it."""
+    relation = statement.index.relation(match.edge.type)
     needs = relation.words[-1] in ("to", "from") and not statement.says(frozenset(relation.words[-1:]))
-    cued = (cue.words[0].lower for cue in statement.cues(tie.edge.type))
-    return needs and any(akin(word, relation.head, statement.english) for word in cued)
+    cued = (cue.words[0].lower for cue in statement.cues(match.edge.type))
+    return needs and any(are_word_forms(word, relation.head, statement.english) for word in cued)
 
 
-def unborne(statement: Statement, ties: Sequence[Tie]) -> list[Mention]:
-    return statement.loose_names(ties) or unfilled(statement, ties) or unlike(statement, ties)
+def _unsupported_names(statement: Statement, matches: Sequence[Match]) -> list[Mention]:
+    return (
+        statement.unmatched_names(matches)
+        or names_without_edge(statement, matches)
+        or unmatched_conjuncts(statement, matches)
+    )
 
 
-class Supporter:
-    """Code settles what it can, and an entailment model the rest."""
+class SupportFinder:
+    """Finds which edges a statement says, and what is left over: by code, or else by an entailment model."""
 
     def __init__(self, model: Callable[[], Entailment]) -> None:
         self._model = model
 
-    def weigh(self, statement: Statement, ties: Sequence[Tie]) -> Support:
-        ties = candidates(statement, ties)
-        if not unborne(statement, ties):
-            ties = [tie for tie in ties if _spells_out(statement, tie, ties) or self._says(statement, tie)]
-        if (names := unborne(statement, ties)) or not ties:
-            return Support(ties, names)
-        words = [word for word in statement.loose_words(ties) if not _only_refers(statement, word)]
-        if foreign := [word for word in words if _names_another_relation(statement, word, ties)]:
-            return Support(ties, words=foreign)
+    def find(self, statement: Statement, matches: Sequence[Match]) -> Support:
+        matches = candidates(statement, matches)
+        if not _unsupported_names(statement, matches):
+            matches = [
+                match
+                for match in matches
+                if _spells_out(statement, match, matches) or self._says(statement, match)
+            ]
+        if (names := _unsupported_names(statement, matches)) or not matches:
+            return Support(matches, names)
+        words = [word for word in statement.unmatched_words(matches) if not _only_refers(statement, word)]
+        if foreign := [word for word in words if _names_another_relation(statement, word, matches)]:
+            return Support(matches, words=foreign)
         words = [
             word
-            for word in (*words, *_turned_verbs(statement, ties))
-            if not self._follows(statement, word, ties)
+            for word in (*words, *_turned_verbs(statement, matches))
+            if not self._follows(statement, word, matches)
         ]
         # A model that is given several edges at once mixes up their ends.
         if words and not any(_is_a_relation(statement, word) for word in words):
-            premise = " ".join(dict.fromkeys(statement.worded(tie)[0] for tie in ties))
+            premise = " ".join(dict.fromkeys(statement.as_sentences(match)[0] for match in matches))
             words = [] if self._score(premise, statement.text) >= _LIKELY else words
-        return Support(ties, words=words)
+        return Support(matches, words=words)
 
-    def _says(self, statement: Statement, tie: Tie) -> bool:
-        relation = statement.store.relation(tie.edge.type)
+    def _says(self, statement: Statement, match: Match) -> bool:
+        relation = statement.index.relation(match.edge.type)
         is_directed = relation.source_acts is not None and not (
-            relation.symmetric or (tie.target and tie.target.figure)
+            relation.symmetric or (match.target and match.target.figure)
         )
         names_a_thing = len(relation.templates) > 1 and relation.source_acts
-        is_open = is_directed and not (names_a_thing or statement.cues(tie.edge.type))
-        backwards = relation.says(*reversed(statement.spelled(tie)))
+        is_open = is_directed and not (names_a_thing or statement.cues(match.edge.type))
+        backwards = relation.says(*reversed(statement.spelled(match)))
         for text, (forth, back) in product(
-            statement.resolved(tie), zip(statement.worded(tie), backwards, strict=True)
+            statement.resolved(match), zip(statement.as_sentences(match), backwards, strict=True)
         ):
             if (score := self._score(text, forth)) >= _PLAUSIBLE:
                 return not (is_open and self._score(text, back) > score)
         return False
 
-    def _follows(self, statement: Statement, word: Token, ties: Sequence[Tie]) -> bool:
+    def _follows(self, statement: Statement, word: Token, matches: Sequence[Match]) -> bool:
         least = _LIKELY if _is_a_relation(statement, word) else _PLAUSIBLE
-        probes = _probes(statement, word, ties)
-        return any(self._score(" ".join(statement.worded(tie)), each) >= least for tie, each in probes)
+        probes = _probes(statement, word, matches)
+        return any(
+            self._score(" ".join(statement.as_sentences(match)), each) >= least for match, each in probes
+        )
 
     def _score(self, premise: str, hypothesis: str) -> float:
         return self._model().score([(premise, hypothesis)])[0].entails
 
 
-def _spells_out(statement: Statement, tie: Tie, ties: Sequence[Tie]) -> bool:
+def _spells_out(statement: Statement, match: Match, matches: Sequence[Match]) -> bool:
     """The type's own words stand next to one end, and nothing but the other end can go with them."""
-    relation = statement.store.relation(tie.edge.type)
-    is_figure = bool(tie.target and tie.target.figure)
-    if statement.unsaid(tie.edge.type) and not is_figure:
+    relation = statement.index.relation(match.edge.type)
+    is_figure = bool(match.target and match.target.figure)
+    if statement.unsaid(match.edge.type) and not is_figure:
         return False
-    if relation.source_acts is not None and not is_figure and not direction(statement, tie):
+    if relation.source_acts is not None and not is_figure and not direction(statement, match):
         return False
-    rivals = [word for other in ties for cue in statement.cues(other.edge.type) for word in cue.words]
-    one_source = len({each.source for each in ties}) == 1
-    ends = [end for end in (tie.source, tie.target) if end]
-    for cue in statement.cues(tie.edge.type):
+    rivals = [word for other in matches for cue in statement.cues(other.edge.type) for word in cue.words]
+    one_source = len({each.source for each in matches}) == 1
+    ends = [end for end in (match.source, match.target) if end]
+    for cue in statement.cues(match.edge.type):
         span: list[Mention | Token] = (
-            [*ends, *cue.words] if not one_source else [*cue.words, *filter(None, [tie.target])]
+            [*ends, *cue.words] if not one_source else [*cue.words, *filter(None, [match.target])]
         )
         start, end = min(each.start for each in span), max(each.end for each in span)
-        own = {word for each in statement.cues(tie.edge.type) for word in each.words}
+        own = {word for each in statement.cues(match.edge.type) for word in each.words}
         fellows = [
-            each.target for each in ties if (each.source, each.edge.type) == (tie.source, tie.edge.type)
+            each.target
+            for each in matches
+            if (each.source, each.edge.type) == (match.source, match.edge.type)
         ]
         between: list[Mention | Token] = [
             *(word for word in rivals if word not in own or (word not in cue.words and not one_source)),
@@ -132,10 +147,10 @@ def _spells_out(statement: Statement, tie: Tie, ties: Sequence[Tie]) -> bool:
     return False
 
 
-def _turned_verbs(statement: Statement, ties: Sequence[Tie]) -> Iterator[Token]:
+def _turned_verbs(statement: Statement, matches: Sequence[Match]) -> Iterator[Token]:
     """A type's verb with a preposition that changes it: "works with" for "works_at"."""
-    for edge_type in dict.fromkeys(tie.edge.type for tie in ties):
-        own = statement.store.relation(edge_type).words
+    for edge_type in dict.fromkeys(match.edge.type for match in matches):
+        own = statement.index.relation(edge_type).words
         for word in (cue.words[-1] for cue in statement.cues(edge_type)):
             following = _PREPOSITION.match(statement.text, word.end)
             parsed = statement.parsed.get(word.start) if following and following[1] not in own else None
@@ -146,7 +161,12 @@ def _turned_verbs(statement: Statement, ties: Sequence[Tie]) -> Iterator[Token]:
 def _only_refers(statement: Statement, word: Token) -> bool:
     """A noun that just picks out a thing, as in "the bakery" or "the bakery Crumb"."""
     parsed = statement.parsed.get(word.start)
-    if not parsed or not parsed.is_noun or word.lower in weighty() or is_agent(word.lower, statement.english):
+    if (
+        not parsed
+        or not parsed.is_noun
+        or word.lower in significant_words()
+        or is_agent(word.lower, statement.english)
+    ):
         return False
     if any(senses_at([word.lower], 0, statement.english)) or parsed.kids("prep"):
         return False
@@ -160,10 +180,10 @@ def _only_refers(statement: Statement, word: Token) -> bool:
     return (is_pointer and parsed.dep != "dobj") or (beside and parsed.dep not in ("dobj", "attr"))
 
 
-def _names_another_relation(statement: Statement, word: Token, ties: Sequence[Tie]) -> bool:
-    """Working at a firm is not founding it: no model may equate two relations that are listed apart."""
+def _names_another_relation(statement: Statement, word: Token, matches: Sequence[Match]) -> bool:
+    """Whether a word names a listed relation other than the edges'. No model may equate two such."""
     return _is_a_relation(statement, word) and all(
-        statement.store.relation(tie.edge.type).senses for tie in ties
+        statement.index.relation(match.edge.type).senses for match in matches
     )
 
 
@@ -171,27 +191,29 @@ def _is_a_relation(statement: Statement, word: Token) -> bool:
     return any(not sense.loose for sense, _ in senses_at([word.lower], 0, statement.english))
 
 
-def _probes(statement: Statement, word: Token, ties: Sequence[Tie]) -> Iterator[tuple[Tie, str]]:
+def _probes(statement: Statement, word: Token, matches: Sequence[Match]) -> Iterator[tuple[Match, str]]:
     """The phrase around a word, as a sentence about the two ends of an edge that it may belong to."""
     text = statement.text
-    named = [end for tie in ties for end in (tie.source, tie.target) if end]
+    named = [end for match in matches for end in (match.source, match.target) if end]
     before = max((each for each in named if each.end <= word.start), key=lambda each: each.end, default=None)
     after = min((each for each in named if each.start >= word.end), key=lambda each: each.start, default=None)
     start = before.end if before else 0
     start = max([start, *(found.end() for found in _CLAUSE_BREAK.finditer(text, start, word.start))])
     stop = _CLAUSE_BREAK.search(text, word.end, after.start if after else len(text))
     end = stop.start() if stop else after.start if after else len(text)
-    for tie, phrase in product(ties, dict.fromkeys(_predicates(statement, start, end))):
-        source, target = statement.spelled(tie)
+    for match, phrase in product(matches, dict.fromkeys(_predicates(statement, start, end))):
+        source, target = statement.spelled(match)
         if after and (not stop or not text[stop.end() : after.start].strip()):
-            if after == tie.target or (after == tie.source and not (tie.target and tie.target.figure)):
-                yield tie, f"{source if after == tie.target else target} {phrase} {after.text}."
-        elif before and before.figure and before == tie.target:
-            yield tie, f"{source} has {target} {text[start:end].strip(' .')}."
-        elif before and before in (tie.source, tie.target):
-            yield tie, f"{before.text} {phrase}."
+            if after == match.target or (
+                after == match.source and not (match.target and match.target.figure)
+            ):
+                yield match, f"{source if after == match.target else target} {phrase} {after.text}."
+        elif before and before.figure and before == match.target:
+            yield match, f"{source} has {target} {text[start:end].strip(' .')}."
+        elif before and before in (match.source, match.target):
+            yield match, f"{before.text} {phrase}."
             if "where" in text[: before.start]:
-                yield tie, f"{before.text} {phrase} in {source if before == tie.target else target}."
+                yield match, f"{before.text} {phrase} in {source if before == match.target else target}."
 
 
 def _predicates(statement: Statement, start: int, end: int) -> Iterator[str]:

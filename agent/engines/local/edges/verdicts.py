@@ -2,27 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 
-from secondsource.agent.engines.local.edges.linking import Mention
-from secondsource.agent.engines.local.edges.statement import Statement, Tie
-from secondsource.agent.engines.local.edges.store import node
+from secondsource.agent.engines.local.edges.linking import Mention, node
+from secondsource.agent.engines.local.edges.statement import Match, Statement
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.verdict import Level, Reason, Receipt, Stance, Verdict
 
 _MOST_RECEIPTS = 20
 
 
-def borne(statement: Statement, ties: Sequence[Tie]) -> Verdict:
-    """Confirmed, unless one name stood for two things or the store holds a second figure."""
-    edges = [tie.edge for tie in ties]
+def supported(statement: Statement, matches: Sequence[Match]) -> Verdict:
+    """Confirmed, unless one name stood for two things or the edges hold a second figure."""
+    edges = [match.edge for match in matches]
     for mention in statement.names:
         meant = {node(end) for edge in edges for end in (edge.source, edge.target)}.intersection(
             mention.nodes
         )
-        sources = {node(tie.edge.source) for tie in ties if tie.source == mention}
-        if len(meant if mention.partial else sources) > 1 and len({tie.edge.type for tie in ties}) > 1:
+        sources = {node(match.edge.source) for match in matches if match.source == mention}
+        if len(meant if mention.partial else sources) > 1 and len({match.edge.type for match in matches}) > 1:
             note = f"“{mention.text}” would have to be both {' and '.join(sorted(meant))}."
             return uncovered(edges, note, reason=Reason.AMBIGUOUS)
-    if others := [other for edge in edges for other in statement.store.conflicts(edge) if other not in edges]:
+    if others := [other for edge in edges for other in statement.index.conflicts(edge) if other not in edges]:
         return Verdict(
             level=Level.DISPUTED,
             receipts=(*receipts(edges, "confirms"), *receipts(others, "contradicts")),
@@ -31,7 +30,7 @@ def borne(statement: Statement, ties: Sequence[Tie]) -> Verdict:
     return confirmed(edges)
 
 
-def unborne(edges: Iterable[Edge], names: Sequence[Mention]) -> Verdict:
+def names_unsupported(edges: Iterable[Edge], names: Sequence[Mention]) -> Verdict:
     verdict = uncovered(edges, f"No edge says this of {quoted(name.text for name in names)}.")
     return verdict.model_copy(
         update={"unattested": tuple(dict.fromkeys(n.text for n in names if not n.nodes))}
