@@ -40,11 +40,9 @@ def graph_of_brain(brain: "Brain") -> Graph:
 
 
 def graph_of_edges(edges: Sequence[Edge]) -> Graph:
-    rows = [
-        EdgeRow(edge.source, edge.type, edge.target, edge.source, edge.target, number=_number(edge.target))
-        for edge in dict.fromkeys(edges)
-    ]
-    return Graph(EDGES, edges=rows)
+    """A graph without pages."""
+    rows = (EdgeRow.of(edge.source, edge.type, edge.target, _number(edge.target)) for edge in edges)
+    return Graph(EDGES, edges=list(dict.fromkeys(rows)))
 
 
 def graph_of_records(records: Sequence[Source]) -> Graph:
@@ -63,7 +61,7 @@ def graph_of_records(records: Sequence[Source]) -> Graph:
                 if path:
                     path, _, part = path.rpartition(".")
                     parent = _slug(name, path)
-                    edges[slug] = EdgeRow(parent, _POSITION.sub("", part), slug, parent, slug)
+                    edges[slug] = EdgeRow.of(parent, _POSITION.sub("", part), slug)
                     slug = parent
     return Graph(RECORDS, list(pages.values()), list(attributes.values()), edges=list(edges.values()))
 

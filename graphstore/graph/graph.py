@@ -1,10 +1,10 @@
-"""A graph as DuckDB tables, so that one language counts, ranks and follows its edges."""
+"""A graph, by its nodes for code and as DuckDB tables for the queries that a model writes."""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from secondsource.graphstore.tables.quoting import literal
 from secondsource.graphstore.tables.scratch import Scratch
@@ -46,6 +46,11 @@ class EdgeRow(NamedTuple):
     date: str | None = None
     number: float | None = None
 
+    @classmethod
+    def of(cls, source: str, type: str, target: str, number: float | None = None) -> "EdgeRow":
+        """An edge between things that have no pages, and so are their own titles."""
+        return cls(source, type, target, source, target, number=number)
+
 
 class ChainRow(NamedTuple):
     source: str
@@ -55,6 +60,7 @@ class ChainRow(NamedTuple):
 
 
 Row = PageRow | AttributeRow | ItemRow | EdgeRow | ChainRow
+K = TypeVar("K")
 
 _ROWS: dict[str, type[Row]] = {
     "pages": PageRow, "attributes": AttributeRow, "items": ItemRow, "edges": EdgeRow, "chains": ChainRow,
@@ -81,6 +87,31 @@ class Graph:
     @property
     def tables(self) -> list[str]:
         return list(_ROWS)
+
+    @cached_property
+    def outgoing(self) -> Mapping[str, Sequence[EdgeRow]]:
+        """The edges by the node that they start at."""
+        return self._edges_by(lambda edge: node(edge.source))
+
+    @cached_property
+    def incoming(self) -> Mapping[str, Sequence[EdgeRow]]:
+        """The edges by the node that they end at."""
+        return self._edges_by(lambda edge: node(edge.target))
+
+    @cached_property
+    def between(self) -> Mapping[tuple[str, str], Sequence[EdgeRow]]:
+        """The edges by both their nodes."""
+        return self._edges_by(lambda edge: (node(edge.source), node(edge.target)))
+
+    @cached_property
+    def of_type(self) -> Mapping[str, Sequence[EdgeRow]]:
+        return self._edges_by(lambda edge: edge.type)
+
+    def _edges_by(self, key: Callable[[EdgeRow], K]) -> dict[K, list[EdgeRow]]:
+        found: dict[K, list[EdgeRow]] = {}
+        for edge in self.edges:
+            found.setdefault(key(edge), []).append(edge)
+        return found
 
     def untrusted_results(self, queries: Sequence[str], timeout: float) -> list[Rows | StoreError]:
         """Runs SELECTs that a model wrote, locked down. A query's failure is its result."""
@@ -142,15 +173,18 @@ class Graph:
         """The shortest way from each thing to all that it reaches along edges of one type."""
         import networkx
 
-        graphs: defaultdict[str, networkx.DiGraph[str]] = defaultdict(networkx.DiGraph)
-        for edge in self.edges:
-            graphs[edge.type].add_edge(edge.source, edge.target)
         walked = 0
-        for relation, graph in graphs.items():
+        for relation, edges in self.of_type.items():
+            graph: networkx.DiGraph[str] = networkx.DiGraph([(edge.source, edge.target) for edge in edges])
             for source, reached in networkx.all_pairs_shortest_path_length(graph):
                 if (walked := walked + len(reached)) > _MOST_CHAINS:
                     raise failed(self.name, f"it has over {_MOST_CHAINS:,} chains of edges")
                 yield from (ChainRow(source, relation, end, hops) for end, hops in reached.items() if hops)
+
+
+def node(end: str) -> str:
+    """The thing that an edge's end stands for. Underscores and quotation marks make no other."""
+    return end.replace("_", " ").strip(' "')
 
 
 def _cells(row: Row) -> dict[str, Any]:

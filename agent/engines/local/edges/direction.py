@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from secondsource.agent.engines.local.edges.linking import Mention, node
+from secondsource.agent.engines.local.edges.linking import Mention
 from secondsource.agent.engines.local.edges.relations import Relation, is_agent, listed
 from secondsource.agent.engines.local.edges.statement import Cue, Match, Statement
+from secondsource.graphstore.graph.graph import node
 from secondsource.tools.english.pipeline import grammar
 
 _BY = re.compile(r",? by,? (?:the |both )?", re.I)

@@ -10,11 +10,11 @@ from rapidfuzz import fuzz
 
 from secondsource.agent.engines.local.edges import verdicts
 from secondsource.agent.engines.local.edges.direction import direction, roles
-from secondsource.agent.engines.local.edges.linking import Mention, agrees, keys, node
+from secondsource.agent.engines.local.edges.linking import Mention, agrees, keys
 from secondsource.agent.engines.local.edges.relations import is_agent, listed
 from secondsource.agent.engines.local.edges.statement import Match, Statement
 from secondsource.agent.engines.local.edges.support import Support, SupportFinder, candidates
-from secondsource.schemas.edge import Edge
+from secondsource.graphstore.graph.graph import EdgeRow, node
 from secondsource.schemas.verdict import Reason, Receipt, Verdict
 from secondsource.tools.values.quantities import Quantity
 
@@ -51,13 +51,13 @@ def judge(statement: Statement, finder: SupportFinder, sentence: Statement | Non
 
 def _rivals(
     statement: Statement, support: Support, sentence: Statement
-) -> Iterator[tuple[Match, Sequence[Edge], str]]:
+) -> Iterator[tuple[Match, Sequence[EdgeRow], str]]:
     """Edges that would bear the statement out, each with those recorded in its place, and a note."""
     upheld = {match.edge for match in sentence.matches if direction(sentence, match)}
     for match in statement.matches:
         edge = match.edge
         if direction(statement, match) is False and edge not in upheld:
-            turned = Edge(source=edge.target, type=edge.type, target=edge.source)
+            turned = EdgeRow.of(edge.target, edge.type, edge.source)
             yield Match(turned, match.target, match.source), [edge], "The edges have it the other way round"
     # An edge that joins two things of the sentence speaks for it, unless the name in doubt is listed too.
     used = {match.edge for match in (*statement.matches, *sentence.matches)}
@@ -73,7 +73,7 @@ def _rivals(
         yield match, edges, "The edges record instead"
 
 
-def _is_listed(statement: Statement, loose: Mention, edges: Sequence[Edge]) -> bool:
+def _is_listed(statement: Statement, loose: Mention, edges: Sequence[EdgeRow]) -> bool:
     found = roles(statement, edges[0].type)
     ours = [(role.cue, role.is_source) for role in found if role.mention == loose]
     return any(role.mention != loose and (role.cue, role.is_source) in ours for role in found)
@@ -86,7 +86,7 @@ def _resembles(loose: Mention, end: str) -> bool:
     return not loose.nodes and (is_part or fuzz.ratio(" ".join(ours), " ".join(theirs)) >= _MISSPELT)
 
 
-def _other_values(statement: Statement, loose: Mention) -> Iterator[tuple[Match, list[Edge]]]:
+def _other_values(statement: Statement, loose: Mention) -> Iterator[tuple[Match, list[EdgeRow]]]:
     index = statement.index
     value = loose.nodes[0] if loose.nodes else loose.text
     for name, mention in statement.ends.items():
@@ -97,21 +97,23 @@ def _other_values(statement: Statement, loose: Mention) -> Iterator[tuple[Match,
             or (mention.partial and len(mention.nodes) > 1)
         ):
             continue
-        for edge_type, edges in _by_type(index.outgoing.get(name, ())).items():
+        for edge_type, edges in _by_type(index.graph.outgoing.get(name, ())).items():
             if loose.figure:
                 differs = all(agrees(index.figure(edge), loose.figure) is False for edge in edges)
             else:
                 differs = bool(statement.cues(edge_type)) and not index.figure(edges[0])
-            if differs and edge_type not in {each.type for each in index.between.get((name, value), ())}:
-                yield Match(Edge(source=name, type=edge_type, target=value), mention, loose), edges
-        for edge_type, edges in _by_type(index.incoming.get(name, ())).items():
-            is_recorded = edge_type in {each.type for each in index.between.get((value, name), ())}
+            if differs and edge_type not in {
+                each.type for each in index.graph.between.get((name, value), ())
+            }:
+                yield Match(EdgeRow.of(name, edge_type, value), mention, loose), edges
+        for edge_type, edges in _by_type(index.graph.incoming.get(name, ())).items():
+            is_recorded = edge_type in {each.type for each in index.graph.between.get((value, name), ())}
             if statement.cues(edge_type) and not (loose.figure or is_recorded):
-                yield Match(Edge(source=value, type=edge_type, target=name), loose, mention), edges
+                yield Match(EdgeRow.of(value, edge_type, name), loose, mention), edges
 
 
-def _by_type(edges: Sequence[Edge]) -> dict[str, list[Edge]]:
-    found: dict[str, list[Edge]] = {}
+def _by_type(edges: Sequence[EdgeRow]) -> dict[str, list[EdgeRow]]:
+    found: dict[str, list[EdgeRow]] = {}
     for edge in edges:
         found.setdefault(edge.type, []).append(edge)
     return found
@@ -151,18 +153,16 @@ def _denial(statement: Statement, finder: SupportFinder) -> Verdict:
         return verdicts.uncovered(
             near, "The edges do not record this relation in a way that could rule it out."
         )
-    receipt = Receipt(path="edges", stance="confirms", query=str(absent), result="no such edge")
+    receipt = Receipt(path="edges", stance="confirms", query=verdicts.shown(absent), result="no such edge")
     found = (receipt, *verdicts.receipts(near, "context"))
     return verdicts.confirmed([], _AS_RECORDED).model_copy(update={"receipts": found})
 
 
-def _denied(affirmed: Statement) -> Iterator[Edge]:
+def _denied(affirmed: Statement) -> Iterator[EdgeRow]:
     """The edges that would say the whole statement, among the types that the edges record."""
-    for edge_type in filter(affirmed.cues, affirmed.index.of_type):
+    for edge_type in filter(affirmed.cues, affirmed.index.graph.of_type):
         for source, target in (affirmed.names, affirmed.names[::-1]):
-            match = Match(
-                Edge(source=source.nodes[0], type=edge_type, target=target.nodes[0]), source, target
-            )
+            match = Match(EdgeRow.of(source.nodes[0], edge_type, target.nodes[0]), source, target)
             symmetric = affirmed.index.relation(edge_type).symmetric
             is_whole = not (affirmed.unsaid(edge_type) or affirmed.unmatched_words([match]))
             if is_whole and (symmetric or direction(affirmed, match)):
@@ -179,9 +179,11 @@ def _only(statement: Statement, finder: SupportFinder) -> Verdict:
         return verdicts.uncovered(edges, _ONE_RELATION, reason=Reason.CANNOT_PLAN)
     edge, index = edges[0], statement.index
     ends = {node(edge.source), node(edge.target)}
-    cued = [each for each in index.of_type if each == edge.type or plain.cues(each)]
+    cued = [each for each in index.graph.of_type if each == edge.type or plain.cues(each)]
     around = [
-        each for end in sorted(ends) for each in (*index.outgoing.get(end, ()), *index.incoming.get(end, ()))
+        each
+        for end in sorted(ends)
+        for each in (*index.graph.outgoing.get(end, ()), *index.graph.incoming.get(end, ()))
     ]
     others = [each for each in around if each.type in cued and {node(each.source), node(each.target)} != ends]
     # In "the only supplier of Acme" it is Acme that has no other. With a verb, either side may be meant.
@@ -207,11 +209,13 @@ def _count(statement: Statement) -> Verdict | None:
     figure, name, index = figures[0].figure, things[0].nodes[0], statement.index
     if not isinstance(figure, Quantity) or figure.unit or figure.ordinal:
         return None
-    found: dict[str, Edge] = {}
-    for edge_type in filter(statement.cues, index.of_type):
+    found: dict[str, EdgeRow] = {}
+    for edge_type in filter(statement.cues, index.graph.of_type):
         is_actor = _acts(statement, things[0], figures[0], edge_type)
         at_name = (
-            [*index.outgoing.get(name, ()), *index.incoming.get(name, ())] if is_actor is not None else []
+            [*index.graph.outgoing.get(name, ()), *index.graph.incoming.get(name, ())]
+            if is_actor is not None
+            else []
         )
         for edge in (each for each in at_name if each.type == edge_type):
             if _end(edge, bool(is_actor), statement) == name and not index.figure(edge):
@@ -244,6 +248,6 @@ def _acts(statement: Statement, name: Mention, figure: Mention, edge_type: str) 
     return None
 
 
-def _end(edge: Edge, actor: bool, statement: Statement) -> str:
+def _end(edge: EdgeRow, actor: bool, statement: Statement) -> str:
     source_acts = statement.index.relation(edge.type).source_acts is not False
     return node(edge.source if actor == source_acts else edge.target)

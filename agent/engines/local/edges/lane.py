@@ -7,10 +7,11 @@ from functools import partial
 
 from secondsource.agent.engines.local.edges import verdicts
 from secondsource.agent.engines.local.edges.judge import judge
-from secondsource.agent.engines.local.edges.linking import FULL_STOP, EdgeIndex, Mention, keys, link, tokens
-from secondsource.agent.engines.local.edges.relations import listed
-from secondsource.agent.engines.local.edges.statement import Statement
+from secondsource.agent.engines.local.edges.linking import EdgeIndex, Mention, link, tokens
+from secondsource.agent.engines.local.edges.statement import Statement, pronouns
 from secondsource.agent.engines.local.edges.support import SupportFinder
+from secondsource.agent.verdicts import unchecked
+from secondsource.graphstore.graph.building import graph_of_edges
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.edge import Edge
@@ -18,13 +19,12 @@ from secondsource.schemas.errors import EngineError, ModelUnavailable
 from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.text.hedging import unhedged
-from secondsource.tools.text.sentences import with_abbreviations_masked
+from secondsource.tools.text.sentences import sentence_ends
 from secondsource.tools.text.terms import cue
 from secondsource.tools.text.words import spells, split_identifier
 
-_BREAK = re.compile(
-    rf"{FULL_STOP}[\"”’)]*\s+(?=[^a-z])|\s*\|\s*|\n\s*\n\s*|\n(?=[ \t]*(?:[-*+#>]|\d+\.))|^#.*\n", re.M
-)
+_CELL_END = re.compile(r"\|")
+_NOT_SPACE = re.compile(r"\S")
 _PARAGRAPH = re.compile(r"(?:[^\r\n]+(?:\r\n|\r|\n)?)+\s*")
 _SENTENCES_IN_MIND = 6
 # A cue in a claim, and the cue that an edge must have for it.
@@ -49,14 +49,20 @@ class EdgeLane:
         self, edges: Sequence[Edge], entailment: Callable[[str], Entailment], reader: Reader
     ) -> None:
         self.edges, self.reader = edges, reader
-        self._index = EdgeIndex(edges, reader.english, reader.today)
+        self._index = EdgeIndex(graph_of_edges(edges), reader.english, reader.today)
         self._finder = SupportFinder(partial(entailment, "en"))
 
     def verify(self, claims: Sequence[Claim], text: str, lang: str) -> dict[Claim, Verdict]:
         if lang != "en":
             return dict.fromkeys(claims, _ENGLISH_ONLY)
         document = _Document(text, self._index)
-        return {claim: _or_unchecked(partial(self._verify, claim, document)) for claim in claims}
+        found = {}
+        for claim in claims:
+            try:
+                found[claim] = self._verify(claim, document)
+            except (ModelUnavailable, EngineError) as error:
+                found[claim] = unchecked(error)
+        return found
 
     def _verify(self, claim: Claim, document: "_Document") -> Verdict:
         verdict = self._judge(claim, document)
@@ -96,19 +102,17 @@ class _Document:
 
     def __init__(self, text: str, index: EdgeIndex) -> None:
         self._text, self._index = text, index
-        self._mentions: list[Mention] = []
-        self._breaks = [0]
-        masked = with_abbreviations_masked(text)
-        for paragraph in _PARAGRAPH.finditer(text):
-            names = [each.moved(paragraph.start()) for each in link(paragraph[0], index)]
-            breaks = _BREAK.finditer(masked, *paragraph.span())
-            self._mentions += names
-            self._breaks += [
-                found.end()
-                for found in breaks
-                if not any(each.start < found.end() < each.end for each in names)
-            ]
-        self._breaks.append(len(text))
+        self._mentions = [
+            mention.moved(paragraph.start())
+            for paragraph in _PARAGRAPH.finditer(text)
+            for mention in link(paragraph[0], index)
+        ]
+        within_names = {at for each in self._mentions for at in range(each.start + 1, each.end)}
+        ends = {
+            *sentence_ends(text, "goes_on", markdown=True),
+            *(bar.end() for bar in _CELL_END.finditer(text)),
+        }
+        self._breaks = sorted({0, *(_next_word(text, end) for end in ends)} - within_names)
 
     def claim(self, claim: Claim) -> Statement:
         return self._statement(f"{claim.text.rstrip('.')}.", claim.start, claim.section)
@@ -126,7 +130,7 @@ class _Document:
         is_a_fragment = (
             len(found.names) == 1 and found.names[0].start > 0 and not (found.matches or found.pointers)
         )
-        if is_a_fragment and keys(section) in self._index.named:
+        if is_a_fragment and self._index.named.find(section):
             return Statement(f"{section}: {wording[0].lower()}{wording[1:]}", self._index)
         return found
 
@@ -139,13 +143,19 @@ class _Document:
                 (each for each in self._between(start, position) if not (each.plain or each.figure)), None
             )
             lead = {word.lower for word in tokens(self._text[start : first.start])} if first else set()
-            if first and lead.isdisjoint(listed("pronouns")) and len(lead) < 4:
+            if first and lead.isdisjoint(pronouns()) and len(lead) < 4:
                 break
         return self._between(start, position)
 
     def _between(self, start: int, end: int) -> list[Mention]:
         first, last = (bisect_left(self._mentions, at, key=lambda each: each.start) for at in (start, end))
         return self._mentions[first:last]
+
+
+def _next_word(text: str, at: int) -> int:
+    """Where the white space at a position ends."""
+    found = _NOT_SPACE.search(text, at)
+    return found.start() if found else len(text)
 
 
 def _unsaid(wording: str, passed: Verdict) -> str:
@@ -157,10 +167,3 @@ def _unsaid(wording: str, passed: Verdict) -> str:
         if said and spells(own, said.split()[-1]) and not cue(like, cited):
             return said
     return ""
-
-
-def _or_unchecked(hear: Callable[[], Verdict]) -> Verdict:
-    try:
-        return hear()
-    except (ModelUnavailable, EngineError) as error:
-        return Verdict(notes=(str(error),))

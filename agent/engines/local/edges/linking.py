@@ -5,33 +5,33 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from secondsource.agent.checks.preflight import lexicon
 from secondsource.agent.engines.local.edges.relations import Relation, listed, read_type
+from secondsource.graphstore.graph.graph import EdgeRow, Graph, node
 from secondsource.graphstore.graph.language.lexicon import nouns
-from secondsource.schemas.edge import Edge
 from secondsource.tools.english.clauses import doubts
 from secondsource.tools.english.lexicon import function_words
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.text.known_names import name_lists, name_words
+from secondsource.tools.text.names import NameIndex, longest_first
 from secondsource.tools.text.words import fold, split_identifier
 from secondsource.tools.values.comparing import EDGE, compare
-from secondsource.tools.values.dates import Period, find_figures, parse_date
-from secondsource.tools.values.quantities import Quantity, parse_quantity
+from secondsource.tools.values.dates import Figure, find_figures, parse_date
+from secondsource.tools.values.quantities import parse_quantity
 
 # Dotted initials are one word, so that "B.B.C." is "BBC".
 _TOKEN = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_])|\. [A-Z](?=\.))+|(?:[^\W_]|[\u0300-\u036f])+")
-Figure = Quantity | Period
 Key = tuple[str, ...]
 
 _QUALIFIER = re.compile(r"\s*\(([^()]*)\)")
 _NUMBER = re.compile(r"[-+]?\d[\d,]*(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _LONGEST_NAME = 24
 _MOST_NAMESAKES = 200
-FULL_STOP = r"(?<!\b[A-Z])(?<!\.[a-z])(?<!\b(?:Mr|Ms|Dr|St))(?<!Mrs)[.!?]"
-_OPENS_SENTENCE = re.compile(rf"(?:^|{FULL_STOP}|[:;\n|])[\s\"“‘'(*_#>-]*$")
+_FULL_STOP = r"(?<!\b[A-Z])(?<!\.[a-z])(?<!\b(?:Mr|Ms|Dr|St))(?<!Mrs)[.!?]"
+_OPENS_SENTENCE = re.compile(rf"(?:^|{_FULL_STOP}|[:;\n|])[\s\"“‘'(*_#>-]*$")
 
 
 class Token(NamedTuple):
@@ -51,6 +51,7 @@ def tokens(text: str) -> list[Token]:
     ]
 
 
+@lru_cache(maxsize=10_000)
 def keys(text: str) -> tuple[str, ...]:
     """The words that tell one name from another."""
     found = [token.key for token in tokens(text)]
@@ -64,56 +65,53 @@ def _singular(word: str) -> str:
 
 
 class EdgeIndex:
-    """A node is a name without underscores. Each literal is parsed when it is first compared."""
+    """A graph without pages, by the words of its names. Each literal is parsed when it is first compared."""
 
-    def __init__(self, edges: Sequence[Edge], english: English, today: date) -> None:
-        self.english, self.today = english, today
-        self.outgoing: dict[str, list[Edge]] = defaultdict(list)
-        self.incoming: dict[str, list[Edge]] = defaultdict(list)
-        self.of_type: dict[str, list[Edge]] = defaultdict(list)
-        self.between: dict[tuple[str, str], list[Edge]] = defaultdict(list)
-        for edge in dict.fromkeys(edges):
-            source, target = node(edge.source), node(edge.target)
-            self.outgoing[source].append(edge)
-            self.incoming[target].append(edge)
-            self.of_type[edge.type].append(edge)
-            self.between[source, target].append(edge)
-        self.named: dict[Key, list[str]] = defaultdict(list)
+    def __init__(self, graph: Graph, english: English, today: date) -> None:
+        self.graph, self.english, self.today = graph, english, today
+        self.named = NameIndex[str](key=keys)
         """The nodes that go by a name."""
-        self.implied: dict[Key, list[str]] = defaultdict(list)
+        self.implied = NameIndex[str](key=keys)
         """The nodes that a name stands for more loosely: a country by its people, a town by its region."""
+        self.words: set[str] = set()
+        """The keys of the words of all those names."""
         self.holders: dict[str, list[str]] = defaultdict(list)
-        for name in dict.fromkeys([*self.outgoing, *self.incoming]):
-            if name in self.outgoing or not _NUMBER.fullmatch(bare(name)):
+        for name in dict.fromkeys([*graph.outgoing, *graph.incoming]):
+            if name in graph.outgoing or not _NUMBER.fullmatch(bare(name)):
                 self._add(name)
         self.relation = cache(self._relation)
         self.figure = cache(self._figure)
 
-    def conflicts(self, edge: Edge) -> list[Edge]:
+    def conflicts(self, edge: EdgeRow) -> list[EdgeRow]:
         """Other figures for the same thing, where the edges as a rule hold just one."""
         ours = self.figure(edge)
         siblings = (
-            [each for each in self.outgoing[node(edge.source)] if each.type == edge.type] if ours else []
+            [each for each in self.graph.outgoing[node(edge.source)] if each.type == edge.type]
+            if ours
+            else []
         )
         others = [each for each in siblings if self.figure(each) and agrees(self.figure(each), ours) is False]
         if not others:
             return []
-        held = Counter(node(each.source) for each in self.of_type[edge.type] if each.source != edge.source)
+        held = Counter(
+            node(each.source) for each in self.graph.of_type[edge.type] if each.source != edge.source
+        )
         return others if len(held) > 1 and max(held.values()) == 1 else []
 
     def _add(self, name: str) -> None:
         first, *regions = bare(name).split(", ")
-        for key in dict.fromkeys(filter(None, _spellings(name, first))):
-            self.named[key].append(name)
-        for key in dict.fromkeys([*map(keys, regions), *_same_place().get(keys(bare(name)), ())]):
-            self.implied[key].append(name)
+        implied = [*regions, *_same_place().get(keys(bare(name)), ())]
+        for names, spellings in ((self.named, _spellings(name, first)), (self.implied, implied)):
+            for key, spelling in {keys(each): each for each in spellings}.items():
+                names.add(spelling, name)
+                self.words.update(key)
         for word in set(keys(bare(name))):
             self.holders[word].append(name)
 
     def _relation(self, name: str) -> Relation:
-        return read_type(name, self.figure(self.of_type[name][0]) is not None, self.english)
+        return read_type(name, self.figure(self.graph.of_type[name][0]) is not None, self.english)
 
-    def _figure(self, edge: Edge) -> Figure | None:
+    def _figure(self, edge: EdgeRow) -> Figure | None:
         """A unit may follow the number, stand in brackets after it, or end the type's name."""
         value = bare(node(edge.target))
         if not any(map(str.isdigit, value)):
@@ -129,10 +127,6 @@ class EdgeIndex:
         return number
 
 
-def node(name: str) -> str:
-    return name.replace("_", " ").strip(' "')
-
-
 def bare(name: str) -> str:
     return _QUALIFIER.sub("", name).strip() or name
 
@@ -141,21 +135,17 @@ def qualifier(name: str) -> str:
     return " ".join(_QUALIFIER.findall(name))
 
 
-def _spellings(name: str, first: str) -> Iterator[Key]:
-    yield keys(name)
-    if first != name:
-        yield keys(bare(name))
-    short = keys(first)
-    yield short
-    if short and short[-1] in name_words("legal_forms"):
-        yield short[:-1]
+def _spellings(name: str, first: str) -> Iterator[str]:
+    """A name whole, and without its qualifier, its region or its legal form."""
+    yield from (name, bare(name), first)
+    if (short := keys(first)) and short[-1] in name_words("legal_forms"):
+        yield first[: max(token.start for token in tokens(first) if token.key == short[-1])]
 
 
 @cache
-def _same_place() -> dict[Key, list[Key]]:
-    groups = name_lists("places")
-    spelled = [[keys(name) for name in re.split("[,|]", group) if name.strip()] for group in groups]
-    return {key: group for group in spelled for key in group}
+def _same_place() -> dict[Key, list[str]]:
+    groups = [re.split("[,|]", group) for group in name_lists("places")]
+    return {keys(name): group for group in groups for name in group if name.strip()}
 
 
 def agrees(held: Figure | None, claimed: Figure | None) -> bool | None:
@@ -196,13 +186,10 @@ def link(text: str, index: EdgeIndex) -> list[Mention]:
     ]
     whole = [name for name in names if not (name.partial or name.plain)]
     names = [name for name in names if not (name.partial and any(_cuts(name, other) for other in whole))]
-    kept: list[Mention] = []
-    for mention in sorted([*figures, *names], key=lambda each: (each.start - each.end, each.partial)):
-        twin = next((each for each in kept if (each.start, each.end) == (mention.start, mention.end)), None)
-        if twin and twin.figure and not mention.partial:
-            kept[kept.index(twin)] = replace(twin, nodes=mention.nodes)
-        elif not any(map(mention.overlaps, kept)):
-            kept.append(mention)
+    # A figure may be a node's name too, as a year is.
+    nodes = {(name.start, name.end): name.nodes for name in names if not name.partial}
+    figures = [replace(each, nodes=nodes.get((each.start, each.end), ())) for each in figures]
+    kept = longest_first([*figures, *sorted(names, key=lambda name: name.partial)])
     rest = [token for token in said if not any(each.overlaps(token) for each in kept)]
     kept += [Mention(*token[:3]) for token in rest if _is_name(token, text)]
     return _joined(sorted(kept, key=lambda mention: mention.start), text)
@@ -226,20 +213,22 @@ def _names_at(text: str, run: Sequence[Token], index: EdgeIndex) -> Iterator[Men
             if not at:
                 return
             continue
+        if last.key not in index.words:
+            return
         key += (last.key,)
+        written = text[first.start : last.end]
         holders = [name for name in holders if last.key in keys(name) and key.count(last.key) == 1]
         plain = not any(_is_name(token, text, titles=True) for token in run[: at + 1])
         if plain and all(_is_small(token.lower, index) for token in run[: at + 1]):
             continue
-        whole = index.named.get(key, [])
+        whole = index.named.find(written)
         # A graph of services or files writes its names in lower case.
-        plain = plain and not any(name.islower() and name in index.outgoing for name in whole)
+        plain = plain and not any(name.islower() and name in index.graph.outgoing for name in whole)
         plain = plain and not (whole and not all(map(index.english.is_common, key)))
         short = [] if whole else [name for name in holders if _shortens(key, name, index)]
         short = [name for name in short if not first.text.islower() or keys(name)[0] in key]
-        implied = [] if plain else index.implied.get(key, [])[:_MOST_NAMESAKES]
+        implied = [] if plain else index.implied.find(written)[:_MOST_NAMESAKES]
         if nodes := tuple(dict.fromkeys([*whole, *short, *implied])):
-            written = text[first.start : last.end]
             yield Mention(first.start, last.end, written, nodes, plain=plain, partial=not (whole or implied))
 
 

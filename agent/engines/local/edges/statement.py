@@ -16,13 +16,12 @@ from secondsource.agent.engines.local.edges.linking import (
     bare,
     keys,
     link,
-    node,
     qualifier,
     tokens,
 )
 from secondsource.agent.engines.local.edges.relations import are_word_forms, listed, senses_at
+from secondsource.graphstore.graph.graph import EdgeRow, node
 from secondsource.graphstore.graph.language.lexicon import nouns
-from secondsource.schemas.edge import Edge
 from secondsource.tools.english.clauses import doubts
 from secondsource.tools.english.parsing import parse, split_words
 from secondsource.tools.english.pipeline import grammar
@@ -49,7 +48,7 @@ class Cue:
 class Match:
     """An edge, and where the statement names its ends. An end that is None was named earlier."""
 
-    edge: Edge
+    edge: EdgeRow
     source: Mention | None
     target: Mention | None
 
@@ -104,7 +103,7 @@ class Statement:
     def _regions(self, mention: Mention) -> Iterator[Mention]:
         """Whoever names "Leeds, England" names England too."""
         region = mention.text.partition(", ")[2]
-        if nodes := self.index.named.get(keys(region)) if region and mention.nodes else None:
+        if nodes := self.index.named.find(region) if mention.nodes else None:
             yield Mention(mention.end - len(region), mention.end, region, tuple(nodes))
 
     @cached_property
@@ -112,14 +111,14 @@ class Statement:
         found = [
             Match(edge, self.ends[one], self.ends[other])
             for one, other in permutations(self.ends, 2)
-            for edge in self.index.between.get((one, other), ())
+            for edge in self.index.graph.between.get((one, other), ())
             if self.ends[one] != self.ends[other]
         ]
         for figure in (mention for mention in self.mentions if mention.figure):
             found += [
                 Match(edge, source, figure)
                 for name, source in self.ends.items()
-                for edge in self.index.outgoing.get(name, ())
+                for edge in self.index.graph.outgoing.get(name, ())
                 if source != figure and agrees(self.index.figure(edge), figure.figure)
             ]
         return list(dict.fromkeys(found))
@@ -159,7 +158,7 @@ class Statement:
     @cached_property
     def pointers(self) -> list[Token]:
         """Pronouns, and then phrases such as "the firm", which may stand for something named earlier."""
-        found = self.says(listed("pronouns"))
+        found = self.says(pronouns())
         for word in self.parsed.values():
             noun = word.head
             if word.lower in listed("determiners") and word.dep == "det" and noun and noun.is_noun:
@@ -252,6 +251,12 @@ class Statement:
             )
         ]
         return {key for part in parts for key in keys(part)}
+
+
+@cache
+def pronouns() -> frozenset[str]:
+    """Words that point back at something named earlier."""
+    return grammar("he_or_she") | grammar("it") | grammar("they") | {"there"}
 
 
 @cache

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from secondsource.agent.engines.local.edges.linking import Mention, node
+from secondsource.agent.engines.local.edges.linking import Mention
 from secondsource.agent.engines.local.edges.statement import Match, Statement
+from secondsource.graphstore.graph.graph import EdgeRow, node
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.verdict import Level, Reason, Receipt, Stance, Verdict
 
@@ -25,37 +26,41 @@ def supported(statement: Statement, matches: Sequence[Match]) -> Verdict:
         return Verdict(
             level=Level.DISPUTED,
             receipts=(*receipts(edges, "confirms"), *receipts(others, "contradicts")),
-            notes=(f"The edges also record {others[0]}.",),
+            notes=(f"The edges also record {shown(others[0])}.",),
         )
     return confirmed(edges)
 
 
-def names_unsupported(edges: Iterable[Edge], names: Sequence[Mention]) -> Verdict:
+def names_unsupported(edges: Iterable[EdgeRow], names: Sequence[Mention]) -> Verdict:
     verdict = uncovered(edges, f"No edge says this of {quoted(name.text for name in names)}.")
     return verdict.model_copy(
         update={"unattested": tuple(dict.fromkeys(n.text for n in names if not n.nodes))}
     )
 
 
-def confirmed(edges: Iterable[Edge], *assumptions: str) -> Verdict:
+def confirmed(edges: Iterable[EdgeRow], *assumptions: str) -> Verdict:
     return Verdict(level=Level.LIKELY_ACCURATE, receipts=receipts(edges, "confirms"), assumptions=assumptions)
 
 
-def contradicted(edges: Iterable[Edge], note: str) -> Verdict:
+def contradicted(edges: Iterable[EdgeRow], note: str) -> Verdict:
     found = receipts(edges, "contradicts")
-    shown = "; ".join(receipt.result for receipt in found[:3])
-    return Verdict(level=Level.LIKELY_INACCURATE, receipts=found, notes=(f"{note}: {shown}.",))
+    results = "; ".join(receipt.result for receipt in found[:3])
+    return Verdict(level=Level.LIKELY_INACCURATE, receipts=found, notes=(f"{note}: {results}.",))
 
 
-def uncovered(edges: Iterable[Edge], note: str, reason: Reason = Reason.NOT_COVERED) -> Verdict:
+def uncovered(edges: Iterable[EdgeRow], note: str, reason: Reason = Reason.NOT_COVERED) -> Verdict:
     return Verdict(level=Level.UNVERIFIED, reason=reason, receipts=receipts(edges, "context"), notes=(note,))
 
 
-def receipts(edges: Iterable[Edge], stance: Stance) -> tuple[Receipt, ...]:
+def receipts(edges: Iterable[EdgeRow], stance: Stance) -> tuple[Receipt, ...]:
     return tuple(
-        Receipt(path="edges", stance=stance, query=f"{edge.source} —{edge.type}→ ?", result=str(edge))
+        Receipt(path="edges", stance=stance, query=f"{edge.source} —{edge.type}→ ?", result=shown(edge))
         for edge in list(dict.fromkeys(edges))[:_MOST_RECEIPTS]
     )
+
+
+def shown(edge: EdgeRow) -> str:
+    return str(Edge(source=edge.source, type=edge.type, target=edge.target))
 
 
 def quoted(parts: Iterable[str]) -> str:

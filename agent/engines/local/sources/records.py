@@ -15,9 +15,8 @@ from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
 from secondsource.tools.text.negation import is_negated
 from secondsource.tools.text.terms import cue, frame, spellings, term_of, terms
-from secondsource.tools.text.words import fold, words
+from secondsource.tools.text.words import fold, split_identifier, words
 
-_KEY_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
 _ANSWERS = {"yes": True, "true": True, "free": True, "no": False, "false": False, "none": False}
 
@@ -67,7 +66,7 @@ def _answer(flag: Passage) -> bool | None:
 
 
 def _words(key: str) -> list[str]:
-    return words(_KEY_BREAK.sub(" ", key))
+    return words(split_identifier(key))
 
 
 def _is_in_context(flag: Passage, name: Sequence[str], question: Question) -> bool:
