@@ -1,4 +1,4 @@
-"""What a user stored under version 1 opens in every later release. Never change a file in v1/."""
+"""What a user has stored opens in every later release. Never change a sample: add a folder."""
 
 import json
 import shutil
@@ -9,13 +9,15 @@ from pathlib import Path
 import pytest
 from endpoint import Endpoint
 
-from secondsource import Report
+from secondsource import Checker, FactCheckTool, Report
+from secondsource.agent.engines.caller.attempts import Attempt
 from secondsource.audit import AuditLog
 from secondsource.decisions import Decision, Decisions, honoured
 from secondsource.evals.suites.comparing import Comparison
 from secondsource.evals.suites.reading import Suite
 from secondsource.evals.suites.results import Results
 from secondsource.evals.suites.scoring import Scores
+from secondsource.ledger import recorded
 from secondsource.profile_files import load_profile
 from secondsource.review.drafts import Draft
 from secondsource.review.page import render_html
@@ -25,6 +27,7 @@ from secondsource.schemas.claim import GivenClaim
 from secondsource.tool.attempts import with_earlier_attempts
 
 V1 = Path(__file__).parent / "v1"
+CALLER_READING = Path(__file__).parent / "caller_reading"
 
 
 @pytest.fixture
@@ -86,3 +89,35 @@ def test_eval_results_can_be_scored_and_compared_with_a_new_run_of_their_suite()
     assert Scores(results).figures["told_apart"] == 100
     assert Comparison(results, results).flips == []
     assert results.run.sha256 == Suite(V1 / "suite.jsonl").survey.sha256
+
+
+@pytest.fixture
+def state_with_an_open_exchange(tmp_path):
+    return shutil.copytree(CALLER_READING / "state", tmp_path / "state")
+
+
+def test_a_report_of_what_an_agent_read_and_asserted():
+    report = Report.model_validate_json((CALLER_READING / "report.json").read_bytes())
+    assert [claim.origin for claim in report.claims] == ["caller_reading", "caller"]
+    assert (report.assertions[0].outcome, report.set_aside[0].reason) == ("used", "struck")
+    assert (report.model, report.usage.searches) == ("", 0)
+
+
+def test_a_log_of_questions(state_with_an_open_exchange):
+    [attempt] = recorded([], state_with_an_open_exchange / "questions.jsonl", Attempt)
+    assert (attempt.failed, attempt.sql) == (("120",), "SELECT sum(price) FROM kites")
+
+
+@pytest.mark.large_model
+def test_an_open_exchange_takes_its_answer(state_with_an_open_exchange):
+    """An exchange that could not be read would have no open request, and the answer would be refused."""
+    tables = [{"name": "kites", "csv": "name,price\nKestrel,10\nPlover,20\nHeron,60\n"}]
+    sql = "SELECT max(price) FROM kites"
+    query = {"database": "tables1", "question": "The top price?", "sql": sql, "second": "", "rival": ""}
+    answers = {"r4beb99": {"claims": [{"id": "s1.1", "queries": [query]}]}}
+    run = max(state_with_an_open_exchange.glob("runs/*.json")).stem
+    with Checker(tables=tables, engine="local", state=state_with_an_open_exchange) as checker:
+        result = FactCheckTool(checker).call("fact_check_answer", {"run": run, "answers": answers})
+    assert result["requests"]
+    [exchange] = state_with_an_open_exchange.glob("exchanges/*.json")
+    assert sql in exchange.read_text(encoding="utf-8")
