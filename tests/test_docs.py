@@ -24,6 +24,8 @@ from secondsource.schemas.verdict import CheckedClaim, Receipt
 from secondsource.settings_file import load_settings
 from secondsource.tools.limits import Limit
 
+pytestmark = pytest.mark.slow
+
 TEXT = "Marit Solvane founded Kelpwright."
 # These would serve until they are stopped, or reach beyond this machine.
 ONLY_PARSED = {"mcp", "review", "doctor", "--web", "--scheduler", "claude"}

@@ -17,6 +17,8 @@ from secondsource.evals.benchmarks.generated_brain import GeneratedBrain, compan
 from secondsource.graphstore import Brain
 from secondsource.graphstore.graph.brain import snapshot
 
+pytestmark = pytest.mark.slow
+
 PAGES = 200
 OPENING = "import sys; from secondsource.graphstore import Brain; print(Brain(sys.argv[1]).version)"
 KILL = "lambda *_: os.kill(os.getpid(), signal.SIGKILL)"

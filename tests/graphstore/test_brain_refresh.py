@@ -22,6 +22,8 @@ from secondsource.graphstore.graph.brain import importing, snapshot, watcher
 from secondsource.graphstore.graph.brain.parsing import parse
 from secondsource.schemas.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 PAGES = 400
 
 
