@@ -302,3 +302,8 @@ def test_a_stray_quotation_mark_between_tabs_swallows_no_row(tmp_path):
 def test_a_wikilinks_pipe_parts_no_cells(tmp_path):
     units = read(tmp_path, "a.md", b"| Mill | Wheels |\n|---|---|\n| [[mills/osk|Osk]] | 9 |\n")
     assert [unit[0] for unit in units] == ["Mill: Osk; Wheels: 9."]
+
+
+def test_a_group_of_columns_keeps_its_name(tmp_path):
+    table = b"Site,,Planned,\nMill,Town,Wheels,Sacks\nOsk,Hull,9,40\nVarn,York,4,12\n"
+    assert read(tmp_path, "a.csv", table)[-1][0].endswith("Planned Wheels: 4; Planned Sacks: 12.")

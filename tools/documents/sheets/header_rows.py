@@ -54,7 +54,12 @@ def header_position(rows: Sequence[Row]) -> int:
 def count_titles(rows: Sequence[Row]) -> int:
     """How many rows stand above the header, and are no part of it."""
     at = _beneath_titles(rows[:HEAD])
-    return at - 1 if at and with_groups(rows[at - 1], rows[at]) else at
+    if not at or rows[at].after_gap:
+        return at
+    above = rows[at - 1]
+    # The name of a group is repeated over its columns, or leaves a gap before the next.
+    spans = any(cell and before in ("", cell) for before, cell in pairwise(above.cells))
+    return at - 1 if (spans and len(above.filled) > 1) or with_groups(above, rows[at]) else at
 
 
 def figure_columns(rows: Sequence[Row]) -> list[int]:
