@@ -90,7 +90,7 @@ def _model_hosts(model: str) -> list[str]:
 
 
 def _web_lines(settings: Settings) -> Iterator[str]:
-    from secondsource.agent.checks.freshness.pointers import services
+    from secondsource.agent.checks.freshness.targets import services
     from secondsource.tools.web.search import archive_index
 
     provider, archive, *_ = _web_addresses(settings).values()

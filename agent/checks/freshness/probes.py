@@ -10,8 +10,8 @@ from datetime import date
 from decimal import Decimal
 from urllib.parse import quote
 
-from secondsource.agent.checks.freshness.drifts import Drift, find_drifts, telling_words, versions_in
-from secondsource.agent.checks.freshness.pointers import Listing, Pointers, services
+from secondsource.agent.checks.freshness.targets import Listing, ProbeTargets, services
+from secondsource.agent.checks.freshness.volatile import Volatile, content_words, find_volatile, versions_in
 from secondsource.agent.claims.directives import find_directives
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import EngineError, ModelUnavailable
@@ -33,7 +33,7 @@ class ProbeFailed(Exception):
 
 
 @dataclass(frozen=True)
-class Probed:
+class ProbeResult:
     holds: bool
     current: str
     """The value now, in words."""
@@ -41,7 +41,7 @@ class Probed:
 
 
 class Prober:
-    """Good for one check, in which each URL is fetched once."""
+    """Fetches today's values for one check, in which each URL is fetched once."""
 
     def __init__(
         self,
@@ -54,25 +54,25 @@ class Prober:
         self._endpoints: dict[str, str] = services()["endpoints"] | settings.endpoints
         self._answers: dict[str, Response | FetchError] = {}
 
-    def fetch_ahead(self, wanted: Iterable[tuple[Drift, Pointers]]) -> None:
+    def fetch_ahead(self, wanted: Iterable[tuple[Volatile, ProbeTargets]]) -> None:
         """The first URL of each probe, all at once, so that slow hosts do not add up."""
         urls: set[str] = set()
-        for drift, pointers in wanted:
+        for volatile, targets in wanted:
             with suppress(ProbeFailed):
                 urls.update(
-                    [self._asked(pointers.listing, drift)[0]] if pointers.listing else pointers.pages[:1]
+                    [self._asked(targets.listing, volatile)[0]] if targets.listing else targets.pages[:1]
                 )
         with ThreadPoolExecutor(self._fetcher.settings.concurrency) as pool:
             list(pool.map(self._fetch, urls))
 
-    def probe(self, claim: Claim, drift: Drift, pointers: Pointers, window: int) -> Probed:
-        """A service's word is final: a page that quotes its figure may lag behind it."""
-        if pointers.listing:
-            return self._ask(pointers.listing, drift)
+    def probe(self, claim: Claim, volatile: Volatile, targets: ProbeTargets, window: int) -> ProbeResult:
+        """Asks the service, or else reads the cited pages. A page that quotes a service may lag behind it."""
+        if targets.listing:
+            return self._ask(targets.listing, volatile)
         failures = []
-        for url in pointers.pages[:_PAGES_TRIED]:
+        for url in targets.pages[:_PAGES_TRIED]:
             try:
-                return self._read(url, claim, drift, window)
+                return self._read(url, claim, volatile, window)
             except ProbeFailed as failure:
                 failures.append(str(failure))
         raise ProbeFailed(" ".join(failures) or "The evidence names no page, repository or package for it.")
@@ -93,15 +93,15 @@ class Prober:
             raise ProbeFailed(f"{url} answered with status {answer.status}.")
         return answer
 
-    def _asked(self, listing: Listing, drift: Drift) -> tuple[str, str]:
+    def _asked(self, listing: Listing, volatile: Volatile) -> tuple[str, str]:
         """The URL, and the field of its reply."""
-        endpoint, path, field = services()["services"][listing.service]["asks"][drift.metric]
+        endpoint, path, field = services()["services"][listing.service]["asks"][volatile.metric]
         if endpoint not in self._endpoints:
             raise ProbeFailed(f"No address is set for {endpoint}. Give it under [freshness.endpoints].")
         return self._endpoints[endpoint].rstrip("/") + path.format(name=quote(listing.name, safe="/@")), field
 
-    def _ask(self, listing: Listing, drift: Drift) -> Probed:
-        url, field = self._asked(listing, drift)
+    def _ask(self, listing: Listing, volatile: Volatile) -> ProbeResult:
+        url, field = self._asked(listing, volatile)
         response = self._get(url)
         try:
             found = json.loads(response.body)
@@ -110,47 +110,47 @@ class Prober:
         except (ValueError, LookupError, TypeError, RecursionError):
             found = None
         value: Decimal | str
-        if drift.count and type(found) is int and found >= 0:
+        if volatile.count and type(found) is int and found >= 0:
             value = Decimal(found)
-        elif drift.version and isinstance(found, str) and len(numbers := versions_in(found)) == 1:
+        elif volatile.version and isinstance(found, str) and len(numbers := versions_in(found)) == 1:
             value = numbers[0]
         else:
             raise ProbeFailed(f"{url} gave no usable {field}.")
-        return self._compared(drift, value, response, place=field, quote=str(value))
+        return self._compared(volatile, value, response, place=field, quote=str(value))
 
-    def _read(self, url: str, claim: Claim, drift: Drift, window: int) -> Probed:
+    def _read(self, url: str, claim: Claim, volatile: Volatile, window: int) -> ProbeResult:
         try:
             page = read_page(self._get(url))
         except FetchError as error:
             raise ProbeFailed(str(error)) from error
         if find_directives(page.text) or find_directives(page.markup_text):
             raise ProbeFailed(f"{url} holds text that addresses the checker, so it has no vote.")
-        if not drift.has_value:
+        if not volatile.has_value:
             return self._judged(page, claim)
         if page.date and (self._today - page.date).days > max(window, 1):
             raise ProbeFailed(f"{url} is dated {page.date}, so it does not give today's value.")
-        return self._value_on(page, claim, drift)
+        return self._value_on(page, claim, volatile)
 
-    def _value_on(self, page: Page, claim: Claim, drift: Drift) -> Probed:
+    def _value_on(self, page: Page, claim: Claim, volatile: Volatile) -> ProbeResult:
         lang = "es" if detect_language(page.text) == "es" else "en"
-        subject = set(map(fold, telling_words(drift.subject_in(claim.text))))
+        subject = set(map(fold, content_words(volatile.subject_in(claim.text))))
         stated = {
             other.count.value if other.count else other.version: (other, unit.quote)
             for unit in page.units
-            for other in find_drifts(unit.text, self._today, lang)
-            if other.metric == drift.metric and _is_about(subject, other, unit, page)
+            for other in find_volatile(unit.text, self._today, lang)
+            if other.metric == volatile.metric and _is_about(subject, other, unit, page)
         }
         if len(stated) != 1:
             how_many = "more than one value" if stated else "no value"
             raise ProbeFailed(f"{page.url} gives {how_many} for it.")
         value, (other, sentence) = stated.popitem()
-        claimed = drift.count.value if drift.count else drift.version
+        claimed = volatile.count.value if volatile.count else volatile.version
         # "Over 4,000" neither bears out 4,200 nor refutes it.
-        if not drift.covers(value) and other.covers(claimed):
+        if not volatile.covers(value) and other.covers(claimed):
             raise ProbeFailed(f"{page.url} gives only a rough value for it.")
-        return self._compared(drift, value, page, quote=sentence)
+        return self._compared(volatile, value, page, quote=sentence)
 
-    def _judged(self, page: Page, claim: Claim) -> Probed:
+    def _judged(self, page: Page, claim: Claim) -> ProbeResult:
         if self._judge is None:
             raise ProbeFailed(f"There is no judge to read {page.url}.")
         source = Source(
@@ -168,14 +168,14 @@ class Prober:
         if verdict.level in (Level.UNVERIFIED, Level.DISPUTED) or not quotes:
             raise ProbeFailed(f"{page.url} does not say so now.")
         current = f"“{' '.join(quotes[0].split())[:_LONGEST_VALUE]}”"
-        return Probed(holds, current, self._receipt(holds, page, quotes[0]))
+        return ProbeResult(holds, current, self._receipt(holds, page, quotes[0]))
 
     def _compared(
-        self, drift: Drift, value: Decimal | str, read: Page | Response, quote: str, place: str = ""
-    ) -> Probed:
-        holds = drift.covers(value)
-        current = f"{value:,.0f} {drift.metric}" if isinstance(value, Decimal) else f"version {value}"
-        return Probed(holds, current, self._receipt(holds, read, quote, place))
+        self, volatile: Volatile, value: Decimal | str, read: Page | Response, quote: str, place: str = ""
+    ) -> ProbeResult:
+        holds = volatile.covers(value)
+        current = f"{value:,.0f} {volatile.metric}" if isinstance(value, Decimal) else f"version {value}"
+        return ProbeResult(holds, current, self._receipt(holds, read, quote, place))
 
     def _receipt(self, holds: bool, read: Page | Response, quote: str, place: str = "") -> Receipt:
         return Receipt(
@@ -191,9 +191,9 @@ class Prober:
         )
 
 
-def _is_about(subject: set[str], drift: Drift, unit: Unit, page: Page) -> bool:
+def _is_about(subject: set[str], volatile: Volatile, unit: Unit, page: Page) -> bool:
     """The sentence names the subject and nobody else; or it names nobody, and its heading does."""
-    said = telling_words(drift.subject_in(unit.text))
+    said = content_words(volatile.subject_in(unit.text))
     if not said:
         return bool(subject) and subject <= set(words(unit.heading or page.title))
     names = {fold(word) for word in said if word[0].isupper()}

@@ -1,10 +1,10 @@
-"""The freshness step of the flow. Most checks hold nothing that can drift, and load no more than this."""
+"""The freshness check. Most texts hold no volatile value, and load no more than this."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
-from secondsource.agent.checks.freshness.drifts import find_drifts
+from secondsource.agent.checks.freshness.volatile import find_volatile
 from secondsource.agent.protocols import Context
 from secondsource.agent.verdicts import side_of
 from secondsource.schemas.claim import Claim
@@ -71,21 +71,25 @@ def review(
             it, only counts and versions can be probed.
     """
     lang = "es" if lang == "es" else "en"
-    drifts = [find_drifts(claim.text, today, lang) if side_of(claim) in (2, 5) else [] for claim in claims]
+    volatiles = [
+        find_volatile(claim.text, today, lang) if side_of(claim) in (2, 5) else [] for claim in claims
+    ]
     reviewed = list(claims)
-    if not any(drifts):
+    if not any(volatiles):
         return reviewed, []
 
-    from secondsource.agent.checks.freshness.expiry import Expiry
+    from secondsource.agent.checks.freshness.expiry import ExpiryFinder
     from secondsource.agent.checks.freshness.probes import Prober
-    from secondsource.agent.checks.freshness.settling import Settling
-    from secondsource.agent.checks.freshness.witnesses import Witnesses
+    from secondsource.agent.checks.freshness.provenance import ProvenanceFinder
+    from secondsource.agent.checks.freshness.revalidation import Revalidator
 
-    expiry = Expiry(text, today, lang, settings, Witnesses(brains, sources, stores, today), fetcher)
+    expiry = ExpiryFinder(
+        text, today, lang, settings, ProvenanceFinder(brains, sources, stores, today), fetcher
+    )
     expired: dict[int, list[Expired]] = {}
     for at, claim in enumerate(claims):
         try:
-            expired[at] = expiry.expired_in(claim, drifts[at])
+            expired[at] = expiry.expired_in(claim, volatiles[at])
         except StoreError as error:
             if side_of(claim) == 2:
                 note = f"The age of its evidence could not be told. {error}"
@@ -93,10 +97,10 @@ def review(
     prober = Prober(fetcher, settings, today, judge) if fetcher else None
     if prober:
         due = (each for found in expired.values() for each in found if each.is_due)
-        prober.fetch_ahead((each.drift, each.pointers) for each in due)
-    settling, findings = Settling(text, today, settings, prober), []
+        prober.fetch_ahead((each.volatile, each.targets) for each in due)
+    revalidator, findings = Revalidator(text, today, settings, prober), []
     for at, found in expired.items():
-        reviewed[at], finding = settling.settle(claims[at], found)
+        reviewed[at], finding = revalidator.revalidate(claims[at], found)
         if finding:
             findings.append(finding)
     return reviewed, findings

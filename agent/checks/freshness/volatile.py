@@ -1,12 +1,13 @@
-"""What in a claim can drift, and the time that the claim speaks of."""
+"""The values in a claim that change with time, and the time that the claim speaks of."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cache
+from typing import Any
 
-from secondsource.agent.checks.freshness.wording import blanked, listed, phrases, without_urls
 from secondsource.schemas.claim import Claim
 from secondsource.tools.text.clauses import Break, clause_around
 from secondsource.tools.text.negation import Negation, is_negated
@@ -14,10 +15,11 @@ from secondsource.tools.text.phrases import any_of, word_before
 from secondsource.tools.text.sentences import (
     sentence_around,
 )
-from secondsource.tools.text.words import fold
+from secondsource.tools.text.words import fold, word_lists
 from secondsource.tools.values.dates import Period, find_dates, parse_date
 from secondsource.tools.values.quantities import Quantity, find_quantities
 
+URL = re.compile(r"https?://[^\s<>\"'`|\[\]()]*[^\s<>\"'`|\[\]().,;:!?*]", re.I)
 _VERSION = re.compile(
     r"(?<![\w.$])(?:v(?=\d)|(?<=version )(?=\d)|(?=\d+\.[\dx]))"
     r"(\d{1,9}(?:\.\d{1,9}){0,4}(?:\.x|[-.]?(?:alpha|beta|rc|dev|post|a|b)[.-]?\d{0,9})?)(?![\w%]|\.\d)",
@@ -27,8 +29,32 @@ _SUBJECT_BREAK = re.compile(r"[,;]\s|[()—]|\s\d[\d,.]*\w?\s|['’]s\s(?=[^\d\s
 _REACH = 400
 
 
+def listed(*path: str) -> Any:
+    found: Any = word_lists(__package__, "wording")
+    for key in path:
+        found = found.get(key, ())
+    return found
+
+
+@cache
+def phrases(*path: str) -> re.Pattern[str]:
+    """Finds any phrase of a list, as whole words."""
+    return re.compile(rf"(?:(?<!\w)|(?=\W)){any_of(listed(*path))}", re.I)
+
+
+def blanked(text: str, start: int, end: int) -> str:
+    return text[:start] + "_" * (end - start) + text[end:]
+
+
+def without_urls(text: str) -> str:
+    """Of the same length, so that an address's digits and words are not read as the text's."""
+    return URL.sub(lambda url: "_" * len(url[0]), text)
+
+
 @dataclass(frozen=True)
-class Drift:
+class Volatile:
+    """A count, a version or another statement that may cease to be true."""
+
     kind: str
     start: int
     end: int
@@ -51,9 +77,9 @@ class Drift:
         if not self.count:
             return text
         parts = _SUBJECT_BREAK.split(text[: self.start])
-        if any(word[0].isupper() for word in telling_words(parts[-1])):
+        if any(word[0].isupper() for word in content_words(parts[-1])):
             return parts[-1]
-        return next((part for part in parts if telling_words(part)), "")
+        return next((part for part in parts if content_words(part)), "")
 
     def covers(self, value: Decimal | str) -> bool:
         """Whether the stated value is still right. Version 2.3 covers 2.3.1, but not 2.30."""
@@ -63,28 +89,28 @@ class Drift:
         return stated == (current + ["0"] * len(stated))[: len(stated)]
 
 
-def find_drifts(text: str, today: date, lang: str) -> list[Drift]:
+def find_volatile(text: str, today: date, lang: str) -> list[Volatile]:
     """What the text says of the present. A value outranks a mere cue, and one cue stands for the rest."""
     text = without_urls(text)
     # In "downloaded 900 times" the figure is a count, not a multiple.
     quantities = find_quantities(re.sub(r"(?<= )times\b", "_____", text), lang)
     found = [
-        drift
+        volatile
         for kind in listed("kinds")
-        for drift in _of_kind(kind, text, quantities)
-        if not phrases("kinds", kind, "unless").search(_clause(text, drift))
-        and not (drift.has_value and _is_denied(drift, text, lang))
+        for volatile in _of_kind(kind, text, quantities)
+        if not phrases("kinds", kind, "unless").search(_clause(text, volatile))
+        and not (volatile.has_value and _is_denied(volatile, text, lang))
     ]
     undated = text
-    for drift in found:
-        if drift.has_value:
-            undated = blanked(undated, drift.start, drift.end)
+    for volatile in found:
+        if volatile.has_value:
+            undated = blanked(undated, volatile.start, volatile.end)
     dates = find_dates(undated, today, lang) if found else []
-    present = [drift for drift in found if not _is_past(drift, text, dates)]
-    return [drift for drift in present if drift.has_value] or present[:1]
+    present = [volatile for volatile in found if not _is_past(volatile, text, dates)]
+    return [volatile for volatile in present if volatile.has_value] or present[:1]
 
 
-def telling_words(text: str) -> list[str]:
+def content_words(text: str) -> list[str]:
     """As written, the words that say whose value a text gives, or that say anything more."""
     frame = listed("counts", "frame")
     found = re.findall(r"[^\W_]+", _VERSION.sub(" ", without_urls(text)))
@@ -113,7 +139,7 @@ def _as_of() -> str:
     return any_of(listed("time", "as_of"))
 
 
-def _of_kind(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift]:
+def _of_kind(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Volatile]:
     rules = listed("kinds", kind)
     if "nouns" in rules:
         yield from _counts(kind, text, quantities)
@@ -128,13 +154,13 @@ def _of_kind(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift
             else:
                 is_linked = re.search(rules["number_before"], text[number.end() : cue.start()], re.I)
             if is_linked and not any(each.unit and each.start == number.start() for each in quantities):
-                yield Drift(kind, *number.span(), version=number[1])
+                yield Volatile(kind, *number.span(), version=number[1])
                 return
     elif cue and (quantities or not rules.get("needs_figure")):
-        yield Drift(kind, *cue.span())
+        yield Volatile(kind, *cue.span())
 
 
-def _counts(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift]:
+def _counts(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Volatile]:
     rules = listed("kinds", kind)
     if not quantities:
         return
@@ -151,10 +177,10 @@ def _counts(kind: str, text: str, quantities: list[Quantity]) -> Iterator[Drift]
         if count.unit or count.ordinal or count.value < least or not pattern.search(f"{before}\0{after}"):
             continue
         period = _period(text, count, quantities) if kind == "downloads" else ""
-        drift = Drift(kind, count.start, count.end, count, period)
+        volatile = Volatile(kind, count.start, count.end, count, period)
         is_partial = not period and re.search(rules.get("partial", "(?!)"), after, re.I)
-        if not (is_partial or phrases("counts", "changes").search(_clause(text, drift))):
-            yield drift
+        if not (is_partial or phrases("counts", "changes").search(_clause(text, volatile))):
+            yield volatile
 
 
 def _period(text: str, count: Quantity, quantities: list[Quantity]) -> str:
@@ -165,25 +191,25 @@ def _period(text: str, count: Quantity, quantities: list[Quantity]) -> str:
     return next((name for name in periods if phrases("counts", "periods", name).search(text[start:end])), "")
 
 
-def _clause_span(text: str, drift: Drift) -> tuple[int, int]:
-    return clause_around(text, drift.start, drift.end, Break.PUNCTUATION)
+def _clause_span(text: str, volatile: Volatile) -> tuple[int, int]:
+    return clause_around(text, volatile.start, volatile.end, Break.PUNCTUATION)
 
 
-def _clause(text: str, drift: Drift) -> str:
-    return text[slice(*_clause_span(text, drift))]
+def _clause(text: str, volatile: Volatile) -> str:
+    return text[slice(*_clause_span(text, volatile))]
 
 
-def _is_denied(drift: Drift, text: str, lang: str) -> bool:
+def _is_denied(volatile: Volatile, text: str, lang: str) -> bool:
     """Whether its clause denies its value, which a probe then cannot compare. "No less than" is a bound."""
-    clause = _clause(blanked(text, drift.start, drift.end), drift)
+    clause = _clause(blanked(text, volatile.start, volatile.end), volatile)
     return is_negated(clause, Negation.ADVERB, lang)
 
 
-def _is_past(drift: Drift, text: str, dates: list[Period]) -> bool:
+def _is_past(volatile: Volatile, text: str, dates: list[Period]) -> bool:
     """A past verb or a date in its clause, or a date that opens the claim, makes it an event."""
     if phrases("time", "as_of").search(text):
         return False
-    start, end = _clause_span(text, drift)
+    start, end = _clause_span(text, volatile)
     clause = text[start:end]
     if phrases("time", "past").search(clause) and not phrases("time", "lasting").search(clause):
         return True

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from secondsource.agent.checks.freshness.drifts import find_drifts, telling_words
+from secondsource.agent.checks.freshness.volatile import content_words, find_volatile
 
 TODAY = date(2026, 6, 1)
 
@@ -38,7 +38,7 @@ TODAY = date(2026, 6, 1)
     ],
 )
 def test_what_drifts(text, metrics):
-    assert [drift.metric for drift in find_drifts(text, TODAY, "en")] == metrics
+    assert [volatile.metric for volatile in find_volatile(text, TODAY, "en")] == metrics
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_what_drifts(text, metrics):
     ],
 )
 def test_what_does_not(text):
-    assert find_drifts(text, TODAY, "en") == []
+    assert find_volatile(text, TODAY, "en") == []
 
 
 @pytest.mark.parametrize(
@@ -80,13 +80,13 @@ def test_what_does_not(text):
     ],
 )
 def test_whose_count_it_is(text, subjects):
-    drifts = find_drifts(text, TODAY, "en")
-    assert [" ".join(telling_words(drift.subject_in(text))) for drift in drifts] == subjects
+    volatiles = find_volatile(text, TODAY, "en")
+    assert [" ".join(content_words(volatile.subject_in(text))) for volatile in volatiles] == subjects
 
 
 def test_spanish_figures_are_read_as_spanish():
-    (drift,) = find_drifts("Tarn tiene 4.200 estrellas", TODAY, "es")
-    assert drift.covers(Decimal(4200))
+    (volatile,) = find_volatile("Tarn tiene 4.200 estrellas", TODAY, "es")
+    assert volatile.covers(Decimal(4200))
 
 
 @pytest.mark.parametrize(
@@ -101,5 +101,5 @@ def test_spanish_figures_are_read_as_spanish():
     ],
 )
 def test_a_version_holds_at_its_stated_precision(stated, current, holds):
-    (drift,) = find_drifts(f"The latest version of Tarn is {stated}.", TODAY, "en")
-    assert drift.covers(current) is holds
+    (volatile,) = find_volatile(f"The latest version of Tarn is {stated}.", TODAY, "en")
+    assert volatile.covers(current) is holds

@@ -5,9 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from secondsource.agent.checks.freshness.expiry import Expired
-from secondsource.agent.checks.freshness.probes import Probed, ProbeFailed, Prober
-from secondsource.agent.checks.freshness.renewals import Renewal, set_renewal
+from secondsource.agent.checks.freshness.expiry import Expired, Renewal, set_renewal
+from secondsource.agent.checks.freshness.probes import ProbeFailed, Prober, ProbeResult
 from secondsource.agent.verdicts import side_of
 from secondsource.schemas.claim import LaneName
 from secondsource.schemas.freshness import FreshnessSettings
@@ -19,13 +18,15 @@ _OR_DATE_IT = "or date the claim with “as of”"
 
 
 @dataclass(frozen=True)
-class Settling:
+class Revalidator:
     text: str
     today: date
     settings: FreshnessSettings
     prober: Prober | None
 
-    def settle(self, claim: CheckedClaim, expired: Sequence[Expired]) -> tuple[CheckedClaim, Finding | None]:
+    def revalidate(
+        self, claim: CheckedClaim, expired: Sequence[Expired]
+    ) -> tuple[CheckedClaim, Finding | None]:
         if expired and side_of(claim) == 5:
             return self._overrule(claim, expired[0])
         findings = []
@@ -46,7 +47,7 @@ class Settling:
             fix = f"{how}, update {expired.source}, {_OR_DATE_IT}."
             return claim, self._finding(claim, self.settings.expired_severity, "has expired", expired, fix)
         try:
-            probed = self.prober.probe(claim, expired.drift, expired.pointers, expired.window)
+            probed = self.prober.probe(claim, expired.volatile, expired.targets, expired.window)
         except ProbeFailed as failure:
             fault = f"has expired, and could not be probed. {str(failure).removesuffix('.')}"
             fix = f"Check it and update {expired.source} with a date and a URL, {_OR_DATE_IT}."
@@ -59,7 +60,7 @@ class Settling:
         renewal = expired.renewal
         if self.prober and expired.is_due:
             with suppress(ProbeFailed):
-                probed = self.prober.probe(claim, expired.drift, expired.pointers, expired.window)
+                probed = self.prober.probe(claim, expired.volatile, expired.targets, expired.window)
                 renewal = self._record(expired, probed)
         if renewal is None:
             return claim, None
@@ -76,12 +77,14 @@ class Settling:
         finding = self._finding(claim, "P2", fault, expired, f"Update {expired.source}.")
         return claim.model_copy(update=overruled), finding
 
-    def _record(self, expired: Expired, probed: Probed) -> Renewal | None:
+    def _record(self, expired: Expired, probed: ProbeResult) -> Renewal | None:
         renewal = Renewal(version=1, day=self.today, receipt=probed.receipt) if probed.holds else None
         set_renewal(expired.key, renewal)
         return renewal
 
-    def _changed(self, claim: CheckedClaim, expired: Expired, probed: Probed) -> tuple[CheckedClaim, Finding]:
+    def _changed(
+        self, claim: CheckedClaim, expired: Expired, probed: ProbeResult
+    ) -> tuple[CheckedClaim, Finding]:
         now = f"{probed.receipt.source} now gives {probed.current}"
         fix = f"Use the current value, {probed.current} as of {self.today}, and update {expired.source}."
         finding = self._finding(claim, "P0", f"is out of date: {now}", expired, fix)
