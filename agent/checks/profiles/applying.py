@@ -6,11 +6,18 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
+from secondsource.agent.checks.profiles.context import (
+    Note,
+    RuleContext,
+    RuleResult,
+    Unchecked,
+    Violation,
+    whole,
+)
 from secondsource.agent.checks.profiles.details import check_details
 from secondsource.agent.checks.profiles.field_rules import check_discount, check_length, check_phrases
 from secondsource.agent.checks.profiles.names import check_name
 from secondsource.agent.checks.profiles.references import check_references
-from secondsource.agent.checks.profiles.scene import Breach, Note, Result, Scene, Unchecked, whole
 from secondsource.agent.gate import decide, is_low_confidence
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.freshness import FreshnessSettings
@@ -50,23 +57,25 @@ def apply_profile(
     Raises:
         InputError: A rule needs one record, and there is none or more than one.
     """
-    scene = Scene(profile, content, records, stores, today or date.today())
-    results = [(rule, result) for rule in profile.rules.values() for result in _run(rule, scene)]
-    ruled = list(_findings([(rule, each) for rule, each in results if isinstance(each, Breach)], content))
+    context = RuleContext(profile, content, records, stores, today or date.today())
+    results = [(rule, result) for rule in profile.rules.values() for result in _run(rule, context)]
+    rule_findings = list(
+        _findings([(rule, each) for rule, each in results if isinstance(each, Violation)], content)
+    )
     gaps = [each for _, each in results if isinstance(each, Unchecked)]
     if not (
-        profile.check_claims or results or any(scene.parts(rule.fields) for rule in profile.rules.values())
+        profile.check_claims or results or any(context.parts(rule.fields) for rule in profile.rules.values())
     ):
-        gaps.append(_nothing_checked(scene))
+        gaps.append(_nothing_checked(context))
     claims = [*report.claims, *_unchecked_claims(gaps, len(report.claims) + 1, content)]
-    of_rules = [finding for _, finding in ruled]
+    of_rules = [finding for _, finding in rule_findings]
     kept = [finding for finding in report.findings if not is_low_confidence(finding)]
     outcome = decide(claims, [*kept, *of_rules], bool(report.corrections))
     findings = [finding for finding in outcome.findings if finding not in of_rules]
     notes = [each.text for _, each in results if isinstance(each, Note)]
-    fared = ProfileOutcome(
+    profile_outcome = ProfileOutcome(
         name=profile.name,
-        checks=tuple(_row(check, scene, results, ruled) for check in profile.checks),
+        checks=tuple(_row(check, context, results, rule_findings) for check in profile.checks),
         notes=(*notes, *([] if profile.check_claims else [_RULES_ONLY])),
     )
     return report.model_copy(
@@ -74,41 +83,41 @@ def apply_profile(
             **outcome._asdict(),
             "claims": tuple(claims),
             "findings": tuple(sorted([*findings, *of_rules], key=lambda finding: finding.severity)),
-            "profile": fared,
+            "profile": profile_outcome,
         }
     )
 
 
-def _run(rule: Rule, scene: Scene) -> Iterator[Result]:
-    parts = scene.parts(rule.fields)
+def _run(rule: Rule, context: RuleContext) -> Iterator[RuleResult]:
+    parts = context.parts(rule.fields)
     if rule.required:
-        yield from _missing(rule, parts, scene.content)
+        yield from _missing(rule, parts, context.content)
     if not parts:
         return
     match rule.type:
         case "reference":
-            yield from check_references(rule, parts, scene)
+            yield from check_references(rule, parts, context)
         case "discount":
-            yield from check_discount(rule, parts, scene)
+            yield from check_discount(rule, parts, context)
         case "name":
-            yield from check_name(rule, parts, scene)
+            yield from check_name(rule, parts, context)
         case "phrase":
-            yield from check_phrases(rule, parts, scene)
+            yield from check_phrases(rule, parts, context)
         case "length":
             yield from check_length(rule, parts)
         case "details":
-            yield from check_details(rule, parts, scene)
+            yield from check_details(rule, parts, context)
 
 
-def _nothing_checked(scene: Scene) -> Unchecked:
+def _nothing_checked(context: RuleContext) -> Unchecked:
     return Unchecked(
-        whole(scene.content.parts[0]),
-        f"No rule of the {scene.profile.name} profile found a field to check.",
+        whole(context.content.parts[0]),
+        f"No rule of the {context.profile.name} profile found a field to check.",
         "Give the document the fields that its rules name, or set check_claims = true.",
     )
 
 
-def _missing(rule: Rule, parts: Sequence[Part], content: Content) -> Iterator[Breach]:
+def _missing(rule: Rule, parts: Sequence[Part], content: Content) -> Iterator[Violation]:
     """A required field must be there in each language that the document names."""
     fields = " or ".join(rule.fields).replace("_", " ")
     found = {part.stated_lang for part in parts}
@@ -116,28 +125,30 @@ def _missing(rule: Rule, parts: Sequence[Part], content: Content) -> Iterator[Br
     if not parts:
         fix = "Add it, or name its key under fields in a profile."
         fix = fix if content.is_structured else "Give the document as a JSON object of fields."
-        yield Breach(None, f"The document has no {fields}.", fix)
+        yield Violation(None, f"The document has no {fields}.", fix)
     elif "" not in found:
         yield from (
-            Breach(None, f"The document has no {fields} ({lang}).", "Add it.")
+            Violation(None, f"The document has no {fields} ({lang}).", "Add it.")
             for lang in languages
             if lang not in found
         )
 
 
-def _findings(breaches: Sequence[tuple[Rule, Breach]], content: Content) -> Iterator[tuple[str, Finding]]:
+def _findings(
+    violations: Sequence[tuple[Rule, Violation]], content: Content
+) -> Iterator[tuple[str, Finding]]:
     """Each with the id of its rule."""
     seen: Counter[str] = Counter()
-    for rule, breach in breaches:
+    for rule, violation in violations:
         seen[rule.id] += 1
         finding = Finding(
             id=_finding_id(rule.id, seen[rule.id]),
-            severity=breach.severity or rule.severity,
+            severity=violation.severity or rule.severity,
             claim=None,
-            location=content.place(breach.span[0]) if breach.span else "Whole document",
-            problem=breach.problem,
-            fix=breach.fix,
-            places=(Stretch(start=breach.span[0], end=breach.span[1]),) if breach.span else (),
+            location=content.place(violation.span[0]) if violation.span else "Whole document",
+            problem=violation.problem,
+            fix=violation.fix,
+            places=(Stretch(start=violation.span[0], end=violation.span[1]),) if violation.span else (),
         )
         yield rule.id, finding
 
@@ -169,14 +180,14 @@ def _unchecked_claims(gaps: Sequence[Unchecked], first: int, content: Content) -
 
 def _row(
     check: str,
-    scene: Scene,
-    results: Sequence[tuple[Rule, Result]],
-    ruled: Sequence[tuple[str, Finding]],
+    context: RuleContext,
+    results: Sequence[tuple[Rule, RuleResult]],
+    rule_findings: Sequence[tuple[str, Finding]],
 ) -> CheckResult:
-    findings = [finding for rule_id, finding in ruled if rule_id == check]
+    findings = [finding for rule_id, finding in rule_findings if rule_id == check]
     row = CheckResult(
         id=check,
-        title=scene.profile.checks[check],
+        title=context.profile.checks[check],
         status="PASS",
         findings=tuple(each.id for each in findings),
     )
@@ -184,5 +195,5 @@ def _row(
         return row.model_copy(update={"status": "FAIL"})
     if any(rule.id == check and isinstance(result, Unchecked) for rule, result in results):
         return row.model_copy(update={"status": "UNCHECKED"})
-    has_run = any(scene.parts(rule.fields) for rule in scene.profile.rules.values() if rule.id == check)
+    has_run = any(context.parts(rule.fields) for rule in context.profile.rules.values() if rule.id == check)
     return row if has_run else row.model_copy(update={"status": "SKIPPED"})

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.fuzz import ratio
 
+from secondsource.agent.checks.profiles.context import RuleContext, RuleResult, TextBlock, Violation, whole
+from secondsource.agent.checks.profiles.patterns import Span, cue, flat, pattern, phrase_spans
 from secondsource.agent.checks.profiles.record import Record
-from secondsource.agent.checks.profiles.scene import Breach, Passage, Result, Scene, whole
-from secondsource.agent.checks.profiles.wording import Span, cue, flat, pattern, phrase_spans
 from secondsource.schemas.profile import NameRule
 from secondsource.tools.documents.structured import Part
 from secondsource.tools.text.names import capitalised_names, compact_key
@@ -19,34 +19,36 @@ _WORD = re.compile(r"[^\W_]+")
 _NEAR = 80
 
 
-def check_name(rule: NameRule, parts: Sequence[Part], scene: Scene) -> Iterator[Result]:
-    names = list(dict.fromkeys(field.text for field in scene.recorded(rule.record)))
+def check_name(rule: NameRule, parts: Sequence[Part], context: RuleContext) -> Iterator[RuleResult]:
+    names = list(dict.fromkeys(field.text for field in context.recorded(rule.record)))
     if not names:
-        yield scene.not_recorded(rule.record, parts[0])
+        yield context.not_recorded(rule.record, parts[0])
         return
-    labels = scene.parts(rule.labels) if rule.labels else []
-    headlines = scene.parts(rule.headlines) if rule.headlines else []
+    labels = context.parts(rule.labels) if rule.labels else []
+    headlines = context.parts(rule.headlines) if rule.headlines else []
     fix = f"Write “{names[0]}”."
     # The languages in which the name is given, rightly or not. "" is text of no stated language.
     named = {part.stated_lang for part in labels}
     for part in labels:
         if compact_key(part.text) not in map(compact_key, names):
-            yield Breach(whole(part), f"It gives “{part.text}”, but the record's name is “{names[0]}”.", fix)
-    for passage in (each for part in parts if part not in labels for each in scene.passages(part)):
-        wrong = dict.fromkeys(_near_misses(passage, names, scene.record), True)
-        # The right name is blanked in a passage.
-        is_named = passage.text != passage.block.text
-        if passage.part in headlines and not (wrong or is_named):
-            wrong = _rivals(passage, scene.record)
+            yield Violation(
+                whole(part), f"It gives “{part.text}”, but the record's name is “{names[0]}”.", fix
+            )
+    for block in (each for part in parts if part not in labels for each in context.text_blocks(part)):
+        wrong = dict.fromkeys(_near_misses(block, names, context.record), True)
+        # The right name is blanked in a block.
+        is_named = block.text != block.original.text
+        if block.part in headlines and not (wrong or is_named):
+            wrong = _other_names(block, context.record)
         if is_named or any(wrong.values()):
-            named.add(passage.part.stated_lang)
+            named.add(block.part.stated_lang)
         for span, is_sure in wrong.items():
             doubt = "" if is_sure else ", which may be meant as the name"
-            problem = f"It gives {passage.quote(*span)}{doubt}, but the record's name is “{names[0]}”."
-            yield Breach(passage.span(*span), problem, fix, None if is_sure else max(rule.severity, "P1"))
+            problem = f"It gives {block.quote(*span)}{doubt}, but the record's name is “{names[0]}”."
+            yield Violation(block.span(*span), problem, fix, None if is_sure else max(rule.severity, "P1"))
     for lang, part in {part.stated_lang: part for part in reversed(parts)}.items():
         if not (named & {lang, ""} if lang else named):
-            yield Breach(
+            yield Violation(
                 whole(part), f"The record's name, “{names[0]}”, is given nowhere in this language.", fix
             )
 
@@ -61,30 +63,30 @@ def place_names(text: str) -> Iterator[Span]:
             or (start and pattern(r" <premises>\b").match(folded, end))
             or (" " in name and cue("street").search(folded, start, end))
         )
-        if (is_listed or is_placed) and _telling(name):
+        if (is_listed or is_placed) and _distinctive_words(name):
             last = end
             yield start, end
 
 
 def is_recorded(name: str, record: Record) -> bool:
-    return any(_telling(name) <= set(words(field.text)) for field in record.fields)
+    return any(_distinctive_words(name) <= set(words(field.text)) for field in record.fields)
 
 
-def _telling(name: str) -> set[str]:
+def _distinctive_words(name: str) -> set[str]:
     """Without the words that are translated, such as Street, or are capitalised but name no place."""
     kinds = ("street", "premises", "particle", "not_a_place", "day", "month")
     return {word for word in words(name) if not any(cue(kind).fullmatch(word) for kind in kinds)}
 
 
-def _near_misses(passage: Passage, names: Sequence[str], record: Record) -> list[Span]:
+def _near_misses(block: TextBlock, names: Sequence[str], record: Record) -> list[Span]:
     """Runs of capitalised words that are spelt almost as one of the names."""
-    tokens = list(_WORD.finditer(passage.text))
+    tokens = list(_WORD.finditer(block.text))
     scored = [
-        (ratio(compact_key(passage.text[first.start() : last.end()]), compact_key(name)), first, last)
+        (ratio(compact_key(block.text[first.start() : last.end()]), compact_key(name)), first, last)
         for name in names
         for at, first in enumerate(tokens)
         for last in tokens[at + max(len(words(name)) - 2, 0) : at + len(words(name)) + 1]
-        if not (first[0].islower() or last[0].islower() or "_" in passage.text[first.start() : last.end()])
+        if not (first[0].islower() or last[0].islower() or "_" in block.text[first.start() : last.end()])
     ]
     found: list[Span] = []
     for score, first, last in sorted(scored, key=lambda each: -each[0]):
@@ -95,23 +97,23 @@ def _near_misses(passage: Passage, names: Sequence[str], record: Record) -> list
     return sorted(
         (start, end)
         for start, end in found
-        if not any(phrase_spans([passage.text[start:end]], field.text) for field in record.fields)
+        if not any(phrase_spans([block.text[start:end]], field.text) for field in record.fields)
     )
 
 
-def _rivals(passage: Passage, record: Record) -> dict[Span, bool]:
+def _other_names(block: TextBlock, record: Record) -> dict[Span, bool]:
     """What stands where a headline would give the name, and whether it is surely one.
 
     A headline may capitalise any word, so "en Comidas" and "Taco Night:" are only doubtful.
     """
-    folded = flat(passage.text)
-    rivals = {}
-    for start, end, name in capitalised_names(passage.text, _NAME_GAP, "possessive"):
+    folded = flat(block.text)
+    others = {}
+    for start, end, name in capitalised_names(block.text, _NAME_GAP, "possessive"):
         before, after = folded[:start], folded[end:]
         if is_recorded(name, record):
             continue
         if host := pattern(r"(?<!\w)(<before_a_host>) (?:the )?$").search(before):
-            rivals[start, end] = " " in name or host[1] != "en"
+            others[start, end] = " " in name or host[1] != "en"
         elif pattern("(?:^|<headline_break>)$").search(before) and pattern("<headline_break>|$").match(after):
-            rivals[start, end] = False
-    return dict(sorted(rivals.items(), key=lambda rival: rival[1])[-1:])
+            others[start, end] = False
+    return dict(sorted(others.items(), key=lambda other: other[1])[-1:])

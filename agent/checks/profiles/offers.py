@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from secondsource.agent.checks.profiles.wording import blanked, cue, flat, pattern, table
-from secondsource.tools.text.words import word_lists
-from secondsource.tools.values.quantities import find_quantities
+from secondsource.agent.checks.profiles.patterns import blanked, cue, flat, pattern, table
+from secondsource.tools.values.quantities import find_quantities, is_currency
 
 _HALF = Decimal(50)
 
 
 @dataclass(frozen=True)
-class Sum:
+class Amount:
     value: Decimal
     unit: str
     """A currency code, "%", or "for 1" as in 2 for 1."""
@@ -27,7 +26,7 @@ class Sum:
         return f"{'about or up to ' * bool(self.bounds)}{self.value.normalize():f}{joint}{self.unit}"
 
 
-def find_sums(text: str, lang: str, currency: str) -> list[Sum]:
+def find_amounts(text: str, lang: str, currency: str) -> list[Amount]:
     """Money, percentages and offers such as two for one. `currency` is what a bare "$" means."""
     folded = flat(text)
     worded = list(_in_words(folded))
@@ -35,14 +34,14 @@ def find_sums(text: str, lang: str, currency: str) -> list[Sum]:
     return sorted([*worded, *_in_figures(rest, folded, lang, currency)], key=lambda each: each.start)
 
 
-def find_discounts(text: str, lang: str, currency: str) -> list[Sum]:
-    """A price is no discount. Nor is "100% agave", though a percentage with no rival is taken for one."""
-    folded, sums = flat(text), find_sums(text, lang, currency)
-    plain = [each for each in sums if is_off(folded, each)]
-    return plain or [each for each in sums if each.unit == "%" and each.value < 100]
+def find_discounts(text: str, lang: str, currency: str) -> list[Amount]:
+    """The amounts that are worded as discounts, or else any percentage but that of "100% agave"."""
+    folded, amounts = flat(text), find_amounts(text, lang, currency)
+    plain = [each for each in amounts if is_discount_wording(folded, each)]
+    return plain or [each for each in amounts if each.unit == "%" and each.value < 100]
 
 
-def is_off(folded: str, stated: Sum) -> bool:
+def is_discount_wording(folded: str, stated: Amount) -> bool:
     """Whether its wording makes it a discount."""
     return bool(
         stated.unit.startswith("for")
@@ -52,36 +51,35 @@ def is_off(folded: str, stated: Sum) -> bool:
     )
 
 
-def _in_words(folded: str) -> Iterator[Sum]:
+def _in_words(folded: str) -> Iterator[Amount]:
     small = table("small_numbers")
     for found in pattern("<several_for>").finditer(folded):
         got, paid = (int(small.get(number, number)) for number in found.groups())
         if got > paid:
-            yield Sum(Decimal(got), f"for {paid}", None, *found.span())
+            yield Amount(Decimal(got), f"for {paid}", None, *found.span())
     for found in pattern("<buy_and_get>").finditer(folded):
         paid, free = (int(small.get(number or "1", number or "1")) for number in found.groups()[:2])
         # "Compra 1 y llévate 2" counts what is taken home, and "buy 1, get 2 free" what is free.
         got = free if free > paid and not found[3] else paid + free
-        yield Sum(Decimal(got), f"for {paid}", None, *found.span())
+        yield Amount(Decimal(got), f"for {paid}", None, *found.span())
     for found in cue("one_free").finditer(folded):
-        yield Sum(Decimal(2), "for 1", None, *found.span())
+        yield Amount(Decimal(2), "for 1", None, *found.span())
     for found in cue("half_price").finditer(folded):
-        yield Sum(_HALF, "%", None, *found.span())
+        yield Amount(_HALF, "%", None, *found.span())
 
 
-def _in_figures(text: str, folded: str, lang: str, currency: str) -> Iterator[Sum]:
-    currencies = word_lists("secondsource.tools.values", "quantities")["currencies"]
+def _in_figures(text: str, folded: str, lang: str, currency: str) -> Iterator[Amount]:
     # A minus before a discount is no sign.
     unsigned = re.sub(r"(?<!\S)[-−–](?=[$\d])", " ", text)
     for quantity in find_quantities(unsigned, "es" if lang == "es" else "en"):
         written = folded[quantity.start : quantity.end]
         bounds = (quantity.low, quantity.high) if quantity.approximate else None
-        found = Sum(quantity.value, quantity.unit, bounds, quantity.start, quantity.end)
+        found = Amount(quantity.value, quantity.unit, bounds, quantity.start, quantity.end)
         if named := _named_currency(folded, quantity.end):
             yield replace(found, unit=named[0], end=named[1])
         elif quantity.unit == "USD" and not pattern("<says_dollars>").search(written):
             yield replace(found, unit=currency)
-        elif quantity.unit in currencies or (quantity.unit == "%" and pattern("<percent>").search(written)):
+        elif is_currency(quantity.unit) or (quantity.unit == "%" and pattern("<percent>").search(written)):
             yield found
 
 

@@ -8,8 +8,13 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Protocol, TypeVar
 
-from secondsource.agent.checks.profiles.offers import Sum, find_discounts, find_sums, is_off
-from secondsource.agent.checks.profiles.wording import cue, flat
+from secondsource.agent.checks.profiles.offers import (
+    Amount,
+    find_amounts,
+    find_discounts,
+    is_discount_wording,
+)
+from secondsource.agent.checks.profiles.patterns import cue, flat
 from secondsource.tools.documents.json_fields import key_names, read_key
 from secondsource.tools.documents.sources.records import Source
 from secondsource.tools.text.vocabulary import detect_language
@@ -39,7 +44,7 @@ def keyed(items: Sequence[_Item], key: str) -> list[_Item]:
 
 
 @dataclass(frozen=True)
-class Field:
+class RecordField:
     place: str
     value: object
 
@@ -57,7 +62,7 @@ class Field:
 
     @cached_property
     def text(self) -> str:
-        """TWO_FOR_ONE reads as words."""
+        """The value as text. TWO_FOR_ONE reads as words."""
         text = "" if self.value is None or self.value == [] else str(self.value).strip()
         text = unicodedata.normalize("NFC", text)
         return text.replace("_", " ") if _SNAKE.fullmatch(text) else text
@@ -82,44 +87,46 @@ class Record:
         self.name = source.name
         # A long text is one unit a sentence, and each holds the whole value.
         distinct = {(unit.place, str(unit.value)): unit.value for unit in source.units}
-        fields = [Field(place, value) for (place, _), value in distinct.items()]
+        fields = [RecordField(place, value) for (place, _), value in distinct.items()]
         self.fields = [field for field in fields if field.text]
         stated = [each.text for each in self.fields if cue("currency_key").search(each.label)]
         self.currency = stated[0].upper() if stated and _ISO_CODE.fullmatch(stated[0]) else currency
 
-    def first(self, keys: Sequence[str]) -> list[Field]:
+    def first(self, keys: Sequence[str]) -> list[RecordField]:
         """The fields of the first of these keys that the record fills."""
         return next((found for key in keys if (found := keyed(self.fields, key))), [])
 
-    def discounts(self, keys: Sequence[str]) -> set[Sum]:
-        found: set[Sum] = set()
+    def discounts(self, keys: Sequence[str]) -> set[Amount]:
+        found: set[Amount] = set()
         for field in (field for key in keys for field in keyed(self.fields, key)):
-            sums = list(self._sums(field))
-            found.update(sums if len(sums) < 2 else find_discounts(field.text, field.lang, self.currency))
+            amounts = list(self._amounts(field))
+            found.update(
+                amounts if len(amounts) < 2 else find_discounts(field.text, field.lang, self.currency)
+            )
         return {each for each in found if each.value}
 
     @cached_property
-    def sums(self) -> set[Sum]:
-        return {each for field in self.fields for each in self._sums(field)}
+    def amounts(self) -> set[Amount]:
+        return {each for field in self.fields for each in self._amounts(field)}
 
     @cached_property
-    def savings(self) -> set[Sum]:
-        """A recorded price of $800 is no warrant for "save $800"."""
+    def savings(self) -> set[Amount]:
+        """The amounts that are discounts. A recorded price of $800 does not bear out "save $800"."""
         return {
             each
             for field in self.fields
-            for each in self._sums(field)
-            if cue("saving_key").search(field.label) or is_off(flat(field.text), each)
+            for each in self._amounts(field)
+            if cue("saving_key").search(field.label) or is_discount_wording(flat(field.text), each)
         }
 
-    def _sums(self, field: Field) -> Iterator[Sum]:
+    def _amounts(self, field: RecordField) -> Iterator[Amount]:
         if field.number is None:
-            yield from find_sums(field.text, field.lang, self.currency)
+            yield from find_amounts(field.text, field.lang, self.currency)
         elif unit := self._unit(field):
             is_share = unit == "%" and field.number < 1
-            yield Sum(field.number * 100 if is_share else field.number, unit)
+            yield Amount(field.number * 100 if is_share else field.number, unit)
 
-    def _unit(self, field: Field) -> str:
+    def _unit(self, field: RecordField) -> str:
         """What a bare number counts: as a field such as discount_type says, or else as its own key does."""
         own = field.label.rpartition(" ")[2]
         subject = field.label.removesuffix(own).strip() if cue("value_key").fullmatch(own) else field.label

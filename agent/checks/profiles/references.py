@@ -8,9 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from secondsource.agent.checks.profiles.context import Note, RuleContext, RuleResult, Unchecked, Violation
 from secondsource.agent.checks.profiles.id_patterns import id_matcher
-from secondsource.agent.checks.profiles.scene import Breach, Note, Result, Scene, Unchecked
-from secondsource.agent.checks.profiles.wording import Span
+from secondsource.agent.checks.profiles.patterns import Span
 from secondsource.schemas.errors import SecondsourceError, StoreError
 from secondsource.schemas.profile import ReferenceRule
 from secondsource.tools.documents.structured import Part
@@ -33,17 +33,21 @@ _Lookup = Callable[[str], list[str]]
 """From an id to the status of each row that has it."""
 
 
-def check_references(rule: ReferenceRule, parts: Sequence[Part], scene: Scene) -> Iterator[Result]:
+def check_references(
+    rule: ReferenceRule, parts: Sequence[Part], context: RuleContext
+) -> Iterator[RuleResult]:
     tags = [tag for part in parts for tag in _tags(rule, part)]
     if not tags:
         yield Note(f"The document holds no <{rule.tag}>, so none was looked up.")
-    lookup: _Lookup = partial(_from_endpoint, rule) if rule.url else partial(_from_tables, rule, scene.stores)
+    lookup: _Lookup = (
+        partial(_from_endpoint, rule) if rule.url else partial(_from_tables, rule, context.stores)
+    )
     answers: dict[str, list[str] | SecondsourceError] = {}
     fix = f"Remove the <{rule.tag}>, or give it the id of a live row."
     for span, name in tags:
         # A name of dots alone would climb the endpoint's path, however it is quoted.
         if not (id_matcher(rule.id_pattern.pattern).isinstance_python(name) and name.strip(".")):
-            yield Breach(span, f"<{rule.tag}> has no valid {rule.attribute}: “{name[:80]}”.", fix)
+            yield Violation(span, f"<{rule.tag}> has no valid {rule.attribute}: “{name[:80]}”.", fix)
             continue
         if name not in answers:
             try:
@@ -56,10 +60,10 @@ def check_references(rule: ReferenceRule, parts: Sequence[Part], scene: Scene) -
                 span, f"The lookup of <{rule.tag}> failed. {answer}", "Mend that, and check again."
             )
         elif not answer:
-            yield Breach(span, f"<{rule.tag}> names {name}, and there is no such row.", fix)
+            yield Violation(span, f"<{rule.tag}> names {name}, and there is no such row.", fix)
         elif dead := [status for status in answer if rule.column and not _is_live(status, rule)]:
             problem = f"<{rule.tag}> names {name}, whose {rule.column} is “{dead[0]}”, not {rule.live[0]}."
-            yield Breach(span, problem, fix)
+            yield Violation(span, problem, fix)
 
 
 def _is_live(status: str, rule: ReferenceRule) -> bool:

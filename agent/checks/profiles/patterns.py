@@ -1,4 +1,4 @@
-"""The patterns of data/wording.toml, which match text without its case and accents."""
+"""The patterns of data/patterns.toml, which match text without its case and accents."""
 
 import re
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
 
 
 def table(name: str) -> dict[str, str]:
-    patterns: dict[str, str] = word_lists(__package__, "wording")[name]
+    patterns: dict[str, str] = word_lists(__package__, "patterns")[name]
     return patterns
 
 
@@ -37,7 +37,7 @@ def _cues() -> dict[str, str]:
 
 @cache
 def pattern(source: str) -> re.Pattern[str]:
-    """In which <name> stands for the cue of that name. Line ends are only layout."""
+    """A compiled pattern, in which <name> stands for the cue of that name. Line ends are only layout."""
 
     def expanded(text: str) -> str:
         bare = re.sub(r"\s*\n\s*", "", text)
@@ -47,7 +47,7 @@ def pattern(source: str) -> re.Pattern[str]:
 
 
 def cue(name: str) -> re.Pattern[str]:
-    """As whole words."""
+    """The cue of that name, as whole words."""
     return pattern(rf"\b<{name}>\b")
 
 

@@ -6,8 +6,8 @@ from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from secondsource.agent.checks.profiles.record import Field, Record, keyed
-from secondsource.agent.checks.profiles.wording import Span, blanked, phrase_spans
+from secondsource.agent.checks.profiles.patterns import Span, blanked, phrase_spans
+from secondsource.agent.checks.profiles.record import Record, RecordField, keyed
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.profile import Condition, NameRule, Profile
 from secondsource.schemas.report import Severity
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Breach:
+class Violation:
     span: Span | None
     """In the document as given. None is the whole document."""
     problem: str
@@ -42,23 +42,23 @@ class Note:
     text: str
 
 
-Result = Breach | Unchecked | Note
+RuleResult = Violation | Unchecked | Note
 
 
 @dataclass(frozen=True)
-class Passage:
+class TextBlock:
     """A paragraph, heading, item or cell of a field, without its markup."""
 
     part: Part
-    block: Block
+    original: Block
     text: str
     """With the record's own name blanked, since "100% Natural" offers no discount."""
 
     def span(self, start: int, end: int) -> Span:
-        return self.part.span(*self.block.locate(start, end))
+        return self.part.span(*self.original.locate(start, end))
 
     def quote(self, start: int, end: int) -> str:
-        return f"“{self.block.text[start:end]}”"
+        return f"“{self.original.text[start:end]}”"
 
 
 def whole(part: Part) -> Span:
@@ -66,7 +66,9 @@ def whole(part: Part) -> Span:
 
 
 @dataclass(frozen=True)
-class Scene:
+class RuleContext:
+    """The profile, the document and the evidence that every rule reads."""
+
     profile: Profile
     content: Content
     sources: Sequence[Source]
@@ -78,9 +80,9 @@ class Scene:
         found = {id(part) for key in keys for part in self._keyed(key)}
         return [part for part in self.content.parts if id(part) in found or not fields]
 
-    def passages(self, part: Part) -> Iterator[Passage]:
+    def text_blocks(self, part: Part) -> Iterator[TextBlock]:
         for block in read_blocks(part.text):
-            yield Passage(part, block, blanked(block.text, phrase_spans(self._names, block.text)))
+            yield TextBlock(part, block, blanked(block.text, phrase_spans(self._names, block.text)))
 
     @cached_property
     def record(self) -> Record:
@@ -96,7 +98,7 @@ class Scene:
     def record_keys(self, name: str) -> Sequence[str]:
         return self.profile.record.get(name, (name,))
 
-    def recorded(self, name: str) -> list[Field]:
+    def recorded(self, name: str) -> list[RecordField]:
         return self.record.first(self.record_keys(name))
 
     def not_recorded(self, name: str, part: Part) -> Unchecked:
