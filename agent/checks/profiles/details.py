@@ -22,13 +22,13 @@ from secondsource.agent.checks.profiles.patterns import (
     pattern,
     phrase_spans,
     rules_out,
+    statements,
     table,
 )
 from secondsource.agent.checks.profiles.record import Record, RecordField
 from secondsource.schemas.profile import Detail, DetailsRule, PhraseRule
 from secondsource.tools.documents.structured import Part
 from secondsource.tools.english.lexicon import function_words
-from secondsource.tools.text.sentences import with_abbreviations_masked
 from secondsource.tools.text.words import words
 from secondsource.tools.values.comparing import lies_within
 from secondsource.tools.values.dates import Period, find_dates, parse_date
@@ -57,7 +57,7 @@ def check_details(rule: DetailsRule, parts: Sequence[Part], context: RuleContext
             yield Unchecked(whole(part), why, f"Check {part.place()} yourself.")
             continue
         for block in context.text_blocks(part):
-            for at, sentence in _pieces(block.text, "<sentence_break>"):
+            for at, sentence in statements(block.text):
                 for each in sorted(finder.read(sentence, part.lang), key=lambda each: each.span):
                     if each.kind in rule.kinds and not each.is_recorded:
                         start, end = at + each.span[0], at + each.span[1]
@@ -66,9 +66,9 @@ def check_details(rule: DetailsRule, parts: Sequence[Part], context: RuleContext
                         yield Violation(block.span(start, end), problem, fix)
 
 
-def _pieces(text: str, separator: str) -> Iterator[tuple[int, str]]:
+def _clauses(text: str) -> Iterator[tuple[int, str]]:
     start = 0
-    for found in pattern(separator).finditer(flat(with_abbreviations_masked(text))):
+    for found in pattern("<clause_break>").finditer(flat(text)):
         yield start, text[start : found.start()]
         start = found.end()
     yield start, text[start:]
@@ -161,7 +161,7 @@ class _DetailFinder:
 
     def _restrictions(self, text: str, lang: str) -> Iterator[_Stated]:
         """Any other clause that restricts the offer must be mostly in the words of one field."""
-        for at, clause in _pieces(text, "<clause_break>"):
+        for at, clause in _clauses(text):
             if cue("restriction").search(flat(clause)):
                 ours = _stems(clause, lang)
                 theirs = (_stems(f"{field.label} {field.text}", lang) for field in self.record.fields)
@@ -203,7 +203,7 @@ class _RecordedDetails:
         for field in self._record.fields:
             folded, key = flat(field.text), field.label
             stances |= {
-                is_denied(folded, *found.span()) != _is_excluded(field) for found in term.finditer(folded)
+                is_denied(field.text, *found.span()) != _is_excluded(field) for found in term.finditer(folded)
             }
             if found := term.search(key):
                 stances.add(is_denied(key, *found.span()) != field.is_no)
@@ -318,7 +318,7 @@ class _Timetable:
         for each in siblings:
             keyed = frozenset(day for found in find_days(each.label) for day in found.days)
             (self.shut if each.is_no else self.open).update(keyed)
-            for sentence in pattern("<sentence_break>").split(flat(each.text)):
+            for sentence in (flat(written) for _, written in statements(each.text)):
                 days = _stated_days(sentence)
                 for found in days:
                     is_shut = found.denied or rules_out(each.label)

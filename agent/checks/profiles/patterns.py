@@ -1,10 +1,12 @@
 """The patterns of data/patterns.toml, which match text without its case and accents."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 
 from secondsource.tools.text.negation import Negation, is_negated
+from secondsource.tools.text.sentences import sentence_ends
 from secondsource.tools.text.words import fold, word_lists, words
 from secondsource.tools.values.calendar_names import LANGUAGES, months
 from secondsource.tools.values.hours import DAY
@@ -63,8 +65,18 @@ def rules_out(flat_text: str) -> bool:
     return is_negated(flat_text, Negation.EXCLUSION | Negation.PREFIX) or bool(cue("shut").search(flat_text))
 
 
-def is_denied(flat_text: str, start: int, end: int) -> bool:
+def statements(text: str) -> Iterator[tuple[int, str]]:
+    """The start and text of each sentence, less its stop. In a listing a semicolon or a line ends one too."""
+    for start, end in pairwise([0, *sentence_ends(text, "ends")]):
+        for found in re.finditer(r"[^;\s][^;\n]*", text[start:end]):
+            is_last = start + found.end() == end < len(text)
+            yield start + found.start(), found[0].rstrip(".!?") if is_last else found[0]
+
+
+def is_denied(text: str, start: int, end: int) -> bool:
     """Whether its clause negates what stands there."""
-    before = pattern("<clause_break>").split(flat_text[:start])[-1]
+    flat_text = flat(text)
+    opening = max((at for at, _ in statements(text) if at <= start), default=0)
+    before = pattern("<clause_break>").split(flat_text[opening:start])[-1]
     negated = rules_out(before + flat_text[start:end])
     return bool(negated or pattern("<negated_after>").match(flat_text, end))
