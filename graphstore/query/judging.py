@@ -15,7 +15,7 @@ from secondsource.graphstore.query.amounts import (
 )
 from secondsource.graphstore.query.claimed import amount_in, change_in, share_in
 from secondsource.graphstore.query.expressions import DatePart
-from secondsource.graphstore.query.names import Names, is_on, text_of
+from secondsource.graphstore.query.names import GroupNames, is_on, text_of
 from secondsource.graphstore.query.plan import Plan
 from secondsource.graphstore.query.results import Group, Result, Scalar, ambiguous, equal, not_covered
 from secondsource.graphstore.tables.store import Store
@@ -42,7 +42,7 @@ class Judge:
     def __init__(self, assertion: TableAssertion, sides: Sequence[Side], store: Store, today: date) -> None:
         self.assertion, self.sides, self.today = assertion, sides, today
         self.plan, self.result = sides[0].plan, sides[0].result
-        self.names = Names(self.result.groups, self.plan, store, today)
+        self.names = GroupNames(self.result.groups, self.plan, store, today)
         self.scale = scale_of(self.plan) if self.plan else Scale(assertion.unit)
 
     def comparison(self) -> Comparison:

@@ -64,7 +64,9 @@ def is_on(day: date, answer: str, today: date) -> bool:
 
 
 @dataclass(frozen=True)
-class Names:
+class GroupNames:
+    """Matches the names in an answer to the groups of one result."""
+
     groups: Sequence[Group]
     plan: Plan | None
     store: Store

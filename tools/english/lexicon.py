@@ -1,10 +1,14 @@
-"""Words that are no names, in English or Spanish: those of grammar, and those of the calendar."""
+"""Words that are no names: those of grammar, of the calendar and of the dictionary."""
 
+import re
 from functools import cache
 
+from secondsource.tools.english.pipeline import English
 from secondsource.tools.text.known_names import name_words
 from secondsource.tools.text.words import fold
 from secondsource.tools.values.calendar_names import LANGUAGES, months, weekdays
+
+_PREFIX = re.compile(r"^(?:re|un|non|pre|post|over|under|multi|co|sub|mid|anti)(?=\w{4})")
 
 
 @cache
@@ -25,3 +29,18 @@ def function_words(lang: str) -> frozenset[str]:
     from spacy.lang.en.stop_words import STOP_WORDS
 
     return frozenset(STOP_WORDS)
+
+
+def is_ordinary_english(word: str, english: English) -> bool:
+    """Whether a folded word need not be a name: the dictionary has it, or the parts that it is made of."""
+    if word in function_words("en") or word in name_words("ordinary"):
+        return True
+    if english.is_common(word) or english.is_common(_PREFIX.sub("", word).removesuffix("ly")):
+        return True
+    # The dictionary lacks "smartphones" and "onboarding". Names are compounds too, but seldom inflected ones.
+    halves = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 3))
+    return (
+        word.endswith(("s", "ing"))
+        and len(word) > 8
+        and any(all(map(english.is_common, pair)) for pair in halves)
+    )

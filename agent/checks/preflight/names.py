@@ -7,9 +7,9 @@ from functools import cache
 from itertools import groupby
 
 from secondsource.agent.checks.preflight.entities import EntityKind
-from secondsource.agent.checks.preflight.lexicon import is_common
-from secondsource.tools.english.lexicon import calendar_words, function_words
-from secondsource.tools.english.pipeline import grammar
+from secondsource.tools.english.lexicon import calendar_words, function_words, is_ordinary_english
+from secondsource.tools.english.pipeline import english_for, grammar
+from secondsource.tools.models.pipeline import load_pipeline
 from secondsource.tools.text.known_names import event_nouns, known_places, name_words, peoples
 from secondsource.tools.text.names import WORD, compact_key, runs_of
 from secondsource.tools.text.sentences import sentence_spans
@@ -19,6 +19,9 @@ _UNSPOKEN = re.compile(
 )
 _SEGMENT = re.compile(r"(?:[^:|\"“”«»¿¡—•\n(]|\n(?=[^\W\d]))+")
 _ENGLISH_PAST = re.compile(r"[a-z]{2,}ed|said|told|was|had|came|went|took|gave|left|wrote")
+_SPANISH_FORM = re.compile(
+    r"\w{2,}(?:mente|ando|iendo|amos|emos|imos|aron|ieron|aban?|ad[oa]s?|id[oa]s?|[aei]rse)"
+)
 _SPANISH_PAST = re.compile(r"\w+(?:ó|aba)")
 
 
@@ -114,7 +117,7 @@ class _Finder:
             return True
         if word.key in name_words("surnames") and following and _ENGLISH_PAST.fullmatch(following[0].text):
             return True
-        if self.is_known(word.key) or is_common(word.key, self.lang):
+        if self.is_known(word.key) or _is_ordinary(word.key, self.lang):
             return False
         if self.lang != "es":
             return not following or following[0].key != "t"
@@ -123,6 +126,13 @@ class _Finder:
             and not word.key.endswith(("ar", "er", "ir"))
             and _follows_subject(words[last : last + 2])
         )
+
+
+def _is_ordinary(key: str, lang: str) -> bool:
+    """Whether a word need not be a name. For Spanish only its ending can tell."""
+    if lang != "es":
+        return is_ordinary_english(key, english_for(load_pipeline()))
+    return key in function_words("es") or key in name_words("ordinary") or bool(_SPANISH_FORM.fullmatch(key))
 
 
 def _follows_subject(after: list[FoundWord]) -> bool:
@@ -220,7 +230,9 @@ def kind_of(name: FoundName, lang: str) -> EntityKind:
         return "organisation"
     if name.before in name_words("place_cues") or name.before in name_words("heads", "place"):
         return "place"
-    is_thing = name.before in name_words("events", "determiners") or all(is_common(key, lang) for key in keys)
+    is_thing = name.before in name_words("events", "determiners") or all(
+        _is_ordinary(key, lang) for key in keys
+    )
     return "other" if is_thing or len(keys) > 3 else "person"
 
 

@@ -8,12 +8,11 @@ from datetime import date
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from secondsource.agent.checks.preflight import lexicon
 from secondsource.agent.engines.local.edges.relations import Relation, listed, read_type
 from secondsource.graphstore.graph.graph import EdgeRow, Graph, node
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.tools.english.clauses import doubts
-from secondsource.tools.english.lexicon import function_words
+from secondsource.tools.english.lexicon import function_words, is_ordinary_english
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.text.known_names import name_lists, name_words
 from secondsource.tools.text.names import NameIndex, longest_first
@@ -191,7 +190,7 @@ def link(text: str, index: EdgeIndex) -> list[Mention]:
     figures = [replace(each, nodes=nodes.get((each.start, each.end), ())) for each in figures]
     kept = longest_first([*figures, *sorted(names, key=lambda name: name.partial)])
     rest = [token for token in said if not any(each.overlaps(token) for each in kept)]
-    kept += [Mention(*token[:3]) for token in rest if _is_name(token, text)]
+    kept += [Mention(*token[:3]) for token in rest if _is_name(token, text, index.english)]
     return _joined(sorted(kept, key=lambda mention: mention.start), text)
 
 
@@ -218,7 +217,7 @@ def _names_at(text: str, run: Sequence[Token], index: EdgeIndex) -> Iterator[Men
         key += (last.key,)
         written = text[first.start : last.end]
         holders = [name for name in holders if last.key in keys(name) and key.count(last.key) == 1]
-        plain = not any(_is_name(token, text, titles=True) for token in run[: at + 1])
+        plain = not any(_is_name(token, text, index.english, titles=True) for token in run[: at + 1])
         if plain and all(_is_small(token.lower, index) for token in run[: at + 1]):
             continue
         whole = index.named.find(written)
@@ -250,7 +249,7 @@ def _shortens(key: tuple[str, ...], name: str, index: EdgeIndex) -> bool:
     )
 
 
-def _is_name(token: Token, text: str, titles: bool = False) -> bool:
+def _is_name(token: Token, text: str, english: English, titles: bool = False) -> bool:
     if any(map(str.isdigit, token.text)):
         return True
     if token.text.islower() or len(token.text) < 2 or token.lower in listed("connectors"):
@@ -259,7 +258,7 @@ def _is_name(token: Token, text: str, titles: bool = False) -> bool:
         return False
     opens = _OPENS_SENTENCE.search(text[max(token.start - 8, 0) : token.start])
     is_ordinary = token.lower in function_words("en") or (
-        opens and lexicon.is_common(token.lower, "en") and token.lower not in name_words("given")
+        opens and is_ordinary_english(token.lower, english) and token.lower not in name_words("given")
     )
     return token.text.isupper() or not is_ordinary
 
