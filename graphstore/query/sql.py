@@ -19,6 +19,7 @@ from secondsource.graphstore.query.expressions import (
     Ref,
     Route,
     kind_of,
+    refs,
 )
 from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, Plan, Scope
 from secondsource.graphstore.query.results import Result, groups_of, scalar
@@ -70,6 +71,22 @@ def query_for(plan: Plan, repeated_by: Route = ()) -> str:
         return f"SELECT {_AGGREGATES[plan.then].format('figure')} {kept}"
     order = "ASC" if plan.lowest_first else "DESC"
     return f"SELECT item, name, figure {kept} ORDER BY figure {order} LIMIT {MOST_GROUPS}"
+
+
+def query_for_rows(plan: Plan) -> tuple[tuple[str, ...], str]:
+    """Headers, and a query for the rows that go into the figure, with what it looks up for each."""
+    rows = _Rows(plan.scope, (f"t{number}" for number in count()))
+    outputs = [(column.header, rows.cell(Ref(column))) for column in plan.scope.table.columns]
+    tested = [check.of for check in plan.scope.checks]
+    used = [ref for each in (*tested, plan.scope.group, plan.measure) if each for ref in refs(each)]
+    outputs += [(ref.column.ref, rows.cell(ref)) for ref in dict.fromkeys(used) if ref.route]
+    if plan.per is not None:
+        group = rows.group(plan.folds_case)
+        outputs += [("(group)", group)] if plan.scope.group is None else []
+    if plan.measure is not None:
+        rows.filters.append(f"{rows.value(plan.measure)} IS NOT NULL")
+    columns = ", ".join(f"{cell} AS column_{place}" for place, (_, cell) in enumerate(outputs))
+    return tuple(header for header, _ in outputs), rows.select(columns)
 
 
 def _figure(plan: Plan, rows: "_Rows") -> str:

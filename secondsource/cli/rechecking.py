@@ -12,7 +12,9 @@ from secondsource.cli.check import read_document
 from secondsource.cli.options import EvidenceOptions, read_list
 from secondsource.decisions import Decisions
 from secondsource.destinations import allowed_settings, require_allowed
+from secondsource.evidence import Named, OpenEvidence
 from secondsource.exchanges import as_last_read
+from secondsource.graphstore.tables.store import Store
 from secondsource.inbox import is_outdated
 from secondsource.origins import Origin, without_password
 from secondsource.recording import login
@@ -60,6 +62,8 @@ class Rechecker(Subject):
         self._may_reuse = not self._uses_options
         self._open: tuple[Sequence[str], Checker] | None = None
         """The added sources, and the checker that holds them."""
+        self._tables: OpenEvidence | None = None
+        """The run's tables, opened for their rows while no checker holds them."""
 
     @property
     def remembered(self) -> Origin | None:
@@ -103,14 +107,31 @@ class Rechecker(Subject):
 
     def surroundings(self, added: Sequence[str]) -> Surroundings:
         if origin := self.remembered:
-            return Surroundings(origin.brain, [*origin.sources, *added], origin.records)
+            return Surroundings(origin.brain, [*origin.sources, *added], origin.records, self._stores)
         named = self._options
-        return Surroundings(named.brain or (), [*(named.source or ()), *added], named.record or ())
+        return Surroundings(
+            named.brain or (), [*(named.source or ()), *added], named.record or (), self._stores
+        )
 
     def close(self) -> None:
         if self._open:
             self._open[1].close()
-        self._open = None
+        if self._tables:
+            self._tables.close()
+        self._open = self._tables = None
+
+    def _stores(self) -> Sequence[Store]:
+        """The open checker's, if there is one: a process may open some databases only once."""
+        evidence = self._open[1]._evidence if self._open else self._tables
+        if evidence is None and (origin := self.remembered):
+            tables = origin.given_as_text(self._state).get("tables", ())
+            named = Named(databases=self._databases(origin), tables=tables)
+            settings = origin.settings_over(allowed_settings(False, "local", None), find_settings())
+            evidence = self._tables = OpenEvidence(named, settings, not self._options.no_cache)
+        stores = evidence.stores if evidence else []
+        for store in stores:
+            store.refresh()
+        return stores
 
     @property
     def _can_check(self) -> bool:
@@ -178,17 +199,21 @@ class Rechecker(Subject):
             added=tuple(added),
         )
 
-    def _reopened(self, origin: Origin, added: Sequence[str]) -> Checker:
+    def _databases(self, origin: Origin) -> list[str]:
         """A state folder may have come with a clone, so its hosts need leave, as a settings file's do."""
-        options, texts = self._options, origin.given_as_text(self._state)
-        named = {without_password(each): each for each in options.db or () if "://" in each}
+        named = {without_password(each): each for each in self._options.db or () if "://" in each}
         require_allowed([each for each in origin.db if each not in named], origin.profile)
+        return [named.get(each, each) for each in origin.db]
+
+    def _reopened(self, origin: Origin, added: Sequence[str]) -> Checker:
+        options, texts = self._options, origin.given_as_text(self._state)
+        databases = self._databases(origin)
         model = options.model or (None if options.engine else origin.model)
         engine = options.engine.value if options.engine else None if model else "local"
         settings = origin.settings_over(allowed_settings(origin.web, engine, model), find_settings())
         return Checker(
             origin.brain,
-            db=[named.get(each, each) for each in origin.db],
+            db=databases,
             tables=texts.get("tables"),
             edges=texts.get("edges"),
             sources=[*origin.sources, *texts.get("sources", ()), *added],

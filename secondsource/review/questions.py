@@ -27,6 +27,7 @@ _ASKS: dict[Level | Reason | None, str] = {
     Reason.COLOUR: "Is “{}” your own impression?",
     None: "Can “{}” be checked again, or cut?",
 }
+_DRIFT = "Kind of drift:", "How it strays from its source:"
 _STANDINGS = get_args(Standing)
 _ABOUT_THE_TEXT = "It is about the text itself, not the evidence for a claim. Change the text."
 
@@ -90,7 +91,8 @@ class Question:
         if self.claim and not self.findings:
             return list(self.claim.notes)
         said = (each.problem for each in self.findings if each.problem not in self.ask)
-        return list(dict.fromkeys(problem.replace(f"“{self.wording}”", "It", 1) for problem in said))
+        plain = (each.replace(f"“{self.wording}”", "It", 1).replace(*_DRIFT) for each in said)
+        return list(dict.fromkeys(plain))
 
     @property
     def fixes(self) -> list[str]:

@@ -21,7 +21,7 @@ from starlette.routing import Route
 from secondsource.html_documents import is_html_document
 from secondsource.inbox import Inbox
 from secondsource.review.drafts import Review
-from secondsource.review.page import Live, policy, render_inbox, render_message, render_page
+from secondsource.review.page import Live, policy, render_inbox, render_message, render_page, render_rows
 from secondsource.review.reviewer import Reviewer
 from secondsource.schemas.errors import InputError, SecondsourceError
 from secondsource.tools.limits import Limit
@@ -35,6 +35,7 @@ _NO_TOKEN = (
     "This page needs its token, and each works once. Open the last address that `secondsource review` "
     "printed. If it printed one for a visit that was not yours, end it with Ctrl-C."
 )
+_OVERTAKEN = "The review changed while this page was open. Look again."
 _CANNOT_GO_ON = "The review cannot go on"
 _INTERNAL_ERROR = "Internal error. The text has not passed, and the terminal says what went wrong."
 _HEADERS = {
@@ -85,6 +86,8 @@ class ReviewServer:
             Route(page, self._show),
             Route(page, self._decide, methods=["POST"]),
             Route(f"{page}text", self._download),
+            Route(f"{page}rows-{{seen}}-{{claim:int}}", self._rows),
+            Route(f"{page}rows-{{seen}}-{{claim:int}}.{{part:int}}.csv", self._rows),
             Route(self._home, self._inbox),
         ]
         app = Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=self._guard)])
@@ -116,7 +119,7 @@ class ReviewServer:
             _log.exception("Internal error (%s: %s)", type(error).__name__, error)
             response = HTMLResponse(render_message(_CANNOT_GO_ON, _INTERNAL_ERROR), 500)
         response.headers.update(
-            {**_HEADERS, "Content-Security-Policy": f"{policy(may_poll=True)}; frame-ancestors 'none'"}
+            {**_HEADERS, "Content-Security-Policy": f"{policy(may_fetch=True)}; frame-ancestors 'none'"}
         )
         return response
 
@@ -178,6 +181,29 @@ class ReviewServer:
             text, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
         )
 
+    def _rows(self, request: Request) -> Response:
+        """A page of the rows behind a claim's figure, or with `part` a CSV of them."""
+        from secondsource.review.rows import row_samples, rows_as_csv
+
+        named = request.path_params
+        with self._turn:
+            reviewer = self._reviewer(request)
+            review = reviewer.review()
+            claim = next((each for each in review.report.claims if each.number == named["claim"]), None)
+            if named["seen"] != review.seen or claim is None:
+                return HTMLResponse(render_message("These rows are out of date", _OVERTAKEN), 409)
+            address = f"rows-{review.seen}-{claim.number}"
+            try:
+                stores = reviewer.subject.surroundings(review.draft.sources).stores()
+                if "part" not in named:
+                    return HTMLResponse(render_rows(claim, row_samples(claim, stores), address))
+                data = rows_as_csv(claim, stores, named["part"])
+            except SecondsourceError as error:
+                return HTMLResponse(render_rows(claim, [], address, str(error)))
+        name = f"claim-{claim.number}-rows-{named['part']}.csv"
+        saved = {"Content-Disposition": f'attachment; filename="{name}"'}
+        return Response(data, media_type="text/csv", headers=saved)
+
     def _act(self, request: Request, form: Mapping[str, str]) -> Response:
         with self._turn:
             reviewer = self._reviewer(request)
@@ -185,15 +211,19 @@ class ReviewServer:
                 review = reviewer.review(afresh=form.get("action") == "check")
                 if form.get("action") != "check":
                     if form.get("seen") != review.seen:
-                        return self._page(
-                            reviewer, "The review changed while this page was open. Look again."
-                        )
+                        return self._page(reviewer, _OVERTAKEN, _carried_over(form, review), is_old=True)
                     _carry_out(form, reviewer, review)
             except SecondsourceError as error:
                 return self._page(reviewer, str(error), form)
         return RedirectResponse(request.url.path, 303)
 
-    def _page(self, reviewer: Reviewer, error: str = "", typed: Mapping[str, str] | None = None) -> Response:
+    def _page(
+        self,
+        reviewer: Reviewer,
+        error: str = "",
+        typed: Mapping[str, str] | None = None,
+        is_old: bool = False,
+    ) -> Response:
         review, subject = reviewer.review(), reviewer.subject
         draft = review.draft
         live = Live(
@@ -203,10 +233,13 @@ class ReviewServer:
             undoable=draft.undoable,
             borrowed=review.borrowed,
             notices=review.notices,
+            wordings={each.key: each.wording for each in review.questions},
+            original=draft.original if draft.changes else "",
             checked_at=subject.checked_at,
             has_inbox=not isinstance(self._source, Reviewer),
             error=error,
             typed=typed or {},
+            is_from_an_old_page=is_old,
         )
         page = render_page(
             review.report, draft.text, subject.title, subject.surroundings(draft.sources), live
@@ -216,6 +249,13 @@ class ReviewServer:
 
 def _ending_for(text: str) -> str:
     return ".html" if is_html_document(text) else ".json" if text.lstrip().startswith("{") else ".md"
+
+
+def _carried_over(form: Mapping[str, str], review: Review) -> dict[str, str]:
+    """An outdated form, with the number that its question has now. The old one may name another claim."""
+    same = [each.key for each in review.questions if each.wording.split() == form.get("about", "").split()]
+    key = form.get("question", "") if form.get("question") in same else next(iter(same), "")
+    return {**form, "question": key} | ({} if key else {"action": ""})
 
 
 def _carry_out(form: Mapping[str, str], reviewer: Reviewer, review: Review) -> None:

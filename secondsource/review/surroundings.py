@@ -1,9 +1,9 @@
-"""What a report does not hold: the words around a quote, and the edges around a name.
+"""What a report does not hold: the words around a quote, the edges around a name, and tables of rows.
 
-Only the evidence that the operator named is read, never a path that a receipt gives.
+Only the evidence that the operator or the run named is read, never a path that a receipt gives.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 from secondsource.evidence import Place
 from secondsource.graphstore import Brain
 from secondsource.graphstore.graph.brain.records import Edge
+from secondsource.graphstore.tables.store import Store
 from secondsource.review.picture import NamedEdge
 from secondsource.schemas.assertion import ANY_RELATION, Assertion, Link, is_named
 from secondsource.schemas.errors import InputError
@@ -26,8 +27,14 @@ class Surroundings:
     """Evidence that can no longer be read gives no context. The receipts are still shown."""
 
     def __init__(
-        self, brains: Sequence[Place] = (), sources: Sequence[Place] = (), records: Sequence[Place] = ()
+        self,
+        brains: Sequence[Place] = (),
+        sources: Sequence[Place] = (),
+        records: Sequence[Place] = (),
+        stores: Callable[[], Sequence[Store]] = tuple,
     ) -> None:
+        """`stores` gives the open tables, which stay its owner's to close."""
+        self.stores = stores
         self._brains, self._sources, self._records = brains, sources, records
 
     def around(self, receipt: Receipt) -> tuple[str, str]:

@@ -135,7 +135,7 @@ def test_in_a_browser_from_blocked_to_shipped(server):
         expect(page.locator("#decision")).to_have_text("BLOCK")
         expect(page.locator(".question[open] svg")).to_contain_text("Odile Varenne")
         expect(page.locator(".question[open]")).to_contain_text("It cannot be confirmed. It is a hard fail")
-        expect(page.locator(".claim").last).to_contain_text(SCRIPT)
+        expect(page.locator("code .claim")).to_have_text(SCRIPT)
         expect(page.locator(".ask", has_text=SCRIPT)).to_have_count(1)
         assert (page.locator("script").count(), page.title()) == (1, "BLOCK · doc.md · secondsource")
 
@@ -147,10 +147,13 @@ def test_in_a_browser_from_blocked_to_shipped(server):
         decide("cI have seen the hives")
         expect(page.locator("#decision")).to_have_text("SHIP")
         expect(page.locator("#approved")).to_contain_text("I have seen the hives")
+        page.keyboard.press("d")
+        expect(page.locator("#changes ins")).to_have_text(["Odile", "Varenne"])
         with page.expect_download() as download:
             page.keyboard.press("d")
         mended = "# Briefing\n\nOdile Varenne founded Brindlecask.\n\nMarit Solvane keeps bees.\n\n"
         assert download.value.path().read_text() == mended
+        page.keyboard.press("Escape")
         decide("u")
         expect(page.locator("#decision")).to_have_text("BLOCK")
         assert complaints == []

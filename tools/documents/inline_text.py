@@ -31,7 +31,7 @@ _INLINE_TAGS = (
     "(?-i:[a-z][a-z0-9]*(?:-[a-z0-9]+)+)"
 )
 # Only real tags are markup: "<Acme Ltd>" and "a <b and c> d" are words that a plain-text reader sees.
-_TAG = re.compile(
+TAG = re.compile(
     rf"</?(?:(?P<block>{_BLOCK_TAGS})|(?P<inline>{_INLINE_TAGS}))"
     r"""(?:\s+(?:[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)|open|hidden|controls))*\s*/?>""",
     re.I,
@@ -42,7 +42,7 @@ _EMBEDDED_PICTURE = re.compile(r"!\[\[([^\[\]|]+\.(?:png|jpe?g|gif|svg|webp|avif
 _HIDING = re.compile(rf"{HIDING_STYLE.pattern}|\shidden(?=[\s=/>])", re.I)
 _ESCAPE = re.compile(r"\\(?=\W|_)")
 _LONGEST_SCRAP = 60
-_WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
+WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
 _FOOTNOTE_BODY = re.compile(r"\[\^[^\s\[\]]{1,40}\]:")
 _MARKER = re.compile(
     r"\[\^[^\s\[\]]{1,40}\](?:\([^\s()]*\))?"
@@ -120,7 +120,7 @@ def _notation(state: StateInline, silent: bool) -> bool:
         return _emit(state, silent, found.end(), "hardbreak")
     if found := _MARKER.match(*place):
         return _emit(state, silent, found.end(), "marker")
-    if found := _WIKILINK.match(*place):
+    if found := WIKILINK.match(*place):
         _emit(state, silent, found.end(), "label", found[1])
         if picture := _EMBEDDED_PICTURE.match(found[0]):
             _leave_out(state, silent, "picture", picture[1])
@@ -164,7 +164,7 @@ def _html(state: StateInline, silent: bool) -> bool:
     if state.src.startswith("<!--", state.pos):
         close = _find_closer(state, "-->", state.pos + 2)
         return close >= 0 and _emit(state, silent, close + 3, "marker")
-    tag = _TAG.match(state.src, state.pos, state.posMax)
+    tag = TAG.match(state.src, state.pos, state.posMax)
     if tag is None:
         return False
     if tag["block"]:
@@ -172,7 +172,7 @@ def _html(state: StateInline, silent: bool) -> bool:
     if end := _end_of_unread(state, tag):
         _emit(state, silent, end, "marker")
         if _strikes(tag):
-            _leave_out(state, silent, "struck", _ESCAPE.sub("", _TAG.sub("", state.src[tag.end() : end])))
+            _leave_out(state, silent, "struck", _ESCAPE.sub("", TAG.sub("", state.src[tag.end() : end])))
         return True
     if _HIDING.search(tag[0]):
         return _emit(state, silent, tag.end(), "hardbreak")
