@@ -98,7 +98,9 @@ def _finding(claim: CheckedClaim, level: Level, text: str) -> Finding:
 
 
 def _how_it_passes(claim: CheckedClaim) -> str:
-    if approval := claim.approval:
+    if (approval := claim.approval) and approval.kind == "not_a_claim":
+        return f"It was not verified: {approval.who} said on {approval.when[:10]} that it is not a claim."
+    if approval:
         return f"It is not verified, but {approval.who} approved it on {approval.when[:10]}: {approval.why}"
     return f"It passes as editorial: {claim.editorial}"
 

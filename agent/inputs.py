@@ -9,6 +9,7 @@ from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.claim import Claim, GivenClaim, LaneName, Production, SetAside, Stretch
 from secondsource.schemas.freshness import FreshnessSettings
+from secondsource.schemas.lessons import Definition
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import Verdict
 from secondsource.tools.documents.sources.records import Source
@@ -63,6 +64,8 @@ class Evidence:
     """About the settings."""
     has_more_lanes: bool = False
     """Whether the web, or a lane of the user's, hears the claims after the engine."""
+    definitions: Sequence[Definition] = ()
+    """Those that operators have kept, and that fit these stores. They add to the settings' metrics."""
 
     def brains_for(self, text: str) -> list[Reader]:
         """The brains' readers. The one that knows most of the text's names comes first."""

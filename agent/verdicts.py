@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.table_assertion import TableAssertion
-from secondsource.schemas.verdict import Level, Reason, Verdict
+from secondsource.schemas.verdict import Level, PossibleReading, Reason, Verdict
 
 _WORST_FIRST = (5, 4, 0, 3, 2)
 
@@ -46,7 +46,15 @@ def ambiguous(readings: Sequence[Verdict], cure: str) -> Verdict:
         notes=("Its wording leaves something open, and it does not hold on every reading.", *notes),
         receipts=tuple(receipt for verdict in readings for receipt in verdict.receipts),
         cure=cure,
+        readings=tuple(dict.fromkeys(as_reading(each) for each in readings if each.assertions)),
     )
+
+
+def as_reading(verdict: Verdict) -> PossibleReading:
+    """The verdict of one reading, as a person is offered it."""
+    holds = {2: True, 5: False}.get(side_of(verdict))
+    value = " ".join(verdict.notes) or "That agrees."
+    return PossibleReading(question=verdict.question, value=value, holds=holds, assertions=verdict.assertions)
 
 
 def reconciled(verdicts: Sequence[Verdict]) -> Verdict:

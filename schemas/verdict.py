@@ -60,6 +60,8 @@ class Receipt(Value):
     """The text's producer handed this source in with it."""
     rank: str = ""
     """Its kind of site, such as primary or journalism."""
+    definition: str = ""
+    """The definitions, kept in review, of the terms that its claim uses."""
 
 
 class Diagnosis(Value):
@@ -67,6 +69,30 @@ class Diagnosis(Value):
 
     kind: str
     explanation: str
+
+
+class PossibleReading(Value):
+    """One thing that an ambiguous claim may mean."""
+
+    question: str
+    value: str
+    """What the evidence gives on it, as a sentence."""
+    holds: bool | None = None
+    """Whether the claim is then right. None if the evidence does not say."""
+    assertions: tuple[Assertion | TableAssertion, ...] = ()
+    query: str = ""
+    """A model's SQL. Where there is any, the assertions only describe it."""
+    term: str = ""
+    """The claim's word for the figure, if the engine knows which it is."""
+    definition: str = ""
+    """The figure without this claim's period and subject, as in `tables.metrics`. Empty if it has none."""
+
+
+class Signature(Value):
+    who: str
+    when: str
+    """In ISO 8601."""
+    why: str
 
 
 class Verdict(Value):
@@ -89,19 +115,25 @@ class Verdict(Value):
     """What the author or operator can do about it."""
     unattested: tuple[str, ...] = ()
     """Names, dates, figures and quotations that no evidence attests."""
+    readings: tuple[PossibleReading, ...] = ()
+    question_by: Signature | None = None
+    """The person who wrote or chose the question, in place of the engine."""
 
 
-class Approval(Value):
+class Approval(Signature):
     """A person's decision to let a claim stand. It is no verification, and the level stays."""
 
-    who: str
-    when: str
-    """In ISO 8601."""
-    why: str
+    kind: Literal["confirmed", "not_a_claim"] = "confirmed"
 
 
 class CheckedClaim(Claim, Verdict):
     approval: Approval | None = None
+
+    @property
+    def rests_on_a_person(self) -> bool:
+        """Whether it stands only by an approval, or by a question that a person put."""
+        is_borne_out = self.level is not None and self.level <= Level.LIKELY_ACCURATE
+        return self.approval is not None or (self.question_by is not None and is_borne_out)
 
     @property
     def hard_fail(self) -> bool:

@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from secondsource.engines import chosen_model, given_engine, open_engine
 from secondsource.evidence import Named, OpenEvidence, Place, Spec
 from secondsource.graphstore.tables.store import RowStore
 from secondsource.html_documents import checked_as_markdown
+from secondsource.lessons.lane import Lessons, Trial
 from secondsource.publishing import Publishing
 from secondsource.refining import WriterChoice, carried_over, opened_writer
 from secondsource.schemas.claim import GivenClaim, Production
@@ -130,7 +132,9 @@ class Checker:
             )
             self._is_local = self._model is None and own_engine is None
             self._evidence = opened.enter_context(closing(OpenEvidence(named, self._settings, use_cache)))
-            self._flow = Flow(reading, open_lanes(self._evidence.fetcher, lanes), open_checks(checks))
+            self._lessons = Lessons(self.state, self._settings, self._entailment) if self.state else None
+            every_lane = open_lanes(self._evidence.fetcher, lanes, self._lessons)
+            self._flow = Flow(reading, every_lane, open_checks(checks))
             self._opened: ExitStack | None = opened.pop_all()
 
     def check(
@@ -142,6 +146,7 @@ class Checker:
         produced_by: Productions = (),
         claims: GivenClaims = (),
         _caller: Caller | None = None,
+        _trial: Trial | None = None,
     ) -> Report:
         """Check a text against the evidence as it is on disk now.
 
@@ -166,10 +171,12 @@ class Checker:
             _caller or Caller(),
         )
         with self._turn:
-            evidence = self._evidence.as_of(self._today(today))
+            evidence, flow = self._taught(self._today(today)), self._flow
+            if _trial and self._lessons:
+                flow = replace(flow, lanes=[self._lessons.trying(_trial)])
             for model in () if self._use_cache else self._models.values():
                 model.clear()
-            return self._publishing.check(request, lang is not None, self._flow, evidence)
+            return self._publishing.check(request, lang is not None, flow, evidence)
 
     async def acheck(
         self,
@@ -272,7 +279,7 @@ class Checker:
     def describe(self) -> dict[str, Any]:
         """The types, relations, tables and columns that an assertion may use. It holds no figure."""
         with self._turn:
-            return self._evidence.described(self._today(None))
+            return self._evidence.described(self._taught(self._today(None)))
 
     def close(self) -> None:
         with self._turn:
@@ -291,6 +298,11 @@ class Checker:
 
     async def __aexit__(self, *_: object) -> None:
         await asyncio.to_thread(self.close)
+
+    def _taught(self, today: date) -> Evidence:
+        """The evidence, with the definitions that operators have kept."""
+        evidence = self._evidence.as_of(today)
+        return self._lessons.in_force(evidence) if self._lessons else evidence
 
     def _entailment(self, lang: str = "en") -> Entailment:
         models = self._settings.models

@@ -11,17 +11,18 @@ from typing import Literal
 from secondsource.schemas.base import Value
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import InputError
+from secondsource.schemas.lessons import CorrectedQuestion, Definition
 from secondsource.schemas.report import Report
 from secondsource.schemas.verdict import Approval
 from secondsource.tools.files import PRIVATE, make_private, make_private_folder
 
-_VERSION = 1
+_VERSION = 2
 _WAIT_SECONDS = 60
 _REFUSE = "BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END"
-_SCHEMA = (
-    """CREATE TABLE decisions (
+_TABLE = """CREATE TABLE decisions (
         id INTEGER PRIMARY KEY CHECK (id > 0),
-        action TEXT NOT NULL CHECK (action IN ('confirm', 'edit', 'cut', 'source', 'undo')),
+        action TEXT NOT NULL CHECK (action IN (
+            'confirm', 'dismiss', 'ask', 'choose', 'define', 'edit', 'cut', 'source', 'undo')),
         who TEXT NOT NULL CHECK (who <> ''),
         "when" TEXT NOT NULL,
         why TEXT NOT NULL CHECK (why <> ''),
@@ -31,8 +32,11 @@ _SCHEMA = (
         fingerprints TEXT NOT NULL,
         edits TEXT NOT NULL,
         source TEXT NOT NULL,
-        undoes INTEGER UNIQUE REFERENCES decisions
-    )""",
+        undoes INTEGER UNIQUE REFERENCES decisions,
+        question TEXT NOT NULL DEFAULT 'null',
+        definition TEXT NOT NULL DEFAULT 'null'
+    )"""
+_INDEX_AND_TRIGGERS = (
     "CREATE INDEX by_document ON decisions (document)",
     f"CREATE TRIGGER no_update BEFORE UPDATE ON decisions {_REFUSE}",
     f"CREATE TRIGGER no_delete BEFORE DELETE ON decisions {_REFUSE}",
@@ -41,8 +45,16 @@ _SCHEMA = (
         WHEN EXISTS (SELECT 1 FROM decisions WHERE id = NEW.id OR undoes = NEW.undoes) {_REFUSE}""",
     f"PRAGMA user_version = {_VERSION}",
 )
+# SQLite cannot widen a CHECK in place. The old index and triggers go with the old table.
+_FROM_VERSION_1 = (
+    "ALTER TABLE decisions RENAME TO version_1",
+    _TABLE,
+    "INSERT INTO decisions SELECT *, 'null', 'null' FROM version_1",
+    "DROP TABLE version_1",
+    *_INDEX_AND_TRIGGERS,
+)
 _UNDONE = "EXISTS (SELECT 1 FROM decisions AS later WHERE later.undoes = decisions.id)"
-_LISTS = ("fingerprints", "edits")
+_IN_JSON = ("fingerprints", "edits", "question", "definition")
 
 
 class KeptEdit(Edit):
@@ -53,7 +65,8 @@ class KeptEdit(Edit):
 
 
 class Decision(Value):
-    action: Literal["confirm", "edit", "cut", "source", "undo"]
+    action: Literal["confirm", "dismiss", "ask", "choose", "define", "edit", "cut", "source", "undo"]
+    """To dismiss is to say that it is no claim. To define is to choose a reading, and keep it."""
     who: str
     why: str
     document: str = ""
@@ -61,11 +74,13 @@ class Decision(Value):
     """A digest of the document's words before any edit. Edits belong to that wording alone."""
     claim: str = ""
     fingerprints: tuple[str, ...] = ()
-    """Of the claims that it confirms."""
+    """Of the claims that it confirms or dismisses."""
     edits: tuple[KeptEdit, ...] = ()
     """To the text as the earlier edits left it."""
     source: str = ""
     undoes: int | None = None
+    question: CorrectedQuestion | None = None
+    definition: Definition | None = None
     # The store fills in the rest.
     id: int = 0
     when: str = ""
@@ -73,7 +88,10 @@ class Decision(Value):
 
 
 class Decisions:
-    """It holds no connection between calls, and makes no file until a decision is recorded."""
+    """It holds no connection between calls, and makes no file until a decision is recorded.
+
+    A store of version 1 is read as it is, and is migrated in the transaction of its next decision.
+    """
 
     def __init__(self, state: Path) -> None:
         self.path = state / "decisions.sqlite3"
@@ -90,9 +108,10 @@ class Decisions:
             raise InputError("A decision needs a reason. Say why, for whoever reads the report.")
         with self._open("rwc") as db:
             db.execute("BEGIN IMMEDIATE")
-            if not self._has_schema(db):
-                for statement in _SCHEMA:
-                    db.execute(statement)
+            for statement in {0: (_TABLE, *_INDEX_AND_TRIGGERS), 1: _FROM_VERSION_1}.get(
+                self._version(db), ()
+            ):
+                db.execute(statement)
             last = db.execute("SELECT max(id) FROM decisions WHERE document = ?", [decision.document])
             if after not in (None, last.fetchone()[0] or 0):
                 raise InputError("Another decision on this document came first. Look again, then repeat it.")
@@ -101,7 +120,7 @@ class Decisions:
             ):
                 raise InputError(f"Decision {decision.undoes} does not stand, so it cannot be undone.")
             row = decision.model_dump(mode="json", exclude={"id", "undone"})
-            row |= {name: json.dumps(row[name]) for name in _LISTS}
+            row |= {name: json.dumps(row[name]) for name in _IN_JSON}
             row["when"] = datetime.now(UTC).isoformat(timespec="microseconds")
             columns, slots = ", ".join(f'"{name}"' for name in row), ", ".join("?" * len(row))
             added = db.execute(f"INSERT INTO decisions ({columns}) VALUES ({slots})", [*row.values()])
@@ -113,12 +132,17 @@ class Decisions:
         return self._read("1") if document is None else self._read("document = ?", document)
 
     def confirming(self, fingerprints: Iterable[str]) -> list[Decision]:
-        """The standing confirmations of any of these claims, in whichever document, oldest first."""
+        """The standing approvals of any of these claims, in whichever document, oldest first."""
         return self._read(
-            f"""action = 'confirm' AND NOT {_UNDONE} AND EXISTS (
+            f"""action IN ('confirm', 'dismiss') AND NOT {_UNDONE} AND EXISTS (
                 SELECT 1 FROM json_each(fingerprints) WHERE value IN (SELECT value FROM json_each(?)))""",
             json.dumps([*fingerprints]),
         )
+
+    def lessons(self, *, undone_too: bool = False) -> list[Decision]:
+        """The questions and definitions of every document, oldest first."""
+        found = self._read("action IN ('ask', 'choose', 'define')")
+        return [each for each in found if undone_too or not each.undone]
 
     def _read(self, condition: str, *values: object) -> list[Decision]:
         with self._failures_explained():
@@ -126,14 +150,16 @@ class Decisions:
                 return []
         # Not "ro": a reader must be able to roll back what a killed writer left half done.
         with self._open("rw") as db:
-            return _select(db, condition, *values) if self._has_schema(db) else []
+            return _select(db, condition, *values) if self._version(db) else []
 
-    def _has_schema(self, db: sqlite3.Connection) -> bool:
+    def _version(self, db: sqlite3.Connection) -> int:
+        """0 for a store that has no table yet."""
         version = db.execute("PRAGMA user_version").fetchone()[0]
-        if version not in (0, _VERSION):
+        if not 0 <= version <= _VERSION:
             raise InputError(f"{self.path} has version {version}, not {_VERSION}. Upgrade secondsource.")
         # A store that was restored from an SQL dump has its table, but no version.
-        return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = 'decisions'").fetchone() or version)
+        columns = {row["name"] for row in db.execute("PRAGMA table_info(decisions)")}
+        return 2 if "question" in columns else 1 if columns else int(version)
 
     @contextmanager
     def _open(self, mode: str) -> Iterator[sqlite3.Connection]:
@@ -179,7 +205,12 @@ def honoured(report: Report, text: str, decisions: Decisions) -> Report:
 
     wanted = [fingerprint(claim) for claim in report.claims if not why_not_approvable(claim)]
     approvals = {
-        each: Approval(who=decision.who, when=decision.when, why=decision.why)
+        each: Approval(
+            who=decision.who,
+            when=decision.when,
+            why=decision.why,
+            kind="not_a_claim" if decision.action == "dismiss" else "confirmed",
+        )
         for decision in (decisions.confirming(wanted) if wanted else ())
         for each in decision.fingerprints
     }
@@ -188,4 +219,7 @@ def honoured(report: Report, text: str, decisions: Decisions) -> Report:
 
 def _select(db: sqlite3.Connection, condition: str, *values: object) -> list[Decision]:
     rows = db.execute(f"SELECT *, {_UNDONE} AS undone FROM decisions WHERE {condition} ORDER BY id", values)
-    return [Decision(**dict(row) | {name: json.loads(row[name]) for name in _LISTS}) for row in rows]
+    return [
+        Decision(**{name: json.loads(each) if name in _IN_JSON else each for name, each in dict(row).items()})
+        for row in rows
+    ]

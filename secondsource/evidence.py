@@ -18,6 +18,7 @@ from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.graphstore.tables.store import RowStore
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
+from secondsource.schemas.lessons import with_definitions
 from secondsource.schemas.settings import Settings
 from secondsource.stray_settings import stray_definitions, stray_relations
 from secondsource.tools.english.pipeline import english_for
@@ -93,13 +94,13 @@ class OpenEvidence:
             self._readers[brain] = Reader(english, brain, today, we if brain in known or not known else None)
         return self._readers[brain]
 
-    def described(self, today: date) -> dict[str, Any]:
+    def described(self, evidence: Evidence) -> dict[str, Any]:
         from secondsource.describing import described_brain, described_tables
 
-        holdings = self.as_of(today).holdings
+        holdings, settings = evidence.holdings, with_definitions(self._settings.tables, evidence.definitions)
         found = {
             "brains": [described_brain(reader) for reader in holdings.brains],
-            "databases": [described_tables(store.schema, self._settings.tables) for store in self.stores],
+            "databases": [described_tables(store.schema, settings) for store in self.stores],
             "edge types": sorted({edge.type for edge in self.named.edges}),
             "sources": [Path(source.name).name for source in holdings.sources],
             "web": self.named.web,

@@ -126,7 +126,8 @@ def as_last_read(checker: "Checker", state: Path, text: str, check: CheckAs, cal
     if not (state / "readings").is_dir():
         return check(caller)
     opened = Conversation(checker, state, text, _read(_path(state, text)))
-    return opened.logged(opened.replayed(check, caller), caller)
+    report = opened.replayed(check, caller)
+    return opened.logged(report, caller) if caller.is_logged else report
 
 
 def _path(state: Path, text: str) -> Path:

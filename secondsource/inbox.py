@@ -7,7 +7,8 @@ import json
 import logging
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,7 +17,8 @@ from typing import NamedTuple
 
 from secondsource.agent.approvals import fingerprint, why_not_approvable
 from secondsource.agent.gate import is_low_confidence, is_unread
-from secondsource.decisions import Decisions, honoured
+from secondsource.decisions import Decision, Decisions, honoured
+from secondsource.lessons.reach import bears_on, is_marked, marks, wordings
 from secondsource.origins import has_changed_since
 from secondsource.runs import Run, read_run, working_copy, working_path
 from secondsource.schemas.errors import InputError
@@ -24,18 +26,20 @@ from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level
 from secondsource.tools.files import PRIVATE, make_private_folder
 
-KINDS = ("wrong", "disputed", "unchecked", "unverified", "unread")
+KINDS = ("outdated", "wrong", "disputed", "unchecked", "unverified", "unread")
 """Of open questions, riskiest first."""
 
 _log = logging.getLogger(__name__)
-_INDEX = "index-1.sqlite3"
+_INDEX = "index-2.sqlite3"
 _SCHEMA = """CREATE TABLE IF NOT EXISTS runs (
     file TEXT PRIMARY KEY, stamp INTEGER, document TEXT, key TEXT, title TEXT, asked_by TEXT,
-    checked_at TEXT, is_a_draft INTEGER, was_reviewed INTEGER, questions TEXT
+    checked_at TEXT, is_a_draft INTEGER, was_reviewed INTEGER, questions TEXT, wordings TEXT,
+    lessons TEXT
 ); CREATE INDEX IF NOT EXISTS by_document ON runs (document, checked_at)"""
 _LATEST = "SELECT *, max(checked_at) FROM runs {} GROUP BY document"
 _RECENT_DRAFTS = 20
 _LONGEST = 300
+_ANSWERS = {"confirm": "confirmed", "dismiss": "not a claim"}
 
 
 class Question(NamedTuple):
@@ -55,6 +59,8 @@ class Entry(NamedTuple):
     asked_by: str
     checked_at: str
     open: list[Question]
+    answers: tuple[str, ...] = ()
+    """How a person answered the rest, such as "2 confirmed"."""
 
     @property
     def age(self) -> str:
@@ -88,7 +94,11 @@ class Outcome:
 def read_inbox(state: Path) -> Inbox:
     if not state.is_dir():
         return Inbox([], [], [])
-    approved = {each for made in Decisions(state).history() if not made.undone for each in made.fingerprints}
+    decisions = Decisions(state)
+    approved = {
+        each: made.action for made in decisions.history() if not made.undone for each in made.fingerprints
+    }
+    lessons = decisions.lessons(undone_too=True)
     with _index(state) as db:
         problems = _catch_up(db, state)
         runs = {row["document"]: row for row in db.execute(_LATEST.format("WHERE NOT was_reviewed"))}
@@ -100,13 +110,20 @@ def read_inbox(state: Path) -> Inbox:
         assert row is not None
         asked, questions = run or row, json.loads(row["questions"])
         left = [Question(*each) for each in questions if each[2] not in approved]
+        is_reviewed = bool(questions or (row is copy and run and run["questions"] != "[]"))
+        if lessons and (is_reviewed or row["lessons"] != "[]"):
+            changed = _changed(lessons, row["checked_at"], row["wordings"], json.loads(row["lessons"]))
+            # What shipped without a person is asked about again only if it rested on what was undone.
+            left[:0] = dict.fromkeys(_outdated(each) for each in changed if is_reviewed or each.undone)
+        answered = Counter(approved[each[2]] for each in questions if each[2] in approved)
+        answers = tuple(f"{count} {_ANSWERS[action]}" for action, count in answered.items())
         run_id = run["file"].removeprefix("runs/").removesuffix(".json") if run else ""
         entry = Entry(
-            document, row["key"], run_id, row["title"], asked["asked_by"], asked["checked_at"], left
+            document, row["key"], run_id, row["title"], asked["asked_by"], asked["checked_at"], left, answers
         )
         if left:
             waiting.append(entry)
-        elif questions or (row is copy and run and run["questions"] != "[]"):
+        elif is_reviewed:
             settled.append((row["checked_at"], entry))
     waiting.sort(key=lambda each: (KINDS.index(each.open[0].kind), each.checked_at))
     return Inbox(waiting, [entry for _, entry in sorted(settled, reverse=True)], problems)
@@ -135,7 +152,7 @@ def outcome_of(state: Path, run: Run) -> Outcome:
     report = honoured(now.report, now.text, decisions)
     left = [each.wording for each in _questions(report) if not _is_approved(each, report)]
     if left or report.decision != "ship":
-        return Outcome(now.text, left or ["It does not ship yet."], is_outdated=False)
+        return Outcome(now.text, left or ["It does not ship yet."], _was_taught_since(now, state))
     # An edit that was undone is in the working copy until that is checked again.
     last = max((each.when for each in decisions.history(run.key) if each.action == "undo"), default="")
     is_undone = (
@@ -151,10 +168,11 @@ def outcome_of(state: Path, run: Run) -> Outcome:
 
 
 def is_outdated(run: Run, state: Path) -> bool:
-    """Whether its evidence has changed since it was checked, as far as files show that."""
+    """Whether its evidence has changed since it was checked, as far as files show that, or a lesson has."""
     moment = _moment(run.checked_at).timestamp()
     is_changed = run.origin is not None and run.origin.has_changed_since(moment, state)
-    return is_changed or any(has_changed_since(each, moment, state) for each in run.added)
+    is_changed = is_changed or any(has_changed_since(each, moment, state) for each in run.added)
+    return is_changed or _was_taught_since(run, state)
 
 
 def add_to_index(state: Path, path: Path, run: Run) -> None:
@@ -173,6 +191,31 @@ def latest_drafts(state: Path, who: str) -> Iterator[Run]:
         with _index(state) as db:
             rows = db.execute(f"{query} ORDER BY checked_at DESC LIMIT {_RECENT_DRAFTS}", [who]).fetchall()
         yield from (read_run(state / row["file"]) for row in rows)
+
+
+def _was_taught_since(run: Run, state: Path) -> bool:
+    lessons = Decisions(state).lessons(undone_too=True)
+    return bool(lessons and _changed(lessons, run.checked_at, wordings(run.report), marks(run.report)))
+
+
+def _changed(lessons: Sequence[Decision], checked_at: str, said: str, used: Sequence[str]) -> list[Decision]:
+    """The lessons that would now check it otherwise: a later one, or one that it used and that was undone."""
+    return [
+        each
+        for each in lessons
+        if (
+            is_marked(each, used)
+            if each.undone
+            else _moment(each.when) > _moment(checked_at) and bears_on(each, said)
+        )
+    ]
+
+
+def _outdated(lesson: Decision) -> Question:
+    what = f"The definition of “{lesson.definition.term}”" if lesson.definition else "A corrected question"
+    return Question(
+        "outdated", f"{what} was {'undone' if lesson.undone else 'kept'} since. Open it to check again.", ""
+    )
 
 
 def _is_copy_of(copy: Run, run: Run) -> bool:
@@ -232,7 +275,7 @@ def _add(db: sqlite3.Connection, state: Path, path: Path, run: Run) -> None:
     is_a_draft = not os.path.isabs(run.key) and not run.key.startswith(f"{run.asked_by}: ")  # noqa: PTH117
     texts = (run.key, run.document, run.asked_by, _moment(run.checked_at).isoformat(timespec="microseconds"))
     db.execute(
-        "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             f"{path.parent.name}/{path.name}",
             path.stat().st_mtime_ns if was_reviewed else 0,
@@ -240,7 +283,9 @@ def _add(db: sqlite3.Connection, state: Path, path: Path, run: Run) -> None:
             *(each.encode(errors="replace").decode() for each in texts),
             is_a_draft,
             was_reviewed,
-            json.dumps(_questions(run.report)),
+            json.dumps(questions := _questions(run.report)),
+            wordings(run.report) if questions or was_reviewed else "",
+            json.dumps(marks(run.report)),
         ],
     )
 

@@ -16,11 +16,16 @@ if TYPE_CHECKING:
     from secondsource.tools.web.fetching import Fetcher
 
 
-def open_lanes(fetcher: "Fetcher | None", own: Sequence[Lane] = ()) -> list[Lane]:
-    """The user's come first, so that what they settle is not searched for."""
+def open_lanes(
+    fetcher: "Fetcher | None", own: Sequence[Lane] = (), lessons: Lane | None = None
+) -> list[Lane]:
+    """An operator's questions come first, in place of the engine's, so that other evidence can dispute them.
+
+    The user's lanes follow, so that what they settle is not searched for.
+    """
     for each in (each for each in own if not isinstance(each, Lane)):
         raise InputError(f"{type(each).__name__} is no lane. Give an object with verify and replay.")
-    lanes: list[Lane] = [*map(GuardedLane, own), CallersSources()]
+    lanes: list[Lane] = [*([lessons] if lessons else []), *map(GuardedLane, own), CallersSources()]
     if fetcher:
         from secondsource.agent.lanes.web.lane import WebLane
 

@@ -31,6 +31,23 @@ def read_metrics(definitions: Mapping[str, str], schema: Schema) -> dict[str, Fi
     return found
 
 
+def written_metric(figure: Figure, schema: Schema) -> str:
+    """The definition that reads back as this figure. Empty if there is none."""
+    function = "count of distinct" if figure.function == "distinct" else f"{figure.function} of"
+    clauses = " and ".join(map(_written_condition, figure.where))
+    written = f"{function} {figure.of or figure.table}" + f" where {clauses}" * bool(clauses)
+    try:
+        return written if _figure(" ".join(written.split()), schema) == figure else ""
+    except ValueError:
+        return ""
+
+
+def _written_condition(condition: Condition) -> str:
+    op = condition.op.replace("_", " ")
+    verb = op if op in ("is", "is not", "contains") else f"is {op}"
+    return f"{condition.of} {verb} {' or '.join(condition.values)}".strip()
+
+
 def _figure(definition: str, schema: Schema) -> Figure | None:
     if not (parts := _METRIC.fullmatch(definition)):
         raise ValueError(f"cannot be read. {_FORM}")

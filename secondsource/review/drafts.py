@@ -13,7 +13,10 @@ from secondsource.review.edits import placed, words_digest
 from secondsource.review.questions import Question, questions
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
+from secondsource.schemas.verdict import CheckedClaim
 from secondsource.views.wording import counted
+
+_DID = {"confirm": "confirmed", "dismiss": "found no claim in"}
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ class Review:
     draft: Draft
     report: Report
     borrowed: Sequence[Decision]
-    """Confirmations of the same claims that were made in other documents."""
+    """Decisions that it rests on, and that were made in other documents."""
     cautions: Sequence[str] = ()
     """What the operator should know of how it was checked."""
 
@@ -85,10 +88,18 @@ class Review:
         draft, current = self.draft, {fingerprint(claim) for claim in self.report.claims}
         wordings = {question.wording for question in self.questions if question.standing == "open"}
         notices = [
-            f"{each.who} confirmed “{each.claim}”, but the claim or its evidence has changed since."
+            f"{each.who} {_DID[each.action]} “{each.claim}”, but the claim or its evidence has changed since."
             for each in draft.standing
             if each.fingerprints and each.claim in wordings and current.isdisjoint(each.fingerprints)
         ]
+        unasked = {
+            claim.text.strip().removesuffix(".") for claim in self.report.claims if not claim.question_by
+        }
+        notices += (
+            f"{each.who} gave the question for “{each.claim}”, but it no longer applies. Give it again."
+            for each in draft.standing
+            if each.question and each.claim in wordings & unasked
+        )
         notices += self.cautions
         notices += (
             f"The added source {each.source} is gone, and no longer counts. "
@@ -103,6 +114,13 @@ class Review:
         if draft.changes:
             notices.append("This is a working copy with your edits. Your own file is as it was.")
         return notices + [f"A later check needs --source {source}" for source in draft.sources]
+
+    def claim(self, name: str) -> CheckedClaim:
+        """The one that is named, of those that a question has."""
+        claims = self.question(name).claims
+        if not claims:
+            raise InputError(f"{name} is about the text itself, and not about a claim. Change the text.")
+        return next((each for each in claims if name in (str(each.number), each.id)), claims[0])
 
     def question(self, name: str) -> Question:
         """By a claim's number or id, or by a finding's id."""

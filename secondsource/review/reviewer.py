@@ -11,6 +11,8 @@ from typing import Protocol
 from secondsource.agent.approvals import fingerprint
 from secondsource.agent.mending.applying import apply_edits
 from secondsource.decisions import Decision, Decisions, honoured
+from secondsource.lessons.lane import Trial
+from secondsource.lessons.reach import used_by
 from secondsource.origins import Origin
 from secondsource.review.drafts import Draft, Review
 from secondsource.review.edits import kept
@@ -20,6 +22,7 @@ from secondsource.review.surroundings import Surroundings
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
+from secondsource.schemas.verdict import PossibleReading
 from secondsource.tools.documents.sources.load import load_sources
 from secondsource.tools.files import write_atomically
 from secondsource.tools.text.words import words
@@ -45,6 +48,10 @@ class Subject(Protocol):
     def check(self, text: str, added: Sequence[str]) -> Report: ...
 
     def surroundings(self, added: Sequence[str]) -> Surroundings: ...
+
+    def try_question(self, text: str, added: Sequence[str], trial: Trial) -> None:
+        """Checks the text once more, with a question on trial. That check is not kept."""
+        raise InputError("This review cannot check again, so it cannot put another question.")
 
     def is_outdated(self, added: Sequence[str]) -> bool:
         """Whether the evidence has changed since its latest report."""
@@ -82,6 +89,7 @@ class Reviewer:
             self._expire()
         report = self._honoured(draft)
         made = self._decisions.confirming(fingerprint(each) for each in report.claims if each.approval)
+        made += used_by(report, self._decisions.lessons())
         borrowed = [each for each in made if each.document != self.document]
         review = Review(draft, report, borrowed, self.subject.notices())
         self.subject.keep(review)
@@ -93,6 +101,34 @@ class Reviewer:
             raise InputError(f"“{question.wording}” cannot be confirmed. {question.refusal}")
         fingerprints = tuple(dict.fromkeys(map(fingerprint, question.claims)))
         return self._record(review.draft, "confirm", why, claim=question.wording, fingerprints=fingerprints)
+
+    def dismiss(self, review: Review, name: str, why: str) -> Decision:
+        """Records that what was taken for a claim is none. It holds as a confirmation does."""
+        question = review.question(name)
+        if question.refusal:
+            raise InputError(f"“{question.wording}” cannot be set aside. {question.refusal}")
+        fingerprints = tuple(dict.fromkeys(map(fingerprint, question.claims)))
+        reason = why.strip() or "Not a claim."
+        return self._record(
+            review.draft, "dismiss", reason, claim=question.wording, fingerprints=fingerprints
+        )
+
+    def ask(self, review: Review, name: str, sql: str, why: str) -> Decision:
+        """Puts the operator's SQL in place of the engine's question."""
+        if not sql.strip():
+            raise InputError("The query is empty. Write one SELECT that works out what the claim states.")
+        trial = Trial(review.claim(name), PossibleReading(question="", value="", query=sql.strip()))
+        return self._teach(review, "ask", trial, why.strip() or "Corrected in review.")
+
+    def choose(self, review: Review, name: str, number: int, why: str, term: str | None = None) -> Decision:
+        """Says which of a claim's readings is meant. With a `term`, later checks take it to mean that."""
+        claim = review.claim(name)
+        if not 0 < number <= len(claim.readings):
+            has = counted(len(claim.readings), "reading")
+            raise InputError(f"Say which reading is meant, by its number: claim {claim.number} has {has}.")
+        trial = Trial(claim, claim.readings[number - 1], term)
+        action = "choose" if term is None else "define"
+        return self._teach(review, action, trial, why.strip() or "Chosen in review.")
 
     def edit(self, review: Review, name: str, wording: str, why: str, place: int = 1) -> Decision:
         """Rewords the sentence that holds a claim, wherever that same sentence stands."""
@@ -149,8 +185,9 @@ class Reviewer:
         """By default, the latest decision that stands. It needs no check, so it works where one fails."""
         wanted = [each for each in draft.undoable if number in (None, each.id)]
         if number and not wanted:
-            # A confirmation holds in every document, so any may withdraw it.
-            wanted = [each for each in self._decisions.history() if each.id == number and each.fingerprints]
+            # An approval or a lesson holds in every document, so any may withdraw it.
+            shared = (each for each in self._decisions.history() if each.fingerprints or each.question)
+            wanted = [each for each in shared if each.id == number]
         if not wanted:
             choice = ", ".join(str(each.id) for each in draft.undoable)
             cure = f"Edits are undone last first. Choose from {choice}." if choice else "None stands."
@@ -182,6 +219,16 @@ class Reviewer:
         self._report(apply_edits(review.draft.text, edits), review.draft.sources)
         made = tuple(kept(edit, review.draft.text) for edit in edits)
         return self._record(review.draft, action, why, claim=question.wording, edits=made)
+
+    def _teach(self, review: Review, action: str, trial: Trial, why: str) -> Decision:
+        # Tried first: a question that is refused, or that settles nothing, must not be recorded.
+        self.subject.try_question(review.draft.text, review.draft.sources, trial)
+        if trial.question is None:
+            raise InputError("A new check no longer finds that claim. Check again, then repeat it.")
+        wording = trial.claim.text.strip().removesuffix(".")
+        return self._record(
+            review.draft, action, why, claim=wording, question=trial.question, definition=trial.definition
+        )
 
     def _record(self, draft: Draft, action: str, why: str, **details: object) -> Decision:
         known = {"action": action, "who": self.who, "document": self.document, "original": draft.digest}

@@ -133,7 +133,7 @@ def _claims_by_line(report: Report, text: str) -> Table:
 
 def _tag(claim: CheckedClaim) -> Text:
     emphasis = "dim" if claim.level in (Level.VERIFIED, Level.LIKELY_ACCURATE) else "reverse"
-    said = wording.label(claim.level) + (", APPROVED" if claim.approval else "")
+    said = wording.label(claim.level) + wording.persons_mark(claim)
     return Text(f"[#{claim.number} {said}]", f"{_LEVEL_STYLES[claim.level]} {emphasis}")
 
 

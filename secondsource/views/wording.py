@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import Literal
 
 from secondsource.agent.gate import is_unread
 from secondsource.schemas.edit import Edit
@@ -11,6 +12,11 @@ from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
 
 # Control characters drive a terminal, and bidirectional overrides reorder what a reader sees.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_BY_A_PERSON: dict[Literal["confirmed", "not_a_claim"] | None, str] = {
+    "confirmed": "approved by a person",
+    "not_a_claim": "not a claim, by a person's word",
+    None: "on a person's question",
+}
 _MEANINGS = {
     "ship": "Nothing stands in the way of publishing.",
     "block": "Mend each P0 and P1 finding, then check again.",
@@ -47,16 +53,21 @@ def label(level: Level | None) -> str:
 
 def status(claim: CheckedClaim) -> str:
     reason = f" ({spoken(claim.reason)})" if claim.reason else ""
-    marks = ", READ BY ITS PRODUCER" * (claim.origin == "caller_reading") + ", APPROVED" * bool(
-        claim.approval
-    )
+    marks = ", READ BY ITS PRODUCER" * (claim.origin == "caller_reading") + persons_mark(claim)
     return label(claim.level) + reason + marks
+
+
+def persons_mark(claim: CheckedClaim) -> str:
+    """What follows its level, if a person had a say in it."""
+    if claim.approval:
+        return ", NOT A CLAIM" if claim.approval.kind == "not_a_claim" else ", APPROVED"
+    return ", ON A PERSON'S QUESTION" * bool(claim.question_by)
 
 
 def approvals(report: Report) -> list[str]:
     """Said apart from the levels, since an approval is no verification."""
-    approved = sum(claim.approval is not None for claim in report.claims)
-    return [f"{approved} approved by a person"] if approved else []
+    kinds = Counter(each.approval and each.approval.kind for each in report.claims if each.rests_on_a_person)
+    return [f"{kinds[kind]} {said}" for kind, said in _BY_A_PERSON.items() if kinds[kind]]
 
 
 def meaning(report: Report) -> str:

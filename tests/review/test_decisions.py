@@ -56,7 +56,12 @@ def test_an_approval_opens_the_gate_but_verifies_nothing_and_can_be_undone(decis
     report = checked(decisions)
     [claim] = report.claims
     assert (report.decision, claim.level) == ("ship", Level.UNVERIFIED)
-    assert dict(claim.approval) == {"who": "Ada", "when": made.when, "why": "I was there"}
+    assert dict(claim.approval) == {
+        "who": "Ada",
+        "when": made.when,
+        "why": "I was there",
+        "kind": "confirmed",
+    }
 
     undo(decisions, made.id)
     assert honoured(report, TEXT, decisions) == checked(decisions)
@@ -124,8 +129,8 @@ def test_what_is_refused(decisions):
 def test_a_newer_or_damaged_store_is_an_input_error(decisions):
     confirm(decisions)
     with closing(sqlite3.connect(decisions.path)) as db:
-        db.execute("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match="version 2"):
+        db.execute("PRAGMA user_version = 3")
+    with pytest.raises(InputError, match="version 3"):
         checked(decisions)
     decisions.path.write_text("Not a database at all. " * 20)
     with pytest.raises(InputError, match=r"Cannot use .*decisions\.sqlite3"):

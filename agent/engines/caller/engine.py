@@ -55,7 +55,7 @@ class CallerReading:
         if not held:
             return first
         merged = Merged(document, first)
-        databases = self._databases.of(held) if merged.open else []
+        databases = self._databases.of(evidence) if merged.open else []
         attempts = Attempts(document, held)
         if merged.open:
             library = Library(held.sources, [each.brain for each in held.brains if each.brain], held.edges)

@@ -11,6 +11,7 @@ from secondsource.agent.engines.local.sources.given import GivenSources
 from secondsource.agent.inputs import Evidence
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.edge import Edge
+from secondsource.schemas.lessons import Definition
 from secondsource.schemas.settings import Settings
 from secondsource.tools.documents.sources.records import Source
 from secondsource.tools.models.entailment import Entailment
@@ -46,7 +47,7 @@ class LaneCache:
         return Lanes(
             next(iter(brains), reader),
             [self._deriver(brain) for brain in brains],
-            [self._current_tables(store, reader) for store in holdings.stores],
+            [self._current_tables(store, reader, evidence.definitions) for store in holdings.stores],
             self._current_edges(holdings.edges, reader) if holdings.edges else None,
             self._current_sources(holdings.sources, reader) if holdings.sources else None,
         )
@@ -57,12 +58,15 @@ class LaneCache:
         assert reader.brain is not None
         return Deriver(reader.brain, reader, self._entailment, self._settings.partial_relations)
 
-    def _current_tables(self, store: "Store", reader: Reader) -> "GivenTables":
+    def _current_tables(
+        self, store: "Store", reader: Reader, definitions: Sequence[Definition]
+    ) -> "GivenTables":
         from secondsource.agent.engines.local.tables.given import GivenTables
 
         # A store infers a new schema whenever its data changes.
-        if store not in self._tables or self._tables[store].schema is not store.schema:
-            self._tables[store] = GivenTables(store, reader.english, self._settings.tables)
+        known = self._tables.get(store)
+        if known is None or known.schema is not store.schema or known.definitions != definitions:
+            self._tables[store] = GivenTables(store, reader.english, self._settings.tables, definitions)
         return self._tables[store]
 
     def _current_edges(self, edges: Sequence[Edge], reader: Reader) -> "EdgeLane":

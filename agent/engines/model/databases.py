@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from secondsource.agent.engines.model.asking import filled
 from secondsource.agent.engines.model.pages import pages_named
-from secondsource.agent.holdings import Holdings
+from secondsource.agent.inputs import Evidence
 from secondsource.graphstore.graph.building import graph_of_brain, graph_of_edges, graph_of_records
 from secondsource.graphstore.graph.description import describe_graph, values_named
 from secondsource.graphstore.graph.graph import Graph
@@ -14,6 +14,7 @@ from secondsource.graphstore.tables.description import describe, stored_values
 from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.store import Rows, Store
 from secondsource.schemas.errors import StoreError
+from secondsource.schemas.lessons import with_definitions
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.text.words import spaced
 
@@ -96,10 +97,11 @@ class Databases:
         self._settings = settings
         self._graphs: dict[Brain, tuple[str, Graph]] = {}
 
-    def of(self, held: Holdings) -> list[Database]:
-        timeout = self._settings.timeout
+    def of(self, evidence: Evidence) -> list[Database]:
+        held, settings = evidence.holdings, with_definitions(self._settings, evidence.definitions)
+        timeout = settings.timeout
         databases: list[Database] = [
-            Tables(f"tables{number}", store, self._settings) for number, store in enumerate(held.stores, 1)
+            Tables(f"tables{number}", store, settings) for number, store in enumerate(held.stores, 1)
         ]
         for number, brain in enumerate((each.brain for each in held.brains if each.brain), 1):
             if brain not in self._graphs or self._graphs[brain][0] != brain.version:

@@ -69,7 +69,7 @@ class ModelEngine(Engine):
         # A quote that is not in the text is refused before anything is paid for.
         productions_of([], request.produced_by, request.text)
         _, given = given_claims(request.claims, request.text, Extraction())
-        databases = self._databases.of(held)
+        databases = self._databases.of(evidence)
         library = Library(held.sources, [each.brain for each in held.brains if each.brain], held.edges)
 
         check = self._check(request, reader, held.brains)

@@ -11,6 +11,7 @@ from secondsource.agent.engines.model.forms import Answer, PlanForm, QueryForm, 
 from secondsource.agent.engines.model.guards import Guards
 from secondsource.agent.engines.model.masking import ReadDocument
 from secondsource.agent.engines.model.outcomes import Outcome, outcome_of
+from secondsource.agent.engines.model.results import Result
 from secondsource.agent.engines.model.statements import Statement
 from secondsource.graphstore.query.query_guards import fan_out_probes, holds_answer, refusal
 from secondsource.graphstore.tables.store import Rows
@@ -158,12 +159,7 @@ class Planner:
 
     def _refusal(self, sql: str, statement: Statement, database: Database) -> str:
         seen = " ".join([statement.masked, *self._text.context(statement.sentence)])
-        stated = {figure.value for figure in find_quantities(seen)}
-        numbers = {each.amount.value for each in statement.results if each.amount} - stated
-        names = [name for each in statement.results for name in each.names if not spells(seen, name)]
-        if holds_answer(sql, numbers, names):
-            return "The query has a guess at a result written into it."
-        return refusal(sql, database.tables)
+        return why_refused(sql, statement.results, seen, database)
 
     def _run(self, plans: Sequence[Plan]) -> None:
         wanted: defaultdict[Database, list[str]] = defaultdict(list)
@@ -211,6 +207,16 @@ class Planner:
             plan.doubt = _DIFFER
         elif first.is_empty and isinstance(query.database, Tables):
             plan.doubt = _NOTHING
+
+
+def why_refused(sql: str, results: Sequence[Result], seen: str, database: Database) -> str:
+    """Why a query for these results is not run. `seen` is the wording around them. Empty if it may be."""
+    stated = {figure.value for figure in find_quantities(seen)}
+    numbers = {each.amount.value for each in results if each.amount} - stated
+    names = [name for each in results for name in each.names if not spells(seen, name)]
+    if holds_answer(sql, numbers, names):
+        return "The query has a guess at a result written into it."
+    return refusal(sql, database.tables)
 
 
 def _rejection(plan: Plan) -> Json:

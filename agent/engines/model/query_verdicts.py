@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from secondsource.agent.engines.model.comparing import Comparison, compare
 from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.planning import Query
-from secondsource.schemas.verdict import Level, Reason, Receipt, Verdict
+from secondsource.schemas.verdict import Level, PossibleReading, Reason, Receipt, Verdict
 
 _SAY_WHICH = "Say exactly what is meant, in the text or as a definition in secondsource.toml."
 
@@ -32,13 +32,35 @@ def verdict_of(
     rival = compare(query, query.rival, names) if query.rival and not query.rival.is_empty else found
     if rival.state != "differs":
         note = f"It can be read in another way, which gives {rival.shown or 'another result'}."
-        return unsettled(verdict, Reason.AMBIGUOUS, note, _SAY_WHICH)
+        readings = both_readings(query, found, query.form.rival, rival, gives)
+        return unsettled(verdict, Reason.AMBIGUOUS, note, _SAY_WHICH).model_copy(
+            update={"readings": readings}
+        )
     return verdict.model_copy(
         update={
             "level": Level.LIKELY_INACCURATE,
             "cure": "Use what the data gives, or remove the claim.",
             "instead": tuple((value,) for value in found.instead) if rival.shown == found.shown else (),
         }
+    )
+
+
+def both_readings(
+    query: Query, found: Comparison, other_sql: str, other: Comparison, gives: str
+) -> tuple[PossibleReading, ...]:
+    """The model gives no words for a rival or second query."""
+    asked = (
+        (query.form.question, query.form.sql, found),
+        ("What does this other query give?", other_sql, other),
+    )
+    return tuple(
+        PossibleReading(
+            question=question,
+            value=f"{gives} {each.shown.removesuffix('.') or 'nothing'}.",
+            holds={"agrees": True, "differs": False}.get(each.state),
+            query=sql,
+        )
+        for question, sql, each in asked
     )
 
 

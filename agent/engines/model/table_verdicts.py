@@ -9,20 +9,22 @@ from secondsource.agent.engines.model.databases import Tables
 from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.outcomes import outcome_of
 from secondsource.agent.engines.model.planning import Query
-from secondsource.agent.engines.model.query_verdicts import unsettled, verdict_of
+from secondsource.agent.engines.model.query_verdicts import both_readings, unsettled, verdict_of
 from secondsource.graphstore.query.derivation import TableDeriver
 from secondsource.graphstore.query.equivalence import Normalised, normalised
 from secondsource.graphstore.query.lifting import lifted
 from secondsource.graphstore.query.misquotes import misquotes
 from secondsource.graphstore.query.query_guards import doubt
+from secondsource.graphstore.query.restating import question
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, TableAssertion
-from secondsource.schemas.verdict import Diagnosis, Level, Reason, Receipt, Verdict
+from secondsource.schemas.verdict import Diagnosis, Level, PossibleReading, Reason, Receipt, Verdict
 
 Produced = Sequence[str | None]
 """The producer's queries for a claim. None is one that was used but not given."""
 
 _OWN_QUERY = "A query that is the producer's own, or may be, does not count."
+_GIVE = "The tables give"
 
 
 class TableVerdicts:
@@ -42,17 +44,21 @@ class TableVerdicts:
         ]
         written = TableAssertion(ask=Ask.VALUE, queries=tuple(sql for sql, _ in paths))
         typed, folds = self._folded(query, produced)
-        verdict = verdict_of(query, found, self._names, [*receipts, *folds], "The tables give")
+        verdict = verdict_of(query, found, self._names, [*receipts, *folds], _GIVE)
         verdict = verdict.model_copy(update={"assertions": (*typed, written)})
         is_alike = query.second is None or query.outcome.agrees_with(query.second)
         # A doubt does not matter if a query that it cannot touch gives the same.
         doubts = [doubt(sql, self._schema) for sql, _ in paths[: 1 + is_alike]]
         if doubts[0] and all(doubts):
             return unsettled(verdict, Reason.AMBIGUOUS, *doubts[0])
-        if query.second and compare(query, query.second, self._names).state != found.state:
-            return unsettled(verdict, Reason.AMBIGUOUS, "Its two queries give different results.")
+        if query.second and (second := compare(query, query.second, self._names)).state != found.state:
+            readings = (*both_readings(query, found, form.second, second, _GIVE), *verdict.readings[1:])
+            verdict = unsettled(verdict, Reason.AMBIGUOUS, "Its two queries give different results.")
+            verdict = verdict.model_copy(update={"readings": readings})
         if verdict.level is Level.UNVERIFIED:
-            return verdict
+            return verdict.model_copy(
+                update={"readings": tuple(self._described(e, query) for e in verdict.readings)}
+            )
         barred = [each for each in receipts if self._is_the_producers(each.query, produced)]
         counted = [each for each in receipts if each not in barred]
         if not counted and not folds:
@@ -71,6 +77,18 @@ class TableVerdicts:
                 "diagnosis": diagnosis,
                 "instead": verdict.instead if is_alike else (),
             }
+        )
+
+    def _described(self, reading: PossibleReading, query: Query) -> PossibleReading:
+        """With the typed assertions that ask the same, and their words, if its query has them."""
+        places = range(len(query.statement.results))
+        typed = tuple(filter(None, (lifted(reading.query, at, self._schema) for at in places)))
+        if not typed or len(typed) < len(places):
+            return reading
+        asked = " ".join(dict.fromkeys(question(each, self._schema) for each in typed))
+        is_worded = reading.query == query.form.sql
+        return reading.model_copy(
+            update={"assertions": typed, "question": reading.question if is_worded else asked}
         )
 
     def _folded(self, query: Query, produced: Produced) -> tuple[list[TableAssertion], list[Receipt]]:

@@ -64,12 +64,18 @@ class Draft:
         if len(set(set_columns)) < len(set_columns):
             raise Unanswerable("which of two values of one column it is about")
         where = [*self.scope, *(test for each in filters if _narrows(each) for test in each.conditions)]
-        defined = self.measure.defined
+        # "Refunded orders" asks for the very rows that a definition of orders may leave out.
+        asked_for = {test.of for test in where if test.op in ("is", "not_empty")}
+        defined = [
+            test
+            for test in (self.measure.defined.where if self.measure.defined else ())
+            if not (test.op in ("is_not", "empty") and test.of in asked_for)
+        ]
         return Figure(
             function=function or self.measure.function or "value",
             table=self.table.name,
             of=self.measure.of,
-            where=tuple(dict.fromkeys([*(defined.where if defined else ()), *where])),
+            where=tuple(dict.fromkeys([*defined, *where])),
             without=tuple(test for each in filters if each.is_absence for test in each.conditions),
         )
 

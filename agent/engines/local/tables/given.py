@@ -11,6 +11,7 @@ from secondsource.agent.inputs import Extraction, Given
 from secondsource.graphstore.query.derivation import TableDeriver
 from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.claim import AsideReason, Claim, Production, SetAside, Stretch
+from secondsource.schemas.lessons import Definition
 from secondsource.schemas.settings import TableSettings
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import Reason, Verdict
@@ -22,9 +23,11 @@ from secondsource.tools.text.stretches import Stretches
 class GivenTables:
     """Good for one version of the store."""
 
-    def __init__(self, store: Store, english: English, settings: TableSettings) -> None:
-        self.schema = store.schema
-        self._lexicon = Lexicon(store, english, settings)
+    def __init__(
+        self, store: Store, english: English, settings: TableSettings, definitions: Sequence[Definition] = ()
+    ) -> None:
+        self.schema, self.definitions = store.schema, definitions
+        self._lexicon = Lexicon(store, english, settings, definitions)
 
     def speaks_of(self, text: str) -> bool:
         """Whether some word is the name of one of the store's tables, or of its takings."""

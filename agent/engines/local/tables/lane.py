@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from secondsource.agent.engines.local.tables.plan import Reading, TablePlan
-from secondsource.agent.verdicts import ambiguous, joined, side_of, unchecked
+from secondsource.agent.verdicts import ambiguous, as_reading, joined, side_of, unchecked
 from secondsource.graphstore.query.claimed import amount_in
 from secondsource.graphstore.query.derivation import TableDeriver
 from secondsource.schemas.errors import StoreError
@@ -29,7 +29,7 @@ def settle(plan: TablePlan, deriver: TableDeriver, produced: Produced = ()) -> V
         notes = (note, *plan.hints)
         return Verdict(level=Level.UNVERIFIED, reason=Reason.CANNOT_PLAN, notes=notes, cure=_REWORD)
     try:
-        return _settled(plan, deriver, produced)
+        return _with_choices(_settled(plan, deriver, produced), plan, deriver)
     except StoreError as error:
         return unchecked(error)
 
@@ -63,6 +63,16 @@ def _settled(plan: TablePlan, deriver: TableDeriver, produced: Produced) -> Verd
     # Readings that refute a claim alike may still differ on what is true.
     instead = verdict.instead if all(each.instead == verdict.instead for each in rivals) else ()
     return verdict.model_copy(update={"diagnosis": diagnosis, "notes": notes, "instead": instead})
+
+
+def _with_choices(verdict: Verdict, plan: TablePlan, deriver: TableDeriver) -> Verdict:
+    """An ambiguous verdict with each reading that would settle it."""
+    if verdict.reason is not Reason.AMBIGUOUS:
+        return verdict
+    derived = (as_reading(_derived(each, deriver, ())[0]) for each in plan.choices)
+    found = {each.assertions: each for each in (*verdict.readings, *derived) if each.holds is not None}
+    readings = tuple(each.model_copy(update={"term": plan.term}) for each in found.values())
+    return verdict.model_copy(update={"readings": readings})
 
 
 def _left_open(verdict: Verdict, why: Sequence[str], cure: str) -> Verdict:

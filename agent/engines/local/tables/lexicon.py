@@ -1,7 +1,7 @@
 """Links the words of a sentence to those of a store's names."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ from secondsource.graphstore.query.metrics import read_metrics
 from secondsource.graphstore.tables.keys import is_own_identifier
 from secondsource.graphstore.tables.schema import Table
 from secondsource.graphstore.tables.store import Cell, Store
+from secondsource.schemas.lessons import Definition, with_definitions
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.text.words import words
@@ -30,9 +31,14 @@ _REMEMBERED = 20_000
 class Lexicon:
     """Good for one version of a store."""
 
-    def __init__(self, store: Store, english: English, settings: TableSettings) -> None:
+    def __init__(
+        self, store: Store, english: English, settings: TableSettings, kept: Sequence[Definition] = ()
+    ) -> None:
+        settings = with_definitions(settings, kept)
         self.store, self.schema, self.english, self.settings = store, store.schema, english, settings
         self.names, self.metrics = Names(store, english), read_metrics(settings.metrics, store.schema)
+        self.ruled_on = {self.metrics[each.term]: each.ruled_on for each in kept if each.term in self.metrics}
+        """For each metric that was kept in review, the columns whose traps it settles."""
         self._links, self._everyday_nouns = lru_cache(_REMEMBERED)(self._links_of), cache(self._nouns_for)
         self.near_tables = cache(self._near_tables)
         self._defined: dict[str, set[str]] = defaultdict(set)

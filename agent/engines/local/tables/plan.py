@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from secondsource.schemas.table_assertion import TableAssertion
+from secondsource.schemas.table_assertion import Condition, TableAssertion
 
 Reading = tuple[TableAssertion, ...]
 """One way to understand a claim. The claim holds if every assertion does."""
@@ -14,6 +14,10 @@ class Doubt:
 
     cause: str
     cure: str
+    leaving_out: Condition | None = None
+    """The condition that would leave out the rows in doubt, if that is all that it is about."""
+    may_pass: bool = False
+    """It only keeps the claim from being refuted."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,10 @@ class TablePlan:
     """A word was matched by its embedding, which earns level 2 at most."""
     doubt: Doubt | None = None
     """With one, the claim is neither verified nor refuted."""
+    choices: tuple[Reading, ...] = ()
+    """What a person may choose from, if the claim is left open."""
+    term: str = ""
+    """The sentence's words for what is measured."""
     obstacle: str = ""
     """Why there is no reading."""
     hints: tuple[str, ...] = ()

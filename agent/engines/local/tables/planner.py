@@ -25,11 +25,11 @@ from secondsource.graphstore.query.plan import plan_of
 from secondsource.graphstore.query.restating import question as restated
 from secondsource.graphstore.query.sides import Sides
 from secondsource.schemas.errors import Unanswerable
-from secondsource.schemas.table_assertion import Figure, TableAssertion
+from secondsource.schemas.table_assertion import Condition, Figure, TableAssertion
 
 _LONGEST_SENTENCE = 32
 _FORMS = (Amount, Share, Rank, Comparison, Change, Absence, Fact)
-_MOST_OTHERS, _MOST_DRAFTS = 12, 48
+_MOST_OTHERS, _MOST_DRAFTS, _MOST_CHOICES = 12, 48, 4
 _MOST_NEAR_WORDS, _NARROW = 3, 4
 _SAY_WHICH = "Name the table or column that is meant."
 
@@ -83,7 +83,10 @@ class Planner:
         if len(tied := [each for each in found if each.ties_with(best)]) > 1:
             said = " ".join(restated(each.asked.readings[0][0], self._lexicon.schema) for each in tied[:3])
             return TablePlan(
-                tuple(best.asked.readings), doubt=Doubt(f"It may ask any of these: {said}", _SAY_WHICH)
+                tuple(best.asked.readings),
+                doubt=Doubt(f"It may ask any of these: {said}", _SAY_WHICH),
+                choices=tuple(self._in_scope(tied[:_MOST_CHOICES], terms, around)),
+                term=_term(best.draft, terms),
             )
         scoped = Scope(terms, around, self._lexicon).apply(best.draft)
         draft, *rivals = scoped.drafts
@@ -93,14 +96,16 @@ class Planner:
         for each in found[1:_MOST_OTHERS]:
             scope = draft.scope if each.draft.table is draft.table else ()
             others += _readings(each.question, [replace(each.draft, scope=scope)])
-        traps = [] if draft.measure.defined else list(self._traps(terms, asked.readings[0]))
-        guesses = [*draft.guesses, *asked.guesses, *scoped.guesses, *(t for t in traps if isinstance(t, str))]
+        doubts = self._doubts(draft, terms, asked.readings[0])
+        guesses = [*draft.guesses, *asked.guesses, *scoped.guesses, *(e.cause for e in doubts if e.may_pass)]
         return TablePlan(
             readings=tuple(readings),
             others=tuple(each for each in dict.fromkeys(others) if each not in readings),
             guesses=tuple(dict.fromkeys(guesses)),
             is_near=bool(draft.near),
-            doubt=next((each for each in traps if isinstance(each, Doubt)), None),
+            doubt=next((each for each in doubts if not each.may_pass), None),
+            choices=tuple(_choices(list(readings), doubts)),
+            term=_term(draft, terms),
         )
 
     def is_same(self, read: Read, proposed: TableAssertion) -> bool:
@@ -179,6 +184,24 @@ class Planner:
                     draft, measure=replace(measure, function=function, of=column.ref, column=column)
                 )
 
+    def _in_scope(self, tied: Sequence[Read], terms: Terms, around: Around) -> Iterator[Reading]:
+        for read in tied:
+            with suppress(Unanswerable):
+                yield from _readings(
+                    read.question, Scope(terms, around, self._lexicon).apply(read.draft).drafts
+                )
+
+    def _doubts(self, draft: Draft, terms: Terms, reading: Reading) -> list[Doubt]:
+        """A metric in the settings has none. One kept in review settles only what was asked there."""
+        defined, ruled_on = draft.measure.defined, self._lexicon.ruled_on
+        if defined and defined not in ruled_on:
+            return []
+        found = (
+            Doubt(e, "", may_pass=True) if isinstance(e, str) else e for e in self._traps(terms, reading)
+        )
+        settled = ruled_on[defined] if defined else ()
+        return [each for each in found if not (each.leaving_out and each.leaving_out.of in settled)]
+
     def _traps(self, terms: Terms, reading: Reading) -> Iterator[Doubt | str]:
         for figure in dict.fromkeys(each for one in reading for each in (one.figure, one.baseline) if each):
             for check in (Traps, Shapes, Lookalikes):
@@ -189,6 +212,30 @@ def _readings(question: Question, drafts: Sequence[Draft]) -> Iterator[Reading]:
     for draft in drafts:
         with suppress(Unanswerable):
             yield from question.ask(draft).readings
+
+
+def _choices(readings: Sequence[Reading], doubts: Sequence[Doubt]) -> Iterator[Reading]:
+    """Each reading with and without the rows in doubt. There is none while any other doubt stands."""
+    if not all(each.leaving_out or each.may_pass for each in doubts):
+        return
+    tests = tuple(dict.fromkeys(each.leaving_out for each in doubts if each.leaving_out))
+    for reading in readings:
+        for added in dict.fromkeys([(), *((each,) for each in tests), tests]):
+            yield tuple(_narrowed(each, added) for each in reading)
+
+
+def _narrowed(assertion: TableAssertion, tests: Sequence[Condition]) -> TableAssertion:
+    figures = {"figure": assertion.figure, "baseline": assertion.baseline}
+    narrowed = {
+        name: each.model_copy(update={"where": (*each.where, *tests)})
+        for name, each in figures.items()
+        if each
+    }
+    return assertion.model_copy(update=narrowed)
+
+
+def _term(draft: Draft, terms: Terms) -> str:
+    return " ".join(term.lower for term in terms if term in draft.measure.heads)
 
 
 def _unread(terms: Terms) -> Unanswerable:
