@@ -59,6 +59,7 @@ def waiting(state):
     return [each.title for each in read_inbox(state).waiting]
 
 
+@pytest.mark.large_model
 def test_it_lists_the_latest_run_of_each_document_riskiest_first(call, decide, state):
     call(text=UNKNOWN)
     call(text=WRONG.replace("3", "4"))
@@ -115,6 +116,7 @@ def test_a_decision_under_a_runs_id_is_its_files(decide, state, capsys):
     assert decide("save", run.stem, "-o", "../agent/kites.csv")[0] == 2
 
 
+@pytest.mark.large_model
 def test_a_confirmation_in_one_document_settles_another(call, decide, state):
     call(text=f"{UNKNOWN}\nThere are 2 kites. The total price of the kites is 40. So much for that.\n")
     decide("confirm", call(text=UNKNOWN)["run"], "1", "--why", "I have seen them")
