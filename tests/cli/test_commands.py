@@ -64,7 +64,7 @@ def test_a_faulty_report_blocks_and_its_run_is_kept(run):
     assert len(wrong) == 2 and "four" in wrong[0] and "Tobias Renquist" in wrong[1]
     assert done.report.text_sha256 == hashlib.sha256(text).hexdigest()
     [stored] = stored_runs()
-    assert (stored["version"], stored["document"], stored["text"]) == (1, "report.md", text.decode())
+    assert (stored["version"], stored["document"], stored["text"]) == (2, "report.md", text.decode())
     assert stored["report"] == json.loads(done.out)
     assert "This run is kept in .secondsource" in done.err
 
