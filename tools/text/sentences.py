@@ -37,8 +37,6 @@ _BLOCK_END = re.compile(
       | ^(?![^\S\r\n]*>)[^\r\n]*+\r?\n(?=[^\S\r\n]*>)         # the start of a quotation""",
     re.M | re.X,
 )
-# A citation marks the end, unless small letters follow: "Tarn Ltd. [2] Its", but "et al. [2] found".
-_INNER_STOP = re.compile(r"\.(?!\s+\[[^\]\n]{1,40}\](?! [a-z]))(?=\s+(?P<next>\S{1,20}))")
 _OPENING_MARKS = "\"'“‘«([*_¿¡"
 _LAST_WORD = re.compile(r"[\w.]*\Z")
 _INITIALS = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")
@@ -88,15 +86,6 @@ def is_abbreviation(word: str, following: str) -> bool:
         is_time = word in ("a.m", "p.m") and following[:1].isupper() and not following.isupper()
         return not (opens or (is_time and not following.rstrip(".,").endswith(("day", "days"))))
     return False
-
-
-def with_abbreviations_masked(text: str) -> str:
-    """Of the same length, with "_" for each full stop that ends no sentence, for a pattern to search."""
-
-    def masked(stop: re.Match[str]) -> str:
-        return "_" if is_abbreviation(_word_before(text, stop.start()), stop["next"]) else "."
-
-    return _INNER_STOP.sub(masked, text)
 
 
 def _word_before(text: str, at: int) -> str:

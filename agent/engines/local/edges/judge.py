@@ -16,12 +16,14 @@ from secondsource.agent.engines.local.edges.statement import Match, Statement
 from secondsource.agent.engines.local.edges.support import Support, SupportFinder, candidates
 from secondsource.graphstore.graph.graph import EdgeRow, node
 from secondsource.schemas.verdict import Reason, Receipt, Verdict
+from secondsource.tools.text.negation import Negation, negators
+from secondsource.tools.text.phrases import any_of
 from secondsource.tools.values.quantities import Quantity
 
 _MOST_RIVALS = 3
 _MISSPELT = 80
 _AS_RECORDED = "This holds as recorded: the edges may be incomplete."
-_NOT = re.compile(r" (?:not|never)\b(?! only)|n['’]t\b")
+_NOT = re.compile(rf" {any_of(negators(Negation.ADVERB))}(?! only)|n['’]t\b")
 _ONLY = re.compile(rf" (?:{'|'.join(sorted(listed('exclusives')))})\b")
 _ONE_RELATION = "Only a plain statement about one relation can be checked for what the edges leave out."
 
