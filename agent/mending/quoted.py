@@ -8,10 +8,11 @@ from datetime import date
 from secondsource.schemas.edit import TrueValue
 from secondsource.schemas.verdict import CheckedClaim, Receipt
 from secondsource.tools.text.terms import terms
+from secondsource.tools.values.cell_dates import ISO_LENGTHS
 from secondsource.tools.values.comparing import PROSE, compare
 from secondsource.tools.values.dates import Figure, Period, find_figures
 
-_ISO_LENGTHS = {"year": 4, "season": 4, "month": 7, "day": 10}
+_ISO_LENGTHS = ISO_LENGTHS | {"season": 4}
 # A quotation that holds less of the claim's words than this may give the figure of something else.
 _SAME_SUBJECT = 0.5
 

@@ -9,7 +9,7 @@ from secondsource.agent.mending.phrasing import cased_like, wording
 from secondsource.tools.text.words import word_lists
 from secondsource.tools.values import date_forms
 from secondsource.tools.values.dates import Period, find_dates, parse_date
-from secondsource.tools.values.numerals import Numeral, find_numerals, vocabulary
+from secondsource.tools.values.numerals import Numeral, find_numerals, number_vocabulary
 from secondsource.tools.values.quantities import Quantity, find_quantities, is_currency
 
 _DIGITS = re.compile(r"\d+(?:[.,]\d+| \d{3}(?!\d))*")
@@ -141,7 +141,7 @@ def _for_words(written: str, numeral: Numeral, number: Decimal, is_bounded: bool
 
 
 def _says_percent(written: str, lang: str) -> bool:
-    return any(name in written for name in vocabulary(lang)["units"]["%"])
+    return any(name in written for name in number_vocabulary(lang)["units"]["%"])
 
 
 def _in_words(number: Decimal, lang: str, any_gender: bool = False) -> str:
@@ -193,7 +193,7 @@ def restated_date(was: str, truth: str, today: date, lang: str) -> str | None:
 
 
 def _restated_part(word: str, stated: Period, new: date, year: int, lang: str) -> str:
-    names = date_forms.vocabulary(lang)
+    names = date_forms.date_vocabulary(lang)
     if re.fullmatch(r"Q\d", word):
         return f"Q{(new.month + 2) // 3}"
     if re.fullmatch(r"\d{4}", word):

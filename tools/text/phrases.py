@@ -8,6 +8,14 @@ _LAST_WORD = re.compile(r"([\w'’]+)[ \t-]$")
 _NEXT_WORD = re.compile(r"[ \t]([^\W\d]+)")
 
 
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with these spans as underscores, so that offsets hold."""
+    chars = list(text)
+    for start, end in spans:
+        chars[start:end] = "_" * (end - start)
+    return "".join(chars)
+
+
 def any_of(phrases: Iterable[str]) -> str:
     """A pattern for the longest of these phrases that does not stop inside a word."""
     ordered = sorted(phrases, key=len, reverse=True)

@@ -23,7 +23,7 @@ _MONTHS_IN: dict[Precision, int] = {"month": 1, "quarter": 3, "year": 12}
 
 
 @dataclass(frozen=True)
-class Mention:
+class DateMention:
     """A run of months, or of days if `day` is set."""
 
     start: int
@@ -50,14 +50,14 @@ class Mention:
         return date(first_year, first_month + 1, 1), last
 
 
-def vocabulary(lang: str) -> dict[str, Any]:
+def date_vocabulary(lang: str) -> dict[str, Any]:
     lists: dict[str, Any] = word_lists(__package__, "dates")["es" if lang == "es" else "en"]
     return lists
 
 
-def find_mentions(text: str, today: date, lang: str) -> list[Mention]:
+def find_mentions(text: str, today: date, lang: str) -> list[DateMention]:
     """In order and without overlap; of two that overlap, the earlier and then the longer wins."""
-    mentions: list[Mention] = []
+    mentions: list[DateMention] = []
     for mention in sorted(_forms(lang).read(text, today), key=lambda mention: (mention.start, -mention.end)):
         if not mentions or mention.start >= mentions[-1].end:
             mentions.append(mention)
@@ -78,9 +78,9 @@ def _recent(two_digits: str, today: date) -> int:
     return horizon - (horizon - int(two_digits)) % 100
 
 
-class _Forms:
+class _DateForms:
     def __init__(self, lang: str) -> None:
-        self.lang, self.words = lang, vocabulary(lang)
+        self.lang, self.words = lang, date_vocabulary(lang)
         words = self.words
         self.months = {name: number for number, names in enumerate(words["months"], 1) for name in names}
         self.parts = {phrase: part for part, phrases in words["parts"].items() for phrase in phrases}
@@ -95,7 +95,7 @@ class _Forms:
             if words["decade_prefixes"]
             else rf"(?:the\s)?{part}(?:['’]?(?P<digits>(?:1\d|20)?\d0)['’]?s\b|{decades})"
         )
-        forms: list[tuple[str, Callable[[re.Match[str], date], Mention | None]]] = [
+        forms: list[tuple[str, Callable[[re.Match[str], date], DateMention | None]]] = [
             (
                 r"(?P<year>\d{4})([-/])(?P<month>\d\d?)\2(?P<day>\d\d?)(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?\b",
                 self._iso,
@@ -118,26 +118,26 @@ class _Forms:
         ]
         self.forms = [(re.compile(rf"(?<![\w$€£#])(?<!\d[.,:]){form}", re.I), read) for form, read in forms]
 
-    def read(self, text: str, today: date) -> Iterator[Mention]:
+    def read(self, text: str, today: date) -> Iterator[DateMention]:
         for pattern, read in self.forms:
             for found in pattern.finditer(text):
                 mention = read(found, today)
                 if mention and _exists(mention):
                     yield mention
 
-    def _iso(self, found: re.Match[str], today: date) -> Mention:
+    def _iso(self, found: re.Match[str], today: date) -> DateMention:
         day = int(found["day"]) if found["day"] else None
-        return Mention(
+        return DateMention(
             *found.span(), "month" if day is None else "day", _year(found), int(found["month"]), day
         )
 
-    def _numeric(self, found: re.Match[str], today: date) -> Mention:
+    def _numeric(self, found: re.Match[str], today: date) -> DateMention:
         day, month = int(found[1]), int(found[3])
         year = int(found[4]) if len(found[4]) == 4 else _recent(found[4], today)
         ambiguous = self.lang != "es" and day != month and max(day, month) <= 12
         if month > 12:
             day, month = month, day
-        return Mention(*found.span(), "day", year, month, day, ambiguous=ambiguous)
+        return DateMention(*found.span(), "day", year, month, day, ambiguous=ambiguous)
 
     def _is_other_word(self, found: re.Match[str]) -> bool:
         """A lower-case "may", "march" or "mar" with no year after it."""
@@ -145,22 +145,22 @@ class _Forms:
         common = name in ("may", "march", "august", "mar", "dec", "sep", "ago")
         return _key(name) not in self.months or (common and not found["year"])
 
-    def _day(self, found: re.Match[str], today: date) -> Mention | None:
+    def _day(self, found: re.Match[str], today: date) -> DateMention | None:
         month_first = found.start("month") < found.start("day")
         # "In March 12 people left" holds a count.
         cued = word_before(found.string, found.start()).lower() == "in"
         if self._is_other_word(found) or (month_first and not found["year"] and (cued or self.lang == "es")):
             return None
-        return Mention(
+        return DateMention(
             *found.span(), "day", _year(found), self.months[_key(found["month"])], int(found["day"])
         )
 
-    def _month(self, found: re.Match[str], today: date) -> Mention | None:
+    def _month(self, found: re.Match[str], today: date) -> DateMention | None:
         if self._is_other_word(found):
             return None
         name, text = _key(found["month"]), found.string
         number, shift = self.months[name], self.words["shifts"].get(_key(found["shift"]))
-        mention = Mention(
+        mention = DateMention(
             *found.span(), "month", _year(found), number, shift=None if found["year"] else shift
         )
         before, after = word_before(text, found.start()), word_after(text, found.end())
@@ -180,7 +180,7 @@ class _Forms:
         )
         return replace(mention, doubtful=surname or (not cued and (asks or named or self.lang == "es")))
 
-    def _term(self, found: re.Match[str], today: date) -> Mention | None:
+    def _term(self, found: re.Match[str], today: date) -> DateMention | None:
         kind, nth, short = _key(found["kind"]), _key(found["nth"]), found.groupdict().get("short")
         ordinals = self.words["ordinals"]
         number = ordinals.index(nth) + 1 if nth in ordinals else int(nth[0]) if nth[0].isdigit() else 0
@@ -194,30 +194,30 @@ class _Forms:
         months = 6 if is_half else 3
         precision: Precision = "season" if is_half else "quarter"
         fiscal = "FY" in found[0]
-        return Mention(
+        return DateMention(
             *found.span(), precision, year, (number - 1) * months + 1, length=months, ambiguous=fiscal
         )
 
-    def _season(self, found: re.Match[str], today: date) -> Mention | None:
+    def _season(self, found: re.Match[str], today: date) -> DateMention | None:
         month = self.words["seasons"].get(_key(found["season"]))
         if month is None or not (found["year"] or found["shift"]):
             return None
         shift = None if found["year"] else self.words["shifts"].get(_key(found["shift"]))
-        return Mention(
+        return DateMention(
             *found.span(), "season", _year(found), month, length=3, shift=shift, ambiguous=month == 0
         )
 
-    def _decade(self, found: re.Match[str], today: date) -> Mention | None:
+    def _decade(self, found: re.Match[str], today: date) -> DateMention | None:
         digits = found["digits"] or ""
         # "In her sixties" is an age.
         if len(digits) < 4 and self.lang != "es" and not found[0].lower().startswith(("the", "'", "’")):
             return None
         year = self.words["decades"].get(_key(found["named"])) or int(digits or 0)
-        return Mention(
+        return DateMention(
             *found.span(), "decade", year if year > 99 else today.year - (today.year - year) % 100, length=120
         )
 
-    def _relative(self, found: re.Match[str], today: date) -> Mention | None:
+    def _relative(self, found: re.Match[str], today: date) -> DateMention | None:
         entry = self.words["relative"].get(_key(found["phrase"]))
         # "The last year" is twelve months back, or the final one of something.
         if (
@@ -229,19 +229,19 @@ class _Forms:
         if unit in _MONTHS_IN:
             length = _MONTHS_IN[unit]
             year, month = divmod(((today.year * 12 + today.month - 1) // length + shift) * length, 12)
-            return Mention(*found.span(), unit, year, month + 1, length=length, shift=shift)
+            return DateMention(*found.span(), unit, year, month + 1, length=length, shift=shift)
         day = today + timedelta(shift if unit == "day" else 7 * shift - today.weekday())
         precision: Precision = "day" if unit == "day" else "range"
-        return Mention(
+        return DateMention(
             *found.span(), precision, day.year, day.month, day.day, 1 if unit == "day" else 7, shift
         )
 
-    def _whole_year(self, found: re.Match[str], today: date) -> Mention | None:
+    def _whole_year(self, found: re.Match[str], today: date) -> DateMention | None:
         text, year = found.string, int(found["year"])
         if part := self.parts.get(_key(found["part"])):
             month, length = _PARTS[part]
-            return Mention(*found.span(), "season", year, month, length=length)
-        mention = Mention(*found.span(), "year", year, length=12, ambiguous=bool(found["fiscal"]))
+            return DateMention(*found.span(), "season", year, month, length=length)
+        mention = DateMention(*found.span(), "year", year, length=12, ambiguous=bool(found["fiscal"]))
         before, after = word_before(text, found.start()).lower(), word_after(text, found.end())
         if found["fiscal"]:
             return mention
@@ -264,7 +264,7 @@ class _Forms:
         )
 
 
-def _exists(mention: Mention) -> bool:
+def _exists(mention: DateMention) -> bool:
     leap_year = 2000
     try:
         mention.days_in(leap_year if mention.year is None else mention.year)
@@ -274,5 +274,5 @@ def _exists(mention: Mention) -> bool:
 
 
 @cache
-def _forms(lang: str) -> _Forms:
-    return _Forms(lang)
+def _forms(lang: str) -> _DateForms:
+    return _DateForms(lang)

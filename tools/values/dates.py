@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cache
 
-from secondsource.tools.text.phrases import any_of, ending_at, word_after
-from secondsource.tools.values.date_forms import Mention, Precision, find_mentions, vocabulary
+from secondsource.tools.text.phrases import any_of, blanked, ending_at, word_after
+from secondsource.tools.values.date_forms import DateMention, Precision, date_vocabulary, find_mentions
 from secondsource.tools.values.quantities import Quantity, find_quantities
 
 # The longest wait for a 29 February.
@@ -73,10 +73,8 @@ def parse_date(text: str, today: date, lang: str = "en") -> Period | None:
 def find_figures(text: str, today: date, lang: str = "en") -> list[Figure]:
     """Dates and quantities, in order and without overlap. What reads as both is a date."""
     periods = find_dates(text, today, lang)
-    rest = list(text)
-    for period in periods:
-        rest[period.start : period.end] = "_" * (period.end - period.start)
-    figures: list[Figure] = [*periods, *find_quantities("".join(rest), lang)]
+    rest = blanked(text, [(period.start, period.end) for period in periods])
+    figures: list[Figure] = [*periods, *find_quantities(rest, lang)]
     return sorted(figures, key=lambda figure: figure.start)
 
 
@@ -91,7 +89,7 @@ def readings(period: Period) -> list[Period]:
     return [period, replace(period, first=first, last=last)]
 
 
-def _occurrences(mention: Mention, around: int) -> Iterator[tuple[date, date]]:
+def _occurrences(mention: DateMention, around: int) -> Iterator[tuple[date, date]]:
     """The runs of days that a mention may name, earliest first."""
     years = (
         range(around - _YEARS_SEARCHED, around + _YEARS_SEARCHED) if mention.year is None else [mention.year]
@@ -101,7 +99,7 @@ def _occurrences(mention: Mention, around: int) -> Iterator[tuple[date, date]]:
             yield mention.days_in(year)
 
 
-def _period(mention: Mention, today: date) -> Period:
+def _period(mention: DateMention, today: date) -> Period:
     runs = list(_occurrences(mention, today.year))
     if mention.year is not None:
         days = runs[0]
@@ -118,7 +116,7 @@ def _period(mention: Mention, today: date) -> Period:
     )
 
 
-def _range(opening: Mention, closing: Mention, today: date) -> Period | None:
+def _range(opening: DateMention, closing: DateMention, today: date) -> Period | None:
     """Two mentions as one period. An end without a year takes the nearest that keeps them in order."""
     first, last = _period(opening, today), _period(closing, today)
     begins, ends = first.first, last.last
@@ -134,19 +132,19 @@ def _range(opening: Mention, closing: Mention, today: date) -> Period | None:
     )
 
 
-def _sharing_year(text: str, mention: Mention, following: list[Mention], lang: str) -> Mention:
+def _sharing_year(text: str, mention: DateMention, following: list[DateMention], lang: str) -> DateMention:
     """In "March and April 2021" the year belongs to both."""
     if mention.year is not None or mention.shift is not None or not following:
         return mention
     other = following[0]
-    listed = text[mention.end : other.start].strip() in vocabulary(lang)["and"]
+    listed = text[mention.end : other.start].strip() in date_vocabulary(lang)["and"]
     alike = other.precision == mention.precision and mention.month <= other.month and mention.day != 29
     return replace(mention, year=other.year) if listed and alike else mention
 
 
 class _Ranges:
     def __init__(self, lang: str) -> None:
-        self.words = words = vocabulary(lang)
+        self.words = words = date_vocabulary(lang)
         link = rf"(?:\s?[-–—]\s?|\s{any_of(words['range_words'] + words['and'])}\s)"
         day = r"([0-3]?\d)(?:st|nd|rd|th)?"
         self.day_before = re.compile(rf"(?<![\w$€£.,:-])({day}){link}$", re.I)
@@ -154,7 +152,7 @@ class _Ranges:
         self.between = re.compile(rf"\b{any_of(words['between'])}\s(?:the\s)?$", re.I)
         self.moved = re.compile(rf"\b{any_of(words['moves'])}\s\w+\s$", re.I)
 
-    def links(self, text: str, opening: Mention, closing: Mention) -> bool:
+    def links(self, text: str, opening: DateMention, closing: DateMention) -> bool:
         link = text[opening.end : closing.start].strip().lower().removesuffix(" the")
         one_is_a_year = (opening.precision == "year") != (closing.precision == "year")
         if one_is_a_year and None in (opening.year, closing.year):
@@ -169,7 +167,7 @@ class _Ranges:
         )
         return is_link and not ending_at(self.moved, text, opening.start)
 
-    def with_short_ends(self, text: str, mentions: list[Mention]) -> Iterator[Mention]:
+    def with_short_ends(self, text: str, mentions: list[DateMention]) -> Iterator[DateMention]:
         """Adds the ends that lean on a neighbour: the 22 of "22–28 June", the 21 of "2019–21"."""
         floor = 0
         for index, mention in enumerate(mentions):
@@ -182,7 +180,7 @@ class _Ranges:
                 yield end
                 floor = end.end
 
-    def _ends(self, text: str, mention: Mention, floor: int, ceiling: int) -> list[Mention]:
+    def _ends(self, text: str, mention: DateMention, floor: int, ceiling: int) -> list[DateMention]:
         if mention.precision == "year" and mention.year and (short := _SHORT_YEAR.match(text, mention.end)):
             until = mention.year // 100 * 100 + int(short[1])
             if until > mention.year and short.end() <= ceiling:

@@ -62,7 +62,7 @@ class Numeral:
         return replace(self, value=self.value * 10**power, slack=slack, scale=self.scale + power)
 
     def measured_in(self, unit: str) -> "Numeral":
-        """A measure is rounded, unlike a count."""
+        """The numeral with a unit. A measure is rounded, unlike a count."""
         return replace(self, unit=unit, slack=self.slack or _HALF)
 
 
@@ -75,7 +75,7 @@ def find_numerals(text: str, lang: str) -> Iterator[Numeral]:
             done = numeral.end
 
 
-def vocabulary(lang: str) -> dict[str, Any]:
+def number_vocabulary(lang: str) -> dict[str, Any]:
     lists: dict[str, Any] = word_lists(__package__, "quantities")["es" if lang == "es" else "en"]
     return lists
 
@@ -91,8 +91,8 @@ def _by_spelling(*tables: dict[str, list[str]]) -> dict[str, str]:
 @lru_cache(maxsize=50_000)
 def _spelled(phrase: str, lang: str) -> tuple[Decimal, bool] | None:
     """The value of a number in words, and whether it is an ordinal."""
-    if phrase in vocabulary(lang)["other_ordinals"]:
-        return Decimal(vocabulary(lang)["other_ordinals"][phrase]), True
+    if phrase in number_vocabulary(lang)["other_ordinals"]:
+        return Decimal(number_vocabulary(lang)["other_ordinals"][phrase]), True
     try:
         return Decimal(text2num(phrase, lang)), False
     except ValueError:
@@ -133,10 +133,10 @@ def _share(start: int, end: int, part: Decimal) -> Numeral:
     return Numeral(start, end, part * 100, min(Decimal("2.5"), part * 10), "%")
 
 
-class _Reader:
+class _NumeralReader:
     def __init__(self, lang: str) -> None:
         shared = word_lists(__package__, "quantities")
-        self.lang, self.words = lang, vocabulary(lang)
+        self.lang, self.words = lang, number_vocabulary(lang)
         words, of = self.words, any_of(self.words["of"])
         self.units = _by_spelling(shared["currencies"], shared["symbols"], words["units"])
         self.scales = {_key(word): power for word, power in words["scales"].items()}
@@ -310,5 +310,5 @@ class _Reader:
 
 
 @cache
-def _reader(lang: str) -> _Reader:
-    return _Reader("es" if lang == "es" else "en")
+def _reader(lang: str) -> _NumeralReader:
+    return _NumeralReader("es" if lang == "es" else "en")

@@ -23,7 +23,7 @@ from functools import cache
 
 from secondsource.tools.text.phrases import Contexts, any_of, ending_at, word_before
 from secondsource.tools.text.words import word_lists
-from secondsource.tools.values.numerals import Numeral, find_numerals, vocabulary
+from secondsource.tools.values.numerals import Numeral, find_numerals, number_vocabulary
 
 _PLAIN_NUMBER = re.compile(r"[-+]?\d{1,40}(?:(\.\d{1,40})?[eE][-+]?\d{1,2})?")
 # Thirds and the like are carried to many places, and must not miss a bound by the last of them.
@@ -72,7 +72,7 @@ class Quantity:
 
 def find_quantities(text: str, lang: str = "en") -> list[Quantity]:
     """Every figure, in order and without overlap. Years count as numbers here; see `find_figures`."""
-    wording = _wording(lang)
+    reader = _bound_reader(lang)
     numerals = list(find_numerals(text, lang))
     found: list[Quantity] = []
     joined = False
@@ -80,12 +80,12 @@ def find_quantities(text: str, lang: str = "en") -> list[Quantity]:
         if joined:
             joined = False
             continue
-        quantity, joined = wording.pair(text, numeral, following)
+        quantity, joined = reader.pair(text, numeral, following)
         floor = found[-1].end if found else 0
         ceiling = following.start if following and not joined else len(text)
         quantity = replace(quantity, start=max(quantity.start, floor))
         found.append(
-            quantity if quantity.approximate and not joined else wording.bound(text, quantity, floor, ceiling)
+            quantity if quantity.approximate and not joined else reader.bound(text, quantity, floor, ceiling)
         )
     return found
 
@@ -137,11 +137,11 @@ def widened(quantity: Quantity, bound: str) -> Quantity:
     return replace(quantity, low=low, high=high, approximate=True, strict=bound.endswith(("over", "under")))
 
 
-class _Wording:
-    """The words around numerals that make ranges and bounds of them."""
+class _BoundReader:
+    """Reads the words around numerals that make ranges and bounds of them."""
 
     def __init__(self, lang: str) -> None:
-        self.words = words = vocabulary(lang)
+        self.words = words = number_vocabulary(lang)
         tables = (words["bounds"], words["trailing_bounds"])
         self.bounds = {
             phrase: name for table in tables for name, phrases in table.items() for phrase in phrases
@@ -203,5 +203,5 @@ class _Wording:
 
 
 @cache
-def _wording(lang: str) -> _Wording:
-    return _Wording(lang)
+def _bound_reader(lang: str) -> _BoundReader:
+    return _BoundReader(lang)

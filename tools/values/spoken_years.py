@@ -8,7 +8,7 @@ from functools import cache
 from text_to_num import text2num
 
 from secondsource.tools.text.words import word_lists
-from secondsource.tools.values.date_forms import vocabulary
+from secondsource.tools.values.date_forms import date_vocabulary
 
 _LOOK_BACK = 40
 _LOWEST_ROUND_YEAR = 40
@@ -16,7 +16,7 @@ _LOWEST_ROUND_YEAR = 40
 
 def spoken_years(text: str, lang: str, today: date) -> Iterator[tuple[int, int, int]]:
     """Start, end and value of each number that its context shows to be a year."""
-    return _speech("es" if lang == "es" else "en").years(text, today)
+    return _year_reader("es" if lang == "es" else "en").years(text, today)
 
 
 def with_years_in_digits(text: str, lang: str, today: date) -> str:
@@ -28,7 +28,7 @@ def with_years_in_digits(text: str, lang: str, today: date) -> str:
     return "".join(pieces) + text[done:]
 
 
-class _Speech:
+class _YearReader:
     def __init__(self, lang: str) -> None:
         self.lang = lang
         say = {name: f"(?:{form})" for name, form in word_lists(__package__, "years")[lang].items()}
@@ -42,7 +42,7 @@ class _Speech:
         for name, form in (("{tens}", tens), ("{two_digits}", two_digits)):
             number = number.replace(name, form.replace(" y ", "[ ]y[ ]"))
         self.number = re.compile(number, re.I | re.X)
-        months = "|".join(names[0] for names in vocabulary(lang)["months"])
+        months = "|".join(names[0] for names in date_vocabulary(lang)["months"])
         self.cue = re.compile(rf"\b(?:{say['cues']}|(?:{months}) (?:of|del)),? $", re.I)
         self.month = re.compile(rf" (?:of |de )?(?:{months})\b", re.I)
         self.weak_cue = re.compile(rf"\b{say['weak_cues']} $", re.I)
@@ -101,5 +101,5 @@ class _Speech:
 
 
 @cache
-def _speech(lang: str) -> _Speech:
-    return _Speech(lang)
+def _year_reader(lang: str) -> _YearReader:
+    return _YearReader(lang)

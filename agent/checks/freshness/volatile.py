@@ -11,7 +11,7 @@ from typing import Any
 from secondsource.schemas.claim import Claim
 from secondsource.tools.text.clauses import Break, clause_around
 from secondsource.tools.text.negation import Negation, is_negated
-from secondsource.tools.text.phrases import any_of, word_before
+from secondsource.tools.text.phrases import any_of, blanked, word_before
 from secondsource.tools.text.sentences import (
     sentence_around,
 )
@@ -40,10 +40,6 @@ def listed(*path: str) -> Any:
 def phrases(*path: str) -> re.Pattern[str]:
     """Finds any phrase of a list, as whole words."""
     return re.compile(rf"(?:(?<!\w)|(?=\W)){any_of(listed(*path))}", re.I)
-
-
-def blanked(text: str, start: int, end: int) -> str:
-    return text[:start] + "_" * (end - start) + text[end:]
 
 
 def without_urls(text: str) -> str:
@@ -104,7 +100,7 @@ def find_volatile(text: str, today: date, lang: str) -> list[Volatile]:
     undated = text
     for volatile in found:
         if volatile.has_value:
-            undated = blanked(undated, volatile.start, volatile.end)
+            undated = blanked(undated, [(volatile.start, volatile.end)])
     dates = find_dates(undated, today, lang) if found else []
     present = [volatile for volatile in found if not _is_past(volatile, text, dates)]
     return [volatile for volatile in present if volatile.has_value] or present[:1]
@@ -201,7 +197,7 @@ def _clause(text: str, volatile: Volatile) -> str:
 
 def _is_denied(volatile: Volatile, text: str, lang: str) -> bool:
     """Whether its clause denies its value, which a probe then cannot compare. "No less than" is a bound."""
-    clause = _clause(blanked(text, volatile.start, volatile.end), volatile)
+    clause = _clause(blanked(text, [(volatile.start, volatile.end)]), volatile)
     return is_negated(clause, Negation.ADVERB, lang)
 
 

@@ -12,7 +12,7 @@ from secondsource.agent.checks.preflight.source_names import Location
 from secondsource.tools.documents.sources.records import Source
 from secondsource.tools.text.words import words
 from secondsource.tools.values.comparing import lies_within, lies_within_but_for_year
-from secondsource.tools.values.date_forms import find_mentions, vocabulary
+from secondsource.tools.values.date_forms import date_vocabulary, find_mentions
 from secondsource.tools.values.dates import Period, find_dates, parse_date, readings
 from secondsource.tools.values.spoken_years import spoken_years, with_years_in_digits
 
@@ -30,10 +30,10 @@ def _date_words() -> frozenset[str]:
     """Parsing is slow, and a unit with none of these seldom holds more than a year."""
     found = {"q1", "q2", "q3", "q4", "h1", "h2", "anos", "decada", "year", "month", "yesterday", "ano", "mes"}
     for lang in ("en", "es"):
-        known = vocabulary(lang)
+        known = date_vocabulary(lang)
         names = [name for month in known["months"] for name in month]
         found.update(words(" ".join([*names, *known["quarter"], *known["half"], *known["seasons"]])))
-    return frozenset(found | set(vocabulary("en")["decades"]))
+    return frozenset(found | set(date_vocabulary("en")["decades"]))
 
 
 def dates_in(text: str, lang: str, today: date) -> Iterator[Period]:

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from secondsource.agent.checks.profiles.patterns import Span, blanked, phrase_spans
+from secondsource.agent.checks.profiles.patterns import Span, phrase_spans
 from secondsource.agent.checks.profiles.record import Record, RecordField, keyed
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.profile import Condition, NameRule, Profile
@@ -14,6 +14,7 @@ from secondsource.schemas.report import Severity
 from secondsource.tools.documents.blocks import Block, read_blocks
 from secondsource.tools.documents.sources.records import Source
 from secondsource.tools.documents.structured import Content, Part
+from secondsource.tools.text.phrases import blanked
 from secondsource.tools.text.words import words
 
 if TYPE_CHECKING:

@@ -15,7 +15,6 @@ from secondsource.agent.checks.profiles.names import is_recorded, place_names
 from secondsource.agent.checks.profiles.offers import find_amounts, is_discount_wording
 from secondsource.agent.checks.profiles.patterns import (
     Span,
-    blanked,
     cue,
     flat,
     is_denied,
@@ -29,6 +28,7 @@ from secondsource.agent.checks.profiles.record import Record, RecordField
 from secondsource.schemas.profile import Detail, DetailsRule, PhraseRule
 from secondsource.tools.documents.structured import Part
 from secondsource.tools.english.lexicon import function_words
+from secondsource.tools.text.phrases import blanked
 from secondsource.tools.text.words import words
 from secondsource.tools.values.comparing import lies_within
 from secondsource.tools.values.dates import Period, find_dates, parse_date

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from secondsource.agent.checks.profiles.patterns import blanked, cue, flat, pattern, table
+from secondsource.agent.checks.profiles.patterns import cue, flat, pattern, table
+from secondsource.tools.text.phrases import blanked
 from secondsource.tools.values.quantities import find_quantities, is_currency
 
 _HALF = Decimal(50)

@@ -19,13 +19,6 @@ def flat(text: str) -> str:
     return text.lower() if text.isascii() else "".join(fold(char)[:1] or " " for char in text)
 
 
-def blanked(text: str, spans: Iterable[Span]) -> str:
-    chars = list(text)
-    for start, end in spans:
-        chars[start:end] = "_" * (end - start)
-    return "".join(chars)
-
-
 def table(name: str) -> dict[str, str]:
     patterns: dict[str, str] = word_lists(__package__, "patterns")[name]
     return patterns
