@@ -1,4 +1,4 @@
-"""Questions that need the whole clause twice over: "all of X", "more X than Bo", "the most X"."""
+"""A comparison of two counts, which needs the whole clause twice over: "more X than Bo"."""
 
 from collections.abc import Mapping
 
@@ -8,17 +8,13 @@ from secondsource.tools.english.syntax import Word
 
 
 def finish_counting(draft: Draft, bound: Mapping[Word, Thing]) -> None:
-    if draft.universal:
-        word, thing, links, filters = draft.universal
-        whole = _copy(draft, links, filters, thing.term, {})
-        draft.ask(Kind.SHARE, measure=_count(thing.term), baseline=_count(whole), answer=word.text)
     if draft.counted:
         word, thing = draft.counted
         subjects = [bound[kid] for kid in draft.sentence.root.kids("nsubj") if kid in bound and kid.name]
-        if len(subjects) != 1 or subjects[0].word.kids("conj"):
+        if word.lower not in ("more", "fewer") or len(subjects) != 1 or subjects[0].word.kids("conj"):
             raise Unreadable(f'who has "{word.text}"')
         draft.use([word])
-        (_more_than if word.lower in ("more", "fewer") else _the_most)(draft, word, thing, subjects[0])
+        _more_than(draft, word, thing, subjects[0])
 
 
 def _more_than(draft: Draft, word: Word, thing: Thing, subject: Thing) -> None:
@@ -29,19 +25,6 @@ def _more_than(draft: Draft, word: Word, thing: Thing, subject: Thing) -> None:
     draft.use(after)
     theirs = _copy(draft, len(draft.links), len(draft.filters), thing.term, {subject.term: rival})
     draft.ask(Kind.COMPARISON, measure=_count(thing.term), baseline=_count(theirs), answer=word.text)
-
-
-def _the_most(draft: Draft, word: Word, thing: Thing, subject: Thing) -> None:
-    if word.lower == "fewest":
-        raise Unreadable("who else is counted, since those with none are in no record")
-    anyone = draft.variable(word, subject.types).term
-    draft.links = [
-        link.model_copy(
-            update={end: anyone for end in ("source", "target") if getattr(link, end) == subject.term}
-        )
-        for link in draft.links
-    ]
-    draft.ask(Kind.RANK, subject=anyone, measure=_count(thing.term), answer=subject.term)
 
 
 def _copy(draft: Draft, links: int, filters: int, term: str, swapped: Mapping[str, str]) -> str:

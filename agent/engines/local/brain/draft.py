@@ -62,10 +62,8 @@ class Draft:
         self.used: set[Word] = set()
         self.negated = False
         self.loose = False
-        self.universal: tuple[Word, Thing, int, int] | None = None
-        """For "all of X": the word, X, and how many links and filters it took to describe X."""
         self.counted: tuple[Word, Thing] | None = None
-        """For "the most X" or "more X than": the word, and X."""
+        """For "more X than": the word, and X."""
         self.forks: list[int] = []
         """How many options each choice had."""
         self._picks = picks

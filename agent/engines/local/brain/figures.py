@@ -16,7 +16,7 @@ from secondsource.agent.engines.local.derive.values import ANY_VALUE
 from secondsource.agent.engines.local.frames import Argument, Frame
 from secondsource.graphstore.graph.language.attributes import Attribute
 from secondsource.graphstore.graph.language.lexicon import nouns
-from secondsource.schemas.assertion import Kind, Measure, is_variable
+from secondsource.schemas.assertion import Kind, Measure
 from secondsource.tools.english.syntax import Word
 from secondsource.tools.values.quantities import is_currency
 
@@ -121,10 +121,8 @@ def _paid(draft: Draft, word: Word, words: Sequence[Word], links: Sequence[str],
     gifts = {t for t in deal_types if t in nouns("gifts")} if link.relation == "funded" else set()
     ours = ours or catalogue.attributes.in_group(gifts, ["amount"])
     if not ours:
-        function = "sum" if is_variable(link.target) else "value"
-        measure = Measure.model_validate({"function": function, "of": links[0], "attribute": "amount"})
-        draft.ask(Kind.AGGREGATE if function == "sum" else Kind.ATTRIBUTE, measure=measure, answer=word.text)
-    elif ours[0].page_type == target_type:
+        raise Unreadable(f'what "{word.text}" measures')
+    if ours[0].page_type == target_type:
         state(draft, link.target, ours[0].key, word)
     else:
         deals = draft.variable(word, [ours[0].page_type])

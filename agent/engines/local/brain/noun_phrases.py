@@ -139,7 +139,6 @@ class NounPhrases:
             and not any(w.lower == "any" for w in frame.words)
         ):
             raise Unreadable(f'which are "{pointers[0].text} {frame.head.text}"')
-        self._absorb_light_clauses(frame)
         if outer:
             frame.words += outer.words
             frame.arguments += outer.arguments
@@ -165,22 +164,6 @@ class NounPhrases:
             self._quantify(word, frame, things[0], stated, inner is not None)
         return things
 
-    def _absorb_light_clauses(self, frame: Frame) -> None:
-        """ "The investments that Ann has made" are just Ann's investments."""
-        for clause in frame.having("clause"):
-            inner = frame_of(clause.word, self.is_thing)
-            pronouns = [a for a in inner.arguments if a.word.lower in grammar("relative_pronouns")]
-            light = self.draft.is_a(clause.word, "having") and not any(
-                clause.word in match.words and not match.phrase.loose
-                for match in self.catalogue.verb_matches(inner.words)
-            )
-            if light and [a for a in inner.having("subject") if a not in pronouns]:
-                self.draft.use([clause.word, *(a.word for a in pronouns)])
-                frame.words += inner.words
-                frame.arguments = [
-                    a for a in [*frame.arguments, *inner.arguments] if a is not clause and a not in pronouns
-                ]
-
     def _quantify(
         self, word: Word, frame: Frame, thing: Thing, stated: Sequence[Word], partitive: bool
     ) -> None:
@@ -196,15 +179,10 @@ class NounPhrases:
         if degree and not partitive and (degree.lower != "most" or degree.kids("det") or word.kids("det")):
             draft.counted = (degree, thing)
             return
-        every = next(
-            (w for w in [*word.children, word] if draft.is_a(w, "universals") or w.lower == "most"), None
-        )
-        if partitive and (word.lower == "both" or (word.quantity and word.quantity.unit == "%")):
-            every, counts = word, []
-        if every:
-            draft.use([every])
-            draft.universal = (every, thing, len(draft.links), len(draft.filters))
-            return
+        is_a_share = any(draft.is_a(w, "universals") or w.lower == "most" for w in [*word.children, word])
+        is_a_part = word.lower == "both" or (word.quantity and word.quantity.unit == "%")
+        if is_a_share or (partitive and is_a_part):
+            raise Unreadable(f'what share of "{frame.head.text}" is meant')
         if partitive and word.lower in ("none", "neither"):
             counts = [word]
         for count in counts:

@@ -106,7 +106,6 @@ class OwnValues:
             return False
         winner = nouns.denote(winners[0].word)
         field = nouns.denote(fields[0].word) if fields else draft.variable(winner.word, winner.types)
-        draft.universal = None
         for owner in owners:
             relate_loosely(draft, field, nouns.denote(owner.word))
         draft.take(frame, "amounting")

@@ -70,7 +70,8 @@ class VerbLinks:
         self._role(frame, job, links, relation.name)
         self._ordered(frame, links, patients)
         if draft.negated and len(links) > 1 and use != "mutual":
-            self._neither(links)
+            # "Did not back Acme or Bolt" denies each link, not just the pair.
+            raise Unreadable("what the negation applies to")
         settle(draft, frame, patients, links, use)
         if len(agents) > 1 and any(q.kind is Kind.COUNT for q in draft.questions) and not self.sharers(frame):
             raise Unreadable("whether the count is for each or for all")
@@ -151,15 +152,6 @@ class VerbLinks:
             draft.links.append(link.model_copy(update={**rest, end: other.term}))
             baseline = Measure(of=f"#{len(draft.links)}", attribute="date")
         compare(draft, marker, Measure(of=links[0], attribute="date"), baseline, None)
-
-    def _neither(self, links: Sequence[str]) -> None:
-        """ "Did not back Acme or Bolt" denies each link, not just the pair."""
-        draft = self.draft
-        if len(draft.links) > len(links) or draft.filters:
-            raise Unreadable("what the negation applies to")
-        draft.use(word for word in draft.sentence.words if word.lower in ("or", "nor", "neither"))
-        draft.links = [link.model_copy(update={"negated": True}) for link in draft.links]
-        draft.negated = False
 
     def sharers(self, frame: Frame) -> list[Argument]:
         """The "as Bolt" of "the same suppliers as Bolt", wherever the parser hung it."""

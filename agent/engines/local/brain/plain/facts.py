@@ -85,15 +85,6 @@ class Facts:
             named, joiner = self._mentions.values(subject, cue.column)
             if named and joiner != "or" and not cue.forward:
                 yield cue, named
-        # "The health domain has".
-        for value, noun in halves(after(subject, "determiners")) if said(phrase) in entry("holding") else ():
-            for key in conditions.keys.by_own_words(noun, types):
-                named = self._mentions.values(value, key.column)[0]
-                if len(named) == 1 and not key.column.names_pages:
-                    yield Cue(key.column, key.distance, key.assumptions), named
-        # "Cork has".
-        for column in holding & conditions.cues.places(types) if said(phrase) == "has" else ():
-            yield Cue(column), self._mentions.values(subject, column)[0]
 
     def _value_first(self, run: Run) -> Iterator[Question]:
         """ "Una wrote RFC-7", "RFC-7 is required by five proposals", "two people wrote RFC-7"."""

@@ -1,8 +1,6 @@
 """Statements that put pages in order: extremes and comparisons."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -57,7 +55,6 @@ class Orders:
             if scale := entry("superlatives").get(said(middle)):
                 yield from self._extremes(before, scale, behind)
                 yield from self._commonest(before, behind) if said(middle) == "most" else ()
-                yield from self._fullest(before, behind) if said(middle) in ("largest", "biggest") else ()
             if scale := entry("comparatives").get(said(middle)):
                 is_whole = said(middle) in ("before", "after", "predates")
                 for between, rival in [((), behind)] if is_whole else around(behind, "than"):
@@ -158,7 +155,7 @@ class Orders:
         return (Key(column, Distance.PARTIAL, (f"The order is by {column.key}.",)) for column in columns)
 
     def _commonest(self, before: Run, behind: Run) -> Iterator[Question]:
-        """ "Draft is the most common status", "Una wrote the most drafts", "RFC-7 is the most required"."""
+        """ "Draft is the most common status", "Una wrote the most drafts"."""
         if said(before[-1:]) != "the":
             return
         conditions, found = self._conditions, list[tuple[Key, Sequence[Named], Group]]()
@@ -182,36 +179,8 @@ class Orders:
                 noun = noun[1:] if said(noun[:1]) == "used" else noun
                 for key in conditions.keys.as_noun(without(noun, *SMALL), group.types):
                     found.append((key, self._mentions.values(value, key.column)[0], group))
-            for group in conditions.groups(rest[1:]) if rest and rest[0].word.endswith("ed") else ():
-                passive = (rest[0]._replace(word="is"), rest[0], rest[0]._replace(word="by"))
-                cues = (
-                    self._facts.backwards(value, passive, group.types) if not group.condition.filters else ()
-                )
-                found += [(cue, values, group) for cue, values in cues if cue.column.names_pages]
-        # "Una is the author with the most drafts", and the other way round.
-        described = [
-            (value, rest[1:-1], behind)
-            for value, rest in around(before[:-1], "is")
-            if said(rest[:1]) == "the"
-        ]
-        described += [
-            (value, before[1:-2], rest) for rest, value in around(behind, "is") if before[0].word == "the"
-        ]
-        for value, noun, rest in described if said(before[-2:-1]) == "with" else ():
-            for group in conditions.groups(rest):
-                keys = conditions.keys.by_own_words(noun, group.types)
-                found += [(key, self._mentions.values(value, key.column)[0], group) for key in keys]
         for each in found:
             yield from self._most_listed(*each)
-
-    def _fullest(self, before: Run, behind: Run) -> Iterator[Question]:
-        """ "Health is the largest domain"."""
-        for types in self._conditions.kinds.collections if said(before[-2:]) == "is the" else ():
-            for key in self._conditions.keys.by_own_words(behind, types):
-                if self._conditions.keys.classifies(key.column):
-                    assumed = (*key.assumptions, "The order is by the number of pages.")
-                    values = self._mentions.values(before[:-2], key.column)[0]
-                    yield from self._most_listed(replace(key, assumptions=assumed), values, Group(types))
 
     def _most_listed(self, key: Key, values: Sequence[Named], group: Group) -> Iterator[Question]:
         if len(values) == 1:
@@ -240,10 +209,10 @@ class Orders:
     def _counts_compared(self, before: Run, scale: Scale, between: Run, rival: Run) -> Iterator[Question]:
         if said(before) == "there are":
             pairs = self._two_kinds(between, rival)
+        elif before:
+            return
         else:
-            pairs = (
-                self._two_values(before, between, rival) if before else self._two_predicates(between, rival)
-            )
+            pairs = self._two_predicates(between, rival)
         for pair in pairs:
             answer = self._direction(scale, before, between)
             yield two_counts(self._reader, Kind.COMPARISON, pair, answer)
@@ -269,15 +238,6 @@ class Orders:
                 for one, two in product(ones, twos):
                     if [each.attribute for each in one.filters] == [each.attribute for each in two.filters]:
                         yield group.that(one), group.that(two)
-
-    def _two_values(self, before: Run, noun: Run, rival: Run) -> Iterator[tuple[Group, Group]]:
-        """ "Una wrote more proposals than Emil"."""
-        for (subject, phrase), group in product(halves(before), self._conditions.groups(noun)):
-            for cue, values in self._facts.backwards(subject, phrase, group.types):
-                others = self._mentions.values(until(rival, "be", "have", "do"), cue.column)[0]
-                if len(values) == len(others) == 1:
-                    having = partial(self._conditions.having, replace(cue, definite=False))
-                    yield group.that(next(having(values))), group.that(next(having(others)))
 
     def _direction(self, scale: Scale, before: Run, behind: Run) -> str:
         """The claim's own word if code can compare it, so that an edit can turn it round."""
