@@ -21,7 +21,7 @@ def grounded(assertion: Assertion, claim: Claim, reader: Reader) -> Plan:
     """A plan of the assertion, with its names resolved; or, if it strays from the claim, no plan."""
     assertion = _resolved(assertion, reader)
     if assertion.kind is not Kind.STATEMENT and (
-        fault := next(_Grounds(assertion, claim, reader).faults(), "")
+        fault := next(_Grounding(assertion, claim, reader).faults(), "")
     ):
         return Plan(obstacle=f"a question that matches the claim: the one proposed {fault}", is_given=True)
     return Plan((Reading(assertions=(assertion,)),), is_given=True)
@@ -52,7 +52,7 @@ def _resolved(assertion: Assertion, reader: Reader) -> Assertion:
     return assertion.model_copy(update={"links": tuple(links), "filters": tuple(filters), **measures})
 
 
-class _Grounds:
+class _Grounding:
     def __init__(self, assertion: Assertion, claim: Claim, reader: Reader) -> None:
         self.assertion, self.claim, self.reader = assertion, claim, reader
         self.words = words_of(claim.text, claim.context, reader)

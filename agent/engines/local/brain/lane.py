@@ -1,4 +1,4 @@
-"""Check claims against one brain or several."""
+"""Checks claims against one brain or several."""
 
 from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
@@ -6,15 +6,18 @@ from collections.abc import Collection, Mapping, Sequence
 from secondsource.agent.engines.local.brain import verdicts as data
 from secondsource.agent.engines.local.brain.grounding import grounded
 from secondsource.agent.engines.local.brain.planner import Plan, plan_claims
-from secondsource.agent.engines.local.brain.second_reading import unless_code_disagrees
+from secondsource.agent.engines.local.brain.verdicts import derive_plan
 from secondsource.agent.engines.local.derive.derivation import Deriver
 from secondsource.agent.inputs import Given
-from secondsource.agent.verdicts import reconciled
+from secondsource.agent.verdicts import reconciled, unchecked
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.claim import Claim
-from secondsource.schemas.verdict import Verdict
+from secondsource.schemas.errors import SecondsourceError
+from secondsource.schemas.verdict import Level, Reason, Verdict
 from secondsource.tools.english.syntax import Name
+
+_PASSES = (Level.VERIFIED, Level.LIKELY_ACCURATE)
 
 
 def verify(
@@ -29,7 +32,7 @@ def verify(
     paths = {copy: excluded[claim] for copy, claim in zip(near, claims, strict=True)}
     verdicts = data.verify(near, _plans(near, given, main.reader), main, paths)
     second = _with_near_context(by_code, by_code, main.reader)
-    ours = dict(zip(claims, unless_code_disagrees(claims, verdicts, second, main), strict=True))
+    ours = dict(zip(claims, _unless_code_disagrees(claims, verdicts, second, main), strict=True))
     found: dict[Claim, list[Verdict]] = {claim: [] for claim in claims}
     for deriver in others:
         # A brain that knows nobody in a claim has no say on it. Context is in the main brain's slugs.
@@ -69,3 +72,37 @@ def _plans(claims: Sequence[Claim], given: Given, reader: Reader) -> list[Plan]:
     for claim, assertions in theirs.items():
         plans[claim] = grounded(min(assertions, key=repr), claim, reader)
     return [plans[claim] for claim in claims]
+
+
+def _unless_code_disagrees(
+    claims: Sequence[Claim],
+    verdicts: Sequence[Verdict],
+    by_code: Sequence[Claim],
+    deriver: Deriver,
+) -> list[Verdict]:
+    """Where every claim on a stretch passed but code finds the stretch wrong, none passes."""
+    found = list(verdicts)
+    if all(claim.origin != "caller" for claim in claims):
+        return found
+    for ours, plan in zip(by_code, plan_claims(by_code, deriver.reader), strict=True):
+        covering = [index for index, claim in enumerate(claims) if claim.overlaps(ours)]
+        if not (plan.readings and any(claims[index].origin == "caller" for index in covering)):
+            continue
+        if all(verdicts[index].level in _PASSES for index in covering):
+            try:
+                doubt = _doubt(ours, derive_plan(plan, deriver))
+            except SecondsourceError as error:
+                doubt = unchecked(error)
+            for index in covering:
+                found[index] = doubt or found[index]
+    return found
+
+
+def _doubt(claim: Claim, verdict: Verdict) -> Verdict | None:
+    if verdict.level is None or verdict.level < Level.DISPUTED:
+        return None
+    notes = (f"It holds on one reading, but not if it means “{claim.text}”.", *verdict.notes)
+    changes = {"level": Level.UNVERIFIED, "reason": Reason.AMBIGUOUS, "notes": notes}
+    return verdict.model_copy(
+        update=changes | {"cure": "Correct it, or reword it so that it has one reading."}
+    )

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from secondsource.agent.engines.local.brain.details import settle
+from secondsource.agent.engines.local.brain.details import read_details
 from secondsource.agent.engines.local.brain.draft import Draft, Thing, Unreadable, cue_list
-from secondsource.agent.engines.local.brain.noun_links import links_for
-from secondsource.agent.engines.local.brain.ordering import rank, ranking_in, scale_of
-from secondsource.agent.engines.local.brain.relating import (
+from secondsource.agent.engines.local.brain.links import (
+    links_for,
     relate_loosely,
     tense,
 )
+from secondsource.agent.engines.local.brain.ordering import rank, ranking_in, scale_of
 from secondsource.agent.engines.local.frames import Argument, Frame, frame_of
 from secondsource.graphstore.graph.language.attributes import Attribute
 from secondsource.graphstore.graph.language.lexicon import may_name_an_agent
@@ -107,7 +107,7 @@ class NounPhrases:
             if title.is_noun:
                 self.describe(title, [thing])
         dates = [kid for kid in word.children if kid.period and kid.start < word.start]
-        settle(draft, Frame(word, [], [Argument("modifier", date) for date in dates]), [thing])
+        read_details(draft, Frame(word, [], [Argument("modifier", date) for date in dates]), [thing])
         for owner in (kid for kid in word.kids("poss") if kid not in dates):
             relate_loosely(draft, thing, self.denote(owner), "now")
         for clause in word.kids("relcl", "acl"):
@@ -224,9 +224,9 @@ class NounPhrases:
         begins = verb is not None and verb.root == "becom"
         if links and not dated:
             dates = Frame(noun, [], [a for a in frame.arguments if a.word.period])
-            settle(draft, dates, things, links, "begins" if begins else "")
+            read_details(draft, dates, things, links, "begins" if begins else "")
         if is_kind or not named:
-            settle(draft, frame, things)
+            read_details(draft, frame, things)
             self._by_title(frame, things[0])
 
     def _is_value(self, argument: Argument, types: frozenset[str], is_kind: bool) -> bool:

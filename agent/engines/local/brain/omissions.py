@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from itertools import combinations
 
-from secondsource.agent.engines.local.brain.plain.tokens import entry, tokens_of
+from secondsource.agent.engines.local.brain.tokens import tokens_of, word_list
 from secondsource.graphstore.graph.language.attributes import Attribute
 from secondsource.graphstore.graph.language.lexicon import nouns
 from secondsource.graphstore.graph.language.reader import Reader
@@ -17,7 +17,7 @@ def is_key_said(item: Attribute, roots: Collection[str], reader: Reader) -> bool
     english, parts = reader.english, item.key.split("_")
     if len(item.own) == 1:
         return True
-    free = [*entry("generic"), *grammar("we"), *item.page_type.split("_")]
+    free = [*word_list("generic"), *grammar("we"), *item.page_type.split("_")]
     free += [part for part in parts[1:][-1:] if item.kind == "number" and _is_a_unit(part)]
     left = item.own - {*roots, *map(english.root, free)}
     # `team_size` is no more than "staff", but the "open" of `issues_open` is no opening date.
@@ -32,7 +32,7 @@ def _is_a_unit(word: str) -> bool:
 
 def stands_alone(item: Attribute, reader: Reader) -> bool:
     """Whether a value means the same without its key: a sort, a stage, a job or a place."""
-    heads = {*entry("classifiers"), *nouns("stage_keys"), *nouns("job_keys")}
+    heads = {*word_list("classifiers"), *nouns("stage_keys"), *nouns("job_keys")}
     is_a_sort = reader.english.singular(item.key) in heads
     return is_a_sort or ("place" in item.groups and is_key_said(item, (), reader))
 
@@ -43,7 +43,10 @@ def obstacle_to(reading: Reading, text: str, reader: Reader) -> str:
     parts = [
         part for each in reading.assertions for part in (*each.filters, each.measure, each.baseline) if part
     ]
-    degrees = said & {*entry("superlatives"), *entry("comparatives"), "above", "below"} - {"before", "after"}
+    degrees = said & {*word_list("superlatives"), *word_list("comparatives"), "above", "below"} - {
+        "before",
+        "after",
+    }
     for part in parts if degrees else ():
         if _is_inverted(part.attribute):
             return f"which end of {part.attribute} is the high one"
@@ -57,7 +60,7 @@ def obstacle_to(reading: Reading, text: str, reader: Reader) -> str:
     is_denied = any(each.negated for each in reading.assertions)
     for part in dated:
         # A key dates one event. It does not say how long a state lasted, or that there was no other.
-        spans = said & set(entry("lasting")) - {part.attribute}
+        spans = said & set(word_list("lasting")) - {part.attribute}
         if "since" in said and (
             is_denied or len(parts) > 1 or (isinstance(part, Filter) and part.op != "is")
         ):
@@ -92,13 +95,13 @@ def is_partial(reading: Reading, text: str, reader: Reader) -> bool:
 
 
 def _is_inverted(key: str) -> bool:
-    return not set(entry("inverted")).isdisjoint({key.rpartition("_")[2], key.removesuffix("_level")})
+    return not set(word_list("inverted")).isdisjoint({key.rpartition("_")[2], key.removesuffix("_level")})
 
 
 def _is_renewed(key: str, reader: Reader) -> bool:
     english, parts = reader.english, key.split("_")
     return any(
         part == "last"
-        or (english.is_inflected_verb(part) and english.lemma(part, "verb") in entry("renewing"))
+        or (english.is_inflected_verb(part) and english.lemma(part, "verb") in word_list("renewing"))
         for part in parts
     )

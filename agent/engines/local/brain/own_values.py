@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from secondsource.agent.engines.local.brain.cues import attributes_for
-from secondsource.agent.engines.local.brain.details import settle
+from secondsource.agent.engines.local.brain.details import attributes_for, read_details
 from secondsource.agent.engines.local.brain.draft import Draft, Thing, Unreadable
+from secondsource.agent.engines.local.brain.links import relate_loosely
 from secondsource.agent.engines.local.brain.noun_phrases import NounPhrases
 from secondsource.agent.engines.local.brain.ordering import (
     Ranking,
@@ -13,7 +13,6 @@ from secondsource.agent.engines.local.brain.ordering import (
     rank,
     ranking_in,
 )
-from secondsource.agent.engines.local.brain.relating import relate_loosely
 from secondsource.agent.engines.local.frames import Argument, Frame
 from secondsource.tools.english.pipeline import grammar
 
@@ -53,7 +52,7 @@ class OwnValues:
         parts = [self.nouns.denote(a.word) for a in across]
         for part in parts:
             relate_loosely(draft, part, things[0])
-        settle(draft, frame, parts or things)
+        read_details(draft, frame, parts or things)
         return True
 
     def _is_ours(self, argument: Argument) -> bool:
@@ -89,7 +88,7 @@ class OwnValues:
             holder = draft.choose([in_mind] if in_mind else [], "whose figure it is")
         for argument in known:
             self.nouns.denote(argument.word)
-        settle(draft, frame, [holder])
+        read_details(draft, frame, [holder])
         return True
 
     def _ourselves(self, frame: Frame) -> list[Thing]:

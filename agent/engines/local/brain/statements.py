@@ -1,17 +1,21 @@
 """Claims that no assertion expresses, judged against the sentences and fields of the pages that they name."""
 
-from collections.abc import Collection, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
 
+from secondsource.agent.claims.directives import find_directives
 from secondsource.agent.engines.local.brain.draft import cue_list
 from secondsource.agent.engines.local.brain.judge import Case, Judgement, premises_for, with_figures_of
 from secondsource.agent.engines.local.brain.omissions import is_key_said, stands_alone
-from secondsource.agent.engines.local.brain.page_entries import Entry, entries_of
 from secondsource.agent.engines.local.brain.plain.near import NearWords
-from secondsource.agent.engines.local.derive.dates import note_on_ambiguity
 from secondsource.agent.engines.local.derive.derivation import Deriver
+from secondsource.agent.engines.local.derive.facts import Origin, facts_of, leaving_key, note_on_ambiguity
+from secondsource.agent.engines.local.derive.restate import as_sentence
+from secondsource.agent.engines.local.derive.values import Values
 from secondsource.agent.engines.local.extraction.pieces import render
-from secondsource.graphstore.graph.language.lexicon import title_words
+from secondsource.graphstore.graph.brain.records import PagePassage
+from secondsource.graphstore.graph.language.lexicon import general_relations, nouns, title_words
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.verdict import Level, Reason, Stance, Verdict
@@ -21,13 +25,103 @@ from secondsource.tools.english.syntax import Word
 from secondsource.tools.text.negation import Negation, is_negated, negators
 from secondsource.tools.text.words import spells, words
 from secondsource.tools.values.comparing import RECORD, compare
-from secondsource.tools.values.dates import find_figures
+from secondsource.tools.values.dates import find_dates, find_figures
+from secondsource.tools.values.quantities import find_quantities
 
+_OF_THE_PAST = frozenset({"until", "former", "formerly", "previously"})
 _PASSAGES_SHOWN = 8
 _NEAR = 0.4
 
 
-class Statement:
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    origin: Origin
+    named: frozenset[str]
+    current: bool = True
+    relations: frozenset[str] = frozenset()
+    dated: bool = False
+    key: str = ""
+    """The key, if it is a bare field."""
+
+
+def _entries_of(slug: str, deriver: Deriver, with_type: bool) -> list[Entry]:
+    entity = deriver.pages.page(slug).entity
+    if not entity.trusted:
+        return []
+    entries = [*_sentences(slug, deriver), *_edges(slug, deriver)]
+    if with_type:
+        origin = deriver.pages.origin_of(slug, "type", entity.type)
+        entries.append(Entry(f"{entity.title} is a {entity.type}.", origin, frozenset({slug})))
+    return [*entries, *_fields(slug, deriver)]
+
+
+def _sentences(slug: str, deriver: Deriver) -> Iterator[Entry]:
+    reader = deriver.reader
+    overtaken = _overtaken(deriver.pages.page(slug).passages, reader)
+    for passage, sentences in groupby(deriver.pages.sentences_on(slug), lambda said: said.passage):
+        if find_directives(passage.text):
+            continue
+        has_range = any(found.precision == "range" for found in find_dates(passage.text, reader.today))
+        is_past = passage.superseded or has_range or passage in overtaken
+        is_dated = passage.kind == "timeline"
+        for said in sentences:
+            text = f"On {passage.date}, {said.text}" if is_dated and passage.date else said.text
+            text = f"In the past, but no longer: {text}" if passage.superseded else text
+            ended = any(fact.ended for fact in said.facts) or not _OF_THE_PAST.isdisjoint(words(said.text))
+            stated = frozenset(fact.relation for fact in said.facts if not fact.denied)
+            yield Entry(text, said.origin, said.named | {slug}, not (is_past or ended), stated, is_dated)
+
+
+def _overtaken(passages: Sequence[PagePassage], reader: Reader) -> set[PagePassage]:
+    """The timeline entries that give a figure for something that a later entry or fact gives one for."""
+    counted = {
+        passage: [root for root in reader.english.content(passage.text) if root.isalpha()]
+        for passage in passages
+        if passage.kind in ("timeline", "fact") and find_quantities(passage.text)
+    }
+    in_order = sorted(counted, key=lambda passage: passage.date)
+    latest = {root: passage.date for passage in in_order for root in counted[passage]}
+    return {
+        passage
+        for passage, roots in counted.items()
+        if passage.kind == "timeline" and any(latest[root] > passage.date for root in roots)
+    }
+
+
+def _edges(slug: str, deriver: Deriver) -> Iterator[Entry]:
+    reader = deriver.reader
+    for fact in (fact for edge in deriver.pages.page(slug).edges for fact in facts_of(edge, reader)):
+        # A key that general English lacks has no wording that a model would take the right way round.
+        if not fact.doubt and (fact.role or fact.relation in general_relations(reader.english)):
+            ends = frozenset({fact.source, fact.target})
+            relations = frozenset(reader.catalogue.entailed(fact.relation, fact.role))
+            yield Entry(as_sentence(fact, reader), fact.origin, ends, not fact.ended, relations)
+
+
+def _fields(slug: str, deriver: Deriver) -> Iterator[Entry]:
+    pages, reader = deriver.pages, deriver.reader
+    entity = pages.page(slug).entity
+    for key, values in entity.attributes.items():
+        # A model takes "has the archived false" to say that it is archived.
+        if {value.lower() for value in values} <= set(nouns("no")):
+            continue
+        shown = [value.shown for value in Values(pages, reader).of_page(slug, key)] or values
+        text = f"{entity.title} has the {key.replace('_', ' ')} {', '.join(shown)}."
+        current = not (key in nouns("job_keys") and _has_left_every_job(slug, deriver))
+        yield Entry(text, pages.origin_of(slug, key, values[0]), frozenset({slug}), current, key=key)
+
+
+def _has_left_every_job(slug: str, deriver: Deriver) -> bool:
+    facts = deriver.pages.facts(slug) if deriver.reader.names.is_person(slug) else []
+    jobs = [fact for fact in facts if fact.source == slug and fact.relation in ("works_at", "member_of")]
+    is_over = bool(jobs) and all(fact.ended for fact in jobs)
+    return is_over or bool(leaving_key(deriver.pages.entity(slug), deriver.reader))
+
+
+class PageCheck:
+    """One claim, with the sentences and fields of pages that may bear it out."""
+
     def __init__(self, claim: Claim, deriver: Deriver) -> None:
         self._deriver, self._reader = deriver, deriver.reader
         self._sentences = self._reader.sentences(claim.text, claim.context)
@@ -45,7 +139,7 @@ class Statement:
         definite = any(
             word.dep == "attr" and kid.lower == "the" for word in self._words for kid in word.kids("det")[:1]
         )
-        entries = [entry for slug in pages for entry in entries_of(slug, deriver, with_type=not definite)]
+        entries = [entry for slug in pages for entry in _entries_of(slug, deriver, with_type=not definite)]
         if len(self._named) > 1:
             # A model cannot tell which way a bare key joins two pages.
             entries = [entry for entry in entries if entry.origin.prose or entry.relations]
@@ -307,7 +401,7 @@ def _timeless(words: Sequence[Word], reader: Reader) -> str:
 
 
 def _joins_all(named: Sequence[str], cited: Sequence[Entry]) -> bool:
-    """One passage about each of two pages says nothing about the pair."""
+    """Whether the passages join the pages. One about each of two says nothing about the pair."""
     reached = set(named[:1])
     for _ in cited:
         reached = reached.union(*(entry.named for entry in cited if entry.named & reached))

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from secondsource.agent.engines.local.brain.details import settle
+from secondsource.agent.engines.local.brain.details import read_details
 from secondsource.agent.engines.local.brain.draft import Draft, Thing, Unreadable
-from secondsource.agent.engines.local.brain.noun_phrases import NounPhrases
-from secondsource.agent.engines.local.brain.ordering import compare
-from secondsource.agent.engines.local.brain.relating import (
+from secondsource.agent.engines.local.brain.links import (
     implied_patient,
     relate,
     relate_loosely,
     tense,
     workplace,
 )
+from secondsource.agent.engines.local.brain.noun_phrases import NounPhrases
+from secondsource.agent.engines.local.brain.ordering import compare
 from secondsource.agent.engines.local.frames import Argument, Frame, Proposition, frame_of, job_title
 from secondsource.graphstore.graph.language.catalogue import Fit
 from secondsource.graphstore.graph.language.lexicon import Relation
@@ -41,7 +41,7 @@ class VerbLinks:
             patients = [self._unnamed_event(frame, relation, agents)]
             if not agents:
                 draft.use(match.words)
-                settle(draft, frame, patients)
+                read_details(draft, frame, patients)
                 return
         patients = patients or self._implied(frame, relation, agents, job)
         unfit = [agent for agent in agents if not self.catalogue.fit(relation, agent.types, ())]
@@ -72,7 +72,7 @@ class VerbLinks:
         if draft.negated and len(links) > 1 and use != "mutual":
             # "Did not back Acme or Bolt" denies each link, not just the pair.
             raise Unreadable("what the negation applies to")
-        settle(draft, frame, patients, links, use)
+        read_details(draft, frame, patients, links, use)
         if len(agents) > 1 and any(q.kind is Kind.COUNT for q in draft.questions) and not self.sharers(frame):
             raise Unreadable("whether the count is for each or for all")
 

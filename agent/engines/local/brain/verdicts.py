@@ -1,11 +1,11 @@
-"""The data lane: plan each claim, derive it from the brain, and settle on one verdict."""
+"""Derives each claim's readings from a brain, consults its pages' sentences, and gives one verdict."""
 
 from collections.abc import Collection, Mapping, Sequence
 
 from secondsource.agent.engines.local.brain.judge import Judgement, judge_cases
 from secondsource.agent.engines.local.brain.plain.reading import plain_readings
 from secondsource.agent.engines.local.brain.planner import Plan
-from secondsource.agent.engines.local.brain.statements import Statement
+from secondsource.agent.engines.local.brain.statements import PageCheck
 from secondsource.agent.engines.local.derive.absence import could_affect
 from secondsource.agent.engines.local.derive.answers import NOTHING_FOUND
 from secondsource.agent.engines.local.derive.derivation import Deriver, is_existential
@@ -34,11 +34,11 @@ def verify(
 ) -> list[Verdict]:
     """One verdict for each claim. `excluded` gives the paths that produced it."""
     verdicts: list[Verdict] = []
-    statements: dict[int, Statement] = {}
+    statements: dict[int, PageCheck] = {}
     for index, (claim, plan) in enumerate(zip(claims, plans, strict=True)):
         try:
-            verdict = _by_every_reader(claim, plan, deriver, excluded[claim])
-            if "pages" not in excluded[claim] and (statement := _second_look(claim, verdict, deriver)):
+            verdict = _derive_claim(claim, plan, deriver, excluded[claim])
+            if "pages" not in excluded[claim] and (statement := _page_check(claim, verdict, deriver)):
                 statements[index] = statement
         except SecondsourceError as error:
             verdict = unchecked(error)
@@ -54,7 +54,7 @@ def verify(
     ]
 
 
-def _by_every_reader(claim: Claim, plan: Plan, deriver: Deriver, excluded: Collection[str]) -> Verdict:
+def _derive_claim(claim: Claim, plan: Plan, deriver: Deriver, excluded: Collection[str]) -> Verdict:
     """By the pages' own keys where they account for every word, else by the plan, else by near words."""
     stop_if_cancelled()
 
@@ -133,14 +133,14 @@ def derive_plan(plan: Plan, deriver: Deriver, excluded: Collection[str] = ()) ->
 
 
 def _derive_reading(reading: Reading, deriver: Deriver, excluded: Collection[str]) -> Verdict:
-    """A claim is as good as its worst assertion."""
+    """The verdict on one reading, which is that of its worst assertion."""
     if not reading.assertions or any(assertion.kind is Kind.STATEMENT for assertion in reading.assertions):
         return Verdict(level=Level.UNVERIFIED, reason=Reason.NOT_COVERED)
     parts = [deriver.derive(assertion, excluded) for assertion in reading.assertions]
     return joined(parts, reading.assertions, reading.assumptions)
 
 
-def _judged(statements: Mapping[int, Statement], deriver: Deriver) -> dict[int, Verdict]:
+def _judged(statements: Mapping[int, PageCheck], deriver: Deriver) -> dict[int, Verdict]:
     cases = {index: case for index, statement in statements.items() if (case := statement.case)}
     asked = {index: case for index, case in cases.items() if not statements[index].is_beyond_local_judge()}
     judgements = dict.fromkeys(cases, Judgement("unsupported"))
@@ -159,7 +159,7 @@ def _judged(statements: Mapping[int, Statement], deriver: Deriver) -> dict[int, 
 
 
 def _unless_edited(verdict: Verdict, claim: Claim, edited: Sequence[Problem], reader: Reader) -> Verdict:
-    """A page that was being saved may have been read in part, or not at all."""
+    """The verdict, or "unchecked" if a page that bears on it was saved during the check."""
     if not edited or verdict.level is None:
         return verdict
     marks = [
@@ -176,14 +176,14 @@ def _unless_edited(verdict: Verdict, claim: Claim, edited: Sequence[Problem], re
     return verdict
 
 
-def _second_look(claim: Claim, verdict: Verdict, deriver: Deriver) -> Statement | None:
+def _page_check(claim: Claim, verdict: Verdict, deriver: Deriver) -> PageCheck | None:
     """The page sentences that could still change a verdict, if any could."""
     if _is_open(verdict):
-        return Statement(claim, deriver)
+        return PageCheck(claim, deriver)
     misread = _may_be_misread(verdict, claim, deriver)
     if not (misread or _rests_on_absence(verdict)):
         return None
-    statement = Statement(claim, deriver)
+    statement = PageCheck(claim, deriver)
     if misread:
         statement.keep_near_quotes()
     else:
@@ -199,13 +199,13 @@ def _is_open(verdict: Verdict) -> bool:
 
 
 def _rests_on_absence(verdict: Verdict) -> bool:
-    """No edge was found, but a sentence may say it in words that code could not read."""
+    """Whether it is refuted only because no edge was found. A sentence may still say it."""
     results = {receipt.result for receipt in verdict.receipts if receipt.query}
     return verdict.level is Level.LIKELY_INACCURATE and results == {NOTHING_FOUND}
 
 
 def _may_be_misread(verdict: Verdict, claim: Claim, deriver: Deriver) -> bool:
-    """ "Has 180 members" may be a sentence on the page, not a count of linked pages or the `staff` field."""
+    """Whether a refuted figure, as in "has 180 members", may be a sentence's and not a count or a field."""
     roots, english = deriver.reader.english.content(claim.text), deriver.reader.english
     return side_of(verdict) == 5 and all(
         assertion.kind is Kind.COUNT
@@ -221,7 +221,7 @@ def _may_be_misread(verdict: Verdict, claim: Claim, deriver: Deriver) -> bool:
 
 
 def _doubtful_name(claim: Claim, deriver: Deriver) -> Verdict | None:
-    """A shared or nearly right name is a question for the user, never a guess."""
+    """A question for the user about a shared or nearly right name, if the claim has one."""
     reader = deriver.reader
     for name in reader.names.marks(claim.text, reader.today, claim.context):
         if not isinstance(name, Name) or name.slug:
@@ -242,7 +242,7 @@ def _doubtful_name(claim: Claim, deriver: Deriver) -> Verdict | None:
 
 
 def _with_unattested(verdict: Verdict, claim: Claim, deriver: Deriver) -> Verdict:
-    """No hedge excuses a name, figure, date or quotation that nothing in the brain bears out."""
+    """The verdict with the names, figures, dates and quotations that nothing in the brain bears out."""
     if verdict.level is not Level.UNVERIFIED:
         return verdict
     marks = deriver.reader.names.marks(claim.text, deriver.reader.today, claim.context)

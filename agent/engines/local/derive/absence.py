@@ -31,7 +31,7 @@ def left_out(assertion: Assertion, reader: Reader, partial: Collection[str]) -> 
     return ""
 
 
-def blind_spot(assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> str:
+def why_unrecorded(assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> str:
     """Why the brain may not record this kind of thing at all; empty if it does."""
     if assertion.kind is Kind.COUNT and not (found.agrees or found.origins) and len(assertion.links) > 1:
         return "Nothing at all fits the description, so it may have been misread."
@@ -185,7 +185,7 @@ def _unrecorded(link: Link, assertion: Assertion, found: Answer, pages: PagesPat
 
 
 def _perhaps_the_same(link: Link, between: Sequence[Fact], reader: Reader) -> str:
-    """A key whose meaning we do not know may be another word for what is claimed."""
+    """A recorded relation that may be another word for the claimed one; empty if there is none."""
     catalogue = reader.catalogue
     general = general_relations(reader.english)
     job = catalogue.job_in(link.relation, "").split()[-1:]
@@ -209,7 +209,7 @@ def _perhaps_the_same(link: Link, between: Sequence[Fact], reader: Reader) -> st
 
 
 def _part_joined(link: Link, pages: PagesPath, reader: Reader) -> str:
-    """Someone who works in a lab of the institute is not absent from the institute."""
+    """The title of a part of the target that the source is joined to, such as a lab of an institute."""
     if link.relation not in ("works_at", "member_of", ANY_RELATION):
         return ""
     whole = f"{reader.names.type_of(link.target)}_of"
@@ -225,7 +225,7 @@ def _part_joined(link: Link, pages: PagesPath, reader: Reader) -> str:
 
 
 def _only_mentioned(name: str, reader: Reader) -> str:
-    """A name with no page is absent only if no page's text holds it either."""
+    """Why a name with no page is not known to be absent: a page's text holds it. Else empty."""
     assert reader.brain is not None
     holding = reader.brain.search(name, 1)
     return f'"{name}" has no page, though {reader.names.title(holding[0])} mentions it.' if holding else ""

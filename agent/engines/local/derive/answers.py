@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import product
 
-from secondsource.agent.engines.local.derive.dates import note_on_ambiguity
-from secondsource.agent.engines.local.derive.facts import Origin
+from secondsource.agent.engines.local.derive.facts import Origin, note_on_ambiguity
 from secondsource.agent.engines.local.derive.measuring import (
     Measured,
     listed,

@@ -1,21 +1,23 @@
-"""Derive an assertion on both paths, and grade what they find."""
+"""Derives an assertion on both paths, and grades what they find."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from secondsource.agent.engines.local.derive.absence import blind_spot, left_out, what_is_there
+from secondsource.agent.engines.local.derive.absence import left_out, what_is_there, why_unrecorded
 from secondsource.agent.engines.local.derive.answers import RECORDED, Answer, answer
+from secondsource.agent.engines.local.derive.corrections import true_values
 from secondsource.agent.engines.local.derive.facts import Fact, Origin
-from secondsource.agent.engines.local.derive.instead import true_values
 from secondsource.agent.engines.local.derive.paths import GraphPath, PagesPath, Path, TooManyPages
 from secondsource.agent.engines.local.derive.restate import as_query, as_question
-from secondsource.agent.engines.local.derive.rival_rows import rival_rows
 from secondsource.agent.engines.local.derive.solver import Solver
+from secondsource.agent.engines.local.derive.values import claimed_figure
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.assertion import Assertion, Kind
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.verdict import Level, Reason, Receipt, Stance, Verdict
+from secondsource.tools.text.words import spells
+from secondsource.tools.values.comparing import RECORD, compare
 
 if TYPE_CHECKING:
     from secondsource.graphstore.graph.brain.brain import Brain
@@ -34,7 +36,7 @@ class _Found:
 
 
 class Deriver:
-    """Good for one check: pages are read afresh for the next."""
+    """Answers assertions from one brain. It serves one check: pages are read afresh for the next."""
 
     def __init__(
         self,
@@ -62,7 +64,7 @@ class Deriver:
             so_far = self._query(assertion, "pages", read).model_copy(update={"stance": "context"})
             shown = [] if is_existential(assertion) else [so_far]
             return _with(asked, Level.UNVERIFIED, [gap], shown, Reason.NOT_COVERED)
-        if read.closed and (gap := blind_spot(assertion, read, self.pages, self.reader)):
+        if read.closed and (gap := why_unrecorded(assertion, read, self.pages, self.reader)):
             return _with(asked, Level.UNVERIFIED, [gap], (), Reason.NOT_COVERED)
         receipts = {"pages": [self._query(assertion, "pages", read), *self.quotes(read.origins, stance)]}
         # The graph has no say where the answer needs a sentence that was never an edge.
@@ -73,7 +75,7 @@ class Deriver:
         at_odds = "graph" in receipts and walked and walked.agrees != read.agrees and not read.absent
         denials = [fact.origin for fact in pages.denials if assertion.kind is Kind.RELATION]
         if assertion.kind is Kind.ATTRIBUTE:
-            denials = rival_rows(assertion, read, self.pages, self.reader)
+            denials = _rival_rows(assertion, read, self.pages, self.reader)
         if denials and read.absent:
             receipts["pages"] += self.quotes(denials, stance)
         elif denials or at_odds:
@@ -168,3 +170,30 @@ def _with(
     return verdict.model_copy(
         update={"level": level, "reason": reason, "notes": tuple(notes), "receipts": tuple(receipts)}
     )
+
+
+def _rival_rows(assertion: Assertion, found: Answer, pages: PagesPath, reader: Reader) -> list[Origin]:
+    """The rows about the same attribute that would give the other verdict."""
+    measure = assertion.measure
+    if measure is None or pages.entity(measure.of) is None:
+        return []
+    attributes = reader.catalogue.attributes.of([reader.names.type_of(measure.of)])
+    attribute = next((item for item in attributes if item.key == measure.attribute), None)
+    if attribute is None:
+        return []
+    claimed, rivals = claimed_figure(assertion.answer), []
+    for passage in (passage for passage in pages.page(measure.of).passages if passage.kind == "fact"):
+        held = claimed_figure(passage.text)
+        rest = passage.text[: held.start] + passage.text[held.end :] if held else passage.text
+        roots = reader.english.content(rest) - (reader.english.content(assertion.answer) - attribute.own)
+        if not roots & attribute.own or not roots <= attribute.own | attribute.synonyms:
+            continue
+        agrees = (
+            compare(held, claimed, RECORD)
+            if held and claimed
+            else spells(passage.text, assertion.answer) or None
+        )
+        struck_out = passage.superseded and agrees and found.agrees
+        if struck_out or (not passage.superseded and agrees is not None and agrees != found.agrees):
+            rivals.append(Origin(measure.of, passage.line, passage.quote, prose=True))
+    return rivals

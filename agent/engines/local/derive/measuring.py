@@ -6,15 +6,19 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from statistics import median
 
-from secondsource.agent.engines.local.derive.events import date_of_event
 from secondsource.agent.engines.local.derive.facts import Origin
+from secondsource.agent.engines.local.derive.paths import PagesPath
 from secondsource.agent.engines.local.derive.solver import Row, Solver, origins_of
 from secondsource.agent.engines.local.derive.values import Stored, origin_of
 from secondsource.schemas.assertion import Measure, is_link, is_variable
 from secondsource.schemas.errors import Unanswerable
+from secondsource.tools.english.pipeline import English
+from secondsource.tools.text.words import words
 from secondsource.tools.values.dates import readings
 
 _MOST_LISTED = 20
+# A word and its own derivative (Spain, Spanish) lie above this; two of a kind (Spain, Italy) mostly below.
+_SAME_WORD = 0.7
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Measured:
 
 def stored_values(row: Row, measure: Measure, solver: Solver) -> Sequence[Stored]:
     if measure.event:
-        return date_of_event(row.thing(measure.of) or "", measure.event, solver)
+        return _date_of_event(row.thing(measure.of) or "", measure.event, solver)
     return solver.stored(row, measure.of, measure.attribute)
 
 
@@ -97,3 +101,33 @@ def _one_value(rows: Sequence[Row], measure: Measure, solver: Solver) -> Measure
 
 def _extreme(values: Sequence[Measured], measure: Measure) -> Measured:
     return (max if measure.function == "max" else min)(values, key=lambda value: value.low)
+
+
+def _date_of_event(slug: str, event: str, solver: Solver) -> list[Stored]:
+    """The one entry that holds every word of the event, or nothing."""
+    path, english = solver.path, solver.reader.english
+    if not isinstance(path, PagesPath) or path.entity(slug) is None:
+        return []
+    own = set(words(solver.reader.names.title(slug)))
+    wanted = [word for word in words(event) if english.content(word) and word not in own]
+    entries = [
+        passage
+        for passage in path.page(slug).passages
+        if passage.kind == "timeline" and wanted
+        if all(_holds(passage.text, word, english) for word in wanted)
+    ]
+    if len(entries) != 1:
+        return []
+    return [Stored(entries[0].date, "date", Origin(slug, entries[0].line, entries[0].quote, prose=True))]
+
+
+def _holds(text: str, word: str, english: English) -> bool:
+    if english.root(word) in english.roots(text):
+        return True
+    alike = [other for other in words(text) if other[:2] == word[:2]]
+    if not alike:
+        return False
+    from secondsource.tools.models.embedding import load_embedding
+
+    vectors = load_embedding().embed([word, *alike])
+    return bool((vectors[1:] @ vectors[0]).max() >= _SAME_WORD)

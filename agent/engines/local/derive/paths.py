@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
 
 from secondsource.agent.engines.local.derive.facts import Fact, Origin, facts_of
 from secondsource.agent.engines.local.derive.passages import read_passage
-from secondsource.agent.engines.local.derive.prose import Said
+from secondsource.agent.engines.local.derive.prose import PageSentence
 from secondsource.graphstore.graph.brain.records import Declared, Entity, Page, PagePassage
 from secondsource.graphstore.graph.language.fields import MOST_PAGES
 from secondsource.graphstore.graph.language.lexicon import Relation, general_relations
@@ -113,7 +113,7 @@ class PagesPath:
         field = self._head(slug).fields.get((key, value))
         return Origin(slug, field.line, field.quote) if field else Origin(slug)
 
-    def said_on(self, slug: str, naming: str | None = None) -> list[Said]:
+    def sentences_on(self, slug: str, naming: str | None = None) -> list[PageSentence]:
         """A page's sentences. A back-link proves a mention only, and a take only that someone believes it."""
         found = []
         for passage in self.page(slug).passages:
@@ -176,7 +176,7 @@ class PagesPath:
                     found.append(replace(fact, ended=False, doubt="it does not say whether that still holds"))
         return found
 
-    def _is_worded(self, relation: Relation, said: Said) -> bool:
+    def _is_worded(self, relation: Relation, said: PageSentence) -> bool:
         """Law 4: a model's say-so is no edge unless the sentence has a word for the relation."""
         content = self._reader.english.content
         titles = map(self._reader.names.title, said.named | {said.passage.page})
@@ -188,7 +188,7 @@ class PagesPath:
         ]
         return any(wanted and wanted <= roots for wanted in spelled)
 
-    def _said_about(self, slug: str, other: str | None) -> list[Said]:
+    def _said_about(self, slug: str, other: str | None) -> list[PageSentence]:
         own = list(filter(self._brain.entity, [slug, other] if other else [slug]))
         elsewhere = set(self._brain.mentions(slug)) if slug in own else set()
         if other:
@@ -198,9 +198,9 @@ class PagesPath:
         else:
             # Pages next to this one may call it by a first name, or "we".
             elsewhere |= {edge.page for edge in self._brain.edges(slug)}
-        said = [said for page in own for said in self.said_on(page)]
+        said = [said for page in own for said in self.sentences_on(page)]
         return said + [
-            said for page in self._limited(elsewhere - set(own)) for said in self.said_on(page, slug)
+            said for page in self._limited(elsewhere - set(own)) for said in self.sentences_on(page, slug)
         ]
 
     def _may_name(self, passage: PagePassage, slug: str) -> bool:

@@ -1,12 +1,10 @@
-"""The relations that a page's sentences state, minding subject, negation and tense."""
+"""The relations that a page's sentences state, minding subject, pronouns, negation and tense."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from secondsource.agent.engines.local.derive.dates import is_over, iso
-from secondsource.agent.engines.local.derive.facts import Fact, Origin
-from secondsource.agent.engines.local.derive.referents import Referents
+from secondsource.agent.engines.local.derive.facts import Fact, Origin, is_over, iso
 from secondsource.agent.engines.local.frames import (
     Argument,
     Frame,
@@ -30,8 +28,72 @@ _APPOINTS = ("appoint", "make", "elect", "name")
 _HOLDS_AS = ("serv", "act", "work", "join", "employ", "start", *_HIRES)
 
 
+class Referents:
+    def __init__(self, sentence: Sentence, page: str, reader: Reader, other: str | None) -> None:
+        """`other` is someone else who was the subject of an earlier sentence."""
+        self.sentence, self.page, self.reader, self.other = sentence, page, reader, other
+        self.catalogue, self.page_type = reader.catalogue, reader.names.type_of(page)
+
+    def standing_alone(self, named: frozenset[str]) -> str:
+        """The sentence with titles for its pronouns, and with its page if it does not name that."""
+        source, parts, position = self.sentence.source, [], self.sentence.words[0].start
+        for word in self.sentence.words:
+            meant = self.meaning(word)
+            if meant:
+                title = self.reader.names.title(meant)
+                start = word.start if word.name else min(w.start for w in [word, *word.kids("det")])
+                parts += [
+                    source[position:start],
+                    f"{title}'s" if word.dep == "poss" and word.pos == "PRON" else title,
+                ]
+                position = word.end
+        text = "".join([*parts, source[position : self.sentence.words[-1].end]]).rstrip(";")
+        title, first = self.reader.names.title(self.page), self.sentence.words[0]
+        if self.page in named:
+            return text
+        lowered = text if first.mark or first.text.isupper() else text[0].lower() + text[1:]
+        if self.catalogue.class_of(self.page_type) == "event":
+            return f"At the {title}, {lowered}"
+        return f"{title}: {text}"
+
+    def meaning(self, word: Word) -> str | None:
+        """The page that a word stands for, if that is clear."""
+        about_person = self.catalogue.is_person(self.page_type)
+        if word.name:
+            return word.name.slug
+        if word.lower in grammar("we"):
+            return self.reader.we
+        if word.lower in grammar("i"):
+            return self.page if about_person else None
+        if word.lower in grammar("he_or_she"):
+            return self._pronoun(word, person=True)
+        if word.lower in grammar("it"):
+            return self._pronoun(word, person=False)
+        definite = [kid.lower for kid in word.kids("det", "amod", "compound")] in (["the"], ["this"])
+        if (
+            word.is_noun
+            and definite
+            and not word.is_plural
+            and self.catalogue.can_call(self.page_type, word.lower)
+        ):
+            return self.page
+        return None
+
+    def _pronoun(self, word: Word, person: bool) -> str | None:
+        is_person = self.reader.names.is_person
+        earlier = [
+            w for w in self.sentence.words if w.end <= word.start and w.name and w.name.person == person
+        ]
+        subjects = [w.name.slug for w in earlier if w.name and w.dep.startswith("nsubj")]
+        rival = [slug for slug in [self.other] if slug and is_person(slug) == person]
+        if is_person(self.page) == person and not (person and (subjects or rival)):
+            return self.page
+        nearest = [*rival, *(w.name.slug for w in earlier if w.name), *subjects]
+        return nearest[-1] if nearest else None
+
+
 @dataclass(frozen=True)
-class Said:
+class PageSentence:
     """One sentence of a page."""
 
     passage: PagePassage
@@ -58,7 +120,7 @@ class SentenceReading:
         self._referents = Referents(sentence, self.page, reader, other)
         self._meaning = self._referents.meaning
 
-    def said(self) -> Said:
+    def said(self) -> PageSentence:
         words = self.sentence.words
         facts = [fact for word in words if word.is_verb for fact in self._from_verb(word)]
         facts += [fact for word in words if self._is_agent_noun(word) for fact in self._from_noun(word)]
@@ -71,7 +133,7 @@ class SentenceReading:
         denies = any(word.lower in negators() or word.root in grammar("refusals") for word in words)
         facts += self._shares_listed() if not (facts or denies) else []
         text = self._referents.standing_alone(named)
-        return Said(self.passage, text, named, tuple(facts), actors, denies, past, when)
+        return PageSentence(self.passage, text, named, tuple(facts), actors, denies, past, when)
 
     def _shares_listed(self) -> list[Fact]:
         """On the page of a deal or grant, "Acme £600k" with no verb is Acme's share of it."""

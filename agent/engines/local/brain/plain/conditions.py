@@ -7,20 +7,20 @@ from itertools import product
 
 from secondsource.agent.engines.local.brain.plain.cues import Cue, Cues
 from secondsource.agent.engines.local.brain.plain.keys import Distance, KeyNames
-from secondsource.agent.engines.local.brain.plain.kinds import Kinds, Pages
+from secondsource.agent.engines.local.brain.plain.kinds import Kinds, PageSet
 from secondsource.agent.engines.local.brain.plain.mentions import Mentions, Named
 from secondsource.agent.engines.local.brain.plain.near import NearWords
-from secondsource.agent.engines.local.brain.plain.tokens import (
+from secondsource.agent.engines.local.brain.tokens import (
     SMALL,
     Run,
     after,
-    entry,
     halves,
     has,
     is_a,
     said,
     thirds,
     without,
+    word_list,
 )
 from secondsource.agent.engines.local.derive.values import ANY_VALUE
 from secondsource.graphstore.graph.language.fields import NUMBER_OF, Column
@@ -68,7 +68,7 @@ class Group:
 
 
 class Conditions:
-    """Good for one statement."""
+    """Reads the predicates and noun phrases of one statement."""
 
     def __init__(self, text: str, reader: Reader, kinds: Kinds, near: NearWords | None) -> None:
         self.reader, self.kinds, self._near, self._english = reader, kinds, near, reader.english
@@ -248,7 +248,7 @@ class Conditions:
     ) -> Iterator[Condition]:
         if not (before or behind) or not self.mentions.date(middle):
             return
-        op = entry("dates").get(said(before[-1:]), "is")
+        op = word_list("dates").get(said(before[-1:]), "is")
         if said(without(before, "be")) in ("from", "dates from", "date from") and not behind:
             assumed = "The date is the one under {}."
             cues = [Cue(each, Distance.PARTIAL, (assumed.format(each.key),)) for each in self.births(types)]
@@ -309,7 +309,7 @@ class Conditions:
                 assumed = (*cue.assumptions, *(kind.assumptions if kind else ()))
                 yield replace(cue, assumptions=assumed), NUMBER_OF + column.key
 
-    def _counts_pages(self, noun: Run) -> Pages | None:
+    def _counts_pages(self, noun: Run) -> PageSet | None:
         noun = after(noun, "others")
         return self.kinds.named(said(noun), self._near) if len(noun) == 1 and noun[0].word.isalpha() else None
 
@@ -329,7 +329,7 @@ def where(attribute: str, op: str, *values: str) -> Filter:
     return Filter.model_validate({"of": "", "attribute": attribute, "op": op, "values": values})
 
 
-def _group(pages: Pages, distance: int = 0) -> Group:
+def _group(pages: PageSet, distance: int = 0) -> Group:
     return Group(pages.types, Condition(pages.filters, distance, pages.assumptions))
 
 

@@ -6,15 +6,15 @@ from functools import cache
 from typing import Literal
 
 from secondsource.agent.engines.local.brain.plain.keys import Distance, Key, KeyNames, Wanted, stand_in
-from secondsource.agent.engines.local.brain.plain.tokens import (
+from secondsource.agent.engines.local.brain.tokens import (
     SMALL,
     Run,
     after,
-    entry,
     has,
     is_a,
     said,
     without,
+    word_list,
 )
 from secondsource.graphstore.graph.language.fields import Column
 from secondsource.graphstore.graph.language.reader import Reader
@@ -83,14 +83,14 @@ class Cues:
         verb = content[0] if form in ("active", "passive", "participle") and content[0] in before else None
         lemma = self._english.lemma(verb.word, "verb") if verb and form != "passive" else None
         named = keys.by_own_words(content, types)
-        if verb and len(content) > 1 and lemma in (*entry("sorting"), *entry("carrying")):
+        if verb and len(content) > 1 and lemma in (*word_list("sorting"), *word_list("carrying")):
             # The verb of "names Marlpit as its successor" is no part of a key.
             named = [key for key in named if key.distance is Distance.EXACT]
         if named:
             yield from (cue for key in named for cue in self._directed(key, form, before))
-        elif not content or (len(content) == 1 and lemma in entry("sorting")):
+        elif not content or (len(content) == 1 and lemma in word_list("sorting")):
             yield from self._bare(before, behind, types)
-        elif len(content) == 1 and lemma in entry("placing") and said(before[-1:]) == "in":
+        elif len(content) == 1 and lemma in word_list("placing") and said(before[-1:]) == "in":
             yield from (Cue(column, Distance.SHORTENED, form="bare") for column in self.places(types))
         elif verb and len(content) > 1:
             yield from self._verb_and_noun(before.index(verb), lemma, before, behind, types, wanted)
@@ -111,7 +111,7 @@ class Cues:
     ) -> Iterator[Cue]:
         """ "Lists Marlpit as a client", "grants five permissions": the verb adds nothing to the noun."""
         noun = _content((*before[at + 1 :], *behind))
-        if lemma in (*entry("sorting"), *entry("carrying")):
+        if lemma in (*word_list("sorting"), *word_list("carrying")):
             is_equated = (
                 said(before[at + 1 : at + 2]) == "as" and not behind and is_a(before[-1], "prepositions")
             )
@@ -172,9 +172,9 @@ class Cues:
             ways = [False] if has(before, "be") else []
         elif form == "noun_of":
             ways = [parts[-1] == last and parts[0] != last]
-        elif form != "noun" and last in entry("prepositions") and not _suits(last, form, parts, key):
+        elif form != "noun" and last in word_list("prepositions") and not _suits(last, form, parts, key):
             ways = []
-        elif form == "participle" and value_acts and last in entry("prepositions"):
+        elif form == "participle" and value_acts and last in word_list("prepositions"):
             # "Is written in Rust" says nothing of an author.
             ways = [] if has(before, "be") else [False]
         elif form in ("active", "passive"):
@@ -186,7 +186,7 @@ class Cues:
     def _bare(self, before: Run, behind: Run, types: frozenset[str]) -> Iterator[Cue]:
         """With no word for its key, a value can only say what sort of thing a page is, or where."""
         small = {token.word for token in (*before, *behind) if is_a(token, "have", "do", "prepositions")}
-        small -= set(entry("have")) if has(before, "be") else set()
+        small -= set(word_list("have")) if has(before, "be") else set()
         places = self.places(types)
         for column in self._reader.fields.columns:
             if column.kind != "text" or not column.types & types or column.key == "title":
@@ -200,7 +200,7 @@ class Cues:
     def places(self, types: frozenset[str]) -> frozenset[Column]:
         """The keys that say where such pages are."""
         keys = {
-            *entry("regions"),
+            *word_list("regions"),
             *(item.key for item in self._reader.catalogue.attributes.in_group(types, ["place"])),
         }
         return frozenset(
@@ -224,7 +224,7 @@ class Cues:
 
 def _suits(preposition: str, form: Form, parts: list[str], key: Key) -> bool:
     """Whether a verb with this preposition says what its key does: `forked_from` is no "forked into"."""
-    if parts[-1] in entry("prepositions") and parts[-1] != "by":
+    if parts[-1] in word_list("prepositions") and parts[-1] != "by":
         return preposition.replace("upon", "on") == parts[-1] or (form == "passive" and parts[-1] == "on")
     # "Is required for" turns `requires` round.
     is_turned = form == "participle" and key.column.names_pages and preposition != "under"

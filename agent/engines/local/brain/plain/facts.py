@@ -22,25 +22,25 @@ from secondsource.agent.engines.local.brain.plain.conditions import (
 )
 from secondsource.agent.engines.local.brain.plain.cues import Cue
 from secondsource.agent.engines.local.brain.plain.mentions import Named
-from secondsource.agent.engines.local.brain.plain.tokens import (
+from secondsource.agent.engines.local.brain.tokens import (
     SMALL,
     Run,
     after,
     around,
-    entry,
     halves,
     has,
     is_a,
     said,
     thirds,
     without,
+    word_list,
 )
 from secondsource.graphstore.graph.language.fields import NUMBER_OF
 from secondsource.schemas.assertion import Kind, Measure
 from secondsource.tools.values.quantities import parse_quantity
 
 
-class Facts:
+class PlainStatements:
     def __init__(self, conditions: Conditions) -> None:
         self._conditions, self._mentions, self._reader = conditions, conditions.mentions, conditions.reader
 
@@ -164,8 +164,10 @@ class Facts:
         """ "Five of the 12 drafts": how many, out of how many if that is said, and of what."""
         for first, rest in halves(run):
             word = said(first)
-            if word in entry("none") or word in entry("every") or word in ("most", "the majority"):
-                amount = "none" if word in entry("none") else "all" if word in entry("every") else "most"
+            if word in word_list("none") or word in word_list("every") or word in ("most", "the majority"):
+                amount = (
+                    "none" if word in word_list("none") else "all" if word in word_list("every") else "most"
+                )
             elif self._mentions.figure(first):
                 amount = self._mentions.answer(first)
             else:
@@ -186,7 +188,7 @@ class Facts:
         """ "There are 12 drafts", "no draft requires RFC-7", "about half of the drafts are from 2020"."""
         opening = after(run[1:], "idle")
         rest = after(opening[1:], "idle") if run[0].word == "there" and has(opening[:1], "be") else ()
-        for brain, held in around(run, *entry("holding")):
+        for brain, held in around(run, *word_list("holding")):
             rest = held if self._mentions.is_the_brain(brain) else rest
         for amount, whole, group in self._amounts(rest):
             if not whole and amount not in ("all", "most") and "%" not in amount:
@@ -236,7 +238,7 @@ class Facts:
         """ "RFC-7 has the same status as RFC-9": the first has whatever one value the second has."""
         for left, right in around(run, "same"):
             subject, verb = left[:-2], said(left[-2:])
-            for noun, other in [(right, ()), *around(right, "as")] if verb in entry("sharing") else ():
+            for noun, other in [(right, ()), *around(right, "as")] if verb in word_list("sharing") else ():
                 pages = (*self._mentions.pages(subject), *self._mentions.pages(other))
                 if len(pages) != 2 or (other and len(self._mentions.pages(other)) != 1):
                     continue
@@ -277,8 +279,8 @@ class Facts:
 
     def _aggregated(self, run: Run) -> Iterator[Question]:
         """ "The average price of the drafts is $40", "the drafts have 2.5 authors on average"."""
-        for word in (token for token in run if token.word in entry("aggregates")):
-            function, at = entry("aggregates")[word.word], run.index(word)
+        for word in (token for token in run if token.word in word_list("aggregates")):
+            function, at = word_list("aggregates")[word.word], run.index(word)
             options: list[tuple[Run, Run, Run]] = []
             for left, figure in around(run, "is", "was") if at == 1 and run[0].word == "the" else ():
                 options += [

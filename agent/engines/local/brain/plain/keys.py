@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import cache
 
 from secondsource.agent.engines.local.brain.plain.near import NearWords
-from secondsource.agent.engines.local.brain.plain.tokens import SMALL, Run, entry, said, without
+from secondsource.agent.engines.local.brain.tokens import SMALL, Run, said, without, word_list
 from secondsource.graphstore.graph.language.fields import Column
 from secondsource.graphstore.graph.language.lexicon import general_relations, names_a_job, nouns, verbs_for
 from secondsource.graphstore.graph.language.reader import Reader
@@ -41,7 +41,7 @@ class KeyNames:
     def __init__(self, reader: Reader, near: NearWords | None) -> None:
         self._english, self._columns, self._near = reader.english, reader.fields.columns, near
         self._is_body = reader.catalogue.is_body
-        self._small = frozenset(word for name in SMALL for word in entry(name))
+        self._small = frozenset(word for name in SMALL for word in word_list(name))
         self.by_own_words, self.is_agent = cache(self._by_own_words), cache(self._is_agent)
         self._words, self._relation = cache(self._words_of), cache(self._relation_of)
 
@@ -147,10 +147,10 @@ class KeyNames:
         if (
             not plain
             or not plain < ours
-            or dropped & {*entry("qualifiers"), *nouns("lesser"), *grammar("ended")}
+            or dropped & {*word_list("qualifiers"), *nouns("lesser"), *grammar("ended")}
         ):
             return None
-        if dropped <= set(entry("locators")):
+        if dropped <= set(word_list("locators")):
             return Distance.SHORTENED
         is_head = parts[-1] not in dropped and len(parts) == 2 and self.classifies(column)
         return Distance.PARTIAL if is_head and not english.is_inflected_verb(parts[0]) else None
@@ -163,11 +163,13 @@ class KeyNames:
                 continue
             if english.lemma(word, "verb"):
                 is_known = english.lemma(part, "verb") or self.is_agent(column)
-                return not (is_known or english.singular(part) in entry("needs"))
+                return not (is_known or english.singular(part) in word_list("needs"))
             if verbs_for(english.singular(word), english):
                 return not is_passive
             return (
-                is_passive or not english.lemma(part, "verb") or english.singular(word) not in entry("needs")
+                is_passive
+                or not english.lemma(part, "verb")
+                or english.singular(word) not in word_list("needs")
             )
         return False
 
@@ -185,19 +187,21 @@ class KeyNames:
         if first in column.key.split("_"):
             return False
         if column.kind != "date":
-            return column.several and first in ("co", *entry("sorts"))
-        renews = self._english.lemma(second, "verb") in entry("renewing")
+            return column.several and first in ("co", *word_list("sorts"))
+        renews = self._english.lemma(second, "verb") in word_list("renewing")
         return first == "last" if renews else first in ("first", "originally")
 
     def _is_generic(self, word: str, column: Column) -> bool:
         word = self._english.singular(word)
         if word in ("date", "year"):
             return column.kind == "date"
-        if word in entry("addresses"):
-            is_locator = column.key.rpartition("_")[2] in entry("locators")
+        if word in word_list("addresses"):
+            is_locator = column.key.rpartition("_")[2] in word_list("locators")
             is_locator |= "://" in next(iter(column.items.values()))[0].text
             return is_locator and not column.key.endswith(f"_{word}")
-        return word in entry("generic") or (word == "person" and column.key.split("_")[0] in nouns("people"))
+        return word in word_list("generic") or (
+            word == "person" and column.key.split("_")[0] in nouns("people")
+        )
 
     def _words_of(self, column: Column) -> list[str]:
         """A key's words without "is", "date", a unit and the like, unless it has no others."""
@@ -212,7 +216,7 @@ class KeyNames:
     def classifies(self, column: Column) -> bool:
         """Whether the key says what sort of thing a page is, or how far it has come."""
         heads = {self._english.singular(column.key.rpartition("_")[2]), column.key.partition("_of_")[0]}
-        return not heads.isdisjoint([*entry("classifiers"), *nouns("stage_keys")])
+        return not heads.isdisjoint([*word_list("classifiers"), *nouns("stage_keys")])
 
     def _is_agent(self, column: Column) -> bool:
         """Whether the key is a noun for whoever acts, such as `author`."""

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
 from secondsource.agent.engines.local.brain.plain.near import NearWords
-from secondsource.agent.engines.local.brain.plain.tokens import entry
+from secondsource.agent.engines.local.brain.tokens import word_list
 from secondsource.agent.engines.local.derive.values import ANY_VALUE
 from secondsource.graphstore.graph.brain.records import Entity
 from secondsource.graphstore.graph.language.reader import Reader
@@ -17,7 +17,7 @@ _PAGES_SAMPLED = 40
 
 
 @dataclass(frozen=True)
-class Pages:
+class PageSet:
     """The pages of some types that pass some filters. The filters' `of` is left empty."""
 
     types: frozenset[str]
@@ -33,12 +33,12 @@ class Kinds:
         for entity in reader.fields.pages.values():
             self._by_type[entity.type].append(entity)
         self.collections = self._collected()
-        self._named: dict[tuple[str, bool], Pages | None] = {}
+        self._named: dict[tuple[str, bool], PageSet | None] = {}
 
     def collection_of(self, page_type: str) -> frozenset[str]:
         return next((types for types in self.collections if page_type in types), frozenset())
 
-    def named(self, noun: str, near: NearWords | None) -> Pages | None:
+    def named(self, noun: str, near: NearWords | None) -> PageSet | None:
         """With `near`, also by a word that the brain has only in its text, or not at all."""
         if (noun, bool(near)) not in self._named:
             *first, last = noun.split()
@@ -47,7 +47,7 @@ class Kinds:
             self._named[noun, bool(near)] = found
         return self._named[noun, bool(near)]
 
-    def _by_name(self, noun: str) -> Pages | None:
+    def _by_name(self, noun: str) -> PageSet | None:
         def is_called(name: str) -> bool:
             *first, last = words(name) or [""]
             return noun == " ".join([*first, self._english.singular(last)])
@@ -58,7 +58,7 @@ class Kinds:
             is_part = any(
                 len({self._reader.names.type_of(s[0]) for s in each.values()}) > 1 for each in series
             )
-            return Pages(types, assumptions=(f'"{noun}" means the type of that name.',) * is_part)
+            return PageSet(types, assumptions=(f'"{noun}" means the type of that name.',) * is_part)
         for types in self.collections:
             pages = self._pages(types)
             folders = set.intersection(*(set(page.slug.split("/")[:-1]) for page in pages))
@@ -72,16 +72,16 @@ class Kinds:
             if " " not in noun
             else None
         ):
-            return self._assumed(Pages(frozenset(kin)), noun)
+            return self._assumed(PageSet(frozenset(kin)), noun)
         for types in self.collections:
             titles = [set(map(self._english.singular, words(page.title))) for page in self._pages(types)]
             if sum(noun in title for title in titles) * 2 > len(titles) > 2 and self._is_noun(noun):
                 return self._assumed(self._members(types), noun)
-        if noun in entry("pages") and len(self.collections) == 1:
+        if noun in word_list("pages") and len(self.collections) == 1:
             return self._assumed(self._members(self.collections[0]), noun)
         return None
 
-    def _by_use(self, noun: str, near: NearWords) -> Pages | None:
+    def _by_use(self, noun: str, near: NearWords) -> PageSet | None:
         """By what the pages call themselves, or by a word near the name of their type or folder."""
         columns = self._reader.fields.columns
         if " " in noun:
@@ -108,7 +108,7 @@ class Kinds:
                 fitting.append(types)
         return self._assumed(self._members(fitting[0]), noun) if len(fitting) == 1 else None
 
-    def _by_phrase(self, noun: str, near: NearWords) -> Pages | None:
+    def _by_phrase(self, noun: str, near: NearWords) -> PageSet | None:
         """ "Garden plan" says no more than "plan" where that is what the pages say."""
         is_common = all(map(self._english.is_common, noun.split()))
         pages = self.named(noun.rpartition(" ")[2], near) if is_common else None
@@ -125,21 +125,21 @@ class Kinds:
     def _is_noun(self, word: str) -> bool:
         return bool(self._english.lemma(word, "noun")) and not self._english.is_function_word(word)
 
-    def _assumed(self, pages: Pages, noun: str) -> Pages:
+    def _assumed(self, pages: PageSet, noun: str) -> PageSet:
         count = len(self._pages(pages.types))
         assumption = f'"{noun}" means the {count} pages of type {" or ".join(sorted(pages.types))}.'
         return replace(pages, assumptions=(*pages.assumptions, assumption))
 
-    def _members(self, types: frozenset[str]) -> Pages:
+    def _members(self, types: frozenset[str]) -> PageSet:
         """Without stray pages, such as a guide for contributors, that have none of the usual keys."""
         pages, usual = self._pages(types), self._usual_keys(types)
         columns = [column for column in self._reader.fields.columns if column.key in usual]
         keys = Counter(c.key for c in columns for page in pages if page.slug in c.items)
         if not keys or all(any(page.slug in column.items for column in columns) for page in pages):
-            return Pages(types)
+            return PageSet(types)
         key = keys.most_common(1)[0][0]
         wanted = Filter(of="", attribute=key, op="has", values=(ANY_VALUE,))
-        return Pages(types, (wanted,), (f"Pages that give no {key} are not counted.",))
+        return PageSet(types, (wanted,), (f"Pages that give no {key} are not counted.",))
 
     def _pages(self, types: frozenset[str]) -> list[Entity]:
         return [page for page_type in sorted(types) for page in self._by_type[page_type]]

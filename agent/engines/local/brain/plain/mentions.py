@@ -7,16 +7,16 @@ from typing import TypeVar
 
 from secondsource.agent.engines.local.brain.plain.kinds import Kinds
 from secondsource.agent.engines.local.brain.plain.near import NearWords
-from secondsource.agent.engines.local.brain.plain.tokens import (
+from secondsource.agent.engines.local.brain.tokens import (
     Run,
     after,
-    entry,
     halves,
     is_a,
     said,
     thirds,
     tokens_of,
     without,
+    word_list,
 )
 from secondsource.graphstore.graph.language.fields import Column, Item
 from secondsource.graphstore.graph.language.reader import Reader
@@ -44,7 +44,7 @@ class Named:
 
 
 class Mentions:
-    """Good for one statement."""
+    """Finds the pages, values, figures and dates that one statement names."""
 
     def __init__(self, text: str, reader: Reader, kinds: Kinds, near: NearWords | None) -> None:
         self._text, self._reader, self._kinds, self._near = text, reader, kinds, near
@@ -152,7 +152,7 @@ class Mentions:
         """The items that are ordinary words, by those words in the singular."""
         return {
             tuple(
-                self._english.singular(word) for word in name.split() if word not in entry("articles")
+                self._english.singular(word) for word in name.split() if word not in word_list("articles")
             ): item
             for name, item in column.spellings.items()
             if len(name) < 60 and name.replace(" ", "").isalpha()

@@ -11,7 +11,7 @@ _LIKELY = 0.7
 
 
 class NearWords:
-    """Embeddings find the neighbours. They put opposites side by side, so entailment has the last word."""
+    """Finds words of like meaning by embeddings, and rules out opposites by entailment."""
 
     def __init__(self, entailment: Callable[[], Entailment]) -> None:
         self._entailment = entailment

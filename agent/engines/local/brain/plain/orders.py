@@ -18,21 +18,21 @@ from secondsource.agent.engines.local.brain.plain.conditions import (
     Group,
     where,
 )
-from secondsource.agent.engines.local.brain.plain.facts import Facts
+from secondsource.agent.engines.local.brain.plain.facts import PlainStatements
 from secondsource.agent.engines.local.brain.plain.keys import Distance, Key
 from secondsource.agent.engines.local.brain.plain.mentions import Named
-from secondsource.agent.engines.local.brain.plain.tokens import (
+from secondsource.agent.engines.local.brain.tokens import (
     SMALL,
     Run,
     after,
     around,
-    entry,
     halves,
     has,
     said,
     thirds,
     until,
     without,
+    word_list,
 )
 from secondsource.agent.engines.local.derive.values import ANY_VALUE
 from secondsource.graphstore.graph.language.lexicon import nouns
@@ -44,7 +44,7 @@ Scale = Mapping[str, Any]
 
 
 class Orders:
-    def __init__(self, conditions: Conditions, facts: Facts) -> None:
+    def __init__(self, conditions: Conditions, facts: PlainStatements) -> None:
         self._conditions, self._mentions, self._reader = conditions, conditions.mentions, conditions.reader
         self._facts = facts
 
@@ -52,10 +52,10 @@ class Orders:
         if has(run, "negators", "only"):
             return
         for before, middle, behind in thirds(run):
-            if scale := entry("superlatives").get(said(middle)):
+            if scale := word_list("superlatives").get(said(middle)):
                 yield from self._extremes(before, scale, behind)
                 yield from self._commonest(before, behind) if said(middle) == "most" else ()
-            if scale := entry("comparatives").get(said(middle)):
+            if scale := word_list("comparatives").get(said(middle)):
                 is_whole = said(middle) in ("before", "after", "predates")
                 for between, rival in [((), behind)] if is_whole else around(behind, "than"):
                     if said(rival[:2]) == "any other" or said(rival) in ("anyone else", "anybody else"):
@@ -141,7 +141,7 @@ class Orders:
         if not keys and self._is_a_time(scale):
             keys = list(conditions.cues.in_phrase((content[0]._replace(word="was"), *content), (), types))
         for key in keys:
-            is_inverted = key.column.key.rpartition("_")[2] in entry("inverted")
+            is_inverted = key.column.key.rpartition("_")[2] in word_list("inverted")
             if key.column.kind == ("date" if self._is_a_time(scale) else "number") and not is_inverted:
                 yield key, key.column.key
 

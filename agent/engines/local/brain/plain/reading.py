@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from secondsource.agent.engines.local.brain.omissions import is_partial, obstacle_to
 from secondsource.agent.engines.local.brain.plain.conditions import Conditions
-from secondsource.agent.engines.local.brain.plain.facts import Facts
+from secondsource.agent.engines.local.brain.plain.facts import PlainStatements
 from secondsource.agent.engines.local.brain.plain.kinds import Kinds
 from secondsource.agent.engines.local.brain.plain.near import NearWords
 from secondsource.agent.engines.local.brain.plain.orders import Orders
-from secondsource.agent.engines.local.brain.plain.tokens import Run, said, thirds, tokens_of
+from secondsource.agent.engines.local.brain.tokens import Run, said, thirds, tokens_of
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.assertion import Reading
 from secondsource.tools.models.entailment import Entailment
@@ -29,7 +29,7 @@ def plain_readings(
     if not 1 < len(run) <= _LONGEST_STATEMENT or not reader.fields.pages:
         return ()
     conditions = Conditions(text, reader, _kinds(reader), NearWords(entailment) if entailment else None)
-    facts = Facts(conditions)
+    facts = PlainStatements(conditions)
     orders = Orders(conditions, facts)
     runs = dict.fromkeys([run, _without_the_obvious(run, conditions)])
     questions = [each for run in runs if run for each in (*facts.questions(run), *orders.questions(run))]

@@ -26,15 +26,15 @@ class Token(NamedTuple):
 Run = tuple[Token, ...]
 
 
-def entry(name: str) -> Any:
+def word_list(name: str) -> Any:
     """An entry of data/plain.toml."""
     if name == "negators":
         return negators(Negation.PARTICLE | Negation.ABSENCE)
-    return word_lists("secondsource.agent.engines.local.brain", "plain")[name]
+    return word_lists(__package__, "plain")[name]
 
 
 def is_a(token: Token, *lists: str) -> bool:
-    return any(token.word in entry(name) for name in lists)
+    return any(token.word in word_list(name) for name in lists)
 
 
 def has(run: Run, *lists: str) -> bool:
