@@ -39,9 +39,12 @@ def graph_of_brain(brain: "Brain") -> Graph:
     return Graph(str(brain.folder), pages, attributes, list(dict.fromkeys(items)), list(edges))
 
 
-def graph_of_edges(edges: Sequence[Edge]) -> Graph:
-    """A graph without pages."""
-    rows = (EdgeRow.of(edge.source, edge.type, edge.target, _number(edge.target)) for edge in edges)
+def graph_of_edges(edges: Sequence[Edge], *, with_numbers: bool = True) -> Graph:
+    """A graph without pages. Only SQL reads its column of numbers, which is slow to fill."""
+    rows = (
+        EdgeRow.of(edge.source, edge.type, edge.target, _number(edge.target) if with_numbers else None)
+        for edge in edges
+    )
     return Graph(EDGES, edges=list(dict.fromkeys(rows)))
 
 

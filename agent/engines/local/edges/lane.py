@@ -49,7 +49,7 @@ class EdgeLane:
         self, edges: Sequence[Edge], entailment: Callable[[str], Entailment], reader: Reader
     ) -> None:
         self.edges, self.reader = edges, reader
-        self._index = EdgeIndex(graph_of_edges(edges), reader.english, reader.today)
+        self._index = EdgeIndex(graph_of_edges(edges, with_numbers=False), reader.english, reader.today)
         self._finder = SupportFinder(partial(entailment, "en"))
 
     def verify(self, claims: Sequence[Claim], text: str, lang: str) -> dict[Claim, Verdict]:
