@@ -120,6 +120,7 @@ class _Renderer:
     ) -> list[Markup | Piece]:
         content: list[Markup | Piece] = []
         missing, mark = set(pins), None
+        following, endings = _marks_at(sorted(pins), spans)
         for before, text, after in _texts_between_tags(html):
             # A mark around the white space between rows or items would be out of place in HTML.
             is_words = not text.isspace() or before in INLINE_TAGS
@@ -129,13 +130,23 @@ class _Renderer:
                     content += [Piece(part, mark if is_words and not is_arrow else None, [])] if part else []
                 elif (at := int(part)) in missing:
                     missing.remove(at)
-                    mark = next((span.mark for span in spans if span.start <= at < span.end), None)
-                    ending = [span.mark for span in spans if span.label_at == at]
+                    mark, ending = following.get(at), endings.get(at, [])
                     content += [Piece("", None, ending)] if ending else []
                     self._placed.update(each.claim.number for each in ending)
             content.append(Markup(_unpinned(after)))
         self.lost += (offsets[at] for at in missing)
         return content
+
+
+def _marks_at(pins: Sequence[int], spans: Sequence[_Span]) -> tuple[dict[int, Mark], dict[int, list[Mark]]]:
+    """By pin: the mark of the text that follows it, and the marks whose labels stand there."""
+    following: dict[int, Mark] = {}
+    endings: dict[int, list[Mark]] = {}
+    for span in spans:
+        endings.setdefault(span.label_at, []).append(span.mark)
+        for at in pins[bisect_left(pins, span.start) : bisect_left(pins, span.end)]:
+            following.setdefault(at, span.mark)
+    return following, endings
 
 
 def _texts_between_tags(html: str) -> Iterator[tuple[str, str, str]]:

@@ -10,7 +10,7 @@ from html.parser import HTMLParser
 
 import nh3
 
-from secondsource.tools.documents.formats.html_hidden import HIDING_STYLE, STRIKING_STYLE
+from secondsource.tools.documents.formats.html_hidden import HIDING_STYLE, STRIKING_STYLE, classes_with
 from secondsource.tools.documents.formats.parts import picture_name
 
 INLINE_TAGS = {"a", "b", "code", "em", "i", "s", "span", "strong", "sub", "sup"}
@@ -69,23 +69,25 @@ class _Rewriter(HTMLParser):
         self.written: list[str] = []
         self._after_link = ""
         self._is_in_a_program = False
+        self._struck: set[str] = set()
+        """The classes that the page's style sheets strike out."""
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: value or "" for name, value in reversed(attrs)}
         self._is_in_a_program = tag in _PROGRAMS
-        notes = _notes(tag, given)
+        notes, classes = _notes(tag, given), _classes(given, self._struck)
         if tag == "a":
             # A claim's mark is itself a link, so the user's own follows its words as an arrow.
             address = given.get("href", "").strip()
             self._after_link, notes = notes + _arrow(address), ""
-            self.written.append(f'<span class="link {_classes(given)}" title="{escape(address)}">')
+            self.written.append(f'<span class="link {classes}" title="{escape(address)}">')
         elif tag not in (*_WITHOUT_CONTENT, *_FRAME, *_PROGRAMS):
             counts = "".join(
                 f' {name}="{given[name]}"'
                 for name in _COUNTS
                 if re.fullmatch(r"\d{1,4}", given.get(name, ""))
             )
-            self.written.append(f'<{_renamed(tag)} class="{_classes(given)}"{counts}>')
+            self.written.append(f'<{_renamed(tag)} class="{classes}"{counts}>')
         self.written.append(notes)
 
     def handle_endtag(self, tag: str) -> None:
@@ -97,7 +99,9 @@ class _Rewriter(HTMLParser):
             self._after_link = ""
 
     def handle_data(self, data: str) -> None:
-        if not self._is_in_a_program:
+        if self._is_in_a_program:
+            self._struck |= classes_with(STRIKING_STYLE, data)
+        else:
             self.written.append(escape(data))
 
     def handle_comment(self, data: str) -> None:
@@ -112,17 +116,17 @@ def _renamed(tag: str) -> str:
     return _RENAMED.get(tag, tag if tag in _TAGS else "span")
 
 
-def _classes(given: Mapping[str, str]) -> str:
-    style = given.get("style", "")
+def _classes(given: Mapping[str, str], struck: set[str]) -> str:
+    style, named = given.get("style", ""), given.get("class", "")
     aligned = _ALIGNED.search(style)
+    side = (aligned[1] if aligned else given.get("align", "")).lower()
     found = {
         "unseen": "hidden" in given or HIDING_STYLE.search(style),
-        "struck": STRIKING_STYLE.search(f"{style} {given.get('class', '')}"),
-        (aligned[1] if aligned else given.get("align", "")).lower(): True,
+        "struck": STRIKING_STYLE.search(f"{style} {named}") or struck.intersection(named.split()),
+        "right": side == "right",
+        "center": side == "center",
     }
-    return " ".join(
-        name for name, applies in found.items() if applies and name in _CLASSES - {"note", "link"}
-    )
+    return " ".join(name for name, applies in found.items() if applies)
 
 
 def _notes(tag: str, given: Mapping[str, str]) -> str:

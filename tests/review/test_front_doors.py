@@ -2,11 +2,11 @@
 
 import json
 import queue
-import shutil
 import threading
 from pathlib import Path
 
 import pytest
+from browsing import CHROMIUM, OFFLINE
 from playwright.sync_api import expect, sync_playwright
 
 from secondsource.cli import main
@@ -25,16 +25,6 @@ Marit Solvane keeps bees.
 Anselm Drayle wrote `{SCRIPT}` on the whiteboard.
 """
 EVIDENCE = ["--brain", str(EXAMPLE / "brain"), "--engine", "local"]
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--no-proxy-server",
-]
 
 
 @pytest.fixture
