@@ -48,6 +48,11 @@ class FoundName:
         return tuple(word.key for word in self.words if word.key != "s")
 
 
+def _key(word: str) -> str:
+    """The key of one word. An identifier keeps its underscores, so that its parts can be looked up."""
+    return "_".join(map(compact_key, word.split("_")))
+
+
 def segments(text: str) -> Iterator[tuple[list[FoundWord], bool]]:
     """Stretches whose first word may have a capital for free, and whether each ends as a sentence does."""
     text = _UNSPOKEN.sub(lambda found: "\0" * len(found[0]), text)
@@ -57,7 +62,7 @@ def segments(text: str) -> Iterator[tuple[list[FoundWord], bool]]:
             words: list[FoundWord] = []
             for found in WORD.finditer(text, start, end):
                 gap = text[words[-1].end if words else start : found.start()]
-                words.append(FoundWord(*found.span(), found[0], compact_key(found[0]), gap.replace("*", "")))
+                words.append(FoundWord(*found.span(), found[0], _key(found[0]), gap.replace("*", "")))
             if words:
                 yield words, text[start:end].rstrip("*_ ").endswith((".", ","))
 

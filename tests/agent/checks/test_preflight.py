@@ -59,6 +59,7 @@ def test_attested(script, source):
         "The French cook served North African food on Monday, said the CEO.",
         "Hmm. Didn't work. Smartphones help. Brown sugar melts.",
         "May cause drowsiness in the first half hour.",
+        "Read_table is slow.",
         'She said, "Bring bread." THIS IS URGENT.',
         "The fire station is near.\n\n```\nclass Quorble\n```",
         "Caminamos por el pueblo. Recorre la plaza. Después llovió. Merece la pena.",
