@@ -143,6 +143,16 @@ def what_to_open(state: Path, document: str) -> str:
     return Path(row["file"]).stem
 
 
+def latest_check(state: Path, key: str) -> Run | None:
+    """A document's working copy, or else its latest run."""
+    if copy := working_copy(state, key):
+        return copy
+    with _index(state) as db:
+        _catch_up(db, state)
+        row = db.execute(_LATEST.format("WHERE key = ?"), [key]).fetchone()
+    return read_run(state / row["file"]) if row else None
+
+
 def outcome_of(state: Path, run: Run) -> Outcome:
     copy, decisions = working_copy(state, run.key), Decisions(state)
     is_later = (

@@ -19,13 +19,14 @@ if TYPE_CHECKING:
     from secondsource.review.reviewer import Reviewer
 
 _log = logging.getLogger(__name__)
+_MOST_SETTLED = 10
 
 ClaimName = Annotated[str, typer.Argument(metavar="CLAIM", help="A claim's number or id, or a finding's id.")]
 Why = Annotated[str, typer.Option(metavar="TEXT", help="The reason, for the record.")]
 
 app = typer.Typer(
     help="Decide on a document's open claims. With no evidence named, the text's last stored run is used.",
-    epilog="Exit status, except for log: that of the gate afterwards, or 2 if the action was refused.",
+    epilog="Exit status, but for log and export: the gate's afterwards, or 2 if the action was refused.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -47,6 +48,47 @@ def confirm(document: Document, claim: ClaimName, why: Why, options: ReviewOptio
     """Let an unverified or disputed claim stand, on your word."""
     with options.reviewer(document) as reviewer:
         _follow_up(reviewer.confirm(reviewer.review(), claim, why), reviewer)
+
+
+@app.command("not-a-claim")
+@takes_groups
+def not_a_claim(document: Document, claim: ClaimName, *, why: Why = "", options: ReviewOptions) -> None:
+    """Say that an unverified or disputed claim is none, so that it stops blocking."""
+    with options.reviewer(document) as reviewer:
+        _follow_up(reviewer.dismiss(reviewer.review(), claim, why), reviewer)
+
+
+@app.command()
+@takes_groups
+def choose(
+    document: Document,
+    claim: ClaimName,
+    reading: Annotated[int, typer.Argument(metavar="READING", help="Its number, as `list` shows it.")],
+    *,
+    define: Annotated[
+        str | None, typer.Option(metavar="TERM", help="Keep it as the definition of this word of the claim.")
+    ] = None,
+    why: Why = "",
+    options: ReviewOptions,
+) -> None:
+    """Say which reading of an ambiguous claim is meant, and derive it again."""
+    with options.reviewer(document) as reviewer:
+        _follow_up(reviewer.choose(reviewer.review(), claim, reading, why, define), reviewer)
+
+
+@app.command()
+@takes_groups
+def ask(
+    document: Document,
+    claim: ClaimName,
+    *,
+    sql: Annotated[str, typer.Option(metavar="SELECT", help="One column for each result that is claimed.")],
+    why: Why = "",
+    options: ReviewOptions,
+) -> None:
+    """Correct the question that a claim was checked by, and derive it again."""
+    with options.reviewer(document) as reviewer:
+        _follow_up(reviewer.ask(reviewer.review(), claim, sql, why), reviewer)
 
 
 @app.command()
@@ -154,6 +196,17 @@ def log(
             _acknowledge(decision)
 
 
+@app.command()
+def export(
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE", help="The JSON Lines file to write.")],
+    state: State = EvidenceOptions.state,
+) -> None:
+    """Write the decisions that stand as cases for `eval run`, each with its document's evidence."""
+    from secondsource.cli.exporting import export_decisions
+
+    export_decisions(state, out)
+
+
 def _list_inbox(state: Path) -> NoReturn:
     from secondsource.inbox import read_inbox
     from secondsource.views.wording import counted
@@ -165,6 +218,8 @@ def _list_inbox(state: Path) -> NoReturn:
         _say(f"DOC: {entry.run or entry.key}", 2)
         for question in entry.open:
             _say(f"[{question.kind}] {question.wording}", 2)
+    for entry in inbox.settled[:_MOST_SETTLED]:
+        _say(f"Settled: {', '.join(filter(None, [entry.title, *entry.answers]))}")
     for problem in inbox.problems:
         _say(problem)
     _say(f"{counted(len(inbox.waiting), 'document')} to settle in {state}.")
@@ -182,6 +237,10 @@ def _acknowledge(decision: "Decision") -> None:
     _say(f"Decision {decision.id}{' (undone)' * decision.undone}: {decision.action} {what}")
     for edit in decision.edits:
         _say(f"“{edit.was.strip()}” → “{edit.now.strip()}”", 2)
+    if question := decision.question:
+        _say(question.asks or question.query, 2)
+    if definition := decision.definition:
+        _say(f"{definition.term} = {definition.meaning}", 2)
     _say(f"{decision.who}, {decision.when[:19]}Z, in {decision.document}: {decision.why}", 2)
 
 
@@ -211,6 +270,12 @@ def _conclude(now: "Review") -> None:
         for place, passage in enumerate(question.wordings if question.standing == "open" else (), 1):
             where = f"Place {place}, line" if len(question.wordings) > 1 else "Line"
             _say(f"{where} {passage.line}: {passage.text}", 2)
+        for number, reading in enumerate(claim.readings if claim and question.standing == "open" else (), 1):
+            _say(f"Reading {number}: {reading.question} {reading.value}", 2)
+            for line in filter(
+                None, [reading.query, reading.definition and f"As a definition: {reading.definition}"]
+            ):
+                _say(line, 4)
         for edit in question.suggestions:
             _say(f"Suggested: “{edit.was.strip()}” → “{edit.now.strip()}”", 2)
     for notice in now.notices:

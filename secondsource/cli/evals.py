@@ -148,26 +148,13 @@ def export(
     evidence: CaseEvidence,
     state: State = EvidenceOptions.state,
 ) -> None:
-    """Write operators' decisions as a suite. Decisions do not record their evidence, so name it."""
-    from secondsource.cli.exporting import cases_from
-    from secondsource.decisions import Decisions
-    from secondsource.tools.files import write_atomically
-    from secondsource.views.wording import counted
+    """Write operators' decisions as a suite, all on the evidence that you name. See also `decide export`."""
+    from secondsource.cli.exporting import export_decisions
 
     evidence = evidence.or_defaults()
     if not evidence.is_named:
         raise InputError("No evidence is named. Give --brain, --db, --source or --record.")
-    history = Decisions(state).history()
-    reviewed = (name for each in history for name in (each.document, each.source))
-    evidence.inputs(*reviewed, state=state).protect(out)
-    cases = list(cases_from(history, evidence, out.parent))
-    if not cases:
-        raise InputError(f"No decision on a claim stands in {state}. Review a document, or change --state.")
-    try:
-        write_atomically(out, "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in cases))
-    except OSError as error:
-        raise InputError(f"Cannot write {out}: {error.strerror}. Name another file.") from error
-    _log.info("Wrote %s to %s", counted(len(cases), "case"), out)
+    export_decisions(state, out, evidence)
 
 
 def _floors(given: list[str]) -> dict[str, float]:

@@ -16,6 +16,7 @@ from secondsource.evidence import Named, OpenEvidence
 from secondsource.exchanges import as_last_read
 from secondsource.graphstore.tables.store import Store
 from secondsource.inbox import is_outdated
+from secondsource.lessons.lane import Trial
 from secondsource.origins import Origin, without_password
 from secondsource.recording import login
 from secondsource.review.drafts import Review
@@ -82,6 +83,9 @@ class Rechecker(Subject):
         self._latest, self.checked_at = stored, stored.checked_at
         return stored.report
 
+    def try_question(self, text: str, added: Sequence[str], trial: Trial) -> None:
+        self._checked(text, added, trial)
+
     def is_outdated(self, added: Sequence[str]) -> bool:
         return self._can_check and self._latest is not None and is_outdated(self._latest, self._state)
 
@@ -91,7 +95,7 @@ class Rechecker(Subject):
 
     def notices(self) -> list[str]:
         if self._latest and not self._can_check and is_outdated(self._latest, self._state):
-            return [f"The evidence has changed since this check. {self._why_no_check}"]
+            return [f"The evidence or a kept answer has changed since this check. {self._why_no_check}"]
         return []
 
     def keep(self, review: Review) -> None:
@@ -156,7 +160,7 @@ class Rechecker(Subject):
         same = [each for each in known if each and each.text == text and each.added == tuple(added)]
         return max(same, key=lambda each: each.checked_at, default=None)
 
-    def _checked(self, text: str, added: Sequence[str]) -> Run:
+    def _checked(self, text: str, added: Sequence[str], trial: Trial | None = None) -> Run:
         if not self._can_check:
             raise InputError(f"This needs a new check. {self._why_no_check}")
         if self._open is None or self._open[0] != added:
@@ -178,11 +182,17 @@ class Rechecker(Subject):
         ]
 
         def check(caller: Caller) -> Report:
-            return checker.check(text, today=today, lang=lang, produced_by=placed, _caller=caller)
+            return checker.check(
+                text, today=today, lang=lang, produced_by=placed, _caller=caller, _trial=trial
+            )
 
         name, may_mark = base.document if base else self._file, base is None or base.may_mark_editorial
         report = as_last_read(
-            checker, self._state, text, check, Caller(page=name, may_mark_editorial=may_mark)
+            checker,
+            self._state,
+            text,
+            check,
+            Caller(page=name, may_mark_editorial=may_mark, is_logged=trial is None),
         )
         return Run(
             checked_at=began,

@@ -124,7 +124,7 @@ def policy(may_fetch: bool = False) -> str:
 
 def _status(report: Report, asked: Sequence[Question]) -> str:
     waiting = sum(question.standing == "open" for question in asked)
-    approved = sum(claim.approval is not None for claim in report.claims)
+    approved = sum(claim.rests_on_a_person for claim in report.claims)
     if report.decision != "ship":
         return f"{wording.counted(waiting, 'question')} to settle before it ships."
     if approved:
@@ -142,7 +142,7 @@ def _taken_on_trust(report: Report) -> list[str]:
 
 
 def _rests_on(claim: CheckedClaim) -> str:
-    if claim.approval:
+    if claim.rests_on_a_person:
         return "a person’s word"
     if claim.level in (Level.UNVERIFIED, Level.DISPUTED) and claim.editorial:
         return "the author’s own word"
@@ -155,7 +155,7 @@ def _rests_on(claim: CheckedClaim) -> str:
 
 
 def _tone(claim: CheckedClaim) -> str:
-    return "approved" if claim.approval else f"level-{int(claim.level or 0)}"
+    return "approved" if claim.rests_on_a_person else f"level-{int(claim.level or 0)}"
 
 
 def _legible(value: object) -> object:

@@ -8,7 +8,8 @@ from typing import Literal, get_args
 from secondsource.agent.approvals import likeness, why_not_approvable
 from secondsource.agent.gate import is_unread
 from secondsource.review.passages import DocumentPassage, Passages
-from secondsource.schemas.claim import Stretch
+from secondsource.review.receipts import IS_SQL
+from secondsource.schemas.claim import LaneName, Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason
@@ -57,7 +58,7 @@ class Question:
     def standing(self) -> Standing:
         if self.severity in ("P0", "P1") or (self.claim and self.claim.level is None):
             return "open"
-        if self.claim and self.claim.approval:
+        if self.claim and self.claim.rests_on_a_person:
             return "approved"
         return "advisory" if self.findings else "settled"
 
@@ -113,6 +114,20 @@ class Question:
         return why_not_approvable(self.claim)
 
     @property
+    def takes_a_query(self) -> bool:
+        """Whether a person's SQL could settle it: it was checked, and may concern tables or a graph."""
+        claim = self.claim
+        if claim is None or claim.level is None:
+            return False
+        return claim.lane is LaneName.DATA or claim.reason is Reason.CANNOT_PLAN
+
+    @property
+    def query(self) -> str:
+        """The SQL that was asked, to begin a correction from. A typed question about a brain has none."""
+        receipts = self.claim.receipts if self.claim else ()
+        return next((each.query for each in receipts if IS_SQL.match(each.query)), "")
+
+    @property
     def wordings(self) -> list[DocumentPassage]:
         """The first place of each different sentence."""
         first = {passage.text: passage for passage in reversed(self.passages)}
@@ -123,7 +138,9 @@ def questions(report: Report, text: str) -> list[Question]:
     passages = Passages(text)
     alike: dict[object, list[CheckedClaim]] = {}
     for claim in report.claims:
-        alike.setdefault((likeness(claim), claim.approval, claim.editorial), []).append(claim)
+        alike.setdefault((likeness(claim), claim.approval, claim.question_by, claim.editorial), []).append(
+            claim
+        )
     found = [_about_claims(claims, report, passages) for claims in alike.values()]
     numbers = {claim.number for claim in report.claims}
     found += [_about_the_text(each, passages) for each in report.findings if each.claim not in numbers]

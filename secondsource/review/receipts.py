@@ -21,7 +21,7 @@ _PATHS = {
     "edges": "the list of edges",
 }
 _EDGE = re.compile(r"(.+?) —(.+?)→ (.+)", re.S)
-_IS_SQL = re.compile(r"[\s(]*(?:SELECT|WITH|FROM)\s", re.I)
+IS_SQL = re.compile(r"[\s(]*(?:SELECT|WITH|FROM)\s", re.I)
 _BY_CODE = (
     "The figure was computed twice. The database answered the query. Then the checker’s own code fetched "
     "the data, and matched, filtered and totalled it without that query."
@@ -83,7 +83,7 @@ def second_path(claim: CheckedClaim) -> str:
     if not has_rows(claim):
         if {"graph", "pages"} <= paths:
             return "It was looked up twice: in the graph of links between pages, and in the pages’ own words."
-        is_on_a_graph = any(_IS_SQL.match(each.query) for each in claim.receipts if each.path != "lane")
+        is_on_a_graph = any(IS_SQL.match(each.query) for each in claim.receipts if each.path != "lane")
         return "The query ran on the graph, whose rows cannot be listed here." * is_on_a_graph
     # A typed share or change has a query for each of its two figures, and those make one path.
     has_two_queries = any(each.queries[1:] for each in claim.assertions if isinstance(each, TableAssertion))
@@ -97,7 +97,7 @@ def second_path(claim: CheckedClaim) -> str:
 
 @lru_cache(maxsize=1024)
 def _formatted(query: str) -> str:
-    if not _IS_SQL.match(query):
+    if not IS_SQL.match(query):
         return query
     from secondsource.graphstore.query.lineage import select_tree
 

@@ -263,6 +263,13 @@ def _carry_out(form: Mapping[str, str], reviewer: Reviewer, review: Review) -> N
     match form.get("action"):
         case "confirm":
             reviewer.confirm(review, name, why)
+        case "dismiss":
+            reviewer.dismiss(review, name, why)
+        case "ask":
+            reviewer.ask(review, name, form.get("sql", ""), why)
+        case "choose":
+            term = form.get("term", "") if form.get("keep") else None
+            reviewer.choose(review, name, _number(form.get("reading", "")), why, term)
         case "edit":
             reviewer.edit(review, name, form.get("wording", ""), why, _number(form.get("place", "1")))
         case "accept":

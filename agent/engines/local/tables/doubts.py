@@ -53,13 +53,13 @@ class FigureCheck:
     def to_leave_out(self, column: Column, values: Sequence[str], why: str) -> Iterator[Doubt]:
         """A doubt, if it takes in rows with one of these values."""
         if values and self.takes_in(column, values):
-            yield Doubt(note_on_rows(column, values, why), self.as_metric_without(column, values))
+            yield self.about_rows(note_on_rows(column, values, why), column, values)
 
-    def as_metric_without(self, column: Column, marks: Sequence[str]) -> str:
-        """The cure for marked rows. With no marks, any value is one."""
-        return self.as_metric(
-            f"{column.ref} is not {' or '.join(marks)}" if marks else f"{column.ref} is empty"
-        )
+    def about_rows(self, cause: str, column: Column, marks: Sequence[str], may_pass: bool = False) -> Doubt:
+        """A doubt about marked rows. With no marks, any value is one."""
+        where = f"{column.ref} is not {' or '.join(marks)}" if marks else f"{column.ref} is empty"
+        leaving_out = Condition(of=column.ref, op="is_not" if marks else "empty", values=tuple(marks))
+        return Doubt(cause, self.as_metric(where), leaving_out, may_pass)
 
     def different(self, column: Column) -> int:
         return self.rows.count(self.figure, distinct=column.ref)
@@ -176,16 +176,14 @@ class Traps(FigureCheck):
 
     def _total_rows(self, trap: Trap, columns: list[Column]) -> Found:
         if self.figure.function != "value" and self.takes_in(columns[0], trap.values):
-            yield Doubt(trap.note, self.as_metric_without(columns[0], trap.values))
+            yield self.about_rows(trap.note, columns[0], trap.values)
 
     def _removed_rows(self, trap: Trap, columns: list[Column]) -> Found:
         column, marks = columns[0], " or ".join(trap.values)
         if self.figure.function == "value" or not self.takes_in(column, trap.values):
             return
-        if self._sums_takings() or not listed("deleted").isdisjoint(words(f"{column.name} {marks}")):
-            yield Doubt(trap.note, self.as_metric_without(column, trap.values))
-        else:
-            yield trap.note
+        is_grave = self._sums_takings() or not listed("deleted").isdisjoint(words(f"{column.name} {marks}"))
+        yield self.about_rows(trap.note, column, trap.values, may_pass=not is_grave)
 
     def _sums_takings(self) -> bool:
         """Not so where the sentence asks for the column by its header."""

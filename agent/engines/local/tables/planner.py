@@ -94,6 +94,8 @@ class Planner:
         readings = dict.fromkeys([*asked.readings, *_readings(best.question, rivals)])
         others = list(_readings(best.question, [*scoped.others, *self._variations(draft)]))
         for each in found[1:_MOST_OTHERS]:
+            if draft.measure.defined in self._lexicon.ruled_on and _is_overruled(each.draft, draft):
+                continue
             scope = draft.scope if each.draft.table is draft.table else ()
             others += _readings(each.question, [replace(each.draft, scope=scope)])
         doubts = self._doubts(draft, terms, asked.readings[0])
@@ -232,6 +234,11 @@ def _narrowed(assertion: TableAssertion, tests: Sequence[Condition]) -> TableAss
         if each
     }
     return assertion.model_copy(update=narrowed)
+
+
+def _is_overruled(other: Draft, defined: Draft) -> bool:
+    """Whether it takes a term to mean what a person has said that it does not."""
+    return bool(other.measure.heads) and other.measure.heads <= defined.measure.heads
 
 
 def _term(draft: Draft, terms: Terms) -> str:

@@ -97,7 +97,7 @@ class Shapes(FigureCheck):
                     is_alone = self.rows.count(whole, near) == self.rows.count(whole, same)
                     if is_alone and self.rows.count(self.figure, same):
                         cause = f"In {column.header}, {value} may stand for a missing value."
-                        yield Doubt(cause, self.as_metric(f"{column.ref} is not {value}"))
+                        yield self.about_rows(cause, column, [value])
 
     def _serial_numbers(self, rows: int) -> Iterator[Doubt]:
         for column in self.measured if self.figure.function == "sum" and rows >= _LEAST_SERIAL else ():
