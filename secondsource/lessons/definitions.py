@@ -47,7 +47,9 @@ def with_definitions_shown(
     said = stems(f"{claim.section} {claim.text}")
     said += stems(" ".join(meant for word, meant in settings.synonyms.items() if stems(word) in said))
     is_of_tables = any(each.path in ("sql", "fold") for each in verdict.receipts)
-    used = [str(each) for each in context.evidence.definitions if is_of_tables and stems(each.term) in said]
+    stores = context.evidence.holdings.stores
+    spoken = (each for each in context.evidence.definitions if is_of_tables and stems(each.term) in said)
+    used = [str(each) for each in spoken if _may_be_measured(each, _figures(verdict), stores)]
     named = {"definition": " ".join(used)}
     return verdict.model_copy(
         update={
@@ -55,7 +57,7 @@ def with_definitions_shown(
                 e.model_copy(update=named) if e.path in ("sql", "fold") else e for e in verdict.receipts
             ),
             "assumptions": (*verdict.assumptions, *used),
-            "readings": tuple(_with_meanings(verdict.readings, said, context.evidence.holdings.stores)),
+            "readings": tuple(_with_meanings(verdict.readings, said, stores)),
         }
     )
 
@@ -98,7 +100,14 @@ def _with_meanings(
         yield reading.model_copy(update={"definition": meaning})
 
 
-def _figures(reading: PossibleReading) -> list[Figure]:
+def _may_be_measured(definition: Definition, figures: Sequence[Figure], stores: Sequence[Store]) -> bool:
+    """Whether it is one of the figures that were asked for. Those of a model's SQL are not always known."""
+    defined = (read_metrics({definition.term: definition.meaning}, each.schema) for each in stores)
+    measures = {(each.function, each.table, each.of) for found in defined for each in found.values()}
+    return not figures or any((each.function, each.table, each.of) in measures for each in figures)
+
+
+def _figures(reading: PossibleReading | Verdict) -> list[Figure]:
     typed = (each for each in reading.assertions if isinstance(each, TableAssertion))
     return [figure for each in typed for figure in (each.figure, each.baseline) if figure]
 

@@ -119,8 +119,9 @@ def test_a_kept_definition_settles_other_documents_until_it_is_undone(call, chec
     [claim] = check(APRIL).claims
     assert (claim.level, claim.rests_on_a_person) == (1, False)
     assert MEANING in claim.receipts[0].definition and "Ada" in claim.receipts[0].definition
-    assert check(APRIL.replace("425", "495")).claims[0].hard_fail
-    assert check("Revenue from refunded orders was 110.").claims[0].level <= 3
+    assert check("Revenue in the North was 440.").claims[0].hard_fail
+    assert check("Revenue from refunded orders was 110.").claims[0].level == 1
+    assert check("Revenue including refunded orders was 885.").hard_fails == 0
     assert MEANING in json.dumps(call("describe_evidence"))
     assert waiting(state) == {"April": "outdated", "Staff": "unread"}
     assert call("fact_check_status", run=april)["status"] == "outdated"

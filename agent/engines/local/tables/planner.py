@@ -100,6 +100,7 @@ class Planner:
             others += _readings(each.question, [replace(each.draft, scope=scope)])
         doubts = self._doubts(draft, terms, asked.readings[0])
         guesses = [*draft.guesses, *asked.guesses, *scoped.guesses, *(e.cause for e in doubts if e.may_pass)]
+        guesses += _departures(draft, asked.readings[0])
         return TablePlan(
             readings=tuple(readings),
             others=tuple(each for each in dict.fromkeys(others) if each not in readings),
@@ -234,6 +235,14 @@ def _narrowed(assertion: TableAssertion, tests: Sequence[Condition]) -> TableAss
         if each
     }
     return assertion.model_copy(update=narrowed)
+
+
+def _departures(draft: Draft, reading: Reading) -> Iterator[str]:
+    """A sentence that names rows which its term leaves out may mean those alone, or those too."""
+    figures = [each for one in reading for each in (one.figure, one.baseline) if each]
+    for test in draft.measure.defined.where if draft.measure.defined else ():
+        if any(test not in figure.where for figure in figures):
+            yield f"What it says of {test.of} is taken in place of the definition's own condition."
 
 
 def _is_overruled(other: Draft, defined: Draft) -> bool:
