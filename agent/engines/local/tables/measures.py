@@ -85,7 +85,11 @@ class Measures:
             said = self._names.spelled(name)
             named = naming([Name(said, said[-1])], self._terms)
             # "Tickets took 8 hours" is no count of them.
-            fits = not (self._wanted.unit and figure.function in ("count", "distinct") and not self._wanted.is_any_count)
+            fits = not (
+                self._wanted.unit
+                and figure.function in ("count", "distinct")
+                and not self._wanted.is_any_count
+            )
             if figure.table == self._table.name and named and named.is_exact and fits:
                 heads, column = self._saying(said), self._lexicon.schema.columns.get(figure.of)
                 used = heads | {term for term in self._terms if term.cued("total", figure.function)}
