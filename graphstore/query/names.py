@@ -120,7 +120,7 @@ class GroupNames:
             if truth_of(name) is None:
                 raise Unanswerable(f'"{name}" is neither yes nor no.')
             return [group for group in self.groups if group.name is truth_of(name)]
-        exact = self._spelt(name, str.casefold) or self._spelt(name, name_key)
+        exact = self._spelt(name, str.casefold) or self._spelt(name, _key)
         if exact or self.stored(name):
             return exact
         return self._spelt(name, plain_name) or self._loosely(name) or self._by_key(name)
@@ -178,9 +178,13 @@ class GroupNames:
         return found
 
 
+def _key(name: str) -> str:
+    return name_key(name, minus=True)
+
+
 def plain_name(name: str) -> tuple[str, ...]:
     """The words of a name's key, without plurals or small words, and under one alias."""
-    said = name_key(name).split()
+    said = _key(name).split()
     kept = [word for word in said if word not in wording()["name_fillers"] or len(word) == 1] or said
     alias = _aliases().sole(" ".join(kept))
     return (alias,) if alias else tuple(_PLURAL.sub("", re.sub("ies$", "y", word)) for word in kept)

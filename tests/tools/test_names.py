@@ -69,3 +69,7 @@ def test_an_index_tells_one_thing_from_several():
     index = NameIndex([("Tern Inn", 1), ("tern-inn", 1), ("Tern", 1), ("TERN", 2), ("?", 3)])
     assert (index.sole("TERN INN"), index.sole("tern"), index.find("tern")) == (1, None, [1, 2])
     assert index.find("!") == []
+
+
+def test_a_hyphen_that_ends_a_file_name_is_no_sign():
+    assert NameIndex([("notes-on-terns-", 1)]).sole("Notes on terns") == 1

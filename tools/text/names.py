@@ -12,7 +12,8 @@ _ASCII_SEPARATORS = bytes(code if chr(code).isalnum() else ord(" ") for code in 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _LETTERS = rf"(?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0966-\u0eff])++"
 _KEY_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTERS}")
-_SIGNED_WORD = re.compile(rf"[{_UNSPACED}]|(?:(?<!\S)-(?=\d))?{_LETTERS}(?:[+#]+|-$)?")
+_WORD_WITH_PLUS = re.compile(rf"[{_UNSPACED}]|{_LETTERS}[+#]*")
+_WORD_WITH_SIGN = re.compile(rf"[{_UNSPACED}]|(?:(?<!\S)-(?=\d))?{_LETTERS}(?:[+#]+|-$)?")
 _SPACE_BEFORE_LAST_SIGN = re.compile(r" (?=[+-]$)")
 
 WORD = re.compile(r"(?:[A-Z]\.)+[A-Z]\b\.?|[^\W_][\w\u0300-\u036f]*(?:(?<=\b[OD])['’][A-Z]\w+)?(?<!_)")
@@ -61,15 +62,18 @@ T = TypeVar("T")
 
 
 @lru_cache(maxsize=250_000)
-def name_key(name: str) -> str:
+def name_key(name: str, minus: bool = False) -> str:
     """A name without case, accents or punctuation, but for the signs that make it another name.
 
-    >>> name_key("Zoë O'Neil-Roe"), name_key("C++"), name_key("A-"), name_key("UTC -1")
-    ('zoe oneil roe', 'c++', 'a-', 'utc -1')
+    A minus is one only if `minus` says so: it is in a stored value, but in a file's name it is a hyphen.
+
+    >>> name_key("Zoë O'Neil-Roe"), name_key("C++"), name_key("A-"), name_key("A-", minus=True)
+    ('zoe oneil roe', 'c++', 'a', 'a-')
     """
-    text = fold(name).replace("'", "").replace("−", "-").strip()
-    if "+" in text or "#" in text or " -" in text or "-" in (text[:1], text[-1:]):
-        return " ".join(_SIGNED_WORD.findall(_SPACE_BEFORE_LAST_SIGN.sub("", text)))
+    text = fold(name).replace("'", "")
+    if minus or "+" in text or "#" in text:
+        signed = _SPACE_BEFORE_LAST_SIGN.sub("", text.replace("−", "-").strip())
+        return " ".join((_WORD_WITH_SIGN if minus else _WORD_WITH_PLUS).findall(signed))
     return " ".join(_split(text))
 
 
@@ -79,8 +83,8 @@ def compact_key(name: str) -> str:
 
 
 def is_same_name(one: str, other: str) -> bool:
-    """Whether two spellings have one key, an opening "the" aside. Mere signs must be alike as written."""
-    key, other_key = (name_key(name).removeprefix("the ") or name for name in (one, other))
+    """Whether two stored values have one key, an opening "the" aside. Mere signs must be alike as written."""
+    key, other_key = (name_key(name, minus=True).removeprefix("the ") or name for name in (one, other))
     return key == other_key
 
 

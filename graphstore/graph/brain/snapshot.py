@@ -18,7 +18,7 @@ from pathlib import Path
 
 from secondsource.tools.files import PRIVATE, cache_folder, make_private_folder
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 """Raise it when the tables change, or when a page would be parsed into another record or other terms."""
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
