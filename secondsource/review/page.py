@@ -132,13 +132,14 @@ def _status(report: Report, asked: Sequence[Question]) -> str:
     return wording.meaning(report)
 
 
-def _taken_on_trust(report: Report) -> list[str]:
+def _taken_on_trust(report: Report) -> str:
     """How many of the claims that pass rest on something other than the checker's own reading of evidence."""
     counts = Counter(filter(None, map(_rests_on, report.claims)))
-    return [
-        f"{count} of {wording.counted(len(report.claims), 'claim')} rest{'s' * (count == 1)} on {ground}"
-        for ground, count in counts.most_common()
-    ]
+    if not counts:
+        return ""
+    (ground, most), *others = counts.most_common()
+    parts = [f"{most} rest{'s' * (most == 1)} on {ground}", *(f"{count} on {each}" for each, count in others)]
+    return f"Of {wording.counted(len(report.claims), 'claim')}, {', '.join(parts)}."
 
 
 def _rests_on(claim: CheckedClaim) -> str:

@@ -124,8 +124,8 @@ def test_the_header_says_what_rests_on_someones_word():
     claims = [CheckedClaim(start=0, end=2, text="Go", number=at, **each) for at, each in enumerate(kinds, 1)]
     page = html.fromstring(render_html(report_of("Go.", claims), "Go.", "inn"))
     assert page.get_element_by_id("trust").text == (
-        "2 of 5 claims rest on a person’s word. 1 of 5 claims rests on the producer’s own reading. "
-        "1 of 5 claims rests on sources that the producer supplied."
+        "Of 5 claims, 2 rest on a person’s word, 1 on the producer’s own reading, "
+        "1 on sources that the producer supplied."
     )
 
 
