@@ -136,7 +136,8 @@ def _counted(claims: Sequence[CheckedClaim]) -> list[CheckedClaim]:
     return [
         claim
         for claim in claims
-        if claim.level is not None and not (_is_colour(claim) or _is_vouched_for(claim))
+        if claim.level is not None
+        and not (_is_colour(claim) or _is_vouched_for(claim) or claim.rests_on_a_person)
     ]
 
 

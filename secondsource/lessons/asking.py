@@ -26,8 +26,10 @@ from secondsource.schemas.settings import Settings
 from secondsource.schemas.table_assertion import Ask, TableAssertion
 from secondsource.schemas.verdict import Level, PossibleReading, Receipt, Verdict
 from secondsource.tools.documents.blocks import read_blocks
+from secondsource.tools.english.syntax import Name
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.text.negation import is_negated
+from secondsource.tools.text.words import words
 from secondsource.tools.values.dates import find_dates
 
 _ON_ONE_PATH = {2: Level.LIKELY_ACCURATE, 5: Level.LIKELY_INACCURATE}
@@ -144,6 +146,8 @@ class PlacedClaim:
             raise Unanswerable("The claim denies a result, so no query can be compared with it. Reword it.")
         if why := why_refused(sql, results, " ".join(self._frame), database):
             raise Unanswerable(why)
+        if not results and (name := next(self._names_left_out(sql), None)):
+            raise Unanswerable(f"It gives only true or false, and does not mention {name}.")
         probes = dict(fan_out_probes(sql, database.store.schema)) if isinstance(database, Tables) else {}
         rows, *probed = database.run([sql, *probes])
         if isinstance(rows, StoreError):
@@ -160,6 +164,17 @@ class PlacedClaim:
         wording = text.replace("{", "(").replace("}", ")")
         form = QueryForm(database=database.name, question=question.asks or _ASKS, sql=sql)
         return Query(Statement(sentence, (0, len(text)), wording, results), database, form, outcome)
+
+    def _names_left_out(self, sql: str) -> Iterator[str]:
+        """With no result to compare, any query that is true would pass. It must be about the claim."""
+        text, evidence, written = self._claim.text, self._context.evidence, set(words(sql))
+        reader = next(iter(evidence.brains_for(text)), evidence.reader)
+        for mark in reader.names.marks(text, reader.today):
+            name = text[mark.start : mark.end]
+            if isinstance(mark, Name) and written.isdisjoint(
+                words(" ".join([name, *(slug.rpartition("/")[2] for slug in mark.slugs)]))
+            ):
+                yield name
 
     def _as_now_claimed(
         self, assertion: Assertion | TableAssertion, question: CorrectedQuestion

@@ -1,6 +1,7 @@
 """Which claims a lesson bears on, and which lessons a report rests on."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from secondsource.decisions import Decision
 from secondsource.schemas.lessons import Definition
@@ -14,6 +15,10 @@ def stems(text: str) -> str:
     return f" {' '.join(map(stem, words(text)))} "
 
 
+# The inbox holds each lesson against every run.
+_phrase = lru_cache(4096)(stems)
+
+
 def wordings(report: Report) -> str:
     """What its claims say, for `bears_on`."""
     return stems(" ".join(f"{each.section} {each.text}" for each in report.claims))
@@ -21,10 +26,10 @@ def wordings(report: Report) -> str:
 
 def bears_on(lesson: Decision, said: str) -> bool:
     """Whether it could change the check of a report that has these `wordings`."""
-    if lesson.definition and stems(lesson.definition.term) in said:
+    if lesson.definition and _phrase(lesson.definition.term) in said:
         return True
     pieces = lesson.question.frame if lesson.question else ()
-    return all(stems(piece).strip() in said for piece in pieces)
+    return all(_phrase(piece).strip() in said for piece in pieces)
 
 
 def signed(lesson: Decision) -> Definition | None:
@@ -41,7 +46,7 @@ def marks(report: Report) -> list[str]:
 
 
 def is_marked(lesson: Decision, found: Sequence[str]) -> bool:
-    definition = signed(lesson)
+    definition = signed(lesson) if found else None
     return lesson.when in found or (definition is not None and any(str(definition) in each for each in found))
 
 

@@ -7,12 +7,14 @@ from typing import Literal, get_args
 
 from secondsource.agent.approvals import likeness, why_not_approvable
 from secondsource.agent.gate import is_unread
+from secondsource.graphstore.tables.quoting import literal
 from secondsource.review.passages import DocumentPassage, Passages
 from secondsource.review.receipts import IS_SQL
+from secondsource.schemas.assertion import Assertion, Kind, is_named
 from secondsource.schemas.claim import LaneName, Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Finding, Report
-from secondsource.schemas.verdict import CheckedClaim, Level, Reason
+from secondsource.schemas.verdict import CheckedClaim, Level, Reason, Verdict
 
 Standing = Literal["open", "advisory", "approved", "settled"]
 """In the order in which they are shown. Only an open question keeps the text from shipping."""
@@ -123,9 +125,11 @@ class Question:
 
     @property
     def query(self) -> str:
-        """The SQL that was asked, to begin a correction from. A typed question about a brain has none."""
-        receipts = self.claim.receipts if self.claim else ()
-        return next((each.query for each in receipts if IS_SQL.match(each.query)), "")
+        """The SQL that was asked, to begin a correction from. A brain's one link is written as such."""
+        claim = self.claim or Verdict()
+        asked = (each.query for each in claim.receipts if IS_SQL.match(each.query))
+        typed = (_as_sql(each) for each in claim.assertions if isinstance(each, Assertion))
+        return next(asked, "") or next(typed, "")
 
     @property
     def wordings(self) -> list[DocumentPassage]:
@@ -161,6 +165,17 @@ def _about_the_text(finding: Finding, passages: Passages) -> Question:
     if not places and line and (whole := passages.on_line(int(line[1]))):
         places = [whole]
     return Question((), (finding,), tuple(dict.fromkeys(places)), ())
+
+
+def _as_sql(assertion: Assertion) -> str:
+    if assertion.kind is not Kind.RELATION or len(assertion.links) != 1 or assertion.filters:
+        return ""
+    [link] = assertion.links
+    if not (is_named(link.source) and is_named(link.target)):
+        return ""
+    ends = {"source": link.source, "type": link.relation, "target": link.target}
+    tests = " AND ".join(f"{column} = {literal(value)}" for column, value in ends.items())
+    return f"SELECT count(*) {'=' if assertion.negated != link.negated else '>'} 0 FROM edges WHERE {tests}"
 
 
 def _risk(question: Question) -> tuple[int, bool, str, int, int]:

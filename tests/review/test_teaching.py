@@ -1,17 +1,26 @@
 """Answers that teach: not a claim, a chosen reading, a kept definition and a corrected question."""
 
 import json
-from contextlib import chdir
+from contextlib import chdir, closing
 from pathlib import Path
 
 import pytest
-from scripted_model import Fact, number, scripted
+from browsing import chromium, served
+from playwright.sync_api import expect
+from scripted_model import Fact, contradicted, number, scripted
 
 from secondsource import Checker, FactCheckTool, Settings
+from secondsource.agent.verdicts import as_reading
 from secondsource.cli import main
-from secondsource.decisions import Decisions
+from secondsource.cli.demo import EXAMPLE
+from secondsource.cli.options import EvidenceOptions
+from secondsource.cli.review import ReviewOptions, Waiting
+from secondsource.decisions import Decision, Decisions
 from secondsource.inbox import read_inbox
 from secondsource.lessons.lane import Trial
+from secondsource.review.questions import questions
+from secondsource.runs import load_run
+from secondsource.schemas.verdict import PossibleReading
 from secondsource.testing import assert_suite
 
 ORDERS = """id,placed,region,status,total
@@ -185,6 +194,32 @@ def test_a_models_rival_is_a_reading_and_a_kept_definition_is_shown_to_it(call, 
         assert MEANING in str(rig.model.asked) and MEANING in claim.receipts[0].definition
 
 
+def test_a_models_query_is_corrected_and_compared_with_the_claims_own_qualifier(state):
+    def fact(figure):
+        said = f"We took just over {figure} up north."
+        return Fact(said, [number(figure, "just_over")], "SELECT sum(total) FROM orders")
+
+    with scripted(db="orders.csv", state=state) as rig:
+        [claim] = rig.check(fact("430")).claims
+        north = PossibleReading(
+            question="", value="", query="SELECT sum(total) FROM orders WHERE region = 'North'"
+        )
+        rig.checker.check(claim.text, _trial=(trial := Trial(claim, north)))
+        Decisions(state).record(Decision(action="ask", who="Ada", why="North only", question=trial.question))
+        levels = [rig.check(fact(each)).claims[0].level for each in ("430", "435", "880")]
+    assert (claim.hard_fail, levels) == (True, [2, 2, 5])
+
+
+def test_a_source_that_contradicts_the_claim_still_disputes_it(state):
+    fact = Fact("We had 6 orders.", [number("6")], reading=contradicted("We had 9 orders."))
+    with scripted(db="orders.csv", sources={"name": "call", "text": "We had 9 orders."}, state=state) as rig:
+        [claim] = rig.check(fact).claims
+        trial = Trial(claim, PossibleReading(question="", value="", query="SELECT count(*) FROM orders"))
+        rig.checker.check(claim.text, _trial=trial)
+        Decisions(state).record(Decision(action="ask", who="Ada", why="Count", question=trial.question))
+        assert (claim.level, rig.check(fact).claims[0].level) == (5, 4)
+
+
 def test_a_kept_definition_is_shown_to_the_calling_agent(call, decide, state):
     decide("choose", call(text=MARCH)["run"], "1", "2", "--define", "revenue")
     with Checker(db="orders.csv", engine="local", state=state, settings=Settings()) as opened:
@@ -254,10 +289,60 @@ def test_a_claim_that_was_not_read_takes_a_query(call, decide):
     assert decide("ask", run, "1", "--sql", sql)[0] == 0
 
 
-def test_a_brains_question_is_corrected_in_sql(call, decide):
-    brain = {"brain": Path(__file__).parents[2] / "secondsource" / "example" / "brain"}
+def test_a_brains_question_is_corrected_in_sql(call, decide, state):
+    brain = {"brain": EXAMPLE / "brain"}
     run = call(evidence=brain, text="Our little black book runs to 5 souls.")["run"]
     assert decide("ask", run, "1", "--sql", "SELECT count(*) FROM pages WHERE type = 'person'")[0] == 0
+
+    run = call(evidence=brain, text="Tobias Renquist founded Brindlecask.")["run"]
+    status, said = decide("ask", run, "1", "--sql", "SELECT count(*) > 0 FROM pages")
+    assert status == 2 and "does not mention Tobias Renquist" in said
+    [question] = questions(load_run(state, run).report, "Tobias Renquist founded Brindlecask.")
+    assert "may have it" in decide("ask", run, "1", "--sql", question.query)[1]
+    assert decide("ask", run, "1", "--sql", question.query.replace("founded", "works_at"))[0] == 0
+
+
+def test_a_typed_reading_of_a_brain_is_derived_again_with_the_claims_present_figure(state):
+    said = "Wrenfold Capital backs 2 companies."
+    with Checker(EXAMPLE / "brain", engine="local", state=state, settings=Settings()) as checker:
+        [claim] = checker.check(said).claims
+        checker.check(said, _trial=(trial := Trial(claim, as_reading(claim))))
+        Decisions(state).record(Decision(action="choose", who="Ada", why="Just so", question=trial.question))
+        assert [checker.check(said.replace("2", each)).claims[0].level for each in "23"] == [5, 2]
+
+
+@pytest.mark.slow
+def test_in_a_browser_from_the_inbox_by_keys_alone(call, state):
+    call(text=f"{MARCH}\n\nThe highest total in the South was 70.\n\nOrla Penn keeps bees.\n")
+    options = ReviewOptions(EvidenceOptions(state=state), who="Ada")
+    with closing(Waiting(options)) as inbox, served(inbox) as server, chromium() as browser:
+        page = browser.new_page()
+        page.set_default_timeout(120_000)
+
+        def press(*keys):
+            for key in keys[:-1]:
+                page.keyboard.press(key)
+            with page.expect_navigation():
+                page.keyboard.press(keys[-1])
+
+        page.goto(server.address)
+        press("j", "Enter")
+        expect(page.locator(".question[open] [data-key=n]")).to_have_count(0)
+        page.keyboard.press("q")
+        query = page.locator(".question[open] [name=sql]")
+        refunded = f"{query.input_value()} AND status = 'refunded'"
+        query.fill("SELECT 70")
+        press("Enter")
+        expect(page.locator("#refused")).to_contain_text("reads none")
+        query.fill(refunded)
+        press("Enter")
+        for key in ("m", "ArrowDown", "Tab", "Space"):
+            page.keyboard.press(key)
+        press("Enter")
+        press("n")
+        expect(page.locator("#decision")).to_have_text("SHIP")
+        expect(page.locator("header")).to_contain_text("3 of 3 claims rest on a person’s word")
+        expect(page.locator("#history")).to_contain_text(f"defined “revenue” as the {MEANING}")
 
 
 def test_decisions_are_exported_with_their_evidence_as_the_operators(call, decide):

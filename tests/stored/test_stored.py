@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from endpoint import Endpoint
 
-from secondsource import Checker, FactCheckTool, Report
+from secondsource import Checker, FactCheckTool, Report, Settings
 from secondsource.agent.engines.caller.attempts import Attempt
 from secondsource.audit import AuditLog
 from secondsource.decisions import Decision, Decisions, honoured
@@ -17,16 +17,17 @@ from secondsource.evals.suites.comparing import Comparison
 from secondsource.evals.suites.reading import Suite
 from secondsource.evals.suites.results import Results
 from secondsource.evals.suites.scoring import Scores
+from secondsource.inbox import read_inbox
 from secondsource.ledger import recorded
 from secondsource.profile_files import load_profile
 from secondsource.review.drafts import Draft
 from secondsource.review.page import render_html
-from secondsource.runs import load_run
+from secondsource.runs import load_run, working_copy, working_path
 from secondsource.schemas.audit import AuditLine, AuditSettings
 from secondsource.schemas.claim import GivenClaim
 from secondsource.tool.attempts import with_earlier_attempts
 
-V1 = Path(__file__).parent / "v1"
+V1, V2 = (Path(__file__).parent / name for name in ("v1", "v2"))
 CALLER_READING = Path(__file__).parent / "caller_reading"
 
 
@@ -121,3 +122,33 @@ def test_an_open_exchange_takes_its_answer(state_with_an_open_exchange):
     assert result["requests"]
     [exchange] = state_with_an_open_exchange.glob("exchanges/*.json")
     assert sql in exchange.read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def state_2(tmp_path):
+    copy = working_path(tmp_path, json.loads((V2 / "run.json").read_bytes())["key"])
+    for name, path in {"run.json": tmp_path / "runs" / "run.json", "working_copy.json": copy}.items():
+        path.parent.mkdir()
+        shutil.copy(V2 / name, path)
+    with closing(sqlite3.connect(tmp_path / "decisions.sqlite3")) as db:
+        db.executescript((V2 / "decisions.sql").read_text(encoding="utf-8"))
+    return tmp_path
+
+
+def test_a_run_and_a_working_copy_of_version_2(state_2):
+    run = load_run(state_2)
+    copy = working_copy(state_2, run.key)
+    assert (run.origin.db, run.asked_by) == (("/home/ada/shop/orders.csv",), "ada")
+    assert [each.holds for each in run.report.claims[0].readings] == [False, True]
+    assert copy.text == Draft(copy.original, Decisions(state_2).history(run.key)).text != run.text
+    assert "It is of refunds" in render_html(copy.report, copy.text, copy.document)
+    assert [each.answers for each in read_inbox(state_2).settled] == [("1 not a claim", "1 confirmed")]
+
+
+def test_decisions_of_version_2_still_teach_and_take_more(state_2):
+    text = working_copy(state_2, load_run(state_2).key).text
+    with Checker(db=V2 / "orders.csv", engine="local", state=state_2, settings=Settings()) as checker:
+        report, other = checker.check(text), checker.check("Revenue in the South was 375.")
+    assert [each.rests_on_a_person for each in report.claims] == [True, False, True, True, True]
+    assert (report.decision, other.decision) == ("ship", "ship")
+    assert Decisions(state_2).record(Decision(action="undo", who="Tam", why="No.", undoes=3)).id == 8
