@@ -94,7 +94,6 @@ def _reason_for_piece(
 
 
 def _reason(head: Word, words: Sequence[Word], in_list: bool) -> AsideReason | None:
-    mine = any(word.lower in ("i", "we") for word in head.kids("nsubj")) and head.lower in listed("thinking")
     # "Is the one to ask" is advice, whoever it names.
     advice = any(
         clause.kids("aux")[:1] and clause.kids("aux")[0].tag == "TO"
@@ -104,7 +103,7 @@ def _reason(head: Word, words: Sequence[Word], in_list: bool) -> AsideReason | N
         # "Was the first to join" is a fact.
         if not any(word.quantity or word.lower in ("first", "last") for word in (noun, *noun.children))
     )
-    if advice or head.lower in listed("praising") or (mine and not any(word.mark for word in words)):
+    if advice or head.lower in listed("praising"):
         return AsideReason.OPINION
     return aside_reason(
         [word.token for word in words], listed=in_list or not (head.head is None or head.is_verb)
