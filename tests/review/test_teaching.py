@@ -341,7 +341,7 @@ def test_in_a_browser_from_the_inbox_by_keys_alone(call, state):
         press("Enter")
         press("n")
         expect(page.locator("#decision")).to_have_text("SHIP")
-        expect(page.locator("header")).to_contain_text("3 of 3 claims rest on a person’s word")
+        expect(page.locator("header")).to_contain_text("3 rest on a person’s word")
         expect(page.locator("#history")).to_contain_text(f"defined “revenue” as the {MEANING}")
 
 
