@@ -97,6 +97,9 @@ class Keys:
             if phrase.use in ("verbs", "reversed") and content == roots:
                 if phrase.use == "reversed" and not set(phrase.roots) <= set(map(self.english.root, parts)):
                     continue
+                if parts[-1] == "from" and "from" not in phrase.roots:
+                    # To buy from a firm is not to buy it.
+                    continue
                 names_people = self._is_person(ends[1]) and not self._is_person(ends[0])
                 if names_people and phrase.use == "verbs" and (relation.by == ("person",) or len(parts) == 1):
                     return relation.by == ("person",) or not parts[0].endswith("ed")
@@ -133,6 +136,9 @@ class Keys:
             flipped = taking_part or (parts[-1] == "by" and bool(content))
             name, verb = key.removesuffix("_by") if flipped else key, " ".join(content or parts)
             agents = [self.english.root(verb) + ending for ending in ("er", "or")]
+            if content and parts[-1] in ("from", "to"):
+                # The word says which way it goes, so a claim must have it too.
+                verb = f"{verb} {parts[-1]}"
             implies = ["attended"] if taking_part and self._class_of(source_type) == "event" else []
             says = f"is {spaced} at" if taking_part else name.replace("_", " ")
             return self._add(
