@@ -110,7 +110,7 @@ class Lexicon:
         """Whether it says only that rows exist or came about."""
         lemma = self.english.lemma(term.lower, "verb") if term.is_word else None
         is_listed = any(lemma in listed(kind) for kind in ("plain_verbs", "deed_verbs", "making_verbs"))
-        return is_listed and term.lower not in listed("also_nouns")
+        return is_listed and term.lower not in listed("also_nouns") | listed("widening")
 
     def roots(self, phrase: str) -> str:
         return " ".join(self.english.root(self.english.singular(word)) for word in words(phrase))

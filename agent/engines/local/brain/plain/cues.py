@@ -172,6 +172,9 @@ class Cues:
             ways = [False] if has(before, "be") else []
         elif form == "noun_of":
             ways = [parts[-1] == last and parts[0] != last]
+        elif form != "noun" and column.names_pages and parts[-1] == "from" != last:
+            # To buy from a firm is not to buy it.
+            ways = []
         elif form != "noun" and last in word_list("prepositions") and not _suits(last, form, parts, key):
             ways = []
         elif form == "participle" and value_acts and last in word_list("prepositions"):
