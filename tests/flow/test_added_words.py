@@ -15,13 +15,20 @@ PAGES = {
 
 
 @pytest.mark.parametrize("figure", [390, 40])
-@pytest.mark.parametrize("words", ["including refunded orders", "with refunded orders included"])
+@pytest.mark.parametrize(
+    "words", ["including refunded orders", "with refunded orders included", "with refunded orders"]
+)
 def test_rows_that_are_included_are_no_filter(words, figure):
     with Checker(tables=[{"name": "orders", "csv": SALES}], engine="local", settings=Settings()) as checker:
         assert [each.level for each in checker.check(f"Revenue {words} was {figure}.").claims] == [3]
 
 
 def test_a_keys_from_or_to_is_part_of_its_meaning(tmp_path):
-    said = ["Quarn buys from Ostle.", "Quarn licenses to Ostle.", "Quarn bought Ostle.", "Quarn licenses from Ostle."]
+    said = [
+        "Quarn buys from Ostle.",
+        "Quarn licenses to Ostle.",
+        "Quarn bought Ostle.",
+        "Quarn licenses from Ostle.",
+    ]
     with Checker(write(tmp_path, PAGES), engine="local", settings=Settings()) as checker:
         assert [checker.check(each).decision for each in said] == ["ship", "ship", "block", "block"]

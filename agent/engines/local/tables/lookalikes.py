@@ -30,6 +30,7 @@ class Lookalikes(FigureCheck):
         yield from self._year_in_a_header(own)
         yield from self._flag_of_a_parent(own)
         yield from self._sum_of_durations()
+        yield from self._rows_that_may_be_added()
         for column in self.tested | self.grouped:
             yield from self._namesakes(column)
 
@@ -69,6 +70,15 @@ class Lookalikes(FigureCheck):
         names_rows = any(not rows.isdisjoint(t.links) and not t.cells for t in self.terms)
         if self.figure.function == "sum" and is_of_time and is_a_comparison and names_rows:
             yield Doubt("It may be about the total or the average.", f"Say which, {MODEL}.")
+
+    def _rows_that_may_be_added(self) -> Iterator[Doubt]:
+        """Sales "with returned orders" may be all sales, and not those of the returned ones."""
+        rows = self.lexicon.names.table_words(self.figure.table)
+        for word, value, noun in zip(self.terms, self.terms[1:], self.terms[2:], strict=False):
+            if word.lower == "with" and value.cells and not rows.isdisjoint(noun.links):
+                yield Doubt(
+                    f"It may be about {value.text} {noun.text} alone, or about all.", f"Say which, {MODEL}."
+                )
 
     def _namesakes(self, column: Column) -> Iterator[Doubt]:
         """Several people with one surname are not one person."""
