@@ -1,5 +1,6 @@
 """Which columns point at the rows of a table. Names propose a join and the data must bear it out."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from enum import IntEnum
@@ -23,6 +24,7 @@ class _JoinReason(IntEnum):
 
 
 _SHORT_LIST = 10_000
+_SHORTEST_PREFIX = 3
 # The share of a column's distinct values that the target must hold. Real exports have orphans.
 _NEEDED = {
     _JoinReason.NAMES_TABLE: 0.5,
@@ -37,13 +39,13 @@ def infer_joins(tables: Sequence[Table], known: Sequence[Join], ask: Ask) -> tup
     """The known joins and those that can be inferred, with warnings."""
     joins, warnings = list(known), []
     settled = {(join.table, join.column) for join in known}
-    targets = [(table, column) for table in tables for column in _targets(table)]
+    targets = _TargetIndex([(table, column) for table in tables for column in _targets(table)])
     overlap = _Overlap(ask)
     for table in tables:
         for column in table.columns:
             if (table.name, column.name) in settled or column.derived or not can_identify(column):
                 continue
-            found = _best_targets(table, column, targets, overlap)
+            found = _best_targets(table, column, targets.for_column(column), overlap)
             if len({target.table for target, _ in found}) > 1:
                 names = " or ".join(target.ref for target, _ in found)
                 warnings.append(f"{column.ref} may point at {names}. Say which in tables.joins.")
@@ -62,6 +64,53 @@ def _targets(table: Table) -> Iterator[Column]:
         identifies = table.key == (column.name,) or column.name == table.label or is_own_identifier(column)
         if can_identify(column) and column.distinct and (identifies or column.name == "email"):
             yield column
+
+
+class _TargetIndex:
+    """Finds the targets for which `_evidence` and the values could speak, without trying every pair."""
+
+    def __init__(self, targets: Sequence[tuple[Table, Column]]) -> None:
+        self._targets = targets
+        self._places: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for at, (table, target) in enumerate(targets):
+            for key in self._keys_of_target(table, target):
+                self._places[key].append(at)
+
+    def for_column(self, column: Column) -> list[tuple[Table, Column]]:
+        """In the schema's order."""
+        places = {at for key in self._keys_of_column(column) for at in self._places.get(key, ())}
+        return [self._targets[at] for at in sorted(places)]
+
+    @staticmethod
+    def _keys_of_target(table: Table, target: Column) -> Iterator[tuple[str, str]]:
+        yield "table", table.name
+        for thing in (*subject(table.name)[-1:], *subject(target.name)[-1:]):
+            yield "thing", thing[:_SHORTEST_PREFIX]
+        if table.key == (target.name,) or is_identifier(target.name.removesuffix("_name")):
+            yield "name", target.name
+        if target.kind == "text":
+            yield "text", "listed" if target.values else "unlisted"
+            yield from (("value", value) for value in target.values)
+        elif _is_distinctive(target):
+            yield "number", "distinctive"
+
+    @staticmethod
+    def _keys_of_column(column: Column) -> Iterator[tuple[str, str]]:
+        is_text = column.kind == "text"
+        name = column.name.removesuffix("_name") if is_text else column.name
+        things = [*subject(name)[-1:], *subject(name.removesuffix("id"))[-1:]]
+        for group in vocabulary("roles"):
+            if not set(name.split("_")).isdisjoint(group["roles"]):
+                things += map(stem, group["tables"])
+        yield "table", column.table
+        yield from (("thing", thing[:_SHORTEST_PREFIX]) for thing in things)
+        if is_text or subject(name):
+            yield "name", column.name
+        if is_text:
+            yield "text", "unlisted"
+            yield from [("value", value) for value in column.values] or [("text", "listed")]
+        elif is_identifier(name) and subject(name):
+            yield "number", "distinctive"
 
 
 def _best_targets(
@@ -126,7 +175,7 @@ def _ends_with(said: tuple[str, ...], thing: tuple[str, ...]) -> bool:
     if not said or not thing:
         return False
     return said[-len(thing) :] == thing or (
-        len(said) == 1 and len(said[0]) > 2 and thing[-1].startswith(said[0])
+        len(said) == 1 and len(said[0]) >= _SHORTEST_PREFIX and thing[-1].startswith(said[0])
     )
 
 
