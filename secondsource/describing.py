@@ -3,6 +3,7 @@
 from typing import Any
 
 from secondsource.graphstore.graph.language.reader import Reader
+from secondsource.graphstore.tables.description import shown_comment
 from secondsource.graphstore.tables.schema import Column, Schema
 from secondsource.schemas.settings import TableSettings
 
@@ -78,4 +79,6 @@ def _column(column: Column, rows: int) -> str:
         parts.append("may be empty")
     if column.kind == "text" and 0 < len(column.values) <= _VALUES_SHOWN and column.distinct * 2 <= rows:
         parts.append(f"one of {' | '.join(sorted(column.values))}")
+    if column.comment:
+        parts.append(f"described as “{shown_comment(column.comment)}”")
     return ", ".join(parts)

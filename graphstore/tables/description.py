@@ -88,7 +88,13 @@ def _tables(store: Store) -> dict[str, Any]:
 
 
 def _facts(store: Store, table: Table, column: Column) -> list[str]:
-    return [*_meaning(column), *_contents(store, table, column)]
+    comment = [f"described as {literal(shown_comment(column.comment))}"] if column.comment else []
+    return [*_meaning(column), *_contents(store, table, column), *comment]
+
+
+def shown_comment(comment: str) -> str:
+    """On one line, and cut to the length that a reader is shown."""
+    return _cut(" ".join(comment.split()), _LONGEST_CAPTION)
 
 
 def _meaning(column: Column) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Parquet and DuckDB files, which are queried where they lie."""
 
 import glob
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from secondsource.graphstore.tables.declared_types import Family, typed_fields
 from secondsource.graphstore.tables.profiling import Ask
 from secondsource.graphstore.tables.quoting import literal, quoted
-from secondsource.graphstore.tables.views import Reference, View
+from secondsource.graphstore.tables.views import Reference, View, commented
 from secondsource.schemas.errors import StoreError
 
 _FAMILIES: dict[Family, tuple[str, ...]] = {
@@ -58,6 +59,12 @@ def attached_views(catalog: str, ask: Ask) -> Iterator[View]:
         f"SELECT schema_name, table_name, comment, false FROM duckdb_tables() WHERE {here} UNION ALL "
         f"SELECT schema_name, view_name, comment, true FROM duckdb_views() WHERE {here} ORDER BY 4, 1, 2"
     )
+    comments: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for schema, name, header, comment in ask(
+        f"SELECT schema_name, table_name, column_name, comment FROM duckdb_columns() WHERE {here} "
+        "AND comment IS NOT NULL"
+    ):
+        comments[schema, name][header] = comment
     for schema, name, comment, is_view in listed:
         prefix = "" if schema == "main" else f"{schema}."
         source = f"{catalog}.{quoted(schema)}.{quoted(name)}"
@@ -71,7 +78,9 @@ def attached_views(catalog: str, ask: Ask) -> Iterator[View]:
         own = [constraint[2:] for constraint in constraints if constraint[:2] == (schema, name)]
         yield replace(
             view,
+            fields=commented(view.fields, comments[schema, name]),
             caption=comment or "",
+            namespace=schema,
             key=next((tuple(columns) for kind, columns, _, _ in own if kind == "PRIMARY KEY"), ()),
             references=tuple(
                 Reference(columns[0], prefix + target, target_columns[0])

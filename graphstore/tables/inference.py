@@ -26,7 +26,7 @@ def infer_schema(
         ends = [_find_column(views, ref) for ref in (left, right)]
         if ends[0] and ends[1]:
             join = Join(*ends[0], *ends[1])
-            if problem := _problem(join, tables, ask):
+            if problem := join_problem(join, tables, ask):
                 raise InputError(f"tables.joins has {left!r} = {right!r}, but {problem}.")
             known[ends[0]] = join
         elif any(find_view(views, ref.rpartition(".")[0]) for ref in (left, right)):
@@ -52,7 +52,7 @@ def _declared_joins(views: Sequence[View], tables: dict[str, Table], ask: Ask) -
                 continue
             if target_column := target.name_of(reference.target_header or "".join(target.key[:1])):
                 join = Join(view.name, column, target.name, target_column)
-                if not _problem(join, tables, ask):
+                if not join_problem(join, tables, ask):
                     yield join
 
 
@@ -63,7 +63,8 @@ def _find_column(views: Sequence[View], ref: str) -> tuple[str, str] | None:
     return (view.name, name) if view and name else None
 
 
-def _problem(join: Join, tables: dict[str, Table], ask: Ask) -> str:
+def join_problem(join: Join, tables: dict[str, Table], ask: Ask) -> str:
+    """Why the data does not bear a declared join out. Empty if it does."""
     ends = ((join.table, join.column), (join.target, join.target_column))
     kinds = [column.kind for table, name in ends for column in tables[table].columns if column.name == name]
     if kinds[0] != kinds[1]:

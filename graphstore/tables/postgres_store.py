@@ -25,7 +25,7 @@ from secondsource.graphstore.tables.sandbox import MOST_BYTES, MOST_ROWS
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.graphstore.tables.store import Cell, Rows, failed, first_line, timed_out
 from secondsource.graphstore.tables.untrusted import refusal, vetted, within_limit
-from secondsource.graphstore.tables.views import Reference, View, named
+from secondsource.graphstore.tables.views import Reference, View, commented, named
 from secondsource.schemas.errors import InputError, StoreError
 from secondsource.schemas.settings import TableSettings
 
@@ -53,7 +53,7 @@ _PLAIN_TYPES = (
 
 _COLUMNS = """
     SELECT c.oid, n.nspname, c.relname, obj_description(c.oid, 'pg_class'),
-        a.attnum, a.attname, base.typname, base.typtype
+        a.attnum, a.attname, col_description(c.oid, a.attnum), base.typname, base.typtype
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
     JOIN pg_type t ON t.oid = a.atttypid
@@ -249,8 +249,9 @@ def _server_views(schemas: Sequence[str], native: Ask, translated: Ask) -> Itera
     constraints = native(_CONSTRAINTS)
     for (oid, schema, name, comment), rows in groupby(listed, lambda row: row[:4]):
         columns: list[tuple[str, Family]] = []
-        warnings = []
-        for *_, header, sql_type, category in rows:
+        warnings, comments = [], {}
+        for *_, header, said, sql_type, category in rows:
+            comments[header] = said
             if family := "name" if category == "e" else _FAMILY_OF.get(sql_type):
                 columns.append((header, family))
             else:
@@ -260,7 +261,7 @@ def _server_views(schemas: Sequence[str], native: Ask, translated: Ask) -> Itera
         yield View(
             titles[oid],
             source,
-            typed_fields(source, columns, translated),
+            commented(typed_fields(source, columns, translated), comments),
             comment or "",
             tuple(headers.get((oid, at), "") for kind, key, _, _ in own if kind == "p" for at in key),
             tuple(
@@ -269,4 +270,5 @@ def _server_views(schemas: Sequence[str], native: Ask, translated: Ask) -> Itera
                 if kind == "f" and (oid, key[0]) in headers and (target, target_key[0]) in headers
             ),
             tuple(warnings),
+            namespace=schema,
         )

@@ -25,7 +25,8 @@ _COUNTED_AT_ONCE = 16
 def profile(view: View, ask: Ask) -> Table:
     rows, columns = _ranged(view, ask)
     columns = _counted_here(columns, ask) if rows <= _FEW_ROWS else _counted_there(view, columns, rows, ask)
-    return Table(view.name, view.title, rows, tuple(columns), caption=view.caption, doubts=view.doubts)
+    table = Table(view.name, view.title, rows, tuple(columns))
+    return replace(table, caption=view.caption, doubts=view.doubts, namespace=view.namespace)
 
 
 def batched_union(selects: Sequence[str]) -> list[str]:
@@ -57,6 +58,7 @@ def _ranged(view: View, ask: Ask) -> tuple[int, list[Column]]:
                 sql_type=_sql_type(field, found.get("low")),
                 scaled=field.scaled or field.multiplied,
                 zone=field.zone,
+                comment=field.comment,
             )
         )
     return rows, columns

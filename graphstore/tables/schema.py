@@ -40,6 +40,8 @@ class Column:
     zone: str = ""
     """The zone whose clock its times show: UTC, an offset such as "-04:00", an abbreviation such as "CET",
     or MIXED_ZONES. Empty if the cells state none."""
+    comment: str = ""
+    """What its database, or dbt, says of it."""
 
     @property
     def ref(self) -> str:
@@ -74,6 +76,8 @@ class Table:
     """The column by which people call one of its rows, if there is one."""
     caption: str = ""
     doubts: tuple[Doubt, ...] = ()
+    namespace: str = ""
+    """The database's schema that holds it, if it has one."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A source's table as queries see it: under plain names, with exact types and scales multiplied in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from secondsource.graphstore.tables.column_names import identifiers, is_identifier, vocabulary
@@ -25,6 +25,7 @@ class Field:
     """`sql` multiplies the values by a scale that the header or the title states."""
     zone: str = ""
     """As `Column.zone`."""
+    comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class View:
     warnings: tuple[str, ...] = ()
     name: str = ""
     doubts: tuple[Doubt, ...] = ()
+    namespace: str = ""
+    """As `Table.namespace`."""
 
     @property
     def select(self) -> str:
@@ -60,6 +63,11 @@ class View:
         exact = (field.name for field in self.fields if header in (field.header, field.name))
         loose = (field.name for field in self.fields if header.lower() in (field.header.lower(), field.name))
         return next(exact, None) or next(loose, None)
+
+
+def commented(fields: Sequence[Field], comments: Mapping[str, str | None]) -> tuple[Field, ...]:
+    """The fields with their database's comments, which are given by header."""
+    return tuple(replace(field, comment=comments.get(field.header) or "") for field in fields)
 
 
 def named(views: Sequence[View]) -> list[View]:
