@@ -3,8 +3,8 @@
 python -m secondsource.evals.benchmarks.brain_scale 10000 100000
 """
 
+import argparse
 import os
-import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -35,6 +35,8 @@ from secondsource.graphstore import Brain
 
 _SUBJECTS = 50
 _WARM_UP = range(_SUBJECTS, _SUBJECTS + 16)
+_FEWEST_PAGES = 2 * (_WARM_UP.stop + 1)
+"""A person and a company for each subject, and for the last one's neighbour."""
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -137,5 +139,10 @@ def measure(pages: int, rounds: int) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    for size in map(int, sys.argv[1:] or (10_000, 100_000)):
+    parser = argparse.ArgumentParser(description="Time a generated brain at each size.")
+    parser.add_argument("pages", nargs="*", type=int, default=[10_000, 100_000])
+    sizes = parser.parse_args().pages
+    if min(sizes) < _FEWEST_PAGES:
+        parser.error(f"{min(sizes)} pages are too few for the claims to check. Give {_FEWEST_PAGES} or more.")
+    for size in sizes:
         print_figures(measure(size, rounds=3 if size < 50_000 else 1))
