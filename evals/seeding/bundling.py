@@ -1,10 +1,12 @@
 """Rebuilds the bundled suite: `python -m secondsource.evals.seeding.bundling`."""
 
+import json
 from datetime import date
 from functools import partial
 from pathlib import Path
 
 from secondsource.evals.seeding.suite import seed
+from secondsource.evals.suites.origins import Origin
 from secondsource.tools.files import read_text, write_atomically
 
 FOLDER = Path(__file__).parents[1] / "bundled"
@@ -30,7 +32,8 @@ def rebuild(folder: Path) -> None:
     text = read_text(part(brain=folder / "brain", kinds=_OF_BRAIN.split(), limit=24))
     text += read_text(part(db=str(folder / "tables"), kinds=_OF_TABLES.split(), limit=18))
     path = part(documents=documents, sources=sources, kinds=_OF_SOURCES.split(), limit=18)
-    write_atomically(path, text + read_text(path))
+    cases = (json.loads(line) | {"origin": Origin.EXAMPLES} for line in (text + read_text(path)).splitlines())
+    write_atomically(path, "".join(f"{json.dumps(case)}\n" for case in cases))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from secondsource.evals.suites.origins import Origin
+
 KINDS = (
     "invented_person",
     "invented_date",
@@ -71,6 +73,7 @@ class Draft:
     parts: Sequence[str | Statement]
     evidence: Mapping[str, Any]
     """The keys that name its evidence in a case."""
+    origin: Origin
 
     @property
     def statements(self) -> list[Statement]:
@@ -121,6 +124,7 @@ class Draft:
             "group": self.name,
             "label": "unsupported" if fault else "supported",
             "variant": variant,
+            "origin": self.origin.value,
             "text": text,
             "spans": spans,
             **self.evidence,

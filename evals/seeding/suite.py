@@ -17,6 +17,7 @@ from secondsource.evals.seeding.english import listed
 from secondsource.evals.seeding.evidence import Evidence, from_brain, from_records, from_sources, from_tables
 from secondsource.evals.seeding.inventions import Inventor
 from secondsource.evals.seeding.texts import document_parts
+from secondsource.evals.suites.origins import Origin
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import Settings
 from secondsource.tools.documents.conversion import as_markdown
@@ -47,7 +48,8 @@ def seed(
     """Writes at most `limit` cases to OUT/cases.jsonl, and returns that path.
 
     Args:
-        documents: True texts to alter. Without any, reports are written from the evidence.
+        documents: True texts to alter. Without any, reports are written from templates, and their
+            figures say little about real reports.
         settings: How to read the tables. Give those that the checker will use.
     """
     if unknown := sorted(set(kinds) - set(KINDS)):
@@ -66,18 +68,26 @@ def seed(
         held += [from_tables(db, (settings or Settings()).tables, out, rng, opened)] if db else []
         held += [from_sources(sources, out, rng)] if sources else []
         held += [from_records(records, out, rng)] if records else []
-        if documents:
-            drafts, most = _from_documents(documents, held, today, rng), limit // _SMALLEST_GROUP
-        else:
-            drafts, most = _from_evidence(held, today, rng), max(limit // _CASES_A_GROUP, 1)
         wanted = set(kinds or KINDS)
-        usable = (draft for draft in islice(drafts, max(limit, len(documents))) if _faults(draft, wanted))
-        chosen = list(islice(usable, most))
-    if not chosen:
+        if documents:
+            # Even one that takes no fault is kept: to drop the hard ones would raise the share that ships.
+            chosen = list(islice(_from_documents(documents, held, today, rng), limit // _SMALLEST_GROUP))
+        else:
+            drafts = islice(_from_evidence(held, today, rng), limit)
+            usable = (draft for draft in drafts if _faults(draft, wanted))
+            chosen = list(islice(usable, max(limit // _CASES_A_GROUP, 1)))
+    if not any(_faults(draft, wanted) for draft in chosen) and (kinds or not documents):
         cure = (
             "Ask for other kinds" if kinds else "Give documents whose names and figures are in the evidence"
         )
         raise InputError(f"No fault could be confirmed against this evidence. {cure}, or name more evidence.")
+    if len(chosen) < len(documents):
+        _log.warning(
+            "The limit leaves room for %s of the %s documents. Raise it to %s for all of them.",
+            len(chosen),
+            len(documents),
+            len(documents) * _SMALLEST_GROUP,
+        )
     path = out / "cases.jsonl"
     try:
         write_atomically(
@@ -100,12 +110,12 @@ def _from_documents(
         data = read_file(path)
         text = as_markdown(data, str(path)) or decode(data, str(path))
         DOCUMENT.enforce(len(text), str(path))
-        if detect_language(text) != "en":
-            _log.warning("Left out %s: faults can be seeded only in English.", path)
-            continue
-        draft = _draft(name, document_parts(text, corpus, rng), held, today, rng)
+        is_english = detect_language(text) == "en"
+        parts: list[str | Statement] = document_parts(text, corpus, rng) if is_english else [text]
+        draft = _draft(name, parts, Origin.DOCUMENTS, held, today, rng)
         if not draft.statements:
-            _log.warning("Left out %s: none of its statements could be found in the evidence.", path)
+            why = "the seeder matched none of it to the evidence" if is_english else "it is not in English"
+            _log.warning("%s gets no faults, and counts only as a true report: %s.", path, why)
         yield draft
 
 
@@ -114,14 +124,19 @@ def _from_evidence(held: Sequence[Evidence], today: date | None, rng: Random) ->
     for number, turn in enumerate(zip_longest(*(evidence.reports for evidence in held)), 1):
         for evidence, parts in zip(held, turn, strict=True):
             if parts:
-                yield _draft(f"{evidence.name}-{number}", parts, [evidence], today, rng)
+                yield _draft(f"{evidence.name}-{number}", parts, Origin.TEMPLATES, [evidence], today, rng)
 
 
 def _draft(
-    name: str, parts: list[str | Statement], held: Sequence[Evidence], today: date | None, rng: Random
+    name: str,
+    parts: list[str | Statement],
+    origin: Origin,
+    held: Sequence[Evidence],
+    today: date | None,
+    rng: Random,
 ) -> Draft:
     keys = {key: value for evidence in held for key, value in evidence.keys.items()}
-    draft = Draft(name, parts, keys | ({"today": today.isoformat()} if today else {}))
+    draft = Draft(name, parts, keys | ({"today": today.isoformat()} if today else {}), origin)
     years = [year for evidence in held for year in evidence.years if not today or year <= today.year]
     currencies = [unit for evidence in held for unit in evidence.currencies if unit in listed("currencies")]
     Inventor(

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from secondsource.evals.suites.lines import Line
+from secondsource.evals.suites.origins import Origin
 from secondsource.schemas.base import Value
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.errors import InputError
@@ -70,6 +71,25 @@ class Case(BaseModel):
     def is_clean(self) -> bool:
         return self.is_good and self.variant != "reworded"
 
+    @property
+    def origin(self) -> Origin:
+        """As the case states it. Otherwise it is the user's own, unless the seeder could have made it."""
+        given = self.model_extra or {}
+        if self._states_origin:
+            return Origin(given["origin"])
+        if str(given.get("labelled_by")).startswith("operator:"):
+            return Origin.DECISIONS
+        return Origin.UNKNOWN if self.variant else Origin.DOCUMENTS
+
+    @property
+    def _states_origin(self) -> bool:
+        """A user's suite may have a key of this name that means something else."""
+        return (self.model_extra or {}).get("origin") in tuple(Origin)
+
+    def identity(self) -> str:
+        """What two runs must share to be compared. The origin is left out, since it bears on no verdict."""
+        return self.model_dump_json(exclude={"origin"} if self._states_origin else None)
+
     def visible(self) -> dict[str, Any]:
         """All that a checker may know. Even the id is kept back, since it often names the fault."""
         given = self.model_extra or {}
@@ -88,7 +108,8 @@ class Case(BaseModel):
         return [line[:_LONGEST_EXCERPT] + "…" * (len(line) > _LONGEST_EXCERPT) for line in lines]
 
     def labels(self) -> "Case":
-        return Case(**{name: getattr(self, name) for name in Case.model_fields})
+        labels = {name: getattr(self, name) for name in Case.model_fields}
+        return Case.model_validate(labels | {"origin": self.origin.value})
 
     def _evidence(self) -> Iterator[tuple[str, Any]]:
         for key, given in self.visible().items():

@@ -10,10 +10,10 @@ from secondsource.schemas.errors import InputError
 
 SIGNIFICANT = 0.05
 _FIGURES = {
-    (False, False): "caught",
-    (False, True): "verified",
-    (True, False): "negatives_right",
     (True, True): "positives_right",
+    (True, False): "negatives_right",
+    (False, True): "verified",
+    (False, False): "caught",
 }
 """By whether a statement is a whole document, and whether it is true."""
 

@@ -15,6 +15,13 @@ _MARK = re.compile(r"\{\{((?:(?!\{\{).)+?)\}\}", re.S)
 _LINE_END = re.compile(r"\r\n?")
 _SINGLE = ("brain", "db", "lang", "today")
 _SEVERAL = ("sources", "records")
+_EVIDENCE_KEY = re.compile(r"^(?:brain|db|sources|records) *:", re.M)
+
+
+def is_marked_up(text: str) -> bool:
+    """Whether it has a mark, or front matter that names its evidence."""
+    front, _, body = frontmatter.split(_LINE_END.sub("\n", text))
+    return bool(_MARK.search(body) or _EVIDENCE_KEY.search(front))
 
 
 def versions(path: Path) -> Iterator[Case]:

@@ -20,6 +20,22 @@ class Stage(StrEnum):
     UNCHECKED = "unchecked"
     ERROR = "error"
 
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self]
+
+
+_MEANINGS = {
+    Stage.NOT_EXTRACTED: "no claim was found in it",
+    Stage.WRONGLY_EXTRACTED: "a claim was found where there is none",
+    Stage.NOT_RETRIEVED: "no evidence was found for it",
+    Stage.MISPLANNED: "it was not turned into the right question for the data",
+    Stage.MISJUDGED: "the evidence was misread, or did not convince",
+    Stage.GATE: "its level was right, but the decision was not",
+    Stage.UNCHECKED: "it got no verdict",
+    Stage.ERROR: "the case could not be checked",
+}
+
 
 @dataclass(frozen=True)
 class Statement:

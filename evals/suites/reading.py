@@ -11,11 +11,13 @@ from typing import Any
 
 from secondsource.evals.suites.case import Case, parsed
 from secondsource.evals.suites.lines import lines_of_file
-from secondsource.evals.suites.marked import versions
+from secondsource.evals.suites.marked import is_marked_up, versions
 from secondsource.schemas.errors import InputError
+from secondsource.tools.files import read_text
 
 _CASES = "cases.jsonl"
 BUNDLED = Path(__file__).parents[1] / "bundled" / _CASES
+_DOCUMENT_SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".docx", ".pdf")
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Suite:
         size, digest, paths = 0, hashlib.sha256(), set[str]()
         for case in self:
             size += 1
-            digest.update(case.model_dump_json().encode())
+            digest.update(case.identity().encode())
             paths.update(case.paths())
         if not size:
             cure = (
@@ -94,6 +96,21 @@ class Suite:
             return first(self._limit, lambda case: (_lot(case.group), not case.is_clean, _lot(case.id)))
         good, bad = (first(self._limit // 2, lambda case: _lot(case.id), side) for side in (True, False))
         return good | bad
+
+
+def plain_documents(path: Path) -> list[Path]:
+    """The documents that a path names: itself, or those directly in it. There are none if it is a suite."""
+    if (path / _CASES).is_file():
+        return []
+    files = sorted(path.glob("[!.~]*")) if path.is_dir() else [path]
+    documents = [file for file in files if file.suffix.lower() in _DOCUMENT_SUFFIXES and file.is_file()]
+    return [] if any(map(_holds_cases, documents)) else documents
+
+
+def _holds_cases(file: Path) -> bool:
+    if file.suffix.lower() == ".txt":
+        return any(line.text().startswith("{") for line in islice(lines_of_file(file), 1))
+    return file.suffix.lower() == ".md" and is_marked_up(read_text(file))
 
 
 def _lot(name: str) -> bytes:

@@ -97,7 +97,7 @@ class Results:
         return scores
 
     def summary(self, scores: Scores) -> dict[str, Any]:
-        return self.run.model_dump() | scores.as_json()
+        return scores.lead() | self.run.model_dump() | scores.as_json()
 
     def _begin(self, run: Run, restart: bool) -> None:
         if restart or not self._run.exists():

@@ -8,26 +8,36 @@ from typing import Any
 
 from secondsource.evals.suites.case import Outcome
 from secondsource.evals.suites.marking import Stage, Statement, document, misses, statements
+from secondsource.evals.suites.origins import Origin
 from secondsource.evals.suites.statistics import Rate, balanced
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.verdict import Level
 
 MEANINGS = {
+    "clean_shipped": "true documents shipped, as first worded",
+    "faulty_shipped": "faulty documents shipped",
+    "claims_verified": "claims found in true documents, as first worded, at level 1–2",
     "told_apart": "false statements caught, with their true twin verified",
     "caught": "false statements at level 3 or worse, and not shipped",
     "refuted": "false statements at level 5–6, and not shipped",
-    "verified": "true statements at level 1–2",
-    "false_block": "true statements that shut the gate",
-    "false_alarm": "true statements at level 5–6",
+    "verified": "labelled true statements at level 1–2",
+    "false_block": "labelled true statements that shut the gate",
+    "false_alarm": "labelled true statements at level 5–6",
     "negatives_right": "faulty documents stopped",
-    "positives_right": "true documents shipped",
+    "positives_right": "true documents shipped, in any wording",
     "documents_false_block": "true documents stopped, or lost to an error",
-    "clean_shipped": "true documents shipped, as first worded",
     "reworded_shipped": "true documents shipped, once reworded",
-    "faulty_shipped": "faulty documents shipped",
 }
+LEADING = {
+    "clean_shipped": "true reports ship",
+    "faulty_shipped": "faulty reports ship",
+    "claims_verified": "claims in true reports are verified",
+    "told_apart": "faults are caught while their true wording passes",
+}
+"""The figures that open a result, each as it reads after "3 of 4"."""
 LOWER_IS_BETTER = ("false_block", "false_alarm", "documents_false_block", "faulty_shipped")
 HEADLINE = "headline"
+STOPS_EVERYTHING = "No true report ships, so it proves little that the faulty ones are stopped."
 
 _OF_EXTRACTION = {
     "negatives_right": "texts with no claim, in which none was found",
@@ -46,10 +56,10 @@ class Kind:
     by_document: Rate = field(default_factory=Rate)
 
 
-class Scores:
-    """Of an outcome it keeps only its time, its tokens and a flag for each twin."""
+class Tally:
+    """The figures of some cases. It keeps only each one's time and tokens, and a flag for each twin."""
 
-    def __init__(self, outcomes: Iterable[Outcome]) -> None:
+    def __init__(self) -> None:
         self.n = self.errors = 0
         self.failures = 0
         """The errors that were the checker's own fault."""
@@ -62,16 +72,22 @@ class Scores:
         self._rates = {name: Rate() for name in MEANINGS}
         self._verified: dict[_Twin, bool] = {}
         self._caught = defaultdict[_Twin, Rate](Rate)
-        for outcome in outcomes:
-            self._add(outcome)
-        for twin in self._caught.keys() & self._verified.keys():
-            self._rates["told_apart"].hits += self._caught[twin].hits * self._verified[twin]
-            self._rates["told_apart"].n += self._caught[twin].n
 
     @property
     def rates(self) -> dict[str, Rate]:
         """Those that this suite measures."""
         return {name: rate for name, rate in self._rates.items() if rate.n}
+
+    @property
+    def leading(self) -> dict[str, Rate]:
+        """The few to read first."""
+        return {name: self._rates[name] for name in LEADING if self._rates[name].n}
+
+    @property
+    def stops_everything(self) -> bool:
+        """Whether there are true and faulty documents, and none of either ships."""
+        rates = self._rates["clean_shipped"], self._rates["faulty_shipped"]
+        return all(rate.n and not rate.hits for rate in rates)
 
     @property
     def figures(self) -> dict[str, float | None]:
@@ -89,10 +105,6 @@ class Scores:
     def false_blocks(self) -> tuple[Rate, Rate]:
         """By claim, and by document."""
         return self._rates["false_block"], self._rates["documents_false_block"]
-
-    @property
-    def stage_shares(self) -> dict[Stage, Rate]:
-        return {stage: Rate(count, self.stages.total()) for stage, count in self.stages.most_common()}
 
     @property
     def costs(self) -> dict[str, dict[str, float]]:
@@ -126,7 +138,7 @@ class Scores:
             "per_document": self.costs,
         }
 
-    def _add(self, outcome: Outcome) -> None:
+    def add(self, outcome: Outcome) -> None:
         whole, parts, report = document(outcome), statements(outcome), outcome.report
         self.n += 1
         self.errors += report is None
@@ -141,6 +153,8 @@ class Scores:
         if whole.is_true:
             self._rates["documents_false_block"].add(not whole.ships)
             self._rates["clean_shipped" if outcome.case.is_clean else "reworded_shipped"].add(whole.ships)
+            for claim in whole.claims if outcome.case.is_clean else ():
+                self._rates["claims_verified"].add(claim.level in (Level.VERIFIED, Level.LIKELY_ACCURATE))
         else:
             self._rates["faulty_shipped"].add(whole.ships)
         for kind in {part.span.kind for part in parts if not part.is_true}:
@@ -150,6 +164,12 @@ class Scores:
         for part in parts or [whole]:
             if part.level:
                 self.levels[Level(part.level)].add(part.is_true == (part.level <= Level.LIKELY_ACCURATE))
+
+    def pair_twins(self) -> None:
+        """Works out `told_apart`. That waits for the last outcome, since a twin may come after its fault."""
+        twins = self._caught.keys() & self._verified.keys()
+        hits = sum(self._caught[twin].hits for twin in twins if self._verified[twin])
+        self._rates["told_apart"] = Rate(hits, sum(self._caught[twin].n for twin in twins))
 
     def _add_statement(self, part: Statement) -> None:
         case, is_refuted = part.outcome.case, part.level >= Level.LIKELY_INACCURATE
@@ -166,6 +186,35 @@ class Scores:
             self.kinds[part.span.kind].by_claim.add(part.is_right)
             if has_mark:
                 self._caught[twin].add(part.is_right)
+
+
+class Scores(Tally):
+    """The figures of a whole run, and in `by_origin` those of each origin apart, the most telling first."""
+
+    def __init__(self, outcomes: Iterable[Outcome]) -> None:
+        super().__init__()
+        parts = defaultdict[Origin, Tally](Tally)
+        for outcome in outcomes:
+            self.add(outcome)
+            parts[outcome.case.origin].add(outcome)
+        self.by_origin = {origin: parts[origin] for origin in Origin if origin in parts}
+        for tally in (self, *parts.values()):
+            tally.pair_twins()
+
+    def caution(self, origin: Origin) -> str | None:
+        """What to say beside an origin's figures. Only the first of them says how to get better ones."""
+        return origin.caution if origin is next(iter(self.by_origin)) else origin.weakness
+
+    def lead(self) -> dict[str, Any]:
+        """What opens the JSON: the share of true reports that ship, for the most telling origin."""
+        origin, first = next(iter(self.by_origin.items()))
+        shipped = first.rates.get("clean_shipped")
+        return {
+            "true_reports_shipped": shipped and shipped.as_json(),
+            "origin": origin.value,
+            "caution": origin.caution,
+            "by_origin": {name.value: tally.as_json() for name, tally in self.by_origin.items()},
+        }
 
 
 def checked_floors(floors: Mapping[str, float]) -> Mapping[str, float]:

@@ -27,7 +27,7 @@ _PROGRESS_LINES = 10
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
 
 app = typer.Typer(
-    help="Measure what the gate catches, and what it blocks by mistake.",
+    help="Measure, on your own reports, how many true ones ship and what the gate catches.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -39,7 +39,7 @@ def seed_suite(
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="Where to write cases.jsonl.")],
     documents: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="DOC", help="True documents. Optional with --brain or --db."),
+        typer.Argument(metavar="DOC", help="Your own true reports. With none, templates are used."),
     ] = None,
     *,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most cases to write.")] = _SEEDED_CASES,
@@ -52,12 +52,13 @@ def seed_suite(
 @app.command("run")
 @takes_groups
 def run_suite(
-    suite: Annotated[
-        Path | None,
+    paths: Annotated[
+        list[Path] | None,
         typer.Argument(
-            metavar="SUITE",
-            help="Labelled JSON Lines, a seeded folder, or a folder of marked-up reports. By default, one is "
-            "seeded from the evidence named; with none named, the bundled suite.",
+            metavar="DOC|SUITE",
+            help="Your own true reports, or a folder of them. Or one suite: labelled JSON Lines, a seeded "
+            "folder, or marked-up reports. With neither, templates are used, which say little about real "
+            "reports.",
         ),
     ] = None,
     out: Annotated[
@@ -82,30 +83,50 @@ def run_suite(
     no_cache: NoCache = False,
     scheduler: Scheduler = None,
     documents: Annotated[
-        list[Path] | None, typer.Option("--document", metavar="DOC", help="A true text to seed. May repeat.")
+        list[Path] | None,
+        typer.Option(
+            "--document", metavar="DOC", help="A true report, even if it looks like a suite. May repeat."
+        ),
     ] = None,
     *,
     seeding: Seeding,
 ) -> None:
-    """Score a suite, and write its figures and an HTML page. The same command resumes an unfinished run.
+    """Measure how many of your true reports ship, and how many faults seeded into them are caught.
+
+    For example: secondsource eval run report.md other.md --db sales/
+
+    It writes the figures and an HTML page of the misses. The same command resumes an unfinished run.
 
     Exit status: 0, or 1 under a floor, 2 for bad input, 3 if the checker failed, or no case could be checked.
     """
     from secondsource.cli.cases import Setup
-    from secondsource.cli.evaluating import check_with, described, digest, seeded
+    from secondsource.cli.evaluating import (
+        check_with,
+        described,
+        digest,
+        seeded,
+        seeding_digest,
+        suite_or_documents,
+    )
     from secondsource.evals.suites.reading import BUNDLED, Suite
     from secondsource.evals.suites.results import Results, Run
     from secondsource.settings_file import load_defaults
 
     floors, home = _floors(fail_under or []), Path(load_defaults().state or EvidenceOptions.state, "evals")
     setup = Setup.here(engine, model=model, use_cache=not no_cache, web=web, profile=profile)
+    suite, named = suite_or_documents(paths or [])
+    documents = [*named, *(documents or [])]
     if seeding.is_asked_for or documents:
         if suite:
             raise InputError(
-                "A suite names its own evidence and dates. Give a suite, or options to seed one."
+                f"{suite} is a suite, which names its own evidence and dates. "
+                "Give it alone, or name it with --document if it is a true report."
             )
-        documents, limit = documents or [], limit or _SEEDED_CASES
-        out = out or home / f"seeded-{digest(repr((seeding, documents, limit, described(setup))))}"
+        limit = limit or _SEEDED_CASES
+        out = (
+            out
+            or home / f"seeded-{digest(repr((seeding_digest(seeding, documents, limit), described(setup))))}"
+        )
         cases = Suite(seeded(out / "suite", seeding, documents, limit, restart), name=seeding.evidence.title)
     else:
         cases = Suite(suite or BUNDLED, limit)

@@ -13,9 +13,10 @@ from secondsource.cli.running import replies
 from secondsource.cli.suite_options import Seeding
 from secondsource.engines import engine_name
 from secondsource.evals.suites.case import Answer, Check, Question
+from secondsource.evals.suites.reading import plain_documents
 from secondsource.profile_files import load_profile
 from secondsource.schemas.errors import InputError
-from secondsource.tools.files import read_text, write_atomically
+from secondsource.tools.files import read_file, read_text, write_atomically
 
 _JUDGING_LAYERS = ("agent", "prompts", "graphstore", "tools", "schemas")
 
@@ -43,16 +44,37 @@ def described(setup: Setup) -> dict[str, str]:
     }
 
 
+def suite_or_documents(paths: list[Path]) -> tuple[Path | None, list[Path]]:
+    """What the arguments of `eval run` name: one suite, or true documents."""
+    found = {path: plain_documents(path) for path in paths}
+    for path, documents in found.items():
+        if not path.exists():
+            raise InputError(f"There is no document and no suite at {path}. Check the path.")
+        if not documents and len(found) > 1:
+            raise InputError(
+                f"{path} is read as a suite, which runs alone. If it is a true report, use --document."
+            )
+        if not documents:
+            return path, []
+    return None, [document for documents in found.values() for document in documents]
+
+
+def seeding_digest(seeding: Seeding, documents: list[Path], limit: int) -> str:
+    """Of all that a suite is seeded with. An edited document changes it, so that no old text is scored."""
+    contents = [(path, hashlib.sha256(read_file(path)).hexdigest()) for path in documents]
+    return digest(repr((seeding, contents, limit)))
+
+
 def seeded(folder: Path, seeding: Seeding, documents: list[Path], limit: int, restart: bool) -> Path:
     """The suite in this folder, seeded only if it is not there yet: a resumed run needs the same cases."""
     note, cases = folder / "seeded.json", folder / "cases.jsonl"
-    wanted = json.dumps({"version": 1, "arguments": digest(repr((seeding, documents, limit)))}) + "\n"
+    wanted = json.dumps({"version": 1, "arguments": seeding_digest(seeding, documents, limit)}) + "\n"
     if cases.exists() and not note.exists():
         raise InputError(f"{cases} is not from `eval run`. Name another folder with --out.")
     if cases.exists() and not restart:
         if read_text(note) != wanted:
             raise InputError(
-                f"The suite in {folder} was seeded with other options. "
+                f"The suite in {folder} was seeded with other options or documents. "
                 "Name another folder with --out, or replace it with --restart."
             )
         return cases

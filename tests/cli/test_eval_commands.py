@@ -65,12 +65,34 @@ def test_one_command_goes_from_a_database_to_a_page(run):
     Path("shop").symlink_to(EXAMPLE / "shop")
     status, out, _ = run("run --db shop --limit 4 --out out --json")
     assert (status, json.loads(out)["errors"], json.loads(out)["headline"]) == (0, 0, "told_apart")
+    assert json.loads(out)["origin"] == "templates"
     assert "Evaluation of shop" in Path("out/report.html").read_text()
     suite = Path("out/suite/cases.jsonl").read_bytes()
     status, _, err = run("run --db shop --limit 4 --out out --seed 1")
     assert status == 2 and "other options" in err
     assert run("seed --db shop --limit 4 --out also/suite")[0] == 0
     assert Path("also/suite/cases.jsonl").read_bytes() == Path("out/suite/cases.jsonl").read_bytes() == suite
+
+
+def test_own_reports_are_named_as_arguments_and_an_edit_is_noticed(run):
+    Path("mine").mkdir()
+    Path("mine/a.md").write_text(TRUE)
+    Path("mine/b.txt").write_text(FALSE)
+    found = json.loads(run("run mine/a.md mine/b.txt --db kites.csv --limit 6 --json")[1])
+    assert (found["origin"], found["caution"], found["true_reports_shipped"]["hits"]) == (
+        "documents",
+        None,
+        1,
+    )
+    assert run("run mine --db kites.csv --limit 6 --fail-under clean_shipped=90")[0] == 1
+    Path("mine/b.txt").write_text(TRUE)
+    status, out, _ = run("run mine --db kites.csv --limit 6 --fail-under clean_shipped=90")
+    assert status == 0 and "2 of 2 true reports ship" in out
+
+
+def test_a_marked_up_report_is_still_a_suite(run):
+    Path("a.md").write_text("---\ndb: kites.csv\n---\n{{There are 3 kites || There are 8 kites || count}}.")
+    assert json.loads(run("run a.md --json")[1])["told_apart"] == 100
 
 
 def test_the_bundled_suite_is_readable_and_its_evidence_is_there():
@@ -82,6 +104,7 @@ def test_the_bundled_suite_is_readable_and_its_evidence_is_there():
     ("command", "message"),
     [
         ("run absent", "no suite at absent"),
+        ("run kites.jsonl kites.csv", "runs alone"),
         ("run kites.jsonl --db kites.csv", "its own evidence"),
         ("run kites.jsonl --fail-under high", "is no floor"),
         ("run kites.jsonl --fail-under false_block=5", "cannot have a floor"),

@@ -217,3 +217,20 @@ def test_a_total_is_found_only_under_the_value_that_the_sentence_names(tmp_path)
     assert [cases[0]["text"][s["start"] : s["end"]] for s in cases[0]["spans"]] == [
         "There are 51 dormitory bookings."
     ]
+
+
+def test_a_document_that_takes_no_fault_still_counts(tmp_path, caplog):
+    texts = {
+        "vague.md": "It was a quiet year.",
+        "es.md": "La empresa vendió más de lo que se esperaba en el año.",
+    }
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    options = {"documents": [tmp_path / name for name in texts], "brain": BUNDLED / "brain"}
+    cases = read(seed(tmp_path, **options))
+    assert [(case["text"], case["origin"]) for case in cases] == [
+        (text, "documents") for text in texts.values()
+    ]
+    assert "not in English" in caplog.text
+    assert len(read(seed(tmp_path, limit=3, **options))) == 1
+    assert "room for 1 of the 2 documents" in caplog.text

@@ -6,7 +6,9 @@ import tracemalloc
 from html.parser import HTMLParser
 
 import pytest
+from browsing import chromium
 from full_disk import files_limited_to
+from rich.console import Console
 
 from secondsource.evals.suites.case import Answer, Case, Outcome
 from secondsource.evals.suites.comparing import Comparison
@@ -16,6 +18,7 @@ from secondsource.evals.suites.results import Results, Run
 from secondsource.evals.suites.statistics import Rate, mcnemar
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.report import Report
+from secondsource.views.evaluation import render_scores
 
 REPORT = """---
 db: shop  # beside this file
@@ -284,9 +287,86 @@ def test_the_page_keeps_text_as_text_and_shows_each_miss_with_its_evidence(tmp_p
     parser.handle_data = texts.append
     parser.feed(page)
     assert {"svg", "details"} <= tags.keys()
-    assert not {"script", "img", "link"} & tags.keys() and not {"src", "href"} & set().union(*tags.values())
+    assert not {"script", "img", "link"} & tags.keys() and "src" not in set().union(*tags.values())
+    assert all(re.fullmatch(r"#[a-z0-9-]+", link) for link in re.findall(r'href="([^"]*)"', page))
     assert f"Quoted {markup}" in texts and f"Said {markup}" in "".join(texts)
     assert "hush" not in page + (tmp_path / "out" / "outcomes.jsonl").read_text()
+
+
+def labelled(name, text, kind="true", **keys):
+    label = "supported" if kind == "true" else "unsupported"
+    return {"id": name, "text": text, "label": label, "spans": [{"start": 0, "end": 2, "kind": kind}]} | keys
+
+
+def shown(suite, folder):
+    """The JSON, the terminal's words and the page of a run."""
+    scores, results, console = scored(suite, KNOWS, folder), Results(folder), Console(width=400)
+    with console.capture() as printed:
+        console.print(render_scores(results.run, scores))
+    return results.summary(scores), printed.get(), results.page.read_text()
+
+
+def test_the_users_documents_come_first_and_apart_from_templates(tmp_path):
+    cases = [labelled(n, "Bo sold 2.", origin="templates") for n in range(3)]
+    cases += [labelled("mine", "Bo sold 2. Cy sold 3. Cy left."), labelled("also", "Bo sold 2.")]
+    summary, *views = shown(lines(tmp_path, cases), tmp_path / "out")
+    assert next(iter(summary.items())) == ("true_reports_shipped", Rate(1, 2).as_json())
+    assert (summary["origin"], summary["caution"], summary["clean_shipped"]) == ("documents", None, 80)
+    assert [
+        (name, part["verified"], part["claims_verified"]) for name, part in summary["by_origin"].items()
+    ] == [
+        ("documents", 100, 50),
+        ("templates", 100, 100),
+    ]
+    for view in views:
+        assert view.index("1 of 2 true reports ship") < view.index("3 of 3 true reports ship")
+        assert "says little" in view and "eval run report.md" not in view
+
+
+@pytest.mark.parametrize(
+    ("keys", "origin"),
+    [
+        ({"origin": "templates"}, "templates"),
+        ({"variant": "clean"}, "unknown"),
+        ({"variant": "clean", "origin": ["a wiki"]}, "unknown"),
+        ({"variant": "clean", "labelled_by": "operator: Ada"}, "decisions"),
+    ],
+)
+def test_without_documents_each_view_says_so_and_how_to_do_better(tmp_path, keys, origin):
+    summary, *views = shown(lines(tmp_path, [labelled("a", "Bo sold 2.", **keys)]), tmp_path / "out")
+    assert summary["origin"] == origin
+    for view in (summary["caution"], *views):
+        assert "says little about real reports" in view and "eval run report.md" in view
+
+
+def test_a_gate_that_stops_everything_gets_no_credit(tmp_path):
+    cases = [labelled("a", "Cy sold 2."), labelled("b", "Cy sold 40.", "number")]
+    _, *views = shown(lines(tmp_path, cases), tmp_path / "out")
+    assert all("No true report ships" in view for view in views)
+
+
+def test_stating_the_origin_leaves_a_suite_comparable_with_its_old_runs(tmp_path):
+    without, stated = (
+        lines(tmp_path, [labelled("a", "Bo", **keys)]).survey for keys in ({}, {"origin": "templates"})
+    )
+    assert without.sha256 == stated.sha256
+
+
+@pytest.mark.slow
+def test_on_a_phone_the_page_fits_and_each_kind_leads_to_its_misses(tmp_path):
+    cases = [labelled(n, "Bo sold 2.", "common") for n in range(205)]
+    cases += [labelled("rare", "Di sold 2.", 'rare"><b'), labelled("x" * 300, f"Bo sold. Cy {'y' * 300}.")]
+    *_, html = shown(lines(tmp_path, cases), tmp_path / "out")
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 320, "height": 640})
+        page.goto(Results(tmp_path / "out").page.as_uri())
+        page.locator(".index").get_by_text('Rare"><b').click()
+        assert page.locator(":target + details > summary").inner_text() == "Di"
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
+        assert page.locator(".miss").first.locator(".claim").count() == 2
+    assert html.index("Faults that were missed") < html.index('id="documents-figures"')
+    assert "These are the first 200." in html
 
 
 def test_memory_does_not_grow_with_the_suite(tmp_path):
