@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 from secondsource.agent.mending.applying import apply_edits, collide
+from secondsource.agent.mending.documents import DocumentSplicer
 from secondsource.agent.mending.revisions import PASSING
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
@@ -30,14 +31,16 @@ class BuiltInWriter:
     def __call__(self, text: str, report: Report) -> str:
         edits = _apart([finding.edit for finding in report.findings if finding.edit])
         while edits:
-            mended = apply_edits(text, edits)
+            notes = _loose_notes(text, edits, report)
+            mended = apply_edits(text, [*edits, *notes])
             if not mended.strip("\ufeff \t\r\n"):
                 edits.pop()
                 continue
-            if not (failed := dict.fromkeys(_failures(edits, report, self._check(mended)))):
+            if not (failed := dict.fromkeys(_failures(edits, notes, report, self._check(mended)))):
                 claims = Stretches(report.claims)
                 made = (
-                    _correction(edit, text, claims) for edit in sorted(edits, key=lambda edit: edit.start)
+                    _correction(edit, text, claims)
+                    for edit in sorted([*edits, *notes], key=lambda edit: edit.start)
                 )
                 self._made[mended] = (*self.corrections(text), *made)
                 return mended
@@ -58,16 +61,26 @@ def _apart(edits: Sequence[Edit]) -> list[Edit]:
     return kept
 
 
-def _failures(edits: Sequence[Edit], before: Report, after: Report) -> list[Edit]:
+def _loose_notes(text: str, edits: Sequence[Edit], report: Report) -> list[Edit]:
+    """The cuts of the footnotes that lose their last mark. One that holds a sound claim stays."""
+    sound = Stretches(claim for claim in report.claims if claim.level in PASSING)
+    return [
+        note.model_copy(update={"source": "Its mark was cut."})
+        for note in DocumentSplicer(text).loose_notes(edits)
+        if not sound.overlapping(Stretch(start=note.start, end=note.end))
+    ]
+
+
+def _failures(edits: Sequence[Edit], notes: Sequence[Edit], before: Report, after: Report) -> list[Edit]:
     """Edits whose own claim is still open, and the last edit ahead of each claim that has newly failed."""
-    shift = _Shift(edits)
-    starts = [shift.moved(edit.start) for edit in shift.edits]
+    shift, edits = _Shift([*edits, *notes]), sorted(edits, key=lambda edit: edit.start)
+    starts = [shift.moved(edit.start) for edit in edits]
     was_open = Stretches(
         Stretch(start=shift.moved(claim.start), end=shift.moved(claim.end)) for claim in _open(before)
     )
     claims, now_open = Stretches(after.claims), _open(after)
     numbers, failed = {claim.number for claim in now_open}, []
-    for edit, start in zip(shift.edits, starts, strict=True):
+    for edit, start in zip(edits, starts, strict=True):
         ours = claims.overlapping(Stretch(start=start, end=start + len(edit.now)))
         must_pass = edit.kind in ("replace", "downgrade")
         is_mended = ours and not any(
@@ -76,7 +89,7 @@ def _failures(edits: Sequence[Edit], before: Report, after: Report) -> list[Edit
         if not is_mended and edit.kind != "cut":
             failed.append(edit)
     # Where no edit is ahead of the claim, the index is -1, and the last of all is blamed.
-    return failed + [shift.edits[bisect_left(starts, each.end) - 1] for each in was_open.clear_of(now_open)]
+    return failed + [edits[bisect_left(starts, each.end) - 1] for each in was_open.clear_of(now_open)]
 
 
 class _Shift:

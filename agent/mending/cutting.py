@@ -1,27 +1,21 @@
 """Cuts that leave whole sentences, lists and tables behind, and nothing that points at what is gone."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from secondsource.agent.mending.phrasing import capitalised, wording
 from secondsource.agent.mending.places import Change, Page, Place, Span, sentences_of
+from secondsource.agent.mending.splicing import BrokenMarkupError, item_at
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit
 from secondsource.tools.text.phrases import any_of
-from secondsource.tools.text.words import INVISIBLE, stem, words
+from secondsource.tools.text.words import stem, words
 from secondsource.tools.values.quantities import find_quantities
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
-_UNSEEN = f"{INVISIBLE}\u200c\u200d"
-_SPACE = rf"(?:[{_UNSEEN}]|[^\S\r\n])"
-_MARKER = re.compile(rf"(?:{_SPACE}|>)*(?:[-*+]|(?P<number>\d+)[.)]){_SPACE}+(?:\[[ xX]\] )?")
-_INDENT = re.compile(rf"(?:{_SPACE}|>)*")
-_GAP = re.compile(rf"{_SPACE}*(?:(?:\r\n|\r|\n){_INDENT.pattern})?")
-_BLANK_LINES = re.compile(rf"(?:{_SPACE}*+(?:\r\n|\r|\n))*")
-_CLOSING = re.compile(r"(?:[*_`]|\]\([^()\s]*\)|\]\]| ?\[\^?\d{1,3}\])*")
 _PAIRS = {"[": "]", "(": ")", "“": "”", "«": "»"}
 _JOINT = r"(?:[,;]? (?:and|but)|, (?:though|although|while|whereas)|[,;])"
 _JOINT_BEFORE = re.compile(rf"{_JOINT}(?: (?:who|which))? $")
@@ -29,26 +23,28 @@ _JOINT_AFTER = re.compile(r"(?:,? and|, but|;) ")
 _SUBJECTS = ("nsubj", "nsubjpass", "expl")
 _FINITE = ("VBD", "VBZ", "VBP", "MD")
 _DETACHABLE = ("conj", "advcl", "relcl", "appos", "ROOT")
+_ADDED_ON = ("prep", "acl")
 _WORD = re.compile(r"[^\W\d]+")
 
 
-def cuts(place: Place, why: str, made: Sequence[Edit]) -> Iterator[Edit]:
+def cuts(place: Place, why: str, made: Sequence[Edit], is_rest_sound: bool) -> Iterator[Edit]:
     """The edits that would take a claim out.
 
     The smallest first. `made` holds the cuts proposed so far, which may empty a list between them.
+    `is_rest_sound` says that the words before the claim have passed without it.
     """
     page, block = place.page, place.block
     if block.kind == "cell":
-        spans = [_row(place, made)]
+        if span := _row(place, made):
+            yield Edit(
+                start=span[0], end=span[1], was=page.text[slice(*span)], now="", kind="cut", source=why
+            )
     elif block.kind in ("paragraph", "item") and _stands_free(place):
-        for changes in _clause_cuts(place):
+        for changes in _clause_cuts(place, is_rest_sound):
             if edit := place.edit(changes, "cut", why):
                 yield edit
-        spans = [_sentence(place, made)]
-    else:
-        return
-    for start, end in filter(None, spans):
-        yield Edit(start=start, end=end, was=page.text[start:end], now="", kind="cut", source=why)
+        if edit := _sentence(place, made):
+            yield edit.model_copy(update={"source": why})
 
 
 def _stands_free(place: Place) -> bool:
@@ -62,61 +58,38 @@ def _is_balanced(text: str) -> bool:
     return paired and not any(text.count(mark) % 2 for mark in ('"', "`", "*", "**"))
 
 
-def _past(pattern: re.Pattern[str], text: str, at: int) -> int:
-    found = pattern.match(text, at)
-    return found.end() if found else at
-
-
-def _back_over(is_skipped: Callable[[str], bool], text: str, at: int) -> int:
-    while at and is_skipped(text[at - 1]):
-        at -= 1
-    return at
-
-
-def _sentence(place: Place, made: Sequence[Edit]) -> Span | None:
-    block, text = place.block, place.page.text
+def _sentence(place: Place, made: Sequence[Edit]) -> Edit | None:
+    block, splicer = place.block, place.page.splicer
     before = [span for span in sentences_of(block) if span[1] <= place.sentence[0]]
     after = [span for span in sentences_of(block) if span[0] >= place.sentence[1]]
     if place.said.endswith(":") or (before and place.text[: before[-1][1]].endswith(("?", ":"))):
         return None
-    start, end = block.locate(*place.sentence)
-    start = _back_over(lambda char: char in "*_`[", text, start)
-    end = _past(_CLOSING, text, end)
-    if not _is_balanced(text[start:end]) or "<" in text[start:end]:
-        return None
-    if not before and not after:
-        # A label such as "Subject:" is part of the document's frame.
-        return None if block.label and block.kind == "paragraph" else _block(place, made)
-    if all(_is_cut(block.locate(*span), made) for span in (*before, *after)):
-        return None
-    # Each sentence takes the space on one side, and never one that its neighbour's cut has taken.
-    if all(_is_cut(block.locate(*span), made) for span in before):
-        return (start, gap) if (gap := _past(_GAP, text, end)) > end else None
-    return _back_over(lambda char: char.isspace() or char in f">{_UNSEEN}", text, start), end
-
-
-def _block(place: Place, made: Sequence[Edit]) -> Span | None:
-    page, text = place.page, place.page.text
-    start, end = _lines(page, place.index)
-    if not _has_company(place, made) or _shares_its_lines(place) or "<" in text[start:end]:
-        return None
-    marker = _MARKER.match(text, start)
-    if place.block.kind == "item":
-        below = _past(_BLANK_LINES, text, end)
-        following = _MARKER.match(text, below)
-        is_parent = _past(_INDENT, text, below) - below > _past(_INDENT, text, start) - start
-        # Later items would skip a number.
-        if not marker or is_parent or (marker["number"] and following) or _is_counted(place):
+    if before or after:
+        if all(_is_cut(block.locate(*span), made) for span in (*before, *after)):
             return None
-    elif text[start:end].lstrip().startswith(">") or _is_introduced(place):
+    elif not _may_go_whole(place, made):
         return None
-    last_word = _back_over(lambda char: char.isspace() or char in _UNSEEN, text, start)
-    written = page.lines(last_word - 1, last_word)[1] if last_word else 0
-    if 0 < written == start:
-        return start, end
-    # One run of blank lines goes with it: the one after it, unless it ends the document.
-    blank = _past(_BLANK_LINES, text, end)
-    return (start, blank) if blank < len(text) else (written, end)
+    is_first = all(_is_cut(block.locate(*span), made) for span in before)
+    try:
+        edit = splicer.cut(*block.locate(*place.sentence), is_first=is_first)
+    except BrokenMarkupError:
+        return None
+    # A finding has one edit, which cannot take a footnote's marks as well.
+    return None if splicer.takes_a_note(edit) else edit
+
+
+def _may_go_whole(place: Place, made: Sequence[Edit]) -> bool:
+    """Whether the document can do without the claim's paragraph or item."""
+    text = place.page.text
+    start, end = _lines(place.page, place.index)
+    if not _has_company(place, made) or _shares_its_lines(place):
+        return False
+    if place.block.kind == "item":
+        item, following = item_at(text, start), item_at(text, end)
+        # Later items would skip a number.
+        return bool(item) and not (item[0].isdigit() and following) and not _is_counted(place)
+    # A label such as "Subject:" is part of the document's frame.
+    return not (place.block.label or text[start:end].lstrip().startswith(">") or _is_introduced(place))
 
 
 def _row(place: Place, made: Sequence[Edit]) -> Span | None:
@@ -165,10 +138,10 @@ def _is_introduced(place: Place) -> bool:
 
 
 def _is_cut(span: Span, made: Sequence[Edit]) -> bool:
-    return any(not edit.now and edit.start <= span[0] and span[1] <= edit.end for edit in made)
+    return any(edit.kind == "cut" and edit.start <= span[0] and span[1] <= edit.end for edit in made)
 
 
-def _clause_cuts(place: Place) -> Iterator[list[Change]]:
+def _clause_cuts(place: Place, is_rest_sound: bool) -> Iterator[list[Change]]:
     """The ways to cut a claim out of its English sentence, where the parse shows that a sentence remains."""
     if place.page.lang != "en" or not place.said.endswith("."):
         return
@@ -177,9 +150,10 @@ def _clause_cuts(place: Place) -> Iterator[list[Change]]:
     before = _JOINT_BEFORE.search(place.text, first, start)
     after = _JOINT_AFTER.match(place.text, end, last)
     if before and end == last - 1:
-        if _role(place, start, end) in _DETACHABLE and _is_sentence(
-            f"{place.text[first : before.start()]}.", place
-        ):
+        role = _role(place, start, end)
+        # A phrase may narrow what stands before it, so that must hold by itself.
+        may_go = role in _DETACHABLE or (role in _ADDED_ON and before[0] == ", " and is_rest_sound)
+        if may_go and _is_sentence(f"{place.text[first : before.start()]}.", place):
             yield [Change(before.start(), end, "")]
     elif before and before[0].startswith(",") and place.text.startswith(", ", end):
         is_inset = _role(place, start, end) in ("appos", "relcl") and "and" not in before[0]

@@ -9,10 +9,11 @@ from functools import cached_property
 from itertools import chain, groupby, pairwise, repeat, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
+from secondsource.agent.mending.splicing import Splicer
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import Stretch
 from secondsource.schemas.edit import Edit, EditKind
-from secondsource.tools.documents.blocks import Block, block_at, read_blocks
+from secondsource.tools.documents.blocks import Block, block_at
 from secondsource.tools.text.sentences import sentence_spans
 from secondsource.tools.text.stretches import Stretches
 from secondsource.tools.text.words import fold, stem, words
@@ -47,7 +48,8 @@ class Page:
 
     def __init__(self, text: str, lang: str, reader: Reader, asides: Sequence[Stretch]) -> None:
         self.text, self.lang, self.reader, self.asides = text, lang, reader, Stretches(asides)
-        self.blocks = read_blocks(text)
+        self.splicer = Splicer(text)
+        self.blocks = self.splicer.blocks
         first_line = int(text.startswith("\ufeff"))
         self._line_starts = [first_line, *(found.end() for found in _LINE_END.finditer(text)), len(text)]
         self._is_decomposed = unicodedata.normalize("NFD", text) == text != unicodedata.normalize("NFC", text)

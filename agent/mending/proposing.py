@@ -39,7 +39,11 @@ def with_edits(report: Report, text: str, lang: str, reader: Reader) -> Report:
     places = {claim: place for claim in flagged if (place := page.place(claim))}
     # What can be put right comes first, so that no cut takes it along.
     rewordings = {
-        claim: [edit for edit in _rewordings(claim, place) if not _disturbs(edit, claims)]
+        claim: [
+            edit
+            for edit in _rewordings(claim, place)
+            if not _disturbs(edit, claims) and not page.splicer.damage(edit)
+        ]
         for claim, place in places.items()
     }
     for claim in sorted(places, key=lambda claim: not rewordings[claim]):
@@ -49,7 +53,12 @@ def with_edits(report: Report, text: str, lang: str, reader: Reader) -> Report:
             continue
         if _may_be_cut(claim):
             why = "The evidence contradicts it." if claim.level in _WRONG else "No evidence covers it."
-            fair = (cut for cut in cuts(places[claim], why, made) if _is_fair(cut, claims, faulty))
+            place = places[claim]
+            fair = (
+                cut
+                for cut in cuts(place, why, made, _is_rest_sound(place, claims))
+                if _is_fair(cut, claims, faulty) and not page.splicer.damage(cut, made)
+            )
             options = [*options[: _MOST_TRIES - 1], *islice(fair, 1)]
         free = [edit for edit in dict.fromkeys(options) if not any(collide(edit, other) for other in made)]
         if edit := _chained(free[:_MOST_TRIES]):
@@ -120,6 +129,19 @@ def _disturbs(edit: Edit, claims: Stretches[CheckedClaim]) -> bool:
     place = Stretch(start=edit.start, end=edit.end)
     around = (claim for claim in claims.overlapping(place) if claim.level in PASSING)
     return any(set(words(edit.was)) <= set(words(claim.text)) for claim in around)
+
+
+def _is_rest_sound(place: Place, claims: Stretches[CheckedClaim]) -> bool:
+    """Passing claims hold every word of the sentence before this one, and were read without its words."""
+    start, end = place.block.locate(place.sentence[0], place.claim[0])
+    before = claims.overlapping(Stretch(start=start, end=end))
+    if any(claim.level not in PASSING or claim.end > end for claim in before):
+        return False
+    quoted = {word for claim in before for word in words(place.page.text[claim.start : claim.end])}
+    read = {word for claim in before for word in words(claim.text)}
+    rest, own = words(place.text[place.sentence[0] : place.claim[0]]), words(place.text[slice(*place.claim)])
+    borrowed = (read - quoted).intersection(own)
+    return quoted.issuperset(rest) and not borrowed
 
 
 def _removes(edit: Edit, claim: CheckedClaim) -> bool:

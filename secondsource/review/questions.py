@@ -1,17 +1,18 @@
 """A report as plain questions: riskiest first, and one for all the claims that say the same."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, get_args
 
 from secondsource.agent.approvals import likeness, why_not_approvable
 from secondsource.agent.gate import is_unread
 from secondsource.graphstore.tables.quoting import literal
-from secondsource.review.passages import DocumentPassage, Passages
+from secondsource.review.passages import Cuts, DocumentPassage, Passages
 from secondsource.review.receipts import IS_SQL
 from secondsource.schemas.assertion import Assertion, Kind, is_named
-from secondsource.schemas.claim import LaneName, Stretch
+from secondsource.schemas.claim import LaneName
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Finding, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Reason, Verdict
@@ -41,8 +42,11 @@ class Question:
     """Empty, for a finding about the document."""
     findings: tuple[Finding, ...]
     passages: tuple[DocumentPassage, ...]
-    cuts: tuple[Edit, ...]
-    """Empty where a cut would take other claims along."""
+    find_cuts: Callable[[], Cuts] = field(default=Cuts, compare=False)
+
+    @cached_property
+    def cuts(self) -> Cuts:
+        return self.find_cuts()
 
     @property
     def claim(self) -> CheckedClaim | None:
@@ -155,8 +159,11 @@ def _about_claims(claims: Sequence[CheckedClaim], report: Report, passages: Pass
     numbers = {claim.number for claim in claims}
     findings = tuple(finding for finding in report.findings if finding.claim in numbers)
     places = tuple(dict.fromkeys(map(passages.around, claims)))
-    staying: list[Stretch] = [claim for claim in report.claims if claim.number not in numbers]
-    return Question(tuple(claims), findings, places, passages.cuts(claims, staying))
+
+    def find_cuts() -> Cuts:
+        return passages.cuts(claims, [claim for claim in report.claims if claim.number not in numbers])
+
+    return Question(tuple(claims), findings, places, find_cuts)
 
 
 def _about_the_text(finding: Finding, passages: Passages) -> Question:
@@ -164,7 +171,7 @@ def _about_the_text(finding: Finding, passages: Passages) -> Question:
     line = re.search(r"\b[Ll]ine (\d+)$", finding.location)
     if not places and line and (whole := passages.on_line(int(line[1]))):
         places = [whole]
-    return Question((), (finding,), tuple(dict.fromkeys(places)), ())
+    return Question((), (finding,), tuple(dict.fromkeys(places)))
 
 
 def _as_sql(assertion: Assertion) -> str:

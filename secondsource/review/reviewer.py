@@ -153,9 +153,10 @@ class Reviewer:
 
     def cut(self, review: Review, name: str, why: str) -> Decision:
         question = review.question(name)
-        if not question.cuts:
-            raise InputError(f"{name} cannot be cut without harm to the words around it. Edit it instead.")
-        return self._change(review, question, "cut", question.cuts, why.strip() or "Cut in review.")
+        if not question.cuts.edits:
+            harm = question.cuts.harm or "harm the words around it"
+            raise InputError(f"{name} cannot be cut, as that would {harm}. Edit it instead.")
+        return self._change(review, question, "cut", question.cuts.edits, why.strip() or "Cut in review.")
 
     def add_source(self, review: Review, path: Path, why: str) -> Decision:
         try:
@@ -215,6 +216,7 @@ class Reviewer:
     def _change(
         self, review: Review, question: Question, action: str, edits: Sequence[Edit], why: str
     ) -> Decision:
+        edits = Passages(review.draft.text).whole(edits)
         # Checked first: a text that cannot be checked must not become the working copy.
         self._report(apply_edits(review.draft.text, edits), review.draft.sources)
         made = tuple(kept(edit, review.draft.text) for edit in edits)

@@ -105,7 +105,7 @@ def test_what_cannot_be_confirmed(reviewer_for, tmp_path, text, why):
         (f"The sky is blue. **{POOL}**\n", "The sky is blue.\n"),
         (f"- {POOL}\r\n- The sky is blue.\r\n", "- The sky is blue.\r\n"),
         (f"# Inn\n\n{POOL}\n\nThe sky is blue.", "# Inn\n\nThe sky is blue."),
-        (f"The sky is blue. {POOL} {POOL}\n", "The sky is blue. \n"),
+        (f"The sky is blue. {POOL} {POOL}\n", "The sky is blue.\n"),
         (f"The sky is blue, and {POOL}", "The sky is blue."),
         (f'{{"body": "Caf\\u00e9s abound. {POOL}"}}', '{"body": "Caf\\u00e9s abound."}'),
     ],

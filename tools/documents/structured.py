@@ -164,6 +164,10 @@ class Content:
         # A document that writes é as \u00e9 goes on doing so.
         return json.dumps(replacement, ensure_ascii=self.text.isascii() and "\\u" in self.text)[1:-1]
 
+    def unescape(self, written: str) -> str:
+        """The reverse of `escape`."""
+        return str(json.loads(f'"{written}"', strict=False)) if self.is_structured else written
+
     def part_at(self, offset: int) -> Part:
         index = bisect_left(self.parts, offset, key=lambda part: part.offsets[-1])
         return self.parts[min(index, len(self.parts) - 1)]

@@ -114,6 +114,11 @@ def test_a_dispute_gets_both_sides_and_is_never_cut(mend):
         ("⟨Ines⟩, ⟦a master mariner⟧, ⟨runs the line⟩.", "Ines runs the line."),
         ("Skerry is small. ⟦Ulvay is shut⟧. ⟦Tarbet is busy⟧.", "Skerry is small."),
         ("⟦Skerry is small⟧. ⟦Ulvay is shut⟧. Tarbet is busy.", "Tarbet is busy."),
+        ("*Skerry is small. ⟦Ulvay is shut⟧.*", "*Skerry is small.*"),
+        ("Go. **⟦Ulvay is shut⟧. Skerry is small.**", "Go. **Skerry is small.**"),
+        ('Skerry is small. <a href="u">⟦Ulvay</a> is shut⟧.[^a]', "Skerry is small."),
+        ("- Skerry\n- **Ports:** ⟦Ulvay is shut⟧.\n", "- Skerry\n"),
+        ("⟨The council proposes a pier⟩, ⟦with a crane from the start⟧.", "The council proposes a pier."),
         ("⟦She ran the pier⟧. She sold fish.", "She sold fish."),
     ],
 )
@@ -145,7 +150,8 @@ def test_a_cut_leaves_whole_sentences_and_every_other_byte(mend, marked, mended)
         f"{TABLE}| Ulvay | ⟦4⟧ |\n",
         f"{TABLE}| Ulvay | ⟦4⟧ |\n| Skerry | 2 |\n| Total | 6 |\n",
         "Ines wrote: “Skerry is small. ⟦Ulvay is shut⟧. Tarbet is busy.”",
-        "*Skerry is small. ⟦Ulvay is shut⟧.*",
+        "The council proposes ⟨a pier⟩, ⟦with a crane⟧. It is late.",
+        "Skerry is small.[^a]\n\n[^a]: ⟦Ulvay is shut⟧.\n",
         "⟨The pier is open⟩, ⟨the inn is full⟩, and ⟦the ferry carries cattle⟧.",
     ],
 )
