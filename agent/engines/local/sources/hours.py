@@ -51,6 +51,8 @@ class HoursComparison:
     differing: list[Passage]
     complete: bool
     """The record has every day that the claim gives as open."""
+    is_sure: bool
+    """The days that differ are surely among those that the claim means."""
     rest: str
     """The claim without its days and times."""
 
@@ -65,17 +67,22 @@ def compare_hours(question: Question) -> HoursComparison | None:
     stated = _stated(list(_parts(phrases, text)), frozenset(recorded))
     if not stated:
         return None
-    agreeing: list[Passage] = []
-    differing: list[Passage] = []
-    for day in sorted(stated.keys() & recorded.keys()):
-        passage, hours = recorded[day]
-        (agreeing if stated[day].agrees_with(hours) else differing).append(passage)
+    compared = sorted(stated.keys() & recorded.keys())
+    wrong = {day for day in compared if not stated[day].agrees_with(recorded[day][1])}
+    agreeing = [recorded[day][0] for day in compared if day not in wrong]
+    differing = [recorded[day][0] for day in compared if day in wrong]
+    # A claim may be half of a sentence whose other half gives its days, or an exception to them.
+    own = {phrase.says for phrase in phrases if isinstance(phrase.says, frozenset)}
+    beside = {day for each in find_days(fold(question.beside)) if each.days not in own for day in each.days}
+    are_exceptions = bool(agreeing) and (not own or wrong <= beside)
+    may_be_unrecorded = not own and not beside <= recorded.keys()
+    is_sure = not are_exceptions and not may_be_unrecorded
     complete = all(day in recorded or opening.is_closed for day, opening in stated.items())
     shown = agreeing or [passage for passage, _ in recorded.values()]
     rest = text
     for phrase in reversed(phrases):
         rest = f"{rest[: phrase.start]} {rest[phrase.end :]}"
-    return HoursComparison(shown, differing, complete, rest)
+    return HoursComparison(shown, differing, complete, is_sure, rest)
 
 
 def _recorded(question: Question) -> dict[int, tuple[Passage, Hours | None]]:

@@ -104,6 +104,8 @@ class Question:
     before_a_colon: bool
     ships_unsupported: bool
     """Its hedge would let it through the gate with no support."""
+    beside: str
+    """The rest of its sentence."""
 
     @cached_property
     def words(self) -> dict[str, str]:
@@ -199,7 +201,7 @@ def ask(claim: Claim, text: str, lang: str, today: date, evidence: Evidence) -> 
     if not quotations(wording):
         wording = frame("<numbered>").sub(r"the \g<kind>", wording)
         wording = with_clock_times(with_years_in_digits(wording, lang, today))
-    start, _ = sentence_around(text, claim.start, claim.end)
+    start, end = sentence_around(text, claim.start, claim.end)
     sentence = _NEW_LINE.split(text[start : claim.start])[-1] + text[claim.start : claim.end]
     hedged = claim.hedged or bool(find_hedge(f"{wording} {sentence}", Hedge.SECOND_HAND))
     return Question(
@@ -211,6 +213,7 @@ def ask(claim: Claim, text: str, lang: str, today: date, evidence: Evidence) -> 
         evidence,
         ":" in text[claim.end - 1 : claim.end + 1],
         claim.hedged,
+        f"{text[start : claim.start]} … {text[claim.end : end]}",
     )
 
 

@@ -131,6 +131,9 @@ def by_fields(question: Question) -> Verdict | None:
             question, [left_out], (), f"The record lists it under {left_out.unit.place}."
         )
     named, timetable = _named_flags(question), compare_hours(question)
+    if timetable and timetable.differing and not timetable.is_sure:
+        note = "The record's hours depend on the day, and it is not plain which days these are for."
+        return verdicts.uncovered(question, timetable.differing, (), note)
     if timetable and timetable.differing:
         return verdicts.contradicted(question, timetable.differing, ())
     if timetable and not timetable.complete:
