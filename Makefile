@@ -66,7 +66,7 @@ bench-mending: install
 
 bench-scale: install
 	$(call each,"batch_scale $(CASES)" "brain_scale $(PAGES)" "table_scale $(ROWS)" \
-		source_speed mcp_overhead inbox_scale long_document start_up input_scale,$(SCRIPT).$$each)
+		source_speed mcp_overhead inbox_scale long_document start_up input_scale wide_schema,$(SCRIPT).$$each)
 
 bench-web: install
 	PYTHONPATH=tests $(BIN)/python -m testweb.benchmark

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from secondsource.graphstore.graph.language.reader import Reader
+from secondsource.graphstore.tables.wide_store import whole
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError, StoreError
 from secondsource.tools.documents.sources.records import Source
@@ -40,7 +41,9 @@ class Holdings:
         """Whether a table, an edge or a source holds it. A store that cannot be asked might."""
         wanted = spaced(phrase)
         try:
-            return wanted in self._wording or any(store.cells([wanted.strip()]) for store in self.stores)
+            return wanted in self._wording or any(
+                whole(store).cells([wanted.strip()]) for store in self.stores
+            )
         except StoreError:
             return True
 

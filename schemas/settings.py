@@ -83,6 +83,8 @@ class TableSettings(Value):
     """Whether 1.234 or 1,234 is a little over one, where a column's own numbers do not show it."""
     timeout: Seconds = Field(default=30, gt=0)
     """Seconds that one query may take."""
+    planner_tokens: int = Field(default=8000, ge=500)
+    """About how much of a wide store a model is shown at first. Asking for more may double it."""
 
 
 Rank = Literal[

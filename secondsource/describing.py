@@ -5,6 +5,8 @@ from typing import Any
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.graphstore.tables.description import shown_comment
 from secondsource.graphstore.tables.schema import Column, Schema
+from secondsource.graphstore.tables.store import Store
+from secondsource.graphstore.tables.wide_store import WideStore
 from secondsource.schemas.settings import TableSettings
 
 _VALUES_SHOWN = 25
@@ -40,6 +42,14 @@ def described_brain(reader: Reader) -> dict[str, Any]:
         "today": reader.today.isoformat(),
         "we": reader.we or "unknown",
     }
+
+
+def described_store(store: Store, settings: TableSettings) -> dict[str, Any]:
+    """Of a wide store, it describes the tables that definitions name, and only lists the others."""
+    found = described_tables(store.schema, settings)
+    if isinstance(store, WideStore):
+        found["other tables"] = [name for name in store.catalog.outlines if name not in store.opened]
+    return found
 
 
 def described_tables(schema: Schema, settings: TableSettings) -> dict[str, Any]:

@@ -95,12 +95,12 @@ class OpenEvidence:
         return self._readers[brain]
 
     def described(self, evidence: Evidence) -> dict[str, Any]:
-        from secondsource.describing import described_brain, described_tables
+        from secondsource.describing import described_brain, described_store
 
         holdings, settings = evidence.holdings, with_definitions(self._settings.tables, evidence.definitions)
         found = {
             "brains": [described_brain(reader) for reader in holdings.brains],
-            "databases": [described_tables(store.schema, settings) for store in self.stores],
+            "databases": [described_store(store, settings) for store in self.stores],
             "edge types": sorted({edge.type for edge in self.named.edges}),
             "sources": [Path(source.name).name for source in holdings.sources],
             "web": self.named.web,

@@ -13,6 +13,7 @@ from secondsource.agent.inputs import Evidence
 from secondsource.agent.protocols import Lane
 from secondsource.graphstore.graph.building import RECORDS, graph_of_brain, graph_of_records
 from secondsource.graphstore.query.derivation import TableDeriver
+from secondsource.graphstore.tables.wide_store import open_named
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.errors import InputError, QueryRefused, SecondsourceError, StoreError
 from secondsource.schemas.report import Report
@@ -168,6 +169,7 @@ class _Replayer:
         receipts: list[Receipt] = []
         for assertion in self.claim.assertions:
             if isinstance(assertion, TableAssertion):
+                open_named(self.evidence.holdings.stores, assertion.model_dump_json())
                 for store in self.evidence.holdings.stores:
                     receipts += TableDeriver(store, today).derive(assertion).receipts
             else:

@@ -63,7 +63,7 @@ class ScriptedModel:
         body = json.loads(request)
         reply = {}
         for name, field in schema.model_fields.items():
-            step = "plans" if get_args(field.annotation)[0] is PlanForm else name
+            step = "plans" if issubclass(get_args(field.annotation)[0], PlanForm) else name
             reply[name] = [
                 {"id": item["id"], **self._answer(step, item, body)} for item in body.get(name, ())
             ]

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 from secondsource.graphstore.graph.language.reader import Reader
+from secondsource.graphstore.tables.wide_store import WideStore
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.english.pipeline import English
@@ -45,7 +46,8 @@ def stray_definitions(settings: TableSettings, stores: Sequence["Store"], englis
     roots = {root for name in names for root in english.roots(name)}
     for word, meant in settings.synonyms.items():
         is_a_name = roots.issuperset(english.roots(meant))
-        if not is_a_name and not any(_is_a_value(meant, store) for store in stores):
+        # An unopened table may hold it.
+        if not is_a_name and not any(isinstance(e, WideStore) or _is_a_value(meant, e) for e in stores):
             yield f'The synonym "{word}" means "{meant}", which no table here has.{_hint(meant, names)}'
 
 

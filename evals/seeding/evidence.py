@@ -23,6 +23,7 @@ from secondsource.evals.suites import naming
 from secondsource.graphstore.graph.brain.brain import Brain
 from secondsource.graphstore.tables.opening import open_store
 from secondsource.graphstore.tables.schema import Table
+from secondsource.graphstore.tables.wide_store import whole
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.documents.sources.load import load_records, load_sources
 
@@ -54,7 +55,7 @@ def from_brain(path: Path, out: Path, rng: Random, opened: ExitStack) -> Evidenc
 
 
 def from_tables(db: str, settings: TableSettings, out: Path, rng: Random, opened: ExitStack) -> Evidence:
-    store = opened.enter_context(closing(open_store(db, settings)))
+    store = whole(opened.enter_context(closing(open_store(db, settings))))
     database = Database(store)
     tables = [table for table in store.schema.tables if table.rows]
 

@@ -2,7 +2,7 @@
 
 import glob
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,8 +48,11 @@ def view_of(title: str, source: str, ask: Ask) -> View:
     return View(title, source, typed_fields(source, columns, ask), warnings=tuple(warnings))
 
 
-def attached_views(catalog: str, ask: Ask) -> Iterator[View]:
-    """The tables and views of an attached DuckDB file. One that cannot be read has no fields."""
+def attached_views(catalog: str, ask: Ask, only: Collection[str] = ()) -> Iterator[View]:
+    """The tables and views of an attached DuckDB file, or those with the titles in `only`.
+
+    One that cannot be read has no fields.
+    """
     here = f"database_name = {literal(catalog)}"
     constraints = ask(
         "SELECT schema_name, table_name, constraint_type, constraint_column_names, referenced_table, "
@@ -67,6 +70,8 @@ def attached_views(catalog: str, ask: Ask) -> Iterator[View]:
         comments[schema, name][header] = comment
     for schema, name, comment, is_view in listed:
         prefix = "" if schema == "main" else f"{schema}."
+        if only and prefix + name not in only:
+            continue
         source = f"{catalog}.{quoted(schema)}.{quoted(name)}"
         try:
             view = view_of(prefix + name, source, ask)

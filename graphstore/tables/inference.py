@@ -8,6 +8,7 @@ from secondsource.graphstore.tables.keys import is_unique, with_key
 from secondsource.graphstore.tables.profiling import Ask, profile
 from secondsource.graphstore.tables.schema import Join, Schema, Table
 from secondsource.graphstore.tables.views import View, find_view
+from secondsource.graphstore.tables.wide_store import NoRows
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import TableSettings
 
@@ -18,7 +19,7 @@ def infer_schema(
     tables = {view.name: with_key(profile(view, ask), _declared_key(view), ask) for view in views}
     if not any(table.rows for table in tables.values()):
         why = next((f" ({view.title}: {note[:-1]})" for view in skipped for note in view.warnings), "")
-        raise InputError(f"{store} holds no table with any rows{why}. Name a store that has the data.")
+        raise NoRows(f"{store} holds no table with any rows{why}. Name a store that has the data.")
     warnings = [f"{view.title}: {warning}" for view in (*views, *skipped) for warning in view.warnings]
     warnings += [f"{view.title}: {doubt}" for view in views for doubt in view.doubts]
     known = {(join.table, join.column): join for join in _declared_joins(views, tables, ask)}

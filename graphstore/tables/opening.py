@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.reading import read_delimited
 from secondsource.graphstore.tables.store import RowStore, Store
+from secondsource.graphstore.tables.wide_store import WideStore
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import TableSettings
@@ -43,14 +44,18 @@ def open_store(spec: StoreSpec, settings: TableSettings) -> Store:
     elif address := server_address(text := os.fspath(spec)):
         from secondsource.graphstore.tables.postgres_store import PostgresStore
 
-        return PostgresStore(address, settings)
+        server = PostgresStore(address, settings)
+        return WideStore(server, settings) if server.outlines else server
     elif not text or (re.search(r"password\s*=|:.*@", text) and not os.path.lexists(text)):
         # It may hold a password, so it is not repeated.
         raise InputError("The tables are named by neither a path nor a postgresql:// URL. Give one of those.")
     else:
         origin = Path(text).expanduser()
     from secondsource.graphstore.tables.local_store import LocalStore
+    from secondsource.graphstore.tables.wide_files import ListedFiles, is_wide
 
+    if isinstance(origin, Path) and is_wide(origin):
+        return WideStore(ListedFiles(origin, settings), settings)
     return LocalStore(origin, settings)
 
 

@@ -1,8 +1,10 @@
 """Tables on a PostgreSQL server, which does all the work, in one read-only snapshot for each check."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from datetime import date, datetime
 from itertools import groupby
 from typing import Any
@@ -13,6 +15,7 @@ from psycopg.abc import Buffer
 from psycopg.types.datetime import DateLoader, TimestampLoader
 from sqlglot import exp
 
+from secondsource.graphstore.tables.catalog import MOST_READ_WHOLE, Outline
 from secondsource.graphstore.tables.cell_index import CellIndex
 from secondsource.graphstore.tables.column_names import vocabulary
 from secondsource.graphstore.tables.declared_types import Family, typed_fields
@@ -105,6 +108,8 @@ class PostgresStore:
         self._views: list[View] = []
         self._selects: dict[str, exp.Query] = {}
         self.schema = Schema(())
+        self.outlines: list[Outline] = []
+        """Of every table, if there are so many that they are read only when asked for."""
         self._index = CellIndex(self.schema, self.rows)
         self._connection = self._connect()
         self.refresh()
@@ -118,6 +123,13 @@ class PostgresStore:
                 if isinstance(error, StoreError):
                     raise InputError(f"Cannot read the tables. {error}") from None
                 raise
+
+    def read(self, names: Mapping[Outline, str]) -> None:
+        with self._lock:
+            try:
+                self._read({outline.title: name for outline, name in names.items()})
+            except StoreError as error:
+                raise InputError(f"Cannot read the tables. {error}") from None
 
     def rows(self, sql: str) -> Rows:
         return self._run(self._translated(sqlglot.parse_one(sql, read="duckdb")))
@@ -178,8 +190,23 @@ class PostgresStore:
             raise failed(self.name, self._address.hide(str(error))) from None
         if version == self._version:
             return False
-        self._version, self._selects = "", {}
-        found = list(_server_views(schemas, self._run, self.rows))
+        is_first, self._version = not self.schema.tables, ""
+        self._listed = self._run(
+            _COLUMNS.format(schemas=f"ARRAY[{', '.join(map(literal, schemas))}]::text[]")
+        )
+        self._constraints = self._run(_CONSTRAINTS)
+        if self.outlines or (is_first and len(_titles(self._listed)) > MOST_READ_WHOLE):
+            self.outlines = _outlines(self._listed, self._constraints)
+        else:
+            self._read({})
+        self._version = version
+        return True
+
+    def _read(self, names: Mapping[str, str]) -> None:
+        """Profiles the tables with these titles, under these names, or else all."""
+        self._selects = {}
+        views = _server_views(self._listed, self._constraints, self.rows, names)
+        found = [replace(view, name=names.get(view.title, "")) for view in views]
         self._views = named([view for view in found if view.fields])
         self._selects = {
             view.name: sqlglot.parse_one(view.select, read="duckdb", into=exp.Select) for view in self._views
@@ -187,8 +214,6 @@ class PostgresStore:
         skipped = [view for view in found if not view.fields]
         self.schema = infer_schema(self.name, self._views, self._settings, self.rows, skipped)
         self._index = CellIndex(self.schema, self.rows)
-        self._version = version
-        return True
 
     def _translated(self, query: exp.Expr, *, is_foreign: bool = False) -> str:
         try:
@@ -240,14 +265,30 @@ def _is_allowed(node: exp.Expr) -> bool:
     return node.key in allowed["syntax"] or node.key in allowed["functions"]
 
 
-def _server_views(schemas: Sequence[str], native: Ask, translated: Ask) -> Iterator[View]:
-    listed = native(_COLUMNS.format(schemas=f"ARRAY[{', '.join(map(literal, schemas))}]::text[]"))
-    headers = {(row[0], row[4]): row[5] for row in listed}
-    titles: dict[int, str] = {}
+def _titles(listed: Rows) -> dict[int, str]:
+    """By oid. A table that an earlier schema of the search path hides has its own schema in front."""
+    oids: dict[str, int] = {}
     for oid, schema, name in dict.fromkeys(row[:3] for row in listed):
-        titles[oid] = f"{schema}.{name}" if name in titles.values() else name
-    constraints = native(_CONSTRAINTS)
+        oids[f"{schema}.{name}" if name in oids else name] = oid
+    return {oid: title for title, oid in oids.items()}
+
+
+def _outlines(listed: Rows, constraints: Rows) -> list[Outline]:
+    titles = _titles(listed)
+    targets: dict[int, list[str]] = defaultdict(list)
+    for oid, _, _, target, _ in constraints:
+        targets[oid] += [titles[target]] if target in titles else []
+    return [
+        Outline(titles[oid], tuple(row[5] for row in rows), comment or "", tuple(targets[oid]))
+        for (oid, _, _, comment), rows in groupby(listed, lambda row: row[:4])
+    ]
+
+
+def _server_views(listed: Rows, constraints: Rows, translated: Ask, only: Collection[str]) -> Iterator[View]:
+    headers, titles = {(row[0], row[4]): row[5] for row in listed}, _titles(listed)
     for (oid, schema, name, comment), rows in groupby(listed, lambda row: row[:4]):
+        if only and titles[oid] not in only:
+            continue
         columns: list[tuple[str, Family]] = []
         warnings, comments = [], {}
         for *_, header, said, sql_type, category in rows:

@@ -19,6 +19,8 @@ from secondsource.tools.limits import NESTING, Limit, enforce_nesting
 TEXT = Limit(300_000_000, "bytes", "Save it as Parquet.")
 UNPACKED_TEXT = Limit(TEXT.most, "bytes once unpacked", TEXT.cure)
 
+_START = 32_000
+"""Bytes."""
 _ORIGINS: dict[str, Origin] = {",": "commas", ";": "semicolons"}
 
 # Numbers stay as written, so that no decimal passes through a float.
@@ -39,8 +41,23 @@ def read_grids(source: TableFile) -> list[Grid]:
         case "sqlite":
             from secondsource.graphstore.tables.sqlite_file import read_sqlite
 
-            return read_sqlite(path)
+            return read_sqlite(path, dict(source.names))
     return []
+
+
+def read_start(source: TableFile) -> list[Grid]:
+    """The tables at the start of a text file, which is enough to learn their headers."""
+    path = source.files[0]
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        data = file.read(_START)
+    if len(data) < _START:
+        return read_grids(source)
+    text = decode(data[: data.rfind(b"\n")], str(path))
+    if source.format == "json lines":
+        return _read_json_lines(source.title, str(path), text)
+    # The cut may fall within a quoted cell.
+    rows = (cells for cells, _ in read_rows(text, find_separator(text), str(path), strict=False))
+    return find_tables(source.title, str(path), rows, "commas")
 
 
 def _text(path: Path) -> str:

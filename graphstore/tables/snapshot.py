@@ -5,7 +5,7 @@ import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import duckdb
@@ -33,7 +33,7 @@ VERSION = 10
 
 _MEMORY_LIMIT = "1400MB"
 _LOADED = "_loaded"
-_OFFLINE = (
+OFFLINE = (
     "SET autoinstall_known_extensions = false",
     "SET autoload_known_extensions = false",
     "SET GLOBAL python_enable_replacements = false",
@@ -127,7 +127,11 @@ class Snapshot:
             self.views, self.schema, self._copied = learned.views, learned.schema, True
             self._connection.execute(";".join(self._definitions("TABLE")))
         else:
-            found = [view for at, each in enumerate(given) for view in self._views(at, each, settings)]
+            found = [
+                view
+                for at, each in enumerate(given)
+                for view in _chosen(each, self._views(at, each, settings))
+            ]
             self.views = named([view for view in found if view.fields])
             self._connection.execute(";".join(map(_creation, self.views)))
             skipped = [view for view in found if not view.fields]
@@ -143,7 +147,7 @@ class Snapshot:
         elif given.format == "parquet":
             yield view_of(given.title, parquet_source(given.files), self.ask)
         elif given.format == "duckdb":
-            yield from attached_views(f"_file{at}", self.ask)
+            yield from attached_views(f"_file{at}", self.ask, dict(given.names))
         elif grids := read_grids(given):
             for number, grid in enumerate(grids):
                 yield load(self._connection, grid, f"{_LOADED}.t{at}_{number}", settings)
@@ -191,6 +195,14 @@ class Snapshot:
         return [*loads, *map(_creation, self.views)]
 
 
+def _chosen(given: TableFile | Grid, views: Iterator[View]) -> Iterator[View]:
+    """Of a wide store's file, the tables that were asked for, under the names that its catalog gives them."""
+    names = dict(given.names) if isinstance(given, TableFile) else {}
+    for view in views:
+        if not names or view.title in names:
+            yield replace(view, name=names.get(view.title, ""))
+
+
 def _creation(view: View) -> str:
     return f"CREATE VIEW {quoted(view.name)} AS {view.select}"
 
@@ -200,7 +212,7 @@ def _setup(given: Sequence[TableFile | Grid], scratch: Scratch | None) -> list[s
     files = [file for each in sources.values() if each.format == "parquet" for file in each.files]
     paths = map(literal, {*map(str, files), *map(as_pattern, files)})
     return [
-        *_OFFLINE,
+        *OFFLINE,
         *(
             f"ATTACH {literal(str(source.files[0]))} AS _file{at} (TYPE duckdb, READ_ONLY)"
             for at, source in sources.items()

@@ -2,9 +2,11 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Collection
 from contextlib import closing, suppress
 from pathlib import Path
 
+from secondsource.graphstore.tables.catalog import Outline
 from secondsource.graphstore.tables.grid import Grid, cleaned
 from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.store import first_line
@@ -13,25 +15,47 @@ from secondsource.schemas.errors import InputError
 from secondsource.tools.files import decode
 
 _TABLES = r"""
+    WITH searches AS MATERIALIZED (SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL%')
     SELECT name FROM sqlite_master AS own
     WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' AND NOT EXISTS (
-        SELECT 1 FROM sqlite_master AS search WHERE search.sql LIKE 'CREATE VIRTUAL%'
-        AND (own.name = search.name OR own.name GLOB search.name || '_*'))
+        SELECT 1 FROM searches WHERE own.name = searches.name OR own.name GLOB searches.name || '_*')
 """
 
 
-def read_sqlite(path: Path) -> list[Grid]:
+def _connect(path: Path, timeout: float = 5) -> sqlite3.Connection:
     # Even a reader makes a log beside the file, unless told that nobody is writing.
     in_use = any(Path(f"{path.resolve()}{suffix}").exists() for suffix in ("-wal", "-journal"))
     address = f"{path.resolve().as_uri()}?mode=ro{'' if in_use else '&immutable=1'}"
+    return sqlite3.connect(address, timeout, uri=True)
+
+
+def sqlite_outlines(path: Path) -> list[Outline]:
+    with closing(_connect(path, timeout=1)) as connection:
+
+        def listed(select: str, title: str) -> tuple[str, ...]:
+            return tuple(name for (name,) in connection.execute(select, [title]))
+
+        return [
+            Outline(
+                title,
+                listed("SELECT name FROM pragma_table_xinfo(?)", title),
+                references=listed('SELECT "table" FROM pragma_foreign_key_list(?)', title),
+            )
+            for (title,) in connection.execute(_TABLES).fetchall()
+        ]
+
+
+def read_sqlite(path: Path, only: Collection[str] = ()) -> list[Grid]:
+    """The tables with these titles, or all of them."""
     try:
-        with closing(sqlite3.connect(address, uri=True)) as connection:
+        with closing(_connect(path)) as connection:
             connection.text_factory = lambda data: decode(data.replace(b"\0", b""), str(path))
             connection.execute("BEGIN")
             # Takes the read lock now, since the test for damage passes over its own failures.
             connection.execute("PRAGMA schema_version")
             _require_whole(connection)
-            return [_table(connection, name, path) for (name,) in connection.execute(_TABLES).fetchall()]
+            titles = [title for (title,) in connection.execute(_TABLES) if not only or title in only]
+            return [_table(connection, title, path) for title in titles]
     except (sqlite3.Error, UnicodeError) as error:
         if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
             raise InputError(

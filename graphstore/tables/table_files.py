@@ -33,6 +33,8 @@ class TableFile:
     format: Format
     files: tuple[Path, ...]
     """Only a Parquet table has several."""
+    names: tuple[tuple[str, str], ...] = ()
+    """In a wide store, the titles of the tables that are to be read, each with its name."""
 
     @property
     def in_place(self) -> bool:
@@ -80,6 +82,8 @@ def identity(sources: Sequence[TableFile]) -> Identity:
             with suppress(OSError):
                 # A reader may touch a log's metadata, but never its contents.
                 stamps.append(_stamp(Path(f"{source.files[0].resolve()}{log}"))._replace(changed=0))
+        if source.names:
+            stamps.append(Stamp(repr(source.names), 0, 0, 0, 0, ""))
     return tuple(stamps)
 
 

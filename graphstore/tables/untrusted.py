@@ -89,6 +89,22 @@ def stored_tables(query: exp.Expr) -> Iterator[exp.Table]:
             yield table
 
 
+def tables_written(sql: str) -> list[str]:
+    """The stored tables as a query writes them. There are none in one that would be refused unread."""
+    try:
+        tables = list(stored_tables(_parsed(sql)))
+    except QueryRefused:
+        return []
+    return [
+        f'"{each.db}.{each.name}" "{each.name}"'
+        if each.db
+        else f'"{each.name}"'
+        if each.name
+        else each.sql("duckdb")
+        for each in tables
+    ]
+
+
 def _visible_ctes(node: exp.Expr) -> Iterator[str]:
     while parent := node.parent:
         if isinstance(parent, exp.With):

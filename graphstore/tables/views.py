@@ -72,7 +72,7 @@ def commented(fields: Sequence[Field], comments: Mapping[str, str | None]) -> tu
 
 def named(views: Sequence[View]) -> list[View]:
     """The views with their names, units and derived columns."""
-    names = identifiers([view.title for view in views], "table")
+    names = identifiers([view.name or view.title for view in views], "table")
     return [
         _with_whole_units(replace(view, name=name, fields=_fields(view), doubts=_doubts(view)))
         for view, name in zip(views, names, strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from secondsource.agent.engines.model.comparing import compare
-from secondsource.agent.engines.model.databases import Database, Databases, Graphs, Tables
+from secondsource.agent.engines.model.databases import Database, Databases, Graphs
 from secondsource.agent.engines.model.document import Sentence
 from secondsource.agent.engines.model.forms import QueryForm
 from secondsource.agent.engines.model.graph_verdicts import graph_finding
@@ -13,10 +13,12 @@ from secondsource.agent.engines.model.outcomes import outcome_of
 from secondsource.agent.engines.model.planning import Query, why_refused
 from secondsource.agent.engines.model.query_verdicts import verdict_of
 from secondsource.agent.engines.model.statements import Statement
+from secondsource.agent.engines.model.tables import Tables
 from secondsource.agent.protocols import Context
 from secondsource.agent.verdicts import joined, reconciled, side_of
 from secondsource.graphstore.query.derivation import TableDeriver
 from secondsource.graphstore.query.query_guards import doubt, fan_out_probes, refusal
+from secondsource.graphstore.tables.wide_store import open_named
 from secondsource.lessons.results import results_of, standing_alone
 from secondsource.schemas.assertion import Assertion
 from secondsource.schemas.claim import Claim
@@ -142,6 +144,7 @@ class PlacedClaim:
 
     def _run(self, question: CorrectedQuestion, database: Database) -> Query:
         text, sql, results = self._claim.text, question.query, self._results
+        open_named(self._context.evidence.holdings.stores, sql)
         if any(is_negated(" ".join(text[: each.span[0]].split()[-2:])) for each in results):
             raise Unanswerable("The claim denies a result, so no query can be compared with it. Reword it.")
         if why := why_refused(sql, results, " ".join(self._frame), database):
@@ -200,6 +203,7 @@ class PlacedClaim:
     ) -> Iterator[Verdict]:
         held = self._context.evidence.holdings
         if isinstance(assertion, TableAssertion):
+            open_named(held.stores, assertion.model_dump_json())
             stores = (
                 e for e in held.stores if assertion.figure and assertion.figure.table in e.schema.by_name
             )

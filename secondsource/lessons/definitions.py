@@ -6,6 +6,7 @@ from secondsource.agent.protocols import Context
 from secondsource.graphstore.query.metrics import read_metrics, written_metric
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.graphstore.tables.store import Store
+from secondsource.graphstore.tables.wide_store import open_named
 from secondsource.lessons.reach import stems
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.errors import InputError
@@ -26,6 +27,7 @@ def fitting(
     """The latest definition of each term that names these tables' columns, and warnings about the rest."""
     found, warnings, own = {}, [], set(map(stems, settings.metrics))
     for each in kept:
+        open_named(stores, each.meaning)
         try:
             fits = [read_metrics({each.term: each.meaning}, store.schema) for store in stores]
         except InputError:

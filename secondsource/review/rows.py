@@ -11,6 +11,7 @@ from pathlib import PurePath
 
 from secondsource.graphstore.query.source_rows import RowQuery, all_rows, first_rows, row_queries
 from secondsource.graphstore.tables.store import Rows, Store
+from secondsource.graphstore.tables.wide_store import open_named
 from secondsource.schemas.errors import InputError, StoreError
 from secondsource.schemas.table_assertion import TableAssertion
 from secondsource.schemas.verdict import CheckedClaim
@@ -59,6 +60,8 @@ def rows_as_csv(claim: CheckedClaim, stores: Sequence[Store], part: int) -> byte
 def _queries(claim: CheckedClaim, store: Store) -> list[RowQuery]:
     """A written query comes first: typed assertions beside one may stand for only some of its results."""
     assertions = [each for each in claim.assertions if isinstance(each, TableAssertion)]
+    for assertion in assertions:
+        open_named([store], assertion.model_dump_json())
     written = [each for each in assertions if each.figure is None]
     typed = [each for each in assertions if each.figure]
     is_typed_whole = any(receipt.path == "fold" for receipt in claim.receipts)

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from secondsource.agent.checks.profiles.context import Note, RuleContext, RuleResult, Unchecked, Violation
 from secondsource.agent.checks.profiles.id_patterns import id_matcher
 from secondsource.agent.checks.profiles.patterns import Span
+from secondsource.graphstore.tables.wide_store import open_named
 from secondsource.schemas.errors import SecondsourceError, StoreError
 from secondsource.schemas.profile import ReferenceRule
 from secondsource.tools.documents.structured import Part
@@ -85,6 +86,7 @@ def _tags(rule: ReferenceRule, part: Part) -> Iterator[tuple[Span, str]]:
 def _from_tables(rule: ReferenceRule, stores: Sequence["Store"], name: str) -> list[str]:
     from sqlglot import exp
 
+    open_named(stores, f'"{rule.table}"')
     tables = [
         (store, table)
         for store in stores

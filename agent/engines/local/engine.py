@@ -17,6 +17,7 @@ from secondsource.agent.engines.local.sources.given import GivenSources
 from secondsource.agent.inputs import Evidence, Extraction, Given, Request, Verified
 from secondsource.agent.protocols import Engine
 from secondsource.graphstore.graph.language.reader import Reader
+from secondsource.graphstore.tables.wide_store import WideStore, open_named
 from secondsource.schemas.claim import Claim
 from secondsource.schemas.settings import Settings
 from secondsource.schemas.verdict import Verdict
@@ -44,6 +45,7 @@ class LocalEngine(Engine):
         return _with_callers_claims(request, _by_code(request, reader), reader)[0]
 
     def verify(self, request: Request, evidence: Evidence) -> Verified:
+        _open_wide_stores(request, evidence)
         lanes = self._lanes.lanes_for(request.text, evidence)
         documents = [tables.read(request.text, lanes.reader.today) for tables in lanes.tables]
         documents.sort(key=lambda document: -len(document.claims))
@@ -68,6 +70,18 @@ class LocalEngine(Engine):
 
     def is_colour(self, claim: Claim, reader: Reader) -> bool:
         return is_only_colour(claim, reader)
+
+
+def _open_wide_stores(request: Request, evidence: Evidence) -> None:
+    if not (stores := [each for each in evidence.holdings.stores if isinstance(each, WideStore)]):
+        return
+    from secondsource.agent.engines.local.tables.wide import open_for
+
+    claims = _by_code(request, evidence.reader).claims
+    for store in stores:
+        open_for(store, request.text, claims)
+    for assertion in filter(None, (claim.assertion for claim in request.claims)):
+        open_named(stores, assertion.model_dump_json(exclude={"answer"}, exclude_defaults=True))
 
 
 def _by_code(request: Request, reader: Reader, tables: "TableDocument | None" = None) -> Extraction:

@@ -6,55 +6,20 @@ from typing import TYPE_CHECKING, Any
 
 from secondsource.agent.engines.model.asking import filled
 from secondsource.agent.engines.model.pages import pages_named
+from secondsource.agent.engines.model.tables import Tables
+from secondsource.agent.engines.model.wide_tables import WideTables
 from secondsource.agent.inputs import Evidence
 from secondsource.graphstore.graph.building import graph_of_brain, graph_of_edges, graph_of_records
 from secondsource.graphstore.graph.description import describe_graph, values_named
 from secondsource.graphstore.graph.graph import Graph
-from secondsource.graphstore.tables.description import describe, stored_values
-from secondsource.graphstore.tables.quoting import quoted
-from secondsource.graphstore.tables.store import Rows, Store
+from secondsource.graphstore.tables.store import Rows
+from secondsource.graphstore.tables.wide_store import WideStore
 from secondsource.schemas.errors import StoreError
 from secondsource.schemas.lessons import with_definitions
 from secondsource.schemas.settings import TableSettings
-from secondsource.tools.text.words import spaced
 
 if TYPE_CHECKING:
     from secondsource.graphstore.graph.brain.brain import Brain
-
-_MOST_PEERS = 20_000
-
-
-class Tables:
-    def __init__(self, name: str, store: Store, settings: TableSettings) -> None:
-        """`name` is for the model, which is shown no path or address."""
-        self.name, self.store, self._settings = name, store, settings
-        self.source, self.tables = store.name, list(store.schema.by_name)
-
-    @cached_property
-    def profile(self) -> dict[str, Any]:
-        return {"kind": "tables", **describe(self.store, self._settings)}
-
-    def named_in(self, text: str) -> object:
-        return stored_values(self.store, text)
-
-    def run(self, queries: Sequence[str]) -> list[Rows | StoreError]:
-        return self.store.untrusted_results(queries)
-
-    def values_beside(self, values: Collection[str]) -> set[str]:
-        """Those of the columns that hold these."""
-        cells = self.store.cells({spaced(value).strip() for value in values})
-        found: set[str] = set()
-        for ref in sorted({cell.column for each in cells.values() for cell in each}):
-            column = self.store.schema.columns[ref]
-            name, table = quoted(column.name), quoted(column.table)
-            sql = (
-                f"SELECT DISTINCT {name} FROM {table} WHERE {name} IS NOT NULL ORDER BY 1 LIMIT {_MOST_PEERS}"
-            )
-            found |= set(column.values) or {str(value) for (value,) in self.store.rows(sql)}
-        return found
-
-    def page_of(self, name: str) -> str | None:
-        return None
 
 
 class Graphs:
@@ -101,7 +66,10 @@ class Databases:
         held, settings = evidence.holdings, with_definitions(self._settings, evidence.definitions)
         timeout = settings.timeout
         databases: list[Database] = [
-            Tables(f"tables{number}", store, settings) for number, store in enumerate(held.stores, 1)
+            WideTables(f"tables{number}", store, settings)
+            if isinstance(store, WideStore)
+            else Tables(f"tables{number}", store, settings)
+            for number, store in enumerate(held.stores, 1)
         ]
         for number, brain in enumerate((each.brain for each in held.brains if each.brain), 1):
             if brain not in self._graphs or self._graphs[brain][0] != brain.version:

@@ -63,6 +63,10 @@ class PlanForm(Answer):
     obstacle: str = ""
 
 
+class WidePlanForm(PlanForm):
+    more: list[str] = []
+
+
 class RulingForm(Answer):
     ok: bool
     objection: str = ""

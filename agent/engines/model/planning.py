@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from secondsource.agent.engines.model.asking import Answers, Asker, Json, Question, Task, filled
-from secondsource.agent.engines.model.databases import Database, Tables
-from secondsource.agent.engines.model.forms import Answer, PlanForm, QueryForm, RulingForm
+from secondsource.agent.engines.model.databases import Database
+from secondsource.agent.engines.model.forms import Answer, PlanForm, QueryForm, RulingForm, WidePlanForm
 from secondsource.agent.engines.model.guards import Guards
 from secondsource.agent.engines.model.masking import ReadDocument
 from secondsource.agent.engines.model.outcomes import Outcome, outcome_of
 from secondsource.agent.engines.model.results import Result
 from secondsource.agent.engines.model.statements import Statement
+from secondsource.agent.engines.model.tables import Tables
+from secondsource.agent.engines.model.wide_tables import Wanted, WideTables
 from secondsource.graphstore.query.query_guards import fan_out_probes, holds_answer, refusal
 from secondsource.graphstore.tables.store import Rows
 from secondsource.schemas.errors import EngineError, StoreError, Unanswerable
@@ -21,6 +23,7 @@ from secondsource.tools.text.words import spells
 from secondsource.tools.values.quantities import find_quantities
 
 PLANS = Task("claims", PlanForm, ("queries", "write_queries"), size=10)
+WIDE_PLANS = Task("claims", WidePlanForm, (*PLANS.prompts, "more_tables"), size=10)
 QUESTIONS = Task("questions", RulingForm, ("queries", "audit_questions"), size=3)
 
 _DIFFER = "Its two queries give different results."
@@ -52,6 +55,7 @@ class Plan:
     """A failure, which leaves the claim unchecked."""
     has_failed: bool = False
     """The fault is that a query did not run."""
+    wanted: dict[WideTables, Wanted] = field(default_factory=dict)
     rulings: list[Question[RulingForm]] = field(default_factory=list)
 
     def take_rulings(self, answers: Answers) -> None:
@@ -77,8 +81,10 @@ class Planner:
         self._guards = guards
         self._text, self._asker, self._today, self._we = text, asker, today, we
         self._databases = {database.name: database for database in databases}
-        self._profiles = {database.name: database.profile for database in databases}
-        self._version = digest(self._profiles, we, today.isoformat())
+        self._wide = [database for database in databases if isinstance(database, WideTables)]
+        for database in self._wide:
+            database.show_for([*map(self._passage, text.statements), *text.notes()])
+        self._describe()
 
     def plan(
         self,
@@ -87,12 +93,13 @@ class Planner:
         earlier: Sequence[Plan] = (),
     ) -> dict[Statement, Plan]:
         rejected, twice = {plan.statement: _rejection(plan) for plan in earlier}, set(need_a_second)
-        questions = []
+        self._show_more(earlier)
+        questions, task = [], WIDE_PLANS if self._wide else PLANS
         for each in statements:
             shown = {"claim": each.masked, "results": each.masks, "needs a second": each in twice}
             shown["rejected"] = rejected.get(each)
             key = self._version, shown, self._text.notes()
-            questions.append(Question(PLANS, self._text.id_of(each), shown, key, each))
+            questions.append(Question(task, self._text.id_of(each), shown, key, each))
         answers = self._asker.ask(questions, self.background)
         plans = {each.about: self._plan(each.about, answers[each]) for each in questions}
         self._run([plan for plan in plans.values() if not plan.fault])
@@ -127,6 +134,25 @@ class Planner:
             "document": self._text.shown([each.sentence for each in statements], is_masked=True),
         }
 
+    def _describe(self) -> None:
+        self._profiles = {name: database.profile for name, database in self._databases.items()}
+        self._version = digest(self._profiles, self._we, self._today.isoformat())
+
+    def _passage(self, statement: Statement) -> str:
+        return f"{statement.masked} {self._text.masked_quote(statement)}"
+
+    def _show_more(self, earlier: Sequence[Plan]) -> None:
+        for database in self._wide:
+            database.show_more([plan.wanted[database] for plan in earlier if database in plan.wanted])
+            self._describe()
+
+    def _hold_to_shown(self, plan: Plan, asked: Sequence[str]) -> None:
+        """Turns down a plan that asks for more tables, or that a table which was not shown could overturn."""
+        for database in self._wide:
+            queries = [each.form.sql for each in plan.queries if each.database is database]
+            plan.wanted[database] = database.wanted_for(queries, self._passage(plan.statement), asked)
+            plan.fault = plan.wanted[database].fault or plan.fault
+
     def _question(self, statement: Statement, number: int, asked: Json) -> Question[RulingForm]:
         shown = {
             "quote": self._text.masked_quote(statement),
@@ -155,6 +181,7 @@ class Planner:
             ]
             plan.queries.append(Query(statement, database, query.model_copy(update=dict.fromkeys(unfit, ""))))
             plan.fault = plan.fault or self._guards.query_fault(plan.queries[-1], self._text)
+        self._hold_to_shown(plan, form.more if isinstance(form, WidePlanForm) else ())
         return plan
 
     def _refusal(self, sql: str, statement: Statement, database: Database) -> str:

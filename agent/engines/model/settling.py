@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from functools import cache
 
-from secondsource.agent.engines.model.databases import Database, Graphs, Tables
+from secondsource.agent.engines.model.databases import Database, Graphs
 from secondsource.agent.engines.model.graph_verdicts import graph_finding, on_both_paths, without_own_pages
 from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.pages import pages_named
@@ -13,6 +13,7 @@ from secondsource.agent.engines.model.query_verdicts import unsettled
 from secondsource.agent.engines.model.questioning import Replies
 from secondsource.agent.engines.model.statements import Statement
 from secondsource.agent.engines.model.table_verdicts import TableVerdicts
+from secondsource.agent.engines.model.tables import Tables
 from secondsource.agent.verdicts import reconciled, side_of, unchecked
 from secondsource.schemas.claim import LaneName, Production
 from secondsource.schemas.errors import EngineError, SecondsourceError

@@ -7,9 +7,11 @@ from datetime import date
 from secondsource.agent.engines.local.tables.document import TableDocument, reaches_past
 from secondsource.agent.engines.local.tables.lane import settle
 from secondsource.agent.engines.local.tables.lexicon import Lexicon
+from secondsource.agent.engines.local.tables.wide import held_to_unopened
 from secondsource.agent.inputs import Extraction, Given
 from secondsource.graphstore.query.derivation import TableDeriver
 from secondsource.graphstore.tables.store import Store
+from secondsource.graphstore.tables.wide_store import WideStore
 from secondsource.schemas.claim import AsideReason, Claim, Production, SetAside, Stretch
 from secondsource.schemas.lessons import Definition
 from secondsource.schemas.settings import TableSettings
@@ -53,6 +55,8 @@ def verify(
         if verdict.reason is Reason.NOT_COVERED:
             # No hedge excuses a figure or name that the tables do not bear out.
             verdict = verdict.model_copy(update={"unattested": claim.answers})
+        if isinstance(deriver.store, WideStore):
+            verdict = held_to_unopened(deriver.store, claim, verdict)
         verdicts[claim] = verdict
     return verdicts
 
