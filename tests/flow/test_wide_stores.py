@@ -123,6 +123,7 @@ def test_a_broken_or_empty_file_stops_no_other_claim(tmp_path):
     assert check(db, SAID).claims[0].level == 1
 
 
+@pytest.mark.large_model
 def test_a_table_that_is_added_is_found_by_the_next_check(tmp_path):
     with Checker(db=as_folder(tmp_path, TABLES), engine="local") as checker:
         assert checker.check("There are 2 barges.").claims[0].level == 3

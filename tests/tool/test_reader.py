@@ -70,7 +70,7 @@ class Agent:
         self._parts[request["id"]] = body.get("document")
         texts = [self._parts[e.split()[0]] if isinstance(e, str) else e for e in body.get("evidence", [])]
         self._parts |= {each["id"]: each for each in texts}
-        is_planning = "PlanForm" in request["reply_schema"]["$defs"]
+        is_planning = "QueryForm" in request["reply_schema"]["$defs"]
         return self.model.reply(json.dumps(body | {"evidence": texts}), is_planning)
 
 
@@ -102,6 +102,21 @@ def agent(open_agent):
 
 def problems(result):
     return json.dumps(result.get("mend", []), ensure_ascii=False)
+
+
+def test_it_is_shown_a_part_of_a_wide_store(open_agent, tmp_path):
+    others = {f"misc{at}.csv": f"id,weight\n1,{at}\n2,5\n" for at in range(110)}
+    agent = open_agent(db=write(tmp_path / "wide", TABLES | others))
+
+    assert agent.check(takings(), crew())["decision"] == "ship"
+    shown = [
+        each["input"].get("databases") for result in agent.results for each in result.get("requests", ())
+    ]
+    described = {
+        name for each in shown if isinstance(each, dict) for name in each["tables1"].get("tables", ())
+    }
+    assert "orders" in described and "misc0" not in described
+    assert agent.check(crew(14))["decision"] == "block"
 
 
 def test_a_true_text_ships_unchanged_and_says_who_read_it(agent, tmp_path):
