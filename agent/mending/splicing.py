@@ -17,8 +17,9 @@ from secondsource.tools.text.words import INVISIBLE
 
 _UNSEEN = f"{INVISIBLE}\u200c\u200d"
 _SPACE = rf"(?:[{_UNSEEN}]|[^\S\r\n])"
-_GAP = rf"(?:(?:\r\n|\r|\n)(?:{_SPACE}|>)*+|{_SPACE}|&nbsp;|<br ?/?>)*+"
+_GAP = rf"(?:\\?(?:\r\n|\r|\n)(?:{_SPACE}|>)*+|{_SPACE}|&nbsp;|<br ?/?>)*+"
 _GAP_AFTER, _GAP_BEFORE = re.compile(_GAP, re.I), re.compile(rf"{_GAP}\Z", re.I)
+_BREAK = re.compile(r"<br ?/?>|\\[\r\n]", re.I)
 _LONGEST_GAP = 200
 _NOTHING = re.compile(rf"(?:[\s{_UNSEEN}]|&nbsp;|<br ?/?>|</?t[dh]\b[^<>]*>)*+", re.I)
 _LINKED_NOTE = (
@@ -43,7 +44,7 @@ _LINE_OPENING = re.compile(
 )
 _LINE_CLOSING = re.compile(rf"(?:{_SPACE}|[#\\])*+(?:\r\n|\r|\n|\Z)(?:(?:=+|-{{2,}}) *(?:\r?\n|\Z))?")
 _BLANK_LINES = re.compile(rf"(?:(?:{_SPACE}|>)*+(?:\r\n|\r|\n))*")
-_GOES_WHEN_EMPTY = re.compile("p|li|ul|ol|dd|tr|blockquote|figcaption|caption|h[1-6]")
+_GOES_WHEN_EMPTY = re.compile("p|li|ul|ol|dl|dt|dd|tr|blockquote|figcaption|caption|h[1-6]")
 _INLINE = re.compile("|a|abbr|b|cite|code|em|font|i|ins|kbd|mark|q|small|span|strong|sub|sup|time|u")
 # A longer bold lead-in that ends in a full stop says something by itself.
 _LONGEST_LABEL = 2
@@ -103,11 +104,16 @@ class Splicer:
         closers = self._written([p.closer for p in pairs if p.opener[0] < start <= p.closer[0] < end])
         openers = self._written([p.opener for p in pairs if start <= p.opener[0] < end < p.closer[1]])
         opens, closes = self._opens_a_block(start), self._closes_a_block(end)
-        if opens and closes:
-            lines = None if closers or openers else self._lines(start, end)
-            return self._edit(*(lines or (start, end)), closers + openers)
         left = _reach(_GAP_BEFORE.search(self._text, max(start - _LONGEST_GAP, 0), start))[0]
         right = _reach(_GAP_AFTER.match(self._text, end))[1]
+        if opens and closes:
+            # A line break that parts it from the line above, or else from the one below, goes with it.
+            if _BREAK.search(self._text, left, start):
+                return self._edit(left, end, closers + openers)
+            if _BREAK.search(self._text, end, right):
+                return self._edit(start, right, closers + openers)
+            lines = None if closers or openers else self._lines(start, end)
+            return self._edit(*(lines or (start, end)), closers + openers)
         if opens or (not closers and any(pair.opener[1] == left for pair in pairs) and not closes):
             return self._edit(start, right, closers + openers)
         if closes or right == end or (not openers and any(pair.closer[0] == right for pair in pairs)):
@@ -289,14 +295,14 @@ class Splicer:
     def _ends_a_list(self, index: int, end: int) -> bool:
         """Whether the blocks from one on, up to an offset, are all that the block above introduces."""
         above, block = self.blocks[index - 1], self.blocks[index]
-        if not index or not above.text.endswith(":") or block.kind in ("cell", "header", "heading"):
+        if not index or not above.text.endswith(":") or {above.kind, block.kind} - {"paragraph", "item"}:
             return False
         following = self.blocks[block_at(self.blocks, end) :][:1]
         if block.kind == "item":
             return block.lead_in == above.text and all(each.lead_in != above.text for each in following)
         before, after = self._text[above.extent[1] : block.extent[0]], self._text[end:]
-        if re.search(r"<[uo]l\b", before, re.I):
-            return re.match(r"(?:\s|</\w+>)*?</[uo]l>", after, re.I) is not None
+        if re.search(r"<(?:ul|ol|dd)\b", before, re.I):
+            return re.match(r"(?:\s|</\w+>)*?(?:</[uod]l>|<dt\b)", after, re.I) is not None
         return above.kind != "item" and all(each.kind == "heading" for each in following)
 
     def _lines(self, start: int, end: int) -> Span | None:

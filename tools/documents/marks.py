@@ -13,7 +13,7 @@ Span = tuple[int, int]
 
 OPTIONAL_ENDS = ("p", "li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "option", "head", "body", "html")
 """The elements that need no end tag."""
-QUOTES = {"“": "”", "«": "»", "‘": "’", '"': '"', "(": ")", "[": "]"}
+_QUOTES = {"“": "”", "«": "»", "‘": "’", '"': '"', "(": ")", "[": "]", "==": "=="}
 
 _HTML = r"""
     (?P<comment> <!--(?:(?!<!--).)*?--> )
@@ -26,7 +26,9 @@ _MARKDOWN = r"""
   | (?P<target> \]\] | \]\((?:[^()\n]|\([^()\n]*\))*+\) | \]\[[^\[\]^]*\] | \] )"""
 _HTML_MARK, _MARKDOWN_MARK = (re.compile(each, re.I | re.S | re.X) for each in (_HTML, _HTML + _MARKDOWN))
 _EDITORIAL = re.compile(r"<!--\s*(?:editorial\s*:|(/)editorial)", re.I)
-_QUOTE = re.compile(r"""[“”«»‘"()\[\]]|’(?!\w)""")
+_QUOTE = re.compile(r"""[“”«»‘"()\[\]]|’(?!\w)|==(?=\w)|(?<=\S)==""")
+# Other straight single quotes may be apostrophes.
+_SINGLE_QUOTED = re.compile(r"(?<!\w)'(?=[^\W\d])(?:[^']|(?<=\w)'(?=\w))*+(?<=[.,!?])'(?!\w)")
 # An empty row's cells lie between its own tags and the words.
 _NEIGHBOURS = 3
 
@@ -114,11 +116,13 @@ def _elements(marks: Sequence[re.Match[str]]) -> Iterator[Pair]:
 
 
 def _quoted(block: Block) -> Iterator[Pair]:
-    """Quotation marks and brackets, however they are encoded."""
+    """Quotation marks, brackets and highlighting, however they are encoded."""
     opened: dict[str, list[Span]] = defaultdict(list)
+    for start, end in (found.span() for found in _SINGLE_QUOTED.finditer(block.text)):
+        yield Pair(block.locate(start, start + 1), block.locate(end - 1, end))
     for mark in _QUOTE.finditer(block.text):
         span = block.locate(*mark.span())
         if opened[mark[0]]:
             yield Pair(opened[mark[0]].pop(), span)
-        elif mark[0] in QUOTES and not (mark[0] == '"' and block.text[: mark.start()][-1:].isalnum()):
-            opened[QUOTES[mark[0]]].append(span)
+        elif mark[0] in _QUOTES and not (mark[0] == '"' and block.text[: mark.start()][-1:].isalnum()):
+            opened[_QUOTES[mark[0]]].append(span)

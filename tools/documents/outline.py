@@ -45,8 +45,9 @@ class Outline(HTMLParser):
         """Each element's tag, its description, and how many characters came before it."""
         self._prose: list[str] = []
         self._column = 0
-        self.feed(text if is_html else _as_html(text, references))
-        self.flaws["leave a tag open"] += bool(_HALF_A_TAG.match(self.rawdata) or self.rawdata[:1] == "<")
+        # The standard parser raises on a section that it does not know, such as Word's <![if !vml]>.
+        self.feed((text if is_html else _as_html(text, references)).replace("<![", "<!-["))
+        self.flaws["leave a tag open"] += self.rawdata.startswith("<")
         self.close()
         while self._open:
             self._end(is_written=False)
