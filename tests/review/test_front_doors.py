@@ -141,7 +141,7 @@ def test_in_a_browser_from_blocked_to_shipped(server):
         expect(page.locator("#changes ins")).to_have_text(["Odile", "Varenne"])
         with page.expect_download() as download:
             page.keyboard.press("d")
-        mended = "# Briefing\n\nOdile Varenne founded Brindlecask.\n\nMarit Solvane keeps bees.\n\n"
+        mended = "# Briefing\n\nOdile Varenne founded Brindlecask.\n\nMarit Solvane keeps bees.\n"
         assert download.value.path().read_text() == mended
         page.keyboard.press("Escape")
         decide("u")
