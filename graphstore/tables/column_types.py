@@ -17,6 +17,8 @@ from secondsource.tools.values.cell_dates import Readings, has_short_year, is_se
 _KINDS: dict[str, ColumnKind] = {"VARCHAR": "text", "BOOLEAN": "boolean", "DATE": "date", "TIMESTAMP": "date"}
 
 _SAMPLE = 200
+NA = "NA"
+_CODE = re.compile("[A-Z]{2,5}")
 
 _PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,17})(?:\.([0-9]{1,6}))?")
 _PADDING = re.compile(r"^(-?)0+(?=[0-9])")
@@ -49,6 +51,8 @@ class TypedColumn:
     warning: str = ""
     zone: str = ""
     """As `Column.zone`."""
+    assumed: str = ""
+    """A warning that has no bearing on its type."""
 
     @property
     def kind(self) -> ColumnKind:
@@ -64,14 +68,36 @@ def type_columns(
     filled = [[cell for cell in cells if cell.lower() not in stand_ins] for cells in present]
     dates = _as_dates(headers, filled, settings.day_first)
     numbers = _as_numbers(headers, filled, origin, settings.decimal_mark)
+    is_na_a_gap = any((dates[at] or numbers[at]) and NA in cells for at, cells in enumerate(present))
     typed = []
     for at, header in enumerate(headers):
         found = dates[at] or numbers[at] or _as_booleans(filled[at])
         if found is None or found.kind == "text":
             warning = found.warning if found else _strays(header, filled[at])
-            found = TypedColumn(spelling={cell: cell for cell in present[at]}, warning=warning)
+            found = replace(_as_text(header, present[at], is_na_a_gap), warning=warning)
         typed.append(found)
     return typed
+
+
+def has_codes(cells: Collection[str]) -> bool:
+    """Whether NA would be one code among others, as it is beside EU or APAC."""
+    return any(_CODE.fullmatch(cell) for cell in cells if cell != NA)
+
+
+def _as_text(header: str, cells: Sequence[str], is_na_a_gap: bool) -> TypedColumn:
+    """NA is empty unless it may be a code. `is_na_a_gap` tells that it stands among the table's figures."""
+    spelling = {cell: cell for cell in cells}
+    if NA not in spelling:
+        return TypedColumn(spelling=spelling)
+    if has_codes(cells) and not is_na_a_gap:
+        return TypedColumn(spelling=spelling)
+    if has_codes(cells) or (mentions(header, "places") and not is_na_a_gap):
+        said = "has 'NA', which is read as a value. If it stands for none, empty those cells."
+        return TypedColumn(spelling=spelling, assumed=said)
+    del spelling[NA]
+    return TypedColumn(
+        spelling=spelling, assumed="has 'NA', which is read as empty. If it is a value, spell it out."
+    )
 
 
 def _as_booleans(cells: Sequence[str]) -> TypedColumn | None:

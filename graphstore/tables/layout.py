@@ -7,6 +7,7 @@ from itertools import pairwise
 from secondsource.graphstore.tables.column_doubts import side_by_side, unfilled_groups
 from secondsource.graphstore.tables.grid import Grid, Origin, cleaned
 from secondsource.graphstore.tables.odd_rows import OddRows
+from secondsource.graphstore.tables.repeated_headers import with_lists_apart
 from secondsource.graphstore.tables.row_groups import spell_out_groups
 from secondsource.graphstore.tables.schema import Doubt
 from secondsource.graphstore.tables.totals import find_totals, total_label
@@ -40,7 +41,7 @@ def find_tables(title: str, name: str, sheet: Iterable[list[str]], origin: Origi
         grid = _Table(name, part, origin).grid(title if number == 1 else f"{title} {number}")
         if number > 1:
             grid.warnings.insert(0, f"{part[0]} starts another table, which is read on its own.")
-        grids.append(grid)
+        grids += with_lists_apart(grid)
     return grids
 
 

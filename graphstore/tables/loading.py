@@ -37,25 +37,26 @@ def load(connection: "DuckDBPyConnection", grid: Grid, source: str, settings: Ta
         cells = ", ".join(f"nullif(c{at}, '')" for at in range(len(types)))
         connection.execute(f"INSERT INTO {source} SELECT {cells} FROM (SELECT {lists})")
     pairs = list(zip(grid.headers, types, strict=True))
-    fields = tuple(
-        Field(
-            header,
-            multiplied(f"c{at}", typed.scale),
-            typed.kind,
-            typed.unit,
-            typed.scaled,
-            why_text=_why_text(header, typed),
-            multiplied=bool(typed.scale),
-            zone=typed.zone,
-        )
-        for at, (header, typed) in enumerate(pairs)
-    )
-    warnings = [*grid.warnings, *(f"{header!r} {typed.warning}" for header, typed in pairs if typed.warning)]
+    fields = tuple(field_of(header, f"c{at}", typed) for at, (header, typed) in enumerate(pairs))
+    warnings = [*grid.warnings, *(said for header, typed in pairs for said in warnings_of(header, typed))]
     doubts = (*grid.doubts, *unknown_cells(grid, columns))
     return View(
         grid.title, source, fields, grid.caption, grid.key, grid.references, tuple(warnings), doubts=doubts
     )
 
 
-def _why_text(header: str, typed: TypedColumn) -> str:
-    return f"{header!r} {typed.warning}" if typed.warning and typed.kind == "text" else ""
+def field_of(header: str, sql: str, typed: TypedColumn) -> Field:
+    return Field(
+        header,
+        multiplied(sql, typed.scale),
+        typed.kind,
+        typed.unit,
+        typed.scaled,
+        why_text=f"{header!r} {typed.warning}" if typed.warning and typed.kind == "text" else "",
+        multiplied=bool(typed.scale),
+        zone=typed.zone,
+    )
+
+
+def warnings_of(header: str, typed: TypedColumn) -> list[str]:
+    return [f"{header!r} {said}" for said in (typed.warning, typed.assumed) if said]

@@ -28,7 +28,7 @@ from secondsource.schemas.settings import TableSettings
 from secondsource.tools.cache import DiskCache, digest
 from secondsource.tools.files import PRIVATE, cache_folder, make_private_folder
 
-VERSION = 10
+VERSION = 11
 """Raise it when a change to reading or inference would give another result for the same files."""
 
 _MEMORY_LIMIT = "1400MB"

@@ -37,7 +37,7 @@ TRAPS = [
     ("unique_counts", "unique_callers", "line,unique_callers/A,31/B,24"),
     ("total_rows", "breed", "breed,ewes/Texel,31/All breeds,90/Soay,24"),
     ("total_column", "flock,ewes,rams", "farm,ewes,rams,flock/A,30,2,32/B,11,1,12/C,50,4,54"),
-    ("repeated_header", "vice,vice_2", "horse,Vice,Vice/Ash,bites,kicks/Elm,kicks,"),
+    ("repeated_header", "vice,vice_2", "horse,Vice,Vice/Ash,bites,kicks/Elm,,bites"),
     ("repeated_header", "vice_1,vice_2", "horse,Vice 1,Vice 2/Ash,bites,kicks/Elm,kicks,"),
     ("spellings", "breed", "id,breed/1,Blue Texel/2,blue  texel"),
     ("stored_as_text", "ewes", "farm,ewes/A,31/B,24/C,8/D,lots/E,NA"),

@@ -17,6 +17,7 @@ _SPACES = dict.fromkeys([0xA0, 0x2007, 0x2009, 0x202F, 0x3000], ord(" "))
 _PLAIN_CHARACTERS = {**_FULL_WIDTH, **_SPACES, **STRAIGHT_QUOTES}
 # Control characters other than white space, soft hyphens, marks of direction and lone surrogates.
 _UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
 # How exports keep a spreadsheet from dropping leading zeros.
 _PROTECTED = re.compile('="([^"]*)"')
 
@@ -54,6 +55,7 @@ _YEAR = re.compile("(?:19|20)[0-9]{2}")
 def clean(cell: str) -> str:
     """Runs of spaces stay, so that distinct values number what the user's own tools count."""
     if not (cell.isascii() and cell.isprintable()):
+        cell = _TERMINAL_COLOUR.sub("", cell)
         cell = unicodedata.normalize("NFC", _UNSEEN.sub("", cell).translate(_PLAIN_CHARACTERS)).replace(
             "\r\n", "\n"
         )
