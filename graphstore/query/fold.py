@@ -25,7 +25,7 @@ from secondsource.graphstore.query.expressions import (
     kind_of,
     refs,
 )
-from secondsource.graphstore.query.partials import Getter, Row, TableScan, is_local
+from secondsource.graphstore.query.partials import Getter, Row, TableScan, is_local, turns_on_one_column
 from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, GroupedRows, Plan, Scope
 from secondsource.graphstore.query.results import Result, groups_of, scalar
 from secondsource.graphstore.tables.store import Rows, Store
@@ -38,6 +38,8 @@ _NINE_PLACES = Decimal("1e-9")
 
 SMALL_TABLE = 20_000
 _MOST_PARTIALS = 1_000_000
+_MOST_SCANNED = 100_000_000
+"""Rows. In a larger table, what a condition lets the store skip is worth more than a scan that is shared."""
 _UNGROUPED = object()
 """The one group of a figure that has none."""
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -114,6 +116,7 @@ class Fold:
         self.store = store
         self.small_table = -1 if store.name.startswith("postgresql://") else small_table
         self._kept: dict[str, Rows] = {}
+        self._subtotals: list[TableScan] = []
         self._results: dict[Plan, Result] = {}
 
     def result(self, plan: Plan) -> Result:
@@ -130,6 +133,22 @@ class Fold:
 
     def reading(self, table: str) -> TableScan:
         return TableScan(table, self.store.schema.by_name[table].rows > self.small_table)
+
+    def shares_scans(self, plan: Plan) -> bool:
+        """Whether to fold the plan from a column's subtotals, which serve each claim about that column."""
+        is_local_and_large = 0 <= self.small_table < plan.scope.table.rows <= _MOST_SCANNED
+        adds_up = plan.function in ("count", "sum", "average", "min", "max") and not plan.by_row
+        is_own = plan.measure is None or is_local(plan.measure)
+        return (
+            is_local_and_large and adds_up and is_own and turns_on_one_column(plan.scope, self.store.schema)
+        )
+
+    def shared(self, reading: TableScan) -> TableScan:
+        """An earlier scan that has the same subtotals, or else this one."""
+        earlier = next((scan for scan in self._subtotals if scan.covers(reading)), None)
+        if earlier is None:
+            self._subtotals.append(reading)
+        return earlier or reading
 
     def rows(self, sql: str) -> Rows:
         if sql in self._kept:
@@ -151,6 +170,7 @@ class _Folding:
     def result(self) -> Result:
         plan = self.plan
         reading = self.fold.reading(plan.scope.table.name)
+        reading.is_by_cell = self.fold.shares_scans(plan)
         scope = reading.narrow(plan.scope)
         settled = reading.reduces and not (scope.checks or scope.branches or scope.excluded)
         if settled and plan.measure and is_local(plan.measure):
@@ -211,16 +231,27 @@ class _Folding:
 
     def _tallies(self, reading: TableScan, scope: Scope) -> dict[Any, Tally]:
         groups_for, entry_for = self._sorter(scope, reading), self._entry(reading)
-        if reading.reduces and (not reading.keys or (scope.group and is_local(scope.group))):
+        is_by_day = isinstance(scope.group, DatePart) and scope.group.name == "day" and is_local(scope.group)
+        if reading.reduces and (
+            not reading.keys or is_by_day or (scope.group and reading.holds(scope.group))
+        ):
             read = [check.of for check in self.plan.scope.checks]
             reading.slice(scope.table, [*read, *filter(None, [self.plan.measure])])
         tallies: dict[Any, Tally] = defaultdict(list)
-        for row in self._rows(reading):
+        for row in self._subtotals(reading) if reading.is_by_cell else self._rows(reading):
             if groups := groups_for(row):
                 entry = entry_for(row)
                 for group in groups:
                     tallies[group].append(entry)
         return tallies
+
+    def _subtotals(self, reading: TableScan) -> Rows:
+        # Counts cost next to nothing here, and save a scan to the claim that needs them.
+        reading.partial("COUNT")
+        reading.partial("COUNT", self.plan.measure)
+        scan = self.fold.shared(reading)
+        places = [scan.columns.index(column) for column in reading.columns]
+        return [tuple(row[at] for at in places) for row in self._rows(scan)]
 
     def _entry(self, reading: TableScan) -> Getter:
         """Gives a row's value, and the number of times that it counts."""

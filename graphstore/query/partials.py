@@ -5,6 +5,9 @@ No query here has a join. Conditions on other tables narrow a table by sets of k
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from math import inf, prod
 from operator import itemgetter
 from typing import Any
 
@@ -22,11 +25,12 @@ from secondsource.graphstore.query.expressions import (
 )
 from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, Scope
 from secondsource.graphstore.tables.quoting import literal, quoted
-from secondsource.graphstore.tables.schema import Table
+from secondsource.graphstore.tables.schema import Column, Schema, Table
 
 Row = tuple[Any, ...]
 Getter = Callable[[Row], Any]
 _FEW_SLICES, _MOST_SLICES = 4, 400
+_MOST_SUBTOTALS = 5000
 
 
 class TableScan:
@@ -38,10 +42,19 @@ class TableScan:
         self.keys: list[str] = []
         self.filters: list[str] = []
         self.order = ""
+        self.is_by_cell = False
+        """It gives subtotals for each value of a column, and the fold works out the rest from those."""
 
     def holds(self, expression: Expression) -> bool:
         """The store can be asked for it as it is."""
-        return is_local(expression) and (self.reduces or isinstance(expression, Ref))
+        return is_local(expression) and (
+            (self.reduces and not self.is_by_cell) or isinstance(expression, Ref)
+        )
+
+    def covers(self, other: "TableScan") -> bool:
+        """Whether its rows are the other's, with any more columns."""
+        mine, theirs = ((scan.table, scan.filters, scan.keys, scan.order) for scan in (self, other))
+        return mine == theirs and set(other.columns) <= set(self.columns)
 
     def key(self, expression: Expression) -> Getter:
         sql = _value(expression)
@@ -63,9 +76,11 @@ class TableScan:
         others = [
             c for c in table.columns if c.distinct > 1 and not c.derived and quoted(c.name) not in self.keys
         ]
-        few = [column for column in others if column.distinct <= (_FEW_SLICES if self.keys else _MOST_SLICES)]
-        if few:
-            self.key(Ref(min(few, key=lambda column: (column.ref not in used, column.distinct))))
+        sizes = {quoted(column.name): column.distinct for column in table.columns}
+        groups = prod(sizes.get(key) or _MOST_SLICES for key in self.keys)
+        if few := [c for c in others if c.distinct <= max(_FEW_SLICES, _MOST_SLICES // groups)]:
+            # Empty cells make grouping slow.
+            self.key(Ref(min(few, key=lambda c: (c.ref not in used, c.empty > 0, c.distinct))))
         elif whole := next((column for column in others if column.whole and column.kind == "number"), None):
             self.keys.append(f"{quoted(whole.name)} % 2")
 
@@ -80,7 +95,7 @@ class TableScan:
 
     def narrow(self, scope: Scope) -> Scope:
         """Hands the store the conditions that it can apply, and returns the rest."""
-        if not self.reduces:
+        if not self.reduces or self.is_by_cell:
             return scope
         checks = {check: _check(check) for check in scope.checks}
         branches = {branch: _branch(branch) for branch in scope.branches}
@@ -106,6 +121,27 @@ class TableScan:
 
 def is_local(expression: Expression) -> bool:
     return not any(ref.route for ref in refs(expression))
+
+
+def turns_on_one_column(scope: Scope, schema: Schema) -> bool:
+    """Whether one column of few values tells which rows count, and in which group."""
+    asked = [*(check.of for check in scope.checks), *filter(None, [scope.group])]
+    used = [ref for expression in asked for ref in refs(expression)]
+    own = {f"{ref.route[0].table}.{ref.route[0].column}" if ref.route else ref.column.ref for ref in used}
+    if scope.branches or scope.excluded or len(own) > 1:
+        return False
+    sizes = [most_values(schema.columns[each]) for each in own]
+    sizes += [schema.by_name[step.target].rows for ref in used for step in ref.route]
+    return all(size <= _MOST_SUBTOTALS for size in sizes)
+
+
+def most_values(column: Column) -> float:
+    """How many values it can hold, by its range or its list. `Column.distinct` may be an estimate."""
+    if isinstance(column.low, date) and isinstance(column.high, date):
+        return (column.high - column.low).days + 1 if column.sql_type == "DATE" else inf
+    if isinstance(column.low, Decimal) and isinstance(column.high, Decimal):
+        return float(column.high - column.low + 1) if column.whole else inf
+    return len(column.values) or inf
 
 
 def _unless(test: str) -> str:

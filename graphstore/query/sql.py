@@ -23,6 +23,7 @@ from secondsource.graphstore.query.expressions import (
 )
 from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, Plan, Scope
 from secondsource.graphstore.query.results import Result, groups_of, scalar
+from secondsource.graphstore.tables.profiling import SAMPLE
 from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.store import Store
 
@@ -36,6 +37,8 @@ _AGGREGATES = {
     "min": "MIN({})",
     "max": "MAX({})",
 }
+_OF_PARTS = {"count": "SUM", "sum": "SUM", "min": "MIN", "max": "MAX"}
+"""What makes a group's figure from those of its parts."""
 # Floating-point noise must not tip a computed figure over a threshold.
 _SETTLED = "CAST({} AS DECIMAL(38, 9))"
 _SMALL_WHOLE = 2**31
@@ -95,6 +98,9 @@ def _figure(plan: Plan, rows: "_Rows") -> str:
     measure = rows.value(plan.measure)
     if kind_of(plan.measure) == "boolean":
         measure = f"CAST({measure} AS INTEGER)"
+    is_integer = isinstance(plan.measure, Ref) and plan.measure.column.sql_type == "INTEGER"
+    if plan.function == "median" and is_integer and not plan.by_row:
+        return f"MEDIAN({measure})"
     return measure if plan.by_row else _AGGREGATES[plan.function].format(measure)
 
 
@@ -106,6 +112,11 @@ def _named_groups(plan: Plan, aliases: Iterator[str]) -> str:
     if things and plan.by_row:
         return rows.select(f"{item} AS item, {rows.value(Ref(things.label))} AS name{figure}")
     shown, key = _spelt_once(item, plan.folds_case)
+    if plan.folds_case and plan.function in _OF_PARTS and plan.scope.table.rows > SAMPLE:
+        # Folding the case of each spelling, and not of each row, takes a third of the time.
+        spellings = f"{rows.select(f'{item} AS spelling{figure}')} GROUP BY {item}"
+        whole = f"MIN(spelling) AS item, MIN(spelling) AS name, {_OF_PARTS[plan.function]}(figure) AS figure"
+        return f"SELECT {whole} FROM ({spellings}) AS s GROUP BY LOWER(spelling)"
     groups = f"{rows.select(f'{shown} AS item, {shown} AS name{figure}')} GROUP BY {key}"
     if things is None or (things.label == things.key and not things.everyone):
         return groups

@@ -260,3 +260,25 @@ def test_a_name_matches_with_either_apostrophe(asking, name):
         assertion = asking(f"value: count t | buyer is {name}", "2")
         assert [deriver.derive(assertion, produced).level for produced in ([], [theirs])] == [1, 2]
         assert run_untrusted(store, theirs) == [(2,)]
+
+
+def test_claims_about_one_column_share_the_folds_scan(tmp_path, asking):
+    rows = "".join(f"{n},{['Oak', 'oak', 'Elm', ''][n % 4]},{n % 7}\n" for n in range(100_004))
+    (tmp_path / "logs.csv").write_text(f"id,wood,kilos\n{rows}")
+    kilos = [sum(n % 7 for n in range(100_004) if n % 4 in own) for own in ((0, 1), (2,))]
+    with closing(open_store(tmp_path, TableSettings())) as store:
+        deriver = TableDeriver(store, date(2026, 2, 1))
+        verdicts = [
+            deriver.derive(asking(question, str(answer)))
+            for question, answer in [
+                ("value: sum logs kilos | wood is oak", kilos[0]),
+                ("value: sum logs kilos | wood is elm", kilos[1]),
+                ("value: count logs | wood is oak", 50_002),
+                ("rank: count logs | per wood", "Oak"),
+            ]
+        ]
+
+    assert [verdict.level for verdict in verdicts] == [1] * 4
+    assert (
+        len({each.query for verdict in verdicts[:3] for each in verdict.receipts if each.path == "fold"}) == 1
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
+from math import prod
 from typing import Literal
 
 from secondsource.agent.engines.local.tables.columns import (
@@ -17,6 +18,9 @@ from secondsource.agent.engines.local.tables.filters import Filter
 from secondsource.agent.engines.local.tables.forms import Asked, Form, Question, value
 from secondsource.agent.engines.local.tables.measures import Wanted
 from secondsource.agent.engines.local.tables.terms import Term, Terms, after, before, cued, first
+from secondsource.graphstore.query.expressions import refs
+from secondsource.graphstore.query.partials import most_values
+from secondsource.graphstore.query.plan import plan_of
 from secondsource.schemas.errors import Unanswerable
 from secondsource.schemas.table_assertion import Ask, Figure, Function, TableAssertion
 
@@ -177,6 +181,18 @@ class Rank(Form):
             return f"{field.ref.rpartition('.')[0]}.{table.key[0]}"
         return field.ref
 
+    def _is_one_each(self, rows: Figure, per: str) -> bool:
+        """Whether each group has one row. Where the schema rules that out, the groups are not counted."""
+        schema, count = self.lexicon.schema, self.rows.count(rows)
+        groups = Figure(function="distinct", table=rows.table, of=per)
+        by = plan_of(groups, schema).measure
+        most = (
+            prod(min(most_values(ref.column), schema.by_name[ref.column.table].rows) for ref in refs(by))
+            if by
+            else count
+        )
+        return count <= most and count == self.rows.count(rows, distinct=per)
+
     def _functions(
         self, top: _Superlative, draft: Draft, rows: Figure, per: str, wanted: Wanted
     ) -> tuple[list[Function], list[str]]:
@@ -184,7 +200,7 @@ class Rank(Form):
         measure, column = draft.measure, draft.measure.column
         if measure.function and not measure.counts:
             return [measure.function], []
-        is_one_each = self.rows.count(rows) == self.rows.count(rows, distinct=per)
+        is_one_each = self._is_one_each(rows, per)
         if measure.function or column is None:
             if is_one_each:
                 raise Unanswerable("what it counts")
