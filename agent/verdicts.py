@@ -18,6 +18,20 @@ def unchecked(why: object) -> Verdict:
     return Verdict(notes=(str(why),))
 
 
+def unsettled(verdict: Verdict, reason: Reason, note: str, cure: str = "") -> Verdict:
+    """At level 3, with its receipts as context."""
+    return verdict.model_copy(
+        update={
+            "level": Level.UNVERIFIED,
+            "reason": reason,
+            "receipts": tuple(each.model_copy(update={"stance": "context"}) for each in verdict.receipts),
+            "notes": (*verdict.notes, note) if note else verdict.notes,
+            "cure": cure,
+            "instead": (),
+        }
+    )
+
+
 def joined(
     parts: Sequence[Verdict], assertions: Sequence[Assertion | TableAssertion], assumptions: Sequence[str]
 ) -> Verdict:

@@ -9,9 +9,9 @@ from secondsource.agent.engines.model.comparing import compare
 from secondsource.agent.engines.model.databases import Graphs
 from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.planning import Query
-from secondsource.agent.engines.model.query_verdicts import unsettled, verdict_of
+from secondsource.agent.engines.model.query_verdicts import verdict_of
 from secondsource.agent.engines.model.reading import Finding
-from secondsource.agent.verdicts import reconciled, side_of
+from secondsource.agent.verdicts import reconciled, side_of, unsettled
 from secondsource.graphstore.graph.brain.conventions import snake_case
 from secondsource.graphstore.graph.brain.records import Problem
 from secondsource.graphstore.graph.building import EDGES

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from secondsource.agent.engines.model.comparing import Comparison, compare
 from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.planning import Query
+from secondsource.agent.verdicts import unsettled
 from secondsource.schemas.verdict import Level, PossibleReading, Reason, Receipt, Verdict
 
 _SAY_WHICH = "Say exactly what is meant, in the text or as a definition in secondsource.toml."
@@ -61,18 +62,4 @@ def both_readings(
             query=sql,
         )
         for question, sql, each in asked
-    )
-
-
-def unsettled(verdict: Verdict, reason: Reason, note: str, cure: str = "") -> Verdict:
-    """At level 3, with its receipts as context."""
-    return verdict.model_copy(
-        update={
-            "level": Level.UNVERIFIED,
-            "reason": reason,
-            "receipts": tuple(each.model_copy(update={"stance": "context"}) for each in verdict.receipts),
-            "notes": (*verdict.notes, note) if note else verdict.notes,
-            "cure": cure,
-            "instead": (),
-        }
     )

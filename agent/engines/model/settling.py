@@ -9,12 +9,11 @@ from secondsource.agent.engines.model.graph_verdicts import graph_finding, on_bo
 from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.pages import pages_named
 from secondsource.agent.engines.model.planning import Plan
-from secondsource.agent.engines.model.query_verdicts import unsettled
 from secondsource.agent.engines.model.questioning import Replies
 from secondsource.agent.engines.model.statements import Statement
 from secondsource.agent.engines.model.table_verdicts import TableVerdicts
 from secondsource.agent.engines.model.tables import Tables
-from secondsource.agent.verdicts import reconciled, side_of, unchecked
+from secondsource.agent.verdicts import reconciled, side_of, unchecked, unsettled
 from secondsource.schemas.claim import LaneName, Production
 from secondsource.schemas.errors import EngineError, SecondsourceError
 from secondsource.schemas.verdict import Level, Reason, Verdict

@@ -8,8 +8,9 @@ from secondsource.agent.engines.model.comparing import Comparison, compare
 from secondsource.agent.engines.model.names import Names
 from secondsource.agent.engines.model.outcomes import outcome_of
 from secondsource.agent.engines.model.planning import Query
-from secondsource.agent.engines.model.query_verdicts import both_readings, unsettled, verdict_of
+from secondsource.agent.engines.model.query_verdicts import both_readings, verdict_of
 from secondsource.agent.engines.model.tables import Tables
+from secondsource.agent.verdicts import unsettled
 from secondsource.graphstore.query.derivation import TableDeriver
 from secondsource.graphstore.query.equivalence import Normalised, normalised
 from secondsource.graphstore.query.lifting import lifted
