@@ -1,5 +1,6 @@
 """What a user can set in secondsource.toml."""
 
+import os
 from typing import Annotated, ClassVar, Literal
 from zoneinfo import available_timezones
 
@@ -7,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from secondsource.schemas.audit import AuditSettings
 from secondsource.schemas.base import Seconds, Value
+from secondsource.schemas.errors import InputError
 from secondsource.schemas.freshness import FreshnessSettings
 
 
@@ -73,6 +75,8 @@ class TableSettings(Value):
     """A word of the reports, and the table, column, metric or value that it means."""
     joins: dict[str, str] = Field(default_factory=dict)
     """Such as "orders.buyer" = "people.id": many rows on the left, one on the right."""
+    dbt: str | None = Field(default=None, min_length=1)
+    """A dbt project's folder, its target folder, or one of its manifests."""
     fiscal_year_starts: int = Field(default=1, ge=1, le=12)
     """A month."""
     time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
@@ -146,6 +150,15 @@ class Settings(Value):
     tables: TableSettings = TableSettings()
     audit: AuditSettings = AuditSettings()
     freshness: FreshnessSettings = FreshnessSettings()
+
+    def with_dbt(self, place: str | os.PathLike[str] | None) -> "Settings":
+        """These settings, with another dbt project if one is given."""
+        if place is None:
+            return self
+        if not os.fspath(place):
+            raise InputError("The dbt project's path is empty. Give its folder or its manifest.json.")
+        path = os.path.abspath(os.path.expanduser(place))  # noqa: PTH100, PTH111 (Path raises on ~nobody)
+        return self.model_copy(update={"tables": self.tables.model_copy(update={"dbt": path})})
 
 
 Places = Annotated[

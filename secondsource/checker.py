@@ -56,6 +56,7 @@ class Checker:
         brain: A folder of Markdown pages, or several.
         db: A table file, a folder of them, a DuckDB or SQLite file or a PostgreSQL URL; a
             `RowStore` or any `Store`; or several.
+        dbt: A dbt project's folder or manifest, whose descriptions, joins and metrics apply to the tables.
         tables: Tables as text: {"name", "csv", "caption"?}.
         edges: A graph: {"source", "type", "target"}, with any type names.
         sources: Files, folders or globs; or texts, as {"name", "text", "url"?, "date"?}.
@@ -78,6 +79,7 @@ class Checker:
         brain: Paths = None,
         *,
         db: Databases = None,
+        dbt: Place | None = None,
         tables: Rows = None,
         edges: Rows = None,
         sources: Texts = None,
@@ -96,6 +98,7 @@ class Checker:
         engine = "local" if own_engine else cast("str | None", engine)
         databases = [db] if isinstance(db, Store | RowStore) else db
         self._settings = settings or allowed_settings(web, engine, model)
+        self._settings = self._settings.with_dbt(self._settings.tables.dbt if dbt is None else dbt)
         defaults = Defaults() if settings else load_defaults()
         require_allowed(defaults.db if db is None else (), defaults.profile if profile is None else None)
         self._use_cache = use_cache
@@ -133,7 +136,7 @@ class Checker:
             self._is_local = self._model is None and own_engine is None
             self._evidence = opened.enter_context(closing(OpenEvidence(named, self._settings, use_cache)))
             self._lessons = Lessons(self.state, self._settings, self._entailment) if self.state else None
-            every_lane = open_lanes(self._evidence.fetcher, lanes, self._lessons)
+            every_lane = open_lanes(self._evidence.fetcher, lanes, self._lessons, self._settings.tables)
             self._flow = Flow(reading, every_lane, open_checks(checks))
             self._opened: ExitStack | None = opened.pop_all()
 
@@ -322,6 +325,7 @@ def fact_check(
     *,
     brain: Paths = None,
     db: Databases = None,
+    dbt: Place | None = None,
     tables: Rows = None,
     edges: Rows = None,
     sources: Texts = None,
@@ -341,6 +345,7 @@ def fact_check(
     with Checker(
         brain,
         db=db,
+        dbt=dbt,
         tables=tables,
         edges=edges,
         sources=sources,
@@ -368,14 +373,16 @@ def _remembered(
     }
     given |= {"tables": named.tables, "edges": [edge.model_dump() for edge in named.edges]}
     name = os.fspath(profile) if isinstance(profile, str | os.PathLike) else None
-    found = find_settings()
+    found, dbt = find_settings(), settings.tables.dbt
+    is_of_the_file = found and load_settings().with_dbt(dbt).tables == settings.tables
     return Remembered.of(
         given,
         settings,
         web=named.web,
         profile=str(Path(name).absolute()) if name and Path(name).is_file() else name,
         model=model.name if isinstance(model, ProviderSettings) else None,
-        settings_file=str(found) if found and load_settings().tables == settings.tables else "",
+        settings_file=str(found) if is_of_the_file else "",
+        dbt=dbt,
         is_whole=not has_own_code and (profile is None or name is not None),
     )
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from secondsource.graphstore.graph.language.reader import Reader
-from secondsource.graphstore.tables.description import shown_comment
+from secondsource.graphstore.tables.description import declared_queries, notes_on_metrics, shown_comment
 from secondsource.graphstore.tables.schema import Column, Schema
 from secondsource.graphstore.tables.store import Store
 from secondsource.graphstore.tables.wide_store import WideStore
@@ -69,7 +69,8 @@ def described_tables(schema: Schema, settings: TableSettings) -> dict[str, Any]:
     found: dict[str, Any] = {
         "tables": tables,
         "joins, from many rows to one": joins,
-        "definitions": settings.metrics,
+        "definitions": settings.metrics | declared_queries(schema, settings),
+        "notes on definitions": notes_on_metrics(schema, settings),
         "synonyms": settings.synonyms,
     }
     if schema.fiscal_year_starts > 1:

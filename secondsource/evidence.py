@@ -20,7 +20,7 @@ from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.lessons import with_definitions
 from secondsource.schemas.settings import Settings
-from secondsource.stray_settings import stray_definitions, stray_relations
+from secondsource.stray_settings import planted_directives, stray_definitions, stray_relations
 from secondsource.tools.english.pipeline import english_for
 from secondsource.tools.models.pipeline import load_pipeline
 
@@ -69,6 +69,10 @@ class OpenEvidence:
             specs = [*dict.fromkeys(named.databases), *([named.tables] if named.tables else [])]
             self.stores = [opened.enter_context(closing(self._open_store(spec))) for spec in specs]
             self.stores += named.stores
+            if settings.tables.dbt and self.stores:
+                from secondsource.graphstore.dbt.store import with_project
+
+                self.stores = with_project(self.stores, settings.tables)
             self._opened = opened.pop_all()
 
     def as_of(self, today: date) -> Evidence:
@@ -79,6 +83,7 @@ class OpenEvidence:
         warnings = [
             *stray_relations(settings.partial_relations, brains),
             *stray_definitions(settings.tables, self.stores, reader.english),
+            *planted_directives(self.stores),
         ]
         holdings = Holdings(brains, self.stores, self.named.edges, self._read_sources())
         has_more_lanes = bool(self.fetcher or self.named.lanes)

@@ -12,6 +12,7 @@ from urllib.parse import quote, urlencode
 
 from pydantic import Field
 
+from secondsource.graphstore.dbt.files import manifest_files
 from secondsource.schemas.base import Value
 from secondsource.schemas.report import sha256_of
 from secondsource.schemas.settings import Settings
@@ -36,6 +37,8 @@ class Origin(Value):
     db: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     records: tuple[str, ...] = ()
+    dbt: str | None = None
+    """The dbt project or manifest whose definitions applied."""
     inline: str = ""
     """The name of the file under the state folder that holds whatever was given as text."""
     web: bool = False
@@ -51,7 +54,7 @@ class Origin(Value):
     def settings_over(self, current: Settings, found: Path | None) -> Settings:
         """Today's settings if they are the run's own file. Otherwise the run's, with today's hosts."""
         if found and str(found) == self.settings_file:
-            return current.model_copy(update={"we": self.settings.get("we") or current.we})
+            return current.with_dbt(self.dbt).model_copy(update={"we": self.settings.get("we") or current.we})
         merged = current.model_dump(exclude_unset=True)
         for name, value in self.settings.items():
             merged[name] = merged.get(name, {}) | value if name in ("freshness", "web") else value
@@ -65,6 +68,7 @@ class Origin(Value):
         """Whether a file of its evidence is newer, or has gone. A server's data cannot be seen to change."""
         places = [*self.brain, *(each for each in self.db if "://" not in each), *self.sources, *self.records]
         places += [each for each in (self.settings_file, self.profile) if each and os.path.isabs(each)]  # noqa: PTH117
+        places += [*map(str, manifest_files(self.dbt))] or filter(None, [self.dbt])
         return any(has_changed_since(place, moment, state) for place in places)
 
 

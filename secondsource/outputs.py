@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from secondsource.evidence import Place
+from secondsource.graphstore.dbt.files import manifest_files
 from secondsource.schemas.errors import InputError
-from secondsource.settings_file import FILE_NAME, find_settings, load_defaults
+from secondsource.settings_file import FILE_NAME, find_settings, load_defaults, load_settings
 
 _STATE_FILES = ("audit.jsonl", "audit.sent.json", "assertions.jsonl", "decisions.sqlite3")
 _STATE_FOLDERS = ("runs", "sources", "evals")
@@ -50,7 +51,7 @@ class Inputs:
             return ""
         if _is_among(target, _profiles([self.profile, defaults.profile])):
             return "a profile"
-        if _is_among(target, self.files):
+        if _is_among(target, [*self.files, *manifest_files(load_settings().tables.dbt)]):
             return "an input of this command"
         sources = [*self.sources, *defaults.sources, *defaults.records]
         if _is_among(target, sources) or _is_among(target, _tables([*self.databases, *defaults.db])):

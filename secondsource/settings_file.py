@@ -31,7 +31,9 @@ def load_settings() -> Settings:
         if role in content.models.model_fields_set and (path.parent / name).is_dir()
     }
     given = {name: value for name, value in content if name in Settings.model_fields}
-    return Settings(**given | {"models": content.models.model_copy(update=folders)})
+    settings = Settings(**given | {"models": content.models.model_copy(update=folders)})
+    dbt = content.tables.dbt
+    return settings.with_dbt(dbt and (dbt if dbt.startswith("~") else path.parent / dbt))
 
 
 def load_defaults() -> Defaults:

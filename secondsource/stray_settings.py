@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
+from secondsource.agent.claims.directives import find_directives
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.graphstore.tables.wide_store import WideStore
 from secondsource.schemas.errors import InputError
@@ -43,12 +44,23 @@ def stray_definitions(settings: TableSettings, stores: Sequence["Store"], englis
             yield f'The metric "{name}" is not used, since it names no table or column here.'
     schemas = [store.schema for store in stores]
     names = {*settings.metrics, *(name for schema in schemas for name in (*schema.by_name, *schema.columns))}
+    names |= {name for schema in schemas for metric in schema.metrics for name in metric.names}
     roots = {root for name in names for root in english.roots(name)}
     for word, meant in settings.synonyms.items():
         is_a_name = roots.issuperset(english.roots(meant))
         # An unopened table may hold it.
         if not is_a_name and not any(isinstance(e, WideStore) or _is_a_value(meant, e) for e in stores):
             yield f'The synonym "{word}" means "{meant}", which no table here has.{_hint(meant, names)}'
+
+
+def planted_directives(stores: Sequence["Store"]) -> Iterator[str]:
+    """Warnings of descriptions and comments that address a model. They are shown to one only as data."""
+    for schema in (store.schema for store in stores):
+        said = {table.name: table.caption for table in schema.tables}
+        said |= {ref: column.comment for ref, column in schema.columns.items()}
+        said |= {metric.origin: metric.description for metric in schema.metrics}
+        for name in (name for name, text in said.items() if text and find_directives(text)):
+            yield f"The description of {name} holds an instruction, which is not followed. Remove it."
 
 
 def _require_columns(synonyms: Mapping[str, str], store: "Store") -> None:

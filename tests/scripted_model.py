@@ -154,7 +154,7 @@ class ScriptedModel:
 
     def ask(self, system, request, schema):
         forms = {key: get_args(each.annotation)[0] for key, each in schema.model_fields.items()}
-        return schema.model_validate(self.reply(request, forms.get("claims") is PlanForm))
+        return schema.model_validate(self.reply(request, issubclass(forms.get("claims", object), PlanForm)))
 
     def reply(self, request, is_planning):
         body = json.loads(request)

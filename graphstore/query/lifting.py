@@ -6,6 +6,7 @@ stands for the query only once the two are seen to give the same value.
 
 import operator
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import permutations
@@ -65,11 +66,11 @@ _FUNCTIONS: dict[type, Function] = {
 @dataclass(frozen=True)
 class _Operation:
     sign: str
-    left: "_Term"
-    right: "_Term"
+    left: "Term"
+    right: "Term"
 
 
-_Term = Figure | TableAssertion | Fraction | _Operation
+Term = Figure | TableAssertion | Fraction | _Operation
 
 
 def lifted(sql: str, column: int, schema: Schema) -> TableAssertion | None:
@@ -92,15 +93,36 @@ def lifted(sql: str, column: int, schema: Schema) -> TableAssertion | None:
     return assertion
 
 
-def _assertion(term: _Term) -> TableAssertion:
+def terms_in(sql: str, schema: Schema) -> Iterator[Term]:
+    """Each aggregate anywhere in a query, and each piece of arithmetic on aggregates, the outermost first.
+
+    They tell what is added up, and over which rows at most: conditions that no figure can have are left out.
+    """
+    if (query := select_tree(sql)) is None:
+        return
+    query = query.copy()
+    for join in query.find_all(exp.Join):
+        # A plain look-up, under which a condition on the other table drops the same rows either way.
+        is_plain = join.args.get("using") or len(list(conjuncts(join.args.get("on")))) == 1
+        if join.side == "LEFT" and is_plain:
+            join.set("side", None)
+            join.set("kind", None)
+    terms = _LooseTerms(Lineage(schema), schema)
+    for node in query.find_all(exp.AggFunc, exp.Filter, *OPERATORS):
+        if not isinstance(node.parent, exp.Filter):
+            with suppress(NotLiftable, Unanswerable, *ODD_TREE):
+                yield terms.of(node)
+
+
+def _assertion(term: Term) -> TableAssertion:
     if isinstance(term, TableAssertion):
         return term
     if isinstance(term, Figure):
         return TableAssertion(ask=Ask.VALUE, figure=term)
-    figures = list(dict.fromkeys(_figures(term)))
+    figures = list(dict.fromkeys(figures_of(term)))
     for figure, baseline in permutations(figures) if len(figures) == 2 else ():
         for ask, unit, formula in _FORMULAS:
-            if all(_value(term, {figure: a, baseline: b}) == formula(a, b) for a, b in _TRIALS):
+            if all(value_of(term, {figure: a, baseline: b}) == formula(a, b) for a, b in _TRIALS):
                 if ask is Ask.SHARE and not _is_part(figure, baseline):
                     raise NotLiftable
                 return TableAssertion(ask=ask, figure=figure, baseline=baseline, unit=unit)
@@ -112,17 +134,17 @@ def _is_part(part: Figure, whole: Figure) -> bool:
     return adds_up and (part.function, part.of) == (whole.function, whole.of)
 
 
-def _figures(term: _Term) -> Iterator[Figure]:
+def figures_of(term: Term) -> Iterator[Figure]:
     if isinstance(term, Figure):
         yield term
     elif isinstance(term, _Operation):
-        yield from _figures(term.left)
-        yield from _figures(term.right)
+        yield from figures_of(term.left)
+        yield from figures_of(term.right)
 
 
-def _value(term: _Term, values: Mapping[Figure, Fraction]) -> Fraction:
+def value_of(term: Term, values: Mapping[Figure, Fraction]) -> Fraction:
     if isinstance(term, _Operation):
-        return _OPERATIONS[term.sign](_value(term.left, values), _value(term.right, values))
+        return _OPERATIONS[term.sign](value_of(term.left, values), value_of(term.right, values))
     if isinstance(term, TableAssertion):
         raise NotLiftable
     return values[term] if isinstance(term, Figure) else term
@@ -143,32 +165,35 @@ class _Terms:
     def __init__(self, lineage: Lineage, schema: Schema) -> None:
         self.lineage, self.schema = lineage, schema
 
-    def of_field(self, field: QueryColumn) -> _Term:
+    def of_field(self, field: QueryColumn) -> Term:
         if isinstance(field.owner, exp.Select) and not _is_one_row(field.owner):
             return _of_rows(field, self.lineage, self.schema)
         if len(field.expressions) + len(field.inputs) != 1:
             raise NotLiftable
-        return self.of_field(field.inputs[0]) if field.inputs else self._of(field.expressions[0])
+        return self.of_field(field.inputs[0]) if field.inputs else self.of(field.expressions[0])
 
-    def _of(self, node: exp.Expr) -> _Term:
+    def of(self, node: exp.Expr) -> Term:
         guards_zero = isinstance(node, exp.Nullif) and _is_number(node.expression, 0)
         defaults_to_zero = isinstance(node, exp.Coalesce) and all(_is_number(e, 0) for e in node.expressions)
         if isinstance(node, exp.Paren | exp.Cast | exp.Round) or guards_zero or defaults_to_zero:
-            return self._of(node.this)
+            return self.of(node.this)
         if isinstance(node, exp.Literal) and node.is_number:
             return Fraction(digits(node))
         if type(node) in OPERATORS:
-            return _Operation(OPERATORS[type(node)], self._of(node.this), self._of(node.expression))
+            return _Operation(OPERATORS[type(node)], self.of(node.this), self.of(node.expression))
         if isinstance(node, exp.Column) and (field := self.lineage.resolve(node)):
             return self.of_field(field)
         if isinstance(node, exp.Subquery):
             return self.of_field(self.lineage.fields(node)[0])
         if node.parent_select is None:
             raise NotLiftable
-        rows = LiftedRows(node.parent_select, self.lineage, self.schema)
+        rows = self._rows(node.parent_select)
         return self._rate(node, rows) or _aggregated(node, rows)
 
-    def _rate(self, node: exp.Expr, rows: LiftedRows) -> _Term | None:
+    def _rows(self, select: exp.Select) -> LiftedRows:
+        return LiftedRows(select, self.lineage, self.schema)
+
+    def _rate(self, node: exp.Expr, rows: LiftedRows) -> Term | None:
         """The average of ones and zeros is one count over another."""
         if not isinstance(node, exp.Avg):
             return None
@@ -182,6 +207,27 @@ class _Terms:
         whole = _aggregated(exp.Count(this=exp.Star()), rows)
         part = whole.model_copy(update={"where": lifted_conditions([test], rows)})
         return _Operation("*", Fraction(digits(measure)), _Operation("/", part, whole))
+
+
+class _LooseTerms(_Terms):
+    """Reads arithmetic on the figures of groups too, and passes over conditions that it cannot lift."""
+
+    def of_field(self, field: QueryColumn) -> Term:
+        found = underlying(field, self.lineage)
+        if isinstance(found, QueryColumn):
+            raise NotLiftable
+        return self.of(found)
+
+    def _rows(self, select: exp.Select) -> LiftedRows:
+        rows = super()._rows(select)
+        tests, rows.tests = rows.tests, []
+        liftable = []
+        for test in tests:
+            with suppress(NotLiftable, Unanswerable, *ODD_TREE):
+                lifted_conditions([test], rows)
+                liftable.append(test)
+        rows.tests = liftable
+        return rows
 
 
 def _is_number(node: object, number: int) -> bool:

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from secondsource.graphstore.tables.column_names import identifier, identifiers, is_identifier, vocabulary
+from secondsource.graphstore.tables.declared_metrics import in_force, named_in
 from secondsource.graphstore.tables.keys import subject
+from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.text.words import split_identifier, stem, words
 
@@ -162,8 +164,10 @@ class Catalog:
         return found
 
 
-def with_meanings(passage: str, settings: TableSettings) -> str:
-    """The passage, followed by the user's definitions of the terms in it."""
+def with_meanings(passage: str, settings: TableSettings, schema: Schema) -> str:
+    """The passage, followed by the definitions of the terms in it."""
+    declared = named_in(passage, in_force(schema, settings), settings) if schema.metrics else []
+    passage = " ".join([passage, *(each.figure.table for metric in declared for each in metric.parts)])
     for defined in (settings.synonyms, settings.metrics):
         said = _said(passage)
         meant = (meaning for term, meaning in defined.items() if _said(term) and _said(term) <= said)

@@ -11,6 +11,7 @@ from typing import Any
 from zlib import crc32
 
 from secondsource.graphstore.tables.column_names import vocabulary
+from secondsource.graphstore.tables.declared_metrics import by_all_names
 from secondsource.graphstore.tables.probing import (
     days_held,
     head,
@@ -23,7 +24,7 @@ from secondsource.graphstore.tables.probing import (
 )
 from secondsource.graphstore.tables.profiling import SAMPLE
 from secondsource.graphstore.tables.quoting import literal, quoted
-from secondsource.graphstore.tables.schema import FEW_VALUES, MIXED_ZONES, Column, Table
+from secondsource.graphstore.tables.schema import FEW_VALUES, MIXED_ZONES, Column, Schema, Table
 from secondsource.graphstore.tables.store import Store
 from secondsource.graphstore.tables.traps import find_traps
 from secondsource.schemas.settings import TableSettings
@@ -60,12 +61,32 @@ def describe(store: Store, settings: TableSettings) -> dict[str, Any]:
     return _filled(
         tables=deepcopy(_tables(store)),
         joins=sorted(f"{j.table}.{j.column} -> {j.target}.{j.target_column}" for j in store.schema.joins),
-        metrics=dict(sorted(settings.metrics.items())),
+        metrics=dict(sorted(settings.metrics.items())) | declared_queries(store.schema, settings),
+        notes_on_metrics=notes_on_metrics(store.schema, settings),
         synonyms=dict(sorted(settings.synonyms.items())),
         fiscal_year=settings.fiscal_year_starts > 1
         and f"starts in month {settings.fiscal_year_starts} and is named for the year in which it ends",
         time_zone=settings.time_zone,
     )
+
+
+def declared_queries(schema: Schema, settings: TableSettings) -> dict[str, str]:
+    """The query of each declared metric that has one, over all time."""
+    return {name: each.sql for name, each in by_all_names(schema, settings).items() if each.sql}
+
+
+def notes_on_metrics(schema: Schema, settings: TableSettings) -> dict[str, str]:
+    """What a declared metric's query does not say, or why it has none."""
+    found = {}
+    for name, metric in by_all_names(schema, settings).items():
+        dates = " and ".join(sorted({each.dated_by for each in metric.parts} - {""}))
+        notes = [
+            metric.obstacle and f"no query can give it, since {metric.obstacle}",
+            dates and f"its periods go by {dates}",
+            metric.description and f"described as {literal(shown_comment(metric.description))}",
+        ]
+        found[name] = "; ".join(filter(None, notes))
+    return _filled(**found)
 
 
 def _filled(**parts: Any) -> dict[str, Any]:

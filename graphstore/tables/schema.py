@@ -6,6 +6,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Literal
 
+from secondsource.schemas.table_assertion import Figure
+
 ColumnKind = Literal["text", "number", "date", "boolean"]
 FEW_VALUES = 60
 MIXED_ZONES = "mixed"
@@ -91,6 +93,36 @@ class Join:
 
 
 @dataclass(frozen=True)
+class MetricPart:
+    """One aggregate of a metric, with all its filters."""
+
+    sql: str
+    figure: Figure
+    dated_by: str
+    """The ref of the column that puts its rows in periods, if it has one."""
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A figure that is declared with the data, as in a dbt project."""
+
+    names: tuple[str, ...]
+    origin: str
+    """What a receipt calls it."""
+    description: str = ""
+    sql: str = ""
+    parts: tuple[MetricPart, ...] = ()
+    figure: Figure | None = None
+    """The whole of it, if one figure can say that."""
+    obstacle: str = ""
+    """Why it cannot be applied exactly, as a clause. It then has no query."""
+    measured: Figure | None = None
+    """What it adds up or counts, if that is known. It may be known in spite of an obstacle."""
+    is_a_measure: bool = False
+    """It is only what metrics are built from, so its name may be an everyday word for something else."""
+
+
+@dataclass(frozen=True)
 class Schema:
     tables: tuple[Table, ...]
     joins: tuple[Join, ...] = ()
@@ -98,6 +130,7 @@ class Schema:
     """A month. A fiscal year is named for the year in which it ends."""
     warnings: tuple[str, ...] = ()
     """What was skipped or assumed in reading the tables."""
+    metrics: tuple[Metric, ...] = ()
 
     @cached_property
     def by_name(self) -> dict[str, Table]:

@@ -33,20 +33,20 @@ class WideStore:
     """Its `schema` is that of the open tables. Each check starts from those that the settings name."""
 
     def __init__(self, listed: Listed, settings: TableSettings) -> None:
-        self.name, self._listed, self.settings = listed.name, listed, settings
+        self.name, self.listed, self.settings = listed.name, listed, settings
         self._nothing = Schema((), fiscal_year_starts=settings.fiscal_year_starts)
         self._list()
 
     @property
     def schema(self) -> Schema:
-        return self._listed.schema if self._has_rows() else self._nothing
+        return self.listed.schema if self._has_rows() else self._nothing
 
     def open(self, names: Iterable[str]) -> None:
         """Adds these tables to the open ones."""
         self.opened |= self.catalog.outlines.keys() & names
 
     def refresh(self) -> bool:
-        if self._listed.refresh():
+        if self.listed.refresh():
             self._list()
         self.opened = self._always_open
         return True
@@ -54,17 +54,17 @@ class WideStore:
     def rows(self, sql: str) -> Rows:
         if not self._has_rows():
             raise self._empty()
-        return self._listed.rows(sql)
+        return self.listed.rows(sql)
 
     def untrusted_results(self, queries: Sequence[str]) -> list[Rows | StoreError]:
         self.open(name for sql in queries for name in self.tables_read(sql))
-        return self._listed.untrusted_results(queries) if self._has_rows() else [self._empty()] * len(queries)
+        return self.listed.untrusted_results(queries) if self._has_rows() else [self._empty()] * len(queries)
 
     def cells(self, phrases: Collection[str]) -> Mapping[str, Sequence[Cell]]:
-        return self._listed.cells(phrases) if self._has_rows() else {}
+        return self.listed.cells(phrases) if self._has_rows() else {}
 
     def close(self) -> None:
-        self._listed.close()
+        self.listed.close()
 
     def tables_read(self, sql: str) -> list[str]:
         from secondsource.graphstore.tables.untrusted import tables_written
@@ -81,7 +81,7 @@ class WideStore:
     def _list(self) -> None:
         from secondsource.graphstore.tables.catalog import Catalog
 
-        self.catalog = Catalog(self._listed.outlines)
+        self.catalog = Catalog(self.listed.outlines)
         settings = self.settings
         joined = (f'"{ref}"' for pair in settings.joins.items() for ref in pair)
         meanings = (*settings.metrics.values(), *settings.synonyms.values(), *joined)
@@ -99,7 +99,7 @@ class WideStore:
             self._read = None
             try:
                 outlines = self.catalog.outlines.items()
-                self._listed.read({outline: name for name, outline in outlines if name in self.opened})
+                self.listed.read({outline: name for name, outline in outlines if name in self.opened})
                 self._is_empty = False
             except NoRows:
                 self._is_empty = True

@@ -108,6 +108,10 @@ class EvidenceOptions:
     record: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A JSON record. May repeat.")] = (
         None
     )
+    dbt: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="A dbt project or its manifest, whose definitions apply to --db."),
+    ] = None
     web: Web = False
     profile: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="A publishing profile.")] = None
     today: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The date that now means.")] = None
@@ -147,9 +151,8 @@ class EvidenceOptions:
     def settings(self) -> "Settings":
         from secondsource.destinations import allowed_settings
 
-        return allowed_settings(self.web, self.engine, self.model).model_copy(
-            update={"we": self.we} if self.we else {}
-        )
+        settings = allowed_settings(self.web, self.engine, self.model).with_dbt(self.dbt)
+        return settings.model_copy(update={"we": self.we} if self.we else {})
 
     @property
     def reader(self) -> "ProviderSettings | None":
@@ -160,9 +163,11 @@ class EvidenceOptions:
 
     def inputs(self, *files: Path | None, added: Sequence[str] = ()) -> "Inputs":
         """With the other files that the command reads, and the sources that a review has added."""
+        from secondsource.graphstore.dbt.files import manifest_files
         from secondsource.outputs import Inputs
 
         sources = [*(self.source or ()), *map(str, self.record or ()), *added]
+        files += tuple(manifest_files(self.dbt))
         return Inputs(self.brain or (), self.db or (), sources, files, self.profile, self.state)
 
     def checker(self, *more_sources: str) -> "Checker":

@@ -224,6 +224,7 @@ class Rechecker(Subject):
         return Checker(
             origin.brain,
             db=databases,
+            dbt=options.dbt,
             tables=texts.get("tables"),
             edges=texts.get("edges"),
             sources=[*origin.sources, *texts.get("sources", ()), *added],

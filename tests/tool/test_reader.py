@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from sample_bakery import MINUTES, PAGES, TABLES, WITH_VOID, most, of_shop, paid, write
@@ -117,6 +118,23 @@ def test_it_is_shown_a_part_of_a_wide_store(open_agent, tmp_path):
     }
     assert "orders" in described and "misc0" not in described
     assert agent.check(crew(14))["decision"] == "block"
+
+
+def test_it_is_held_to_dbts_metrics(open_agent, tmp_path):
+    project = Path(__file__).parents[1] / "dbt"
+    seeds = {f"{name}.csv": project / f"project/seeds/raw_{name}.csv" for name in ("orders", "customers")}
+    db = write(tmp_path / "nursery", {name: path.read_text() for name, path in seeds.items()})
+    agent, said = open_agent(db=db, dbt=project), "All told, the nursery's revenue swelled to {}."
+    everything = "SELECT sum(amt) FROM orders"
+    kept = f"{everything} JOIN customers ON placed_with = account_no WHERE status <> 'cancelled'"
+
+    assert (
+        agent.check(Fact(said.format("$810"), [number("$810")], f"{kept} AND NOT is_internal"))["decision"]
+        == "ship"
+    )
+    result = agent.check(Fact("Revenue ballooned to $1,189.", [number("$1,189")], everything))
+    assert result["decision"] == "block"
+    assert "does not apply dbt's metric" in json.dumps(result)
 
 
 def test_a_true_text_ships_unchanged_and_says_who_read_it(agent, tmp_path):

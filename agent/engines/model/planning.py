@@ -227,6 +227,8 @@ class Planner:
         for probe, fault in probes:
             if isinstance(rows := results[probe], list) and any((row[0] or 0) > 1 for row in rows):
                 plan.fault = fault
+        if isinstance(query.database, Tables) and not plan.fault:
+            plan.fault = query.database.metric_fault(query.form.sql, plan.statement.masked)
         query.outcome = first
         query.second = second if isinstance(second, Outcome) else None
         query.rival = rival if isinstance(rival, Outcome) else None

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from secondsource.graphstore.query.applying import DeclaredMetrics
 from secondsource.graphstore.tables.description import describe, stored_values
 from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.store import Rows, Store
@@ -25,6 +26,16 @@ class Tables:
 
     def named_in(self, text: str) -> object:
         return stored_values(self.store, text)
+
+    def metric_fault(self, sql: str, claim: str) -> str:
+        """How a query departs from a declared metric that its claim names. Empty if it does not."""
+        if not self.store.schema.metrics:
+            return ""
+        try:
+            return DeclaredMetrics(self.store, self._settings).application(claim, "", sql).fault
+        except StoreError:
+            # The lane of declared metrics meets the same failure, and leaves the claim unchecked.
+            return ""
 
     def run(self, queries: Sequence[str]) -> list[Rows | StoreError]:
         return self.store.untrusted_results(queries)

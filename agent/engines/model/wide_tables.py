@@ -10,6 +10,7 @@ from typing import Any
 from secondsource.agent.engines.model.asking import filled
 from secondsource.agent.engines.model.tables import Tables
 from secondsource.graphstore.tables.catalog import with_meanings
+from secondsource.graphstore.tables.declared_metrics import by_all_names, in_force, named_in
 from secondsource.graphstore.tables.description import describe, stored_values
 from secondsource.graphstore.tables.wide_store import WideStore
 from secondsource.schemas.settings import TableSettings
@@ -17,6 +18,8 @@ from secondsource.schemas.settings import TableSettings
 _CHARACTERS_A_TOKEN = 3.5
 _FOR_PROFILES, _FOR_OUTLINES, _FOR_NAMES = 0.7, 0.2, 0.1
 """Shares of the budget."""
+_FOR_METRICS = 0.2
+"""Beside the budget, as a share of it."""
 _MOST_OPENED = 40
 _MOST_NAMED = 5
 
@@ -47,6 +50,7 @@ class WideTables(Tables):
         self._described: list[str] = []
         self._outlined: list[str] = []
         self._ranked = self.tables
+        self._hidden_metrics: set[str] = set()
 
     @property
     def profile(self) -> dict[str, Any]:
@@ -57,6 +61,8 @@ class WideTables(Tables):
             for join in found.pop("joins", ())
             if all(end.partition(".")[0] in tables for end in join.split(" -> "))
         ]
+        for key in found.keys() & {"metrics", "notes_on_metrics"}:
+            found[key] = {name: each for name, each in found[key].items() if name not in self._hidden_metrics}
         outlines = {name: self._outline(name) for name in self._outlined if name not in tables}
         rest = [name for name in self._ranked if name not in tables and name not in outlines]
         names = _within(self._budget * _FOR_NAMES, {name: len(name) + 1 for name in rest})
@@ -71,7 +77,9 @@ class WideTables(Tables):
 
     def show_for(self, passages: Sequence[str]) -> None:
         """Describes the tables that fit the passages, with their joins, and outlines their rivals."""
-        catalog, passages = self._catalog, [with_meanings(each, self._settings) for each in passages]
+        self._show_metrics(passages)
+        catalog = self._catalog
+        passages = [with_meanings(each, self._settings, self.store.schema) for each in passages]
         best, self._ranked = catalog.best_for(passages), catalog.ranked(" ".join(passages))
         self._describe([*catalog.with_joined(best[:1]), *best, *catalog.with_joined(best)])
         rivals = Counter(
@@ -95,7 +103,7 @@ class WideTables(Tables):
         """
         catalog = self._catalog
         used = [name for sql in queries for name in self._wide.tables_read(sql)]
-        rivals = catalog.rivals(used, with_meanings(passage, self._settings))
+        rivals = catalog.rivals(used, with_meanings(passage, self._settings, self.store.schema))
         twins = [other for other in rivals if any(catalog.is_alike(name, other) for name in used)]
         named = [
             name
@@ -107,6 +115,17 @@ class WideTables(Tables):
             [name for name in described if name not in self._described],
             [name for name in rivals if name not in (*described, *self._described, *self._outlined)],
         )
+
+    def _show_metrics(self, passages: Sequence[str]) -> None:
+        """Keeps the declared metrics that the passages name, with their tables, and others that fit."""
+        schema, settings = self.store.schema, self._settings
+        known = in_force(schema, settings)
+        named = {metric for each in passages if known for metric in named_in(each, known, settings)}
+        others = {name: each for name, each in by_all_names(schema, settings).items() if each not in named}
+        sizes = {name: len(name + e.sql + e.obstacle + e.description) for name, e in others.items()}
+        self._hidden_metrics = others.keys() - _within(self._budget * _FOR_METRICS, sizes)
+        if queries := sorted(part.sql for each in named for part in each.parts):
+            self._describe(name for sql in queries for name in self._wide.tables_read(sql))
 
     def _describe(self, names: Iterable[str]) -> None:
         """Describes as many more as a budget holds, in this order."""

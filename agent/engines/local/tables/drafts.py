@@ -15,7 +15,7 @@ from secondsource.agent.engines.local.tables.columns import (
     is_measure,
     is_money,
 )
-from secondsource.agent.engines.local.tables.filters import UNLIKELY, Filter, Filters
+from secondsource.agent.engines.local.tables.filters import UNLIKELY, Filter, Filters, tested_on
 from secondsource.agent.engines.local.tables.lexicon import Lexicon
 from secondsource.agent.engines.local.tables.measures import Measure, Measures, Wanted
 from secondsource.agent.engines.local.tables.names import naming
@@ -83,6 +83,18 @@ class Draft:
 def _narrows(found: Filter) -> bool:
     may_be_empty = found.field.column.empty or found.field.is_to_many
     return not found.is_absence and bool(found.conditions[0].op != "not_empty" or may_be_empty)
+
+
+def _goes_by_another_date(found: Filter, measure: Measure) -> bool:
+    """Whether it guesses at a date, where the metric declares its own."""
+    is_guessed = tested_on(found.term, found.field.column) in found.guesses
+    return is_guessed and measure.dated_by not in ("", found.field.column.ref)
+
+
+def _guesses(found: Filter, measure: Measure) -> list[str]:
+    """A metric's own date is no guess."""
+    is_declared = measure.dated_by == found.field.column.ref
+    return [e for e in found.guesses if not (is_declared and e == tested_on(found.term, found.field.column))]
 
 
 def _goes_on(term: Term) -> bool:
@@ -162,6 +174,7 @@ class Drafter:
             return False
         if any(
             self._is_more_than_its_row(each, draft, noun)
+            or _goes_by_another_date(each, measure)
             or self._dates_a_figure(each, draft)
             or self._tests_what_is_asked_for(each, draft)
             for each in filters
@@ -227,7 +240,7 @@ class Drafter:
         nouns = self._lexicon.names.table_words(draft.table.name)
         words = nouns.union(measure.words, *(each.words for each in filters))
         used = {*measure.used, *measure.heads, *(t for each in filters for t in (each.term, *each.used))}
-        guesses = [*measure.guesses, *(guess for each in filters for guess in each.guesses)]
+        guesses = [*measure.guesses, *(guess for each in filters for guess in _guesses(each, measure))]
         strain = measure.strain + sum(each.strain for each in filters)
         near, left = 0, []
         for term in free:

@@ -66,6 +66,11 @@ class Filter:
     """How much less likely it is than the plainest option for its term."""
 
 
+def tested_on(term: Term, column: Column) -> str:
+    """The guess that a period is of this date."""
+    return f"“{term.text}” is tested on {column.header}."
+
+
 class Filters:
     """For one sentence, against one table."""
 
@@ -226,7 +231,7 @@ class Filters:
             is_named = _any_says(self._terms, own)
             if own and is_of_things and not is_named:
                 continue
-            guesses = (f"“{term.text}” is tested on {column.header}.",) * bool(own and not is_named)
+            guesses = (tested_on(term, column),) * bool(own and not is_named)
             for field in fields(self._schema, self._table, column):
                 found = self._filter(term, field)
                 is_of_others = field.route and is_of_things and column.name != "year"

@@ -11,6 +11,7 @@ from secondsource.agent.engines.local.tables.columns import is_measure, is_money
 from secondsource.agent.engines.local.tables.names import Names, everyday_word
 from secondsource.agent.engines.local.tables.terms import Closeness, Term, Terms, listed, meanings
 from secondsource.graphstore.query.metrics import read_metrics
+from secondsource.graphstore.tables.declared_metrics import in_force
 from secondsource.graphstore.tables.keys import is_own_identifier
 from secondsource.graphstore.tables.schema import Table
 from secondsource.graphstore.tables.store import Cell, Store
@@ -37,6 +38,10 @@ class Lexicon:
         settings = with_definitions(settings, kept)
         self.store, self.schema, self.english, self.settings = store, store.schema, english, settings
         self.names, self.metrics = Names(store, english), read_metrics(settings.metrics, store.schema)
+        declared = {name: each for name, each in in_force(store.schema, settings).items() if each.figure}
+        self.metrics |= {name: each.figure for name, each in declared.items() if each.figure}
+        self.dated_by = {name: each.parts[0].dated_by for name, each in declared.items()}
+        """For each declared metric, the column that puts its rows in periods."""
         self.ruled_on = {self.metrics[each.term]: each.ruled_on for each in kept if each.term in self.metrics}
         """For each metric that was kept in review, the columns whose traps it settles."""
         self._links, self._everyday_nouns = lru_cache(_REMEMBERED)(self._links_of), cache(self._nouns_for)

@@ -16,7 +16,17 @@ from secondsource.agent.engines.local.tables.columns import (
 )
 from secondsource.agent.engines.local.tables.lexicon import Lexicon
 from secondsource.agent.engines.local.tables.names import Name, naming
-from secondsource.agent.engines.local.tables.terms import Closeness, Term, Terms, cued, listed, taken_for
+from secondsource.agent.engines.local.tables.terms import (
+    Closeness,
+    Term,
+    Terms,
+    after,
+    before,
+    cued,
+    first,
+    listed,
+    taken_for,
+)
 from secondsource.graphstore.tables.column_names import is_identifier
 from secondsource.graphstore.tables.schema import Column, Table
 from secondsource.schemas.table_assertion import Figure, Function
@@ -51,6 +61,8 @@ class Measure:
     strain: int = 0
     defined: Figure | None = None
     """The user's metric."""
+    dated_by: str = ""
+    """The ref of the date by which that metric is declared to go."""
 
     @property
     def counts(self) -> bool:
@@ -81,7 +93,7 @@ class Measures:
         return frozenset(term for term in self._terms if not term.links.keys().isdisjoint(words))
 
     def _metrics(self) -> Iterator[Measure]:
-        for name, figure in self._lexicon.metrics.items():
+        for name, figure in () if self._is_of_a_numbered_row() else self._lexicon.metrics.items():
             said = self._names.spelled(name)
             named = naming([Name(said, said[-1])], self._terms)
             # "Tickets took 8 hours" is no count of them.
@@ -93,7 +105,18 @@ class Measures:
             if figure.table == self._table.name and named and named.is_exact and fits:
                 heads, column = self._saying(said), self._lexicon.schema.columns.get(figure.of)
                 used = heads | {term for term in self._terms if term.cued("total", figure.function)}
-                yield Measure(figure.function, figure.of, column, heads, used, strain=-2, defined=figure)
+                measure = Measure(figure.function, figure.of, column, heads, used, strain=-2, defined=figure)
+                yield replace(measure, dated_by=self._lexicon.dated_by.get(name, ""))
+
+    def _is_of_a_numbered_row(self) -> bool:
+        """Whether its one figure only says which row: "order 2 was cancelled" gives no metric's value."""
+        figures = [term for term in self._terms if term.quantity]
+        if len(figures) != 1 or not figures[0].quantity or figures[0].quantity.unit:
+            return False
+        noun, verb = first(before(self._terms, figures[0])), first(after(self._terms, figures[0]))
+        english = self._lexicon.english
+        is_a_thing = noun.links and not noun.cues and english.lemma(noun.lower, "noun") == noun.lower
+        return bool(is_a_thing and (verb.cued("be", "have") or english.is_inflected_verb(verb.lower)))
 
     def _counts(self) -> Iterator[Measure]:
         noun, table, unit = self._wanted.noun, self._table, self._wanted.unit

@@ -16,6 +16,8 @@ from secondsource.tools.documents.sheets.headers import unit_spellings
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.text.words import words
 
+_LONGEST_NAME = 3
+
 
 @dataclass(frozen=True)
 class Name:
@@ -180,6 +182,8 @@ class Names:
             names.append(Name((table.head,), table.head, is_own=False))
         if self.holds_takings(column):
             names += [Name((word,), word) for word in sorted(listed("takings"))]
+        if self._is_a_name(column.comment):
+            names.append(Name(said := self.spelled(column.comment), said[-1], is_own=False))
         rest = tuple(word for word in own.core if word != own.head)
         if rest and self._heads(column.table)[own.head] > 1 and own.head not in listed("changers"):
             # Beside `oak_planted`, "elm" is enough for `elm_planted`.
@@ -188,6 +192,15 @@ class Names:
         if word and own.head != "age":
             names.append(Name((word,), word, is_own=False))
         return tuple(names)
+
+    def _is_a_name(self, comment: str) -> bool:
+        """Whether it is a few nouns, as a header is. A longer comment is prose, which only a model reads."""
+        said = words(comment)
+        return 0 < len(said) <= _LONGEST_NAME and all(
+            self._english.lemma(word, "noun")
+            and not (self._english.is_function_word(word) or word.endswith(("ed", "ing")))
+            for word in said
+        )
 
     def _recurs(self, column: Column) -> bool:
         """Whether it names the things that its table is named for, each in several rows."""

@@ -20,7 +20,7 @@ def open_for(store: WideStore, text: str, claims: Sequence[Claim]) -> None:
     for claim in sorted(claims, key=lambda claim: -claim.start):
         text = text[: claim.start] + _masked(text[claim.start : claim.end], claim) + text[claim.end :]
     catalog = store.catalog
-    passages = [with_meanings(each, store.settings) for each in _PASSAGE_END.split(text)]
+    passages = [with_meanings(each, store.settings, store.schema) for each in _PASSAGE_END.split(text)]
     store.open(catalog.with_joined(catalog.best_for(passages)))
     for passage in passages:
         best = catalog.with_joined(catalog.best_for([passage])[:1])
@@ -33,7 +33,7 @@ def held_to_unopened(store: WideStore, claim: Claim, verdict: Verdict) -> Verdic
     if verdict.level in (None, Level.UNVERIFIED):
         return verdict
     used = {name for each in verdict.receipts if each.path == "sql" for name in store.tables_read(each.query)}
-    passage = with_meanings(_masked(claim.text, claim), store.settings)
+    passage = with_meanings(_masked(claim.text, claim), store.settings, store.schema)
     if not (rivals := [name for name in store.catalog.rivals(used, passage) if name not in store.opened]):
         return verdict
     note = (

@@ -1,0 +1,1 @@
+"""The definitions in a dbt project's artifacts, laid over a store of its tables."""

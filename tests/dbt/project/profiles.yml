@@ -1,0 +1,6 @@
+nursery:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: nursery.duckdb
