@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, Union, cast
 
 from secondsource.agent.flow import Flow
 from secondsource.agent.inputs import Caller, Evidence, Request
@@ -19,8 +19,8 @@ from secondsource.agent.protocols import Check, Engine, Lane, Model, Store
 from secondsource.destinations import allowed_settings, announce, require_allowed
 from secondsource.document_files import Document, text_of
 from secondsource.engines import chosen_model, given_engine, open_engine
-from secondsource.evidence import Named, OpenEvidence, Place, Spec
-from secondsource.graphstore.tables.store import RowStore
+from secondsource.evidence import Named, OpenEvidence, Place, Spec, listed_databases
+from secondsource.graphstore.tables.store import HeldTables, RowStore
 from secondsource.html_documents import checked_as_markdown
 from secondsource.lessons.lane import Lessons, Trial
 from secondsource.publishing import Publishing
@@ -37,12 +37,15 @@ from secondsource.tools.text.vocabulary import detect_language
 from secondsource.validation import validated
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
     from secondsource.agent.engines.caller.engine import CallerReading
     from secondsource.origins import Remembered
     from secondsource.replaying import Replayed
 
 Paths = Place | Sequence[Place] | None
-Databases = Place | Store | RowStore | Sequence[Place | Store | RowStore] | None
+Database = Union[Place, Store, RowStore, HeldTables, Mapping[str, Any], "DuckDBPyConnection"]
+Databases = Database | Sequence[Database] | None
 Texts = Spec | Sequence[Spec] | None
 Rows = Sequence[Mapping[str, Any]] | None
 Productions = Sequence[Production | Mapping[str, Any]]
@@ -55,7 +58,8 @@ class Checker:
     Args:
         brain: A folder of Markdown pages, or several.
         db: A table file, a folder of them, a DuckDB or SQLite file or a PostgreSQL URL; a
-            `RowStore` or any `Store`; or several.
+            `RowStore` or any `Store`; data frames, as {"orders": frame}; an open DuckDB connection;
+            or several.
         dbt: A dbt project's folder or manifest, whose descriptions, joins and metrics apply to the tables.
         tables: Tables as text: {"name", "csv", "caption"?}.
         edges: A graph: {"source", "type", "target"}, with any type names.
@@ -96,7 +100,6 @@ class Checker:
     ) -> None:
         own_engine = None if engine is None or isinstance(engine, str) else given_engine(engine, model)
         engine = "local" if own_engine else cast("str | None", engine)
-        databases = [db] if isinstance(db, Store | RowStore) else db
         self._settings = settings or allowed_settings(web, engine, model)
         self._settings = self._settings.with_dbt(self._settings.tables.dbt if dbt is None else dbt)
         defaults = Defaults() if settings else load_defaults()
@@ -106,7 +109,7 @@ class Checker:
         self._turn = threading.Lock()
         profile = defaults.profile if profile is None else profile
         self._publishing = Publishing(self._settings, profile, defaults.state if state is None else state)
-        stores = list(defaults.db) if databases is None else _listed(databases)
+        stores = list(defaults.db) if db is None else listed_databases(db)
         named = Named(
             brains=_listed(brain, defaults.brain),
             databases=[each for each in stores if not isinstance(each, Store)],
@@ -125,7 +128,7 @@ class Checker:
         sends = announce(
             self._settings,
             web=named.web,
-            databases=[each for each in named.databases if not isinstance(each, RowStore)],
+            databases=named.named_databases,
             profile=self._publishing.profile,
             is_logged=self.state is not None,
         )

@@ -4,7 +4,8 @@ The code for each kind is imported only where that kind is named, since start-up
 """
 
 import os
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import date
@@ -15,7 +16,7 @@ from secondsource.agent.holdings import Holdings
 from secondsource.agent.inputs import Evidence
 from secondsource.agent.protocols import Lane, Store
 from secondsource.graphstore.graph.language.reader import Reader
-from secondsource.graphstore.tables.store import RowStore
+from secondsource.graphstore.tables.store import HeldTables, RowStore
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.lessons import with_definitions
@@ -38,7 +39,7 @@ class Named:
     """The evidence as the user named it."""
 
     brains: Sequence[Place] = ()
-    databases: Sequence[Place | RowStore] = ()
+    databases: Sequence[Place | RowStore | HeldTables] = ()
     tables: Sequence[Mapping[str, Any]] = ()
     edges: Sequence[Edge] = ()
     sources: Sequence[Spec] = ()
@@ -50,10 +51,32 @@ class Named:
 
     @property
     def has_own_code(self) -> bool:
-        return bool(self.stores or self.lanes or any(isinstance(each, RowStore) for each in self.databases))
+        return bool(self.stores or self.lanes) or len(self.named_databases) < len(self.databases)
+
+    @property
+    def named_databases(self) -> list[Place]:
+        """Those that a path or an address names, and that can be opened again."""
+        return [each for each in self.databases if not isinstance(each, RowStore | HeldTables)]
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
+
+
+def listed_databases(db: Any) -> list[Any]:
+    """Each store that `db` gives, whether it gives one or several."""
+    # Whoever has a connection has imported DuckDB.
+    connection = getattr(sys.modules.get("duckdb"), "DuckDBPyConnection", ())
+    if isinstance(db, (Mapping, connection)):
+        return [HeldTables(db)]
+    if hasattr(type(db), "__arrow_c_stream__") or hasattr(type(db), "collect_schema"):
+        raise InputError('A data frame needs the name that claims call it by. Give db={"orders": frame}.')
+    if isinstance(db, str | os.PathLike | RowStore | HeldTables | Store):
+        return [db]
+    if not isinstance(db, Iterable):
+        raise InputError(
+            f"db cannot be a {type(db).__name__}. Give a path, a URL, data frames or a DuckDB connection."
+        )
+    return [store for each in db for store in listed_databases(each)]
 
 
 class OpenEvidence:
@@ -125,7 +148,7 @@ class OpenEvidence:
 
         return Brain(folder)
 
-    def _open_store(self, spec: Place | RowStore | Sequence[Mapping[str, Any]]) -> Store:
+    def _open_store(self, spec: Place | RowStore | HeldTables | Sequence[Mapping[str, Any]]) -> Store:
         from secondsource.graphstore.tables.opening import open_store
 
         return open_store(spec, self._settings.tables)

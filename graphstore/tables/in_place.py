@@ -2,7 +2,7 @@
 
 import glob
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,7 +48,9 @@ def view_of(title: str, source: str, ask: Ask) -> View:
     return View(title, source, typed_fields(source, columns, ask), warnings=tuple(warnings))
 
 
-def attached_views(catalog: str, ask: Ask, only: Collection[str] = ()) -> Iterator[View]:
+def attached_views(
+    catalog: str, ask: Ask, only: Collection[str] = (), read: Callable[[str, str, Ask], View] = view_of
+) -> Iterator[View]:
     """The tables and views of an attached DuckDB file, or those with the titles in `only`.
 
     One that cannot be read has no fields.
@@ -74,7 +76,7 @@ def attached_views(catalog: str, ask: Ask, only: Collection[str] = ()) -> Iterat
             continue
         source = f"{catalog}.{quoted(schema)}.{quoted(name)}"
         try:
-            view = view_of(prefix + name, source, ask)
+            view = read(prefix + name, source, ask)
         except StoreError:
             if not is_view:
                 raise

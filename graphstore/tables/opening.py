@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.reading import read_delimited
-from secondsource.graphstore.tables.store import RowStore, Store
+from secondsource.graphstore.tables.store import HeldTables, RowStore, Store
 from secondsource.graphstore.tables.wide_store import WideStore
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import InputError
@@ -19,7 +19,7 @@ from secondsource.schemas.settings import TableSettings
 if TYPE_CHECKING:
     from secondsource.graphstore.tables.postgres_address import Address
 
-StoreSpec = str | os.PathLike[str] | RowStore | Sequence[Mapping[str, object]]
+StoreSpec = str | os.PathLike[str] | RowStore | HeldTables | Sequence[Mapping[str, object]]
 """A path, a PostgreSQL URL, or tables given as {"name", "caption"?, "csv"}."""
 
 # A URL that has been through Path has lost one of its slashes.
@@ -39,6 +39,10 @@ def open_store(spec: StoreSpec, settings: TableSettings) -> Store:
         from secondsource.graphstore.tables.local_store import GivenRows
 
         return GivenRows(spec, settings)
+    if isinstance(spec, HeldTables):
+        from secondsource.graphstore.tables.held_stores import ConnectionStore, FrameStore
+
+        return (FrameStore if isinstance(spec.held, Mapping) else ConnectionStore)(spec.held, settings)
     if not isinstance(spec, str | os.PathLike):
         origin = _inline_grids(spec)
     elif address := server_address(text := os.fspath(spec)):

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.in_place import as_pattern, attached_views, parquet_source, view_of
 from secondsource.graphstore.tables.inference import infer_schema
 from secondsource.graphstore.tables.loading import load
+from secondsource.graphstore.tables.profiling import Ask
 from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.reading import read_grids
 from secondsource.graphstore.tables.schema import Schema
@@ -39,6 +40,10 @@ OFFLINE = (
     "SET GLOBAL python_enable_replacements = false",
     "SET GLOBAL TimeZone = 'UTC'",
 )
+
+Loader = Callable[[duckdb.DuckDBPyConnection, str, Ask], Iterator[View]]
+"""Puts tables into the database under names that begin with the one given, and gives their views."""
+Given = TableFile | Grid | Loader
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,7 @@ class Snapshot:
     def __init__(
         self,
         name: str,
-        given: Sequence[TableFile | Grid],
+        given: Sequence[Given],
         settings: TableSettings,
         cache: SnapshotCache | None,
     ) -> None:
@@ -118,9 +123,7 @@ class Snapshot:
             raise
         self.index = CellIndex(self.schema, self.ask)
 
-    def _read(
-        self, given: Sequence[TableFile | Grid], settings: TableSettings, cache: SnapshotCache | None
-    ) -> None:
+    def _read(self, given: Sequence[Given], settings: TableSettings, cache: SnapshotCache | None) -> None:
         self._setup = _setup(given, self._scratch)
         self._connection.execute(";".join(self._setup))
         if cache and self._scratch and (learned := cache.read(self._scratch.folder)):
@@ -141,9 +144,11 @@ class Snapshot:
                     cache.write(self.views, self.schema, self._copies())
         self._connection.execute(f"SET GLOBAL max_execution_time = {max(1, round(self._timeout * 1000))}")
 
-    def _views(self, at: int, given: TableFile | Grid, settings: TableSettings) -> Iterator[View]:
+    def _views(self, at: int, given: Given, settings: TableSettings) -> Iterator[View]:
         if isinstance(given, Grid):
             yield load(self._connection, given, f"{_LOADED}.t{at}", settings)
+        elif not isinstance(given, TableFile):
+            yield from given(self._connection, f"{_LOADED}.t{at}", self.ask)
         elif given.format == "parquet":
             yield view_of(given.title, parquet_source(given.files), self.ask)
         elif given.format == "duckdb":
@@ -195,7 +200,7 @@ class Snapshot:
         return [*loads, *map(_creation, self.views)]
 
 
-def _chosen(given: TableFile | Grid, views: Iterator[View]) -> Iterator[View]:
+def _chosen(given: Given, views: Iterator[View]) -> Iterator[View]:
     """Of a wide store's file, the tables that were asked for, under the names that its catalog gives them."""
     names = dict(given.names) if isinstance(given, TableFile) else {}
     for view in views:
@@ -207,7 +212,7 @@ def _creation(view: View) -> str:
     return f"CREATE VIEW {quoted(view.name)} AS {view.select}"
 
 
-def _setup(given: Sequence[TableFile | Grid], scratch: Scratch | None) -> list[str]:
+def _setup(given: Sequence[Given], scratch: Scratch | None) -> list[str]:
     sources = {at: each for at, each in enumerate(given) if isinstance(each, TableFile)}
     files = [file for each in sources.values() if each.format == "parquet" for file in each.files]
     paths = map(literal, {*map(str, files), *map(as_pattern, files)})

@@ -56,6 +56,13 @@ class RowStore:
     """Gives each table's rows, by its name. A row has a value for each column."""
 
 
+@dataclass(frozen=True, eq=False)
+class HeldTables:
+    """Data frames by their names, or an open DuckDB connection. They stay the user's."""
+
+    held: Any
+
+
 def run_untrusted(store: Store, sql: str) -> Rows:
     """The rows of one query that a model or the producer wrote. A failure raises StoreError."""
     [result] = store.untrusted_results([sql])

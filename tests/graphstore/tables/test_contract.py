@@ -6,15 +6,26 @@ from datetime import date
 from decimal import Decimal
 
 import duckdb
+import pandas
+import polars
 import psycopg
+import pyarrow
 import pytest
 
 from secondsource.extending import Cell, RowStore, Store, StoreError
+from secondsource.graphstore.tables.store import HeldTables
 
 COLUMNS = ("id", "hive", "kilos", "taken")
 ROWS = [(1, "Élan", 2.5, date(2025, 6, 1)), (2, "Top, left", None, date(2025, 7, 9))]
 ADDED = (3, "Low", 0.125, date(2025, 8, 2))
 CREATE = "CREATE TABLE harvests (id INT, hive TEXT, kilos DECIMAL(9, 3), taken DATE)"
+
+FRAMES = {
+    "pandas": pandas.DataFrame,
+    "polars": polars.DataFrame,
+    "lazy": polars.LazyFrame,
+    "arrow": pyarrow.Table.from_pylist,
+}
 
 
 def as_sql(rows):
@@ -28,17 +39,25 @@ def save_in(connection, rows):
         connection.execute(sql)
 
 
-@pytest.fixture(params=["csv", "parquet", "duckdb", "sqlite", "postgres", "rows"])
+@pytest.fixture(params=["csv", "parquet", "duckdb", "sqlite", "postgres", "rows", *FRAMES, "connection"])
 def save(request, tmp_path):
     """Stores the rows, and returns what names the store."""
     kind, held = request.param, {}
     given = RowStore("apiary", lambda: held)
+    users = duckdb.connect()
+    request.addfinalizer(users.close)
 
     def save(rows):
         path = tmp_path / f"harvests.{kind}"
         if kind == "rows":
             held["harvests"] = [dict(zip(COLUMNS, row, strict=True)) for row in rows]
             return given
+        if kind in FRAMES:
+            held["harvests"] = FRAMES[kind]([dict(zip(COLUMNS, row, strict=True)) for row in rows])
+            return HeldTables(held)
+        if kind == "connection":
+            save_in(users, rows)
+            return HeldTables(users)
         if kind == "postgres":
             with psycopg.connect(url := request.getfixturevalue("postgres_url")) as connection:
                 save_in(connection, rows)

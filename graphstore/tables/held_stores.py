@@ -1,0 +1,127 @@
+"""Tables that the user's program holds: data frames, or those of an open DuckDB connection."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from importlib.util import find_spec
+from itertools import count
+
+import duckdb
+
+from secondsource.graphstore.tables.in_place import attached_views, view_of
+from secondsource.graphstore.tables.local_store import LocalStore
+from secondsource.graphstore.tables.profiling import Ask
+from secondsource.graphstore.tables.quoting import quoted
+from secondsource.graphstore.tables.snapshot import Loader, Snapshot
+from secondsource.graphstore.tables.store import Rows, failed, first_line
+from secondsource.graphstore.tables.views import View
+from secondsource.schemas.errors import InputError, StoreError
+from secondsource.schemas.settings import TableSettings
+
+_OWN = "database_name IN (current_database(), 'temp')"
+_TABLES = f"""
+    SELECT database_name, schema_name, table_name, sql, comment FROM duckdb_tables() WHERE {_OWN} UNION ALL
+    SELECT database_name, schema_name, view_name, sql, comment FROM duckdb_views() WHERE {_OWN}
+    ORDER BY ALL"""
+_COLUMNS = (
+    f"SELECT table_name, column_name, data_type, comment FROM duckdb_columns() WHERE {_OWN} ORDER BY ALL"
+)
+
+
+class _HeldStore(LocalStore):
+    """Looks at what is held before each check, and reads it anew if that has changed."""
+
+    def __init__(self, name: str, settings: TableSettings) -> None:
+        if not find_spec("pyarrow"):
+            raise InputError(
+                'Data frames and connections need an extra. Run: pip install "secondsource[frames]"'
+            )
+        self.name, self._settings, self._in_place = name, settings, ([], ())
+        self._state, loaders = self._look()
+        self._snapshot = Snapshot(self.name, loaders, settings, None)
+
+    def refresh(self) -> bool:
+        state, loaders = self._look()
+        if state == self._state:
+            return False
+        snapshot = Snapshot(self.name, loaders, self._settings, None)
+        self._snapshot.close()
+        self._snapshot, self._state = snapshot, state
+        return True
+
+    def _look(self) -> tuple[object, Sequence[Loader]]:
+        """What differs once the tables have changed, and what reads them."""
+        raise NotImplementedError
+
+
+class FrameStore(_HeldStore):
+    def __init__(self, frames: Mapping[str, object], settings: TableSettings) -> None:
+        self._frames = frames
+        super().__init__(", ".join(map(str, frames)), settings)
+
+    def _look(self) -> tuple[object, Sequence[Loader]]:
+        from secondsource.graphstore.tables.frame_views import frame_views
+        from secondsource.graphstore.tables.frames import Frame
+
+        if not self._frames:
+            raise InputError('No tables were given. Name each frame, as in db={"orders": frame}.')
+        frames = [Frame(str(title), frame) for title, frame in self._frames.items()]
+        return frames, [partial(frame_views, frame, self._settings) for frame in frames]
+
+
+class ConnectionStore(_HeldStore):
+    """Copies the tables, since two DuckDB databases cannot share one, and no other SQL may run in the user's.
+
+    It reads through the connection itself: a cursor would miss temporary tables and registered frames.
+    """
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, settings: TableSettings) -> None:
+        self._theirs = connection
+        super().__init__("the DuckDB connection", settings)
+
+    def _look(self) -> tuple[object, Sequence[Loader]]:
+        try:
+            # A view that failed would abort their transaction.
+            if self._ask("SELECT txid_current()") == self._ask("SELECT txid_current()"):
+                raise InputError(
+                    "The DuckDB connection is in a transaction. Commit it or roll it back first."
+                )
+            tables = self._ask(_TABLES)
+            state = tables, self._ask(_COLUMNS), [self._digest(*table[:3]) for table in tables]
+        except StoreError as error:
+            is_busy = isinstance(error.__cause__, duckdb.ResourceInUseException)
+            raise InputError(
+                "The DuckDB connection has a result that is not all fetched. Call its fetchall() first."
+                if is_busy
+                else f"Cannot read {self.name}: {first_line(error.__cause__)}. Keep it open while you check."
+            ) from error
+        return state, [self._views]
+
+    def _digest(self, *path: str) -> Rows | None:
+        try:
+            source = ".".join(map(quoted, path))
+            return self._ask(f"SELECT count(*), sum(hash(row(*COLUMNS(*)))) FROM {source}")
+        except StoreError:
+            return None
+
+    def _views(self, ours: duckdb.DuckDBPyConnection, source: str, ask: Ask) -> Iterator[View]:
+        numbers = count()
+
+        def copied(title: str, theirs: str, _: Ask) -> View:
+            copy = f"{source}_{next(numbers)}"
+            try:
+                with self._theirs.sql(f"FROM {theirs}").to_arrow_reader(100_000) as reader:
+                    ours.from_arrow(reader).query("_rows", f"CREATE TABLE {copy} AS FROM _rows")
+            except (duckdb.Error, OSError) as error:
+                raise failed(self.name, error) from error
+            return view_of(title, copy, ask)
+
+        [[database]] = self._ask("SELECT current_database()")
+        # As in the user's own queries, a temporary table hides another of its name.
+        views = [view for each in (database, "temp") for view in attached_views(each, self._ask, read=copied)]
+        yield from {view.title.lower(): view for view in views}.values()
+
+    def _ask(self, sql: str) -> Rows:
+        try:
+            return self._theirs.sql(sql).fetchall()
+        except duckdb.Error as error:
+            raise failed(self.name, error) from error
