@@ -131,7 +131,8 @@ def _is_asserted(inner: Clause) -> bool:
     if verb.dep_ == "ccomp" and verb.i > verb.head.i:
         if among(verb.head, "wishing"):
             return among(verb.head, "presupposing")
-        return inner.specific or among(verb.head, "thinking", "noting", "linking")
+        is_held = among(verb.head, "thinking", "noting", "linking")
+        return inner.specific or (is_held and not is_colour(inner.tokens))
     after_comma = verb.doc[max(inner.tokens[0].i - 1, 0)].text == ","
     gives_reason = bool(openers & {"because", "since", "though", "although"})
     if verb.dep_ in ("relcl", "advcl") and not after_comma and not gives_reason:
