@@ -12,7 +12,7 @@ INSTALLED := .venv/.installed
 unexport $(filter ANTHROPIC_% OPENAI_%,$(.VARIABLES))
 
 .PHONY: demo test test-fast test-slow test-install lint install
-.PHONY: bench bench-suites bench-diagnosis bench-mending bench-scale bench-web bench-baseline
+.PHONY: bench bench-suites bench-diagnosis bench-mending bench-scale bench-spark bench-web bench-baseline
 
 demo: install
 	$(BIN)/secondsource demo
@@ -22,7 +22,7 @@ PYTEST = $(BIN)/pytest --numprocesses 2 --dist loadfile
 test: install
 	$(PYTEST)
 
-# The fast tier needs no large model, PostgreSQL or browser. The slow one is the rest.
+# The fast tier needs no large model, database server or browser. The slow one is the rest.
 test-fast test-slow: test-%: install
 	$(PYTEST) --tier $*
 
@@ -67,6 +67,11 @@ bench-mending: install
 bench-scale: install
 	$(call each,"batch_scale $(CASES)" "brain_scale $(PAGES)" "table_scale $(ROWS)" \
 		source_speed mcp_overhead inbox_scale long_document start_up input_scale wide_schema,$(SCRIPT).$$each)
+
+# Spark is large and needs Java, so nothing else installs it.
+bench-spark: install
+	$(BIN)/pip install -c constraints.txt "pyspark[connect]>=4.0"
+	$(SCRIPT).spark_scale
 
 bench-web: install
 	PYTHONPATH=tests $(BIN)/python -m testweb.benchmark

@@ -38,13 +38,26 @@ from secondsource.validation import validated
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+    from pyspark.sql import SparkSession
+    from sqlalchemy import Connection
+    from sqlalchemy import Engine as AlchemyEngine
 
     from secondsource.agent.engines.caller.engine import CallerReading
     from secondsource.origins import Remembered
     from secondsource.replaying import Replayed
 
 Paths = Place | Sequence[Place] | None
-Database = Union[Place, Store, RowStore, HeldTables, Mapping[str, Any], "DuckDBPyConnection"]
+Database = Union[
+    Place,
+    Store,
+    RowStore,
+    HeldTables,
+    Mapping[str, Any],
+    "DuckDBPyConnection",
+    "AlchemyEngine",
+    "Connection",
+    "SparkSession",
+]
 Databases = Database | Sequence[Database] | None
 Texts = Spec | Sequence[Spec] | None
 Rows = Sequence[Mapping[str, Any]] | None
@@ -57,9 +70,9 @@ class Checker:
 
     Args:
         brain: A folder of Markdown pages, or several.
-        db: A table file, a folder of them, a DuckDB or SQLite file or a PostgreSQL URL; a
+        db: A table file, a folder of them, a DuckDB or SQLite file or a server's URL; a
             `RowStore` or any `Store`; data frames, as {"orders": frame}; an open DuckDB connection;
-            or several.
+            a SQLAlchemy engine or connection; a Spark session; or several.
         dbt: A dbt project's folder or manifest, whose descriptions, joins and metrics apply to the tables.
         tables: Tables as text: {"name", "csv", "caption"?}.
         edges: A graph: {"source", "type", "target"}, with any type names.

@@ -17,6 +17,7 @@ from secondsource.agent.inputs import Evidence
 from secondsource.agent.protocols import Lane, Store
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.graphstore.tables.store import HeldTables, RowStore
+from secondsource.graphstore.tables.warehouse_opening import is_connection
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.lessons import with_definitions
@@ -66,7 +67,7 @@ def listed_databases(db: Any) -> list[Any]:
     """Each store that `db` gives, whether it gives one or several."""
     # Whoever has a connection has imported DuckDB.
     connection = getattr(sys.modules.get("duckdb"), "DuckDBPyConnection", ())
-    if isinstance(db, (Mapping, connection)):
+    if isinstance(db, (Mapping, connection)) or is_connection(db):
         return [HeldTables(db)]
     if hasattr(type(db), "__arrow_c_stream__") or hasattr(type(db), "collect_schema"):
         raise InputError('A data frame needs the name that claims call it by. Give db={"orders": frame}.')
@@ -74,7 +75,7 @@ def listed_databases(db: Any) -> list[Any]:
         return [db]
     if not isinstance(db, Iterable):
         raise InputError(
-            f"db cannot be a {type(db).__name__}. Give a path, a URL, data frames or a DuckDB connection."
+            f"db cannot be a {type(db).__name__}. Give a path, a URL, data frames or a connection."
         )
     return [store for each in db for store in listed_databases(each)]
 

@@ -3,12 +3,10 @@
 import glob
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlencode
 
 from pydantic import Field
 
@@ -27,7 +25,6 @@ _PLAIN_SETTINGS: dict[str, Any] = {
     "web": {"private_names", "public_names"},
 }
 """Those that bear on verdicts or keep text at home, and name no host."""
-_SECRETS = ("password", "sslpassword", "oauth_client_secret")
 
 
 class Origin(Value):
@@ -84,7 +81,8 @@ class Remembered:
         """`given` has the evidence by the name of its argument, and `rest` the other fields of `Origin`."""
         places, texts = {}, {}
         for name, specs in given.items():
-            if found := [_placed(os.fspath(each)) for each in specs if isinstance(each, str | os.PathLike)]:
+            placed = _database if name == "db" else _placed
+            if found := [placed(os.fspath(each)) for each in specs if isinstance(each, str | os.PathLike)]:
                 places[name] = found
             if found_texts := [_as_given(each) for each in specs if isinstance(each, Mapping)]:
                 texts[name] = found_texts
@@ -111,8 +109,7 @@ def without_password(url: str) -> str:
 
     address = server_address(url)
     assert address is not None
-    kept = {key: value for key, value in address.parameters.items() if key not in _SECRETS}
-    return f"postgresql://?{urlencode(kept, quote_via=quote)}"
+    return address.without_password
 
 
 def _times(path: Path, state: Path) -> Iterator[float]:
@@ -126,8 +123,17 @@ def _times(path: Path, state: Path) -> Iterator[float]:
 
 
 def _placed(name: str) -> str:
-    is_a_server = re.match(r"\s*(?:jdbc:)?postgres(?:ql)?(?:\+\w+)?:/", name, re.IGNORECASE)
-    return without_password(name) if is_a_server else str(Path(name).expanduser().absolute())
+    return str(Path(name).expanduser().absolute())
+
+
+def _database(name: str) -> str:
+    # No other name can be a URL, and the code for tables is slow to import.
+    if ":" in name:
+        from secondsource.graphstore.tables.opening import server_address
+
+        if server_address(name):
+            return without_password(name)
+    return _placed(name)
 
 
 def _as_given(spec: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from loopback import ClaudeServer
+from maria import mariadb_server, mariadb_url  # noqa: F401
 from postgres import postgres_server, postgres_url  # noqa: F401
 
 from secondsource import destinations
@@ -20,6 +21,7 @@ _HIDDEN = ("ANTHROPIC_", "OPENAI_", "AWS_", "GOOGLE_", "CLOUD_ML_", "CLOUDSDK_",
 _PARSER = ModelSettings().spacy
 _SLOW_MARKS = {
     "large_model": "needs the entailment or the embedding model",
+    "mariadb": "needs MariaDB; set in the same ways as postgres",
     "postgres": "needs PostgreSQL; set by its fixtures, and by a parameter called postgres",
     "slow": "takes long, as a test that starts processes or a browser does",
 }
@@ -42,9 +44,10 @@ def pytest_collection_modifyitems(config, items):
     tiers = {"fast": [], "slow": []}
     for item in items:
         parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
-        is_named = any(isinstance(each, str) and each == "postgres" for each in parameters)
-        if is_named or "postgres_server" in item.fixturenames:
-            item.add_marker("postgres")
+        for server in ("mariadb", "postgres"):
+            is_named = any(isinstance(each, str) and each == server for each in parameters)
+            if is_named or f"{server}_server" in item.fixturenames:
+                item.add_marker(server)
         tiers["slow" if any(map(item.get_closest_marker, _SLOW_MARKS)) else "fast"].append(item)
     if chosen := config.getoption("tier"):
         items[:] = tiers.pop(chosen)

@@ -19,7 +19,7 @@ def _programs():
     return Path(found).resolve().parent if found else None
 
 
-def _free_port():
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
@@ -59,7 +59,7 @@ def postgres_server(pytestconfig):
             "--locale=C",
             "--lc-ctype=C.UTF-8",
         )
-        port = _free_port()
+        port = free_port()
         options = f"-h 127.0.0.1 -p {port} -k '' -F -c autovacuum=off"
         run("pg_ctl", "-l", "log", "-o", options, "-w", "start")
         try:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from secondsource.graphstore.tables.postgres_address import parse_address
+from secondsource.graphstore.tables.opening import server_address
 
 
 def relative(place: str | Path, folder: Path) -> str:
@@ -13,7 +13,8 @@ def relative(place: str | Path, folder: Path) -> str:
 
 def database(db: str, folder: Path) -> str:
     """A server's address is given without its password."""
-    return parse_address(db).name if "://" in db else relative(db, folder)
+    address = server_address(db)
+    return address.name if address else relative(db, folder)
 
 
 def by_path(places: Iterable[str | Path], folder: Path) -> list[dict[str, str]]:

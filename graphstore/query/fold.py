@@ -114,7 +114,7 @@ class TooManyPartials(Exception):
 class Fold:
     def __init__(self, store: Store, small_table: int = SMALL_TABLE) -> None:
         self.store = store
-        self.small_table = -1 if store.name.startswith("postgresql://") else small_table
+        self.small_table = -1 if "://" in store.name else small_table
         self._kept: dict[str, Rows] = {}
         self._subtotals: list[TableScan] = []
         self._results: dict[Plan, Result] = {}

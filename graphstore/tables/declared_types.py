@@ -25,8 +25,10 @@ Family = Literal[
     "timestamp",
     "zoned timestamp",
     "boolean",
+    "flag",
 ]
-"""A name is a value of some other type that reads as text, such as a UUID or a member of an enum."""
+"""A name is a value of some other type that reads as text, such as a UUID or a member of an enum.
+A flag is a small number that stands in for a boolean."""
 
 _DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _EXACT_DIGITS = 15
@@ -114,6 +116,9 @@ def _readings(header: str, family: Family) -> list[_Reading]:
             return [_Reading(f"CAST({name} AS DECIMAL(38, 4))", "number")]
         case "date" | "boolean":
             return [_Reading(name, family)]
+        case "flag":
+            number = _Reading(f"CAST({name} AS BIGINT)", "number")
+            return [_Reading(f"({name} <> 0)", "boolean", f"{name} IN (0, 1)"), number]
     return [_Reading(name, "number")]
 
 

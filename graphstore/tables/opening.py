@@ -11,6 +11,14 @@ from pydantic import ValidationError
 from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.reading import read_delimited
 from secondsource.graphstore.tables.store import HeldTables, RowStore, Store
+from secondsource.graphstore.tables.warehouse_address import (
+    SPARK,
+    WAREHOUSES,
+    WarehouseAddress,
+    parse_spark,
+    parse_warehouse,
+)
+from secondsource.graphstore.tables.warehouse_opening import is_connection, open_warehouse
 from secondsource.graphstore.tables.wide_store import WideStore
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import InputError
@@ -18,12 +26,13 @@ from secondsource.schemas.settings import TableSettings
 
 if TYPE_CHECKING:
     from secondsource.graphstore.tables.postgres_address import Address
+    from secondsource.graphstore.tables.server_store import ServerStore
 
 StoreSpec = str | os.PathLike[str] | RowStore | HeldTables | Sequence[Mapping[str, object]]
-"""A path, a PostgreSQL URL, or tables given as {"name", "caption"?, "csv"}."""
+"""A path, a server's URL, or tables given as {"name", "caption"?, "csv"}."""
 
 # A URL that has been through Path has lost one of its slashes.
-_URL = re.compile(r"\s*(?:jdbc:)?([a-z][a-z0-9]+)(?:\+\w+)?://?(.*)", re.IGNORECASE | re.DOTALL)
+_URL = re.compile(r"\s*(?:jdbc:)?([a-z][a-z0-9]+)(\+\w+)?://?(.*)", re.IGNORECASE | re.DOTALL)
 
 
 class _InlineTable(Value):
@@ -39,6 +48,8 @@ def open_store(spec: StoreSpec, settings: TableSettings) -> Store:
         from secondsource.graphstore.tables.local_store import GivenRows
 
         return GivenRows(spec, settings)
+    if isinstance(spec, HeldTables) and is_connection(spec.held):
+        return _as_needed(open_warehouse(spec.held, settings), settings)
     if isinstance(spec, HeldTables):
         from secondsource.graphstore.tables.held_stores import ConnectionStore, FrameStore
 
@@ -46,13 +57,14 @@ def open_store(spec: StoreSpec, settings: TableSettings) -> Store:
     if not isinstance(spec, str | os.PathLike):
         origin = _inline_grids(spec)
     elif address := server_address(text := os.fspath(spec)):
+        if isinstance(address, WarehouseAddress):
+            return _as_needed(open_warehouse(address, settings), settings)
         from secondsource.graphstore.tables.postgres_store import PostgresStore
 
-        server = PostgresStore(address, settings)
-        return WideStore(server, settings) if server.outlines else server
+        return _as_needed(PostgresStore(address, settings), settings)
     elif not text or (re.search(r"password\s*=|:.*@", text) and not os.path.lexists(text)):
         # It may hold a password, so it is not repeated.
-        raise InputError("The tables are named by neither a path nor a postgresql:// URL. Give one of those.")
+        raise InputError("The tables are named by neither a path nor a database's URL. Give one of those.")
     else:
         origin = Path(text).expanduser()
     from secondsource.graphstore.tables.local_store import LocalStore
@@ -63,15 +75,26 @@ def open_store(spec: StoreSpec, settings: TableSettings) -> Store:
     return LocalStore(origin, settings)
 
 
-def server_address(spec: str) -> "Address | None":
+def server_address(spec: str) -> "Address | WarehouseAddress | None":
     """The address in a URL, or None for a path."""
     if not (url := _URL.fullmatch(spec)):
         return None
-    if url[1].lower() not in ("postgres", "postgresql"):
-        raise InputError(f"Cannot open a {url[1]}:// address. Name a file, a folder or a postgresql:// URL.")
+    kind, rest = url[1].lower(), url[3].strip()
+    if kind == SPARK:
+        return parse_spark(rest)
+    if kind in WAREHOUSES:
+        return parse_warehouse(kind, url[2] or "", rest)
+    if kind not in ("postgres", "postgresql"):
+        known = ", ".join(f"{each}://" for each in ("postgresql", SPARK, *WAREHOUSES))
+        raise InputError(f"Cannot open a {url[1]}:// address. Name a file, a folder or one of {known}.")
     from secondsource.graphstore.tables.postgres_address import parse_address
 
-    return parse_address(f"postgresql://{url[2].strip()}")
+    return parse_address(f"postgresql://{rest}")
+
+
+def _as_needed(server: "ServerStore", settings: TableSettings) -> Store:
+    """The store, whose tables are opened only when a claim needs them if there are very many."""
+    return WideStore(server, settings) if server.outlines else server
 
 
 def _inline_grids(tables: Sequence[Mapping[str, object]]) -> list[Grid]:

@@ -2,13 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
+from urllib.parse import quote, urlencode
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
+from secondsource.graphstore.tables.store import without_secrets
 from secondsource.schemas.errors import InputError
 
 _WHERE = ("host", "hostaddr", "port")
+_SECRETS = ("password", "sslpassword", "oauth_client_secret")
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,14 @@ class Address:
         hosts, addresses, ports = (self.parameters.get(key, "").split(",") for key in _WHERE)
         return [f"{host}:{port or 5432}" for host in (*hosts, *addresses) if host for port in ports]
 
+    @property
+    def without_password(self) -> str:
+        """A URL that is fit to store."""
+        kept = {key: value for key, value in self.parameters.items() if key not in _SECRETS}
+        return f"postgresql://?{urlencode(kept, quote_via=quote)}"
+
     def hide(self, text: str) -> str:
-        for key in ("password", "sslpassword"):
-            if secret := self.parameters.get(key):
-                # A password may equal the name of the user or the database, which are shown anyway.
-                text = text if secret in self.name else text.replace(secret, "***")
-        return text
+        return without_secrets(text, (self.parameters.get(key, "") for key in _SECRETS), self.name)
 
 
 def parse_address(url: str) -> Address:

@@ -1,10 +1,8 @@
 """Tables on a PostgreSQL server, which does all the work, in one read-only snapshot for each check."""
 
-import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, suppress
-from dataclasses import replace
 from datetime import date, datetime
 from itertools import groupby
 from typing import Any
@@ -16,20 +14,16 @@ from psycopg.types.datetime import DateLoader, TimestampLoader
 from sqlglot import exp
 
 from secondsource.graphstore.tables.catalog import MOST_READ_WHOLE, Outline
-from secondsource.graphstore.tables.cell_index import CellIndex
-from secondsource.graphstore.tables.column_names import vocabulary
 from secondsource.graphstore.tables.declared_types import Family, typed_fields
-from secondsource.graphstore.tables.inference import infer_schema
 from secondsource.graphstore.tables.postgres_address import Address
-from secondsource.graphstore.tables.postgres_dialect import for_postgres, spelled_out
+from secondsource.graphstore.tables.postgres_dialect import for_postgres
 from secondsource.graphstore.tables.profiling import Ask
 from secondsource.graphstore.tables.quoting import literal, quoted
-from secondsource.graphstore.tables.sandbox import MOST_BYTES, MOST_ROWS
-from secondsource.graphstore.tables.schema import Schema
-from secondsource.graphstore.tables.store import Cell, Rows, failed, first_line, timed_out
-from secondsource.graphstore.tables.untrusted import refusal, vetted, within_limit
-from secondsource.graphstore.tables.views import Reference, View, commented, named
-from secondsource.schemas.errors import InputError, StoreError
+from secondsource.graphstore.tables.sandbox import MOST_ROWS
+from secondsource.graphstore.tables.server_store import ServerStore, within_size
+from secondsource.graphstore.tables.store import Rows, failed, first_line, timed_out
+from secondsource.graphstore.tables.views import Reference, View, commented
+from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import TableSettings
 
 _CONNECTION_DEFAULTS = {
@@ -48,11 +42,6 @@ _SETTINGS = """
     SET LOCAL standard_conforming_strings = on; SET LOCAL DateStyle = ISO; SET LOCAL search_path = pg_catalog;
     SET LOCAL TimeZone = 'UTC'; SAVEPOINT unlocked
 """
-_PLAIN_TYPES = (
-    *exp.DataType.NUMERIC_TYPES,
-    *exp.DataType.TEMPORAL_TYPES,
-    *(exp.DataType.build(name).this for name in ("text", "varchar", "boolean", "interval")),
-)
 
 _COLUMNS = """
     SELECT c.oid, n.nspname, c.relname, obj_description(c.oid, 'pg_class'),
@@ -98,66 +87,17 @@ class _EndlessTimestamp(TimestampLoader):
         return {b"infinity": datetime.max, b"-infinity": datetime.min}.get(bytes(data)) or super().load(data)
 
 
-class PostgresStore:
+class PostgresStore(ServerStore):
     def __init__(self, address: Address, settings: TableSettings) -> None:
-        self.name = address.name
+        super().__init__(address.name, settings)
         self._address = address
-        self._settings = settings
-        self._lock = threading.RLock()
         self._version = ""
-        self._views: list[View] = []
         self._selects: dict[str, exp.Query] = {}
-        self.schema = Schema(())
-        self.outlines: list[Outline] = []
-        """Of every table, if there are so many that they are read only when asked for."""
-        self._index = CellIndex(self.schema, self.rows)
         self._connection = self._connect()
         self.refresh()
 
-    def refresh(self) -> bool:
-        with self._lock:
-            try:
-                return self._catch_up()
-            except BaseException as error:
-                self.close()
-                if isinstance(error, StoreError):
-                    raise InputError(f"Cannot read the tables. {error}") from None
-                raise
-
-    def read(self, names: Mapping[Outline, str]) -> None:
-        with self._lock:
-            try:
-                self._read({outline.title: name for outline, name in names.items()})
-            except StoreError as error:
-                raise InputError(f"Cannot read the tables. {error}") from None
-
-    def rows(self, sql: str) -> Rows:
-        return self._run(self._translated(sqlglot.parse_one(sql, read="duckdb")))
-
-    def untrusted_results(self, queries: Sequence[str]) -> list[Rows | StoreError]:
-        results: list[Rows | StoreError] = []
-        for sql in queries:
-            try:
-                results.append(self._run_vetted(sql))
-            except StoreError as error:
-                results.append(error)
-        return results
-
-    def cells(self, phrases: Collection[str]) -> Mapping[str, Sequence[Cell]]:
-        return self._index.find(phrases)
-
     def close(self) -> None:
         self._connection.close()
-
-    def _run_vetted(self, sql: str) -> Rows:
-        query = vetted(sql, self._views)
-        for node in query.walk():
-            if not _is_allowed(node):
-                raise refusal(f"{node.sql('duckdb')[:80]!r} is not allowed on a server")
-        limited = (
-            f"SELECT * FROM ({self._translated(query, is_foreign=True)}) AS result LIMIT {MOST_ROWS + 1}"
-        )
-        return within_limit(self._run(limited, streamed=True))
 
     def _connect(self) -> psycopg.Connection[Any]:
         parameters: dict[str, Any] = _CONNECTION_DEFAULTS | self._address.parameters
@@ -203,25 +143,20 @@ class PostgresStore:
         return True
 
     def _read(self, names: Mapping[str, str]) -> None:
-        """Profiles the tables with these titles, under these names, or else all."""
         self._selects = {}
-        views = _server_views(self._listed, self._constraints, self.rows, names)
-        found = [replace(view, name=names.get(view.title, "")) for view in views]
-        self._views = named([view for view in found if view.fields])
+        self._profile(_server_views(self._listed, self._constraints, self.rows, names), names)
+
+    def _use_views(self) -> None:
         self._selects = {
             view.name: sqlglot.parse_one(view.select, read="duckdb", into=exp.Select) for view in self._views
         }
-        skipped = [view for view in found if not view.fields]
-        self.schema = infer_schema(self.name, self._views, self._settings, self.rows, skipped)
-        self._index = CellIndex(self.schema, self.rows)
 
-    def _translated(self, query: exp.Expr, *, is_foreign: bool = False) -> str:
-        try:
-            if is_foreign:
-                query = spelled_out(query, self.schema)
-            return for_postgres(query, self._selects, self.schema)
-        except (sqlglot.errors.SqlglotError, RecursionError) as error:
-            raise failed(self.name, error) from None
+    def _answer(self, query: exp.Expr) -> Rows:
+        return self._run(for_postgres(query, self._selects, self.schema))
+
+    def _answer_vetted(self, query: exp.Expr) -> Rows:
+        sql = for_postgres(query, self._selects, self.schema)
+        return self._run(f"SELECT * FROM ({sql}) AS result LIMIT {MOST_ROWS + 1}", streamed=True)
 
     def _run(self, sql: str, *, streamed: bool = False) -> Rows:
         with self._lock:
@@ -241,28 +176,8 @@ class PostgresStore:
 
 def _stream(cursor: psycopg.Cursor[Any], sql: str) -> Rows:
     """Streams the rows. That uses the extended protocol, in which the server takes one statement."""
-    rows, size = [], 0
     with closing(cursor.stream(sql.encode())) as stream:  # type: ignore[type-var]
-        for row in stream:
-            rows.append(row)
-            size += sum(len(value) for value in row if isinstance(value, str))
-            if size > MOST_BYTES:
-                raise refusal("its result is too large")
-    return rows
-
-
-def _is_allowed(node: exp.Expr) -> bool:
-    allowed = vocabulary("server")
-    match node:
-        case exp.Anonymous():
-            return node.name.lower() in allowed["named_functions"]
-        case exp.DataType():
-            return node.this in _PLAIN_TYPES
-        case exp.Var():
-            return node.name.isalpha()
-        case exp.Table():
-            return isinstance(node.this, exp.Identifier)
-    return node.key in allowed["syntax"] or node.key in allowed["functions"]
+        return within_size(stream)
 
 
 def _titles(listed: Rows) -> dict[int, str]:

@@ -58,7 +58,7 @@ class RowStore:
 
 @dataclass(frozen=True, eq=False)
 class HeldTables:
-    """Data frames by their names, or an open DuckDB connection. They stay the user's."""
+    """Data frames by their names, or an open connection to DuckDB or a warehouse. They stay the user's."""
 
     held: Any
 
@@ -81,3 +81,10 @@ def failed(store: str, cause: object) -> StoreError:
 
 def timed_out(store: str, seconds: float) -> StoreError:
     return StoreError(f"A query on {store} took over {seconds:g} s. Raise tables.timeout to allow it.")
+
+
+def without_secrets(text: str, secrets: Iterable[str], shown: str) -> str:
+    """The text with its secrets starred out. One may equal a name that is shown anyway."""
+    for secret in secrets:
+        text = text if secret in shown else text.replace(secret, "***")
+    return text

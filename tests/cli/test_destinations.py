@@ -69,6 +69,9 @@ def test_a_web_service_is_refused_before_anything_is_sent(run, endpoint, content
     [
         'db = "postgresql://ada:hunter2@HOST/sales"',
         'db = "postgres:/HOST/sales"',
+        'db = "mariadb://ada:hunter2@HOST/sales"',
+        'db = "mysql+pymysql://HOST/sales?password=hunter2"',
+        'db = "sc://HOST/sales;token=hunter2"',
         'db = "postgresql:///sales?hostaddr=127.0.0.1&port=PORT"',
         'profile = "own.toml"',
     ],

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import zipfile
@@ -13,11 +14,11 @@ from manual import README, ROOT, examples
 PACKAGES = ("secondsource", "agent", "evals", "graphstore", "prompts", "schemas", "tools")
 
 
-def output(*command, cwd):
+def output(*command, cwd, status=0):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stderr if status else done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +61,22 @@ def test_pytorch_is_no_dependency(programs, tmp_path):
     installed = output(programs / "pip", "freeze", cwd=tmp_path)
     assert "onnxruntime" in installed
     assert "torch" not in installed.lower()
+
+
+@pytest.mark.parametrize(
+    ("scheme", "extra"), [("mariadb", "mariadb"), ("sc", "spark"), ("trino", "warehouses")]
+)
+def test_a_missing_extra_prints_its_install_command(scheme, extra, programs, tmp_path):
+    installed = output(programs / "pip", "freeze", cwd=tmp_path).lower()
+    assert not any(name in installed for name in ("sqlalchemy", "pymysql", "pyspark"))
+    Path(tmp_path, "report.md").write_text("There were 3 orders.")
+    # Our own socket, which takes no connection.
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"{scheme}://127.0.0.1:{closed.getsockname()[1]}/shop"
+        command = (programs / "secondsource", "check", "report.md", "--engine", "local", "--db", url)
+        said = output(*command, cwd=tmp_path, status=2)
+    assert f'pip install "secondsource[{extra}]"' in " ".join(said.split())
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from maria import run_on
 from postgres import PASSWORD
 
 from secondsource import Checker, FactCheckTool, InputError, Settings
@@ -164,6 +165,16 @@ def test_a_run_keeps_no_password_and_needs_leave_for_its_server(
     monkeypatch.setenv("SECONDSOURCE_ALLOW", host)
     monkeypatch.setenv("PGPASSWORD", PASSWORD)
     assert decide("edit", run, "1")[0] == 0
+
+
+def test_so_does_a_run_on_a_warehouse(call, decide, state, mariadb_url):
+    run_on(mariadb_url, "CREATE TABLE kites AS SELECT seq AS id FROM seq_1_to_2")
+    run = call(text=WRONG, checker={"db": mariadb_url})["run"]
+    kept = b"".join(each.read_bytes() for each in state.rglob("*") if each.is_file())
+    assert PASSWORD.encode() not in kept and mariadb_url.replace(f":{PASSWORD}", "").encode() in kept
+
+    assert "SECONDSOURCE_ALLOW" in decide("edit", run, "1")[1]
+    assert decide("edit", run, "1", "--db", mariadb_url)[0] == 0
 
 
 def test_the_index_is_rebuilt_and_a_damaged_run_is_named(call, state):

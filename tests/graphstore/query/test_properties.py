@@ -1,13 +1,16 @@
 """Both derivations against a naive answer, on random tables with gaps, repeats and one-to-many joins."""
 
 import statistics
+from contextlib import closing
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from itertools import pairwise
 
 import duckdb
 import psycopg
 import pytest
+import sqlalchemy
 import sqlglot
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -15,7 +18,11 @@ from hypothesis import strategies as st
 from secondsource.graphstore.query.fold import Fold
 from secondsource.graphstore.query.plan import plan_of
 from secondsource.graphstore.query.sql import by_query
+from secondsource.graphstore.tables.alchemy_connection import AlchemyConnection
+from secondsource.graphstore.tables.opening import server_address
 from secondsource.graphstore.tables.schema import Column, Join, Schema, Table
+from secondsource.graphstore.tables.views import Field, View
+from secondsource.graphstore.tables.warehouse_dialects import Translator
 from secondsource.schemas.table_assertion import Condition, Figure
 
 pytestmark = pytest.mark.slow
@@ -110,11 +117,11 @@ class World:
             for name, (kind, stored) in COLUMNS.items()
         )
 
-    def load(self, connection, mark):
+    def load(self, connection, mark, kind="TEMPORARY TABLE"):
         for name, rows in self.tables.items():
             connection.execute(f"DROP TABLE IF EXISTS {name}")
             columns = ", ".join(f'"{column}" {stored}' for column, (_, stored) in COLUMNS.items())
-            connection.execute(f"CREATE TEMPORARY TABLE {name} ({columns})")
+            connection.execute(f"CREATE {kind} {name} ({columns})")
             if rows:
                 marks = ", ".join([f"({', '.join([mark] * len(COLUMNS))})"] * len(rows))
                 connection.execute(
@@ -257,14 +264,45 @@ class Engine:
         return self.connection.execute(sqlglot.transpile(sql, "duckdb", self.name)[0]).fetchall()
 
 
-@pytest.fixture(params=["duckdb", "postgres"])
+class Warehouse:
+    """The same on MariaDB, through the store's own connection and translation."""
+
+    def __init__(self, url, connection, world):
+        self.name, self.connection, self.schema = "mariadb", connection, world.schema
+        connection.close()
+        owner = sqlalchemy.create_engine(server_address(url).url, poolclass=sqlalchemy.NullPool)
+        with closing(owner.raw_connection()) as loading:
+            cursor = loading.cursor()
+            cursor.execute("SET sql_mode = 'ANSI_QUOTES', autocommit = 1")
+            world.load(cursor, "%s", "TABLE")
+        connection.begin()
+        fields = tuple(
+            Field(name, f'CAST("{name}" AS TEXT)' if kind == "text" else f'"{name}"', kind, name=name)
+            for name, (kind, _) in COLUMNS.items()
+        )
+        views = [View(name, name, fields, name=name) for name in world.tables]
+        types = {f"{table}.{name}": stored for table in world.tables for name, (_, stored) in COLUMNS.items()}
+        self.translator = Translator("mysql", views, types)
+
+    def rows(self, sql):
+        translation = self.translator.translate(sqlglot.parse_one(sql, read="duckdb"))
+        return [translation.read(row) for row in self.connection.run(translation.sql)]
+
+
+@pytest.fixture(params=["duckdb", "postgres", "mariadb"])
 def database(request):
+    """Makes a store of a world."""
+    if request.param == "mariadb":
+        url = request.getfixturevalue("mariadb_url")
+        with closing(AlchemyConnection(server_address(url), 30)) as connection:
+            yield partial(Warehouse, url, connection)
+        return
     if request.param == "duckdb":
         connection = duckdb.connect(config={"threads": 1})
     else:
         connection = psycopg.connect(request.getfixturevalue("postgres_url"), autocommit=True)
     with connection:
-        yield request.param, connection
+        yield partial(Engine, request.param, connection)
 
 
 def near(cell):
@@ -285,7 +323,7 @@ def plain(cell):
 @given(cases())
 def test_every_derivation_gives_the_naive_answer(database, case):
     world, asked = case
-    store = Engine(*database, world)
+    store = database(world)
     for question in asked:
         plan, expected = plan_of(figure_of(*question), world.schema), naive(world, *question)
         for result in (by_query(plan, store), Fold(store).result(plan), Fold(store, 0).result(plan)):

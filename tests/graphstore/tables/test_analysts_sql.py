@@ -6,6 +6,8 @@ from decimal import Decimal
 
 import duckdb
 import psycopg
+import sqlglot
+from maria import run_on
 
 from secondsource.graphstore.tables.opening import open_store
 from secondsource.schemas.errors import StoreError
@@ -101,3 +103,23 @@ def test_a_server_gives_the_rows_that_duckdb_does(postgres_url, tmp_path):
         found = {sql: str(rows) if isinstance(rows, StoreError) else plain(rows) for sql, rows in results}
         expected = {sql: plain(file.rows(sql)) for sql in QUERIES}
     assert [(sql, found[sql], expected[sql]) for sql in QUERIES if found[sql] != expected[sql]] == []
+
+
+def test_a_warehouse_gives_those_rows_or_fails(mariadb_url, tmp_path, opened):
+    in_utc = TRIPS.replace("TIMESTAMPTZ", "TIMESTAMP NULL").replace("12:00+02", "10:00").replace("+00", "")
+    run_on(mariadb_url, "SET time_zone = '+00:00'", *in_utc.split(";")[:2])
+    with duckdb.connect(tmp_path / "trips.duckdb") as connection:
+        connection.execute(TRIPS)
+    file, server = opened(tmp_path / "trips.duckdb"), opened(mariadb_url)
+    listed = len(EXPRESSIONS) + len(AGGREGATES)
+    whole = QUERIES[listed:]
+    single = [
+        query.select(output.copy(), append=False).sql("duckdb")
+        for query in (sqlglot.parse_one(sql, read="duckdb") for sql in QUERIES[:listed])
+        for output in query.selects
+    ]
+    results = zip(single + whole, server.untrusted_results(single + whole), strict=True)
+    found = {sql: plain(rows) for sql, rows in results if not isinstance(rows, StoreError)}
+
+    assert found == {sql: plain(file.rows(sql)) for sql in found}
+    assert found.keys() >= set(whole) and len(found) >= 70

@@ -11,6 +11,7 @@ import polars
 import psycopg
 import pyarrow
 import pytest
+from maria import run_on
 
 from secondsource.extending import Cell, RowStore, Store, StoreError
 from secondsource.graphstore.tables.store import HeldTables
@@ -39,7 +40,9 @@ def save_in(connection, rows):
         connection.execute(sql)
 
 
-@pytest.fixture(params=["csv", "parquet", "duckdb", "sqlite", "postgres", "rows", *FRAMES, "connection"])
+@pytest.fixture(
+    params=["csv", "parquet", "duckdb", "sqlite", "postgres", "mariadb", "rows", *FRAMES, "connection"]
+)
 def save(request, tmp_path):
     """Stores the rows, and returns what names the store."""
     kind, held = request.param, {}
@@ -61,6 +64,9 @@ def save(request, tmp_path):
         if kind == "postgres":
             with psycopg.connect(url := request.getfixturevalue("postgres_url")) as connection:
                 save_in(connection, rows)
+            return url
+        if kind == "mariadb":
+            run_on(url := request.getfixturevalue("mariadb_url"), *as_sql(rows))
             return url
         draft = tmp_path / f"draft.{kind}"
         if kind == "sqlite":

@@ -228,7 +228,7 @@ def test_a_password_is_never_shown(postgres_url, opened):
         postgres_url.replace(PASSWORD, PASSWORD + "%zz"),
         postgres_url.replace(PASSWORD, f"a@{PASSWORD}"),
         postgres_url.replace(PASSWORD, f"1/{PASSWORD}"),
-        postgres_url.replace("postgresql", "mysql"),
+        postgres_url.replace("postgresql", "otherbase"),
         postgres_url.replace("postgresql://", ""),
         f"{bare}?password={PASSWORD}&sslmode=wrong",
         f"{bare}?password={PASSWORD}&wrong=1",
