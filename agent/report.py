@@ -9,7 +9,7 @@ from secondsource.agent.claims.ambiguous_dates import without_guessed_dates
 from secondsource.agent.claims.directives import find_directives
 from secondsource.agent.claims.editorial import with_editorial_marks
 from secondsource.agent.claims.given import within_the_callers_limits
-from secondsource.agent.claims.left_out import picture_findings, struck_out
+from secondsource.agent.claims.left_out import furniture, picture_findings, struck_out
 from secondsource.agent.gate import decide, findings_for, is_low_confidence
 from secondsource.agent.inputs import Extraction
 from secondsource.agent.protocols import Context, Remark
@@ -18,6 +18,7 @@ from secondsource.schemas.claim import Claim, Stretch
 from secondsource.schemas.report import AssertionOutcome, Finding, Report, sha256_of
 from secondsource.schemas.verdict import CheckedClaim, Verdict
 from secondsource.tools.documents.blocks import line_number
+from secondsource.tools.text.stretches import Stretches
 from secondsource.tools.text.words import words
 
 # Factual prose holds 30 to 60 claims in 3,500 words. Short texts vary too much to judge.
@@ -62,13 +63,14 @@ def build_report(
         *(each.warning for each in assertions if each.warning),
         *(_too_few(claims, text) if claims else [_NO_CLAIMS]),
     ]
+    asides = [*extraction.set_aside, *struck_out(text), *Stretches(claims).clear_of(furniture(text))]
     return Report(
         **outcome._asdict(),
         text_sha256=sha256_of(text),
         engine=engine.name,
         model=engine.model_name,
         claims=tuple(claims),
-        set_aside=tuple(sorted([*extraction.set_aside, *struck_out(text)], key=lambda aside: aside.start)),
+        set_aside=tuple(sorted(asides, key=lambda aside: aside.start)),
         warnings=tuple(dict.fromkeys(warnings)),
         queries=tuple(
             query.model_copy(update={"claims": _numbers(asking, claims)})

@@ -131,9 +131,10 @@ def _as_run(data: object, path: Path) -> Run:
 
 def title_of(text: str) -> str:
     """A name for a draft that was given none: its first words."""
-    from secondsource.tools.documents.blocks import read_blocks
+    from secondsource.tools.documents.blocks import blocks_to_check
 
-    opening = next((block.text for block in read_blocks(re.sub(r"<[^<>]*>", " ", text[:2_000]))), "Untitled")
+    blocks = blocks_to_check(re.sub(r"<[^<>]*>", " ", text[:2_000]))
+    opening = blocks[0].text if blocks else "Untitled"
     return shorten(opening, _LONGEST_TITLE, placeholder="…")
 
 

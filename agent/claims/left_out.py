@@ -1,8 +1,8 @@
-"""What a reader sees in a document and no engine reads: struck-out words, and pictures."""
+"""What a reader sees in a document and no engine reads: struck-out words, furniture and pictures."""
 
 from secondsource.schemas.claim import AsideReason, SetAside
 from secondsource.schemas.report import Finding
-from secondsource.tools.documents.blocks import left_out, line_number
+from secondsource.tools.documents.blocks import left_out, line_number, read_blocks
 
 _PICTURES_SHOWN = 10
 
@@ -12,6 +12,14 @@ def struck_out(text: str) -> list[SetAside]:
         SetAside(start=each.start, end=each.end, text=each.text, reason=AsideReason.STRUCK)
         for each in left_out(text)
         if each.kind == "struck" and each.text
+    ]
+
+
+def furniture(text: str) -> list[SetAside]:
+    return [
+        SetAside(start=block.extent[0], end=block.extent[1], text=block.text, reason=AsideReason.RHETORIC)
+        for block in read_blocks(text)
+        if block.is_furniture
     ]
 
 

@@ -13,7 +13,7 @@ from secondsource.evals.seeding.corpus import Corpus
 from secondsource.evals.seeding.drafts import Statement
 from secondsource.evals.seeding.english import data, fill, listed, phrase
 from secondsource.evals.seeding.prose import leans_on_context, statement_of
-from secondsource.tools.documents.blocks import read_blocks
+from secondsource.tools.documents.blocks import blocks_to_check
 from secondsource.tools.documents.sources.records import Source, Unit
 from secondsource.tools.text.sentences import sentence_spans
 from secondsource.tools.text.words import words
@@ -25,7 +25,7 @@ def document_parts(text: str, corpus: Corpus, rng: Random) -> list[str | Stateme
     """The whole text, character for character."""
     parts: list[str | Statement] = []
     done = 0
-    for block in read_blocks(text):
+    for block in blocks_to_check(text):
         if block.kind not in ("paragraph", "item", "cell"):
             continue
         context = " ".join((*block.row, block.column))

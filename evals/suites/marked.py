@@ -8,6 +8,7 @@ from typing import Any
 from secondsource.evals.suites.case import TRUE, Case, Span
 from secondsource.graphstore.graph.brain import frontmatter
 from secondsource.schemas.errors import InputError
+from secondsource.tools.documents import front_matter
 from secondsource.tools.files import read_text
 from secondsource.tools.limits import DOCUMENT
 
@@ -20,7 +21,7 @@ _EVIDENCE_KEY = re.compile(r"^(?:brain|db|sources|records) *:", re.M)
 
 def is_marked_up(text: str) -> bool:
     """Whether it has a mark, or front matter that names its evidence."""
-    front, _, body = frontmatter.split(_LINE_END.sub("\n", text))
+    front, _, body = front_matter.split(_LINE_END.sub("\n", text))
     return bool(_MARK.search(body) or _EVIDENCE_KEY.search(front))
 
 
@@ -28,7 +29,7 @@ def versions(path: Path) -> Iterator[Case]:
     """The report as it is true, then with each fault alone."""
     written = _LINE_END.sub("\n", read_text(path))
     DOCUMENT.enforce(len(written), str(path))
-    front, first_line, body = frontmatter.split(written)
+    front, first_line, body = front_matter.split(written)
     if not front:
         raise InputError(f"{path} has no front matter. Name its evidence between two lines of ---.")
     shared = _evidence(front, first_line, path) | {"group": path.stem}

@@ -24,6 +24,7 @@ from secondsource.review.marking import Mark, Piece, label_place
 from secondsource.review.sanitising import INLINE_TAGS, sanitised
 from secondsource.tools.documents.block_parser import without_outer_fence
 from secondsource.tools.documents.blocks import Block, block_at, read_blocks
+from secondsource.tools.documents.front_matter import read_front_matter
 from secondsource.tools.documents.inline_text import TAG, WIKILINK
 from secondsource.tools.documents.json_fields import KeyPath, decoded, is_json_object, plain_values
 from secondsource.tools.documents.markup import LINE_END
@@ -34,7 +35,6 @@ _SECRET = secrets.token_hex(8)
 _PIN = re.compile(rf"\ue000{_SECRET}(\d+)\ue001")
 _CLEAN_TAG = re.compile(r"""(</?(\w+)(?:[^>"]|"[^"]*")*>)""")
 _RAW_HTML = re.compile(rf"<!--(?:(?!<!--).)*?-->|{TAG.pattern}|<", re.I | re.S)
-_FRONT_MATTER = re.compile(r"---[ \t]*\n([\w -]+:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _FOOTNOTE = re.compile(r"\[\^([^\s\[\]]{1,40})\]:?")
 
 
@@ -177,11 +177,11 @@ def _unpinned(text: str) -> str:
 
 
 def _markdown_as_html(text: str) -> str:
-    text = "\n".join(without_outer_fence(LINE_END.split(text.removeprefix("\ufeff"))))
-    front = _FRONT_MATTER.match(text)
-    body = text[front.end() :] if front else text
-    html: str = _markdown().render(body, {"references": _References(), "lines": body.split("\n")})
-    return f"<pre>{escape(front[1])}</pre>{html}" if front else html
+    lines, fields = without_outer_fence(LINE_END.split(text.removeprefix("\ufeff"))), ""
+    if front := read_front_matter([_unpinned(line) for line in lines]):
+        fields, lines = "\n".join(lines[at] for at in front.lines), lines[front.lines.stop + 1 :]
+    html: str = _markdown().render("\n".join(lines), {"references": _References(), "lines": lines})
+    return f"<pre>{escape(fields)}</pre>{html}" if fields else html
 
 
 class _References(dict[str, Any]):

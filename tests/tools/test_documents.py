@@ -32,6 +32,7 @@ FULL = "The number of the workshop's kilns grew"
         ("[^1]: Audited\n\n[Status]: profitable\n\n[a]: http://a.test", ["Audited", "[Status]: profitable"]),
         ("---\ntitle: 'Acme grew'\ntags:\n  - pumps\n---\nBody", ["Acme grew", "pumps", "Body"]),
         ("---\nAcme grew.\n\n---\nBody", ["Acme grew.", "Body"]),
+        ("## q3 {#q3}\n\n> [!TIP]+ Hint\n> Go", ["q3", "Hint", "Go"]),
         ("\x1b[32m# Plans\x1b[0m", ["Plans"]),
         ("2019. It opened.", ["2019. It opened."]),
         ("- [x] Done", ["Done"]),

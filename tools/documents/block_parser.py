@@ -13,11 +13,27 @@ from secondsource.tools.documents.inline_text import inline_parser
 _Rule = Callable[[StateBlock, int, int, bool], bool]
 
 _DEEPEST = 40
-_LINK_DEFINITION = re.compile(r"\[[^^\]][^\]]*\]:\s*<?(?:\w+:\S|[./#]|\S+[./][a-z])")
+_LINK_DEFINITION = re.compile(r"\[[^^\]][^\]]*\]:\s*(?:<>|<?(?:\w+:\S|[./#]|\S+[./][a-z]))")
 # "2019. It opened" starts with a year, not with a list marker.
 _NO_YEAR = re.compile(r"(?!\d{4})")
 # In plain text, a row of tildes underlines a title.
 _NO_UNDERLINE = re.compile(r"(?!~{4,}\s*$)")
+
+_BOX = (
+    "note|tip|hint|info|important|warning|caution|attention|danger|error|success|failure|question|example|"
+    "quote|abstract|summary|details|seealso|todo|bug"
+)
+_ATTRIBUTES = r"""\{\ ?(?:(?:[.\#][\w-]+|title="(?P<named>[^"]*)"|[\w-]+="?[\w%]*+"?)\ ?)++\}"""
+# After more words than a title has, the line is the start of a paragraph.
+_DIRECTIVE = re.compile(
+    rf"""(?: \[![a-z]+\][+-]? (?:\ +(?P<callout>(?:\S+\ ){{0,4}}\S*[^\s.,;]))?
+           | (?:!!!|\?\?\?\+?)\ ?(?:{_BOX})(?:\ "(?P<quoted>.*)")?
+           | :{{3,}}\ ?(?:(?:{_BOX})(?:\[(?P<bracketed>.*)\]|\ (?P<bare>.*))?|{_ATTRIBUTES})?
+           | \[toc\] | \[\[_?toc_?\]\] | \{{:\ ?(?:no_)?toc\ ?\}}
+           | \\(?:newpage|pagebreak|clearpage|tableofcontents|maketitle)
+        )\s*""",
+    re.I | re.X,
+)
 
 _PROSE_FENCE = re.compile(r"(`{3,}|~{3,}) ?(?:markdown|md|text|txt)", re.I)
 _FENCE = re.compile(r"^(?P<lead>[\s>*+\d.)-]*+)(?:`{3,}+(?!.*`)|~{3,}+)(?: ?[\w+#-]+\s*$)?")
@@ -41,6 +57,7 @@ def block_parser(without: tuple[str, ...] = ()) -> MarkdownIt:
     ruler.at("fence", _only_at(_NO_UNDERLINE, rules_block.fence), {"alt": [*interrupted, "list"]})
     ruler.at("list", _unless_wrapped(_only_at(_NO_YEAR, rules_block.list_block)), {"alt": interrupted})
     ruler.at("blockquote", _unless_wrapped(rules_block.blockquote), {"alt": [*interrupted, "list"]})
+    ruler.before("table", "directive", _directive, {"alt": ["paragraph"]})
     ruler.before("table", "too_deep", _too_deep)
     return parser.disable(list(without))
 
@@ -53,6 +70,21 @@ def _table(state: StateBlock, first: int, last: int, silent: bool) -> bool:
         for line in range(first, state.line):
             widths[line] = state.eMarks[line] - state.bMarks[line] - state.tShift[line]
     return found
+
+
+def _directive(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """A line for the renderer, such as `> [!NOTE]` or `[TOC]`. Its token holds the title that it gives."""
+    found = _DIRECTIVE.fullmatch(state.src, state.bMarks[first] + state.tShift[first], state.eMarks[first])
+    following = state.src[state.bMarks[first + 1] : state.eMarks[first + 1]].lstrip("> ")
+    if found and found["callout"] and following[:1].islower():
+        return False
+    if found and not silent:
+        token, state.line = state.push("directive", "", 0), first + 1
+        token.map = [first, state.line]
+        if found.lastgroup:
+            token.content = found[found.lastgroup]
+            token.meta["from_end"] = state.eMarks[first] - found.start(found.lastgroup)
+    return found is not None
 
 
 def _only_at(pattern: re.Pattern[str], rule: _Rule) -> _Rule:

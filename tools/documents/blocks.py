@@ -3,9 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import takewhile
 from typing import Any, Literal
 
 from markdown_it.token import Token
@@ -15,6 +14,16 @@ from secondsource.tools.documents.block_parser import (
     first_unpaired_line,
     without_fences,
     without_outer_fence,
+)
+from secondsource.tools.documents.front_matter import Field, Piece, read_front_matter
+from secondsource.tools.documents.furniture import (
+    Role,
+    badges_in,
+    is_labelled_metadata,
+    is_only_addresses,
+    only_cites,
+    points_within_the_page,
+    read_value,
 )
 from secondsource.tools.documents.inline_text import (
     Glyph,
@@ -29,7 +38,7 @@ from secondsource.tools.documents.markup import cell_spans
 from secondsource.tools.documents.wrapping import find_wraps, unwrap
 from secondsource.tools.text.sentences import sentence_spans
 from secondsource.tools.text.vocabulary import is_a_sentence
-from secondsource.tools.text.words import visible
+from secondsource.tools.text.words import visible, words
 
 BlockKind = Literal["heading", "paragraph", "item", "cell", "header", "code"]
 
@@ -37,13 +46,15 @@ LONGEST_BLOCK = 2500
 """In characters. Reading a block costs more than its length would say, so longer prose is cut up."""
 
 _BOLD_HEADING_LEVEL = 7
+_KINDS: dict[Role, BlockKind] = {"metadata": "item", "heading": "heading", "prose": "paragraph"}
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _ODD_SPACE = re.compile(r"[^\S \t\r\n]")
 _STOP = re.compile(r"""[.!?…;。！？।؟]["'”’»)]*$""")
 _RUN_ON_PART = re.compile(rf".{{1,{LONGEST_BLOCK}}}(?!\S)|.{{{LONGEST_BLOCK}}}")
 _AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[$€£¥]?\d[\d.,]* ?(?:%|[kKmMB]|bn|[mb]illion)?")
-_YAML_LINE = re.compile(r"\s*(?:- +)?(?:(?P<key>[\w-]+(?: [\w-]+){0,3}):(?:\s+|$))?(?:[|>][+-]?$)?")
 _PROGRAM_LINE = re.compile(r"^(?:\$|>>>|#|//|import|from|def|return|SELECT|FROM|WHERE) |\w\(.*\)$| = |[{};]$")
+_HEADING_ID = re.compile(r"(?<=\S) \{ ?[#.][\w:-]+(?: [#.][\w:-]+)* ?\}$")
+_SECTION_NUMBER = re.compile(r"^\d{1,2}(?:\.\d{1,2})*[.)] ")
 _SCRIPT = re.compile(r"\s*<(script|style)\b(?:(?!</\1>).)*</\1>\s*", re.I | re.S)
 
 
@@ -65,6 +76,8 @@ class Block:
     header: tuple[str, ...] = ()
     runs_on: bool = False
     """It is a part of a sentence that is longer than any block may be."""
+    is_furniture: bool = False
+    """It states nothing: it is the page's metadata, a bare address, or a link that repeats a heading."""
     _glyphs: Sequence[Glyph] = field(default=(), repr=False, compare=False)
 
     def locate(self, start: int, end: int) -> tuple[int, int]:
@@ -79,6 +92,10 @@ class Block:
     def extent(self) -> tuple[int, int]:
         return self._glyphs[0].start, self._glyphs[-1].end
 
+    def after(self, start: int) -> "Block":
+        """The block without the first characters of its text."""
+        return replace(self, text=self.text[start:], label=self.label[start:], _glyphs=self._glyphs[start:])
+
     def index_of(self, offset: int) -> int:
         """The reverse of `locate`: how much of `text` starts before an offset of the document."""
         return bisect_left(self._glyphs, offset, key=lambda glyph: glyph.start)
@@ -87,6 +104,11 @@ class Block:
 def read_blocks(text: str) -> list[Block]:
     """Every visible word of a document, in order. No block is empty."""
     return list(_read(text)[0])
+
+
+def blocks_to_check(text: str) -> list[Block]:
+    """The blocks that could state something, which are all but the page's furniture."""
+    return [block for block in _read(text)[0] if not block.is_furniture]
 
 
 def left_out(text: str) -> list[LeftOut]:
@@ -129,6 +151,20 @@ def _parts(text: str) -> Iterator[tuple[int, int, bool]]:
     yield start, len(text), False
 
 
+def _unquoted(glyphs: Sequence[Glyph]) -> Sequence[Glyph]:
+    is_quoted = len(glyphs) > 1 and glyphs[0].char + glyphs[-1].char in ('""', "''", "“”", "‘’")
+    return tidy(glyphs[1:-1]) if is_quoted else glyphs
+
+
+def _is_a_bare_link(glyphs: Sequence[Glyph]) -> bool:
+    return all(glyph.link for glyph in glyphs) and only_cites(spell(glyphs))
+
+
+def _title_key(title: str) -> str:
+    """A table of contents may leave the numbers of sections to its list."""
+    return " ".join(words(_SECTION_NUMBER.sub("", title)))
+
+
 @dataclass
 class _List:
     lead_in: str
@@ -147,6 +183,8 @@ class _Reader:
         self.blocks: list[Block] = []
         self.headings: list[tuple[int, str]] = []
         self.lists: list[_List] = []
+        self.contents: set[int] = set()
+        """The indexes of the blocks that are only a link to a place in the page."""
         self.header: tuple[str, ...] | None = None
         self.table_lines = range(0)
         self.unfenced_from = len(lines)
@@ -178,15 +216,30 @@ class _Reader:
                 case "tr_open":
                     self._row(line)
                 case "heading_open":
-                    title = self._inline(*self._place(tokens[index + 1].content, line))
-                    self._open_section(title, int(token.tag[1]))
+                    title, offsets = self._place(tokens[index + 1].content, line)
+                    self._open_section(self._inline(_HEADING_ID.sub("", title), offsets), int(token.tag[1]))
                 case "paragraph_open":
                     self._prose(tokens[index + 1].content, line)
                 case "html_block":
                     self._prose(token.content, line)
                 case "fence":
                     self._code(token.content, line + 1)
+                case "directive" if token.content:
+                    start = len(self.lines[line]) - token.meta["from_end"]
+                    self._add("heading", self._pieces([Piece(line, start, start + len(token.content))]))
+        self._read_contents()
         return self.blocks
+
+    def _read_contents(self) -> None:
+        """A link that repeats a heading is checked there. Any other to a section is read as its title."""
+        headings = (block for at, block in enumerate(self.blocks) if at not in self.contents)
+        titles = {_title_key(block.text) for block in headings if block.kind == "heading"}
+        for at in self.contents:
+            block = self.blocks[at]
+            if _title_key(block.text) in titles:
+                self.blocks[at] = replace(block, is_furniture=True)
+            elif block.kind == "item" and not is_a_sentence(block.text):
+                self.blocks[at] = replace(block, kind="heading")
 
     def _add(self, kind: BlockKind, glyphs: Sequence[Glyph], **context: Any) -> None:
         headings = tuple(title for _, title in self.headings)
@@ -240,13 +293,19 @@ class _Reader:
             self._code(content, line)
             return
         for glyphs in unwrap(read_lines(block_parser(), *self._place(content, line), self.env)):
-            if self.lists:
-                self._add("item", glyphs, lead_in=self.lists[-1].lead_in)
+            is_furniture = is_only_addresses(spell(glyphs))
+            if points_within_the_page(glyphs):
+                self.contents.add(len(self.blocks))
+            if badges := badges_in(glyphs):
+                for badge in badges:
+                    self._add("heading", badge, is_furniture=is_labelled_metadata(spell(badge)))
+            elif self.lists:
+                self._add("item", glyphs, lead_in=self.lists[-1].lead_in, is_furniture=is_furniture)
                 self.lists[-1].latest_item = self.blocks[-1].text
-            elif is_bold(glyphs):
+            elif is_bold(glyphs) and not is_furniture:
                 self._open_section(glyphs, _BOLD_HEADING_LEVEL)
             else:
-                self._add("paragraph", glyphs)
+                self._add("paragraph", glyphs, is_furniture=is_furniture)
 
     def _code(self, content: str, line: int) -> None:
         if content.strip():
@@ -278,23 +337,37 @@ class _Reader:
                 self._add("paragraph", glyphs)
             else:
                 column = header[index] if index < len(header) else ""
-                self._add(kind, glyphs, column=column, column_index=index, row=row, header=header)
+                cites = kind == "cell" and bool(column) and only_cites(column)
+                is_furniture = cites and (is_only_addresses(row[index]) or _is_a_bare_link(glyphs))
+                place = {"column": column, "column_index": index, "row": row, "header": header}
+                self._add(kind, glyphs, is_furniture=is_furniture, **place)
 
     def _front_matter(self) -> int:
-        """Adds each value as an item led in by its key, and returns the number of lines used."""
-        if self.lines[0].rstrip() != "---":
-            return 0
-        body = list(takewhile(lambda line: line.rstrip() not in ("---", "..."), self.lines[1:]))
-        openings = [opening for line in body if (opening := _YAML_LINE.match(line))]
-        is_yaml = all(opening[0] or opening.string[:1] in ("", "#") for opening in openings)
-        if not body or len(body) == len(self.lines) - 1 or not openings[0]["key"] or not is_yaml:
-            return 0
-        key = ""
-        for line, opening in enumerate(openings, start=1):
-            key = f"{opening['key']}:" if opening["key"] else key
-            value = opening.string[opening.end() :].rstrip()
-            quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
-            start = self.line_starts[line] + opening.end() + quoted
-            value = value[1:-1] if quoted else value
-            self._add("item", self._inline(value, self.offsets[start : start + len(value)]), lead_in=key)
-        return len(body) + 2
+        """Adds its fields, and returns the number of lines used."""
+        front = read_front_matter(self.lines)
+        for each in front.fields if front else ():
+            for role, glyphs in read_value(each.keys, _unquoted(self._pieces(each.value))):
+                if role == "field":
+                    self._field(each, glyphs)
+                elif each.keys == ("title",):
+                    self._open_section(glyphs, 1)
+                else:
+                    self._add(_KINDS[role], glyphs, is_furniture=role == "metadata")
+        return front.lines.stop + 1 if front else 0
+
+    def _field(self, written: Field, value: Sequence[Glyph]) -> None:
+        """Adds a value with its key, since "12M" says nothing without "revenue"."""
+        key = self._pieces([written.label] if written.label else [])
+        gap = [Glyph(" ", key[-1].end, value[0].start)] if key and value else []
+        spaced = [glyph._replace(char=" ") if glyph.char == "_" else glyph for glyph in key]
+        above = written.keys[: -1 if key else None]
+        lead_in = f"{above[-1].replace('_', ' ')}:" if above else ""
+        self._add("item", tidy([*spaced, *gap, *value]), lead_in=lead_in)
+
+    def _pieces(self, pieces: Sequence[Piece]) -> list[Glyph]:
+        """Parts of lines, read as one line of inline Markdown."""
+        source = " ".join(self.lines[line][start:end] for line, start, end in pieces)
+        offsets: list[int] = []
+        for line, start, end in pieces:
+            offsets += self.offsets[self.line_starts[line] + start : self.line_starts[line] + end + 1]
+        return self._inline(source, offsets)

@@ -38,6 +38,7 @@ TAG = re.compile(
 )
 _ALT = re.compile(r"""\salt\s*=\s*(["'])(.*?)\1""", re.I | re.S)
 _SOURCE = re.compile(r"""\ssrc\s*=\s*["']?([^"'>]*)""", re.I)
+_TARGET = re.compile(r"""\shref\s*=\s*["']?([^"'>]*)""", re.I)
 _EMBEDDED_PICTURE = re.compile(r"!\[\[([^\[\]|]+\.(?:png|jpe?g|gif|svg|webp|avif|bmp))[|\]]", re.I)
 _HIDING = re.compile(rf"{HIDING_STYLE.pattern}|\shidden(?=[\s=/>])", re.I)
 _ESCAPE = re.compile(r"\\(?=\W|_)")
@@ -48,10 +49,19 @@ _MARKER = re.compile(
     r"\[\^[^\s\[\]]{1,40}\](?:\([^\s()]*\))?"
     r"|\[(\[)?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\](?(1)\])(?:\([^\s()]*\))?"
     r"|<sup>\[?\d{1,3}\]</sup>|(?<=[.,;])<sup>\d{1,3}</sup>|【\d[\d:]*(?:†[\w.]*)?】"
-    r"|^\[(?:[ xX]|![a-zA-Z]+)\](?=\s|$)"
+    r"|^\[(?:[ xX]|![a-zA-Z]+)\][+-]?(?=\s|$)"
 )
 _WORDS = re.compile(r"[^\n!&*<\[\\\]_`~【]+")
 _HYPHENS = "\u2010\u2011"
+
+
+class Link(NamedTuple):
+    """A link, or a picture with a description."""
+
+    at: int
+    """Where it starts in its paragraph, which tells it from another to the same target."""
+    target: str
+    is_picture: bool = False
 
 
 class Glyph(NamedTuple):
@@ -61,6 +71,8 @@ class Glyph(NamedTuple):
     start: int
     end: int
     bold: bool = False
+    link: Link | None = None
+    """The innermost that it belongs to."""
 
 
 class LeftOut(NamedTuple):
@@ -182,6 +194,11 @@ def _html(state: StateInline, silent: bool) -> bool:
     _emit(state, silent, tag.end(), "label", alt[2] if alt else "")
     if tag["inline"].lower() == "img" and (source := _SOURCE.search(tag[0])):
         _leave_out(state, silent, "picture", picture_name(source[1]))
+        if not silent:
+            state.tokens[-1].attrs["src"] = source[1]
+    elif tag["inline"].lower() == "a" and not silent:
+        target = _TARGET.search(tag[0])
+        state.tokens[-1].attrs["href"] = target[1] if target else ""
     return True
 
 
@@ -223,19 +240,24 @@ def inline_parser() -> MarkdownIt:
     return parser
 
 
-def _flatten(tokens: Sequence[Token], shift: int = 0) -> Iterator[tuple[Token, int, int]]:
-    """Each token that is not struck out, with its span. A picture gives way to its description."""
+def _flatten(
+    tokens: Sequence[Token], shift: int = 0, link: Link | None = None
+) -> Iterator[tuple[Token, int, int, Link | None]]:
+    """Each token that is not struck out, with its span and link. A picture gives way to its description."""
     struck = 0
     for token in tokens:
         start, end = token.meta["span"]
+        if "href" in token.attrs or token.type == "link_close":
+            link = Link(shift + start, str(token.attrs["href"])) if token.attrs.get("href") else None
+        own = Link(shift + start, str(token.attrs["src"]), True) if "src" in token.attrs else link
         if token.type in ("s_open", "s_close"):
             struck += token.nesting
         elif struck:
             continue
         elif token.type == "image":
-            yield from _flatten(token.children or [], shift + start + len("!["))
+            yield from _flatten(token.children or [], shift + start + len("!["), own)
         else:
-            yield token, shift + start, shift + end
+            yield token, shift + start, shift + end, own
 
 
 def _left_out(tokens: Sequence[Token], offsets: Sequence[int]) -> Iterator[LeftOut]:
@@ -263,7 +285,7 @@ def read_lines(parser: MarkdownIt, source: str, offsets: Sequence[int], env: dic
     lines, bold, after_marker = [Line()], 0, False
     tokens = parser.inline.parse(source, parser, {**env, "last_closer": {}}, [])
     env["left_out"] += _left_out(tokens, offsets)
-    for token, start, end in _flatten(tokens):
+    for token, start, end, link in _flatten(tokens):
         glyphs = lines[-1].glyphs
         if token.type in ("softbreak", "hardbreak"):
             lines.append(Line(separate=token.type == "hardbreak", goes_on_in_bold=bold > 0))
@@ -275,7 +297,7 @@ def read_lines(parser: MarkdownIt, source: str, offsets: Sequence[int], env: dic
             verbatim = len(token.content) == end - start
             for index, char in enumerate(token.content):
                 first, last = (start + index, start + index) if verbatim else (start, end - 1)
-                glyphs.append(Glyph(char, offsets[first], offsets[last] + 1, bold > 0))
+                glyphs.append(Glyph(char, offsets[first], offsets[last] + 1, bold > 0, link))
         after_marker = token.type == "marker"
     for line in lines:
         line.glyphs = tidy(line.glyphs)
@@ -322,7 +344,7 @@ def _compose(glyphs: Sequence[Glyph]) -> list[Glyph]:
         else:
             clusters.append([glyph])
     return [
-        Glyph(char, cluster[0].start, cluster[-1].end, cluster[0].bold)
+        cluster[0]._replace(char=char, end=cluster[-1].end)
         for cluster in clusters
         for char in unicodedata.normalize("NFC", spell(cluster))
     ]

@@ -10,6 +10,8 @@ LINK = re.compile(
     r"|\[(?P<label>[^\[\]]*)\]\((?P<path>(?:[^()\n]{1,2000}+|\([^()\n]*\)){0,9}+)\)"
 )
 """A wikilink, or a label with its path."""
+# Brackets belong to an address only in pairs, as in /wiki/Mercury_(planet).
+ADDRESS = re.compile(r"https?://(?:[^\s<>()\[\]\"`|]|\([^\s<>()]*\))+", re.I)
 ENTITY = re.compile(r"&#?\w{1,32};")
 STRUCK_ELEMENT = re.compile(
     r"<(?:(del|s|strike)(?=[\s>])|(\w+)(?=\s[^<>]{0,200}?line-through))[^<>]{0,500}+>"

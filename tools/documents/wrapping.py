@@ -100,7 +100,9 @@ def unwrap(lines: Sequence[Line]) -> Iterator[list[Glyph]]:
             yield joined
             joined = []
         if joined and not _BROKEN_COMPOUND.match(f"{spell(joined[-2:])}\n{spell(line.glyphs[:NARROWEST])}"):
-            joined.append(Glyph(" ", joined[-1].end, line.glyphs[0].start, joined[-1].bold))
+            last, first = joined[-1], line.glyphs[0]
+            link = last.link if last.link == first.link else None
+            joined.append(Glyph(" ", last.end, first.start, last.bold, link))
         joined.extend(line.glyphs)
         above_line = line
         fields = fields + 1 if _FIELD.match(spell(line.glyphs)) else 0

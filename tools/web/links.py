@@ -4,9 +4,8 @@ import re
 
 from secondsource.schemas.claim import Stretch
 from secondsource.tools.documents.blocks import read_blocks
+from secondsource.tools.documents.markup import ADDRESS
 
-# Brackets belong to an address only in pairs, as in /wiki/Mercury_(planet).
-_URL = re.compile(r"https?://(?:[^\s<>()\[\]\"`|]|\([^\s<>()]*\))+", re.I)
 # Each stops at the next opener, so that a run of unclosed ones costs no more than its length.
 _NOT_PROSE = re.compile(r"`[^`\n]+`|<!--(?:(?!<!--).)*?-->|!\[[^\[\]\n]*\]\([^)\[\n]*\)|<img\b[^<>]*>", re.S)
 _DEFINITION = re.compile(r"^ {0,3}(?:[-*] )?(?:\[(\^?[^\]\n]+)\]:?|(\d{1,3})[.)]) .*$", re.M)
@@ -42,12 +41,12 @@ def find_links(text: str) -> list[Link]:
 
 
 def without_addresses(text: str) -> str:
-    return _URL.sub("", text)
+    return ADDRESS.sub("", text)
 
 
 def _written(text: str, start: int, end: int) -> list[Link]:
     links = []
-    for found in _URL.finditer(text, start, end):
+    for found in ADDRESS.finditer(text, start, end):
         written = found[0] if text.endswith("](", 0, found.start()) else found[0].rstrip(".,;:!?'*_”’")
         url = written.replace("&amp;", "&").partition("#")[0]
         links.append(Link(url=url, start=found.start(), end=found.start() + len(written)))

@@ -9,7 +9,7 @@ from secondsource.agent.checks.preflight.entities import Entity, EntityKind, Pre
 from secondsource.agent.checks.preflight.names import FoundName, find_events, find_names, kind_of, parts_of
 from secondsource.agent.checks.preflight.source_dates import SourceDates, dates_in
 from secondsource.agent.checks.preflight.source_names import Location, SourceNames
-from secondsource.tools.documents.blocks import Block, read_blocks
+from secondsource.tools.documents.blocks import Block, blocks_to_check
 from secondsource.tools.documents.sources.records import Source
 from secondsource.tools.english.lexicon import calendar_words
 from secondsource.tools.text.clauses import Break, clause_spans
@@ -101,7 +101,7 @@ def _entity(text: str, start: int, end: int, kind: EntityKind, location: Locatio
 
 def pre_flight(script: str, sources: Sequence[Source], lang: str, today: date) -> PreFlight:
     """The entities of a whole document, which passes only if the sources attest them all."""
-    blocks = [block for block in read_blocks(script) if block.kind != "code"]
+    blocks = [block for block in blocks_to_check(script) if block.kind != "code"]
     text = _BETWEEN_BLOCKS.join(block.text for block in blocks)
     starts = [0, *accumulate(len(block.text) + len(_BETWEEN_BLOCKS) for block in blocks)]
     clauses = sorted(_clause_starts(blocks, starts))

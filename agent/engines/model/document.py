@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from secondsource.schemas.claim import Stretch
-from secondsource.tools.documents.blocks import LONGEST_BLOCK, Block, read_blocks
+from secondsource.tools.documents.blocks import LONGEST_BLOCK, Block, blocks_to_check
 from secondsource.tools.text.sentences import sentence_spans
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
@@ -57,7 +57,7 @@ class Document:
         self._latest: dict[str, tuple[int, ...]] = {}
         """By a block's text, the sentences of the last block to have it."""
         group, column = 0, -1
-        for block in read_blocks(text):
+        for block in blocks_to_check(text):
             is_cell = block.kind in ("cell", "header")
             group += not (is_cell and 0 <= column < block.column_index)
             column = block.column_index if is_cell else -1

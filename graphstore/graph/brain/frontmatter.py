@@ -11,8 +11,6 @@ from yaml import AliasEvent, MappingStartEvent, ScalarEvent, SequenceStartEvent
 from secondsource.graphstore.graph.brain.conventions import ALIASED_TEXT, FRONTMATTER_DEPTH, excess
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_FENCED = re.compile(r"\s*?^---[ \t]*\n((?:.*+\n)*?)(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
-_UNCLOSED = re.compile(r"\s*---[ \t]*\n\s*[\w -]{1,60}:\s")
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _WIKILINK = re.compile(r"\[\[[^\[\]]+\]\]")
 # YAML counts these as line ends, which would put its line numbers out of step with the file's.
@@ -37,19 +35,6 @@ class Node:
     first: int
     last: int
     """Its first and last line in the file, from 1."""
-
-
-def split(text: str) -> tuple[str, int, str]:
-    """The YAML, the number of its first line, and the body padded so that its lines keep their numbers."""
-    found = _FENCED.match(text)
-    if found is None:
-        return "", 0, text
-    first = text.count("\n", 0, found.start(1)) + 1
-    return found[1], first, "\n" * found[0].count("\n") + text[found.end() :]
-
-
-def is_unclosed(text: str) -> bool:
-    return bool(_UNCLOSED.match(text)) and not _FENCED.match(text)
 
 
 def load(source: str, first_line: int) -> dict[str, Node]:

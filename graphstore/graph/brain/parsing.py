@@ -31,6 +31,7 @@ from secondsource.graphstore.graph.brain.values import (
     values_of,
 )
 from secondsource.schemas.errors import InputError
+from secondsource.tools.documents import front_matter
 from secondsource.tools.files import decode
 from secondsource.tools.values.cell_dates import iso_date
 
@@ -92,7 +93,7 @@ def parse(path: str, data: bytes) -> Parsed:
     except InputError as error:
         return refused(path, str(error).removeprefix(f"{path} "))
     text = normalised(written)
-    source, first_line, body = frontmatter.split(text)
+    source, first_line, body = front_matter.split(text)
     visible = without_hidden(body)
     faults: list[tuple[str, str]] = []
     try:
@@ -100,7 +101,7 @@ def parse(path: str, data: bytes) -> Parsed:
     except BrokenFrontmatter as error:
         faults.append((str(error), text))
         nodes = _salvage(source, first_line)
-    if not source and frontmatter.is_unclosed(text):
+    if not source and front_matter.is_unclosed(text):
         faults.append(("has frontmatter that never ends. Close it with a `---` line.", text))
     broken = bool(faults)
     keys = [(snake_case(key), node) for key, node in (*nodes, *inline_fields(visible))]
@@ -147,7 +148,7 @@ def parse(path: str, data: bytes) -> Parsed:
 
 def prose_of(path: str, data: bytes) -> str:
     """What `parse` gives as the prose, without the cost of the frontmatter."""
-    body = frontmatter.split(normalised(decode(data, path)))[2]
+    body = front_matter.split(normalised(decode(data, path)))[2]
     return prose_and_targets(without_hidden(body))[0]
 
 

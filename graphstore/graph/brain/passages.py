@@ -103,7 +103,8 @@ def _blocks(body: str) -> list[_Block]:
         if row.cells:
             blocks.append(_Block(row.cells["claim"], row.line, row.line, row=row))
     # In a brain, dashes under a line are a rule, and tags and link definitions hide no words.
-    tokens = block_parser(without=("lheading", "html_block", "reference")).parse("\n".join(lines))
+    parser = block_parser(without=("lheading", "html_block", "reference", "directive"))
+    tokens = parser.parse("\n".join(lines))
     header: list[str] = []
     cells: list[str] = []
     row_line = 0

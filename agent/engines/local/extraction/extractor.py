@@ -25,7 +25,8 @@ from secondsource.agent.engines.local.extraction.splitting import says_something
 from secondsource.agent.inputs import Extraction, Unread
 from secondsource.graphstore.graph.language.reader import Reader
 from secondsource.schemas.claim import AsideReason, Claim, SetAside, Stretch
-from secondsource.tools.documents.blocks import LONGEST_BLOCK, Block, read_blocks
+from secondsource.tools.documents.blocks import LONGEST_BLOCK, Block, blocks_to_check
+from secondsource.tools.documents.section_numbers import without_section_numbers
 from secondsource.tools.english.clauses import SUBJECTS, is_clause
 from secondsource.tools.english.pipeline import grammar
 from secondsource.tools.english.syntax import Name, Sentence, Word
@@ -37,12 +38,13 @@ _NEAREST_PAGES = 6
 
 
 def extract_by_code(text: str, reader: Reader) -> Extraction:
-    extractor, blocks = _Extractor(text, reader), read_blocks(text)
+    extractor, blocks = _Extractor(text, reader), without_section_numbers(blocks_to_check(text))
     for before, block in zip([None, *blocks], blocks, strict=False):
         if not block.runs_on:
             extractor.read(block, before)
     for title in link_titles(text, blocks):
-        extractor.read_result(title, "")
+        if not extractor.names_a_work(title.value):
+            extractor.read_result(title, "")
     claims = tuple(sorted(extractor.claims, key=lambda claim: claim.start))
     return Extraction(
         claims,
@@ -109,6 +111,13 @@ class _Extractor:
         self.claims.append(
             Claim(start=result.start, end=result.end, text=wording, section=section, context=context)
         )
+
+    def names_a_work(self, title: str) -> bool:
+        """Whether a link's title only names what it leads to, as "Annual report 2025" does."""
+        if len(title) > LONGEST_BLOCK:
+            return False
+        said = (word for sentence in self.reader.sentences(title, ()) for word in sentence.words)
+        return not any(word.quantity for word in said) and not self._states(title)
 
     def _states(self, text: str) -> bool:
         """Whether a text that is no part of the document's prose holds a claim."""

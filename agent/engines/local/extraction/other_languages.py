@@ -7,7 +7,8 @@ from secondsource.agent.engines.local.extraction.fields import has_a_sign
 from secondsource.agent.engines.local.extraction.results import Result, link_titles, results_in
 from secondsource.agent.inputs import Extraction
 from secondsource.schemas.claim import AsideReason, Claim, SetAside
-from secondsource.tools.documents.blocks import Block, read_blocks
+from secondsource.tools.documents.blocks import Block, blocks_to_check
+from secondsource.tools.documents.section_numbers import without_section_numbers
 from secondsource.tools.text.names import capitalised_within
 from secondsource.tools.text.sentences import sentence_spans
 from secondsource.tools.text.words import fold, quotations, word_lists, words
@@ -18,7 +19,7 @@ _LONGEST_NAME = 2
 
 def extract_sentences(text: str, lang: str, today: date) -> Extraction:
     claims: list[Claim] = []
-    asides, blocks = [], read_blocks(text)
+    asides, blocks = [], without_section_numbers(blocks_to_check(text))
     for block in (block for block in blocks if not block.runs_on):
         if block.kind == "code" and (results := results_in(block, text)):
             claims += map(_as_a_claim, results)

@@ -26,7 +26,7 @@ _PAIR = re.compile(
 )
 _COLUMN_BREAKS = (r"\s*[|│┃]\s*", r"\t+| {2,}", r"\s*[,;](?! )")
 _TITLE = re.compile(
-    r"""(?:\]\(\s*[^\s()]*+(?:\([^\s()]*\)[^\s()]*+)?\s+|^ {0,3}\[(?!\^)[^\]\n]+\]:\s*\S+\s+"""
+    r"""(?:\]\(\s*[^\s()]*+(?:\([^\s()]*\)[^\s()]*+)?\s+|^ {0,3}\[(?!\^)[^\]\n]+\]:\s*+(?!(?:#|<>)\s)\S+\s+"""
     r"""|<\w[^<>]{0,500}\stitle=)"""
     r"""(?:"([^"\n]+)"|'([^'\n]+)'|\(([^()\n]+)\))""",
     re.M,
@@ -45,7 +45,10 @@ class Result(NamedTuple):
 
 
 def link_titles(text: str, blocks: Sequence[Block]) -> list[Result]:
-    """The titles of links and pictures, which a reader sees on pointing at them."""
+    """The titles of links and pictures, which a reader sees on pointing at them.
+
+    A definition that leads nowhere, as `[//]: # (…)` does, is a comment.
+    """
     code = [block.extent for block in blocks if block.kind == "code"]
     return [
         Result(*title.span(title.lastindex or 0), title[title.lastindex or 0])

@@ -16,7 +16,7 @@ from secondsource.agent.engines.local.tables.terms import Terms, cued
 from secondsource.schemas.claim import Claim, Stretch
 from secondsource.schemas.errors import StoreError, Unanswerable
 from secondsource.schemas.table_assertion import TableAssertion
-from secondsource.tools.documents.blocks import read_blocks
+from secondsource.tools.documents.blocks import blocks_to_check
 from secondsource.tools.text.stretches import Stretches
 
 _NEAREST, _FURTHEST = 8, 40
@@ -37,7 +37,7 @@ class TableDocument:
     def __init__(self, text: str, lexicon: Lexicon, today: date) -> None:
         self.text, self.lexicon, self.today = text, lexicon, today
         blocks = [
-            each for each in read_blocks(text) if each.kind not in ("code", "header") and not each.runs_on
+            each for each in blocks_to_check(text) if each.kind not in ("code", "header") and not each.runs_on
         ]
         mentions = Mentions(map(as_text, blocks), lexicon, today)
         self._planner, self._terms = Planner(lexicon, today), cache(mentions.terms)
