@@ -113,11 +113,16 @@ class Page:
 
 
 def sentences_of(block: Block) -> list[Span]:
-    """Start and end of each sentence in a block's text. A bold label is no sentence."""
+    """Start and end of each sentence in a block's text. A bold label is no sentence, nor is a citation."""
     if block.kind == "cell":
         return [(0, len(block.text))]
     skip = len(block.label) if block.label != block.text else 0
-    return [(start + skip, end + skip) for start, end in sentence_spans(block.text[skip:])]
+    edges = [skip, *(block.index_of(at) for each in block.citations for at in each), len(block.text)]
+    return [
+        (first + start, first + end)
+        for first, last in zip(edges[::2], edges[1::2], strict=True)
+        for start, end in sentence_spans(block.text[first:last])
+    ]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import InputError
 from secondsource.tools.documents.blocks import Block, block_at, read_blocks
 from secondsource.tools.documents.marks import Marks, Pair, Span
-from secondsource.tools.documents.markup import LINE_END
+from secondsource.tools.documents.markup import LINE_END, NUMBERED_CITATIONS
 from secondsource.tools.documents.outline import NOTE_MARK, Outline, link_definitions
 from secondsource.tools.text.words import INVISIBLE
 
@@ -26,8 +26,7 @@ _LINKED_NOTE = (
     r"<sup\b[^<>]*>\[?<a\b[^<>]*>[^<>]{1,6}</a>\]?</sup>|<a\b[^<>]*><sup\b[^<>]*>[^<>]{1,6}</sup></a>"
 )
 _NOTE = re.compile(
-    rf"""\ ?(?:{NOTE_MARK.pattern}
-            | \[\[?\d{{1,3}}(?:\s?[,–-]\s?\d{{1,3}})*\]\]?)(?!:)(?:\([^\s()]*\))?
+    rf"""{_SPACE}?(?:{NOTE_MARK.pattern}(?:\([^\s()]*\))? | (?>{NUMBERED_CITATIONS.pattern}))(?!:)
       | <sup\b[^<>]*>\[?[\d,*†\ ]{{1,9}}\]?</sup> | 【[^【】]{{1,40}}】 | {_LINKED_NOTE}""",
     re.I | re.X,
 )
@@ -92,6 +91,8 @@ class Splicer:
     def cut(self, start: int, end: int, staying: Sequence[Span] = (), *, is_first: bool = False) -> Edit:
         """The edit that takes some words out, and any label, bullet or mark that would be left empty.
 
+        A sentence takes its citation along, which would else seem to back the sentence before.
+
         Args:
             staying: Words that must not go with them.
             is_first: What stands before it in its paragraph is cut too, and has taken the space between.
@@ -99,6 +100,7 @@ class Splicer:
         Raises:
             BrokenMarkupError: It would strand a label that must stay, or the items under it.
         """
+        end = self._with_its_citation(start, end, staying)
         start, end = self.widened(self._with_its_label(start, end, staying), end, with_blocks=True)
         pairs = self._marks.near(start, end)
         closers = self._written([p.closer for p in pairs if p.opener[0] < start <= p.closer[0] < end])
@@ -271,6 +273,15 @@ class Splicer:
             and _NOTHING.fullmatch(self._text, min(pair.opener[1], start), start)
             and _NOTHING.fullmatch(self._text, end, max(pair.closer[0], end))
         )
+
+    def _with_its_citation(self, start: int, end: int, staying: Sequence[Span]) -> int:
+        """Where a cut ends, with the links after its last full stop."""
+        for block in self._touched(start, end):
+            for first, last in block.citations:
+                is_needed = any(each[0] < last and first < each[1] for each in staying)
+                if start < first <= end < last and not is_needed:
+                    return last
+        return end
 
     def _with_its_label(self, start: int, end: int, staying: Sequence[Span]) -> int:
         """Where a cut starts, with any label or lead-in that would have nothing after it."""

@@ -15,6 +15,7 @@ from secondsource.tools.documents.block_parser import (
     without_fences,
     without_outer_fence,
 )
+from secondsource.tools.documents.citations import Citation, read_citations
 from secondsource.tools.documents.front_matter import Field, Piece, read_front_matter
 from secondsource.tools.documents.furniture import (
     Role,
@@ -78,6 +79,8 @@ class Block:
     """It is a part of a sentence that is longer than any block may be."""
     is_furniture: bool = False
     """It states nothing: it is the page's metadata, a bare address, or a link that repeats a heading."""
+    citations: tuple[Citation, ...] = ()
+    """The links that follow its sentences' full stops. Those of one word are not in `text`."""
     _glyphs: Sequence[Glyph] = field(default=(), repr=False, compare=False)
 
     def locate(self, start: int, end: int) -> tuple[int, int]:
@@ -243,10 +246,14 @@ class _Reader:
 
     def _add(self, kind: BlockKind, glyphs: Sequence[Glyph], **context: Any) -> None:
         headings = tuple(title for _, title in self.headings)
+        glyphs, citations = read_citations(glyphs) if kind in ("paragraph", "item") else (glyphs, [])
         parts = [(0, len(glyphs), False)] if kind == "code" else _parts(spell(glyphs))
         for start, end, runs_on in parts:
             if part := tidy(glyphs[start:end]) if end - start < len(glyphs) else glyphs:
                 label = bold_label(part)
+                context["citations"] = tuple(
+                    each for each in citations if part[0].start < each.start <= part[-1].end
+                )
                 self.blocks.append(
                     Block(kind, spell(part), headings, label, runs_on=runs_on, _glyphs=part, **context)
                 )

@@ -14,7 +14,7 @@ from markdown_it.token import Token
 
 from secondsource.tools.documents.formats.html_hidden import HIDING_STYLE, STRIKING_STYLE, STRIKING_TAGS
 from secondsource.tools.documents.formats.parts import picture_name
-from secondsource.tools.documents.markup import ENTITY
+from secondsource.tools.documents.markup import ENTITY, NUMBERED_CITATIONS
 from secondsource.tools.text.superscripts import TAGGED, written_out
 from secondsource.tools.text.words import INVISIBLE
 
@@ -47,11 +47,11 @@ WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
 _FOOTNOTE_BODY = re.compile(r"\[\^[^\s\[\]]{1,40}\]:")
 _MARKER = re.compile(
     r"\[\^[^\s\[\]]{1,40}\](?:\([^\s()]*\))?"
-    r"|\[(\[)?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\](?(1)\])(?:\([^\s()]*\))?"
+    rf"|{NUMBERED_CITATIONS.pattern}"
     r"|<sup>\[?\d{1,3}\]</sup>|(?<=[.,;])<sup>\d{1,3}</sup>|【\d[\d:]*(?:†[\w.]*)?】"
     r"|^\[(?:[ xX]|![a-zA-Z]+)\][+-]?(?=\s|$)"
 )
-_WORDS = re.compile(r"[^\n!&*<\[\\\]_`~【]+")
+_WORDS = re.compile(r"(?:[^\n!&*<(\[\\\]_`~【]++|\((?!\[))+")
 _HYPHENS = "\u2010\u2011"
 
 

@@ -12,6 +12,11 @@ LINK = re.compile(
 """A wikilink, or a label with its path."""
 # Brackets belong to an address only in pairs, as in /wiki/Mercury_(planet).
 ADDRESS = re.compile(r"https?://(?:[^\s<>()\[\]\"`|]|\([^\s<>()]*\))+", re.I)
+_NUMBERS = r"\d{1,3}(?:\s?[,–-]\s?\d{1,3})*"
+_NUMBERED = rf"""(?:\[\[{_NUMBERS}\]\]|\[{_NUMBERS}\])(?:\((?:[^\s()]|\([^\s()]*\))*+(?:\ "[^"\n]*")?\))?"""
+_NUMBERED_RUN = rf"{_NUMBERED}(?:[,;]\ ?{_NUMBERED})*"
+NUMBERED_CITATIONS = re.compile(rf"\({_NUMBERED_RUN}\)|{_NUMBERED_RUN}")
+"""Such as `[1]`, `[2](address)` and `([1], [3])`."""
 ENTITY = re.compile(r"&#?\w{1,32};")
 STRUCK_ELEMENT = re.compile(
     r"<(?:(del|s|strike)(?=[\s>])|(\w+)(?=\s[^<>]{0,200}?line-through))[^<>]{0,500}+>"

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from secondsource.tools.documents.citations import is_a_source_line
 from secondsource.tools.documents.inline_text import Glyph, Line, bold_label, is_bold, spell
 
 NARROWEST = 30
@@ -114,7 +115,7 @@ def _starts_afresh(above: Line, below: Line, among_fields: bool) -> bool:
     before, after = spell(above.glyphs), spell(below.glyphs)
     if below.separate or after[0] in "•◦▪‣":
         return True
-    if below.goes_on_in_bold:
+    if below.goes_on_in_bold or (before.endswith(".") and ":" in after and is_a_source_line(below.glyphs)):
         return False
     is_field = bool(_FIELD.match(before))
     is_title = is_bold(above.glyphs) and not above.goes_on_in_bold

@@ -1,5 +1,6 @@
 """Extracts a document's claims by rules and a parser, with no language model."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -73,13 +74,16 @@ class _Extractor:
             self.discourse.return_to_topic()
         if block.kind not in ("paragraph", "item"):
             self._question = None
+        works = self._cited_works(block)
+        for start, end in works:
+            self._put_aside(block, start, end, AsideReason.RHETORIC)
         if block.kind == "code":
             self._read_code(block)
         elif block.kind == "header":
             self._put_aside(block, 0, len(block.text), AsideReason.RHETORIC)
         elif block.kind == "cell":
             self._read_cell(block)
-        elif _is_a_reference(block, sentences := self._sentences(block)):
+        elif _is_a_reference(block, sentences := self._sentences(block, works)):
             self._put_aside(block, 0, len(block.text), AsideReason.RHETORIC)
         elif credit := credit_in(block, before, self.text, self.reader):
             rest = [each for each in sentences if not credit.start <= each.words[0].start < credit.end]
@@ -87,6 +91,17 @@ class _Extractor:
             self._claim_as(block, credit.start, credit.end, credit.wording)
         else:
             self._read_sentences(block, sentences)
+
+    def _cited_works(self, block: Block) -> list[tuple[int, int]]:
+        """Where the citations stand in a block's text that only name a work."""
+        spans = []
+        for first, last in block.citations:
+            start, end = block.index_of(first), block.index_of(last)
+            start += block.text.startswith(" ", start)
+            titles = re.split("[:;] ", block.text[start:end].strip("()[]."))
+            if start < end and all(map(self.names_a_work, titles)):
+                spans.append((start, end))
+        return spans
 
     def _read_code(self, block: Block) -> None:
         known = len(self.claims), len(self.unread)
@@ -133,8 +148,11 @@ class _Extractor:
         pieces = (piece for each in sentences for piece in split(each, False, self.reader.today))
         return all(piece.aside in (AsideReason.OPINION, AsideReason.FORECAST) for piece in pieces)
 
-    def _sentences(self, block: Block) -> list[Sentence]:
-        sentences = self.reader.sentences(block.text, self.discourse.context, stops=";:—")
+    def _sentences(self, block: Block, skipped: Sequence[tuple[int, int]] = ()) -> list[Sentence]:
+        text = block.text
+        for start, end in skipped:
+            text = text[:start] + " " * (end - start) + text[end:]
+        sentences = self.reader.sentences(text, self.discourse.context, stops=";:—")
         if self._has_pronouns:
             self.discourse.classify_unknown_names(block.text, sentences)
         return sentences
@@ -214,7 +232,11 @@ class _Extractor:
             is_said = is_clause(sentence) if tick else is_negated(rest, Negation.GRAMMATICAL, "en")
             wording = rest if is_said else flag_as_sentence(self.discourse.topic, rest, tick, self.reader)
         elif is_title or not (is_clause(sentence) or _is_a_command(sentence)):
-            cased = in_sentence_case(wording, self.reader) if is_title else wording
+            # A headline's capitals would get it set aside as one long name, wherever it stands.
+            is_headline = is_title or all(
+                piece.aside for piece in split(sentence, block.kind in ("item", "cell"), self.reader.today)
+            )
+            cased = in_sentence_case(wording, self.reader) if is_headline else wording
             title = sentence if cased == wording else self.reader.sentences(cased, self.discourse.context)[0]
             telling = asserts(title, english)
             pieces = split(title, block.kind == "item" and not is_title, self.reader.today)

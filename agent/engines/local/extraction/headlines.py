@@ -14,6 +14,7 @@ from secondsource.tools.english.clauses import is_clause
 from secondsource.tools.english.pipeline import English
 from secondsource.tools.english.syntax import Name, Sentence, Word
 from secondsource.tools.text.negation import negators
+from secondsource.tools.text.vocabulary import listed
 
 _LONGEST_TOPIC = 3
 _WORD = re.compile(r"[^\W\d_][\w'’-]*")
@@ -23,7 +24,7 @@ def in_sentence_case(title: str, reader: Reader) -> str:
     """The title without its headline capitals. "Acme Wins Contract" would be taken for one name."""
     english, found = reader.english, _WORD.findall(title)
     telling = [word for word in found if not english.is_function_word(word)]
-    if len(telling) < 2 or not all(word[0].isupper() for word in telling):
+    if len(telling) < 2 or not all(word[0].isupper() for word in telling) or _is_one_name(found, english):
         return title
     marks = reader.names.marks(title.lower(), reader.today) + reader.names.marks(title, reader.today)
     kept = [mark for mark in marks if not isinstance(mark, Name) or mark.slugs]
@@ -33,6 +34,14 @@ def in_sentence_case(title: str, reader: Reader) -> str:
         return word[0].lower() if english.is_common(word[0]) and not is_kept else word[0]
 
     return _WORD.sub(lowered, title)
+
+
+def _is_one_name(found: Sequence[str], english: English) -> bool:
+    """Whether it names a firm or a person, whatever verb it may hold: "Acme Pumps Ltd", "Bob Marks"."""
+    first, *rest = (word.lower() for word in found)
+    if len(rest) == 1 and first in listed("names", "given"):
+        return english.lemma(rest[0], "noun") is not None
+    return len(rest) <= 2 and rest[-1] in listed("names", "legal_forms")
 
 
 def asserts(title: Sentence, english: English) -> bool | None:

@@ -14,7 +14,7 @@ import pytest
 from secondsource import Checker
 
 TODAY = date(2026, 6, 1)
-FLAGS = {"large_model": pytest.mark.large_model, "known_to_fail": pytest.mark.xfail(strict=True)}
+FLAGS = {"large_model": pytest.mark.large_model}
 
 
 def extracted(checker, text):
