@@ -21,7 +21,7 @@ from secondsource.document_files import Document, text_of
 from secondsource.engines import chosen_model, given_engine, open_engine
 from secondsource.evidence import Named, OpenEvidence, Place, Spec, listed_databases
 from secondsource.graphstore.tables.store import HeldTables, RowStore
-from secondsource.html_documents import checked_as_markdown
+from secondsource.html_documents import checked_as_markdown, is_html_document
 from secondsource.lessons.lane import Lessons, Trial
 from secondsource.publishing import Publishing
 from secondsource.refining import WriterChoice, carried_over, opened_writer
@@ -257,7 +257,8 @@ class Checker:
                 on_round(number, report, name)
 
         with opened_writer(writer, self._model, self._settings, self._use_cache) as opened:
-            return loop.refine(original, check, opened, rounds=rounds, on_round=log)
+            is_html = is_html_document(original)
+            return loop.refine(original, check, opened, rounds=rounds, on_round=log, is_html=is_html)
 
     def extract(self, text: Document, *, today: date | None = None, lang: str | None = None) -> Report:
         """Number and triage a text's claims, and leave them unchecked. It needs no evidence."""

@@ -1,11 +1,17 @@
 """Edits that keep the markup whole, for a document whose prose may lie in the fields of a JSON object."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from secondsource.agent.mending.splicing import BrokenMarkupError, Splicer
 from secondsource.schemas.edit import Edit
+from secondsource.schemas.errors import InputError
+from secondsource.tools.documents.block_parser import block_parser, first_unpaired_line
+from secondsource.tools.documents.front_matter import is_unclosed
 from secondsource.tools.documents.marks import Span
+from secondsource.tools.documents.markup import LINE_END
+from secondsource.tools.documents.outline import Outline, link_definitions
 from secondsource.tools.documents.structured import Content, Part
 
 
@@ -74,6 +80,31 @@ class DocumentSplicer:
         start, end = part.span(edit.start, edit.end)
         was, now = self.content.text[start:end], self.content.escape(edit.now)
         return edit.model_copy(update={"start": start, "end": end, "was": was, "now": now})
+
+
+def require_whole_rewrite(text: str, rewritten: str, is_html: bool) -> None:
+    """Raises BrokenMarkupError if a rewritten document has a flaw in its markup that the first had not."""
+    before = Content.of(text, "en")
+    try:
+        after = Content.of(rewritten, "en")
+    except InputError:
+        after = None
+    if after is None or after.is_structured != before.is_structured:
+        raise BrokenMarkupError("break its JSON")
+    if flaws := _flaws(after, is_html) - _flaws(before, is_html):
+        raise BrokenMarkupError(next(iter(flaws)))
+
+
+def _flaws(content: Content, is_html: bool) -> Counter[str]:
+    flaws = Counter[str]()
+    for text in (part.text for part in content.parts):
+        if is_html:
+            flaws += Outline(text, True, {}).flaws
+            continue
+        flaws += Outline(text, False, link_definitions(text)).flaws
+        flaws["leave a code fence open"] += first_unpaired_line(block_parser().parse(text)) is not None
+        flaws["leave its front matter open"] += is_unclosed(LINE_END.sub("\n", text))
+    return flaws
 
 
 def _within(part: Part, spans: Sequence[Span]) -> list[Span]:

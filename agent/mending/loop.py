@@ -6,7 +6,9 @@ from functools import cache
 from typing import Literal
 
 from secondsource.agent.mending.built_in import BuiltInWriter, Check
+from secondsource.agent.mending.documents import require_whole_rewrite
 from secondsource.agent.mending.revisions import Revision, reviewed
+from secondsource.agent.mending.splicing import BrokenMarkupError
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import EngineError, InputError
 from secondsource.schemas.report import Finding, Report
@@ -20,6 +22,9 @@ Stop = Literal["ships", "no_progress", "out_of_rounds", "writer_failed"]
 MOST_ROUNDS = 10
 # One bad revision may be undone in the next round.
 _PATIENCE = 2
+_NO_EDITS_IN_HTML = (
+    "The built-in writer does not mend HTML. Edit it with `secondsource review`, or give another writer."
+)
 
 
 class Refinement(Value):
@@ -51,10 +56,11 @@ def refine(
     *,
     rounds: int = MOST_ROUNDS,
     on_round: OnRound | None = None,
+    is_html: bool = False,
 ) -> Refinement:
     """Checks and revises a text until it ships or gets no better.
 
-    With no writer, the findings' own edits are made.
+    With no writer, the findings' own edits are made. A writer's text is refused if it breaks the markup.
     """
     if not isinstance(rounds, int) or not 1 <= rounds <= MOST_ROUNDS:
         raise InputError(f"rounds is {rounds!r}. Give a number from 1 to {MOST_ROUNDS}.")
@@ -69,11 +75,9 @@ def refine(
     while used < rounds and best.report.decision != "ship":
         used += 1
         try:
-            revised = _revised(writer, name, latest)
+            revised = _revised(writer, name, latest, is_html)
         except EngineError as error:
-            warnings = (*best.report.warnings, f"The writer failed in round {used}. {error}")
-            best = replace(best, report=best.report.model_copy(update={"warnings": warnings}))
-            stopped = "writer_failed"
+            best, stopped = _warned(best, f"The writer failed in round {used}. {error}"), "writer_failed"
             break
         if revised in seen:
             stopped = "no_progress"
@@ -89,6 +93,8 @@ def refine(
             stopped = "no_progress"
             break
     stopped = "ships" if best.report.decision == "ship" else stopped
+    if is_html and isinstance(writer, BuiltInWriter) and stopped != "ships":
+        best = _warned(best, _NO_EDITS_IN_HTML)
     return Refinement(
         text=best.text,
         report=best.report,
@@ -100,13 +106,24 @@ def refine(
     )
 
 
-def _revised(writer: Writer, name: str, latest: Revision) -> str:
+def _revised(writer: Writer, name: str, latest: Revision, is_html: bool) -> str:
     revised = writer(latest.text, latest.report)
     if not isinstance(revised, str) or not revised.strip():
         raise InputError(
             f"The writer {name} returned {revised!r:.40}. It must return the whole revised text."
         )
+    # The built-in writer's edits have each been tried already.
+    if not isinstance(writer, BuiltInWriter):
+        try:
+            require_whole_rewrite(latest.text, revised, is_html)
+        except BrokenMarkupError as error:
+            raise EngineError(f"Its text was refused, since it would {error.harm}.") from error
     return revised
+
+
+def _warned(revision: Revision, warning: str) -> Revision:
+    warnings = (*revision.report.warnings, warning)
+    return replace(revision, report=revision.report.model_copy(update={"warnings": warnings}))
 
 
 def _faults(report: Report) -> tuple[int, int]:

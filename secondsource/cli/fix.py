@@ -46,9 +46,13 @@ def fix(
 
     original = open_document(document)
     if not original.can_be_mended:
+        kind, cure = (
+            ("Word or PDF", "Run check, and make its changes yourself")
+            if original.is_laid_out
+            else ("HTML", "Edit it with `secondsource review`")
+        )
         raise InputError(
-            f"{original.name} is HTML, Word or PDF, which can be checked but not mended. "
-            "Run check, and make its changes yourself; or save it as Markdown."
+            f"{original.name} is {kind}, which can be checked but not mended. {cure}; or save it as Markdown."
         )
     text, target, today = original.text, _target(original.path, out, in_place), evidence.day
     evidence.inputs(produced_by, claims).protect(target, is_the_document=in_place)

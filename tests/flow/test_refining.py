@@ -104,6 +104,37 @@ def test_a_writer_that_changes_an_unflagged_fact_is_caught_even_if_the_new_one_i
     assert finding.problem.startswith("Revision drift: “Marrowgate is based in Graz”")
 
 
+@pytest.mark.parametrize(
+    ("frame", "broken", "harm"),
+    [
+        ("**{}**", "**{}", "leave emphasis open"),
+        ("{} [Map](/map)", "{} [Map](/map", "leave a link open"),
+        ("{}", "<!-- {}", "leave a tag open"),
+        ("{}\n\n```sh\nls\n```", "{}\n\n```sh\nls", "leave a code fence open"),
+        ("---\nslug: q3\n---\n{}", "---\nslug: q3\n{}", "leave its front matter open"),
+        ("<p><em>{}</em></p>", "<p><em>{}</p>", "leave <em> open"),
+        ('{{"body": "*{}*"}}', '{{"body": "*{}"}}', "leave emphasis open"),
+        ('{{"body": "{}"}}', '{{"body": "{}"', "break its JSON"),
+    ],
+)
+def test_a_rewrite_is_refused_if_it_leaves_markup_open(refine, frame, broken, harm):
+    faulty = frame.format(FAULTY)
+    result = refine(faulty, writer=lambda text, report: broken.format(MENDED))
+    assert (result.text, result.stopped, result.report.decision) == (faulty, "writer_failed", "block")
+    assert harm in result.report.warnings[-1]
+    assert refine(faulty, writer=lambda text, report: frame.format(MENDED)).stopped == "ships"
+
+
+def test_a_rewrite_is_not_blamed_for_a_mark_that_was_open_before(refine):
+    assert refine(f"**{FAULTY}", writer=lambda text, report: text.replace("55", "40")).text == f"**{MENDED}"
+
+
+def test_the_built_in_writer_says_that_it_leaves_html_alone(refine):
+    result = refine(f"<p>{FAULTY}</p>")
+    assert (result.text, result.stopped) == (f"<p>{FAULTY}</p>", "no_progress")
+    assert "does not mend HTML" in result.report.warnings[-1]
+
+
 def test_drift_can_be_undone_and_rewording_is_none(refine):
     drafts = iter([MENDED.replace("Graz", "Cork"), MENDED.replace("based", "located")])
     result = refine(FAULTY, writer=lambda text, report: next(drafts))
