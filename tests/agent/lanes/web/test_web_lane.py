@@ -133,7 +133,7 @@ def test_a_hedge_does_not_excuse_what_nothing_attests(check, text):
         ("The Fenwray Observatory [opened in 1908]({}).", "post.test/gone/observatory", 2, ["P2"]),
         (f"{TALL} ([source]({{}})).", "post.test/gone/for-good", 2, ["P0"]),
         (f"{TALL}. [Source]({{}})", "lapsed.test/page", 2, ["P0"]),
-        (f"{TALL}.[^1]\n\n[^1]: {{}}", "courier.test/zoo", 2, ["P1", "P2"]),
+        (f"{TALL}.[^1]\n\n[^1]: {{}}", "courier.test/zoo", 2, ["P1"]),
         (f"{TALL} ({{}}).", "shut.test/today", None, ["P2"]),
     ],
 )
