@@ -41,7 +41,8 @@ _LINE_OPENING = re.compile(
     rf"(?:{_SPACE}|>)*+"
     rf"(?:(?:(?P<item>[-*+]|(?P<number>\d+)[.)])|•|#+|{NOTE_MARK.pattern}:){_SPACE}+(?:\[[ xX]\] )?)?"
 )
-_LINE_CLOSING = re.compile(rf"(?:{_SPACE}|[#\\])*+(?:\r\n|\r|\n|\Z)(?:(?:=+|-{{2,}}) *(?:\r?\n|\Z))?")
+_LINE_CLOSING = re.compile(rf"(?:{_SPACE}|[#\\])*+(?:\r\n|\r|\n|\Z)")
+_UNDERLINE = re.compile(r"(?:(?:=+|-{2,}) *(?:\r?\n|\Z))?")
 _BLANK_LINES = re.compile(rf"(?:(?:{_SPACE}|>)*+(?:\r\n|\r|\n))*")
 _GOES_WHEN_EMPTY = re.compile("p|li|ul|ol|dl|dt|dd|tr|blockquote|figcaption|caption|h[1-6]")
 _INLINE = re.compile("|a|abbr|b|cite|code|em|font|i|ins|kbd|mark|q|small|span|strong|sub|sup|time|u")
@@ -323,6 +324,9 @@ class Splicer:
         if not opening or not closing:
             return None
         last = closing.end()
+        # Under anything but a heading, such a line is a rule or closes the front matter.
+        if any(block.kind == "heading" for block in self._touched(start, end)):
+            last = _reach(_UNDERLINE.match(text, last))[1]
         below = _reach(_BLANK_LINES.match(text, last))[1]
         ours, theirs = (text[slice(*_reach(_INDENT.match(text, at)))].expandtabs(4) for at in (first, below))
         if opening["item"] and theirs.startswith(f"{ours} "):

@@ -21,7 +21,7 @@ _FIGURE = re.compile(r"[$€£¥]\s?\d|\d\s?%|(?<!\S)[+-]?\d[\d.,]*[a-z]{0,7}(?!
 _SETTING = re.compile(r"v?\d[\d.]*(?:pt|px|in|em|cm|mm)?")
 _YEAR_OR_VERSION = re.compile(r"(?<!\S)(?:(?:19|20)\d\d(?:[-–]\d{2,4})?|\d\.\d)(?!\S)")
 _CLOCK = re.compile(r"(?:T|\b)\d\d?:\d\d(?::[\d.]+)?(?: ?(?:[ap]m|Z|[A-Z]{3,4}\b|[+-]\d\d:?\d\d))*", re.I)
-_CONTACT = re.compile(r"<?\S*@\S+")
+_CONTACT = re.compile(r"(?<!\S)[^\s@]*+@\S+")
 _ENTRY = re.compile(r"""[^\s,;\[\]"'](?:(?:[^,;\[\]"]|(?<=\d),(?=\d{3}))*[^\s,;\[\]"'])?""")
 _NAME_JOINT = re.compile(r" (?:and|&|y) ")
 _PUNCTUATION = re.compile(r"[.,;:()<>|·•–—-]")

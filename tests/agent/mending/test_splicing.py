@@ -70,6 +70,8 @@ def reworded(text, wording, going=GOES):
         ("Go. Ulvay is shut. ([1], [2](/a_(b))) Come.", "Go. Come."),
         ('Go. Ulvay is shut.\u00a0[1](/u "Log"), [2] [Source](/u) Come.', "Go. Come."),
         ("Go.\n\nUlvay is shut.\nSource: [Pier Gazette](/u)\n\nCome.", "Go.\n\nCome."),
+        ("---\nslug: a\nport: Ulvay is shut\n---\nGo.\n", "---\nslug: a\n---\nGo.\n"),
+        ("Go.\n\nUlvay is shut\n---\n\nCome.", "Go.\n\nCome."),
         ("- Ulvay is shut. [Source](/u)\n- Go.\n", "- Go.\n"),
         ('<p>Go. Ulvay is shut. <a href="/u">Source</a> Come.</p>', "<p>Go. Come.</p>"),
         ('<p>Go.</p><p>Ulvay is shut. (<a href="/u">Pier Gazette</a>)</p>', "<p>Go.</p>"),
