@@ -11,7 +11,7 @@ from secondsource.agent.engines.local.sources.question import Question
 from secondsource.tools.text.phrases import word_before
 from secondsource.tools.text.terms import cue, terms
 from secondsource.tools.values.comparing import PROSE, compare
-from secondsource.tools.values.dates import Period, find_figures, readings
+from secondsource.tools.values.dates import Period, find_dates, find_figures, readings
 from secondsource.tools.values.quantities import Quantity, is_currency, parse_quantity
 
 _STAR_SCALE = re.compile(r"stars? out of 5\b.{0,8}$|out of 5(?:\.0)?[ -]stars?.?$")
@@ -37,6 +37,14 @@ class Figure:
         if self.value.value == 5 and _STAR_SCALE.search(self.within, 0, self.value.end + len(" stars")):
             return False
         return any(map(str.isdigit, self.wording)) or is_currency(self.unit) or self.value.value > 12
+
+    @property
+    def is_a_count_in_words(self) -> bool:
+        """Of three or more, since "one" and "two" are often no figure."""
+        value = self.value
+        return (
+            isinstance(value, Quantity) and self.wording.isalpha() and not value.ordinal and value.value > 2
+        )
 
     @property
     def preposition(self) -> str:
@@ -127,14 +135,16 @@ def is_spelled(
         isinstance(other.value, Quantity) and other.value.value == value.value for other in figures
     ):
         return False
-    present = {
-        term
+    said = "\n".join(
+        f"{passage.text}\n{passage.unit.heading}\n{passage.unit.date}\n{passage.source.date}"
         for passage in passages
         if not question.evidence.retraction(passage)
-        for term in terms(
-            f"{passage.text} {passage.unit.heading} {passage.unit.date} {passage.source.date}", question.lang
-        )
-    }
+    )
+    if isinstance(value, Quantity) and not value.ordinal:
+        # The day of a date counts nothing.
+        for day in (each for each in find_dates(said, question.today) if each.precision == "day"):
+            said = f"{said[: day.start]}{' ' * (day.end - day.start)}{said[day.end :]}"
+    present = set(terms(said, question.lang))
     if not figure.unit:
         present.update(*(terms(question.evidence.version(passage), question.lang) for passage in passages))
     parts = terms(figure.wording, question.lang)

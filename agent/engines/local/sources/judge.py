@@ -364,13 +364,14 @@ def _contradicting(assessment: Assessment, best: ScoredPremise) -> list[Passage]
     sure = all(each.scores.contradicts >= _SURELY_AGAINST for each in assessment.scored_premises)
     nearest = best.premise[0]
     share = question.share(nearest.terms | question.evidence.setting(nearest))
-    # The model is often sure of a contradiction in a long passage, or where it cannot tell what is meant.
+    # The model is often sure of a contradiction in a long passage or a heading, or where it is lost.
     is_aligned = len(nearest.terms.intersection(question.words)) >= _ALIGNED * len(nearest.terms)
     is_sure = (
         sure
         and share >= _SAME_SUBJECT
         and is_aligned
         and nearest.trust == "sound"
+        and nearest.text != nearest.unit.heading
         and not question.ships_unsupported
     )
     return _needed(assessment.premise, question) if is_sure else []

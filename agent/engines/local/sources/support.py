@@ -61,7 +61,9 @@ def is_too_weak(question: Question, best: ScoredPremise, features: Mapping[str, 
     is_borrowed = (
         features["borrowed_name"] > _BORROWED or features["borrowed_in_a_sentence"] > _PARTLY_BORROWED
     )
-    if is_borrowed and best.scores.entails < _SURE:
+    # Only the model can have counted what the source merely lists.
+    is_a_count = any(figure.is_a_count_in_words for figure in best.comparison.missing)
+    if (is_borrowed or is_a_count) and best.scores.entails < _SURE:
         return True
     if question.lang != "en":
         # The other features lean on an English embedding, and this model misses more swaps.
