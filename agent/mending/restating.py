@@ -10,7 +10,7 @@ from secondsource.tools.text.words import word_lists
 from secondsource.tools.values import date_forms
 from secondsource.tools.values.dates import Period, find_dates, parse_date
 from secondsource.tools.values.numerals import Numeral, find_numerals, number_vocabulary
-from secondsource.tools.values.quantities import Quantity, find_quantities, is_currency
+from secondsource.tools.values.quantities import Quantity, find_quantities, is_currency, nearest_reading
 
 _DIGITS = re.compile(r"\d+(?:[.,]\d+| \d{3}(?!\d))*")
 _SCALE_WORD = re.compile(r"([ -]?)([^\W\d]+)")
@@ -38,6 +38,9 @@ def restated_amount(was: str, number: Decimal, unit: str, lang: str) -> str | No
     if numeral.ordinal or numeral.unit == "clock" or (number < 0) != (numeral.value < 0):
         return None
     before, written, after = was[: numeral.start], was[numeral.start : numeral.end], was[numeral.end :]
+    stated = Quantity(0, 0, numeral.value, None, None, numeral.unit)
+    if not unit and (meant := nearest_reading(stated, written, number)) != stated:
+        number *= stated.value / meant.value
     if unit and numeral.unit and unit != numeral.unit:
         if converted := Quantity(0, 0, number, None, None, unit).converted(numeral.unit):
             number = converted.value

@@ -24,6 +24,7 @@ from secondsource.tools.values.dates import Figure, Period, readings
 from secondsource.tools.values.quantities import Quantity, is_currency
 
 _HALF = Decimal("0.5")
+_HALVES_MATTER_BELOW = 10
 _ROUNDED_WITHIN = Decimal("0.005")
 _ABOUT_A_PRECISE_FIGURE = Decimal("0.025")
 _YEAR = timedelta(364)
@@ -77,7 +78,7 @@ def compare(held: Figure, claimed: Figure, policy: Policy) -> bool | None:
 def compare_number(value: Decimal, claimed: Quantity, policy: Policy) -> Agreement:
     """Whether a number that is already in the claim's unit bears it out."""
     if policy.rounding and (rounded := with_rounding(claimed)) != claimed:
-        if value in (rounded.low, rounded.high):
+        if value in (rounded.low, rounded.high) and abs(value) < _HALVES_MATTER_BELOW:
             # 4.5 stars are neither 4 nor 5.
             return Agreement(None, _ROUNDED)
         claimed = rounded

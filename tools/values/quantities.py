@@ -26,6 +26,8 @@ from secondsource.tools.text.words import word_lists
 from secondsource.tools.values.numerals import Numeral, find_numerals, number_vocabulary
 
 _PLAIN_NUMBER = re.compile(r"[-+]?\d{1,40}(?:(\.\d{1,40})?[eE][-+]?\d{1,2})?")
+_BARE_M = re.compile(r"\dm\b")
+_MILLION = 10**6
 # Thirds and the like are carried to many places, and must not miss a bound by the last of them.
 _SETTLED = Context(prec=13)
 
@@ -100,6 +102,20 @@ def parse_quantity(text: str, lang: str = "en") -> Quantity | None:
     found = find_quantities(text, lang)
     whole = len(found) == 1 and text[found[0].start : found[0].end] == bare.removeprefix("+")
     return found[0] if whole else None
+
+
+def amount_readings(quantity: Quantity, written: str) -> tuple[Quantity, ...]:
+    """The quantity, and its other reading if it has one: a bare "4.9m" is metres or millions."""
+    if quantity.unit != "m" or not _BARE_M.search(written):
+        return (quantity,)
+    low, high = (None if end is None else end * _MILLION for end in (quantity.low, quantity.high))
+    return quantity, replace(quantity, value=quantity.value * _MILLION, low=low, high=high, unit="")
+
+
+def nearest_reading(quantity: Quantity, written: str, true_value: Decimal) -> Quantity:
+    """The one of `amount_readings` that is of the true value's size."""
+    is_far_larger = true_value**2 > quantity.value**2 * _MILLION
+    return amount_readings(quantity, written)[-is_far_larger]
 
 
 def is_currency(unit: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 
 from secondsource.agent.engines.model.forms import LinkForm
 from secondsource.agent.engines.model.texts import Line, Text
@@ -16,7 +16,7 @@ from secondsource.tools.text.words import spaced, spells, stem, words
 from secondsource.tools.values.comparing import MODEL, compare_number, lies_within, lies_within_but_for_year
 from secondsource.tools.values.dates import Period, find_dates, parse_date
 from secondsource.tools.values.numerals import find_numerals
-from secondsource.tools.values.quantities import Quantity, find_quantities
+from secondsource.tools.values.quantities import Quantity, amount_readings, find_quantities
 
 _OPENING = 8
 """Lines. A document's name, number and date stand there."""
@@ -70,6 +70,11 @@ class Citation:
             if each.amount and not self._has_amount(each, self._lines) and by_sums._shows(each)
         ]
 
+    @property
+    def reworded(self) -> list[str]:
+        """The claim's words for which the reader points to other words that do stand in the lines."""
+        return [link.words for link in self._links if not link.formula and self._is_in_the_lines(link)]
+
     def without_unverified(self) -> "Citation":
         return self._of([(text, line) for text, line in self.cited if line.tag != "UNVERIFIED"])
 
@@ -110,8 +115,9 @@ class Citation:
 
     def _has_amount(self, wanted: Wanted, said: str) -> bool:
         assert wanted.amount is not None
-        claimed = wanted.amount
-        for held in (each for lang in self._langs for each in find_quantities(said, lang)):
+        found = (each for lang in self._langs for each in find_quantities(said, lang))
+        readings = (one for each in found for one in amount_readings(each, said[each.start : each.end]))
+        for held, claimed in product(readings, amount_readings(wanted.amount, wanted.words)):
             same = held.converted(claimed.unit) if held.unit and claimed.unit else held
             if same and (same.value == claimed.value or _fits(claimed, same.value)):
                 return True
@@ -128,8 +134,7 @@ class Citation:
             return not is_figure and not any(
                 spaced(wanted.words) in spaced(text.whole) for text in self.texts
             )
-        around = spaced(f"{self._lines}\n{self._titles}\n{self._openings}")
-        if not link.found or not all(words(each) and spaced(each) in around for each in link.found):
+        if not self._is_in_the_lines(link):
             return False
         if wanted.period:
             dates = [parse_date(each, self._today) for each in link.found]
@@ -137,6 +142,10 @@ class Citation:
             is_plain = not link.formula and all(each and each.year_given for each in dates)
             return not is_plain or self._has_date(wanted, " - ".join(link.found))
         return not wanted.amount or self._works_out(link, wanted)
+
+    def _is_in_the_lines(self, link: LinkForm) -> bool:
+        around = spaced(f"{self._lines}\n{self._titles}\n{self._openings}")
+        return bool(link.found) and all(words(each) and spaced(each) in around for each in link.found)
 
     def _works_out(self, link: LinkForm, wanted: Wanted) -> bool:
         assert wanted.amount is not None
@@ -149,7 +158,8 @@ class Citation:
         value = _worked_out(
             link.formula, operands, frozenset(map(Decimal, _OFFSETS.get(wanted.amount.unit, ())))
         )
-        return value is not None and (_fits(wanted.amount, value) or value == wanted.amount.value)
+        claimed = amount_readings(wanted.amount, wanted.words)
+        return value is not None and any(_fits(each, value) or value == each.value for each in claimed)
 
     def _operands(self, said: str) -> Iterator[Decimal]:
         for held in (each for lang in self._langs for each in find_quantities(said, lang)):

@@ -12,6 +12,7 @@ from secondsource.agent.engines.model.results import Result
 from secondsource.graphstore.query.amounts import amount_text
 from secondsource.schemas.edit import TrueValue
 from secondsource.tools.values.comparing import MODEL, compare_number, lies_within
+from secondsource.tools.values.quantities import nearest_reading
 
 State = Literal["differs", "unclear", "missing", "agrees"]
 
@@ -89,7 +90,7 @@ def _value(result: Result, value: Cell, source: str) -> Comparison:
 
 
 def _amount(result: Result, value: Decimal, source: str) -> Comparison:
-    claimed = result.covered
+    claimed = nearest_reading(result.covered, result.words, value)
     shown = amount_text(value, claimed.unit, claimed)
     holds, doubt = compare_number(value, claimed, MODEL)
     if holds is not False:

@@ -3,7 +3,7 @@
 import pytest
 from sample_bakery import change, most, of_shop, paid, staff, stops, takings
 from sample_brain import PASSES, explained, levels
-from scripted_model import Fact, day, direction, link, listed, name, number, prose, supported
+from scripted_model import Fact, day, direction, link, listed, name, number, prose, scripted, supported
 
 pytestmark = pytest.mark.usefixtures("queries_run_once")
 
@@ -36,6 +36,12 @@ ON_TABLES = [
         "The biggest order came on 11 February 2025.",
         [day("11 February 2025", "2025-02-11")],
         "SELECT arg_max(placed, total) FROM orders",
+    ),
+    Fact("In tenths of a cent, Tarn took 3.5m.", [number("3.5m")], f"SELECT ({paid('Tarn')}) * 1000"),
+    Fact(
+        "Tarn's paid orders averaged 1,759.",
+        [number("1,759")],
+        "SELECT avg(total) FROM orders WHERE shop = 'Tarn' AND status = 'paid'",
     ),
     Fact("Every shop has an oven.", sql="SELECT bool_and(ovens > 0) FROM shops"),
 ]
@@ -96,6 +102,26 @@ def test_figures_of_speech_on_tables(tables):
 @pytest.mark.parametrize("fact", FROM_SOURCES, ids=lambda fact: fact.sentence)
 def test_other_words_for_what_a_source_says(sources, fact):
     assert_ships(sources.check(fact), 1)
+
+
+@pytest.mark.parametrize(
+    ("held", "said", "decision"),
+    [
+        ("6,240,118", "6.2m", "ship"),
+        ("6.2m", "6.2 million", "ship"),
+        ("6,240,118", "7.2m", "block"),
+        ("6,240,118", "6.2 metres", "block"),
+    ],
+)
+def test_a_bare_m_may_be_millions(held, said, decision):
+    with scripted(sources={"name": "tally", "text": f"The tally stands at {held}."}) as rig:
+        fact = Fact(f"We have counted {said} so far.", [number(said)], reading=supported("tally"))
+        assert rig.check(fact).decision == decision
+
+
+def test_a_wrong_figure_in_m_is_mended_in_m(tables):
+    fact = Fact("Tarn sold 4.5m buns.", [number("4.5m")], f"SELECT ({paid('Tarn')}) * 1000")
+    assert [each.edit.now for each in tables.check(fact).findings if each.edit] == ["3.5m"]
 
 
 @pytest.mark.parametrize(("figure", "decision"), [(14, "ship"), (41, "block")])
