@@ -368,6 +368,47 @@ def test_an_unrelated_line_supports_nothing(open_agent, fact):
     assert result["decision"] == "block"
 
 
+LOG = {
+    "name": "log",
+    "text": "3 June: the proofer broke down.\n\n9 July: the proofer broke down.\n\n2 August: it broke too.",
+}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "links", "decision"),
+    [
+        ("The proofer gave constant trouble all summer.", [], "block"),
+        ("The proofer gave constant trouble all summer.", [("gave constant trouble", "broke down")], "ship"),
+        (
+            "The proofer gave constant trouble all summer.",
+            [("gave constant trouble", "caught fire")],
+            "block",
+        ),
+        ("The proofer worked perfectly all summer.", [("worked perfectly", "broke down")], "block"),
+    ],
+    ids=["unlinked", "linked", "linked to what is not there", "linked to its opposite"],
+)
+def test_a_summary_needs_its_words_linked_to_the_lines(open_agent, sentence, links, decision):
+    reading = supported("3 June", "9 July", "2 August", links=[link(*each) for each in links])
+
+    assert open_agent(sources=[LOG]).check(Fact(sentence, reading=reading))["decision"] == decision
+
+
+def test_the_agent_is_told_which_words_the_lines_lack(open_agent):
+    agent = open_agent(sources=[LOG])
+
+    agent.check(Fact("The proofer gave constant trouble.", reading=supported("3 June", "9 July")))
+
+    assert agent.model.items("readings")[0]["not found"] == ["gave", "constant", "trouble"]
+
+
+def test_half_may_be_read_as_a_multiple(agent):
+    sql = f"SELECT ({of_shop('Fenn', 'ovens')}) / ({of_shop('Orla', 'ovens')})"
+    fact = Fact("Fenn scrapes by on half as many ovens as Orla.", [number("half", value="0.5x")], sql)
+
+    assert agent.check(fact)["decision"] == "ship"
+
+
 def test_a_line_that_says_it_supports_it(open_agent):
     reading = supported("new mixer", links=[link("$750", "$300", "$450", formula="300 + 450")])
     agent = open_agent(sources=[MINUTES])

@@ -73,8 +73,9 @@ def _may_mean(result: Result, today: date, lang: str) -> bool:
         value = abs(result.amount.value)
         read = [each for each in (share_in(result.words), *find_quantities(result.words, lang)) if each]
         stated = [abs(each.value) for each in read]
-        # A multiple may be put as a change in percent, and "3 in 10" as a share.
+        # A multiple may be put as a change in percent, "half" as a multiple, and "3 in 10" as a share.
         stated += [abs(each.value - 1) * 100 for each in read if each.unit == "x"]
+        stated += [each.value / 100 for each in read if (each.unit, result.amount.unit) == ("%", "x")]
         stated += [
             100 * one / other for one in stated[: len(read)] for other in stated[: len(read)] if one < other
         ]

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from secondsource.agent.engines.caller.figures import as_written, is_within, misreadings, open_figures
 from secondsource.agent.engines.caller.queries import is_a_condition, unexplained_number
-from secondsource.agent.engines.caller.support import is_entailed
+from secondsource.agent.engines.caller.support import is_entailed, unsaid_words
 from secondsource.agent.engines.model.citations import Citation, Wanted
 from secondsource.agent.engines.model.document import Sentence
 from secondsource.agent.engines.model.guards import Guards
@@ -87,6 +87,9 @@ class ProducerGuards(Guards):
         if not is_entailed(case, citation, self._entailment("en" if is_english else "es")):
             return "The entailment model does not find that the cited lines say all of it."
         return ""
+
+    def unsaid(self, case: Case, citation: Citation) -> list[str]:
+        return unsaid_words(case, citation)
 
     def open_figures(self, sentence: Sentence, text: ReadDocument) -> list[Figure]:
         return open_figures(sentence, text.readings[sentence].statements, self._today, self._lang)

@@ -20,6 +20,7 @@ def is_entailed(case: Case, citation: Citation, model: Entailment) -> bool:
     """Whether the model finds that the lines say it; or leans that way, where they hold most of its words.
 
     A small model seldom finds a summary entailed outright, but it leans against one that is altered.
+    A word counts as held if the reader has pointed to the words of the lines that it sums up.
     """
     said = _content(case.quote)
     # The standalone wording is the producer's too, and counts only if it keeps the author's words.
@@ -27,13 +28,21 @@ def is_entailed(case: Case, citation: Citation, model: Entailment) -> bool:
     wordings = [each for each in dict.fromkeys([case.claim] * is_faithful + [case.quote]) if model.fits(each)]
     # The model cannot count or add. Code has redone that, so it is told the outcome.
     sums = " ".join(f"That makes {each.words}." for each in citation.worked_out(case.wanted))
+    reworded = _content(" ".join(citation.reworded))
     for premise in dict.fromkeys(_premises(citation, said)):
-        has_the_words = _share(said - _content(sums), _content(premise)) >= _MOST_WORDS
+        has_the_words = _share(said - _content(sums), _content(premise) | reworded) >= _MOST_WORDS
         for wording in wordings if has_the_words or not sums else ():
             [scores] = model.score([(f"{premise} {sums}".strip(), wording)])
             if scores.entails >= _SURE or (has_the_words and scores.entails > scores.contradicts):
                 return True
     return False
+
+
+def unsaid_words(case: Case, citation: Citation) -> list[str]:
+    """The author's words that are neither in the lines nor linked to them."""
+    held = _content(" ".join([next(_premises(citation, set())), *citation.reworded]))
+    figures = _content(" ".join(each.words for each in case.wanted if each.amount or each.period))
+    return [word for word in dict.fromkeys(words(case.quote)) if _content(word) - held - figures]
 
 
 def _premises(citation: Citation, said: set[str]) -> Iterator[str]:

@@ -33,3 +33,7 @@ class Guards:
     def citation_fault(self, case: "Case", citation: "Citation") -> str:
         """Why lines that hold a claim's names and figures still do not support it."""
         return ""
+
+    def unsaid(self, case: "Case", citation: "Citation") -> list[str]:
+        """What the audit is asked to find, where there is a `citation_fault`."""
+        return []

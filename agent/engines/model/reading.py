@@ -24,7 +24,7 @@ _COPIED = 0.9
 _CONTEXT_SHOWN = 3
 _OWN_PAGE = "a line on the maker's or the thing's own page, or a link from the claim's words to its title"
 _WHOLE_CLAIM = "a line that says what the claim is about, or its title: cite more lines"
-_SETTLE_IT = "Compare it with the evidence shown, and word it closer to that if it is true."
+_SETTLE_IT = "Compare it with its receipts, and word it closer to them if it is true."
 
 
 @dataclass(eq=False)
@@ -92,7 +92,7 @@ class Judge:
                         and not shown["not found"]
                         and self._guards.citation_fault(case, citation)
                     ):
-                        shown["not found"] = [_WHOLE_CLAIM]
+                        shown["not found"] = self._guards.unsaid(case, citation) or [_WHOLE_CLAIM]
                 questions.append(Question(READINGS, case.id, shown, self._key(shown, case.context), case))
         return questions
 
