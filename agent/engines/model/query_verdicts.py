@@ -30,6 +30,9 @@ def verdict_of(
     if found.state == "missing":
         # An empty result may be the query's fault, so it is no ground for an edit.
         return unsettled(verdict, Reason.CANNOT_PLAN, "" if notes else "The query finds nothing.")
+    if query.form.rival and not query.rival:
+        note = "It can be read in another way, for which the query failed."
+        return unsettled(verdict, Reason.AMBIGUOUS, note, _SAY_WHICH)
     rival = compare(query, query.rival, names) if query.rival and not query.rival.is_empty else found
     if rival.state != "differs":
         note = f"It can be read in another way, which gives {rival.shown or 'another result'}."

@@ -105,6 +105,12 @@ def test_a_rival_reading_neither_passes_a_claim_nor_lets_it_be_edited(tables, fi
     assert not any(finding.edit and finding.edit.kind == "replace" for finding in report.findings)
 
 
+def test_a_rival_reading_that_cannot_be_run_still_stops_a_refutation(tables):
+    report = tables.check(takings(4417, rival=WITH_VOID.replace("SELECT", "SELECT no_such(1) +", 1)))
+    assert (report.claims[0].level, report.claims[0].reason) == (3, "ambiguous"), explained(report)
+    assert not any(finding.edit and finding.edit.kind == "replace" for finding in report.findings)
+
+
 def test_days_are_counted_in_the_users_time_zone():
     sales = "id,sold_at\n1,2025-03-01T02:00:00Z\n2,2025-03-01T03:30:00Z\n3,2025-03-01T15:00:00Z\n"
     local = "timezone('America/New_York', timezone('UTC', sold_at))::DATE"
