@@ -43,7 +43,8 @@ def mariadb_server(pytestconfig):
         options += ["--innodb-flush-log-at-trx-commit=0", *["--user=root"] * (os.geteuid() == 0)]
         subprocess.run(["mariadb-install-db", *options, "--skip-test-db"], check=True, capture_output=True)
         start = Path(folder, "start.sql")
-        start.write_text(f"GRANT ALL ON *.* TO owner@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n")
+        owner = f"owner@'127.0.0.1' IDENTIFIED BY '{PASSWORD}'"
+        start.write_text(f"GRANT ALL ON *.* TO {owner} WITH GRANT OPTION;\n")
         port = free_port()
         options += ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder}/socket"]
         options += [f"--init-file={start}", "--skip-name-resolve", f"--log-error={folder}/log"]

@@ -1,5 +1,6 @@
 """A read-only connection through SQLAlchemy: to MariaDB, or to a warehouse that is untried."""
 
+import os
 import threading
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -21,7 +22,7 @@ from secondsource.schemas.errors import InputError, StoreError
 _MYSQL = (
     "SET SESSION sql_mode = 'NO_UNSIGNED_SUBTRACTION', time_zone = '+00:00', lc_time_names = 'en_US', "
     "div_precision_increment = 30, group_concat_max_len = 1073741824, max_sort_length = 16384, "
-    "sql_select_limit = 18446744073709551615, sql_notes = 0",
+    "sql_select_limit = 18446744073709551615, sql_notes = 0, max_error_count = 64",
     "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
 )
 # A cast to text takes the connection's collation, so that case, accents and spaces count in every column.
@@ -44,6 +45,11 @@ _SESSIONS = {
 }
 _AS_WRITTEN = {"no_parameters": True, "stream_results": True}
 _TIMED_OUT = (1969, 3024)
+_LIST_CUT = 1260
+_TOO_LONG = (
+    "a median or percentile has more values than fit the server's max_allowed_packet. "
+    "Raise that, or pick the rows by row_number()"
+)
 _GRACE = 10
 """Seconds to wait for a server to connect, or to end a query that is over its time."""
 # The first that fits.
@@ -129,9 +135,9 @@ class AlchemyConnection:
             with self._guarded():
                 warnings = connection.exec_driver_sql("SHOW WARNINGS").all()
             for _, code, message in warnings:
-                raise (
-                    timed_out(self.name, self._timeout) if code in _TIMED_OUT else failed(self.name, message)
-                )
+                if code in _TIMED_OUT:
+                    raise timed_out(self.name, self._timeout)
+                raise failed(self.name, _TOO_LONG if code == _LIST_CUT else message)
 
     def close(self) -> None:
         if connection := self._connection:
@@ -212,10 +218,15 @@ class AlchemyConnection:
 
 
 def _engine_at(address: WarehouseAddress, timeout: float) -> sqlalchemy.Engine:
-    waits = {"connect_timeout": _GRACE, "read_timeout": ceil(timeout) + _GRACE}
+    options: dict[str, object] = {}
     try:
-        options = waits if "+pymysql:" in address.url.partition("/")[0] else {}
-        return sqlalchemy.create_engine(address.url, poolclass=sqlalchemy.NullPool, connect_args=options)
+        url = sqlalchemy.make_url(address.url)
+        if url.drivername.endswith("+pymysql"):
+            options = {"connect_timeout": _GRACE, "read_timeout": ceil(timeout) + _GRACE}
+            password = url.query.get("password") or url.password or os.environ.get("MYSQL_PWD", "")
+            # PyMySQL would send it in Latin-1, where the server's own client sends UTF-8.
+            options["password"] = str(password).encode()
+        return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, connect_args=options)
     except (ImportError, sqlalchemy.exc.NoSuchModuleError):
         problem = address.missing_extra
     except Exception:  # A driver's error may quote the URL.

@@ -30,6 +30,9 @@ _PLAIN_TYPES = (
 
 
 class ServerStore(ABC):
+    _INSTEAD = ""
+    """What follows the refusal of a function, to say how else a query can be written."""
+
     def __init__(self, name: str, settings: TableSettings) -> None:
         self.name = name
         self._settings = settings
@@ -110,7 +113,7 @@ class ServerStore(ABC):
         query = vetted(sql, self._views)
         for node in query.walk():
             if not self._is_allowed(node):
-                raise refusal(f"{node.sql('duckdb')[:80]!r} is not allowed on a server")
+                raise refusal(f"{node.sql('duckdb')[:80]!r} is not allowed on a server{self._INSTEAD}")
         try:
             return within_limit(self._answer_vetted(spelled_out(query, self.schema)))
         except (sqlglot.errors.SqlglotError, RecursionError) as error:

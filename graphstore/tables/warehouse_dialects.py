@@ -4,8 +4,9 @@ sqlglot translates the syntax. Where the same words mean something else, a form 
 written in their place. A dialect without forms is left to sqlglot.
 """
 
+import re
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -14,18 +15,18 @@ from zoneinfo import ZoneInfo
 
 import sqlglot
 from sqlglot import exp
+from sqlglot.dialects.duckdb import DuckDB
 from sqlglot.errors import UnsupportedError
-from sqlglot.optimizer.annotate_types import annotate_types
+from sqlglot.optimizer.annotate_types import TypeAnnotator, annotate_types
 from sqlglot.optimizer.qualify import qualify
 
 from secondsource.graphstore.tables.shorthands import DATE_PARTS, grouped_by_places
 from secondsource.graphstore.tables.untrusted import stored_tables
 from secondsource.graphstore.tables.views import View
 
-_IN_ORDER = "GROUP_CONCAT({0} ORDER BY {0})"
-_MIDDLE = (
-    f"CAST(SUBSTRING_INDEX(SUBSTRING_INDEX({_IN_ORDER}, ',', (COUNT({{0}}) + %d) DIV 2), ',', -1) AS DOUBLE)"
-)
+_NTH = "CAST(SUBSTRING_INDEX(SUBSTRING_INDEX(GROUP_CONCAT({0} ORDER BY {0}), ',', %s), ',', -1) AS DOUBLE)"
+_PLACE = "(1 + (COUNT({0}) - 1) * {1})"
+_BELOW, _ABOVE = _NTH % f"FLOOR{_PLACE}", _NTH % f"CEIL{_PLACE}"
 _FORMS = {
     "mysql": {
         "moment": "CAST({0} AS DATETIME(6))",
@@ -36,8 +37,13 @@ _FORMS = {
         # A double would be rounded to even.
         "round": "ROUND(CAST({0} AS DECIMAL(65, 20)), {1})",
         "average": "AVG({0})",
-        # MariaDB's own median is only for windows. A list that is too long fails the query.
-        "median": f"(({_MIDDLE % 1} + {_MIDDLE % 2}) / 2)",
+        # MariaDB's own percentiles are only for windows. A list that is too long fails the query.
+        "percentile": f"({_BELOW} * (1 - MOD({_PLACE}, 1)) + {_ABOVE} * MOD({_PLACE}, 1))",
+        "nearest percentile": _NTH % "GREATEST(CEIL(COUNT({0}) * {1}), 1)",
+        # These give text.
+        "argmax": "GROUP_CONCAT(CASE WHEN ({1}) IS NOT NULL THEN {0} END ORDER BY {1} DESC LIMIT 1)",
+        "argmin": "GROUP_CONCAT(CASE WHEN ({1}) IS NOT NULL THEN {0} END ORDER BY {1} LIMIT 1)",
+        "make date": "CAST(CONCAT({0}, '-', {1}, '-', {2}) AS DATE)",
         "seconds": "(TIMESTAMPDIFF(MICROSECOND, {1}, {0}) * 0.000001)",
         "days": "DATEDIFF({0}, {1})",
         "add days": "DATE_ADD({0}, INTERVAL ({1}) DAY)",
@@ -52,7 +58,6 @@ _FORMS = {
         "start of DAY": "DATE({0})",
         "month name": "MONTHNAME({0})",
         "day name": "DAYNAME({0})",
-        "format": "DATE_FORMAT({0}, {1})",
         "matches": "({0} REGEXP {1})",
         "replace all": "REGEXP_REPLACE({0}, {1}, {2})",
         "position": "INSTR({0}, {1})",
@@ -64,7 +69,11 @@ _FORMS = {
         "round": "ROUND({0}, {1})",
         # The average of decimals would be cut to four more places than they have.
         "average": "(CAST(SUM({0}) AS DOUBLE) / NULLIF(COUNT({0}), 0))",
-        "median": "MEDIAN({0})",
+        "percentile": "PERCENTILE({0}, {1})",
+        "nearest percentile": "PERCENTILE_DISC({1}) WITHIN GROUP (ORDER BY {0})",
+        "argmax": "MAX_BY({0}, CASE WHEN ({0}) IS NOT NULL THEN {1} END)",
+        "argmin": "MIN_BY({0}, CASE WHEN ({0}) IS NOT NULL THEN {1} END)",
+        "make date": "MAKE_DATE({0}, {1}, {2})",
         "seconds": "((UNIX_MICROS(CAST({0} AS TIMESTAMP)) - UNIX_MICROS(CAST({1} AS TIMESTAMP))) * 0.000001)",
         "days": "DATEDIFF({0}, {1})",
         "add days": "DATE_ADD({0}, CAST({1} AS INT))",
@@ -82,11 +91,48 @@ _FORMS = {
         "position": "INSTR({0}, {1})",
     },
 }
+# From variances, which lose far fewer digits than sums of squares would.
+_COVARIANCE = "((VAR_POP({0} + {1}) - VAR_POP({0} - {1})) / 4)"
+_OF_PAIRS: dict[type[exp.Expr], str] = {
+    exp.CovarPop: _COVARIANCE,
+    exp.CovarSamp: f"({_COVARIANCE} * COUNT({{0}}) / NULLIF(COUNT({{0}}) - 1, 0))",
+    exp.Corr: f"({_COVARIANCE} / NULLIF(STDDEV_POP({{0}}) * STDDEV_POP({{1}}), 0))",
+    exp.RegrSlope: f"({_COVARIANCE} / NULLIF(VAR_POP({{1}}), 0))",
+}
+_NEEDING_FORMS: tuple[type[exp.Expr], ...] = (
+    *(exp.PercentileCont, exp.PercentileDisc, exp.ArgMax, exp.ArgMin, exp.AnyValue, exp.IgnoreNulls),
+    *(exp.TimeToStr, exp.DateFromParts, exp.IntDiv, exp.TryCast, *_OF_PAIRS),
+)
+"""sqlglot alone does not keep their meaning."""
+_PLAIN_FORMAT = re.compile(r"(%[YymdHMSBbAa]|[-/:., ])+")
+_SECONDS_IN = {"HOUR": 3600, "MINUTE": 60, "SECOND": 1}
 _PLAIN_PARTS = ("YEAR", "QUARTER", "MONTH", "DAY", "HOUR", "MINUTE")
 _SQL_TYPES = {"text": "TEXT", "number": "DOUBLE", "date": "TIMESTAMP", "boolean": "BOOLEAN"}
 _MOMENTS = ("timestamp", "timestampntz", "datetime")
 _EVERY_ROW = 2**63 - 1
 _DAY = 86_400
+
+
+def _whole_if(kind: type[exp.Expr], holds: Callable[[exp.Expr], bool]) -> dict[str, Any]:
+    """A rule that types a node as a whole number where the test holds, and otherwise as sqlglot does."""
+
+    def annotate(annotator: TypeAnnotator, node: exp.Expr) -> None:
+        DuckDB.EXPRESSION_METADATA[kind]["annotator"](annotator, node)
+        if holds(node):
+            node.type = exp.DataType.build("bigint")
+
+    return {"annotator": annotate}
+
+
+_TYPING: dict[Any, Any] = {
+    **DuckDB.EXPRESSION_METADATA,
+    **dict.fromkeys((exp.ArgMax, exp.ArgMin), DuckDB.EXPRESSION_METADATA[exp.AnyValue]),
+    **dict.fromkeys((exp.Median, *_OF_PAIRS), DuckDB.EXPRESSION_METADATA[exp.Stddev]),
+    exp.Sum: _whole_if(exp.Sum, lambda node: node.this.is_type("boolean")),
+    exp.Sub: _whole_if(exp.Sub, lambda node: node.this.is_type("date") and node.expression.is_type("date")),
+    exp.Anonymous: _whole_if(exp.Anonymous, lambda node: node.name.lower() == "date_part"),
+}
+"""sqlglot's rules for types, and ours where it has none or differs from DuckDB."""
 
 
 @dataclass(frozen=True)
@@ -133,13 +179,17 @@ class Translator:
         for group in list(query.find_all(exp.Group)):
             if places := grouped_by_places(group):
                 group.replace(places if places.expressions[0].is_int else None)
+        for within in list(query.find_all(exp.WithinGroup)):
+            _sorted_inside(within)
         query = qualify(query, dialect="duckdb", schema=schema)
-        query = annotate_types(query, dialect="duckdb", schema=schema)
+        query = annotate_types(query, dialect="duckdb", schema=schema, expression_metadata=_TYPING)
         booleans = tuple(at for at, output in enumerate(query.selects) if output.is_type("boolean"))
         used = {(column.table, column.name) for column in query.find_all(exp.Column)}
         for table in list(stored_tables(query)):
             table.replace(self._standing_for(table, used))
         if self._dialect == "mysql":
+            _refuse_what_mariadb_lacks(query)
+            _limit_further_in(query)
             _sort_by_values(query)
             _place_empty_values(query)
         return Translation(self._written(self._rewritten(query)), booleans)
@@ -167,6 +217,8 @@ class Translator:
         return self._fields[sql].copy()
 
     def _rewritten(self, query: exp.Expr) -> exp.Expr:
+        if not self._forms and (lacking := query.find(*_NEEDING_FORMS)):
+            raise UnsupportedError(f"{lacking.sql('duckdb')[:80]!r} is not translated")
         for kept in list(query.find_all(exp.Filter)):
             _filter_inside(kept)
         # Innermost first, so that a rewritten node keeps its rewritten parts.
@@ -174,7 +226,7 @@ class Translator:
             new = self._of_any(node)
             if new is None and self._forms:
                 new = self._of_casts(node) or self._of_numbers(node) or self._of_text(node)
-                new = new or self._of_dates(node) or self._of_spans(node)
+                new = new or self._of_dates(node) or self._of_spans(node) or self._of_statistics(node)
             if new is not None:
                 new.type = node.type
                 node.replace(new)
@@ -207,6 +259,8 @@ class Translator:
         if not isinstance(node, exp.Cast):
             return None
         value, to = node.this, node.to
+        if isinstance(node, exp.TryCast) and value.is_type(*exp.DataType.TEXT_TYPES, "unknown"):
+            raise UnsupportedError("TRY_CAST of text is not translated, so test it with regexp_matches")
         if value.is_string and value.name == "Infinity" and "infinity" in self._forms:
             return self._form("infinity")
         if to.is_type(*_MOMENTS):
@@ -231,8 +285,14 @@ class Translator:
                 return self._form("round", node.this, node.args.get("decimals") or exp.Literal.number(0))
             case exp.Avg() if not isinstance(node.parent, exp.Window):
                 return self._form("average", _number(node.this))
-            case exp.Median() if not isinstance(node.this, exp.Distinct):
-                return self._form("median", _number(node.this))
+            case exp.Sum() if node.this.is_type("boolean"):
+                return exp.Sum(this=exp.cast(node.this, "int"))
+            case exp.Log() if not node.expression:
+                return self._form("LOG10({0})", node.this)
+            case exp.IntDiv():
+                if not all(each.is_type(*exp.DataType.INTEGER_TYPES) for each in (node.left, node.right)):
+                    raise UnsupportedError("// is translated only between integers, so use floor(a / b)")
+                return self._form("(({0}) DIV ({1}))", node.left, node.right)
             case exp.CountIf() if not isinstance(node.parent, exp.Window):
                 return self._form("SUM(CASE WHEN {0} THEN 1 WHEN NOT ({0}) THEN 0 END)", node.this)
             case exp.Stddev() | exp.StddevSamp():
@@ -245,6 +305,42 @@ class Translator:
                 filled = [exp.Coalesce(this=value.copy(), expressions=values) for value in values]
                 return exp.Anonymous(this=node.key.upper(), expressions=filled)
         return None
+
+    def _of_statistics(self, node: exp.Expr) -> exp.Expr | None:
+        """Aggregates that MariaDB lacks."""
+        match node:
+            case exp.Median():
+                return self._form("percentile", _number(_aggregated(node)), exp.Literal.number(0.5))
+            case exp.PercentileCont() | exp.PercentileDisc():
+                share = node.expression
+                if not (isinstance(share, exp.Literal) and share.is_number and 0 <= float(share.name) <= 1):
+                    raise UnsupportedError("write a percentile as quantile_cont(x, 0.9)")
+                form = "percentile" if isinstance(node, exp.PercentileCont) else "nearest percentile"
+                return self._form(form, _number(_aggregated(node)), share)
+            case exp.ArgMax() | exp.ArgMin():
+                if node.args.get("count") or node.args.get("include_nulls"):
+                    raise UnsupportedError("only plain arg_max(value, key) and arg_min are translated")
+                picked = self._form(node.key, _aggregated(node), node.expression)
+                return self._from_text(picked, node.this) if self._dialect == "mysql" else picked
+            case exp.IgnoreNulls() if isinstance(node.this, exp.AnyValue):
+                return self._form("MIN({0})", _aggregated(node.this))
+            case exp.IgnoreNulls():
+                raise UnsupportedError("IGNORE NULLS is not translated, so leave those rows out first")
+        if formula := _OF_PAIRS.get(type(node)):
+            pair = self._cast(_aggregated(node), "double"), self._cast(node.expression, "double")
+            both = "(CASE WHEN {1} IS NOT NULL THEN {0} END)"
+            return self._form(formula, self._form(both, *pair), self._form(both, *reversed(pair)))
+        return None
+
+    def _from_text(self, text: exp.Expr, like: exp.Expr) -> exp.Expr:
+        """The text, as a value of the type that `like` has."""
+        if like.is_type(*exp.DataType.TEXT_TYPES):
+            return exp.cast(text, "text")
+        if like.is_type(*exp.DataType.INTEGER_TYPES, "boolean", "date"):
+            return exp.cast(text, "date" if like.is_type("date") else "bigint")
+        if like.is_type(*exp.DataType.REAL_TYPES) or _is_time(like):
+            return self._form("moment" if _is_time(like) else "double", text)
+        raise UnsupportedError("the type of arg_max's or arg_min's value is unknown, so cast it")
 
     def _of_text(self, node: exp.Expr) -> exp.Expr | None:
         match node:
@@ -267,6 +363,12 @@ class Translator:
                 return self._form(test, self._form("position", node.this, node.expression))
             case exp.EndsWith():
                 return self._form("(RIGHT({0}, CHAR_LENGTH({1})) = {1})", node.this, node.expression)
+            case exp.Substring() if node.text("start") == "0":
+                raise UnsupportedError("substring counts from 1")
+            case exp.Left() | exp.Right() | exp.Substring() if isinstance(
+                node.args.get("length") or node.expression, exp.Neg
+            ):
+                raise UnsupportedError("a negative length is not translated, so subtract it from length(x)")
             case exp.RegexpLike():
                 raise UnsupportedError("a pattern's flags are not translated")
             case exp.Like() | exp.ILike() if "\\" in node.expression.name:
@@ -287,6 +389,12 @@ class Translator:
                 if (form := f"start of {node.text('unit').upper()}") not in self._forms:
                     raise UnsupportedError(f"the {form.lower()} is not translated")
                 return self._form("moment", self._form(form, node.this))
+            case exp.TimeToStr() if not _PLAIN_FORMAT.fullmatch(node.text("format")):
+                raise UnsupportedError(
+                    "strftime(x, format) may use only %Y %y %m %d %H %M %S %B %b %A %a and punctuation"
+                )
+            case exp.DateFromParts():
+                return self._form("make date", *(node.args[part] for part in ("year", "month", "day")))
             case exp.Monthname() | exp.Dayname():
                 return self._form("month name" if isinstance(node, exp.Monthname) else "day name", node.this)
             case exp.AtTimeZone() if isinstance(inner := node.this.unnest(), exp.AtTimeZone):
@@ -334,7 +442,6 @@ class Translator:
         if isinstance(outer, exp.TimeToUnix) or (outer and outer.name.upper() == "EPOCH"):
             return None
         if left.is_type("date") and right.is_type("date"):
-            node.type = exp.DataType.build("bigint")
             return self._form("days", left, right)
         if left.is_type("date") and right.is_type(*exp.DataType.INTEGER_TYPES):
             return self._form("add days", left, right if isinstance(node, exp.Add) else -right)
@@ -349,6 +456,9 @@ class Translator:
             "QUARTER": f"({years} * 4 + QUARTER({{0}}) - QUARTER({{1}}))",
             "YEAR": years,
         }
+        if seconds := _SECONDS_IN.get(unit):
+            form = f"CAST(FLOOR({{0}} / {seconds}) - FLOOR({{1}} / {seconds}) AS DOUBLE)"
+            return self._form("whole", self._form(form, self._part("EPOCH", end), self._part("EPOCH", start)))
         if unit not in forms:
             raise UnsupportedError(f"date_diff in {unit.lower()}s is not translated, so use epoch")
         return self._form(forms[unit], end, start)
@@ -389,14 +499,41 @@ def _is_time(node: exp.Expr) -> bool:
 
 
 def _number(node: exp.Expr) -> exp.Expr:
-    if _is_time(node):
-        raise UnsupportedError("the average or median of dates is not translated")
+    if _is_time(node) or node.is_type(*exp.DataType.TEXT_TYPES):
+        raise UnsupportedError("the average, median or percentile of dates or text is not translated")
     return node
+
+
+def _aggregated(aggregate: exp.Expr) -> exp.Expr:
+    """The first argument of an aggregate whose form is made of several others."""
+    call = aggregate.parent if isinstance(aggregate.parent, exp.IgnoreNulls) else aggregate
+    is_windowed = isinstance(call.parent, exp.Window) and call.arg_key == "this"
+    if is_windowed or any(
+        isinstance(each, exp.Distinct | exp.Order) for each in aggregate.iter_expressions()
+    ):
+        raise UnsupportedError(
+            "a median, percentile, correlation, arg_max or any_value is not translated with OVER, DISTINCT "
+            "or ORDER BY, so work it out in a subquery with GROUP BY"
+        )
+    value: exp.Expr = aggregate.this
+    return value
+
+
+def _sorted_inside(within: exp.WithinGroup) -> None:
+    """Turns `percentile_cont(p) WITHIN GROUP (ORDER BY x)` into `quantile_cont(x, p)`."""
+    aggregate, [key, *others] = within.this, within.expression.expressions
+    if others or key.args.get("desc") or not isinstance(aggregate, exp.PercentileCont | exp.PercentileDisc):
+        raise UnsupportedError("write a percentile as quantile_cont(x, 0.9)")
+    aggregate.set("expression", aggregate.this)
+    aggregate.set("this", key.this)
+    within.replace(aggregate)
 
 
 def _filter_inside(kept: exp.Filter) -> None:
     """Turns `sum(x) FILTER (WHERE c)` into `sum(CASE WHEN c THEN x END)`."""
     aggregate, condition = kept.this, kept.expression.this
+    if isinstance(aggregate, exp.IgnoreNulls):
+        raise UnsupportedError("use min or max with FILTER, in place of any_value")
     if not aggregate.this or isinstance(aggregate.this, exp.Star):
         aggregate.set("this", exp.Literal.number(1))
     first = aggregate.this
@@ -405,6 +542,28 @@ def _filter_inside(kept: exp.Filter) -> None:
         chosen.type = value.type
         value.replace(chosen)
     kept.replace(aggregate)
+
+
+def _refuse_what_mariadb_lacks(query: exp.Expr) -> None:
+    """Says how else to write it, which the server's own error would not."""
+    for node in query.walk():
+        match node:
+            case exp.Join() if node.side == "FULL":
+                # sqlglot would run the whole query once for each side, and so give two counts for one.
+                raise UnsupportedError("there is no FULL JOIN, so LEFT JOIN each side to a UNION of the keys")
+            case exp.Lag() | exp.Lead() if node.args.get("default"):
+                raise UnsupportedError("lag and lead take no default, so use coalesce")
+            case exp.Tuple() if isinstance(node.parent, exp.Distinct) and node.arg_key == "expressions":
+                raise UnsupportedError("to count distinct pairs, count the rows of a SELECT DISTINCT")
+            case exp.WindowSpec() if node.find(exp.Interval):
+                raise UnsupportedError("a window's range cannot be an INTERVAL, so use ROWS or a self-join")
+
+
+def _limit_further_in(query: exp.Expr) -> None:
+    """Puts a SELECT around a subquery with a LIMIT, which MariaDB does not take directly after IN."""
+    for test in list(query.find_all(exp.In)):
+        if (inner := test.args.get("query")) and inner.this.args.get("limit"):
+            inner.set("this", exp.select("*").from_(inner.this.subquery("_first", copy=False), copy=False))
 
 
 def _sort_by_values(query: exp.Expr) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import duckdb
 from sqlglot import exp
+from sqlglot.errors import UnsupportedError
 
 from secondsource.graphstore.tables.catalog import MOST_READ_WHOLE
 from secondsource.graphstore.tables.column_names import vocabulary
@@ -14,7 +15,7 @@ from secondsource.graphstore.tables.declared_types import typed_fields
 from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.sandbox import MOST_ROWS
 from secondsource.graphstore.tables.server_store import ServerStore, within_size
-from secondsource.graphstore.tables.store import Rows, failed
+from secondsource.graphstore.tables.store import Rows, failed, first_line
 from secondsource.graphstore.tables.untrusted import refusal
 from secondsource.graphstore.tables.views import Field, View, commented
 from secondsource.graphstore.tables.warehouse_connection import Connection, ListedTable
@@ -35,6 +36,13 @@ _MEANINGS = {
 
 
 class WarehouseStore(ServerStore):
+    # All at once, since a model has only one more try.
+    _INSTEAD = (
+        ". This one has no lists, series, string_agg, mode, first, last, product, split_part, ROLLUP or "
+        "regexp function but regexp_matches. Use arg_min, arg_max, or GROUP BY with rank(), for a first, "
+        "last or commonest value; a row for each item of a list; substring with strpos; and UNION ALL"
+    )
+
     def __init__(self, connection: Connection, settings: TableSettings) -> None:
         super().__init__(connection.name, settings)
         self._connection = connection
@@ -160,8 +168,11 @@ class WarehouseStore(ServerStore):
             raise refusal("its LIMIT is not a plain number")
         if not limit or limit.expression.to_py() > MOST_ROWS:
             query.set("limit", exp.Limit(expression=exp.Literal.number(MOST_ROWS + 1)))
-        with self._lock:
-            return within_size(self._stream(query))
+        try:
+            with self._lock:
+                return within_size(self._stream(query))
+        except UnsupportedError as error:
+            raise refusal(first_line(error)) from None
 
     def _stream(self, query: exp.Expr) -> Iterator[tuple[Any, ...]]:
         translation = self._translator.translate(query)
@@ -184,4 +195,5 @@ class WarehouseStore(ServerStore):
 
     def _is_allowed(self, node: exp.Expr) -> bool:
         name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key
-        return super()._is_allowed(node) and name not in vocabulary("server")["only_postgres"]
+        is_listed = super()._is_allowed(node) or isinstance(node, exp.TryCast)
+        return is_listed and name not in vocabulary("server")["only_postgres"]

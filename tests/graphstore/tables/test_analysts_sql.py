@@ -10,7 +10,7 @@ import sqlglot
 from maria import run_on
 
 from secondsource.graphstore.tables.opening import open_store
-from secondsource.schemas.errors import StoreError
+from secondsource.schemas.errors import QueryRefused, StoreError
 from secondsource.schemas.settings import TableSettings
 
 TRIPS = """
@@ -36,6 +36,7 @@ EXPRESSIONS = [
     "day + INTERVAL 1 MONTH, day - INTERVAL '3 days', day + 1, last_day(day), make_date(2024, seats, 1)",
     "day + INTERVAL (seats) DAY",
     "strftime(day, '%Y-%m'), strftime(t, '%Y-%m-%d %H'), date_part('year', day), extract(dow FROM day)",
+    "strftime(day, '%d %B %y, %a'), strftime(t, '%b %A %H:%M:%S'), year(day) // 10 * 10, -seats // 2",
     "epoch(t), epoch(t - TIMESTAMP '2024-01-01'), isodow(day), second(t)",
     "CASE WHEN late THEN 'a' ELSE 'b' END, if(seats > 3, 1, 0), ifnull(fare, 0), late IS TRUE, late::INT",
     "regexp_matches(boat, '[0-9]{2}'), regexp_matches(boat, '^tern', 'i'), regexp_full_match(boat, 'Tern')",
@@ -54,7 +55,12 @@ AGGREGATES = [
     "arg_max(boat, seats) FILTER (WHERE id < 3)",
     "first(boat ORDER BY day), last(boat ORDER BY day), any_value(seats - seats)",
     "string_agg(boat, ', ' ORDER BY id), count(DISTINCT (boat, late)), round(avg(seats), 1), stddev(seats)",
-    "corr(fare, seats), regr_slope(fare, seats), covar_samp(fare, seats)",
+    "corr(fare, seats), regr_slope(fare, seats), covar_samp(fare, seats), covar_pop(seats, fare)",
+    "corr(fare, seats) FILTER (WHERE id > 1), corr(fare * 1000000, seats + 1000000000)",
+    "quantile_cont(seats, 0), quantile_cont(seats, 1), quantile_disc(seats, 0), quantile_disc(seats, 0.75)",
+    "quantile_disc(fare, 0.34), median(fare) FILTER (WHERE id > 9), median(seats - 5), arg_min(id, -fare)",
+    "arg_max(day, seats), arg_min(t, seats), arg_max(late, day), arg_max(seats, boat || id) + 1",
+    "arg_max(boat, seats) = 'auk 22', arg_max(day, seats) - arg_min(day, seats)",
 ]
 QUERIES = [
     *(f"SELECT {listed} FROM trips ORDER BY id" for listed in EXPRESSIONS),
@@ -77,6 +83,12 @@ QUERIES = [
     "SELECT sum(seats) FROM a",
     "SELECT boat, sum(seats) AS seats, sum(seats) / 2 AS h FROM trips GROUP BY ALL HAVING sum(seats) > 7",
     "SELECT boat, sum(seats) AS n FROM trips GROUP BY 1 ORDER BY -n",
+    "SELECT sum(seats) FROM trips WHERE id IN (SELECT id FROM trips ORDER BY seats DESC LIMIT 2)",
+    "SELECT percentile_cont(0.9) WITHIN GROUP (ORDER BY seats) FILTER (WHERE id > 1) FROM trips",
+    "WITH y AS (SELECT year(day) AS y, sum(seats) AS n FROM trips GROUP BY 1) "
+    "SELECT arg_max(y, n), 100 * (arg_max(n, y) / arg_min(n, y) - 1), median(n) - 1, corr(n, y) - 1 FROM y",
+    "WITH d AS (SELECT day - DATE '2024-01-01' AS n, date_part('year', day) - 1 AS y FROM trips) "
+    "SELECT avg(n), median(n), max(n - 1), arg_max(n, n), min(y) FROM d",
     "SELECT seats * 2 AS seats FROM trips WHERE seats > 3 ORDER BY 1",
 ]
 
@@ -105,6 +117,22 @@ def test_a_server_gives_the_rows_that_duckdb_does(postgres_url, tmp_path):
     assert [(sql, found[sql], expected[sql]) for sql in QUERIES if found[sql] != expected[sql]] == []
 
 
+ON_A_WAREHOUSE = {
+    "SELECT sum(late), sum(seats > 2), sum(seats > 2) FILTER (WHERE id > 1) * 2 FROM trips": "",
+    "SELECT log(seats), TRY_CAST(day AS TIMESTAMP) FROM trips ORDER BY id": "",
+    "SELECT count(*) FROM trips a FULL JOIN trips b ON a.id = b.seats": "LEFT JOIN each side",
+    "SELECT substring(boat, 0, 3) FROM trips": "counts from 1",
+    "SELECT left(boat, -2) FROM trips": "subtract it",
+    "SELECT TRY_CAST(boat AS INT) FROM trips": "regexp_matches",
+    "SELECT lag(seats, 1, 0) OVER (ORDER BY id) FROM trips": "coalesce",
+    "SELECT count(DISTINCT (boat, late)) FROM trips": "SELECT DISTINCT",
+    "SELECT median(seats) OVER () FROM trips": "subquery with GROUP BY",
+    "SELECT strftime(day, '%G-W%V') FROM trips": "may use only %Y",
+    "SELECT mode(seats) FROM trips": "GROUP BY with rank()",
+}
+"""With the advice that a refusal must give. Without any, the query must give DuckDB's rows."""
+
+
 def test_a_warehouse_gives_those_rows_or_fails(mariadb_url, tmp_path, opened):
     in_utc = TRIPS.replace("TIMESTAMPTZ", "TIMESTAMP NULL").replace("12:00+02", "10:00").replace("+00", "")
     run_on(mariadb_url, "SET time_zone = '+00:00'", *in_utc.split(";")[:2])
@@ -122,4 +150,11 @@ def test_a_warehouse_gives_those_rows_or_fails(mariadb_url, tmp_path, opened):
     found = {sql: plain(rows) for sql, rows in results if not isinstance(rows, StoreError)}
 
     assert found == {sql: plain(file.rows(sql)) for sql in found}
-    assert found.keys() >= set(whole) and len(found) >= 70
+    assert found.keys() >= set(whole) and len(found) >= 115
+    for (sql, advice), rows in zip(
+        ON_A_WAREHOUSE.items(), server.untrusted_results([*ON_A_WAREHOUSE]), strict=True
+    ):
+        if advice:
+            assert isinstance(rows, QueryRefused) and advice in str(rows)
+        else:
+            assert plain(rows) == plain(file.rows(sql))

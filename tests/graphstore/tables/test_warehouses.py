@@ -4,6 +4,7 @@ import sys
 import traceback
 from datetime import date
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 import sqlalchemy
@@ -85,6 +86,20 @@ def test_time_and_rows_are_limited(mariadb_url, opened):
     )
     assert "over 10,000 rows" in str(many) and "took over 1 s" in str(slow)
     assert after == [(3000,), (2999,)]
+
+
+def test_a_median_is_never_cut_short(mariadb_url, opened):
+    run_on(mariadb_url, "CREATE TABLE bees AS SELECT seq * 7919 % 30011 AS mass FROM seq_1_to_30010")
+    queries = ["SELECT median(mass) FROM bees", "SELECT quantile_disc(mass, 0.1) FROM bees"]
+    assert opened(mariadb_url).untrusted_results(queries) == [[(15005.5,)], [(3001,)]]
+
+    # Such a server keeps no warning, which is the only sign of a cut.
+    run_on(mariadb_url, "SET GLOBAL max_allowed_packet = 65536, max_error_count = 0")
+    try:
+        results = opened(mariadb_url).untrusted_results(queries)
+    finally:
+        run_on(mariadb_url, "SET GLOBAL max_allowed_packet = DEFAULT, max_error_count = DEFAULT")
+    assert all("max_allowed_packet" in str(each) for each in results)
 
 
 def test_a_check_sees_one_snapshot_and_the_profile_is_kept_until_a_row_changes(url, opened):
@@ -190,6 +205,15 @@ def test_a_password_is_never_shown(url, opened):
             opened(each)
         assert PASSWORD not in "".join(traceback.format_exception(raised.value))
     assert opened(url).name == opened(f"{bare}?password={PASSWORD}").name == bare
+
+
+def test_any_password_works_in_the_url_or_the_environment(url, opened, monkeypatch):
+    odd, place = "é@/:#%?&+ ключ", url.partition("@")[2]
+    run_on(url, f"GRANT SELECT ON *.* TO odd@'127.0.0.1' IDENTIFIED BY '{odd}'")
+    assert opened(f"mariadb://odd:{quote(odd, safe='')}@{place}").schema.tables
+
+    monkeypatch.setenv("MYSQL_PWD", odd)
+    assert opened(f"mariadb://odd@{place}").schema.tables
 
 
 def test_a_found_url_needs_leave(url, tmp_path, monkeypatch):
