@@ -100,9 +100,9 @@ _OF_PAIRS: dict[type[exp.Expr], str] = {
     exp.RegrSlope: f"({_COVARIANCE} / NULLIF(VAR_POP({{1}}), 0))",
 }
 _NEEDING_FORMS: tuple[type[exp.Expr], ...] = (
-    *(exp.PercentileCont, exp.PercentileDisc, exp.ArgMax, exp.ArgMin, exp.AnyValue, exp.IgnoreNulls),
-    *(exp.TimeToStr, exp.DateFromParts, exp.IntDiv, exp.TryCast, *_OF_PAIRS),
-)
+    exp.PercentileCont, exp.PercentileDisc, exp.ArgMax, exp.ArgMin, exp.AnyValue, exp.IgnoreNulls,
+    exp.TimeToStr, exp.DateFromParts, exp.IntDiv, exp.TryCast, *_OF_PAIRS,
+)  # fmt: skip
 """sqlglot alone does not keep their meaning."""
 _PLAIN_FORMAT = re.compile(r"(%[YymdHMSBbAa]|[-/:., ])+")
 _SECONDS_IN = {"HOUR": 3600, "MINUTE": 60, "SECOND": 1}
