@@ -82,11 +82,11 @@ def listed_databases(db: Any) -> list[Any]:
 
 class OpenEvidence:
     def __init__(self, named: Named, settings: Settings, use_cache: bool) -> None:
-        self.named, self._settings = named, settings
+        self.named, self._settings, self._use_cache = named, settings, use_cache
         self._readers: dict[Brain | None, Reader] = {}
         if any(not os.fspath(folder) for folder in named.brains):
             raise InputError("The brain's path is empty. Give the folder that holds its pages.")
-        self.fetcher = self._open_web(use_cache) if named.web else None
+        self.fetcher = self._open_web() if named.web else None
         with ExitStack() as opened:
             distinct = {Path(folder).resolve(): Path(folder) for folder in named.brains}
             self.brains = [opened.enter_context(self._open_brain(folder)) for folder in distinct.values()]
@@ -139,10 +139,10 @@ class OpenEvidence:
     def close(self) -> None:
         self._opened.close()
 
-    def _open_web(self, use_cache: bool) -> "Fetcher":
+    def _open_web(self) -> "Fetcher":
         from secondsource.tools.web.fetching import Fetcher
 
-        return Fetcher(self._settings.web, use_cache)
+        return Fetcher(self._settings.web, self._use_cache)
 
     def _open_brain(self, folder: Path) -> "Brain":
         from secondsource.graphstore import Brain
@@ -152,7 +152,7 @@ class OpenEvidence:
     def _open_store(self, spec: Place | RowStore | HeldTables | Sequence[Mapping[str, Any]]) -> Store:
         from secondsource.graphstore.tables.opening import open_store
 
-        return open_store(spec, self._settings.tables)
+        return open_store(spec, self._settings.tables, self._use_cache)
 
     def _read_sources(self) -> list["Source"]:
         if not (self.named.sources or self.named.records):

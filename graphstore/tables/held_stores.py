@@ -1,13 +1,16 @@
 """Tables that the user's program holds: data frames, or those of an open DuckDB connection."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from itertools import count
 
 import duckdb
 
-from secondsource.graphstore.tables.in_place import attached_views, view_of
+from secondsource.graphstore.tables.catalog import MOST_READ_WHOLE, Outline
+from secondsource.graphstore.tables.in_place import attached_outlines, attached_views, view_of
 from secondsource.graphstore.tables.local_store import LocalStore
 from secondsource.graphstore.tables.profiling import Ask
 from secondsource.graphstore.tables.quoting import quoted
@@ -36,15 +39,19 @@ class _HeldStore(LocalStore):
                 'Data frames and connections need an extra. Run: pip install "secondsource[frames]"'
             )
         self.name, self._settings, self._in_place = name, settings, ([], ())
-        self._state, loaders = self._look()
-        self._snapshot = Snapshot(self.name, loaders, settings, None)
+        self._state: object = None
+        self.refresh()
+
+    def close(self) -> None:
+        if self._state is not None:
+            self._snapshot.close()
 
     def refresh(self) -> bool:
         state, loaders = self._look()
         if state == self._state:
             return False
         snapshot = Snapshot(self.name, loaders, self._settings, None)
-        self._snapshot.close()
+        self.close()
         self._snapshot, self._state = snapshot, state
         return True
 
@@ -76,17 +83,47 @@ class ConnectionStore(_HeldStore):
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, settings: TableSettings) -> None:
         self._theirs = connection
+        self.outlines: list[Outline] = []
+        """Of every table, if there are so many that they are copied only when asked for."""
+        self._names: dict[str, str] = {}
+        """By their titles, those that were asked for."""
         super().__init__("the DuckDB connection", settings)
 
+    def refresh(self) -> bool:
+        with self._when_idle():
+            listed = [each for catalog in self._catalogs() for each in attached_outlines(catalog, self._ask)]
+        if self.outlines or (self._state is None and len(listed) > MOST_READ_WHOLE):
+            self.outlines = list({each.title.lower(): each for each in listed}.values())
+            return True
+        return super().refresh()
+
+    def read(self, names: Mapping[Outline, str]) -> None:
+        self._names = {outline.title: name for outline, name in names.items()}
+        super().refresh()
+
     def _look(self) -> tuple[object, Sequence[Loader]]:
+        with self._when_idle():
+            tables = [each for each in self._ask(_TABLES) if self._is_wanted(*each[1:3])]
+            digests = [self._digest(*table[:3]) for table in tables]
+            return (self._names, tables, self._ask(_COLUMNS), digests), [self._views]
+
+    def _is_wanted(self, schema: str, table: str) -> bool:
+        return not self._names or (table if schema == "main" else f"{schema}.{table}") in self._names
+
+    def _catalogs(self) -> tuple[str, str]:
+        """As in the user's own queries, a table of the second hides one of its name in the first."""
+        return self._ask("SELECT current_database()")[0][0], "temp"
+
+    @contextmanager
+    def _when_idle(self) -> Iterator[None]:
+        """Raises InputError if the connection is in use or closed."""
         try:
             # A view that failed would abort their transaction.
             if self._ask("SELECT txid_current()") == self._ask("SELECT txid_current()"):
                 raise InputError(
                     "The DuckDB connection is in a transaction. Commit it or roll it back first."
                 )
-            tables = self._ask(_TABLES)
-            state = tables, self._ask(_COLUMNS), [self._digest(*table[:3]) for table in tables]
+            yield
         except StoreError as error:
             is_busy = isinstance(error.__cause__, duckdb.ResourceInUseException)
             raise InputError(
@@ -94,7 +131,6 @@ class ConnectionStore(_HeldStore):
                 if is_busy
                 else f"Cannot read {self.name}: {first_line(error.__cause__)}. Keep it open while you check."
             ) from error
-        return state, [self._views]
 
     def _digest(self, *path: str) -> Rows | None:
         try:
@@ -115,9 +151,11 @@ class ConnectionStore(_HeldStore):
                 raise failed(self.name, error) from error
             return view_of(title, copy, ask)
 
-        [[database]] = self._ask("SELECT current_database()")
-        # As in the user's own queries, a temporary table hides another of its name.
-        views = [view for each in (database, "temp") for view in attached_views(each, self._ask, read=copied)]
+        views = [
+            replace(view, name=self._names.get(view.title, ""))
+            for catalog in self._catalogs()
+            for view in attached_views(catalog, self._ask, self._names, copied)
+        ]
         yield from {view.title.lower(): view for view in views}.values()
 
     def _ask(self, sql: str) -> Rows:

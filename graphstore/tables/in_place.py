@@ -4,8 +4,10 @@ import glob
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
+from secondsource.graphstore.tables.catalog import Outline
 from secondsource.graphstore.tables.declared_types import Family, typed_fields
 from secondsource.graphstore.tables.profiling import Ask
 from secondsource.graphstore.tables.quoting import literal, quoted
@@ -46,6 +48,25 @@ def view_of(title: str, source: str, ask: Ask) -> View:
         else:
             warnings.append(f"skipped the column {header!r}, of type {sql_type[:40]}.")
     return View(title, source, typed_fields(source, columns, ask), warnings=tuple(warnings))
+
+
+def attached_outlines(catalog: str, ask: Ask) -> list[Outline]:
+    """Those of the tables and views of an attached DuckDB database."""
+    here, prefix = f"database_name = {literal(catalog)}", "if(schema_name = 'main', '', schema_name || '.')"
+    references = defaultdict(list)
+    for title, target in ask(
+        f"SELECT {prefix} || table_name, {prefix} || referenced_table FROM duckdb_constraints() "
+        f"WHERE {here} AND constraint_type = 'FOREIGN KEY'"
+    ):
+        references[title].append(target)
+    columns = ask(
+        f"SELECT {prefix} || table_name, column_name FROM duckdb_columns() "
+        f"WHERE {here} ORDER BY 1, column_index"
+    )
+    return [
+        Outline(title, tuple(header for _, header in rows), references=tuple(references[title]))
+        for title, rows in groupby(columns, lambda row: row[0])
+    ]
 
 
 def attached_views(

@@ -7,9 +7,10 @@ from decimal import Decimal
 from pathlib import Path
 
 from secondsource.graphstore.tables.grid import Grid
+from secondsource.graphstore.tables.profile_cache import ProfileCache
 from secondsource.graphstore.tables.reading import read_delimited
 from secondsource.graphstore.tables.schema import Schema
-from secondsource.graphstore.tables.snapshot import Snapshot, SnapshotCache
+from secondsource.graphstore.tables.snapshot import Snapshot
 from secondsource.graphstore.tables.store import Cell, Rows, RowStore
 from secondsource.graphstore.tables.table_files import Identity, TableFile, find_table_files, identity
 from secondsource.schemas.errors import InputError, StoreError
@@ -68,7 +69,7 @@ class LocalStore:
     def _read(self, path: Path, sources: Sequence[TableFile]) -> Snapshot:
         before = identity(sources)
         is_large = sum(stamp.size for stamp in before) > _WORTH_CACHING
-        cache = SnapshotCache(path, before, self._settings) if is_large else None
+        cache = ProfileCache(str(path.absolute()), before, self._settings) if is_large else None
         in_place = [source for source in sources if source.in_place]
         self._in_place = in_place, identity(in_place)
         snapshot = Snapshot(self.name, sources, self._settings, cache)

@@ -19,14 +19,13 @@ from secondsource.graphstore.tables.warehouse_address import (
     parse_warehouse,
 )
 from secondsource.graphstore.tables.warehouse_opening import is_connection, open_warehouse
-from secondsource.graphstore.tables.wide_store import WideStore
+from secondsource.graphstore.tables.wide_store import Listed, WideStore
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import TableSettings
 
 if TYPE_CHECKING:
     from secondsource.graphstore.tables.postgres_address import Address
-    from secondsource.graphstore.tables.server_store import ServerStore
 
 StoreSpec = str | os.PathLike[str] | RowStore | HeldTables | Sequence[Mapping[str, object]]
 """A path, a server's URL, or tables given as {"name", "caption"?, "csv"}."""
@@ -41,24 +40,26 @@ class _InlineTable(Value):
     csv: str
 
 
-def open_store(spec: StoreSpec, settings: TableSettings) -> Store:
-    """Reads the store's schema. The caller closes it."""
+def open_store(spec: StoreSpec, settings: TableSettings, use_cache: bool = True) -> Store:
+    """Reads the store's schema. The caller closes it. Without `use_cache`, a warehouse is profiled anew."""
     origin: Path | list[Grid]
     if isinstance(spec, RowStore):
         from secondsource.graphstore.tables.local_store import GivenRows
 
         return GivenRows(spec, settings)
     if isinstance(spec, HeldTables) and is_connection(spec.held):
-        return _as_needed(open_warehouse(spec.held, settings), settings)
+        return _as_needed(open_warehouse(spec.held, settings, use_cache), settings)
     if isinstance(spec, HeldTables):
         from secondsource.graphstore.tables.held_stores import ConnectionStore, FrameStore
 
-        return (FrameStore if isinstance(spec.held, Mapping) else ConnectionStore)(spec.held, settings)
+        if isinstance(spec.held, Mapping):
+            return FrameStore(spec.held, settings)
+        return _as_needed(ConnectionStore(spec.held, settings), settings)
     if not isinstance(spec, str | os.PathLike):
         origin = _inline_grids(spec)
     elif address := server_address(text := os.fspath(spec)):
         if isinstance(address, WarehouseAddress):
-            return _as_needed(open_warehouse(address, settings), settings)
+            return _as_needed(open_warehouse(address, settings, use_cache), settings)
         from secondsource.graphstore.tables.postgres_store import PostgresStore
 
         return _as_needed(PostgresStore(address, settings), settings)
@@ -92,9 +93,9 @@ def server_address(spec: str) -> "Address | WarehouseAddress | None":
     return parse_address(f"postgresql://{rest}")
 
 
-def _as_needed(server: "ServerStore", settings: TableSettings) -> Store:
+def _as_needed(store: Listed, settings: TableSettings) -> Store:
     """The store, whose tables are opened only when a claim needs them if there are very many."""
-    return WideStore(server, settings) if server.outlines else server
+    return WideStore(store, settings) if store.outlines else store
 
 
 def _inline_grids(tables: Sequence[Mapping[str, object]]) -> list[Grid]:

@@ -13,6 +13,7 @@ from secondsource.graphstore.tables.catalog import Outline
 from secondsource.graphstore.tables.cell_index import CellIndex
 from secondsource.graphstore.tables.column_names import vocabulary
 from secondsource.graphstore.tables.inference import infer_schema
+from secondsource.graphstore.tables.profile_cache import ProfileCache
 from secondsource.graphstore.tables.sandbox import MOST_BYTES
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.graphstore.tables.shorthands import spelled_out
@@ -101,12 +102,21 @@ class ServerStore(ABC):
     def _use_views(self) -> None:
         """From now on, translates the names of `_views`."""
 
-    def _profile(self, views: Iterable[View], names: Mapping[str, str]) -> None:
-        found = [replace(view, name=names.get(view.title, "")) for view in views]
-        self._views = named([view for view in found if view.fields])
-        self._use_views()
-        skipped = [view for view in found if not view.fields]
-        self.schema = infer_schema(self.name, self._views, self._settings, self.rows, skipped)
+    def _profile(
+        self, views: Iterable[View], names: Mapping[str, str], cache: ProfileCache | None = None
+    ) -> None:
+        """The views are not drawn on if the cache has their profile."""
+        if cache and (learned := cache.read()):
+            self._views, self.schema = learned.views, learned.schema
+            self._use_views()
+        else:
+            found = [replace(view, name=names.get(view.title, "")) for view in views]
+            self._views = named([view for view in found if view.fields])
+            self._use_views()
+            skipped = [view for view in found if not view.fields]
+            self.schema = infer_schema(self.name, self._views, self._settings, self.rows, skipped)
+            if cache:
+                cache.write(self._views, self.schema)
         self._index = CellIndex(self.schema, self.rows)
 
     def _run_vetted(self, sql: str) -> Rows:

@@ -1,36 +1,28 @@
-"""One reading of a store's files, in a DuckDB database that can reach nothing else, and its cache."""
+"""One reading of a store's files, in a DuckDB database that can reach nothing else."""
 
-import hashlib
-import shutil
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
-from pydantic import TypeAdapter
 
 from secondsource.graphstore.tables.cell_index import CellIndex
 from secondsource.graphstore.tables.grid import Grid
 from secondsource.graphstore.tables.in_place import as_pattern, attached_views, parquet_source, view_of
 from secondsource.graphstore.tables.inference import infer_schema
 from secondsource.graphstore.tables.loading import load
+from secondsource.graphstore.tables.profile_cache import ProfileCache
 from secondsource.graphstore.tables.profiling import Ask
 from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.reading import read_grids
-from secondsource.graphstore.tables.schema import Schema
 from secondsource.graphstore.tables.scratch import Scratch
 from secondsource.graphstore.tables.store import Rows, failed, first_line, timed_out
-from secondsource.graphstore.tables.table_files import FORMATS, Identity, TableFile
+from secondsource.graphstore.tables.table_files import FORMATS, TableFile
 from secondsource.graphstore.tables.views import View, named
 from secondsource.schemas.errors import InputError, StoreError
 from secondsource.schemas.settings import TableSettings
-from secondsource.tools.cache import DiskCache, digest
-from secondsource.tools.files import PRIVATE, cache_folder, make_private_folder
-
-VERSION = 11
-"""Raise it when a change to reading or inference would give another result for the same files."""
 
 _MEMORY_LIMIT = "1400MB"
 _LOADED = "_loaded"
@@ -46,61 +38,13 @@ Loader = Callable[[duckdb.DuckDBPyConnection, str, Ask], Iterator[View]]
 Given = TableFile | Grid | Loader
 
 
-@dataclass(frozen=True)
-class CachedSnapshot:
-    views: list[View]
-    schema: Schema
-    digests: dict[str, str]
-    """Of the Parquet copy of each table that had to be parsed."""
-
-
-class SnapshotCache:
-    """One entry for each store. Any fault in it only costs a fresh reading."""
-
-    def __init__(self, path: Path, identity: Identity, settings: TableSettings) -> None:
-        self.folder = cache_folder().absolute() / "tables" / digest(str(path.absolute()))[:32]
-        self._entries = DiskCache(self.folder)
-        relevant = (settings.joins, settings.day_first, settings.decimal_mark, settings.fiscal_year_starts)
-        self._key = repr((VERSION, identity, relevant))
-
-    def read(self, scratch: Path) -> CachedSnapshot | None:
-        """Puts the tables' copies in `scratch`, where no other process can replace them."""
-        checksum, text = self._entries.get(self._key, tuple[str, str]) or ("", "")
-        if checksum != digest(text):
-            return None
-        with suppress(OSError, ValueError):
-            learned = TypeAdapter(CachedSnapshot).validate_json(text)
-            if all(
-                _file_digest(shutil.copyfile(self.folder / name, scratch / name)) == expected
-                for name, expected in learned.digests.items()
-            ):
-                return learned
-        return None
-
-    def write(self, views: list[View], schema: Schema, copies: Sequence[Path]) -> None:
-        with suppress(OSError):
-            shutil.rmtree(self.folder, ignore_errors=True)
-            make_private_folder(self.folder)
-            for copy in copies:
-                shutil.copyfile(copy, self.folder / copy.name).chmod(PRIVATE)
-            learned = CachedSnapshot(views, schema, {copy.name: _file_digest(copy) for copy in copies})
-            text = TypeAdapter(CachedSnapshot).dump_json(learned).decode()
-            # With a checksum, since a schema that is damaged but valid would give wrong figures.
-            self._entries.put(self._key, (digest(text), text))
-
-
-def _file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 class Snapshot:
     def __init__(
         self,
         name: str,
         given: Sequence[Given],
         settings: TableSettings,
-        cache: SnapshotCache | None,
+        cache: ProfileCache | None,
     ) -> None:
         self._name = name
         self._timeout = settings.timeout
@@ -123,7 +67,7 @@ class Snapshot:
             raise
         self.index = CellIndex(self.schema, self.ask)
 
-    def _read(self, given: Sequence[Given], settings: TableSettings, cache: SnapshotCache | None) -> None:
+    def _read(self, given: Sequence[Given], settings: TableSettings, cache: ProfileCache | None) -> None:
         self._setup = _setup(given, self._scratch)
         self._connection.execute(";".join(self._setup))
         if cache and self._scratch and (learned := cache.read(self._scratch.folder)):
@@ -202,10 +146,9 @@ class Snapshot:
 
 def _chosen(given: Given, views: Iterator[View]) -> Iterator[View]:
     """Of a wide store's file, the tables that were asked for, under the names that its catalog gives them."""
-    names = dict(given.names) if isinstance(given, TableFile) else {}
-    for view in views:
-        if not names or view.title in names:
-            yield replace(view, name=names.get(view.title, ""))
+    if not (isinstance(given, TableFile) and (names := dict(given.names))):
+        return views
+    return (replace(view, name=names[view.title]) for view in views if view.title in names)
 
 
 def _creation(view: View) -> str:

@@ -19,11 +19,11 @@ def is_connection(given: object) -> bool:
     return not _classes(given).isdisjoint(_ALCHEMY | _SPARK)
 
 
-def open_warehouse(given: Any, settings: TableSettings) -> "WarehouseStore":
+def open_warehouse(given: Any, settings: TableSettings, use_cache: bool) -> "WarehouseStore":
     """`given` is a `WarehouseAddress`, or what `is_connection` accepts."""
     from secondsource.graphstore.tables.warehouse_store import WarehouseStore
 
-    return WarehouseStore(_connection(given, settings.timeout), settings)
+    return WarehouseStore(_connection(given, settings.timeout), settings, use_cache)
 
 
 def _connection(given: Any, timeout: float) -> "Connection":

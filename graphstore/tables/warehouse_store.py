@@ -12,6 +12,7 @@ from sqlglot.errors import UnsupportedError
 from secondsource.graphstore.tables.catalog import MOST_READ_WHOLE
 from secondsource.graphstore.tables.column_names import vocabulary
 from secondsource.graphstore.tables.declared_types import typed_fields
+from secondsource.graphstore.tables.profile_cache import ProfileCache
 from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.sandbox import MOST_ROWS
 from secondsource.graphstore.tables.server_store import ServerStore, within_size
@@ -43,9 +44,9 @@ class WarehouseStore(ServerStore):
         "last or commonest value; a row for each item of a list; substring with strpos; and UNION ALL"
     )
 
-    def __init__(self, connection: Connection, settings: TableSettings) -> None:
+    def __init__(self, connection: Connection, settings: TableSettings, use_cache: bool) -> None:
         super().__init__(connection.name, settings)
-        self._connection = connection
+        self._connection, self._use_cache = connection, use_cache
         self._translator = Translator(connection.dialect)
         self._listed: list[ListedTable] = []
         self._digests: dict[str, object] = {}
@@ -73,7 +74,10 @@ class WarehouseStore(ServerStore):
         if version == self._version:
             return
         self._version = None
-        self._profile(map(self._view, tables), names)
+        cache = None
+        if self._use_cache and not self._connection.untried:
+            cache = ProfileCache(repr((self.name, sorted(names))), version, self._settings)
+        self._profile(map(self._view, tables), names, cache)
         if untried := self._connection.untried:
             warning = (
                 f"secondsource is untried on {untried}, whose time zones, collations and arithmetic may "

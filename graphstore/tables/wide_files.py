@@ -7,13 +7,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 
 import duckdb
 
 from secondsource.graphstore.tables.catalog import MOST_READ_WHOLE, Outline
-from secondsource.graphstore.tables.in_place import parquet_source
+from secondsource.graphstore.tables.in_place import attached_outlines, parquet_source
 from secondsource.graphstore.tables.local_store import LocalStore
 from secondsource.graphstore.tables.quoting import literal
 from secondsource.graphstore.tables.reading import read_grids, read_start
@@ -24,14 +23,6 @@ from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import TableSettings
 
 _DATABASES = ("sqlite", "duckdb")
-_COLUMNS = """
-    SELECT if(schema_name = 'main', '', schema_name || '.') || table_name, column_name FROM duckdb_columns()
-    WHERE database_name = 'listed' ORDER BY 1, column_index
-"""
-_REFERENCES = """
-    SELECT if(schema_name = 'main', '', schema_name || '.'), table_name, referenced_table
-    FROM duckdb_constraints() WHERE database_name = 'listed' AND constraint_type = 'FOREIGN KEY'
-"""
 
 
 def is_wide(path: Path) -> bool:
@@ -100,10 +91,4 @@ def _attached(path: Path) -> list[Outline]:
         connection.execute(";".join(OFFLINE))
         connection.execute(f"ATTACH {literal(str(path))} AS listed (TYPE duckdb, READ_ONLY)")
         connection.execute("SET enable_external_access = false")
-        references = defaultdict(list)
-        for prefix, table, target in connection.execute(_REFERENCES).fetchall():
-            references[prefix + table].append(prefix + target)
-        return [
-            Outline(title, tuple(header for _, header in rows), references=tuple(references[title]))
-            for title, rows in groupby(connection.execute(_COLUMNS).fetchall(), lambda row: row[0])
-        ]
+        return attached_outlines("listed", lambda sql: connection.execute(sql).fetchall())

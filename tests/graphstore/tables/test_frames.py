@@ -268,6 +268,20 @@ def test_it_shows_what_the_users_own_queries_see(opened, connection):
     assert store.refresh() and store.rows("FROM crates") == [(8,)]
 
 
+def test_of_a_wide_connection_only_what_a_claim_needs_is_copied(opened):
+    with duckdb.connect() as connection:
+        connection.execute(";".join(f"CREATE TABLE other_{n} AS SELECT {n} AS n" for n in range(120)))
+        connection.execute("CREATE TABLE hives AS FROM range(9); CREATE TEMP TABLE hives AS FROM range(3)")
+        store = opened(HeldTables(connection))
+        assert store.untrusted_results(["SELECT count(*) FROM hives"]) == [[(3,)]]
+        assert list(store.schema.by_name) == ["hives"]
+
+        with Checker(db=connection, engine="local") as checker:
+            assert checker.check("There are 3 hives.").decision == "ship"
+            connection.execute("INSERT INTO hives VALUES (7); CREATE TABLE swarms AS FROM range(2)")
+            assert checker.check("There are 4 hives.\n\nThere are 2 swarms.").decision == "ship"
+
+
 def test_a_file_that_is_open_read_only(tmp_path):
     with duckdb.connect(path := tmp_path / "orchard.duckdb") as writer:
         writer.from_df(crates()).create("crates")

@@ -18,6 +18,7 @@ from secondsource.graphstore.tables.schema import Join
 from secondsource.graphstore.tables.store import run_untrusted
 from secondsource.schemas.errors import InputError, QueryRefused, StoreError
 from secondsource.schemas.verdict import Level
+from secondsource.tools.files import cache_folder
 
 HIVES = (
     "CREATE TABLE hives (id INT PRIMARY KEY, site VARCHAR(20), kilos DOUBLE)",
@@ -111,6 +112,21 @@ def test_a_check_sees_one_snapshot_and_the_profile_is_kept_until_a_row_changes(u
 
     assert store.rows("SELECT count(DISTINCT site) FROM hives") == [(2,)]
     assert store.refresh() and store.schema.columns["hives.site"].values == ("LEA", "Lea", "Moor")
+
+
+def test_the_next_process_has_the_profile_until_a_row_changes(url, opened):
+    def selects(**options):
+        [(_, before)] = run_on(url, "SHOW GLOBAL STATUS LIKE 'Com_select'")
+        Checker(db=url, engine="local", **options).close()
+        [(_, after)] = run_on(url, "SHOW GLOBAL STATUS LIKE 'Com_select'")
+        return int(after) - int(before)
+
+    first = opened(url).schema
+    assert selects() < selects(use_cache=False) and opened(url).schema == first
+    assert not any(PASSWORD in each.read_text() for each in (cache_folder() / "tables").glob("*/*.json"))
+
+    run_on(url, "UPDATE hives SET site = 'LEA' WHERE id = 2")
+    assert opened(url).schema.columns["hives.site"].values == ("LEA", "Lea", "Moor")
 
 
 @pytest.mark.slow
