@@ -14,6 +14,10 @@ _UNSETTLED = (Level.UNVERIFIED, Level.DISPUTED)
 _WRONG = (Level.LIKELY_INACCURATE, Level.FALSE)
 
 _LOW = "Confidence is LOW"
+DEFINE_THE_TERM = (
+    "No engine can apply that metric. Define the term under [tables.metrics] in secondsource.toml, "
+    "or have a person confirm the claim."
+)
 _OUR_LIMIT = "This is the checker's limit, not the author's error."
 # What is the matter with a claim, and the fix to offer when its lane knows no better one.
 _WORDING: dict[Level | Reason, tuple[str, str]] = {

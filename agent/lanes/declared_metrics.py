@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from secondsource.agent.gate import DEFINE_THE_TERM
 from secondsource.agent.protocols import Context, Replay
 from secondsource.agent.verdicts import side_of, unchecked, unsettled
 from secondsource.graphstore.query.applying import DeclaredMetrics
@@ -58,7 +59,8 @@ def _held_to(metrics: DeclaredMetrics, claim: Claim, verdict: Verdict) -> Verdic
     if found.fault:
         # What another question gave would be taken for the metric's value.
         bare = verdict.model_copy(update={"notes": (), "diagnosis": None, "readings": ()})
-        return unsettled(bare, Reason.CANNOT_PLAN, found.fault, _DEFINE)
+        cure = DEFINE_THE_TERM if metrics.obstacle(claim.text) else _DEFINE
+        return unsettled(bare, Reason.CANNOT_PLAN, found.fault, cure)
     used = [f"It applies {each.origin}: {each.sql}" for each in found.applied]
     receipts = tuple(
         each.model_copy(update={"definition": " ".join(filter(None, [each.definition, *used]))})
@@ -75,4 +77,4 @@ def _explained(obstacle: str, claim: Claim, verdict: Verdict, context: Context) 
         return verdict.model_copy(update={"notes": (*verdict.notes, obstacle)})
     context.lanes[claim] = LaneName.DATA
     bare = verdict.model_copy(update={"notes": (), "unattested": ()})
-    return unsettled(bare, Reason.CANNOT_PLAN, obstacle, _DEFINE)
+    return unsettled(bare, Reason.CANNOT_PLAN, obstacle, DEFINE_THE_TERM)

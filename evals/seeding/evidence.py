@@ -65,7 +65,8 @@ def from_tables(db: str, settings: TableSettings, out: Path, rng: Random, opened
     makers = Totals(database, rng).makers + NamedRows(database, rng).makers
     return Evidence(
         "tables",
-        {"db": naming.database(store.name, out)},
+        {"db": naming.database(db, out)}
+        | ({"dbt": naming.relative(settings.dbt, out)} if settings.dbt else {}),
         reports([partial(on_any_table, maker) for maker in makers], rng),
         lambda: list(table_lines(database)),
         lambda: table_names(database),

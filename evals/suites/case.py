@@ -19,7 +19,7 @@ from secondsource.tools.documents.structured import Content
 TRUE = "true"
 """The kind of a span that holds no fault."""
 
-_EVIDENCE = ("brain", "db", "tables", "edges", "sources", "records")
+_EVIDENCE = ("brain", "db", "dbt", "tables", "edges", "sources", "records")
 _VISIBLE = (*_EVIDENCE, "lang", "today", "produced_by", "claims")
 _LONGEST_EXCERPT = 1500
 _MOST_EXCERPTS = 8
@@ -98,7 +98,7 @@ class Case(BaseModel):
     def paths(self) -> Iterator[str]:
         """The evidence that lies on disk."""
         for key, item in self._evidence():
-            place = item.get("path") if isinstance(item, dict) else key in ("brain", "db") and item
+            place = item.get("path") if isinstance(item, dict) else key in ("brain", "db", "dbt") and item
             if isinstance(place, str) and "://" not in place:
                 yield place
 

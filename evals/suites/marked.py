@@ -14,7 +14,7 @@ from secondsource.tools.limits import DOCUMENT
 
 _MARK = re.compile(r"\{\{((?:(?!\{\{).)+?)\}\}", re.S)
 _LINE_END = re.compile(r"\r\n?")
-_SINGLE = ("brain", "db", "lang", "today")
+_SINGLE = ("brain", "db", "dbt", "lang", "today")
 _SEVERAL = ("sources", "records")
 _EVIDENCE_KEY = re.compile(r"^(?:brain|db|sources|records) *:", re.M)
 

@@ -12,9 +12,10 @@ def relative(place: str | Path, folder: Path) -> str:
 
 
 def database(db: str, folder: Path) -> str:
-    """A server's address is given without its password."""
-    address = server_address(db)
-    return address.name if address else relative(db, folder)
+    """A server's address is given without its password, and with any options, such as those for TLS."""
+    if address := server_address(db):
+        return address.without_password if "?" in db or ";" in db else address.name
+    return relative(db, folder)
 
 
 def by_path(places: Iterable[str | Path], folder: Path) -> list[dict[str, str]]:

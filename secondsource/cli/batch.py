@@ -31,9 +31,9 @@ def batch(
 ) -> None:
     """Check many cases, and print one JSON report a line, in their order.
 
-    A case has id, text (a string or a JSON object) and any of brain, db, tables, edges, sources and records,
-    with paths relative to the file. It may have lang, today, produced_by and claims. One that fails prints
-    its id and error, and the rest go on.
+    A case has id, text (a string or a JSON object) and any of brain, db, dbt, tables, edges, sources and
+    records, with paths relative to the file. It may have lang, today, produced_by and claims. One that fails
+    prints its id and error, and the rest go on.
 
     Exit status: 0 whatever the decisions, 2 if a case was bad, 3 if the checker itself failed on one.
     """

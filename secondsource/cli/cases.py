@@ -32,6 +32,7 @@ class Case(BaseModel):
     text: JsonValue
     brain: str | None = None
     db: str | None = None
+    dbt: str | None = None
     tables: list[dict[str, JsonValue]] | None = None
     edges: list[dict[str, JsonValue]] | None = None
     sources: list[dict[str, JsonValue]] | None = None
@@ -64,6 +65,7 @@ class Case(BaseModel):
             {
                 "brain": located(self.brain),
                 "db": located(self.db),
+                "dbt": located(self.dbt),
                 "tables": self.tables,
                 "edges": self.edges,
                 "sources": placed(self.sources),

@@ -157,6 +157,7 @@ def save(
     options: ReviewOptions,
 ) -> None:
     """Write the working copy to a file."""
+    from secondsource.graphstore.dbt.files import manifest_files
     from secondsource.outputs import Inputs
     from secondsource.tools.files import write_atomically
 
@@ -169,6 +170,7 @@ def save(
         if origin := reviewer.subject.remembered:
             sources = [*origin.sources, *origin.records]
             files = [Path(reviewer.document)] if Path(reviewer.document).is_absolute() else []
+            files += manifest_files(origin.dbt)
             Inputs(origin.brain, origin.db, sources, files, origin.profile, options.evidence.state).protect(
                 output
             )

@@ -128,12 +128,13 @@ def run_suite(
             or home / f"seeded-{digest(repr((seeding_digest(seeding, documents, limit), described(setup))))}"
         )
         cases = Suite(seeded(out / "suite", seeding, documents, limit, restart), name=seeding.evidence.title)
+        db = seeding.evidence.or_defaults().db
     else:
-        cases = Suite(suite or BUNDLED, limit)
+        cases, db = Suite(suite or BUNDLED, limit), None
     run = Run.of(cases, described(setup), out)
     results = Results(out or home / f"{run.suite}-{digest(run.model_dump_json())}")
     with _progress(run.cases) as on_progress:
-        check = check_with(setup, scheduler)
+        check = check_with(setup, scheduler, db)
         scores = results.complete(cases, run, check, restart=restart, on_progress=on_progress)
     _conclude(results, scores, floors, as_json)
 

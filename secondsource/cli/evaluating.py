@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -14,6 +15,7 @@ from secondsource.cli.suite_options import Seeding
 from secondsource.engines import engine_name
 from secondsource.evals.suites.case import Answer, Check, Question
 from secondsource.evals.suites.reading import plain_documents
+from secondsource.origins import without_password
 from secondsource.profile_files import load_profile
 from secondsource.schemas.errors import InputError
 from secondsource.tools.files import read_file, read_text, write_atomically
@@ -21,9 +23,16 @@ from secondsource.tools.files import read_file, read_text, write_atomically
 _JUDGING_LAYERS = ("agent", "prompts", "graphstore", "tools", "schemas")
 
 
-def check_with(setup: Setup, scheduler: str | None) -> Check:
+def check_with(setup: Setup, scheduler: str | None, db: str | None = None) -> Check:
+    """`db` is what the cases were seeded from. They hold no password, and a cluster is sent none."""
+
+    def with_password(question: Question) -> Question:
+        if db and "://" in db and not scheduler and isinstance(case := question.case, dict) and "db" in case:
+            return replace(question, case=case | {"db": db})
+        return question
+
     def check(questions: Iterator[Question]) -> Iterator[Answer]:
-        with closing(replies(questions, setup, scheduler)) as each:
+        with closing(replies(map(with_password, questions), setup, scheduler)) as each:
             yield from (reply.answer for reply in each)
 
     return check
@@ -62,6 +71,9 @@ def suite_or_documents(paths: list[Path]) -> tuple[Path | None, list[Path]]:
 def seeding_digest(seeding: Seeding, documents: list[Path], limit: int) -> str:
     """Of all that a suite is seeded with. An edited document changes it, so that no old text is scored."""
     contents = [(path, hashlib.sha256(read_file(path)).hexdigest()) for path in documents]
+    if (db := seeding.evidence.db) and "://" in db:
+        # The digest is stored, and a password could be guessed from it.
+        seeding = replace(seeding, evidence=replace(seeding.evidence, db=without_password(db)))
     return digest(repr((seeding, contents, limit)))
 
 

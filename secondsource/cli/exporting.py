@@ -11,6 +11,7 @@ from secondsource.cli.suite_options import CaseEvidence
 from secondsource.decisions import Decision, Decisions
 from secondsource.evals.suites.case import TRUE
 from secondsource.evals.suites.naming import by_path, database, relative
+from secondsource.graphstore.dbt.files import manifest_files
 from secondsource.inbox import latest_check
 from secondsource.outputs import Inputs
 from secondsource.schemas.errors import InputError
@@ -89,6 +90,7 @@ def _named(evidence: CaseEvidence, added: Sequence[str], folder: Path) -> Json:
     keys = {
         "brain": evidence.brain and relative(evidence.brain, folder),
         "db": evidence.db and database(evidence.db, folder),
+        "dbt": evidence.dbt and relative(evidence.dbt, folder),
         "sources": by_path([*(evidence.source or ()), *added], folder),
         "records": by_path(evidence.record or (), folder),
         "today": evidence.day and evidence.day.isoformat(),
@@ -103,12 +105,12 @@ def _remembered(state: Path, document: str, added: Sequence[str], out: Path) -> 
     if not (run and origin and origin.is_whole) or len(origin.brain) > 1 or len(origin.db) > 1:
         _log.warning("%s is left out: no run names its evidence as a case can. Use `eval export`.", document)
         return {}
-    Inputs(origin.brain, origin.db, [*origin.sources, *origin.records], profile=origin.profile).protect(out)
+    manifests, sources = manifest_files(origin.dbt), [*origin.sources, *origin.records]
+    Inputs(origin.brain, origin.db, sources, manifests, origin.profile).protect(out)
     brain, db = next(map(Path, origin.brain), None), next(iter(origin.db), None)
     today = run.today.isoformat() if run.today else None
-    keys = _named(
-        CaseEvidence(brain, db, [*origin.sources], [*map(Path, origin.records)], today), added, out.parent
-    )
+    evidence = CaseEvidence(brain, db, [*origin.sources], [*map(Path, origin.records)], today, origin.dbt)
+    keys = _named(evidence, added, out.parent)
     for key, texts in origin.given_as_text(state).items():
         keys[key] = [*keys.get(key, ()), *texts]
     return keys | ({"lang": run.lang} if run.lang else {})

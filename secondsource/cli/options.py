@@ -44,10 +44,16 @@ ExtractOnly = Annotated[
     bool,
     typer.Option("--extract-only", help="List and triage the claims, but check none. Needs no evidence."),
 ]
-NoCache = Annotated[bool, typer.Option("--no-cache", help="Reuse no verdict, model reply or web page.")]
+NoCache = Annotated[
+    bool, typer.Option("--no-cache", help="Reuse no verdict, model reply, web page or warehouse's profile.")
+]
 Web = Annotated[
     bool,
     typer.Option("--web", help="Search the web for public claims, follow links and probe stale figures."),
+]
+Dbt = Annotated[
+    str | None,
+    typer.Option(metavar="PATH", help="A dbt project or its manifest, whose definitions apply to --db."),
 ]
 Lang = Annotated[str | None, typer.Option(metavar="en|es", help="The text's language. Detected by default.")]
 ProducedBy = Annotated[
@@ -108,10 +114,7 @@ class EvidenceOptions:
     record: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A JSON record. May repeat.")] = (
         None
     )
-    dbt: Annotated[
-        str | None,
-        typer.Option(metavar="PATH", help="A dbt project or its manifest, whose definitions apply to --db."),
-    ] = None
+    dbt: Dbt = None
     web: Web = False
     profile: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="A publishing profile.")] = None
     today: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The date that now means.")] = None
@@ -126,9 +129,9 @@ class EvidenceOptions:
         from secondsource.destinations import require_allowed
         from secondsource.settings_file import find_settings, load_defaults
 
-        self.is_named_by_options = any(
-            (self.brain, self.db, self.source, self.record, self.web, self.profile)
-        )
+        others = any((self.brain, self.source, self.record, self.web, self.profile))
+        self.is_named_by_options = others or bool(self.db)
+        self.names_only_servers = not (others or self.we) and all("://" in each for each in self.db or [""])
         defaults = load_defaults()
         offered: dict[str, Any] = {
             "brain": [Path(each) for each in defaults.brain],

@@ -55,12 +55,13 @@ class Rechecker(Subject):
             (options.brain, options.db, options.source, options.record, options.web, options.profile)
         )
         has_its_own = self._run and self._run.origin and not options.is_named_by_options
-        self._uses_options = is_named and not has_its_own
+        is_unlocked = options.names_only_servers and self._had_those(self._run or self._last_of_the_file())
+        self._uses_options = is_named and not (has_its_own or is_unlocked)
         self._base = self._run or (None if self._uses_options else self._last_of_the_file())
         """The run that says what the evidence is, where the options do not."""
         self._latest: Run | None = None
         self._kept: tuple[Run, int] | None = None
-        self._may_reuse = not self._uses_options
+        self._may_reuse = not (self._uses_options or is_unlocked)
         self._open: tuple[Sequence[str], Checker] | None = None
         """The added sources, and the checker that holds them."""
         self._tables: OpenEvidence | None = None
@@ -146,6 +147,11 @@ class Rechecker(Subject):
         if self.remembered:
             return "It was checked with a program's own parts, so only that program can check it again."
         return _NAME_IT
+
+    def _had_those(self, run: Run | None) -> bool:
+        """Whether the options name only the run's own servers, and so add nothing but their passwords."""
+        named = map(without_password, self._options.db or ())
+        return bool(run and run.origin and run.origin.is_whole and set(named) <= set(run.origin.db))
 
     def _last_of_the_file(self) -> Run | None:
         text = self.read()

@@ -1,13 +1,13 @@
 """The options with which `eval` commands name evidence and seed a suite."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from secondsource.cli.options import EvidenceOptions, day_of
+from secondsource.cli.options import Dbt, EvidenceOptions, day_of
 from secondsource.schemas.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class CaseEvidence:
     today: Annotated[
         str | None, typer.Option(metavar="YYYY-MM-DD", help="The date that now means in the cases.")
     ] = None
+    dbt: Dbt = None
 
     @property
     def is_named(self) -> bool:
@@ -48,8 +49,10 @@ class CaseEvidence:
 
     def inputs(self, *files: Path | str, state: Path | None = None) -> "Inputs":
         """With the other files that the command reads."""
+        from secondsource.graphstore.dbt.files import manifest_files
         from secondsource.outputs import Inputs
 
+        files += tuple(manifest_files(self.dbt))
         sources = [*(self.source or ()), *map(str, self.record or ())]
         brains, databases = [self.brain] if self.brain else [], [self.db] if self.db else []
         return Inputs(brains, databases, sources, files, state=state)
@@ -62,9 +65,8 @@ class CaseEvidence:
         brains, dbs = named.brain or [], named.db or []
         if len(brains) > 1 or len(dbs) > 1:
             raise InputError("A case has one brain and one database at most. Choose with --brain or --db.")
-        return CaseEvidence(
-            next(iter(brains), None), next(iter(dbs), None), named.source, named.record, self.today
-        )
+        brain, db = next(iter(brains), None), next(iter(dbs), None)
+        return replace(self, brain=brain, db=db, source=named.source, record=named.record)
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,9 @@ class Seeding:
 
     @property
     def is_asked_for(self) -> bool:
-        return bool(self.evidence.is_named or self.evidence.today or self.seed or self.kind)
+        return bool(
+            self.evidence.is_named or self.evidence.today or self.evidence.dbt or self.seed or self.kind
+        )
 
     def write(self, folder: Path, documents: list[Path], limit: int) -> Path:
         from secondsource.evals.seeding import seed
@@ -97,5 +101,5 @@ class Seeding:
             limit=limit,
             kinds=self.kind or (),
             today=evidence.day,
-            settings=load_settings(),
+            settings=load_settings().with_dbt(evidence.dbt),
         )

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from secondsource.agent.gate import is_unread
+from secondsource.agent.gate import DEFINE_THE_TERM, is_unread
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.report import Finding, Query, Report
 from secondsource.schemas.verdict import CheckedClaim, Level, Receipt
@@ -111,7 +111,9 @@ def tasks(report: Report) -> Tasks:
     unread = [(finding, claim) for finding, claim in pairs if claim and is_unread(finding, claim)]
     rest = [pair for pair in pairs if not is_unread(*pair)]
     cures = dict.fromkeys(claim.cure for _, claim in unread if claim.cure)
-    lacks_a_model = report.engine == "local" and any(each.origin != "caller_reading" for _, each in unread)
+    lacks_a_model = report.engine == "local" and any(
+        each.origin != "caller_reading" and each.cure != DEFINE_THE_TERM for _, each in unread
+    )
     return Tasks(
         blocking=[pair for pair in rest if pair[0].severity != "P2"],
         unread=unread,

@@ -8,6 +8,9 @@ from pathlib import Path
 import duckdb
 import psycopg
 import pytest
+import sqlglot
+from maria import run_on
+from postgres import PASSWORD
 from scripted_model import Fact, number, scripted
 
 from secondsource import Checker, Settings
@@ -427,3 +430,33 @@ def test_the_artifacts_hold_only_the_projects_own_nodes():
     manifest = json.loads(MANIFEST.read_bytes())
     assert set(manifest) == {"metadata", "nodes", "sources", "semantic_models", "metrics"}
     assert {each["package_name"] for each in manifest["nodes"].values()} == {"nursery"}
+
+
+def test_no_model_is_advised_for_a_metric_that_none_could_apply(command):
+    Path("report.md").write_text("Running revenue was $810.\n")
+    printed = command("check report.md --db tables --dbt project --engine local")[1]
+    assert "[tables.metrics]" in printed and "--model" not in printed
+
+
+def test_the_project_and_a_servers_password_hold_in_review_and_evals(command, mariadb_url, monkeypatch):
+    for name in ("orders", "customers"):
+        rows = duckdb.read_csv(f"tables/{name}.csv")
+        columns = ", ".join(
+            f"{header} {'TEXT' if kind == 'VARCHAR' else kind}"
+            for header, kind in zip(rows.columns, map(str, rows.types), strict=True)
+        )
+        values = ", ".join(sqlglot.exp.convert(row).sql("mysql") for row in rows.fetchall())
+        run_on(mariadb_url, f"CREATE TABLE {name} ({columns})", f"INSERT INTO {name} VALUES {values}")
+    named = f"--db {mariadb_url} --engine local"
+    assert (
+        command(f"eval run report.md {named} --dbt project --limit 3 --fail-under clean_shipped=100")[0] == 0
+    )
+
+    Path("report.md").write_text("Revenue was $1,189.\n")
+    assert command(f"check report.md {named} --dbt project")[0] == 1
+    assert command(f"decide edit report.md 1 {named}")[0] == 0
+    assert command("decide export -o cases.jsonl")[0] == 0
+    assert not any(PASSWORD.encode() in each.read_bytes() for each in Path().rglob("*") if each.is_file())
+
+    monkeypatch.setenv("MYSQL_PWD", PASSWORD)
+    assert command("eval run cases.jsonl --engine local --fail-under balanced_accuracy=100")[0] == 0
