@@ -47,13 +47,13 @@ def allowed_settings(web: bool, engine: str | None = None, model: object = None)
     return settings
 
 
-def require_allowed(databases: Sequence[str], profile: str | None) -> None:
-    """Raises InputError if these, which secondsource.toml names, lead to a host that is not allowed."""
-    _require_allowed("db", _database_hosts(databases))
+def require_allowed(databases: Sequence[str], profile: str | None, place: str = "") -> None:
+    """Raises InputError if these lead to a host that is not allowed. `place` is what names them."""
+    _require_allowed("db", _database_hosts(databases), place)
     if profile is not None:
         from secondsource.profile_files import load_profile
 
-        _require_allowed("profile", _lookup_hosts(load_profile(profile)))
+        _require_allowed("profile", _lookup_hosts(load_profile(profile)), place)
 
 
 def announce(
@@ -147,18 +147,18 @@ def _lookup_hosts(profile: Profile) -> list[str]:
     return _hosts(*(rule.url for rule in profile.rules.values() if isinstance(rule, ReferenceRule)))
 
 
-def _require_allowed(key: str, hosts: Iterable[str]) -> None:
-    if refusal := _refusal(key, hosts):
+def _require_allowed(key: str, hosts: Iterable[str], place: str = "") -> None:
+    if refusal := _refusal(key, hosts, place):
         raise InputError(refusal)
 
 
-def _refusal(key: str, hosts: Iterable[str]) -> str:
+def _refusal(key: str, hosts: Iterable[str], place: str = "") -> str:
     allowed = os.environ.get(ALLOW_VARIABLE, "").lower().replace(",", " ").split()
     others = [host for host in dict.fromkeys(hosts) if host.lower() not in allowed]
     if not others:
         return ""
     return (
-        f"{key} in {find_settings()} leads to {_listed(others)}, which you have not allowed. "
+        f"{key} in {place or find_settings()} leads to {_listed(others)}, which you have not allowed. "
         f"If you trust it with your text and keys, add it to the environment variable {ALLOW_VARIABLE}."
     )
 

@@ -218,7 +218,7 @@ class Rechecker(Subject):
     def _databases(self, origin: Origin) -> list[str]:
         """A state folder may have come with a clone, so its hosts need leave, as a settings file's do."""
         named = {without_password(each): each for each in self._options.db or () if "://" in each}
-        require_allowed([each for each in origin.db if each not in named], origin.profile)
+        require_allowed([each for each in origin.db if each not in named], origin.profile, "the run")
         return [named.get(each, each) for each in origin.db]
 
     def _reopened(self, origin: Origin, added: Sequence[str]) -> Checker:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import traceback
 from collections.abc import Iterable
 from enum import IntEnum
@@ -9,6 +10,8 @@ from enum import IntEnum
 from secondsource.schemas.errors import InputError, SecondsourceError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# A URL that was given in place of a path is quoted, and may have lost a slash.
+_PASSWORD = re.compile(r"(\w\w://?[^\s/:@]*:)(?!password@)[^\s/]+@")
 
 
 class Status(IntEnum):
@@ -29,7 +32,7 @@ def failure(error: BaseException) -> tuple[Status, str]:
 
     if os.environ.get("SECONDSOURCE_DEBUG"):
         traceback.print_exception(error)
-    message = str(error)
+    message = _PASSWORD.sub(r"\1***@", str(error))
     if isinstance(error, OSError) and error.errno in _NO_ROOM:
         message = (
             f"Cannot write {error.filename or 'a file'}: {error.strerror}. Free some space, and run again."

@@ -77,7 +77,10 @@ def _store_of(claim: CheckedClaim, stores: Sequence[Store]) -> Store:
         store for store in stores if not end or PurePath(store.name).parts[-len(end) :] == end
     ]
     if len(found) != 1:
-        raise InputError(f"{name} is not among the tables that this review may open. Name it with --db.")
+        raise InputError(
+            f"{name} is not among the tables that this review may open. Name it with --db, "
+            "unless it is data frames or a connection, which only their program holds."
+        )
     return found[0]
 
 

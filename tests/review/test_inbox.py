@@ -161,7 +161,7 @@ def test_a_run_keeps_no_password_and_needs_leave_for_its_server(
     kept = b"".join(each.read_bytes() for each in state.rglob("*") if each.is_file())
     assert PASSWORD.encode() not in kept and b"password" not in kept
 
-    assert "SECONDSOURCE_ALLOW" in decide("edit", run, "1")[1]
+    assert "db in the run leads to" in decide("edit", run, "1")[1]
     monkeypatch.setenv("SECONDSOURCE_ALLOW", host)
     monkeypatch.setenv("PGPASSWORD", PASSWORD)
     assert decide("edit", run, "1")[0] == 0

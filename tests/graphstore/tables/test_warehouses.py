@@ -12,6 +12,7 @@ from maria import run_on
 from postgres import PASSWORD
 
 from secondsource import Checker
+from secondsource.cli import main
 from secondsource.graphstore.tables import alchemy_connection
 from secondsource.graphstore.tables.catalog import MOST_READ_WHOLE
 from secondsource.graphstore.tables.schema import Join
@@ -221,6 +222,15 @@ def test_a_password_is_never_shown(url, opened):
             opened(each)
         assert PASSWORD not in "".join(traceback.format_exception(raised.value))
     assert opened(url).name == opened(f"{bare}?password={PASSWORD}").name == bare
+
+
+@pytest.mark.parametrize("option", ["--dbt", "--source"])
+def test_nor_is_it_shown_for_a_url_under_the_wrong_option(url, option, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("report.md").write_text("There are 3 hives.")
+    with pytest.raises(SystemExit, match="2"):
+        main(["check", "report.md", "--engine", "local", "--db", url, option, url])
+    assert PASSWORD not in "".join(capsys.readouterr())
 
 
 def test_any_password_works_in_the_url_or_the_environment(url, opened, monkeypatch):
