@@ -3,7 +3,11 @@
 from typing import Any
 
 from secondsource.graphstore.graph.language.reader import Reader
-from secondsource.graphstore.tables.description import declared_queries, notes_on_metrics, shown_comment
+from secondsource.graphstore.tables.profiling.description import (
+    declared_queries,
+    notes_on_metrics,
+    shown_comment,
+)
 from secondsource.graphstore.tables.schema import Column, Schema
 from secondsource.graphstore.tables.store import Store
 from secondsource.graphstore.tables.wide_store import WideStore

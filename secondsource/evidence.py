@@ -16,8 +16,8 @@ from secondsource.agent.holdings import Holdings
 from secondsource.agent.inputs import Evidence
 from secondsource.agent.protocols import Lane, Store
 from secondsource.graphstore.graph.language.reader import Reader
+from secondsource.graphstore.tables.servers.warehouses.opening import is_connection
 from secondsource.graphstore.tables.store import HeldTables, RowStore
-from secondsource.graphstore.tables.warehouse_opening import is_connection
 from secondsource.schemas.edge import Edge
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.lessons import with_definitions

@@ -93,7 +93,7 @@ def _texts(sources: Sequence[Place]) -> Iterator[Path]:
 
 def _tables(databases: Sequence[Place]) -> Iterator[Place]:
     for database in databases:
-        from secondsource.graphstore.tables.table_files import find_table_files
+        from secondsource.graphstore.tables.files.table_files import find_table_files
 
         yield database
         with suppress(InputError, RuntimeError):

@@ -7,8 +7,8 @@ from secondsource.graphstore.dbt.files import manifest_files
 from secondsource.graphstore.dbt.manifest import Manifest, read_manifest
 from secondsource.graphstore.dbt.metrics import Metrics
 from secondsource.graphstore.dbt.relations import Relations, column_of
-from secondsource.graphstore.tables.inference import join_problem
-from secondsource.graphstore.tables.profiling import Ask
+from secondsource.graphstore.tables.profiling.inference import join_problem
+from secondsource.graphstore.tables.profiling.measuring import Ask
 from secondsource.graphstore.tables.schema import Join, Schema
 from secondsource.graphstore.tables.store import Cell, Rows, Store
 from secondsource.graphstore.tables.wide_store import WideStore

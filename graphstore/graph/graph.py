@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
+from secondsource.graphstore.tables.files.scratch import Scratch
 from secondsource.graphstore.tables.quoting import literal
-from secondsource.graphstore.tables.scratch import Scratch
 from secondsource.graphstore.tables.store import Rows, failed
 from secondsource.graphstore.tables.views import Field, View
 from secondsource.schemas.errors import StoreError

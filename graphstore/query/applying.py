@@ -19,7 +19,7 @@ from secondsource.graphstore.query.metrics import read_metrics
 from secondsource.graphstore.query.plan import plan_of
 from secondsource.graphstore.query.sql import by_query
 from secondsource.graphstore.tables.declared_metrics import in_force, named_in
-from secondsource.graphstore.tables.probing import once_per_schema
+from secondsource.graphstore.tables.profiling.probing import once_per_schema
 from secondsource.graphstore.tables.schema import Metric, MetricPart
 from secondsource.graphstore.tables.store import Store
 from secondsource.schemas.errors import StoreError, Unanswerable

@@ -23,7 +23,7 @@ from secondsource.graphstore.query.expressions import (
 )
 from secondsource.graphstore.query.plan import MOST_GROUPS, Branch, Plan, Scope
 from secondsource.graphstore.query.results import Result, groups_of, scalar
-from secondsource.graphstore.tables.profiling import SAMPLE
+from secondsource.graphstore.tables.profiling.measuring import SAMPLE
 from secondsource.graphstore.tables.quoting import literal, quoted
 from secondsource.graphstore.tables.store import Store
 

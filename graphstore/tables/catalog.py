@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from secondsource.graphstore.tables.column_names import identifier, identifiers, is_identifier, vocabulary
 from secondsource.graphstore.tables.declared_metrics import in_force, named_in
-from secondsource.graphstore.tables.keys import subject
+from secondsource.graphstore.tables.profiling.keys import subject
 from secondsource.graphstore.tables.schema import Schema
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.text.words import split_identifier, stem, words

@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from secondsource.graphstore.tables.grid import Grid
-from secondsource.graphstore.tables.reading import read_delimited
-from secondsource.graphstore.tables.store import HeldTables, RowStore, Store
-from secondsource.graphstore.tables.warehouse_address import (
+from secondsource.graphstore.tables.files.reading import read_delimited
+from secondsource.graphstore.tables.servers.warehouses.address import (
     SPARK,
     WAREHOUSES,
     WarehouseAddress,
     parse_spark,
     parse_warehouse,
 )
-from secondsource.graphstore.tables.warehouse_opening import is_connection, open_warehouse
+from secondsource.graphstore.tables.servers.warehouses.opening import is_connection, open_warehouse
+from secondsource.graphstore.tables.sheets.grid import Grid
+from secondsource.graphstore.tables.store import HeldTables, RowStore, Store
 from secondsource.graphstore.tables.wide_store import Listed, WideStore
 from secondsource.schemas.base import Value
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.settings import TableSettings
 
 if TYPE_CHECKING:
-    from secondsource.graphstore.tables.postgres_address import Address
+    from secondsource.graphstore.tables.servers.postgres_address import Address
 
 StoreSpec = str | os.PathLike[str] | RowStore | HeldTables | Sequence[Mapping[str, object]]
 """A path, a server's URL, or tables given as {"name", "caption"?, "csv"}."""
@@ -44,13 +44,13 @@ def open_store(spec: StoreSpec, settings: TableSettings, use_cache: bool = True)
     """Reads the store's schema. The caller closes it. Without `use_cache`, a warehouse is profiled anew."""
     origin: Path | list[Grid]
     if isinstance(spec, RowStore):
-        from secondsource.graphstore.tables.local_store import GivenRows
+        from secondsource.graphstore.tables.files.local_store import GivenRows
 
         return GivenRows(spec, settings)
     if isinstance(spec, HeldTables) and is_connection(spec.held):
         return _as_needed(open_warehouse(spec.held, settings, use_cache), settings)
     if isinstance(spec, HeldTables):
-        from secondsource.graphstore.tables.held_stores import ConnectionStore, FrameStore
+        from secondsource.graphstore.tables.frames.held_stores import ConnectionStore, FrameStore
 
         if isinstance(spec.held, Mapping):
             return FrameStore(spec.held, settings)
@@ -60,7 +60,7 @@ def open_store(spec: StoreSpec, settings: TableSettings, use_cache: bool = True)
     elif address := server_address(text := os.fspath(spec)):
         if isinstance(address, WarehouseAddress):
             return _as_needed(open_warehouse(address, settings, use_cache), settings)
-        from secondsource.graphstore.tables.postgres_store import PostgresStore
+        from secondsource.graphstore.tables.servers.postgres_store import PostgresStore
 
         return _as_needed(PostgresStore(address, settings), settings)
     elif not text or (re.search(r"password\s*=|:.*@", text) and not os.path.lexists(text)):
@@ -68,8 +68,8 @@ def open_store(spec: StoreSpec, settings: TableSettings, use_cache: bool = True)
         raise InputError("The tables are named by neither a path nor a database's URL. Give one of those.")
     else:
         origin = Path(text).expanduser()
-    from secondsource.graphstore.tables.local_store import LocalStore
-    from secondsource.graphstore.tables.wide_files import ListedFiles, is_wide
+    from secondsource.graphstore.tables.files.local_store import LocalStore
+    from secondsource.graphstore.tables.files.wide_files import ListedFiles, is_wide
 
     if isinstance(origin, Path) and is_wide(origin):
         return WideStore(ListedFiles(origin, settings), settings)
@@ -88,7 +88,7 @@ def server_address(spec: str) -> "Address | WarehouseAddress | None":
     if kind not in ("postgres", "postgresql"):
         known = ", ".join(f"{each}://" for each in ("postgresql", SPARK, *WAREHOUSES))
         raise InputError(f"Cannot open a {url[1]}:// address. Name a file, a folder or one of {known}.")
-    from secondsource.graphstore.tables.postgres_address import parse_address
+    from secondsource.graphstore.tables.servers.postgres_address import parse_address
 
     return parse_address(f"postgresql://{rest}")
 

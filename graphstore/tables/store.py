@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
 from secondsource.graphstore.tables.schema import Schema
-from secondsource.schemas.errors import StoreError
+from secondsource.schemas.errors import InputError, StoreError
 
 Rows = list[tuple[Any, ...]]
+
+
+class NoRows(InputError):
+    """None of the tables that were read has a row."""
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from secondsource.graphstore.tables.schema import Schema
-from secondsource.graphstore.tables.store import Cell, Rows, Store
-from secondsource.schemas.errors import InputError, StoreError
+from secondsource.graphstore.tables.store import Cell, NoRows, Rows, Store
+from secondsource.schemas.errors import StoreError
 from secondsource.schemas.settings import TableSettings
 
 if TYPE_CHECKING:
     from secondsource.graphstore.tables.catalog import Outline
 
 _MOST_OWNERS = 3
-
-
-class NoRows(InputError):
-    """None of the tables that were read has a row."""
 
 
 class Listed(Store, Protocol):

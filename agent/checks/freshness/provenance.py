@@ -220,7 +220,7 @@ def _only_row(figure: Figure, table: "Table", store: "Store") -> dict[str, str]:
 
 def _file_of(table: "Table", store: "Store") -> Path | None:
     """None for inline tables and for a database server, whose names are no paths."""
-    from secondsource.graphstore.tables.table_files import find_table_files
+    from secondsource.graphstore.tables.files.table_files import find_table_files
 
     path = Path(store.name)
     try:

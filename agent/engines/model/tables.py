@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from secondsource.graphstore.query.applying import DeclaredMetrics
-from secondsource.graphstore.tables.description import describe, stored_values
+from secondsource.graphstore.tables.profiling.description import describe, stored_values
 from secondsource.graphstore.tables.quoting import quoted
 from secondsource.graphstore.tables.store import Rows, Store
 from secondsource.schemas.errors import StoreError

@@ -11,7 +11,7 @@ from secondsource.agent.engines.model.asking import filled
 from secondsource.agent.engines.model.tables import Tables
 from secondsource.graphstore.tables.catalog import with_meanings
 from secondsource.graphstore.tables.declared_metrics import by_all_names, in_force, named_in
-from secondsource.graphstore.tables.description import describe, stored_values
+from secondsource.graphstore.tables.profiling.description import describe, stored_values
 from secondsource.graphstore.tables.wide_store import WideStore
 from secondsource.schemas.settings import TableSettings
 

@@ -18,11 +18,11 @@ from hypothesis import strategies as st
 from secondsource.graphstore.query.fold import Fold
 from secondsource.graphstore.query.plan import plan_of
 from secondsource.graphstore.query.sql import by_query
-from secondsource.graphstore.tables.alchemy_connection import AlchemyConnection
 from secondsource.graphstore.tables.opening import server_address
 from secondsource.graphstore.tables.schema import Column, Join, Schema, Table
+from secondsource.graphstore.tables.servers.warehouses.alchemy_connection import AlchemyConnection
+from secondsource.graphstore.tables.servers.warehouses.translator import Translator
 from secondsource.graphstore.tables.views import Field, View
-from secondsource.graphstore.tables.warehouse_dialects import Translator
 from secondsource.schemas.table_assertion import Condition, Figure
 
 pytestmark = pytest.mark.slow

@@ -5,7 +5,7 @@ import psycopg
 import pytest
 
 from secondsource.describing import described_tables
-from secondsource.graphstore.tables.description import describe
+from secondsource.graphstore.tables.profiling.description import describe
 from secondsource.schemas.settings import TableSettings
 
 MADE = """

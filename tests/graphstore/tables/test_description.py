@@ -8,10 +8,10 @@ import psycopg
 import pytest
 from pydantic import ValidationError
 
-from secondsource.graphstore.tables.description import describe, stored_values
-from secondsource.graphstore.tables.probing import step
+from secondsource.graphstore.tables.profiling.description import describe, stored_values
+from secondsource.graphstore.tables.profiling.probing import step
+from secondsource.graphstore.tables.profiling.traps import find_traps
 from secondsource.graphstore.tables.store import run_untrusted
-from secondsource.graphstore.tables.traps import find_traps
 from secondsource.schemas.errors import StoreError
 from secondsource.schemas.settings import TableSettings
 

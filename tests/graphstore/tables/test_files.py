@@ -10,7 +10,7 @@ import duckdb
 import openpyxl
 import pytest
 
-from secondsource.graphstore.tables import snapshot
+from secondsource.graphstore.tables.files import snapshot
 from secondsource.graphstore.tables.schema import Join
 from secondsource.graphstore.tables.store import Cell, run_untrusted
 from secondsource.schemas.errors import InputError, StoreError

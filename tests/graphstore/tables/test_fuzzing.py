@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from secondsource.graphstore.query.expressions import refs, resolve
 from secondsource.graphstore.tables.column_names import identifiers
-from secondsource.graphstore.tables.column_types import type_columns
+from secondsource.graphstore.tables.files.reading import read_delimited
 from secondsource.graphstore.tables.opening import open_store
-from secondsource.graphstore.tables.reading import read_delimited
 from secondsource.graphstore.tables.schema import Column, Schema, Table
+from secondsource.graphstore.tables.sheets.column_types import type_columns
 from secondsource.schemas.errors import InputError, Unanswerable
 from secondsource.schemas.settings import TableSettings
 from secondsource.tools.documents.sheets.cells import clean, clean_row, read_number

@@ -8,7 +8,7 @@ import duckdb
 import openpyxl
 import pytest
 
-from secondsource.graphstore.tables import reading, workbook
+from secondsource.graphstore.tables.files import reading, workbook
 from secondsource.schemas.errors import InputError
 
 

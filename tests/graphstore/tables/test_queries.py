@@ -11,9 +11,9 @@ import pytest
 from postgres import PASSWORD
 
 from secondsource import Checker
-from secondsource.graphstore.tables import cell_index, keys, profiling
-from secondsource.graphstore.tables.postgres_store import PostgresStore
+from secondsource.graphstore.tables.profiling import cell_index, keys, measuring
 from secondsource.graphstore.tables.schema import Join
+from secondsource.graphstore.tables.servers.postgres_store import PostgresStore
 from secondsource.graphstore.tables.store import Cell, run_untrusted
 from secondsource.schemas.errors import InputError, StoreError
 
@@ -88,9 +88,9 @@ def test_the_schema(farm, opened):
 
 
 def test_tables_too_large_to_hold(postgres_url, opened, monkeypatch):
-    for module in (keys, profiling):
+    for module in (keys, measuring):
         monkeypatch.setattr(module, "SAMPLE", 100)
-    monkeypatch.setattr(profiling, "_FEW_ROWS", 10)
+    monkeypatch.setattr(measuring, "_FEW_ROWS", 10)
     monkeypatch.setattr(cell_index, "_MOST_HELD", 10)
     run(
         postgres_url,

@@ -13,9 +13,9 @@ from postgres import PASSWORD
 
 from secondsource import Checker
 from secondsource.cli import main
-from secondsource.graphstore.tables import alchemy_connection
 from secondsource.graphstore.tables.catalog import MOST_READ_WHOLE
 from secondsource.graphstore.tables.schema import Join
+from secondsource.graphstore.tables.servers.warehouses import alchemy_connection
 from secondsource.graphstore.tables.store import run_untrusted
 from secondsource.schemas.errors import InputError, QueryRefused, StoreError
 from secondsource.schemas.verdict import Level

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from secondsource.agent.engines.local.tables.terms import listed, meanings
 from secondsource.graphstore.query.expressions import Route, along, route
-from secondsource.graphstore.tables.probing import is_code, is_fraction, is_named, is_period
+from secondsource.graphstore.tables.profiling.probing import is_code, is_fraction, is_named, is_period
 from secondsource.graphstore.tables.schema import Column, Schema, Table
 from secondsource.schemas.errors import Unanswerable
 from secondsource.tools.documents.sheets.headers import mentions, unit_spellings

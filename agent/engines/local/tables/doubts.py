@@ -12,10 +12,10 @@ from secondsource.agent.engines.local.tables.terms import Terms, cued, listed
 from secondsource.graphstore.query.expressions import refs, resolve
 from secondsource.graphstore.query.periods import span_of
 from secondsource.graphstore.tables.column_names import vocabulary
-from secondsource.graphstore.tables.marked_rows import REMOVED, note_on_rows
-from secondsource.graphstore.tables.probing import is_named, is_period
+from secondsource.graphstore.tables.profiling.marked_rows import REMOVED, note_on_rows
+from secondsource.graphstore.tables.profiling.probing import is_named, is_period
+from secondsource.graphstore.tables.profiling.traps import Trap, find_traps
 from secondsource.graphstore.tables.schema import Column
-from secondsource.graphstore.tables.traps import Trap, find_traps
 from secondsource.schemas.table_assertion import Condition, Figure
 from secondsource.tools.text.words import words
 from secondsource.tools.values.cell_dates import UTC

@@ -35,8 +35,8 @@ from secondsource.agent.engines.local.tables.terms import (
 )
 from secondsource.graphstore.query.periods import place_in_cycle
 from secondsource.graphstore.tables.column_names import is_identifier
-from secondsource.graphstore.tables.probing import is_fraction
-from secondsource.graphstore.tables.probing import is_named as is_named_for
+from secondsource.graphstore.tables.profiling.probing import is_fraction
+from secondsource.graphstore.tables.profiling.probing import is_named as is_named_for
 from secondsource.graphstore.tables.schema import Column, Schema, Table
 from secondsource.schemas.table_assertion import Condition, Operator
 from secondsource.tools.values.quantities import Quantity

@@ -12,7 +12,7 @@ from secondsource.agent.engines.local.tables.names import Names, everyday_word
 from secondsource.agent.engines.local.tables.terms import Closeness, Term, Terms, listed, meanings
 from secondsource.graphstore.query.metrics import read_metrics
 from secondsource.graphstore.tables.declared_metrics import in_force
-from secondsource.graphstore.tables.keys import is_own_identifier
+from secondsource.graphstore.tables.profiling.keys import is_own_identifier
 from secondsource.graphstore.tables.schema import Table
 from secondsource.graphstore.tables.store import Cell, Store
 from secondsource.schemas.lessons import Definition, with_definitions

@@ -15,7 +15,7 @@ from secondsource.agent.engines.local.tables.doubts import MODEL, FigureCheck
 from secondsource.agent.engines.local.tables.plan import Doubt
 from secondsource.agent.engines.local.tables.terms import cued, listed
 from secondsource.graphstore.tables.column_names import vocabulary
-from secondsource.graphstore.tables.probing import is_named
+from secondsource.graphstore.tables.profiling.probing import is_named
 from secondsource.graphstore.tables.schema import Column
 from secondsource.tools.text.words import words
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from secondsource.agent.engines.local.tables.columns import dimension, is_daily, is_measure, is_money, unit_of
 from secondsource.agent.engines.local.tables.terms import Closeness, Term, Terms, listed, meanings, taken_for
 from secondsource.graphstore.tables.column_names import identifier, is_identifier, vocabulary
-from secondsource.graphstore.tables.keys import is_own_identifier
+from secondsource.graphstore.tables.profiling.keys import is_own_identifier
 from secondsource.graphstore.tables.schema import Column, Table
 from secondsource.graphstore.tables.store import Store
 from secondsource.tools.documents.sheets.headers import unit_spellings

@@ -17,9 +17,9 @@ from secondsource.agent.engines.local.tables.plan import Doubt
 from secondsource.agent.engines.local.tables.terms import listed
 from secondsource.graphstore.query.names import plain_name
 from secondsource.graphstore.tables.column_names import is_identifier
-from secondsource.graphstore.tables.keys import is_own_identifier
-from secondsource.graphstore.tables.marked_rows import REMOVED, dummy_marks, overlap_marks
-from secondsource.graphstore.tables.probing import days_held, is_named, is_period, step
+from secondsource.graphstore.tables.profiling.keys import is_own_identifier
+from secondsource.graphstore.tables.profiling.marked_rows import REMOVED, dummy_marks, overlap_marks
+from secondsource.graphstore.tables.profiling.probing import days_held, is_named, is_period, step
 from secondsource.graphstore.tables.schema import Column
 from secondsource.schemas.table_assertion import Condition
 from secondsource.tools.text.words import words

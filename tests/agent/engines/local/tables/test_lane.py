@@ -2,7 +2,7 @@ import pytest
 from sample_tables import write_tables
 
 from secondsource import Checker, InputError, fact_check
-from secondsource.graphstore.tables.local_store import LocalStore
+from secondsource.graphstore.tables.files.local_store import LocalStore
 from secondsource.schemas.errors import StoreError
 
 FANNED_OUT = """SELECT sum(amount_usd) FROM bookings JOIN extras USING (booking_id)

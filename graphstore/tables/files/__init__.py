@@ -1,0 +1,1 @@
+"""Table files, read into DuckDB on this machine or queried where they lie."""

@@ -1,0 +1,1 @@
+"""Tables that the user's program holds: data frames and DuckDB connections."""

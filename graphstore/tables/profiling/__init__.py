@@ -1,0 +1,1 @@
+"""Learns a store's types, keys, joins and traps by SQL, and describes them."""

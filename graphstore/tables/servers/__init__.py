@@ -1,0 +1,1 @@
+"""Database servers, which run every query themselves."""

@@ -1,0 +1,1 @@
+"""MariaDB, Spark and other warehouses."""
