@@ -128,7 +128,14 @@ def test_a_tag_in_a_table():
 
 
 @pytest.mark.parametrize(
-    "text", ["The bank verified it.", "Confirmed cases rose.", "It takes ~ 5 hours.", "⚠ It shuts early."]
+    "text",
+    [
+        "The bank verified it.",
+        "Confirmed cases rose.",
+        "It takes ~ 5 hours.",
+        "~ https://logs.test/4 shows it.",
+        "⚠ It shuts early.",
+    ],
 )
 def test_ordinary_words_are_not_tags(text):
     assert [(unit.text, unit.standing) for unit in units(text)] == [(text, "plain")]
