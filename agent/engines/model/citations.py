@@ -29,6 +29,7 @@ _FACTORS = frozenset(
 _OFFSETS = {"%": (1, 100), "clock": (12, 24), "": (1,)}
 """By the claim's unit: what a sum may hold besides cited figures, as a count of years holds a 1."""
 _LONGEST_FORMULA = 400
+_AFTER_DIGITS = re.compile(r"\b\d+([^\W\d]+)\b")
 _ELLIPSIS = re.compile(r"\.\.\.|…|\[[^\]]*\]")
 
 
@@ -111,7 +112,9 @@ class Citation:
 
     @cached_property
     def _stems(self) -> set[str]:
-        return {stem(word) for word in words(f"{self._lines} {self._titles} {self._openings}")}
+        said = f"{self._lines} {self._titles} {self._openings}"
+        # The unit of "8GB" may have been taken for a name.
+        return {stem(word) for word in words(" ".join([said, *_AFTER_DIGITS.findall(said)]))}
 
     def _has_amount(self, wanted: Wanted, said: str) -> bool:
         assert wanted.amount is not None

@@ -98,6 +98,9 @@ def _number(result: Result, value: str, lang: str) -> Result:
     given = find_quantities(value)
     parsed = [each for each in (share_in(words), amount_in(words), *found[:1] * (len(found) == 1)) if each]
     if len(given) != 1:
+        if not found and re.search(r"\d", words):
+            # Such as "2G" or "1080p". It is looked for as it is spelt.
+            return replace(result, type="name", qualifier="exact", names=(words,))
         if len(found) != 1:
             raise Misread(f"“{words}” is not one figure.")
         return replace(result, amount=found[0], taken_as=str(found[0].value))

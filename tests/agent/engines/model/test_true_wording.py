@@ -111,9 +111,11 @@ def test_other_words_for_what_a_source_says(sources, fact):
         ("6.2m", "6.2 million", "ship"),
         ("6,240,118", "7.2m", "block"),
         ("6,240,118", "6.2 metres", "block"),
+        ("2G", "2G", "ship"),
+        ("2G", "4G", "block"),
     ],
 )
-def test_a_bare_m_may_be_millions(held, said, decision):
+def test_a_figure_that_ends_in_a_letter(held, said, decision):
     with scripted(sources={"name": "tally", "text": f"The tally stands at {held}."}) as rig:
         fact = Fact(f"We have counted {said} so far.", [number(said)], reading=supported("tally"))
         assert rig.check(fact).decision == decision
