@@ -39,11 +39,11 @@ _ANSWER_FIRST = (
 
 def summary(report: Report, text: str, run: str, requests: Sequence[Answer] = ()) -> Answer:
     found = tasks(report)
+    first = [each for each, _ in found.blocking[: _MOST_FINDINGS - bool(found.unread)]]
     if requests:
         found = replace(found, cure=f"Answer the requests first. If it is still unread: {found.cure}")
-    shown = [
-        _finding(each, report, text) for each, _ in found.blocking[: _MOST_FINDINGS - bool(found.unread)]
-    ]
+        first = list(map(_provisional, first))
+    shown = [_finding(each, report, text) for each in first]
     levels = ", ".join(f"{number} {label(level).lower()}" for level, number in totals(report).items())
     unchecked = list(unchecked_by_cause(report).items())
     warnings = [each for each in report.warnings if each not in {one.warning for one in report.assertions}]
@@ -62,6 +62,12 @@ def summary(report: Report, text: str, run: str, requests: Sequence[Answer] = ()
         "requests": list(requests),
     }
     return {key: value for key, value in answer.items() if value}
+
+
+def _provisional(finding: Finding) -> Finding:
+    """What is merely unsupported may yet be true, so no cut is offered before the requests are answered."""
+    fix = f"Answer the requests first. If it still blocks: {finding.fix}"
+    return finding if finding.severity == "P0" else finding.model_copy(update={"fix": fix, "edit": None})
 
 
 def interim(answer: Answer) -> Answer:

@@ -402,6 +402,23 @@ def test_the_agent_is_told_which_words_the_lines_lack(open_agent):
     assert agent.model.items("readings")[0]["not found"] == ["gave", "constant", "trouble"]
 
 
+def test_no_cut_is_offered_while_requests_are_open(open_agent):
+    result = open_agent(sources=[MINUTES]).call("fact_check", text="Ravi Okonkwo runs the van.")
+
+    assert result["requests"] and result["mend"]
+    assert all(
+        each["fix"].startswith("Answer the requests") and "edit" not in each for each in result["mend"]
+    )
+
+
+@pytest.mark.parametrize(("count", "decision"), [("three", "ship"), ("four", "block")])
+def test_a_count_may_be_of_the_things_that_the_query_names(agent, count, decision):
+    sql = "SELECT sum(ovens) FROM shops WHERE shop IN ('Tarn', 'Wick', 'Orla')"
+    fact = Fact(f"Those {count} shops fire up 16 ovens between them.", [number("16")], sql)
+
+    assert agent.check(fact)["decision"] == decision
+
+
 def test_half_may_be_read_as_a_multiple(agent):
     sql = f"SELECT ({of_shop('Fenn', 'ovens')}) / ({of_shop('Orla', 'ovens')})"
     fact = Fact("Fenn scrapes by on half as many ovens as Orla.", [number("half", value="0.5x")], sql)

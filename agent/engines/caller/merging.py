@@ -75,7 +75,7 @@ class Merged:
         read, aside = sum(map(len, self.read.values())), len(self.asides)
         mark = (
             f"The text's own producer read what was left open. Claims that rest on that: {read}. "
-            f"Sentences that are no claim on its word alone: {aside}."
+            f"Sentences that it alone set aside: {aside}."
         )
         return [mark] if read or aside else []
 

@@ -46,7 +46,14 @@ def is_a_condition(figure: Quantity, sql: str) -> bool:
     # "Under 5" may be asked as 4 or less, and "three in a row" as two steps back.
     values |= {figure.value - 1, figure.value + 1} if figure.value == int(figure.value) > 2 else set()
     tested = (number for literal, number in _numbers(sql) if _is_tested(literal, figure))
-    return not values.isdisjoint(tested) or _spans(figure, sql)
+    return not values.isdisjoint(tested) or _spans(figure, sql) or _lists_as_many(figure, sql)
+
+
+def _lists_as_many(figure: Quantity, sql: str) -> bool:
+    """Whether the query names that many things, as for "those four shops"."""
+    query = select_tree(sql)
+    lists = query.find_all(exp.In) if query and not figure.unit else ()
+    return any(len(set(each.expressions)) == figure.value for each in lists)
 
 
 def _spans(figure: Quantity, sql: str) -> bool:

@@ -7,6 +7,7 @@ from secondsource.agent.engines.model.reading import Case
 from secondsource.tools.documents.blocks import read_blocks
 from secondsource.tools.models.entailment import Entailment
 from secondsource.tools.text.sentences import sentence_spans
+from secondsource.tools.text.terms import spellings
 from secondsource.tools.text.words import stem, words
 
 _SURE = 0.5
@@ -42,7 +43,8 @@ def unsaid_words(case: Case, citation: Citation) -> list[str]:
     """The author's words that are neither in the lines nor linked to them."""
     held = _content(" ".join([next(_premises(citation, set())), *citation.reworded]))
     figures = _content(" ".join(each.words for each in case.wanted if each.amount or each.period))
-    return [word for word in dict.fromkeys(words(case.quote)) if _content(word) - held - figures]
+    telling = spellings(case.quote, "en").values()
+    return [word for word in telling if _content(word) - held - figures]
 
 
 def _premises(citation: Citation, said: set[str]) -> Iterator[str]:
