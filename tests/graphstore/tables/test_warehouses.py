@@ -155,6 +155,12 @@ def test_its_own_types(mariadb_url, opened):
     assert store.schema.warnings == ("odd %s: skipped the column 'photo', of type blob.",)
 
 
+def test_a_view_that_fails_does_not_stop_the_rest(url, opened):
+    run_on(url, "CREATE VIEW coded AS SELECT CAST(site AS INT) AS code FROM hives")
+    schema = opened(url).schema
+    assert list(schema.by_name) == ["hives"] and "coded: skipped" in schema.warnings[0]
+
+
 def test_a_foreign_key_holds_under_its_own_collation(mariadb_url, opened):
     run_on(
         mariadb_url,

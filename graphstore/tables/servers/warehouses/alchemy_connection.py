@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from math import ceil
 from typing import Any
+from warnings import catch_warnings
 
 import sqlalchemy
 from sqlalchemy import types
@@ -158,7 +159,9 @@ class AlchemyConnection:
                 connection.exec_driver_sql("SAVEPOINT unlocked")
             inspector = sqlalchemy.inspect(connection)
             if schema := inspector.default_schema_name:
-                tables = list(self._listed(inspector, schema))
+                # It warns of a type that it does not know, for which the report has a warning of its own.
+                with catch_warnings(action="ignore", category=sqlalchemy.exc.SAWarning):
+                    tables = list(self._listed(inspector, schema))
                 self._unlock(connection)
                 return tables
         raise InputError(f"{self.name} names no database. Put its name after the host.")
@@ -173,6 +176,7 @@ class AlchemyConnection:
         keys = inspector.get_multi_pk_constraint() if self.dialect == "mysql" else {}
         foreign = inspector.get_multi_foreign_keys()
         captions = inspector.get_multi_table_comment() if dialect.supports_comments else {}
+        views = inspector.get_view_names()
         for table, columns in sorted(inspector.get_multi_columns(kind=ObjectKind.ANY).items()):
             yield ListedTable(
                 stored(table[1]),
@@ -187,6 +191,7 @@ class AlchemyConnection:
                     for key in foreign.get(table, ())
                     if len(key["constrained_columns"]) == 1 and key["referred_schema"] in (None, schema)
                 ),
+                table[1] in views,
             )
 
     @contextmanager

@@ -28,6 +28,7 @@ class ListedTable:
     key: tuple[str, ...] = ()
     """Only one that the warehouse enforces."""
     references: tuple[Reference, ...] = ()
+    is_view: bool = False
 
     @property
     def outline(self) -> Outline:

@@ -89,14 +89,21 @@ class WarehouseStore(ServerStore):
         self._version = version
 
     def _digest(self, table: ListedTable) -> object:
-        """Equal to an earlier one only if the table's rows are the same."""
+        """Equal to an earlier one only if the table's rows are the same. None for a view that fails."""
         if table.title not in self._digests:
             sql = self._connection.digest(table)
-            self._digests[table.title] = list(self._connection.run(sql)) if sql else object()
+            try:
+                self._digests[table.title] = list(self._connection.run(sql)) if sql else object()
+            except StoreError:
+                if not table.is_view:
+                    raise
+                self._digests[table.title] = None
         return self._digests[table.title]
 
     def _view(self, table: ListedTable) -> View:
         source = ".".join(map(quoted, table.path))
+        if self._digest(table) is None:
+            return View(table.title, source, (), warnings=("skipped: the view fails or takes too long.",))
         readable = [(column.header, column.family) for column in table.columns if column.family]
         fields = typed_fields(source, readable, self._of_source)
         if self._connection.dialect == "mysql":
