@@ -4,7 +4,7 @@ import re
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from secondsource.schemas.errors import ModelUnavailable
 from secondsource.schemas.settings import ModelSettings
@@ -17,6 +17,7 @@ _DEFAULT = ModelSettings().spacy
 _RELEASE = "3.8.0"
 # The parser finds the sentences.
 _UNUSED = ["senter"]
+_EMPTY_TOKENIZER = "secondsource.EmptyTokenizer"
 
 
 def load_pipeline(name: str = _DEFAULT) -> "Language":
@@ -40,12 +41,21 @@ def _load(name: str) -> "Language":
 
     place = find_pipeline(name) or _fetch(name)
     try:
-        return spacy.load(place, exclude=_UNUSED)
+        return spacy.load(place, exclude=_UNUSED, config=_with_empty_tokenizer() if name == _DEFAULT else {})
     except Exception as error:
         raise ModelUnavailable(
             f"Cannot load the spaCy pipeline {name}: {cause(error)}. "
             "Set models.spacy to a pipeline made for spaCy 3.8, or to the folder that holds its config.cfg."
         ) from error
+
+
+def _with_empty_tokenizer() -> dict[str, Any]:
+    """Settings that spare spaCy the building of English's rules, which the pipeline's own then replace."""
+    from spacy.tokenizer import Tokenizer
+    from spacy.util import registry
+
+    registry.tokenizers.register(_EMPTY_TOKENIZER, func=lambda: lambda nlp: Tokenizer(nlp.vocab))
+    return {"nlp": {"tokenizer": {"@tokenizers": _EMPTY_TOKENIZER}}}
 
 
 def _fetch(name: str) -> Path:
