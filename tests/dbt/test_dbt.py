@@ -129,6 +129,7 @@ CANNOT = [
 
 
 @pytest.mark.parametrize(("text", "why"), CANNOT)
+@pytest.mark.large_model
 def test_a_metric_that_cannot_be_applied_exactly_leaves_its_claim_unsettled(checker, text, why):
     claim = claim_of(checker, text)
     assert (claim.level, claim.reason, claim.instead) == (3, "cannot_plan", ())

@@ -220,6 +220,7 @@ def test_a_source_that_contradicts_the_claim_still_disputes_it(state):
         assert (claim.level, rig.check(fact).claims[0].level) == (5, 4)
 
 
+@pytest.mark.large_model
 def test_a_kept_definition_is_shown_to_the_calling_agent(call, decide, state):
     decide("choose", call(text=MARCH)["run"], "1", "2", "--define", "revenue")
     with Checker(db="orders.csv", engine="local", state=state, settings=Settings()) as opened:
@@ -283,12 +284,14 @@ def test_a_question_that_stops_deciding_leaves_the_hard_fail(call, check, decide
     assert report.hard_fails == 1 and "decision 1 was not used" in report.warnings[0]
 
 
+@pytest.mark.large_model
 def test_a_claim_that_was_not_read_takes_a_query(call, decide):
     run = call(text="Up north the till swallowed about 400 from baskets of over 50.")["run"]
     sql = "SELECT sum(total) FROM orders WHERE region = 'North' AND total > 50"
     assert decide("ask", run, "1", "--sql", sql)[0] == 0
 
 
+@pytest.mark.large_model
 def test_a_brains_question_is_corrected_in_sql(call, decide, state):
     brain = {"brain": EXAMPLE / "brain"}
     run = call(evidence=brain, text="Our little black book runs to 5 souls.")["run"]

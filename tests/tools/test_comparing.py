@@ -53,7 +53,8 @@ $4,260,000      | $4.2M               | N N N N N
 171             | about 180           | Y Y Y Y Y
 171             | about 179           | Y Y ? ? Y
 12.3            | 12                  | N N N Y N
-12.5            | 12                  | N N N ? N
+4.5             | 4                   | N N N ? N
+12.5            | 13                  | N N N Y N
 9:15            | 9:00                | N N N N N
 0.3             | 0                   | N N N N N
 $43,538         | $43,500             | N N N Y N
