@@ -26,7 +26,7 @@ from secondsource.tools.text.words import word_lists
 from secondsource.tools.values.numerals import Numeral, find_numerals, number_vocabulary
 
 _PLAIN_NUMBER = re.compile(r"[-+]?\d{1,40}(?:(\.\d{1,40})?[eE][-+]?\d{1,2})?")
-_BARE_M = re.compile(r"\dm\b")
+_BARE_M = re.compile(r"\d ?mm?\b", re.I)
 _MILLION = 10**6
 # Thirds and the like are carried to many places, and must not miss a bound by the last of them.
 _SETTLED = Context(prec=13)
@@ -105,8 +105,8 @@ def parse_quantity(text: str, lang: str = "en") -> Quantity | None:
 
 
 def amount_readings(quantity: Quantity, written: str) -> tuple[Quantity, ...]:
-    """The quantity, and its other reading if it has one: a bare "4.9m" is metres or millions."""
-    if quantity.unit != "m" or not _BARE_M.search(written):
+    """The quantity, and its other reading if it has one: a bare "4.9m" or "4.9MM" may be millions."""
+    if quantity.unit not in ("m", "mm") or not _BARE_M.search(written):
         return (quantity,)
     low, high = (None if end is None else end * _MILLION for end in (quantity.low, quantity.high))
     return quantity, replace(quantity, value=quantity.value * _MILLION, low=low, high=high, unit="")

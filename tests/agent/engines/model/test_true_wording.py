@@ -108,6 +108,7 @@ def test_other_words_for_what_a_source_says(sources, fact):
     ("held", "said", "decision"),
     [
         ("6,240,118", "6.2m", "ship"),
+        ("6,240,118", "6.2MM", "ship"),
         ("6.2m", "6.2 million", "ship"),
         ("6,240,118", "7.2m", "block"),
         ("6,240,118", "6.2 metres", "block"),
