@@ -22,7 +22,7 @@ from secondsource.lessons.reach import bears_on, is_marked, marks, wordings
 from secondsource.origins import has_changed_since
 from secondsource.runs import Run, read_run, working_copy, working_path
 from secondsource.schemas.errors import InputError
-from secondsource.schemas.report import Finding, Report
+from secondsource.schemas.report import Finding, Report, sha256_of
 from secondsource.schemas.verdict import CheckedClaim, Level
 from secondsource.tools.files import PRIVATE, make_private_folder
 
@@ -30,13 +30,17 @@ KINDS = ("outdated", "wrong", "disputed", "unchecked", "unverified", "unread")
 """Of open questions, riskiest first."""
 
 _log = logging.getLogger(__name__)
-_INDEX = "index-2.sqlite3"
+_INDEX = "index-3.sqlite3"
 _SCHEMA = """CREATE TABLE IF NOT EXISTS runs (
     file TEXT PRIMARY KEY, stamp INTEGER, document TEXT, key TEXT, title TEXT, asked_by TEXT,
     checked_at TEXT, is_a_draft INTEGER, was_reviewed INTEGER, questions TEXT, wordings TEXT,
-    lessons TEXT
+    lessons TEXT, words TEXT
 ); CREATE INDEX IF NOT EXISTS by_document ON runs (document, checked_at)"""
 _LATEST = "SELECT *, max(checked_at) FROM runs {} GROUP BY document"
+_LAST_RUN = "SELECT max(checked_at) FROM runs WHERE document = copy.document AND NOT was_reviewed"
+_COPIES = f"""SELECT * FROM runs AS copy
+    WHERE was_reviewed AND coalesce(({_LAST_RUN} AND words = copy.words) = ({_LAST_RUN}), TRUE)"""
+"""The working copies, but for those of a text that a later run has replaced."""
 _RECENT_DRAFTS = 20
 _LONGEST = 300
 _ANSWERS = {"confirm": "confirmed", "dismiss": "not a claim"}
@@ -61,6 +65,10 @@ class Entry(NamedTuple):
     open: list[Question]
     answers: tuple[str, ...] = ()
     """How a person answered the rest, such as "2 confirmed"."""
+
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.open) and self.open[0].kind == "outdated"
 
     @property
     def age(self) -> str:
@@ -102,7 +110,7 @@ def read_inbox(state: Path) -> Inbox:
     with _index(state) as db:
         problems = _catch_up(db, state)
         runs = {row["document"]: row for row in db.execute(_LATEST.format("WHERE NOT was_reviewed"))}
-        copies = {row["document"]: row for row in db.execute("SELECT * FROM runs WHERE was_reviewed")}
+        copies = {row["document"]: row for row in db.execute(_COPIES)}
     waiting, settled = [], []
     for document in runs.keys() | copies.keys():
         run, copy = runs.get(document), copies.get(document)
@@ -134,11 +142,10 @@ def what_to_open(state: Path, document: str) -> str:
     with _index(state) as db:
         _catch_up(db, state)
         row = db.execute(_LATEST.format("WHERE document = ? AND NOT was_reviewed"), [document]).fetchone()
-    copy = read_run(path) if (path := state / "reviews" / f"{Path(document).name}.json").is_file() else None
-    run = read_run(state / row["file"]) if row else None
-    if copy and (run is None or (copy.checked_at > run.checked_at and not _is_copy_of(copy, run))):
-        return copy.key
-    if run is None:
+        copy = db.execute(f"{_COPIES} AND document = ?", [document]).fetchone()
+    if copy and (row is None or (copy["checked_at"] > row["checked_at"] and copy["words"] != row["words"])):
+        return read_run(state / copy["file"]).key
+    if row is None:
         raise InputError("There is no such document in the inbox.")
     return Path(row["file"]).stem
 
@@ -170,11 +177,9 @@ def outcome_of(state: Path, run: Run) -> Outcome:
         and bool(last)
         and _moment(last).timestamp() > working_path(state, run.key).stat().st_mtime
     )
-    return Outcome(
-        now.text,
-        [],
-        is_undone or is_outdated(now, state) or bool(report.profile and report is not now.report),
-    )
+    # A later run may have seen other evidence than the working copy did.
+    is_stale = is_undone or now.checked_at < run.checked_at or is_outdated(now, state)
+    return Outcome(now.text, [], is_stale or bool(report.profile and report is not now.report))
 
 
 def is_outdated(run: Run, state: Path) -> bool:
@@ -285,7 +290,7 @@ def _add(db: sqlite3.Connection, state: Path, path: Path, run: Run) -> None:
     is_a_draft = not os.path.isabs(run.key) and not run.key.startswith(f"{run.asked_by}: ")  # noqa: PTH117
     texts = (run.key, run.document, run.asked_by, _moment(run.checked_at).isoformat(timespec="microseconds"))
     db.execute(
-        "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             f"{path.parent.name}/{path.name}",
             path.stat().st_mtime_ns if was_reviewed else 0,
@@ -296,6 +301,7 @@ def _add(db: sqlite3.Connection, state: Path, path: Path, run: Run) -> None:
             json.dumps(questions := _questions(run.report)),
             wordings(run.report) if questions or was_reviewed else "",
             json.dumps(marks(run.report)),
+            sha256_of(" ".join((run.original or run.text).split())),
         ],
     )
 

@@ -33,10 +33,19 @@ _NAME_IT = "Name the evidence with --brain, --db, --source, --record or --web."
 
 
 class Rechecker(Subject):
-    """The `Subject` of a review that was started from the command line."""
+    """The `Subject` of a review that was started from the command line.
+
+    Args:
+        is_one_of_many: The options were given for a whole inbox, so they replace no run's own evidence.
+    """
 
     def __init__(
-        self, document: str, options: EvidenceOptions, lang: str | None, produced_by: Path | None
+        self,
+        document: str,
+        options: EvidenceOptions,
+        lang: str | None,
+        produced_by: Path | None,
+        is_one_of_many: bool = False,
     ) -> None:
         if document == "-":
             raise InputError("Standard input cannot be reviewed. Give a file, or the id of a stored run.")
@@ -54,10 +63,14 @@ class Rechecker(Subject):
         is_named = any(
             (options.brain, options.db, options.source, options.record, options.web, options.profile)
         )
-        has_its_own = self._run and self._run.origin and not options.is_named_by_options
-        is_unlocked = options.names_only_servers and self._had_those(self._run or self._last_of_the_file())
+        may_need_it = is_one_of_many or options.names_only_servers or not is_named
+        last = self._run or (self._last_of_the_file() if may_need_it else None)
+        has_its_own = (
+            last and last.origin and (is_one_of_many or (self._run and not options.is_named_by_options))
+        )
+        is_unlocked = options.names_only_servers and self._had_those(last)
         self._uses_options = is_named and not (has_its_own or is_unlocked)
-        self._base = self._run or (None if self._uses_options else self._last_of_the_file())
+        self._base = self._run or (None if self._uses_options else last)
         """The run that says what the evidence is, where the options do not."""
         self._latest: Run | None = None
         self._kept: tuple[Run, int] | None = None
@@ -95,9 +108,17 @@ class Rechecker(Subject):
         self._may_reuse = not self._can_check
 
     def notices(self) -> list[str]:
+        notices = []
         if self._latest and not self._can_check and is_outdated(self._latest, self._state):
-            return [f"The evidence or a kept answer has changed since this check. {self._why_no_check}"]
-        return []
+            notices.append(
+                f"The evidence or a kept answer has changed since this check. {self._why_no_check}"
+            )
+        if self._run and _has_other_words(Path(self._run.key), self._run.text):
+            notices.append(
+                f"{self.title} has changed since this run, and this is its earlier text. "
+                "Check the file again before you publish it or replace it."
+            )
+        return notices
 
     def keep(self, review: Review) -> None:
         draft, latest = review.draft, self._latest
@@ -164,6 +185,9 @@ class Rechecker(Subject):
         if not self.remembered and not any(each.source for each in Decisions(self._state).history(self.name)):
             known.append(latest_runs(self._state, [text]).get(text))
         same = [each for each in known if each and each.text == text and each.added == tuple(added)]
+        if self._base and self._can_check:
+            # A later run may have seen other evidence than the working copy did.
+            same = [each for each in same if each.checked_at >= self._base.checked_at]
         return max(same, key=lambda each: each.checked_at, default=None)
 
     def _checked(self, text: str, added: Sequence[str], trial: Trial | None = None) -> Run:
@@ -218,7 +242,13 @@ class Rechecker(Subject):
     def _databases(self, origin: Origin) -> list[str]:
         """A state folder may have come with a clone, so its hosts need leave, as a settings file's do."""
         named = {without_password(each): each for each in self._options.db or () if "://" in each}
-        require_allowed([each for each in origin.db if each not in named], origin.profile, "the run")
+        try:
+            require_allowed([each for each in origin.db if each not in named], None, "the run")
+        except InputError as error:
+            raise InputError(
+                f"A run keeps no password: start again with its server's whole address as --db. {error}"
+            ) from error
+        require_allowed([], origin.profile, "the run")
         return [named.get(each, each) for each in origin.db]
 
     def _reopened(self, origin: Origin, added: Sequence[str]) -> Checker:
@@ -243,6 +273,14 @@ class Rechecker(Subject):
             settings=settings,
             use_cache=not options.no_cache,
         )
+
+
+def _has_other_words(file: Path, text: str) -> bool:
+    """False for a key that names no file, and for a file that can no longer be read."""
+    try:
+        return file.is_absolute() and read_document(str(file)).split() != text.split()
+    except InputError:
+        return False
 
 
 def _without(origin: Origin, added: Sequence[str]) -> Origin:

@@ -43,11 +43,12 @@ class ReviewOptions:
         return login() if self.who is None else self.who.strip()
 
     @contextmanager
-    def reviewer(self, document: str) -> Iterator["Reviewer"]:
+    def reviewer(self, document: str, is_one_of_many: bool = False) -> Iterator["Reviewer"]:
         from secondsource.cli.rechecking import Rechecker
         from secondsource.review.reviewer import Reviewer
 
-        with closing(Rechecker(document, self.evidence, self.lang, self.produced_by)) as subject:
+        subject = Rechecker(document, self.evidence, self.lang, self.produced_by, is_one_of_many)
+        with closing(subject):
             yield Reviewer(subject, self.evidence.state, self.name)
 
 
@@ -70,7 +71,8 @@ class Waiting:
         wanted = what_to_open(self._options.evidence.state, document)
         if self._current is None or self._current[0] != wanted:
             self.close()
-            self._current = wanted, self._opened.enter_context(self._options.reviewer(wanted))
+            opening = self._options.reviewer(wanted, is_one_of_many=True)
+            self._current = wanted, self._opened.enter_context(opening)
         return self._current[1]
 
     def close(self) -> None:
@@ -95,6 +97,8 @@ def review(
     with closing(Waiting(options)) if document is None else options.reviewer(document) as source:
         # What cannot be done should fail here, in the terminal.
         _ = source.inbox() if isinstance(source, Waiting) else source.review()
+        if document is None and options.evidence.is_named_by_options:
+            _log.info("Each run keeps its own evidence. To check one against other evidence, name its id.")
         server = ReviewServer(source, port, _offer)
         typer.echo(server.address)
         _log.info(

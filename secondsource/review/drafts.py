@@ -112,7 +112,7 @@ class Review:
                 f"Not applied, as the file has changed since: {counted(stranded, 'earlier edit')}."
             )
         if draft.changes:
-            notices.append("This is a working copy with your edits. Your own file is as it was.")
+            notices.append("This is a working copy with your edits. They are never written to the original.")
         return notices + [f"A later check needs --source {source}" for source in draft.sources]
 
     def claim(self, name: str) -> CheckedClaim:

@@ -101,12 +101,15 @@ def render_rows(claim: CheckedClaim, samples: Sequence["RowSample"], address: st
     return _render("rows.html", title=title, samples=samples, address=address, problem=problem)
 
 
-def render_message(title: str, message: str) -> str:
-    return _render("message.html", title=title, message=message)
+def render_message(title: str, message: str, inbox: str = "") -> str:
+    """`inbox` is the address of the inbox, if there is one."""
+    return _render("message.html", title=title, message=message, inbox=inbox)
 
 
-def render_inbox(inbox: Inbox, who: str) -> str:
-    return _render("inbox.html", title="Inbox", inbox=inbox, who=who, policy=policy(may_fetch=True))
+def render_inbox(inbox: Inbox, who: str, failures: Sequence[str] = ()) -> str:
+    return _render(
+        "inbox.html", title="Inbox", inbox=inbox, who=who, failures=failures, policy=policy(may_fetch=True)
+    )
 
 
 @cache

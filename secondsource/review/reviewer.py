@@ -217,8 +217,11 @@ class Reviewer:
         self, review: Review, question: Question, action: str, edits: Sequence[Edit], why: str
     ) -> Decision:
         edits = Passages(review.draft.text).whole(edits)
+        text = apply_edits(review.draft.text, edits)
+        if not text.strip():
+            raise InputError("That would leave the document empty. Edit the sentence instead.")
         # Checked first: a text that cannot be checked must not become the working copy.
-        self._report(apply_edits(review.draft.text, edits), review.draft.sources)
+        self._report(text, review.draft.sources)
         made = tuple(kept(edit, review.draft.text) for edit in edits)
         return self._record(review.draft, action, why, claim=question.wording, edits=made)
 

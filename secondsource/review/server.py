@@ -30,6 +30,10 @@ _log = logging.getLogger(__name__)
 _HOST = "127.0.0.1"
 _COOKIE = "secondsource"
 _TEXT_ENDINGS = (".md", ".mdx", ".markdown", ".txt", ".json", ".html", ".htm")
+_LAID_OUT = (".docx", ".pdf")
+_AS_MARKDOWN = (
+    "The download is Markdown. To keep the layout, make the changes that it lists in your own file."
+)
 _FORM = Limit(4_000_000, "bytes", "Add a long source as a file.")
 _NO_TOKEN = (
     "This page needs its token, and each works once. Open the last address that `secondsource review` "
@@ -89,6 +93,7 @@ class ReviewServer:
             Route(f"{page}rows-{{seen}}-{{claim:int}}", self._rows),
             Route(f"{page}rows-{{seen}}-{{claim:int}}.{{part:int}}.csv", self._rows),
             Route(self._home, self._inbox),
+            Route(self._home, self._check_outdated, methods=["POST"]),
         ]
         app = Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=self._guard)])
         config = uvicorn.Config(app, log_config=None, access_log=False, proxy_headers=False, ws="none")
@@ -109,15 +114,16 @@ class ReviewServer:
 
     async def _guard(self, request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
         refusal = self._refusal(request)
+        inbox = "" if isinstance(self._source, Reviewer) else self._home
         # Even if the host program has put a handler on uvicorn's access log, it finds no token there.
         request.scope["query_string"] = b""
         try:
             response = PlainTextResponse(refusal, 403) if refusal else await proceed(request)
         except SecondsourceError as error:
-            response = HTMLResponse(render_message(_CANNOT_GO_ON, str(error)), 503)
+            response = HTMLResponse(render_message(_CANNOT_GO_ON, str(error), inbox), 503)
         except Exception as error:
             _log.exception("Internal error (%s: %s)", type(error).__name__, error)
-            response = HTMLResponse(render_message(_CANNOT_GO_ON, _INTERNAL_ERROR), 500)
+            response = HTMLResponse(render_message(_CANNOT_GO_ON, _INTERNAL_ERROR, inbox), 500)
         response.headers.update(
             {**_HEADERS, "Content-Security-Policy": f"{policy(may_fetch=True)}; frame-ancestors 'none'"}
         )
@@ -151,6 +157,21 @@ class ReviewServer:
         assert not isinstance(self._source, Reviewer)
         return HTMLResponse(render_inbox(self._source.inbox(), self._source.who))
 
+    def _check_outdated(self, _: Request) -> Response:
+        """Checks again each document that a lesson has outdated. One that fails does not stop the rest."""
+        assert not isinstance(self._source, Reviewer)
+        failures: list[str] = []
+        for entry in (each for each in self._source.inbox().waiting if each.is_outdated):
+            try:
+                with self._turn:
+                    review = self._source.reviewer(entry.id).review()
+                failures += (f"{entry.title}: {each}" for each in review.cautions)
+            except SecondsourceError as error:
+                failures.append(f"{entry.title} was not checked. {error}")
+        if failures:
+            return HTMLResponse(render_inbox(self._source.inbox(), self._source.who, failures), 409)
+        return RedirectResponse(self._home, 303)
+
     def _reviewer(self, request: Request) -> Reviewer:
         source = self._source
         return source if isinstance(source, Reviewer) else source.reviewer(request.path_params["document"])
@@ -175,7 +196,7 @@ class ReviewServer:
             text, path = reviewer.draft().text, Path(reviewer.subject.title)
         # A draft's name has no ending, and a Word or PDF document was read as Markdown.
         ending = path.suffix if path.suffix.lower() in _TEXT_ENDINGS else _ending_for(text)
-        stem = path.stem if path.suffix.lower() in (*_TEXT_ENDINGS, ".docx", ".pdf") else path.name
+        stem = path.stem if path.suffix.lower() in (*_TEXT_ENDINGS, *_LAID_OUT) else path.name
         name = quote(f"{stem}.mended{ending}", errors="replace")
         return PlainTextResponse(
             text, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
@@ -225,14 +246,14 @@ class ReviewServer:
         is_old: bool = False,
     ) -> Response:
         review, subject = reviewer.review(), reviewer.subject
-        draft = review.draft
+        draft, is_laid_out = review.draft, Path(subject.title).suffix.lower() in _LAID_OUT
         live = Live(
             who=reviewer.who,
             seen=review.seen,
             history=draft.history,
             undoable=draft.undoable,
             borrowed=review.borrowed,
-            notices=review.notices,
+            notices=[*review.notices, *[_AS_MARKDOWN] * bool(draft.changes and is_laid_out)],
             wordings={each.key: each.wording for each in review.questions},
             original=draft.original if draft.changes else "",
             checked_at=subject.checked_at,

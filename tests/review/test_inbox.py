@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import time
+from contextlib import closing
 from pathlib import Path
 
 import psycopg
@@ -13,6 +14,8 @@ from postgres import PASSWORD
 
 from secondsource import Checker, FactCheckTool, InputError, Settings
 from secondsource.cli import main
+from secondsource.cli.options import EvidenceOptions
+from secondsource.cli.review import ReviewOptions, Waiting
 from secondsource.extending import RowStore
 from secondsource.inbox import read_inbox
 from secondsource.schemas.settings import TableSettings
@@ -197,3 +200,82 @@ def test_the_tool_tells_of_no_run_but_a_tools(call, state):
     for run in (path.stem, "../runs/x", ""):
         with pytest.raises(InputError):
             call("fact_check_status", run=run)
+
+
+def opened_from_the_inbox(state, title, **evidence):
+    """The review of one document, with evidence that is named for the whole inbox."""
+    inbox = read_inbox(state)
+    [entry] = (each for each in (*inbox.waiting, *inbox.settled) if each.title.endswith(title))
+    with closing(Waiting(ReviewOptions(EvidenceOptions(state=state, **evidence)))) as documents:
+        return documents.reviewer(entry.id).review()
+
+
+@pytest.mark.parametrize("is_a_run", [True, False])
+def test_evidence_named_for_the_inbox_replaces_no_runs_own(call, decide, state, is_a_run):
+    Path("other.csv").write_text(f"{KITES}3,green,5\n")
+    Path("Kites").write_text(WRONG)
+    if is_a_run:
+        call(text=WRONG)
+    else:
+        decide("list", "../agent/Kites", "--db", "../agent/kites.csv", "--engine", "local")
+    (state.parent / "agent" / "other.csv").rename(other := state.parent / "kites.csv")
+
+    review = opened_from_the_inbox(state, "Kites", db=[str(other)])
+
+    assert review.report.claims[0].hard_fail
+    assert [Path(each).name for each in waiting(state)] == ["Kites"]
+
+
+def test_a_servers_password_opens_its_runs_and_leaves_the_others_alone(call, state, mariadb_url):
+    run_on(mariadb_url, "CREATE TABLE kites AS SELECT seq AS id FROM seq_1_to_3")
+    call(text=WRONG, name="On file")
+    call(text=WRONG.replace("3", "4"), name="On the server", checker={"db": mariadb_url})
+    run_on(mariadb_url, "INSERT INTO kites VALUES (4)")
+
+    assert opened_from_the_inbox(state, "On file", db=[mariadb_url]).report.decision == "block"
+    assert opened_from_the_inbox(state, "On the server", db=[mariadb_url]).report.decision == "ship"
+
+
+def test_an_edit_is_not_approved_once_a_later_run_has_seen_other_evidence(call, decide, state):
+    more = {"db": None, "tables": [{"name": "kites", "csv": f"{KITES}3,green,5\n4,pink,5\n"}]}
+    assert decide("edit", call(text=WRONG)["run"], "1")[0] == 0
+
+    run = call(text=WRONG, checker=more)["run"]
+
+    assert call("fact_check_status", run=run)["status"] == "outdated"
+    assert opened_from_the_inbox(state, "Kites").report.decision == "block"
+    assert call("fact_check_status", run=run)["open"] == ["There are 2 kites"]
+
+
+def test_a_settled_text_that_is_sent_again_leaves_the_inbox_when_it_is_opened(call, decide, state):
+    decide("edit", call(text=WRONG)["run"], "1")
+    run = call(text=WRONG)["run"]
+
+    assert opened_from_the_inbox(state, "Kites").report.decision == "ship"
+    assert (waiting(state), call("fact_check_status", run=run)["status"]) == ([], "settled")
+
+
+def test_settling_an_earlier_draft_does_not_hide_the_latest(call, decide, state):
+    earlier = call(text=WRONG, name="Kites")["run"]
+    call(text=WRONG.replace("3", "5"), name="Kites")
+
+    assert decide("edit", earlier, "1")[0] == 0
+
+    assert [each.open[0].wording for each in read_inbox(state).waiting] == ["There are 5 kites"]
+    assert "5 kites" in opened_from_the_inbox(state, "Kites").draft.text
+
+
+def test_a_run_says_when_its_file_has_changed_since(state):
+    Path("note.md").write_text(WRONG)
+    with pytest.raises(SystemExit):
+        main(["check", "note.md", "--db", "kites.csv", "--engine", "local", "--state", str(state)])
+    assert opened_from_the_inbox(state, "note.md").notices == []
+
+    Path("note.md").write_text(f"{WRONG}\nAll are red.\n")
+
+    assert "note.md has changed since this run" in opened_from_the_inbox(state, "note.md").notices[0]
+
+
+def test_a_cut_of_the_whole_text_is_refused(call, decide):
+    status, said = decide("cut", call(text="There are 3 kites.")["run"], "1")
+    assert status == 2 and "leave the document empty" in said

@@ -365,3 +365,29 @@ def test_decisions_are_exported_with_their_evidence_as_the_operators(call, decid
     ]
     assert {each["labelled_by"] for each in cases} == {"operator: Ada"}
     assert assert_suite("suite", engine="local", fail_under={"told_apart": 100})["told_apart"] == 100
+
+
+@pytest.mark.slow
+def test_one_key_checks_all_that_a_definition_has_outdated(call, decide, state):
+    Path("gone").mkdir()
+    Path("gone/orders.csv").write_text(ORDERS)
+    call(text=APRIL, name="Lost", evidence={"db": "gone"})
+    april = call(text=APRIL, name="April")["run"]
+    decide("choose", call(text=MARCH)["run"], "1", "2", "--define", "revenue")
+    Path("gone").rename("elsewhere")
+    options = ReviewOptions(EvidenceOptions(state=state), who="Ada")
+    with closing(Waiting(options)) as inbox, served(inbox) as server, chromium() as browser:
+        page = browser.new_page()
+        page.set_default_timeout(120_000)
+        page.goto(server.address)
+        expect(page.locator("#check")).to_contain_text("2 outdated documents")
+
+        with page.expect_navigation():
+            page.keyboard.press("r")
+
+        expect(page.get_by_role("alert")).to_contain_text("Lost was not checked")
+        assert waiting(state) == {"Lost": "outdated"}
+        assert call("fact_check_status", run=april)["status"] == "settled"
+        page.get_by_role("link", name="Lost").click()
+        page.get_by_role("link", name="go to the inbox").click()
+        expect(page.locator("#settled")).to_contain_text("April")

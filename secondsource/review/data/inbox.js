@@ -4,10 +4,19 @@ document.documentElement.classList.add("scripted");
 const entries = () => [...document.querySelectorAll(".entry")];
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || !["j", "k"].includes(event.key)) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "r") document.getElementById("check")?.click();
+  if (!["j", "k"].includes(event.key)) return;
   const at = entries().indexOf(document.activeElement);
   entries()[at + (event.key === "j" ? 1 : -1)]?.focus();
 });
+
+document.addEventListener("submit", (event) => {
+  if (document.body.ariaBusy) return event.preventDefault();
+  document.body.ariaBusy = "true";
+  event.target.querySelector("button").textContent = "Working…";
+});
+addEventListener("pageshow", () => (document.body.ariaBusy = null));
 
 async function update() {
   const response = await fetch(location.href).catch(() => null);
@@ -25,7 +34,7 @@ async function update() {
 }
 
 async function keepUp() {
-  if (!document.hidden) await update();
+  if (!document.hidden && !document.body.ariaBusy) await update();
   setTimeout(keepUp, 2000);
 }
 
