@@ -1,5 +1,6 @@
 """Staying in step with the folder."""
 
+import gc
 import os
 import shutil
 import tempfile
@@ -174,3 +175,13 @@ def test_any_series_of_edits_ends_as_a_fresh_import_would(edits):
                     brain.refresh()
             with Brain(folder) as fresh:
                 assert everything(brain) == everything(fresh)
+
+
+def test_an_import_leaves_the_host_programs_collector_as_it_was(folder):
+    held = []
+    gc.freeze()
+    try:
+        Brain(folder).close()
+        assert gc.isenabled() and not any(each is held for each in gc.get_objects())
+    finally:
+        gc.unfreeze()

@@ -14,8 +14,9 @@ _EXPONENT = re.compile(r"[-−+]?\d{1,3}")
 _CITATION = re.compile(r"\d{1,3}(?:\s?[,–-]\s?\d{1,3})*")
 # A letter could be taken for a scale or a unit, unless it ends an ordinal.
 _WOULD_JOIN = re.compile(r"[-−+.,]?\d|(?![aeo]$)[a-zA-Z]$")
-_POWER_STARTS = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹⁺⁻])")
-_SMALL_FIGURE_STARTS = re.compile(r"(?<=\d)(?=[₀-₉¼-¾⅐-⅞])")
+# The rare character comes first, so that a search skips the rest of a text quickly.
+_POWER_STARTS = re.compile(r"[⁰¹²³⁴-⁹⁺⁻](?<=\d.)")
+_SMALL_FIGURE_STARTS = re.compile(r"[₀-₉¼-¾⅐-⅞](?<=\d.)")
 
 
 def raised(text: str, before: str, is_link: bool = False) -> str:
@@ -42,4 +43,4 @@ def written_out(tagged: re.Match[str]) -> str:
 
 def set_apart(text: str) -> str:
     """Text that Unicode can normalise without making 103 of 10³, or 31/2 of 3½."""
-    return _SMALL_FIGURE_STARTS.sub(" ", _POWER_STARTS.sub("^", text))
+    return _SMALL_FIGURE_STARTS.sub(r" \g<0>", _POWER_STARTS.sub(r"^\g<0>", text))

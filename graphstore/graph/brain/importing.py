@@ -19,6 +19,7 @@ _STALE_SHARE = 0.01
 # Below both of these, parsing every file takes less time than starting DuckDB.
 _FEWEST_FILES_STORED = 200
 _FEWEST_BYTES_STORED = 1_000_000
+_MANY_OBJECTS = 10_000
 
 
 class _Edit(NamedTuple):
@@ -142,5 +143,10 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        # Freezing and thawing makes the new objects old, or they would all be searched at once.
+        # What the host program has frozen must stay so.
+        if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()

@@ -26,7 +26,7 @@ _ATTENDEES_LINE = re.compile(rf"{_BULLET}[*_]*+attendees[*_]*:[*_]*(.+)", re.IGN
 _ATTENDEES_HEADING = re.compile(r"#{2,6} +attendees:?\s*", re.IGNORECASE)
 _TYPED_LINE = re.compile(r" *[-*+] +([a-z][a-z_]*) +(?:@effective[\[(]([\d -]*),([\d -]*)[\])] +)?(\[.*)")
 _CHANGE = re.compile(r"(Started|Ended) +([a-z][a-z_]*) +(\[.*)")
-_MAY_BE_TYPED = re.compile(r"[-*+] +[a-z_]+\s+[\[@]|Started|Ended")
+_MAY_BE_TYPED = re.compile(r"[-*+] +[a-z_]+\s+[\[@]")
 _OPENS_BLOCK = re.compile(r"\s*+(?:$|[-*+] |[#|>]|\*\*\d|[*_]*+\w[\w /-]{0,60}[*_]*:)")
 _NAMES_ONLY = re.compile(r"(?:[ ,;&.]|and\b|[^\W\d_a-z][\w'’-]*+)++")
 _LOOK_BACK = 200
@@ -126,7 +126,9 @@ def inline_fields(body: str) -> Iterator[tuple[str, Node]]:
 
 def structured_lines(body: str) -> Iterator[Value]:
     """Attendee lists, typed lines, and timeline entries that start or end a relation."""
-    if not ("attendees" in body.lower() or _MAY_BE_TYPED.search(body)):
+    if not (
+        "attendees" in body.lower() or "Started" in body or "Ended" in body or _MAY_BE_TYPED.search(body)
+    ):
         return
     among_attendees = False
     for written, first, last in _unwrapped(body):
