@@ -13,3 +13,10 @@ class Value(BaseModel):
 
     # Validators are built on first use, since a run needs few of them.
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+
+class Stored(Value):
+    """A value of the state or the cache, which no JSON Schema shows."""
+
+    # Finding the docstrings means parsing the source at each start.
+    model_config = ConfigDict(use_attribute_docstrings=False)

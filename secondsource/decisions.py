@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from secondsource.schemas.base import Value
+from secondsource.schemas.base import Stored
 from secondsource.schemas.edit import Edit
 from secondsource.schemas.errors import InputError
 from secondsource.schemas.lessons import CorrectedQuestion, Definition
@@ -64,7 +64,7 @@ class KeptEdit(Edit):
     """How many characters other than white space precede it. Unlike `start`, that outlasts new wrapping."""
 
 
-class Decision(Value):
+class Decision(Stored):
     action: Literal["confirm", "dismiss", "ask", "choose", "define", "edit", "cut", "source", "undo"]
     """To dismiss is to say that it is no claim. To define is to choose a reading, and keep it."""
     who: str

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import Field
 
 from secondsource.graphstore.dbt.files import manifest_files
-from secondsource.schemas.base import Value
+from secondsource.schemas.base import Stored
 from secondsource.schemas.report import sha256_of
 from secondsource.schemas.settings import Settings
 from secondsource.tools.files import read_text, write_atomically
@@ -27,7 +27,7 @@ _PLAIN_SETTINGS: dict[str, Any] = {
 """Those that bear on verdicts or keep text at home, and name no host."""
 
 
-class Origin(Value):
+class Origin(Stored):
     """Paths are absolute, and a database's address has no password."""
 
     brain: tuple[str, ...] = ()

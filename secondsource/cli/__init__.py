@@ -27,7 +27,7 @@ from secondsource.cli import (
 )
 from secondsource.cli.status import failure
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 app = typer.Typer(
     help="Check a document against evidence, claim by claim, and decide whether it may ship.",

@@ -15,7 +15,7 @@ from secondsource.agent.checks.freshness.volatile import (
     versions_in,
 )
 from secondsource.agent.verdicts import side_of
-from secondsource.schemas.base import Value
+from secondsource.schemas.base import Stored
 from secondsource.schemas.freshness import FreshnessSettings
 from secondsource.schemas.verdict import CheckedClaim, Receipt
 from secondsource.tools.cache import DiskCache
@@ -25,7 +25,7 @@ from secondsource.tools.values.quantities import find_quantities
 from secondsource.tools.web.fetching import Fetcher
 
 
-class Renewal(Value):
+class Renewal(Stored):
     """A probe that found a claim still true. It is kept in the cache, never in the user's data."""
 
     version: Literal[1]
