@@ -116,12 +116,18 @@ def test_in_a_browser_from_blocked_to_shipped(server):
         page.on("pageerror", complaints.append)
         page.on("request", lambda request: requests.append(request))
 
+        def drawn():
+            # Autofocus comes with the first frame, and Chromium complains if a key was quicker.
+            page.evaluate("new Promise(requestAnimationFrame)")
+
         def decide(keys):
             page.keyboard.type(keys)
             with page.expect_navigation():
                 page.keyboard.press("Enter")
+            drawn()
 
         page.goto(server.address)
+        drawn()
         expect(page.locator("#decision")).to_have_text("BLOCK")
         expect(page.locator(".question[open] svg")).to_contain_text("Odile Varenne")
         expect(page.locator(".question[open]")).to_contain_text("It cannot be confirmed. It is a hard fail")
