@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 from secondsource.agent.claims.given import find_quote
@@ -277,10 +278,19 @@ class Rechecker(Subject):
 
 def _has_other_words(file: Path, text: str) -> bool:
     """False for a key that names no file, and for a file that can no longer be read."""
-    try:
-        return file.is_absolute() and read_document(str(file)).split() != text.split()
-    except InputError:
+    if not file.is_absolute():
         return False
+    try:
+        status = file.stat()
+        return _words_of(file, status.st_ctime_ns, status.st_mtime_ns) != text.split()
+    except (InputError, OSError):
+        return False
+
+
+@lru_cache(maxsize=1)
+def _words_of(file: Path, *_times: int) -> list[str]:
+    """Kept until the file's times change, since every view of the page asks, and a PDF is slow to read."""
+    return read_document(str(file)).split()
 
 
 def _without(origin: Origin, added: Sequence[str]) -> Origin:
