@@ -13,11 +13,12 @@ from secondsource.evals.suites.case import Case, parsed
 from secondsource.evals.suites.lines import lines_of_file
 from secondsource.evals.suites.marked import is_marked_up, versions
 from secondsource.schemas.errors import InputError
+from secondsource.tools.documents.formats.detection import LAID_OUT
 from secondsource.tools.files import read_text
 
 _CASES = "cases.jsonl"
 BUNDLED = Path(__file__).parents[1] / "bundled" / _CASES
-_DOCUMENT_SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".docx", ".pdf")
+_DOCUMENT_SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", *LAID_OUT)
 
 
 @dataclass(frozen=True)

@@ -159,11 +159,12 @@ def save(
     """Write the working copy to a file."""
     from secondsource.graphstore.dbt.files import manifest_files
     from secondsource.outputs import Inputs
+    from secondsource.tools.documents.formats.detection import LAID_OUT
     from secondsource.tools.files import write_atomically
 
     if output.exists() and Path(document).exists() and output.samefile(document):
         raise InputError(f"{output} is the document itself, which is never overwritten. Name another file.")
-    if output.suffix.lower() in (".docx", ".pdf"):
+    if output.suffix.lower() in LAID_OUT:
         raise InputError(f"The working copy is Markdown, so it cannot be {output}. Name a .md file.")
     with options.reviewer(document) as reviewer:
         options.evidence.inputs(options.produced_by, added=reviewer.draft().sources).protect(output)

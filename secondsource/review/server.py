@@ -24,13 +24,13 @@ from secondsource.review.drafts import Review
 from secondsource.review.page import Live, policy, render_inbox, render_message, render_page, render_rows
 from secondsource.review.reviewer import Reviewer
 from secondsource.schemas.errors import InputError, SecondsourceError
+from secondsource.tools.documents.formats.detection import LAID_OUT
 from secondsource.tools.limits import Limit
 
 _log = logging.getLogger(__name__)
 _HOST = "127.0.0.1"
 _COOKIE = "secondsource"
 _TEXT_ENDINGS = (".md", ".mdx", ".markdown", ".txt", ".json", ".html", ".htm")
-_LAID_OUT = (".docx", ".pdf")
 _AS_MARKDOWN = (
     "The download is Markdown. To keep the layout, make the changes that it lists in your own file."
 )
@@ -196,7 +196,7 @@ class ReviewServer:
             text, path = reviewer.draft().text, Path(reviewer.subject.title)
         # A draft's name has no ending, and a Word or PDF document was read as Markdown.
         ending = path.suffix if path.suffix.lower() in _TEXT_ENDINGS else _ending_for(text)
-        stem = path.stem if path.suffix.lower() in (*_TEXT_ENDINGS, *_LAID_OUT) else path.name
+        stem = path.stem if path.suffix.lower() in (*_TEXT_ENDINGS, *LAID_OUT) else path.name
         name = quote(f"{stem}.mended{ending}", errors="replace")
         return PlainTextResponse(
             text, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
@@ -246,14 +246,16 @@ class ReviewServer:
         is_old: bool = False,
     ) -> Response:
         review, subject = reviewer.review(), reviewer.subject
-        draft, is_laid_out = review.draft, Path(subject.title).suffix.lower() in _LAID_OUT
+        draft, notices = review.draft, review.notices
+        if draft.changes and Path(subject.title).suffix.lower() in LAID_OUT:
+            notices = [*notices, _AS_MARKDOWN]
         live = Live(
             who=reviewer.who,
             seen=review.seen,
             history=draft.history,
             undoable=draft.undoable,
             borrowed=review.borrowed,
-            notices=[*review.notices, *[_AS_MARKDOWN] * bool(draft.changes and is_laid_out)],
+            notices=notices,
             wordings={each.key: each.wording for each in review.questions},
             original=draft.original if draft.changes else "",
             checked_at=subject.checked_at,

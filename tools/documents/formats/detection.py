@@ -3,6 +3,8 @@
 import re
 from pathlib import PurePath
 
+LAID_OUT = (".docx", ".pdf")
+"""The endings of the documents that are read as Markdown, and cannot be written back."""
 _HTML_OPENING = re.compile(
     r"\s*(?:(?:<\?xml[^>]*>|<!--.*?-->)\s*)*+<(?:!doctype\s+html|html)[\s>]", re.I | re.S
 )
